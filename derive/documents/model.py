@@ -1,0 +1,112 @@
+"""What a reader makes of a file: formulas, prose and directives, in order, with their places."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+
+class DocumentError(Exception):
+    """A file that cannot be read at all. The message names the file and the cause."""
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """The text of one file, or of one cell of a notebook. Offsets count characters of `text`."""
+
+    path: str
+    text: str
+    cell: int | None = None  # from 1
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        starts, offset = [0], -1
+        while (offset := self.text.find("\n", offset + 1)) >= 0:
+            starts.append(offset + 1)
+        return starts
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """The line and column of an offset, both from 1."""
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
+
+
+class Token(NamedTuple):
+    """One TeX token of a formula, after macro expansion. Spaces and comments are not tokens.
+
+    `text` is a single character, a command with its backslash, or a whole `\\begin{name}` or `\\end{name}`.
+    A token written in the formula, a macro's argument included, has its own offsets. One that came from a macro's
+    body is `expanded`, and has the offsets of the whole outermost call.
+    """
+
+    text: str
+    start: int
+    end: int
+    expanded: bool = False
+    spaced: bool = False  # white space stood before it, which tells the words of `\text{...}` apart
+
+
+@dataclass(frozen=True)
+class Formula:
+    """The inside of `$...$`, `\\[...\\]` or a maths environment, without those outer delimiters.
+
+    Rows (`\\\\`), `&`, inner environments, `\\label` and `\\text` are left in as tokens.
+    """
+
+    source: Source
+    tokens: tuple[Token, ...]
+    display: bool
+    start: int
+    end: int
+    problem: str | None = None  # why the tokens are missing or incomplete, such as a macro that never ends
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Running text between formulas, without markup. A blank line in it parts paragraphs."""
+
+    source: Source
+    text: str
+    start: int
+
+
+@dataclass(frozen=True)
+class Boundary:
+    """The start of a part of the document."""
+
+    source: Source
+    kind: str  # "section" (any heading), "block" (a frame, theorem, exercise, rule...) or "item"
+    start: int
+
+
+@dataclass(frozen=True)
+class Directive:
+    """What follows `derive:` in a comment, as text and as tokens with macros expanded."""
+
+    source: Source
+    text: str
+    tokens: tuple[Token, ...]
+    start: int
+
+
+@dataclass(frozen=True)
+class Notice:
+    """Something wrong with the document itself, such as an unclosed `$` or a missing `\\input` file."""
+
+    source: Source
+    message: str
+    start: int
+
+
+Item = Formula | Prose | Boundary | Directive | Notice
+
+
+@dataclass
+class Document:
+    """A file in reading order, with the items of each `\\input` file where it is included."""
+
+    path: str
+    items: list[Item] = field(default_factory=list)
+    included: list[str] = field(default_factory=list)  # the paths of the `\input` files, each once
