@@ -1,0 +1,187 @@
+"""`derive check`."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import closing
+from typing import TYPE_CHECKING
+
+import click
+
+from derive.cli.console import ProgressBar, complain, say, wants_colour
+from derive.report.plain import counted, location
+
+if TYPE_CHECKING:
+    from derive.cli.inputs import Gatherer
+    from derive.judge.run import Outcome
+
+EXAMPLES = r"""{keep}
+Examples:
+  derive check notes.tex                     one file, and what it \inputs
+  derive check --preamble macros.tex course/ every document in a folder
+  derive check -v notes.md                   every relation, not only alarms
+  derive check --diff notes.md               the fixes that --fix would make
+  derive check --format html notes.md > report.html
+  derive check -e '\sqrt{{x^2}} = x' --given 'assume x > 0'
+
+Exit status: 0 with no alarm, 1 with any, 2 for a wrong call, a mistyped directive or an unreadable file.
+Settings are read from the nearest derive.toml.
+""".format(keep="\b")
+
+
+@click.command("check", epilog=EXAMPLES)
+@click.argument("paths", nargs=-1, metavar="FILE|FOLDER...")
+@click.option("-e", "relations", multiple=True, metavar="RELATION", help="Check this LaTeX formula.")
+@click.option("--given", multiple=True, metavar="DIRECTIVE", help="Start from this directive. Repeatable.")
+@click.option("--strict", is_flag=True, help="Guess nothing, and take every relation as a claim.")
+@click.option(
+    "--preamble",
+    "preambles",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False),
+    help="Read macros from this file first. Repeatable.",
+)
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json", "html", "github"]),
+    default="text",
+    help="The form of the report, which goes to standard output.",
+)
+@click.option("-v", "--verbose", is_flag=True, help="List every relation.")
+@click.option("--explain", is_flag=True, help="List every relation, with the steps of its proof.")
+@click.option("--fix", is_flag=True, help="Apply each fix that is proved and the only one found.")
+@click.option("--diff", is_flag=True, help="Print what --fix would change, and change nothing.")
+@click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Use N workers (default: one a core).")
+@click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of verdicts.")
+@click.option("--stdin-filename", default="<stdin>", metavar="NAME", help="The file that standard input stands for.")
+def command(
+    paths: tuple[str, ...],
+    relations: tuple[str, ...],
+    given: tuple[str, ...],
+    strict: bool,
+    preambles: tuple[str, ...],
+    form: str,
+    verbose: bool,
+    explain: bool,
+    fix: bool,
+    diff: bool,
+    jobs: int | None,
+    no_cache: bool,
+    stdin_filename: str,
+) -> int:
+    """Check the mathematics in LaTeX, Markdown and notebooks.
+
+    Each relation is proved, tested or refuted, or else is left unchecked with the reason. The path - is standard input.
+    """
+    if not paths and not relations:
+        raise click.UsageError("name a file or a folder, or give a formula with -e (see derive check --help)")
+    if len(relations) > 1:
+        raise click.UsageError(r"-e can be given once; part several relations with \\")
+    if diff and form != "text":
+        raise click.UsageError(f"--diff prints a diff, so it cannot go with --format {form}")
+    if fix and not diff and (relations or "-" in paths):
+        raise click.UsageError("--fix changes files; use --diff with -e or standard input")
+
+    from derive.cli.inputs import Gatherer
+    from derive.settings import SettingsError
+
+    gatherer = Gatherer(preambles, given)
+    try:
+        for relation in relations:
+            gatherer.add_relation(relation)
+        for path in dict.fromkeys(paths):
+            if path == "-":
+                gatherer.add_standard_input(stdin_filename)
+            else:
+                gatherer.add_path(path)
+        outcome = _check(gatherer, strict, jobs, no_cache)
+        if fix and not diff and _fix_files(outcome, gatherer.errors):
+            outcome = _check(gatherer, strict, jobs, no_cache)
+    except SettingsError as error:
+        raise click.ClickException(str(error)) from None
+
+    for note in gatherer.notes:
+        say(note)
+    errors = gatherer.errors + outcome.errors + _mistyped_directives(outcome)
+    for message in errors:
+        complain(message)
+    if diff:
+        _print_diff(outcome)
+    elif outcome.reports or not errors or form == "json":
+        _print_report(outcome, form, verbose or explain or bool(relations), explain)
+    return 2 if errors else int(any(finding.alarm for report in outcome.reports for finding in report.relations))
+
+
+def _check(gatherer: Gatherer, strict: bool, jobs: int | None, no_cache: bool) -> Outcome:
+    from derive.judge.cache import Cache
+    from derive.judge.pool import Pool
+    from derive.judge.run import run
+
+    with closing(Pool(jobs)) as pool, closing(ProgressBar()) as progress:
+        outcome = run(gatherer.inputs, pool, None if no_cache else Cache(), strict, progress)
+    named = {given.name for given in gatherer.inputs}
+    outcome.reports = [r for r in outcome.reports if r.path in named or not gatherer.excluded(r.path)]
+    return outcome
+
+
+def _mistyped_directives(outcome: Outcome) -> list[str]:
+    warnings = [(report.path, warning) for report in outcome.reports for warning in report.warnings]
+    return [f"{location(path, warning)}: {warning.message}" for path, warning in warnings if warning.fatal]
+
+
+def _fix_files(outcome: Outcome, errors: list[str]) -> bool:
+    """Whether any file was changed."""
+    from derive.cli.fixing import FixError, fix_file, safe_fixes
+
+    changed = False
+    for report in outcome.reports:
+        if not (findings := safe_fixes(report)):
+            continue
+        try:
+            fix_file(report.path, findings, outcome.sources)
+        except FixError as error:
+            errors.append(f"{report.path}: not fixed: {error}")
+            continue
+        changed = True
+        for finding in findings:
+            say(f"{location(report.path, finding)}: fixed: {finding.fix and finding.fix.message}")
+    return changed
+
+
+def _print_diff(outcome: Outcome) -> None:
+    from derive.cli.fixing import safe_fixes, unified_diff
+    from derive.report.terminal import show_diff
+
+    count = 0
+    for report in outcome.reports:
+        findings = safe_fixes(report)
+        count += len(findings)
+        diff = unified_diff(report.path, findings, outcome.sources)
+        if sys.stdout.isatty():
+            sys.stdout.write(show_diff(diff, wants_colour()))
+        else:  # byte for byte, for `patch`
+            sys.stdout.buffer.write(diff.encode(errors="surrogateescape"))
+    sys.stdout.flush()
+    say(f"{counted(count, 'relation')} would be fixed")
+
+
+def _print_report(outcome: Outcome, form: str, verbose: bool, explain: bool) -> None:
+    if form == "json":
+        from derive.report import json
+
+        text = json.render(outcome.reports, explain)
+    elif form == "github":
+        from derive.report import github
+
+        text = github.render(outcome.reports)
+    elif form == "html":
+        from derive.report import html
+
+        text = html.render(outcome.reports)
+    else:
+        from derive.report import terminal
+
+        text = terminal.render(outcome.reports, outcome.sources, verbose, explain, wants_colour())
+    sys.stdout.write(text)
+    sys.stdout.flush()

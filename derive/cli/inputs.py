@@ -1,0 +1,72 @@
+"""From the paths on the command line to the inputs of a run."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from derive.documents import SUFFIXES, formula_document, read_file, read_text
+from derive.judge.run import Input
+from derive.settings import FILE_NAME, SettingsFinder
+
+NOT_THE_AUTHORS = ("node_modules", "site-packages", "__pycache__")
+
+
+class Gatherer:
+    """Collects inputs in the order given, each with the settings of its own folder."""
+
+    def __init__(self, preambles: Sequence[str], directives: Sequence[str]) -> None:
+        self.inputs: list[Input] = []
+        self.errors: list[str] = []
+        self.notes: list[str] = []
+        self._preambles, self._directives = tuple(preambles), tuple(directives)
+        self._settings = SettingsFinder()
+        self._seen: set[str] = set()
+
+    def add_relation(self, latex: str) -> None:
+        settings = self._settings.for_file("-e")
+        read = partial(formula_document, latex, self._directives, settings.preamble + self._preambles)
+        self.inputs.append(Input("-e", read, settings.directives))
+
+    def add_standard_input(self, name: str) -> None:
+        settings = self._settings.for_file(name)
+        text = sys.stdin.buffer.read().decode(errors="surrogateescape")
+        read = partial(read_text, text, name, preambles=settings.preamble + self._preambles)
+        self.inputs.append(Input(name, read, settings.directives + self._directives))
+
+    def add_path(self, path: str) -> None:
+        if self.excluded(path):
+            self.notes.append(f"{path}: skipped, as {FILE_NAME} excludes it")
+        elif not os.path.isdir(path):
+            self._add_file(path)
+        elif files := list(self._walk(path)):
+            for file in files:
+                self._add_file(file)
+        else:
+            self.errors.append(f"{path}: no file to check in this folder (looked for {' '.join(sorted(SUFFIXES))})")
+
+    def excluded(self, path: str) -> bool:
+        return self._settings.for_file(path).excludes(path)
+
+    def _add_file(self, path: str) -> None:
+        if (real := os.path.realpath(path)) not in self._seen:
+            self._seen.add(real)
+            settings = self._settings.for_file(path)
+            read = partial(read_file, path, preambles=settings.preamble + self._preambles)
+            self.inputs.append(Input(path, read, settings.directives + self._directives))
+
+    def _walk(self, root: str) -> Iterator[str]:
+        def wanted(folder: str, names: list[str]) -> list[str]:
+            shown = [name for name in sorted(names) if not name.startswith(".") and name not in NOT_THE_AUTHORS]
+            return [name for name in shown if not self.excluded(os.path.join(folder, name))]
+
+        def unreadable(error: OSError) -> None:
+            self.errors.append(f"{error.filename}: {error.strerror}")
+
+        suffixes = tuple(suffix.lower() for suffix in SUFFIXES)
+        for folder, subfolders, names in os.walk(root, onerror=unreadable):
+            subfolders[:] = wanted(folder, subfolders)
+            for name in wanted(folder, [name for name in names if name.lower().endswith(suffixes)]):
+                yield os.path.join(folder, name).removeprefix(os.curdir + os.sep)

@@ -1,0 +1,86 @@
+"""The words that every format shares, and the means to keep a document's text harmless in them."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from derive.judge.findings import FileReport, FileWarning, Finding, Fix, Place
+
+_UNDECODED = re.compile("[\ud800-\udfff]")
+# Control characters, and those that break a line or turn the direction of writing.
+_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_BREAK = re.compile(r"[ \t\r\n]+")
+
+
+def encodable(text: str) -> str:
+    """The text with U+FFFD for each byte that was not UTF-8."""
+    return _UNDECODED.sub("\ufffd", text)
+
+
+def visible(text: str) -> str:
+    """The text on one line, with whatever a terminal would act on spelled out."""
+    return _ACTIVE.sub(lambda match: ascii(match.group())[1:-1], encodable(_BREAK.sub(" ", text)))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def location(path: str, at: Finding | FileWarning) -> str:
+    cell = f"cell {at.cell}:" if at.cell else ""
+    return f"{path}:{cell}{at.line}:{at.column}"
+
+
+def tally(reports: Iterable[FileReport]) -> Counter[str]:
+    """How many relations have each verdict, with the three alarms counted as "alarm"."""
+    return Counter("alarm" if f.alarm else f.verdict for report in reports for f in report.relations)
+
+
+def summary(reports: list[FileReport]) -> str:
+    counts = tally(reports)
+    words = {
+        "proved": "proved",
+        "tested": "tested",
+        "definition": "definition" if counts["definition"] == 1 else "definitions",
+        "unchecked": "unchecked",
+        "alarm": "to look at",
+    }
+    total = counted(counts.total(), "relation") + (f" in {len(reports)} files" if len(reports) > 1 else "")
+    parts = ", ".join(f"{counts[kind]} {word}" for kind, word in words.items() if counts[kind])
+    return f"{total}: {parts}" if parts else total
+
+
+def headline(finding: Finding) -> str:
+    return f"{finding.verdict}: {finding.reason}" if finding.reason else finding.verdict
+
+
+def notes(finding: Finding) -> list[str]:
+    """Everything known of a relation beyond its headline and its steps, a sentence each."""
+    lines = []
+    point = ", ".join(f"{name}={value}" for name, value in (finding.counterexample or {}).items())
+    if evidence := " ".join(filter(None, [point and f"at {point}", finding.detail])):
+        lines.append(evidence)
+    if finding.fix:
+        lines.append(f"fix: {describe_fix(finding.fix)}")
+    if finding.assumes:
+        lines.append(f"assumes: {'; '.join(finding.assumes)}")
+    if finding.uses:
+        lines.append(f"uses: {', '.join(map(describe_place, finding.uses))}")
+    if finding.hint:
+        lines.append(f"hint: {finding.hint}")
+    return lines
+
+
+def describe_fix(fix: Fix) -> str:
+    giving = fix.edits[0].replacement.strip() if len(fix.edits) == 1 else fix.text
+    if len(giving) < 4 or giving in fix.message:  # too little to recognise, or nothing new
+        giving = fix.text
+    return f"{fix.message}, giving {giving} ({'proved' if fix.proved else 'tested'})"
+
+
+def describe_place(place: Place) -> str:
+    return " ".join(filter(None, [place.path, place.cell and f"cell {place.cell}", f"line {place.line}"]))
