@@ -1,0 +1,216 @@
+"""The multivariate normal distribution."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from numeric import _inputs
+from numeric._correlation import symmetric
+from numeric._inputs import Array, Seed, Values
+from numeric._moments import divisor
+from numeric._normal import LOG_TWO_PI, Normal
+from numeric._scatter import summarise
+from numeric._whitening import Whitener
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+_FLOAT64 = np.dtype(np.float64)
+_ELLIPSE_POINTS = 200
+
+
+class MultivariateNormal:
+    """The density N(x; μ, Σ) = exp(-½ (x - μ)ᵀ Σ⁻¹ (x - μ)) / √((2π)ᵈ |Σ|).
+
+    Methods take one point (d,) or points (..., d). A NaN point gives NaN, and an infinite one has density 0.
+
+    >>> law = MultivariateNormal([1, 2], [[4, 2], [2, 2]])
+    >>> law.pdf([[1, 2], [3, 3]]).round(4)
+    array([0.0796, 0.0483])
+    """
+
+    def __init__(self, mean: ArrayLike, covariance: ArrayLike) -> None:
+        self._mean = _inputs.vector("mean", mean)
+        d = len(self._mean)
+        self._covariance = symmetric("covariance", covariance, d)
+        self._whitener = whitener = Whitener("covariance", self._covariance)
+        self._log_peak = -(d * LOG_TWO_PI + whitener.log_determinant) / 2
+        # No step can overflow for a point within this length, so one point needs no guards.
+        gain = max(1.0, d * float(np.abs(whitener.inverse).max()))
+        self._safe_length = 1e150 / gain - math.hypot(*self._mean.tolist())
+
+    @classmethod
+    def fit(cls, X: ArrayLike, ddof: float = 0, epsilon: float = 0, diagonal: bool = False) -> MultivariateNormal:
+        """The maximum-likelihood law of the rows of X: μ = Σ xᵢ / n and Σ = Σ (xᵢ - μ)(xᵢ - μ)ᵀ / (n - ddof) + εI.
+
+        With `diagonal`, the features are taken as independent.
+
+        >>> MultivariateNormal.fit([[0, 0], [2, 4]], epsilon=0.5).covariance
+        array([[1.5, 2. ],
+               [2. , 4.5]])
+        """
+        X, epsilon = _inputs.samples("X", X), _inputs.non_negative("epsilon", epsilon)
+        count = divisor("X", len(X), ddof)
+        scatter = summarise("X", X, diagonal=diagonal)
+        covariance = np.diag(scatter.per(count)) if diagonal else scatter.per(count)
+        covariance[np.diag_indices_from(covariance)] += epsilon
+        try:
+            return cls(scatter.mean, covariance)
+        except ValueError as error:
+            scarce = " has too few samples" if len(X) <= (1 if diagonal else X.shape[1]) else ""
+            raise ValueError(f"X of shape {X.shape}{scarce}: its {error}") from None
+
+    @property
+    def mean(self) -> Array:
+        """μ, of shape (d,)."""
+        return _inputs.read_only(self._mean)
+
+    @property
+    def covariance(self) -> Array:
+        """Σ, of shape (d, d)."""
+        return _inputs.read_only(self._covariance)
+
+    @property
+    def log_determinant(self) -> float:
+        """ln |Σ|, which is finite even where the determinant would overflow."""
+        return np.float64(self._whitener.log_determinant)
+
+    def pdf(self, x: ArrayLike) -> Values:
+        """N(x; μ, Σ), with the last axis of x dropped.
+
+        >>> print(MultivariateNormal([0, 0], np.eye(2)).pdf([0, 0]).round(6))
+        0.159155
+        """
+        return self._whitener.distances(self._points(x), self._mean, self._to_density)
+
+    def logpdf(self, x: ArrayLike) -> Values:
+        """-½ (x - μ)ᵀ Σ⁻¹ (x - μ) - ½ ln |Σ| - (d/2) ln 2π, with the last axis of x dropped.
+
+        >>> MultivariateNormal([0, 0], np.eye(2)).logpdf([[30, 40], [np.inf, 0]]).round(3)
+        array([-1251.838,      -inf])
+        """
+        if type(x) is not np.ndarray or x.dtype is not _FLOAT64:
+            x = self._points(x)
+        if x.shape == self._mean.shape and math.hypot(*x.tolist()) < self._safe_length:
+            offset, whitener = x - self._mean, self._whitener
+            white = offset * whitener.inverse if whitener.diagonal else offset.dot(whitener.inverse)
+            return self._log_peak - 0.5 * white.dot(white)
+        return self._whitener.distances(self._points(x), self._mean, self._to_log_density)
+
+    def mahalanobis_squared(self, x: ArrayLike) -> Values:
+        """(x - μ)ᵀ Σ⁻¹ (x - μ), with the last axis of x dropped. The ½ belongs to the density, not to the distance.
+
+        >>> print(MultivariateNormal([0, 0], [[4, 0], [0, 1]]).mahalanobis_squared([6, 4]))
+        25.0
+        """
+        return self._whitener.distances(self._points(x), self._mean)
+
+    def whiten(self, x: ArrayLike) -> Array:
+        """z = L⁻¹(x - μ), where L is the Cholesky factor of Σ. Its covariance is I, and zᵀz is the squared distance.
+
+        >>> MultivariateNormal([0, 0], [[4, 2], [2, 2]]).whiten([6, 7])
+        array([3., 4.])
+        """
+        return self._whitener.whiten(self._points(x), self._mean)
+
+    def sample(self, n: int, rng: Seed = None) -> Array:
+        """n draws μ + L z with z standard normal, of shape (n, d). `rng` is a NumPy Generator or a seed.
+
+        >>> MultivariateNormal([0, 0], np.eye(2)).sample(1, rng=0).shape
+        (1, 2)
+        """
+        shape = (_inputs.whole_number("n", n), len(self._mean))
+        draws = self._whitener.colour(_inputs.generator(rng).standard_normal(shape))
+        draws += self._mean
+        return draws
+
+    def project(self, R: ArrayLike) -> Normal | MultivariateNormal:
+        """The law of RᵀX, which is N(Rᵀμ, RᵀΣR): a `Normal` for R of shape (d,), else R is (d, k).
+
+        >>> MultivariateNormal([1, 2], [[4, 2], [2, 2]]).project([1, 1])
+        Normal(mean=3.0, variance=10.0)
+        """
+        R, d = _inputs.parameter("R", R), len(self._mean)
+        if R.ndim not in (1, 2) or len(R) != d or not R.size:
+            raise ValueError(f"R must have shape ({d},) or ({d}, k), not {R.shape}")
+        image = self._image("R", R.reshape(d, -1).T, 0.0)
+        return Normal(image.mean[0], image.covariance[0, 0]) if R.ndim == 1 else image
+
+    def affine(self, A: ArrayLike, b: ArrayLike) -> MultivariateNormal:
+        """The law of AX + b, which is N(Aμ + b, AΣAᵀ), for A of shape (k, d) and b of shape (k,) or a number.
+
+        >>> MultivariateNormal([1, 2], np.eye(2)).affine([[2, 0], [1, 1]], [0, 10]).mean
+        array([ 2., 13.])
+        """
+        A, b, d = _inputs.parameter("A", A), _inputs.parameter("b", b), len(self._mean)
+        if A.ndim != 2 or A.shape[1] != d or not A.size:
+            raise ValueError(f"A must have shape (k, {d}), not {A.shape}")
+        if b.shape not in ((), (len(A),)):
+            raise ValueError(f"b must have shape ({len(A)},) to fit A, not {b.shape}")
+        return self._image("A", A, b)
+
+    def ellipse(self, mass: float) -> Array:
+        """A closed curve, (200, 2), round that share of the mass: μ + r L (cos t, sin t), r = mass_radius(mass, 2).
+
+        >>> law = MultivariateNormal([0, 0], [[4, 2], [2, 2]])
+        >>> (law.mahalanobis_squared(law.ellipse(0.95)[:3]) ** 0.5).round(3)
+        array([2.448, 2.448, 2.448])
+        """
+        if len(self._mean) != 2:
+            raise ValueError(f"an ellipse needs d = 2 dimensions, not {len(self._mean)}: project the law first")
+        mass = _inputs.number("mass", mass)
+        if not 0 <= mass < 1:
+            raise ValueError(f"mass must be a share between 0 and 1, and below 1, not {mass:g}")
+        angles = np.linspace(0, 2 * np.pi, _ELLIPSE_POINTS) % (2 * np.pi)
+        circle = np.column_stack([np.cos(angles), np.sin(angles)])
+        return self._mean + self._whitener.colour(mass_radius(mass, 2) * circle)
+
+    def __repr__(self) -> str:
+        return f"MultivariateNormal(mean={self._mean!r}, covariance={self._covariance!r})"
+
+    def _points(self, x: ArrayLike) -> Array:
+        return _inputs.points("x", x, len(self._mean))
+
+    def _to_log_density(self, distances: Array, _: Array) -> None:
+        distances *= -0.5
+        distances += self._log_peak
+
+    def _to_density(self, distances: Array, block: Array) -> None:
+        self._to_log_density(distances, block)
+        np.exp(distances, out=distances)
+
+    def _image(self, name: str, A: Array, b: Array | float) -> MultivariateNormal:
+        factor = self._whitener.factor
+        try:
+            with np.errstate(all="ignore"):
+                covariance = A @ self._covariance @ A.T
+                image = MultivariateNormal(A @ self._mean + b, covariance / 2 + covariance.T / 2)
+                # Cancellation in AΣAᵀ can hide dependent rows of A; in (AL)(AL)ᵀ it cannot.
+                root = A * factor if self._whitener.diagonal else A @ factor.T
+                Whitener("covariance", root @ root.T)
+        except ValueError as error:
+            raise ValueError(f"{name} must map onto independent, non-zero directions: the new {error}") from None
+        return image
+
+
+def mass_radius(mass: ArrayLike, d: int) -> Values:
+    """The Mahalanobis radius r that holds that share of the mass in d dimensions: P(χ²_d ≤ r²) = mass.
+
+    >>> mass_radius([0.5, 0.95, 0.99], 2).round(3)
+    array([1.177, 2.448, 3.035])
+    """
+    mass, d = _inputs.parameter("mass", mass), _inputs.whole_number("d", d, least=1)
+    outside = (mass < 0) | (mass > 1)
+    if outside.any():
+        raise ValueError(f"mass must be a share between 0 and 1, not {mass[outside][0]:g}")
+    if d == 2:
+        with np.errstate(divide="ignore"):
+            return np.sqrt(-2 * np.log1p(-mass))
+    from scipy import special
+
+    if d == 1:  # r² can underflow where r does not
+        return math.sqrt(2) * special.erfinv(mass)
+    return np.sqrt(2 * special.gammaincinv(d / 2, mass))

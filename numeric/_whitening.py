@@ -1,0 +1,123 @@
+"""A covariance factored once, and the Mahalanobis distances that every density and classifier takes from it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from numeric._blocks import BLOCK, repeated, row_blocks
+from numeric._correlation import rounding_level
+from numeric._inputs import Array, Values
+
+_REMEDIES = "Add epsilon to its diagonal, use a diagonal covariance, or reduce the features with PCA"
+
+
+class Whitener:
+    """The map x -> L⁻¹(x - μ), where Σ = L Lᵀ. Σ is a symmetric matrix, or a vector for a diagonal one."""
+
+    def __init__(self, name: str, covariance: Array, remedies: str = _REMEDIES) -> None:
+        variances = covariance if covariance.ndim == 1 else covariance.diagonal()
+        self.d = d = len(variances)
+        self.rows = max(256, BLOCK // d)
+        if variances.min() <= 0:
+            feature = variances.argmin()
+            raise ValueError(
+                f"{name} is singular or not positive definite: "
+                f"the variance of feature {feature} is {variances[feature]:g}. {remedies}"
+            )
+        # Powers of two bring each variance near 1 without any rounding.
+        exponents = np.frexp(variances)[1] // 2
+        units = np.ldexp(1.0, exponents)
+        self.diagonal = np.count_nonzero(covariance) == d
+        if self.diagonal:
+            self.factor = np.sqrt(variances)
+            self.inverse = 1 / self.factor
+            pivots = self.factor / units
+        else:
+            with np.errstate(all="ignore"):
+                factors = _factor_and_inverse(covariance / units / units[:, None])
+            if factors is None:
+                raise ValueError(f"{name} is not positive definite, or is singular within rounding. {remedies}")
+            pivots = factors[0].diagonal()
+            self.factor = factors[0] * units  # Lᵀ, as samples are rows
+            self.inverse = factors[1] / units[:, None]
+        self.log_determinant = 2 * (math.fsum(np.log(pivots)) + int(exponents.sum()) * math.log(2))
+        # Half of the inverse is zeros, which panels skip.
+        width = 32 if d < 256 else 64
+        starts = range(0, d, width) if d >= 64 and not self.diagonal else ()
+        self._panels = [(start, self.inverse[: start + width, start : start + width].copy()) for start in starts]
+        self._ones = np.ones(d)
+
+    def apply(self, offsets: Array, out: Array) -> Array:
+        """Whiten rows from which the mean is already taken."""
+        if self.diagonal:
+            return np.multiply(offsets, self.inverse, out=out)
+        if not self._panels:
+            return np.matmul(offsets, self.inverse, out=out)
+        for start, panel in self._panels:
+            np.matmul(offsets[:, : len(panel)], panel, out=out[:, start : len(panel)])
+        return out
+
+    def colour(self, white: Array) -> Array:
+        """The inverse of `apply`."""
+        return white * self.factor if self.diagonal else white @ self.factor
+
+    def squared_lengths(self, offsets: Array, scratch: Array, out: Array) -> None:
+        """Write the squared Mahalanobis length of each row. NaN may stand for infinity: see `mend_overflow`."""
+        white = self.apply(offsets, scratch)
+        if self.d >= 64:
+            np.vecdot(white, white, out=out)
+            return
+        np.square(white, out=white)
+        if self.d == 2:
+            np.add(white[:, 0], white[:, 1], out=out)
+        else:
+            np.dot(white, self._ones, out=out)
+
+    def whiten(self, points: Array, mean: Array) -> Array:
+        result = np.empty(points.shape)
+        table = result.reshape(-1, self.d)
+        with np.errstate(all="ignore"):
+            for place, block in row_blocks(points, self.rows):
+                self.apply(block - mean, table[place])
+        return result
+
+    def distances(self, points: Array, mean: Array, finish: Callable[[Array, Array], None] | None = None) -> Values:
+        """Squared distances from the mean. ``finish(distances, block)`` may rewrite a block's while it is in cache."""
+        result = np.empty(points.size // self.d)
+        rows = max(1, min(self.rows, len(result)))
+        means, offsets, scratch = repeated(mean, rows), np.empty((rows, self.d)), np.empty((rows, self.d))
+        with np.errstate(all="ignore"):
+            for place, block in row_blocks(points, rows):
+                size, out = len(block), result[place]
+                self.squared_lengths(np.subtract(block, means[:size], out=offsets[:size]), scratch[:size], out)
+                mend_overflow(out, block)
+                if finish:
+                    finish(out, block)
+        return result.reshape(points.shape[:-1])[()]
+
+
+def mend_overflow(distances: Array, block: Array) -> None:
+    """An infinite or huge point meets ∞ - ∞ or 0 · ∞ on the way, but is infinitely far. Only NaN points keep NaN."""
+    if math.isnan(distances.max()):
+        distances[np.isnan(distances) & ~np.isnan(block).any(axis=1)] = np.inf
+
+
+def _factor_and_inverse(matrix: Array) -> tuple[Array, Array] | None:
+    """The upper Cholesky factor and its inverse, or None if the matrix is not safely positive definite."""
+    try:
+        upper = np.linalg.cholesky(matrix).T
+        inverse = np.linalg.inv(upper)
+    except np.linalg.LinAlgError:
+        return None
+    variances, level = matrix.diagonal(), rounding_level(len(matrix))
+    # The correlation's least eigenvalue is between 1/t and d/t, t being the trace of its inverse.
+    trace = variances @ np.vecdot(inverse, inverse)
+    if not trace * level < len(matrix):
+        return None
+    spread = np.sqrt(variances)
+    if trace * level > 1 and np.linalg.eigvalsh(matrix / spread / spread[:, None])[0] <= level:
+        return None
+    return upper, inverse
