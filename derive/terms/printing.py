@@ -36,7 +36,7 @@ def to_latex(term: Term) -> str:
 
 
 def _bracket(text: str, brackets: str = "()") -> str:
-    opening, closing = brackets
+    opening, closing = brackets[0], brackets[1]
     return rf"\left{opening}{text}\right{closing}" if _TALL.search(text) else f"{opening}{text}{closing}"
 
 

@@ -1,0 +1,187 @@
+"""A formula's rows, columns and asides, as chains of relations."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from derive.documents.model import Token
+from derive.syntax import vocabulary as v
+from derive.syntax.words import Word, label_of, to_words
+
+_OPERATIONS = v.SIGNS | v.TIMES | {"/"}
+_PUNCTUATION = (",", ";", ".", ":", "?")
+_CLOSING = frozenset(v.CLOSERS.values())
+
+
+@dataclass
+class Chain:
+    """`a = b < c`: one more side than signs. An empty first side continues the display before."""
+
+    lead: str = ""  # what introduces it: an arrow, a quantifier, or words such as "where"
+    aside: bool = False  # it stands beside the main statement of its row
+    sides: list[list[Word]] = field(default_factory=lambda: [[]])
+    signs: list[Word] = field(default_factory=list)
+    opens_row: list[bool] = field(default_factory=list)  # for each sign
+    labels: list[str] = field(default_factory=list)
+
+
+def split_chains(tokens: Sequence[Token]) -> list[Chain]:
+    """Raises `ParseError` only for a formula that is nested too deep."""
+    words = _without_wrappers(to_words(tokens))
+    splitter = _Splitter()
+    for row in _rows(words, _depths(words)):
+        splitter.add_row(row)
+    chains = [chain for chain in splitter.chains if chain.signs or chain.sides[0]]
+    for chain in chains:
+        for side in chain.sides:
+            while side and side[-1].text in _PUNCTUATION:
+                side.pop()
+    main = [chain for chain in chains if chain.signs and not chain.aside]
+    for place, label in label_of(tokens):
+        before = [chain for chain in main if chain.signs[0].start < place]
+        for chain in before[-1:] or main:
+            chain.labels.append(label)
+    return chains
+
+
+def _without_wrappers(words: list[Word]) -> list[Word]:
+    """Drop the environments that only arrange rows, and braces around the whole."""
+    kept, dropped = list[Word](), list[bool]()
+    for word in words:
+        if name := v.environment(word.text):
+            tabular = name in v.MATRICES or name.endswith("cases")
+            arranges = name == "array" and not kept and any(other.text in v.RELATIONS for other in words)
+            dropped.append(arranges or not tabular)
+            if dropped[-1]:
+                continue
+        elif word.text.startswith(r"\end{") and (not dropped or dropped.pop()):
+            continue
+        kept.append(word)
+    while len(kept) > 2 and kept[0].text == "{" and kept[-1].text == "}" and all(_depths(kept)[1:-1]):
+        kept = kept[1:-1]
+    return kept
+
+
+def _depths(words: list[Word]) -> list[tuple[bool, bool] | None]:
+    """For each word: None at the top level, else whether it is inside (braces or a table, brackets)."""
+    hard, soft = [0] * (len(words) + 1), [0] * (len(words) + 1)
+    groups: list[int] = []
+    brackets: list[list[int]] = [[]]
+    for place, word in enumerate(words):
+        text = word.text
+        if text == "{" or text.startswith(r"\begin{"):
+            groups.append(place)
+            brackets.append([])
+        elif (text == "}" or text.startswith(r"\end{")) and groups:
+            hard[groups.pop() + 1] += 1
+            hard[place] -= 1
+            brackets.pop()
+        elif text in v.CLOSERS:
+            brackets[-1].append(place)
+        elif text in _CLOSING and brackets[-1]:
+            soft[brackets[-1].pop() + 1] += 1
+            soft[place] -= 1
+        elif text in v.RELATIONS and place and words[place - 1].text in ("&", r"\\"):
+            brackets[-1].clear()  # an unclosed bracket does not swallow the next row
+    depths: list[tuple[bool, bool] | None] = []
+    in_hard = in_soft = 0
+    for place in range(len(words)):
+        in_hard, in_soft = in_hard + hard[place], in_soft + soft[place]
+        depths.append((in_hard > 0, in_soft > 0) if in_hard or in_soft else None)
+    return depths
+
+
+Row = list[tuple[Word, bool]]  # each word, and whether it stands at the top level
+
+
+def _rows(words: list[Word], depths: list[tuple[bool, bool] | None]) -> list[Row]:
+    rows: list[Row] = [[]]
+    for word, depth in zip(words, depths, strict=True):
+        if depth is None and word.text == r"\\":
+            rows.append([])
+        elif not (depth and (word.text == r"\quad" or (word.text in ("&", r"\\") and not depth[0]))):
+            rows[-1].append((word, depth is None))
+    return [row for row in rows if any(word.text not in ("&", r"\quad") for word, _ in row)]
+
+
+class _Splitter:
+    def __init__(self) -> None:
+        self.main = self.current = Chain()
+        self.chains = [self.main]
+
+    @property
+    def side(self) -> list[Word]:
+        return self.current.sides[-1]
+
+    def start(self, lead: str = "", aside: bool = False) -> None:
+        if not self.current.signs and not self.side:
+            lead = f"{self.current.lead} {lead}".strip()
+            aside = aside and self.current.aside
+        self.current = Chain(lead, aside)
+        self.chains.append(self.current)
+        if not aside:
+            self.main = self.current
+
+    def add_row(self, row: Row) -> None:
+        first = next(word.text for word, _ in row if word.text not in ("&", r"\quad"))
+        relates = any(top and word.text in v.RELATIONS for word, top in row)
+        last = self.side[-1].text if self.side else ""
+        unfinished = last in _OPERATIONS or (self.current.signs and not self.side)
+        if first in v.RELATIONS:
+            self.current = self.main
+        elif not unfinished and (self.current.signs or self.side):
+            aligned_first = row[0][0].text in ("&", r"\quad")
+            continues = first in _OPERATIONS and (aligned_first or not relates)
+            if continues:
+                self.current = self.main
+            elif relates or last in _PUNCTUATION or self.current.aside:
+                self.start()
+        elif first == last and first in _OPERATIONS:
+            self.side.pop()  # the sign is repeated across the break
+        begun = False
+        for place, (word, top) in enumerate(row):
+            if top:
+                self.add_word(word, row[place + 1 :] if word.text in ("&", r"\quad", ",") else [], begun)
+            else:
+                self.side.append(word)
+            begun = begun or word.text not in ("&", r"\quad")
+
+    def add_word(self, word: Word, rest: Row, begun: bool) -> None:
+        text = word.text
+        if text in v.RELATIONS:
+            if self.current.signs and not self.side and self.current.signs[-1].text == text:
+                self.current.opens_row[-1] = not begun  # the sign is repeated across the break
+                return
+            self.current.signs.append(word)
+            self.current.opens_row.append(not begun)
+            self.current.sides.append([])
+        elif text in v.IMPLICATIONS:
+            self.start(text, aside=self.current.aside and begun)
+        elif v.is_prose(text):
+            self.start(text[6:-1].lower(), aside=bool(self.main.signs) and (begun or "where" in text))
+        elif text in v.QUANTIFIERS:
+            self.start(text, aside=True)
+        elif text in ("&", r"\quad"):
+            if begun and self.parts_statements(text, rest):
+                self.start(aside=True)
+        elif text == "," and self.current.signs and self.ends_statement(rest):
+            self.start(self.current.lead if self.current.aside else "", aside=True)
+        elif text in (";", ":") and self.side:
+            self.start(aside=bool(self.current.signs))
+        else:
+            self.side.append(word)
+
+    def parts_statements(self, gap: str, rest: Row) -> bool:
+        ahead = [word.text for word, _ in rest if word.text not in ("&", r"\quad")]
+        if not ahead or not self.side or self.side[-1].text in _OPERATIONS or ahead[0] in v.RELATIONS | _OPERATIONS:
+            return False
+        if gap == r"\quad":
+            return True
+        relates = any(top and word.text in v.RELATIONS for word, top in rest)
+        return bool(self.current.signs) and (relates or rest[0][0].text == "&")
+
+    def ends_statement(self, rest: Row) -> bool:
+        """A comma does, unless it is within a range such as `1, ..., n`."""
+        near = [word.text for word in self.side[-1:]] + [word.text for word, _ in rest[:3]]
+        return r"\dots" not in near

@@ -1,0 +1,358 @@
+"""Words to a tree. The parser knows brackets and precedence, and nothing of what a letter means.
+
+A product stays a flat `product` of items, operators such as `\\log` and `\\sum` among them: whether `f(x)` is a call,
+and how far a logarithm reaches, is for `meaning` to decide.
+
+| kind | text | children |
+|---|---|---|
+| number, name, operator, mark, dots | the word | |
+| sum | | terms, each perhaps `signed` |
+| signed | the sign | the term |
+| product | | items; `\\cdot` and `/` are `mark`s |
+| scripted | | base, subscript, superscript (`EMPTY` if absent) |
+| prime, factorial | | the base |
+| group | the opening bracket, `|` or `\\|` | the inside |
+| list | the separators, parted by spaces | the parts |
+| relation | the signs, parted by spaces | the sides |
+| frac, binom, sqrt | | the arguments |
+| integral | | lower limit, upper limit, integrand, differential |
+| evaluated | | body, subscript, superscript |
+| table | the environment | `row`s of cells |
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from derive.syntax import vocabulary as v
+from derive.syntax.tree import EMPTY, Node
+from derive.syntax.words import MAX_NESTING, ParseError
+
+_BARS = {r"\lvert": "|", r"\rvert": "|", r"\lVert": r"\|", r"\rVert": r"\|", "|": "|", r"\|": r"\|"}
+_ENDS = v.SIGNS | v.RELATIONS | v.SEPARATORS | set(v.CLOSERS.values()) | v.IMPLICATIONS
+_ENDS |= {"", "}", "&", r"\\", r"\choose", r"\over", r"\rvert", r"\rVert"}
+_DIFFERENTIALS = ("d", r"\mathrm{d}")
+
+
+@lru_cache(maxsize=4096)
+def parse(words: tuple[str, ...]) -> Node:
+    """The tree of one side of a relation. Raises `ParseError`."""
+    check_brackets(words)
+    try:
+        return _Parser(words, double_bars=True).whole()
+    except ParseError:
+        if "|" not in words:
+            raise
+        return _Parser(words, double_bars=False).whole()  # as in ||x| - |y||
+
+
+def check_brackets(words: tuple[str, ...]) -> None:
+    opened: list[str] = []
+    for word in words:
+        if word in ("(", "["):
+            opened.append(word)
+        elif word == "," and opened:
+            opened[-1] = ","  # perhaps a half-open interval, which any bracket closes
+        elif word in (")", "]"):
+            if not opened:
+                raise ParseError(f"this {word} closes no bracket", bracket="," not in words)
+            if (bracket := opened.pop()) != "," and v.CLOSERS[bracket] != word:
+                raise ParseError(f"a {bracket} is closed by {word}", bracket=True)
+    if opened:
+        raise ParseError("a bracket is never closed", bracket=True)
+
+
+class _Parser:
+    def __init__(self, words: tuple[str, ...], double_bars: bool) -> None:
+        self.words, self.double_bars = (*words, "", "", ""), double_bars
+        self.place = self.depth = 0
+        self.bar = ""  # the bar that would close the innermost group
+        self.integrating = False
+
+    @property
+    def word(self) -> str:
+        return self.words[self.place]
+
+    def node(self, kind: str, start: int, text: str = "", *children: Node) -> Node:
+        return Node(kind, text, children, start, self.place)
+
+    def leaf(self, kind: str) -> Node:
+        self.place += 1
+        return self.node(kind, self.place - 1, self.words[self.place - 1])
+
+    def unexpected(self) -> ParseError:
+        if self.word.startswith("\\") and self.word[1:].isalpha() and self.word not in _ENDS:
+            return ParseError(f"{self.word} is not a command that derive knows")
+        return ParseError(f"{self.word} is not expected here" if self.word else "it ends too early")
+
+    def expect(self, *words: str) -> None:
+        if self.word not in words:
+            raise self.unexpected()
+        self.place += 1
+
+    def whole(self) -> Node:
+        tree = self.listed()
+        self.expect("")
+        return tree
+
+    def inside(self, bar: str = "") -> Node:
+        """What stands between a pair of brackets."""
+        self.depth += 1
+        if self.depth > MAX_NESTING // 2:
+            raise ParseError(f"it is nested more than {MAX_NESTING // 2} deep")
+        outer = self.bar, self.integrating
+        self.bar, self.integrating = bar, False
+        start = self.place
+        tree = self.expression() if bar else self.listed()
+        if self.word in (r"\choose", r"\over"):
+            kind = "binom" if self.leaf("mark").text == r"\choose" else "frac"
+            lower = self.listed()
+            tree = self.node(kind, start, "", tree, lower)
+        self.bar, self.integrating = outer
+        self.depth -= 1
+        return tree
+
+    def listed(self) -> Node:
+        start, parts, separators = self.place, [self.relation()], []
+        while self.word in v.SEPARATORS or (self.word in ("|", r"\|") and not self.bar):
+            separator = self.leaf("mark").text
+            if separator == "|" and self.word == "|" and parts[-1]:
+                separator, self.place = r"\|", self.place + 1
+            separators.append("|" if separator == r"\mid" else separator)
+            parts.append(self.relation())
+        return self.node("list", start, " ".join(separators), *parts) if separators else parts[0]
+
+    def relation(self) -> Node:
+        start, sides, signs = self.place, [self.expression()], []
+        while self.word in v.RELATIONS:
+            signs.append(self.leaf("mark").text)
+            sides.append(self.expression())
+        return self.node("relation", start, " ".join(signs), *sides) if signs else sides[0]
+
+    def expression(self) -> Node:
+        start, terms = self.place, [self.term()]
+        while self.word in v.SIGNS:
+            terms.append(self.term())
+        return self.node("sum", start, "", *terms) if len(terms) > 1 else terms[0]
+
+    def term(self) -> Node:
+        start, signs = self.place, []
+        while self.word in v.SIGNS and len(signs) < 3:
+            signs.append(self.leaf("mark").text)
+        term = self.product()
+        for offset, sign in reversed(list(enumerate(signs))):
+            term = self.node("signed", start + offset, sign, term)
+        return term
+
+    def product(self) -> Node:
+        start, items = self.place, list[Node]()
+        while True:
+            if items and self.evaluation_bar():
+                self.place += 1
+                body = Node("product", "", tuple(items), start, self.place - 1)
+                scripts = self.scripts()
+                items = [self.node("evaluated", start, "", body, *scripts)]
+            elif items and items[-1].kind == "mark" and self.word == "-":
+                sign = self.place
+                self.place += 1
+                item = self.item()
+                items.append(self.node("signed", sign, "-", item))
+            elif self.product_ends(bool(items)):
+                break
+            else:
+                items.append(self.item())
+        return EMPTY if not items else items[0] if len(items) == 1 else self.node("product", start, "", *items)
+
+    def evaluation_bar(self) -> bool:
+        return self.word in ("|", r"\rvert") and self.words[self.place + 1] in ("_", "^") and self.bar != "|"
+
+    def product_ends(self, begun: bool) -> bool:
+        word = self.word
+        if word in _ENDS or word.startswith(r"\end{") or (self.integrating and self.at_differential(self.place)):
+            return True
+        if word in ("|", r"\|") and begun:
+            after_operator = self.words[self.place - 1] in v.FUNCTIONS | v.TIMES | {"/"}
+            closes = self.bar == self.bar_here() or (self.bar == "|" and word == "|")
+            return not after_operator and (closes or not self.bar_is_closed_later())
+        return False
+
+    def bar_here(self) -> str:
+        doubled = self.double_bars and _BARS.get(self.word) == _BARS.get(self.words[self.place + 1]) == "|"
+        return "||" if doubled else _BARS.get(self.word, "")
+
+    def bar_is_closed_later(self) -> bool:
+        """Tells the bar of `a|b|` from that of `p(a|b)`."""
+        depth, width = 0, 2 if self.bar_here() == "||" else 1
+        for word in self.words[self.place + width :]:
+            depth += (word in v.CLOSERS or word == "{") - (word in v.CLOSERS.values() or word == "}")
+            if depth < 0 or (depth == 0 and word in (",", ";", "&")):
+                return False
+            if depth == 0 and word == self.word:
+                return True
+        return False
+
+    def item(self) -> Node:
+        start = self.place
+        if self.word in v.INTEGRALS:
+            return self.integral()
+        item = self.atom()
+        for _ in range(8):
+            if self.word in ("_", "^"):
+                scripts = self.scripts()
+                item = self.node("scripted", start, "", item, *scripts)
+            elif self.word in ("'", "!"):
+                item = self.node("prime" if self.leaf("mark").text == "'" else "factorial", start, "", item)
+        return item
+
+    def scripts(self) -> tuple[Node, Node]:
+        found = {}
+        while self.word in ("_", "^") and self.word not in found:
+            mark = self.leaf("mark").text
+            found[mark] = self.argument()
+        return found.get("_", EMPTY), found.get("^", EMPTY)
+
+    def argument(self) -> Node:
+        """What TeX takes as one argument: a group, or a single token."""
+        if self.word == "{":
+            if self.words[self.place + 2] == "}" and self.words[self.place + 1] in v.SIGNS | v.RELATIONS:
+                self.place += 3
+                return Node("mark", self.words[self.place - 2], (), self.place - 2, self.place - 1)
+            self.place += 1
+            tree = self.inside()
+            self.expect("}")
+            return tree
+        if self.word.isdigit():
+            return self.leaf("number")
+        return self.leaf("mark") if self.word in v.SIGNS or self.word == r"\perp" else self.atom()
+
+    def atom(self) -> Node:
+        word, start = self.word, self.place
+        if word.isdigit() or (word == "." and self.words[start + 1].isdigit()):
+            return self.number()
+        if v.is_name(word) or word in (r"\infty", r"\emptyset"):
+            return self.leaf("name")
+        if word in v.FUNCTIONS or word in v.BIG_OPERATORS:
+            return self.leaf("operator")
+        if word in v.TIMES or word in v.OTHER_OPERATIONS or word in v.SYMBOLS or word in ("/", ".", r"\%", "'"):
+            return self.leaf("mark")
+        if word == r"\dots":
+            return self.leaf("dots")
+        if word in v.CLOSERS or word == "{":
+            return self.group()
+        if word in _BARS:
+            return self.barred()
+        if word in (r"\frac", r"\binom", r"\sqrt"):
+            return self.command()
+        if name := v.environment(word):
+            return self.table(name)
+        raise self.unexpected()
+
+    def number(self) -> Node:
+        start = self.place
+        while self.word.isdigit() or (
+            self.word == "." and self.words[self.place + 1].isdigit() and "." not in self.words[start : self.place]
+        ):
+            self.place += 1
+        text = "".join(self.words[start : self.place])
+        if not text.isascii() or len(text) > 1000:
+            raise ParseError("a number is too long, or has digits other than 0 to 9")
+        if "." in text and self.word == r"\dots":
+            text, self.place = text + "...", self.place + 1
+        return self.node("number", start, text)
+
+    def group(self) -> Node:
+        start = self.place
+        bracket = self.leaf("mark").text
+        if bracket == r"\{" and v.environment(self.word) in v.MATRICES:
+            table = self.table("cases")
+            self.place += self.word == r"\}"
+            return table
+        tree = self.inside()
+        self.expect(*((")", "]") if bracket in "([" else (v.CLOSERS.get(bracket, "}"),)))
+        return self.node("group", start, bracket, tree)
+
+    def barred(self) -> Node:
+        start, bar = self.place, self.bar_here()
+        width = 2 if bar == "||" else 1
+        self.place += width
+        tree = self.inside(bar)
+        if not tree or (self.bar_here() != bar and not (bar == "|" and _BARS.get(self.word) == "|")):
+            raise ParseError("a bar is never closed")
+        self.place += width
+        return self.node("group", start, "|" if bar == "|" else r"\|", tree)
+
+    def command(self) -> Node:
+        start = self.place
+        kind = self.leaf("mark").text[1:]
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise ParseError(f"it is nested more than {MAX_NESTING} deep")
+        if kind == "sqrt":
+            degree = self.group().children[0] if self.word == "[" else EMPTY
+            arguments = self.argument(), degree
+        else:
+            arguments = self.argument(), self.argument()
+        self.depth -= 1
+        return self.node(kind, start, "", *arguments)
+
+    def table(self, name: str) -> Node:
+        start = self.place
+        self.place += 1
+        rows, cells = [], [self.inside()]
+        while True:
+            mark = self.word
+            if mark not in ("&", r"\\") and not mark.startswith(r"\end{"):
+                raise self.unexpected()
+            self.place += 1
+            if mark != "&":
+                rows += [Node("row", "", tuple(cells))] if any(cells) else []
+                cells = []
+            if mark.startswith(r"\end{"):
+                return self.node("table", start, name, *rows)
+            cells.append(self.inside())
+
+    def at_differential(self, place: int) -> bool:
+        word, following = self.words[place : place + 2]
+        if word not in _DIFFERENTIALS:
+            return False
+        powered = following == "^" and word != "d"
+        return (v.is_name(following) and following not in _DIFFERENTIALS) or powered or (word, following) == (r"\mathrm{d}", "(")  # fmt: skip
+
+    def differential_follows(self) -> bool:
+        depth, needed = 0, 1
+        for place in range(self.place, len(self.words) - 2):
+            word = self.words[place]
+            depth += (word in v.CLOSERS or word == "{") - (word in v.CLOSERS.values() or word == "}")
+            if depth == 0:
+                needed += v.INTEGRALS.get(word, 0) - self.at_differential(place)
+            if depth < 0 or needed == 0:
+                break
+        return needed == 0
+
+    def integral(self, signs: int = 0) -> Node:
+        start = self.place
+        self.depth += 1
+        if self.depth > MAX_NESTING // 2:
+            raise ParseError(f"it is nested more than {MAX_NESTING // 2} deep")
+        signs = signs or v.INTEGRALS[self.leaf("mark").text]
+        low, high = self.scripts()
+        outer, self.integrating = self.integrating, True
+        if signs > 1:
+            body = self.integral(signs - 1)
+        else:
+            body = self.expression() if self.differential_follows() else self.product()
+        self.integrating = outer
+        differential = self.differential()
+        if not body and not self.product_ends(True):  # as physicists write it: \int dx f(x)
+            body = self.product()
+        self.depth -= 1
+        return self.node("integral", start, "", low, high, body, differential)
+
+    def differential(self) -> Node:
+        if self.word in (",", r"\dots") and self.at_differential(self.place + 1):
+            self.place += 1
+        if not self.at_differential(self.place):
+            return EMPTY
+        self.place += 1
+        self.scripts()
+        return self.item()

@@ -1,0 +1,133 @@
+"""The LaTeX commands that the parser knows, by the part they play."""
+
+from __future__ import annotations
+
+import re
+
+
+def commands(names: str) -> frozenset[str]:
+    return frozenset("\\" + name for name in names.split())
+
+
+def _aliases(table: dict[str, str]) -> dict[str, str]:
+    return {alias: word for word, names in table.items() for alias in commands(names)}
+
+
+GREEK = commands(
+    "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi rho varrho "
+    "sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega "
+    "ell hbar imath jmath"
+)
+SYMBOLS = commands("infty emptyset top bullet star dagger perp prime circ") | {"*"}
+
+SYNONYMS = _aliases(
+    {
+        r"\le": "leq leqslant leqq",
+        r"\ge": "geq geqslant geqq",
+        r"\ne": "neq",
+        "<": "lt",
+        ">": "gt",
+        r"\frac": "dfrac tfrac cfrac nicefrac sfrac",
+        r"\binom": "dbinom tbinom",
+        r"\dots": "ldots cdots dotsc dotsb dotsm dotsi dotso hdots vdots ddots",
+        r"\{": "lbrace",
+        r"\}": "rbrace",
+        "[": "lbrack",
+        "]": "rbrack",
+        "|": "vert",
+        r"\|": "Vert parallel",
+        r"\top": "intercal",
+        r"\to": "rightarrow longrightarrow",
+        r"\leftarrow": "gets longleftarrow",
+        r"\Rightarrow": "implies Longrightarrow therefore leadsto",
+        r"\Leftrightarrow": "iff Longleftrightarrow leftrightarrow Leftarrow impliedby",
+        ":=": "coloneqq coloneq triangleq defeq doteq",
+        "=:": "eqqcolon",
+        r"\quad": "qquad hfill",
+        r"\\": "cr newline",
+        r"\approx": "simeq cong approxeq lessapprox gtrapprox lesssim gtrsim",
+        r"\emptyset": "varnothing",
+        r"\setminus": "backslash",
+        r"\cdot": "cdotp centerdot",
+        "*": "ast",
+        ":": "colon",
+        "/": "div slash",
+    }
+) | {rf"\var{name[1:]}": name for name in GREEK if name[1].isupper()}
+
+IGNORED = commands(
+    ", ; : ! > / thinspace medspace thickspace negthinspace enspace enskip displaystyle textstyle scriptstyle limits "
+    "scriptscriptstyle nolimits nonumber notag allowbreak displaybreak strut mathstrut relax hline checkmark qedhere "
+    "tiny scriptsize footnotesize small normalsize large Large protect noindent centering it mit sf tt pause xspace "
+    "nobreak qed square blacksquare vfill medskip smallskip bigskip"
+) | {"\\ ", "\\\n", "\\\t", "\\\r", "~", "\\"}
+DROPS_ARGUMENT = commands(
+    "label tag phantom hphantom vphantom hspace vspace color mspace footnote textcolor colorbox eqref ref cref cite"
+)
+TRANSPARENT = commands(
+    "boxed mathop mathbin mathrel mathord mathopen mathclose smash mathclap mathllap mathrlap lefteqn ensuremath "
+    "cancel bcancel xcancel underbrace overbrace underbracket overbracket substack alert shoveleft shoveright "
+    "mathnormal"
+)
+SIZES = frozenset(f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m"))
+BOLD = commands("mathbf bm boldsymbol pmb mathbfit symbf bold")
+FONTS = _aliases({r"\mathcal": "mathcal mathscr cal", r"\mathbb": "mathbb mathds mathbbm Bbb", r"\mathfrak": "mathfrak"})
+UPRIGHT = commands("mathrm operatorname mathsf mathtt mathit")
+TEXT = commands("text textrm mbox hbox textit textsf texttt textnormal textup textsc textbf emph intertext")
+ACCENTS = _aliases(
+    {
+        r"\hat": "hat widehat",
+        r"\bar": "bar overline",
+        r"\tilde": "tilde widetilde",
+        r"\vec": "vec overrightarrow",
+        r"\dot": "dot",
+        r"\ddot": "ddot",
+        r"\check": "check",
+        r"\breve": "breve",
+        r"\underline": "underline",
+    }
+)
+
+FUNCTIONS = commands("log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan det")
+BIG_OPERATORS = commands("sum prod lim max min sup inf argmax argmin arg bigcup bigcap limsup liminf nabla partial")
+INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3, r"\oint": 1}
+# Names that authors often leave in italics, without a backslash.
+PLAIN_NAMES = re.compile(r"log|ln|exp|det|sin|cos|tanh?|[Tt]r|[Vv]ar|[Cc]ov|diag|Pr|erf|max|min|LL|KL|RSS|MSE|Bias")
+
+COMPARISONS = {"=": "=", r"\equiv": "=", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
+RELATIONS = (
+    frozenset(COMPARISONS)
+    | {":=", "=:"}
+    | commands("approx propto sim in notin ni to mapsto leftarrow subset subseteq supset supseteq ll gg succ succeq")
+    | commands("prec preceq perp")
+)
+IMPLICATIONS = commands("Rightarrow Leftrightarrow")
+QUANTIFIERS = commands("forall exists")
+SIGNS = frozenset({"+", "-", r"\pm", r"\mp"})
+TIMES = frozenset({r"\cdot", r"\times", "*"})
+OTHER_OPERATIONS = commands("otimes odot oplus circ cap cup setminus wedge vee land lor bmod mod")
+SEPARATORS = frozenset({",", ";", ":", r"\mid"})
+
+CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
+MATRICES = frozenset("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix psmallmatrix array".split())
+CONNECTIVES = frozenset(
+    "where with for if and or when whenever since as then so thus hence iff otherwise else while because given by "
+    "subject such all any is are st s.t. i.e. e.g. at on in to using implies but also".split()
+)
+
+
+def is_letter(word: str) -> bool:
+    return (len(word) == 1 and word.isalpha()) or word in GREEK
+
+
+def is_name(word: str) -> bool:
+    """A letter, perhaps with a font or an accent, or an upright name."""
+    return is_letter(word) or (word.endswith("}") and len(word) > 2 and not word.startswith((r"\begin", r"\end")))
+
+
+def is_prose(word: str) -> bool:
+    return word.startswith(r"\text{")
+
+
+def environment(word: str) -> str | None:
+    return word[7:-1].rstrip("*") if word.startswith(r"\begin{") else None

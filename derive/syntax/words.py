@@ -1,0 +1,270 @@
+"""Tokens to words: spacing and decoration go, and a letter with its font and accent becomes one word."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from derive.documents.model import Token
+from derive.syntax import vocabulary as v
+
+MAX_NESTING = 60
+_SIDED_BARS = {("l", "|"): r"\lvert", ("r", "|"): r"\rvert", ("l", r"\|"): r"\lVert", ("r", r"\|"): r"\rVert"}
+_PAIRS = {(":", "="): ":=", ("=", ":"): "=:", (r"\not", "="): r"\ne", (r"\not", r"\in"): r"\notin"}
+_DEFINING_NOTE = re.compile(r"def|\\triangle|\\Delta")
+
+
+class ParseError(Exception):
+    """A formula that cannot be read. `bracket` marks an unmatched one, which is the author's mistake."""
+
+    def __init__(self, message: str, bracket: bool = False) -> None:
+        super().__init__(message)
+        self.bracket = bracket
+
+
+class Word(NamedTuple):
+    text: str
+    start: int  # the tokens that it stands for: start up to, and not including, end
+    end: int
+    note: str = ""  # what is written above or below a relation sign
+
+
+def texts(words: Sequence[Word]) -> tuple[str, ...]:
+    return tuple(word.text for word in words)
+
+
+def to_words(tokens: Sequence[Token]) -> list[Word]:
+    return _join(_Cleaner(tokens).run(0, len(tokens), 0), tokens)
+
+
+def label_of(tokens: Sequence[Token]) -> list[tuple[int, str]]:
+    """Each `\\label`, with the place of its token."""
+    cleaner = _Cleaner(tokens)
+    places = [place for place, token in enumerate(tokens) if token.text == r"\label"]
+    return [(place, cleaner.raw(*cleaner.argument(place + 1)[:2])) for place in places]
+
+
+class _Cleaner:
+    def __init__(self, tokens: Sequence[Token]) -> None:
+        self.tokens = tokens
+        self.closing: dict[int, int] = {}
+        opened = []
+        for place, token in enumerate(tokens):
+            if token.text == "{":
+                opened.append(place)
+            elif token.text == "}" and opened:
+                self.closing[opened.pop()] = place
+
+    def text(self, place: int) -> str:
+        return self.tokens[place].text if place < len(self.tokens) else ""
+
+    def raw(self, start: int, end: int) -> str:
+        return "".join(" " * token.spaced + token.text for token in self.tokens[start:end]).strip()
+
+    def argument(self, place: int) -> tuple[int, int, int]:
+        """The start and end of the argument at `place`, and the place after it."""
+        if place in self.closing:
+            return place + 1, self.closing[place], self.closing[place] + 1
+        end = min(place + 1, len(self.tokens))
+        if self.text(place) in v.BOLD or self.text(place) in v.FONTS or self.text(place) in v.UPRIGHT:
+            end = self.closing.get(end, min(end, len(self.tokens) - 1)) + 1
+        return min(place, end), end, end
+
+    def skip_optional(self, place: int) -> int:
+        """Past `[2pt]` or `[t]`, but not past a bracket that opens the mathematics."""
+        if self.text(place) == "[":
+            for end in range(place + 1, min(place + 16, len(self.tokens))):
+                if self.text(end) == "]":
+                    inside = self.raw(place + 1, end)
+                    layout = re.fullmatch(r"[tbc]|-?[\d. ]*(pt|mm|cm|em|ex|in|\\jot|\\baselineskip)", inside)
+                    return end + 1 if layout else place
+        return place
+
+    def run(self, place: int, end: int, depth: int) -> list[Word]:
+        if depth > MAX_NESTING:
+            raise ParseError(f"it is nested more than {MAX_NESTING} deep")
+        words: list[Word] = []
+        while place < end:
+            found, place = self.step(place, end, depth + 1)
+            words += found
+        return words
+
+    def step(self, place: int, end: int, depth: int) -> tuple[list[Word], int]:
+        text = self.text(place)
+        text = v.SYNONYMS.get(text, text)
+        after = place + 1
+        if text in v.IGNORED or not text.strip():
+            return [], after
+        if place in self.closing:
+            return self.group(place, depth)
+        if text[0] != "\\":
+            return [Word(text, place, after)], after
+        if text in (r"\left", r"\right", r"\middle") or text in v.SIZES:
+            return self.delimiter(text, place)
+        if text in v.DROPS_ARGUMENT:
+            return [], self.argument(after + (self.text(after) == "*"))[2]
+        if text == r"\\" or v.environment(text):
+            after = self.skip_optional(after)
+            if v.environment(text) in ("array", "alignedat", "alignat", "subarray"):
+                after = self.argument(after)[2]
+            return [Word(text, place, after)], after
+        if text in (r"\overset", r"\stackrel", r"\underset"):
+            return self.annotated(text, place, depth)
+        if text in (r"\bf", r"\rm"):
+            inside = self.run(after, end, depth)
+            return (_bold(inside) if text == r"\bf" else _upright(inside, place, end)), end
+        if text in v.TRANSPARENT or text in v.BOLD or text in v.FONTS or text in v.UPRIGHT or text in v.ACCENTS:
+            return self.decorated(text, place, depth)
+        if text in v.TEXT:
+            return self.prose(text, place, depth)
+        return [Word(text, place, after)], after
+
+    def group(self, place: int, depth: int) -> tuple[list[Word], int]:
+        close = self.closing[place]
+        inside = self.run(place + 1, close, depth)
+        if len(inside) == 1 and (inside[0].text in v.RELATIONS or inside[0].text == ",") and not self.scripts(place):
+            return [inside[0]._replace(start=place, end=close + 1)], close + 1
+        return [Word("{", place, place + 1), *inside, Word("}", close, close + 1)], close + 1
+
+    def scripts(self, place: int) -> bool:
+        return place > 0 and self.text(place - 1) in ("^", "_")
+
+    def delimiter(self, size: str, place: int) -> tuple[list[Word], int]:
+        text = v.SYNONYMS.get(self.text(place + 1), self.text(place + 1))
+        side = {r"\left": "l", r"\right": "r"}.get(size, size[-1])
+        if text in (".", ""):
+            return [], place + 2
+        if size == r"\middle" and text == "|":
+            text = r"\mid"
+        text = {"<": r"\langle", ">": r"\rangle"}.get(text, text)
+        return [Word(_SIDED_BARS.get((side, text), text), place, place + 2)], place + 2
+
+    def annotated(self, command: str, place: int, depth: int) -> tuple[list[Word], int]:
+        note_start, note_end, after = self.argument(place + 1)
+        start, end, after = self.argument(after)
+        base, note = self.run(start, end, depth), self.raw(note_start, note_end)
+        if len(base) == 1 and (base[0].text in v.RELATIONS or base[0].text in v.IMPLICATIONS):
+            defining = base[0].text == "=" and "ref" not in note and _DEFINING_NOTE.search(note)
+            return [Word(":=" if defining else base[0].text, place, after, note)], after
+        script = self.run(note_start, note_end, depth)
+        marks = [Word(mark, after, after) for mark in ("_" if command == r"\underset" else "^", "{", "}")]
+        return [*base, *marks[:2], *script, marks[2]], after
+
+    def decorated(self, command: str, place: int, depth: int) -> tuple[list[Word], int]:
+        start, end, after = self.argument(place + 1 + (self.text(place + 1) == "*"))
+        inside = self.run(start, end, depth)
+        while len(inside) == 3 and inside[0].text == "{":
+            inside = inside[1:2]
+        if command in v.TRANSPARENT:
+            if command.endswith(("brace", "bracket")) and self.text(after) in ("_", "^"):
+                after = self.argument(after + 1)[2]
+            if command == r"\substack":
+                inside = [word._replace(text=",") if word.text == r"\\" else word for word in inside]
+        elif command in v.BOLD:
+            inside = _bold(inside)
+        elif command in v.UPRIGHT:
+            inside = _upright(inside, place, after)
+        elif inside:
+            mark = v.FONTS.get(command) or v.ACCENTS[command]
+            rest = texts(inside[1:])
+            scripted = rest[:1] == ("_",) or (rest[:1] == ("^",) and mark != r"\bar")
+            if scripted and (len(rest) == 2 or (rest[1:2] == ("{",) and rest.count("}") == 1 and rest[-1] == "}")):
+                inside[0] = inside[0]._replace(text=f"{mark}{{{inside[0].text}}}")
+            else:
+                inside = [Word(f"{mark}{{{' '.join(texts(inside))}}}", place, after)]
+        if len(inside) == 1:
+            inside = [inside[0]._replace(start=place, end=after)]
+        elif inside and self.scripts(place):
+            inside = [Word("{", place, place), *inside, Word("}", after, after)]
+        return inside, after
+
+    def prose(self, command: str, place: int, depth: int) -> tuple[list[Word], int]:
+        start, end, after = self.argument(place + 1)
+        cuts = [start - 1, *(spot for spot in range(start, end) if self.text(spot) == "$"), end]
+        words = []
+        for number, (first, last) in enumerate(zip(cuts, cuts[1:], strict=False)):
+            text = re.sub(r"\\[,;: !]|\\q?quad|~", " ", self.raw(first + 1, last)).strip()
+            if number % 2:
+                words += self.run(first + 1, last, depth)
+            elif text in (",", ".", ";"):
+                words.append(Word(text, place, after))
+            elif command == r"\textbf" and v.is_letter(text):
+                words.append(Word(rf"\mathbf{{{text}}}", place, after))
+            elif text:
+                words.append(Word(_upright_name(text), place, after))
+        return words, after
+
+
+def _upright_name(text: str) -> str:
+    if text in v.GREEK or text in v.SYMBOLS:
+        return text
+    if text in v.CONNECTIVES or not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*\.?", text):
+        return rf"\text{{{text}}}"
+    text = text.rstrip(".")
+    if "\\" + text in v.FUNCTIONS | v.BIG_OPERATORS:
+        return "\\" + text
+    return rf"\mathrm{{{text}}}" if len(text) == 1 else rf"\operatorname{{{text}}}"
+
+
+def _upright(words: list[Word], start: int, end: int) -> list[Word]:
+    letters = 0
+    while letters < len(words) and re.fullmatch(r"[A-Za-z.]|\\(arg|max|min)", words[letters].text):
+        letters += 1
+    name = "".join(texts(words[:letters])).replace("\\", "")
+    if len(name) == 2 and name[0] == "d" and name != "df":
+        return [words[0]._replace(text=r"\mathrm{d}", start=start), *words[1:]]
+    return [Word(_upright_name(name), start, end), *words[letters:]] if letters else words
+
+
+def _bold(words: list[Word]) -> list[Word]:
+    """Bold on each letter that is not in a script."""
+    result, depth, previous = [], 0, ""
+    for word in words:
+        in_script = depth or previous in ("_", "^")
+        depth += (word.text == "{" and bool(in_script)) - (word.text == "}" and depth > 0)
+        accent = re.fullmatch(r"(\\(?:hat|bar|tilde)\{)([^{}]+)\}", word.text)
+        previous = word.text
+        if not in_script and accent:
+            word = word._replace(text=rf"{accent[1]}\mathbf{{{accent[2]}}}}}")
+        elif not in_script and (v.is_letter(word.text) or (len(words) == 1 and word.text in "01")):
+            word = word._replace(text=rf"\mathbf{{{word.text}}}")
+        elif not in_script and word.text.startswith(r"\mathrm{"):
+            word = word._replace(text=word.text.replace("mathrm", "mathbf"))
+        result.append(word)
+    return result
+
+
+def _join(words: list[Word], tokens: Sequence[Token]) -> list[Word]:
+    """Make one word of `:=`, `...`, `\\arg\\max`, and of a function's name in plain letters."""
+    joined, place = [], 0
+    while place < len(words):
+        word, count = words[place], 1
+        ahead = texts(words[place : place + 3])
+        text = word.text
+        if ahead[:2] in _PAIRS:
+            text, count = _PAIRS[ahead[0], ahead[1]], 2
+        elif ahead == (".", ".", "."):
+            text, count = r"\dots", 3
+        elif ahead[:2] == (".", "."):
+            text, count = r"\dots", 2
+        elif text == r"\arg" and ahead[1:2] in ((r"\max",), (r"\min",)):
+            text, count = text + ahead[1][1:], 2
+        elif text == r"\Pr":
+            text = r"\operatorname{Pr}"
+        elif len(text) == 1 and text.isalpha() and (name := _plain_name(words, place, tokens)):
+            text, count = _upright_name(name), len(name)
+        joined.append(Word(text, word.start, words[place + count - 1].end, word.note))
+        place += count
+    return joined
+
+
+def _plain_name(words: list[Word], place: int, tokens: Sequence[Token]) -> str | None:
+    name = words[place].text
+    for word in words[place + 1 : place + 6]:
+        if word.text in ("(", "[", r"\{"):
+            return name if v.PLAIN_NAMES.fullmatch(name) else None
+        if len(word.text) > 1 or not word.text.isalpha() or tokens[word.start].spaced:
+            return None
+        name += word.text
+    return None
