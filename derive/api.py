@@ -16,7 +16,7 @@ from derive.judge.findings import ALARMS, FileReport, FileWarning, Finding, Fix
 from derive.judge.pool import Pool
 from derive.judge.run import Input, Outcome, run
 from derive.report import terminal
-from derive.report.plain import location
+from derive.report.plain import mistyped_directives, visible
 from derive.settings import SettingsFinder
 
 WORST_FIRST = (*ALARMS, "unchecked", "tested", "proved", "definition")
@@ -82,7 +82,8 @@ class Result(Sequence[Finding]):
         raise TypeError("a result is neither true nor false: look at its verdict or its alarms")
 
     def __repr__(self) -> str:
-        return terminal.render(self.files, self._outcome.sources, self._verbose).rstrip("\n")
+        errors = "".join(f"error: {visible(message)}\n" for message in mistyped_directives(self.files))
+        return errors + terminal.render(self.files, self._outcome.sources, self._verbose).rstrip("\n")
 
     def _repr_html_(self) -> str:
         from derive.report import html
@@ -103,10 +104,8 @@ def check(latex: str, given: Iterable[str] = (), strict: bool = False) -> Result
         if lost := [character for character in "\a\b\f\v" if character in text]:
             raise ValueError(f"{text!r} holds the control character {lost[0]!r}: write LaTeX as a raw string, r'...'")
     result = Result(_run(Input("the formula", partial(formula_document, latex, directives)), strict), verbose=True)
-    for report in result.files:
-        for warning in report.warnings:
-            if warning.fatal:
-                raise ValueError(f"{location(report.path, warning)}: {warning.message}")
+    if errors := mistyped_directives(result.files):
+        raise ValueError(errors[0])
     return result
 
 

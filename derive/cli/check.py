@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from derive.cli.console import ProgressBar, complain, say, wants_colour
-from derive.report.plain import counted, location
+from derive.report.plain import counted, location, mistyped_directives
 
 if TYPE_CHECKING:
     from derive.cli.inputs import Gatherer
@@ -103,7 +103,7 @@ def command(
 
     for note in gatherer.notes:
         say(note)
-    errors = gatherer.errors + outcome.errors + _mistyped_directives(outcome)
+    errors = gatherer.errors + outcome.errors + mistyped_directives(outcome.reports)
     for message in errors:
         complain(message)
     if diff:
@@ -123,11 +123,6 @@ def _check(gatherer: Gatherer, strict: bool, jobs: int | None, no_cache: bool) -
     named = {given.name for given in gatherer.inputs}
     outcome.reports = [r for r in outcome.reports if r.path in named or not gatherer.excluded(r.path)]
     return outcome
-
-
-def _mistyped_directives(outcome: Outcome) -> list[str]:
-    warnings = [(report.path, warning) for report in outcome.reports for warning in report.warnings]
-    return [f"{location(path, warning)}: {warning.message}" for path, warning in warnings if warning.fatal]
 
 
 def _fix_files(outcome: Outcome, errors: list[str]) -> bool:

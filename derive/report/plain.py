@@ -35,6 +35,12 @@ def location(path: str, at: Finding | FileWarning) -> str:
     return f"{path}:{cell}{at.line}:{at.column}"
 
 
+def mistyped_directives(reports: Iterable[FileReport]) -> list[str]:
+    return [
+        f"{location(r.path, warning)}: {warning.message}" for r in reports for warning in r.warnings if warning.fatal
+    ]
+
+
 def tally(reports: Iterable[FileReport]) -> Counter[str]:
     """How many relations have each verdict, with the three alarms counted as "alarm"."""
     return Counter("alarm" if f.alarm else f.verdict for report in reports for f in report.relations)
@@ -83,4 +89,4 @@ def describe_fix(fix: Fix) -> str:
 
 
 def describe_place(place: Place) -> str:
-    return " ".join(filter(None, [place.path, place.cell and f"cell {place.cell}", f"line {place.line}"]))
+    return " ".join(filter(None, [place.path, f"cell {place.cell}" if place.cell else None, f"line {place.line}"]))

@@ -1,0 +1,8 @@
+- id: derive
+  name: derive check
+  description: Check the mathematics in LaTeX, Markdown and notebooks.
+  entry: derive check
+  language: python
+  files: (?i)\.(tex|ltx|rnw|md|markdown|qmd|rmd|ipynb)$
+  # One run uses every core itself, and sees which of the files include each other.
+  require_serial: true
