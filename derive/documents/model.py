@@ -30,7 +30,8 @@ class Source:
     def position(self, offset: int) -> tuple[int, int]:
         """The line and column of an offset, both from 1."""
         line = bisect_right(self._line_starts, offset)
-        return line, offset - self._line_starts[line - 1] + 1
+        mark = line == 1 and offset > 0 and self.text.startswith("\ufeff")  # a byte-order mark takes no column
+        return line, offset - self._line_starts[line - 1] + 1 - mark
 
 
 class Token(NamedTuple):
