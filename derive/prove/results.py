@@ -1,0 +1,26 @@
+"""What the prover hands back."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from derive.terms import Step, Term
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """A proof, or the lack of one. `proved=False` says nothing about the claim's truth."""
+
+    proved: bool
+    steps: tuple[Step, ...] = ()
+    conditions: tuple[str, ...] = ()  # what the proof takes for granted beyond the claim's own assumptions
+    cut_short: bool = False  # a clock stopped the search, so another run may do better
+
+
+@dataclass(frozen=True)
+class Worked:
+    """A closed form, with the steps that lead to it."""
+
+    term: Term
+    steps: tuple[Step, ...] = ()
+    conditions: tuple[str, ...] = ()
