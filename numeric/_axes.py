@@ -1,7 +1,7 @@
 """Eigenvalues and eigenvectors of a covariance, with the small ones right even when the features' units differ.
 
 The usual solvers are accurate relative to the largest eigenvalue only. So the rank is decided on the correlations,
-and a factor with widely different scales goes to LAPACK's Jacobi SVD, which keeps each singular value's own digits.
+and a factor with widely different scales is pivoted before its SVD, which keeps each singular value's own digits.
 """
 
 from __future__ import annotations
@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from numeric._correlation import SYMMETRY_TOLERANCE, rounding_level, spreads, symmetric
+from numeric._correlation import rounding_level, spreads, symmetric
 from numeric._inputs import Array
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
+
+_FLOAT32_ROUNDING = 2.0**-23  # a singular matrix that was once stored in float32 is slightly indefinite
 
 
 def principal_axes(covariance: ArrayLike) -> tuple[Array, Array]:
@@ -33,7 +35,7 @@ def principal_axes(covariance: ArrayLike) -> tuple[Array, Array]:
     with np.errstate(over="ignore"):
         values, vectors = np.linalg.eigh(np.clip(matrix / spread / spread[:, None], -2, 2))
     constant = matrix.diagonal() == 0
-    if values[0] < -SYMMETRY_TOLERANCE * d or matrix[constant].any():
+    if values[0] < -_FLOAT32_ROUNDING * d or matrix[constant].any():
         raise ValueError(
             "covariance is not positive definite or semidefinite: it has a negative eigenvalue. "
             "Add epsilon to its diagonal, use a diagonal covariance, or run PCA on the data"
@@ -79,13 +81,12 @@ def _axes_of_root(root: Array, spread: Array, count: int) -> tuple[Array, Array]
 def _left_singular(matrix: Array, graded: bool) -> tuple[Array, Array]:
     if not graded:
         return np.linalg.svd(matrix, full_matrices=False)[:2]
-    from scipy.linalg.lapack import dgejsv
+    from scipy import linalg
 
-    # joba=2 pivots both rows and columns; jobv=3 skips the right vectors; jobr=0 and jobp=0 leave tiny values alone.
-    singular, left, _, scaling, _, failure = dgejsv(matrix, joba=2, jobu=0, jobv=3, jobr=0, jobp=0)
-    if failure:
-        raise np.linalg.LinAlgError("the principal axes did not converge")
-    return left, singular * (scaling[0] / scaling[1])
+    # Pivoting sorts the scales along the diagonal. QR iteration respects that order; divide and conquer does not.
+    triangle, order = linalg.qr(matrix.T, mode="r", pivoting=True)
+    left, singular, _ = linalg.svd(triangle.T, full_matrices=False, lapack_driver="gesvd")
+    return left[np.argsort(order)], singular
 
 
 def _with_fixed_signs(vectors: Array) -> Array:

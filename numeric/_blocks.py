@@ -23,13 +23,24 @@ def row_blocks(points: Array, rows: int) -> Iterator[tuple[slice, Array]]:
             yield place, table[place]
 
 
+def buffer(rows: int, columns: int) -> Array:
+    """An empty array that starts on a cache line, where wide vector loads are fastest."""
+    memory = np.empty(rows * columns + 8)
+    start = -memory.ctypes.data % 64 // 8
+    return memory[start : start + rows * columns].reshape(rows, columns)
+
+
+def aligned(matrix: Array) -> Array:
+    copy = buffer(*matrix.shape)
+    copy[:] = matrix
+    return copy
+
+
 def repeated(row: Array, rows: int) -> Array:
     """The row as (rows, d). Subtracting real copies is one flat loop, far faster than broadcasting a short row."""
-    if rows * len(row) > 2 * BLOCK:
+    if len(row) >= 256 or rows * len(row) > 2 * BLOCK:
         return np.broadcast_to(row, (rows, len(row)))
-    copies = np.empty((rows, len(row)))
-    copies[:] = row
-    return copies
+    return np.repeat(row[None], rows, axis=0)
 
 
 def elementwise(kernel: Callable[..., None], *operands: Array, block: int = BLOCK) -> Values:

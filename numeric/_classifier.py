@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from numeric import _inputs
-from numeric._discriminants import LinearScores, QuadraticScores
+from numeric._discriminants import ExpandedScores, QuadraticScores
 from numeric._estimator import Estimator
 from numeric._inputs import Array
 from numeric._scatter import summarise
@@ -57,7 +57,7 @@ class GaussianClassifier(Estimator):
         groups = (rows.take(indices, axis=0) if rows.flags.c_contiguous else rows[indices] for indices in members)
         scatters = [summarise("X", group, diagonal=diagonal) for group in groups]
         if self.covariance == "shared":
-            pooled = sum(scatter.per(len(rows)) for scatter in scatters) + ridge
+            pooled = np.sum([scatter.per(len(rows)) for scatter in scatters], axis=0) + ridge
             whiteners = [Whitener("the shared covariance of X, pooled over the classes,", pooled)] * len(classes)
         else:
             whiteners = [
@@ -68,11 +68,13 @@ class GaussianClassifier(Estimator):
         self._start_fitted_state(X, rows.shape[1])
         self.classes_ = classes
         self._quadratic = QuadraticScores(scatters, whiteners, log_priors)
-        self._scores: QuadraticScores | LinearScores = self._quadratic
+        self._scores: QuadraticScores | ExpandedScores = self._quadratic
         if self.covariance == "shared":
-            plain = LinearScores(scatters, whiteners[0], log_priors, centre=np.zeros(rows.shape[1]))
+            plain = ExpandedScores(scatters, whiteners, log_priors, centre=np.zeros(rows.shape[1]))
             self.coef_, self.intercept_ = plain.slopes, plain.intercepts
-            centred = LinearScores(scatters, whiteners[0], log_priors, centre=scatters[0].mean)
+        if self.covariance != "full":
+            centre = np.sort([scatter.mean for scatter in scatters], axis=0)[len(classes) // 2]
+            centred = ExpandedScores(scatters, whiteners, log_priors, centre)
             if centred.is_accurate:
                 self._scores = centred
         return self

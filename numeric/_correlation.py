@@ -12,7 +12,7 @@ from numeric._inputs import Array
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-SYMMETRY_TOLERANCE = 1e-8
+_SYMMETRY_TOLERANCE = 1e-8
 
 
 def rounding_level(d: int) -> float:
@@ -34,7 +34,7 @@ def symmetric(name: str, value: ArrayLike, d: int | None = None) -> Array:
         raise ValueError(f"{name} must have shape ({d}, {d}) to fit the mean, not {matrix.shape}")
     spread = np.sqrt(np.abs(matrix.diagonal()))
     with np.errstate(over="ignore", under="ignore"):
-        lopsided = np.abs(matrix - matrix.T) > np.outer(SYMMETRY_TOLERANCE * spread, spread)
+        lopsided = np.abs(matrix - matrix.T) > np.outer(_SYMMETRY_TOLERANCE * spread, spread)
         if lopsided.any():
             i, j = np.argwhere(lopsided)[0]
             raise ValueError(f"{name} is not symmetric: [{i}, {j}] is {matrix[i, j]}, but [{j}, {i}] is {matrix[j, i]}")

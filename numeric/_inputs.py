@@ -15,17 +15,23 @@ Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Values: TypeAlias = Any  # a float64 scalar or array, as the shape of the input decides
 Seed: TypeAlias = "np.random.Generator | int | None"
 
+_NOT_REAL = (str, bytes, complex, np.complexfloating)  # NumPy would parse these, or drop a part of them
 
-def real(name: str, value: ArrayLike) -> Array:
+
+def real(name: str, value: Any) -> Array:
     """An array of a type that casts safely to float64. Large data are converted later, a block at a time."""
     try:
         array = np.asarray(value)
-        if array.dtype.kind == "O" or (array.dtype.kind == "f" and array.itemsize > 8):
+        if array.dtype.kind == "O":
+            if any(issubclass(kind, _NOT_REAL) for kind in set(map(type, array.flat))):
+                raise TypeError("it holds text or complex numbers")
+            if hasattr(value, "isna"):  # pandas' own missing value does not convert by itself
+                array = np.where(value.isna(), np.nan, array)
+            array = array.astype(np.float64)
+        elif array.dtype.kind == "f" and array.itemsize > 8:
             array = array.astype(np.float64)
     except (TypeError, ValueError, OverflowError) as error:
-        raise ValueError(
-            f"{name} must be real numbers in a dense, rectangular shape, with no missing values ({error})"
-        ) from None
+        raise ValueError(f"{name} must be real numbers in a dense, rectangular shape ({error})") from None
     if array.dtype.kind not in "biuf":
         raise ValueError(f"{name} must be real numbers, not {array.dtype}")
     if hasattr(value, "fill_value") and np.ma.is_masked(value):

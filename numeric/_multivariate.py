@@ -97,7 +97,7 @@ class MultivariateNormal:
         if x.shape == self._mean.shape and math.hypot(*x.tolist()) < self._safe_length:
             offset, whitener = x - self._mean, self._whitener
             white = offset * whitener.inverse if whitener.diagonal else offset.dot(whitener.inverse)
-            return self._log_peak - 0.5 * white.dot(white)
+            return np.float64(self._log_peak - math.hypot(*white.tolist()) ** 2 / 2)
         return self._whitener.distances(self._points(x), self._mean, self._to_log_density)
 
     def mahalanobis_squared(self, x: ArrayLike) -> Values:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from numeric._blocks import BLOCK, repeated
+from numeric._blocks import BLOCK, buffer, repeated
 from numeric._exact import two_sum
 from numeric._inputs import Array, require_finite
 
@@ -94,7 +94,7 @@ def _guess(X: Array, weights: Array | None) -> Array:
         rows = rows[weights[rows] > 0]
         if not len(rows):
             start = next(start for start in range(0, len(X), BLOCK) if weights[start : start + BLOCK].any())
-            rows = start + weights[start : start + BLOCK].argmax(keepdims=True)
+            rows = start + weights[start : start + BLOCK].argmax(axis=0, keepdims=True)
     ranked = np.sort(X[rows].astype(np.float64, copy=False), axis=0)
     quarter = len(rows) // 4
     around_zero = (ranked[quarter] < 0) & (ranked[-1 - quarter] > 0)  # a shift would only blur a mean near zero
@@ -111,14 +111,15 @@ def _sums_about(origin: Array, X: Array, weights: Array | None, exponent: int, d
     narrow = d <= 16
     fold = max(1, 8 // d)
     width = fold * d
-    depth = min(256 if narrow or diagonal else 1024, -(-n // fold))
+    deepest = 256 if narrow or diagonal else 2048 if d >= 256 and weights is None else 1024
+    depth = min(deepest, -(-n // fold))
     layers = max(1, min(BLOCK // (depth * width), -(-n // (depth * fold))))
     rows = layers * depth * fold
 
     origins, ones = repeated(origin, rows), np.ones(depth)
-    offsets = np.empty((rows, d))
+    offsets = buffer(rows, d)
     # Given one buffer twice, NumPy picks the symmetric product: half the work, but slower for narrow data.
-    weighted = np.empty((rows, d)) if weights is not None or (narrow and not diagonal) else offsets
+    weighted = buffer(rows, d) if weights is not None or (narrow and not diagonal) else offsets
     left, right = weighted.reshape(layers, depth, width), offsets.reshape(layers, depth, width)
     shape = (layers, width) if diagonal else (layers, width, width)
     sums, products = np.zeros((2, layers, width)), np.zeros((2, *shape))  # the subtotal and the total

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from numeric._blocks import BLOCK, repeated, row_blocks
+from numeric._blocks import BLOCK, aligned, buffer, repeated, row_blocks
 from numeric._correlation import rounding_level
 from numeric._inputs import Array, Values
 
@@ -20,7 +20,6 @@ class Whitener:
     def __init__(self, name: str, covariance: Array, remedies: str = _REMEDIES) -> None:
         variances = covariance if covariance.ndim == 1 else covariance.diagonal()
         self.d = d = len(variances)
-        self.rows = max(256, BLOCK // d)
         if variances.min() <= 0:
             feature = variances.argmin()
             raise ValueError(
@@ -44,10 +43,17 @@ class Whitener:
             self.factor = factors[0] * units  # Lᵀ, as samples are rows
             self.inverse = factors[1] / units[:, None]
         self.log_determinant = 2 * (math.fsum(np.log(pivots)) + int(exponents.sum()) * math.log(2))
+        self._prepare_for_speed(variances)
+
+    def _prepare_for_speed(self, variances: Array) -> None:
+        d = self.d
+        self.rows, width = (max(64, BLOCK // d), 32) if d <= 512 or self.diagonal else (256, 128)
         # Half of the inverse is zeros, which panels skip.
-        width = 32 if d < 256 else 64
         starts = range(0, d, width) if d >= 64 and not self.diagonal else ()
-        self._panels = [(start, self.inverse[: start + width, start : start + width].copy()) for start in starts]
+        self._panels = [(start, aligned(self.inverse[: start + width, start : start + width])) for start in starts]
+        # BLAS is slow on two columns, so four points share a row.
+        self._side_by_side = np.kron(np.eye(4), self.inverse) if d == 2 and not self.diagonal else None
+        self._precisions = 1 / variances if self.diagonal and variances.min() > 1e-200 else None
         self._ones = np.ones(d)
 
     def apply(self, offsets: Array, out: Array) -> Array:
@@ -64,9 +70,22 @@ class Whitener:
         """The inverse of `apply`."""
         return white * self.factor if self.diagonal else white @ self.factor
 
-    def squared_lengths(self, offsets: Array, scratch: Array, out: Array) -> None:
-        """Write the squared Mahalanobis length of each row. NaN may stand for infinity: see `mend_overflow`."""
-        white = self.apply(offsets, scratch)
+    def squared_lengths(self, points: Array, offsets: Array, scratch: Array, out: Array) -> None:
+        """Write the squared Mahalanobis length of each row of `offsets`, which is `points` less the mean."""
+        if self._precisions is not None:
+            np.dot(np.square(offsets, out=scratch), self._precisions, out=out)
+        elif self._side_by_side is not None and len(offsets) % 4 == 0:
+            np.matmul(offsets.reshape(-1, 8), self._side_by_side, out=scratch.reshape(-1, 8))
+            self._sum_squares(scratch, out)
+        else:
+            self._sum_squares(self.apply(offsets, scratch), out)
+        if not math.isfinite(np.maximum.reduce(out)):
+            # The two shortcuts can overflow early or spread a NaN to the next point, so take the plain way.
+            self._sum_squares(self.apply(offsets, scratch), out)
+            # An infinite or huge point meets ∞ - ∞ or 0 · ∞, but is infinitely far. Only NaN points keep NaN.
+            out[np.isnan(out) & ~np.isnan(points).any(axis=1)] = np.inf
+
+    def _sum_squares(self, white: Array, out: Array) -> None:
         if self.d >= 64:
             np.vecdot(white, white, out=out)
             return
@@ -88,21 +107,15 @@ class Whitener:
         """Squared distances from the mean. ``finish(distances, block)`` may rewrite a block's while it is in cache."""
         result = np.empty(points.size // self.d)
         rows = max(1, min(self.rows, len(result)))
-        means, offsets, scratch = repeated(mean, rows), np.empty((rows, self.d)), np.empty((rows, self.d))
+        means, offsets, scratch = repeated(mean, rows), buffer(rows, self.d), buffer(rows, self.d)
         with np.errstate(all="ignore"):
             for place, block in row_blocks(points, rows):
                 size, out = len(block), result[place]
-                self.squared_lengths(np.subtract(block, means[:size], out=offsets[:size]), scratch[:size], out)
-                mend_overflow(out, block)
+                np.subtract(block, means[:size], out=offsets[:size])
+                self.squared_lengths(block, offsets[:size], scratch[:size], out)
                 if finish:
                     finish(out, block)
         return result.reshape(points.shape[:-1])[()]
-
-
-def mend_overflow(distances: Array, block: Array) -> None:
-    """An infinite or huge point meets ∞ - ∞ or 0 · ∞ on the way, but is infinitely far. Only NaN points keep NaN."""
-    if math.isnan(distances.max()):
-        distances[np.isnan(distances) & ~np.isnan(block).any(axis=1)] = np.inf
 
 
 def _factor_and_inverse(matrix: Array) -> tuple[Array, Array] | None:

@@ -1,0 +1,118 @@
+"""Each bad input is a ValueError that names the argument and the cause."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import sparse
+
+from numeric import (
+    PCA,
+    GaussianClassifier,
+    Moments,
+    MultivariateNormal,
+    Normal,
+    NormalInverseWishart,
+    convolution_power,
+    covariance,
+    mass_radius,
+    posterior_of_mean,
+    predictive,
+    principal_axes,
+)
+
+inf, nan, I = np.inf, np.nan, np.eye(2)
+LAW = MultivariateNormal([0, 0], I)
+X, Y = [[0, 1], [1, 0], [2, 2], [5, 5], [6, 8], [8, 6]], [0, 0, 0, 1, 1, 1]
+
+CASES = [
+    ("X.*NaN", lambda: covariance([1, nan])),
+    ("X.*infinity", lambda: covariance(np.append(np.zeros(50_001), inf))),
+    ("X.*NaN", lambda: covariance([1, 2, nan], weights=[1, 1, 0])),
+    ("X.*NaN", lambda: covariance(np.ma.array([1, 2, 3], mask=[0, 1, 0]))),
+    ("X.*NaN", lambda: covariance(pd.DataFrame({"a": [1, pd.NA], "b": [1, 2]}, dtype="Int64"))),
+    ("X.*real", lambda: covariance([1j, 2])),
+    ("X.*real", lambda: covariance(np.array([np.complex128(1j), 2], dtype=object))),
+    ("X.*real", lambda: covariance(["1", "2"])),
+    ("X.*real", lambda: covariance(pd.DataFrame({"a": ["1", "2"], "b": [1, 2]}))),
+    ("X.*rectangular", lambda: covariance([[1, 2], [3]])),
+    ("X.*dense", lambda: covariance(sparse.eye(3))),
+    ("X.*shape", lambda: covariance(np.ones((2, 2, 2)))),
+    ("X.*shape", lambda: covariance(np.ones((2, 0)))),
+    ("X.*overflows", lambda: covariance([-1e200, 1e200])),
+    ("too few samples in X", lambda: covariance([1], ddof=1)),
+    ("too few samples in X", lambda: covariance([1, 2], ddof=1, weights=[0.5, 0.5])),
+    ("too few samples", lambda: Moments.of([]).mean),
+    ("ddof.*NaN", lambda: covariance(X, ddof=nan)),
+    ("weights.*negative", lambda: covariance([1, 2], weights=[2, -1])),
+    ("weights.*NaN", lambda: covariance([1, 2], weights=[2, nan])),
+    ("weights.*shape", lambda: covariance([1, 2], weights=[1])),
+    ("features", lambda: Moments.of(X) + Moments.of(Y)),
+    ("overflow", lambda: Moments.of([-1e200]) + Moments.of([1e200])),
+    ("axes.*edges", lambda: Moments.of_histogram([1, 2], [0, 1, 2])),
+    ("axes.*NaN", lambda: Moments.of_histogram([1, 2], [0, nan])),
+    ("counts.*negative", lambda: Moments.of_histogram([1, -2], [0, 1])),
+    ("variance.*positive", lambda: Normal(0, [1, 0])),
+    ("mean.*infinity", lambda: Normal(inf, 1)),
+    (r"x \(3,\), mean \(2,\)", lambda: Normal([0, 1], 1).pdf([1, 2, 3])),
+    ("x is constant.*variance", lambda: Normal.fit([0.1] * 7)),
+    ("x.*shape", lambda: Normal.fit(X)),
+    ("a must not be greater than b", lambda: Normal(0, 1).probability([0, 2], 1)),
+    ("n must be a whole number", lambda: Normal(0, 1).sample(-1, 0)),
+    ("rng", lambda: LAW.sample(1, "seed")),
+    ("covariance.*shape", lambda: MultivariateNormal([0, 0, 0], I)),
+    ("covariance.*square", lambda: MultivariateNormal([0, 0], [1, 1])),
+    ("covariance.*NaN", lambda: MultivariateNormal([0, 0], I * nan)),
+    ("covariance.*symmetric", lambda: MultivariateNormal([0, 0], [[1e-20, 1e-21], [0, 1e-20]])),
+    ("covariance.*positive definite.*epsilon", lambda: MultivariateNormal([0, 0], [[1, 2], [2, 1]])),
+    ("covariance.*positive definite", lambda: MultivariateNormal([0, 0], [[1e-300, 1e300], [1e300, 1e-300]])),
+    ("covariance.*feature 1.*epsilon", lambda: MultivariateNormal([0, 0], [[1, 0], [0, -1]])),
+    ("X.*too few samples.*epsilon", lambda: MultivariateNormal.fit(X[:2])),
+    ("epsilon.*negative", lambda: MultivariateNormal.fit(X, epsilon=-1)),
+    ("x.*shape", lambda: LAW.logpdf(np.ones(1))),
+    ("x.*shape", lambda: LAW.pdf(1)),
+    ("R.*shape", lambda: LAW.project([1, 2, 3])),
+    ("R.*non-zero", lambda: LAW.project([0, 0])),
+    ("A.*independent", lambda: LAW.affine([[1, 0], [0, 1], [0.3, 0.7]], 0)),
+    ("b.*shape", lambda: LAW.affine(I, [1])),
+    ("mass", lambda: LAW.ellipse(1)),
+    ("d = 2", lambda: MultivariateNormal([0], [[1]]).ellipse(0.5)),
+    ("mass", lambda: mass_radius(95, 2)),
+    ("d must be a whole number", lambda: mass_radius(0.5, 1.5)),
+    ("covariance.*negative", lambda: principal_axes([[1e20, 0], [0, -1e-20]])),
+    ("covariance.*negative", lambda: principal_axes([[1, 1e-9], [1e-9, 0]])),
+    ("covariance.*symmetric", lambda: principal_axes([[1, 1], [0, 1]])),
+    ("n_components", lambda: PCA(3).fit(X)),
+    ("n_components", lambda: PCA(0.9).fit(X)),
+    ("too few samples", lambda: PCA().fit(X[:1])),
+    ("not fitted", lambda: PCA().transform(X)),
+    ("X.*shape", lambda: PCA(1).fit(X).inverse_transform(X)),
+    ("no parameter 'size'", lambda: PCA().set_params(size=1)),
+    ("covariance.*'tied'", lambda: GaussianClassifier("tied").fit(X, Y)),
+    ("priors.*sum", lambda: GaussianClassifier(priors=[1, 1]).fit(X, Y)),
+    ("priors.*negative", lambda: GaussianClassifier(priors=[2, -1]).fit(X, Y)),
+    ("priors.*shape", lambda: GaussianClassifier(priors=[1]).fit(X, Y)),
+    ("y.*shape", lambda: GaussianClassifier().fit(X, Y[1:])),
+    ("y.*shape", lambda: GaussianClassifier().fit(X, Y).score(X, [0])),
+    ("y.*NaN", lambda: GaussianClassifier().fit(X, [nan, *Y[1:]])),
+    ("y.*None", lambda: GaussianClassifier().fit(X, [None, *Y[1:]])),
+    ("y.*NaN", lambda: GaussianClassifier().fit(X, ["a", "a", "a", nan, nan, nan])),
+    ("class 1.*feature 0", lambda: GaussianClassifier("diagonal").fit([0, 1, 2, 0.1, 0.1, 0.1], Y)),
+    ("shared.*epsilon", lambda: GaussianClassifier("shared").fit(Y, Y)),
+    ("X.*shape", lambda: GaussianClassifier().fit(X, Y).predict([1, 2])),
+    ("variance.*positive", lambda: posterior_of_mean(Normal(0, 1), [1], 0)),
+    ("x.*NaN", lambda: posterior_of_mean(Normal(0, 1), [nan], 1)),
+    ("posterior.*Normal", lambda: predictive((0, 1), 1)),
+    ("strength.*positive", lambda: NormalInverseWishart([0, 0], 0, I, 3)),
+    ("dof", lambda: NormalInverseWishart([0, 0], 1, I, 1)),
+    ("scale.*positive definite", lambda: NormalInverseWishart([0, 0], 1, np.ones((2, 2)), 3)),
+    ("X.*shape", lambda: NormalInverseWishart([0, 0], 1, I, 3).update([1, 2])),
+    ("pmf.*negative", lambda: convolution_power([1, -1], 2)),
+    ("pmf.*zero", lambda: convolution_power([0, 0], 2)),
+    ("n must be a whole number", lambda: convolution_power([1, 1], 2.5)),
+]
+
+
+@pytest.mark.parametrize(("message", "call"), CASES, ids=[message for message, _ in CASES])
+def test_bad_input_is_refused(message, call):
+    with pytest.raises(ValueError, match=message):
+        call()
