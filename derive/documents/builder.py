@@ -10,7 +10,7 @@ from derive.documents.formulas import expand_formula
 from derive.documents.model import Boundary, Directive, Formula, Item, Notice, Prose, Source
 from derive.documents.stream import lex
 
-_GAP = re.compile(f"[{BLANKS}\n]+")
+_GAP = re.compile(f"[{BLANKS}\n]{{2,}}|[{BLANKS[1:]}\n]")  # all white space but a single plain space
 
 
 def _one_gap(match: re.Match[str]) -> str:

@@ -83,13 +83,19 @@ def _only(stream: Stream, definitions: Definitions) -> Sequence[Token]:
     return () if replaced else shown
 
 
-def _pause(stream: Stream, definitions: Definitions) -> Sequence[Token]:
+def _if_starred(stream: Stream, definitions: Definitions) -> Sequence[Token]:
+    starred, plain = _argument(stream), _argument(stream)
+    return starred if stream.take("*") else plain
+
+
+def _nothing(stream: Stream, definitions: Definitions) -> Sequence[Token]:
     return ()
 
 
 CHOOSERS: dict[str, Chooser] = {
     "\\ifthenelse": partial(_branch, _ifthen_test, "TF"),
     "\\@ifundefined": partial(_branch, _is_undefined_name, "TF"),
+    "\\@ifstar": _if_starred,
     "\\ifdef": partial(_branch, _is_defined, "TF"),
     "\\ifundef": partial(_branch, _is_defined, "FT"),
     "\\ifstrequal": partial(_branch, _are_equal, "TF"),
@@ -99,7 +105,7 @@ CHOOSERS: dict[str, Chooser] = {
     "\\temporal": partial(_pick, 1, 3),
     **dict.fromkeys(commands("ifblank ifstrempty"), partial(_branch, _is_blank, "TF")),
     **dict.fromkeys(commands("uncover visible invisible onslide alert action structure"), _reveal),
-    **dict.fromkeys(commands("pause xspace relax protect global long delimsize makeatletter makeatother"), _pause),
+    **dict.fromkeys(commands("pause xspace relax protect global long delimsize makeatletter makeatother"), _nothing),
     **{
         f"\\If{name}{branches}": partial(_branch, test, branches)
         for name, test in (("NoValue", _is_absent), ("Value", _is_present), ("Boolean", _is_set), ("Blank", _is_blank))
@@ -107,8 +113,8 @@ CHOOSERS: dict[str, Chooser] = {
     },
 }
 # In prose, every slide's text is read; in a formula, they would run together.
-MATHS_CHOOSERS = CHOOSERS | {"\\only": _only, "\\ensuremath": partial(_pick, 0, 1)}
-PROSE_CHOOSERS = CHOOSERS | {"\\only": _reveal}
+MATHS_CHOOSERS: dict[str, Chooser] = {**CHOOSERS, "\\only": _only, "\\ensuremath": partial(_pick, 0, 1)}
+PROSE_CHOOSERS: dict[str, Chooser] = {**CHOOSERS, "\\only": _reveal}
 
 
 def opens_conditional(text: str, stream: Stream) -> bool:

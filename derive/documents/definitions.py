@@ -7,7 +7,7 @@ from functools import partial
 
 from derive.documents.macros import OPTIONAL, REQUIRED, STAR, Definitions, Macro, Parameter, placeless
 from derive.documents.model import Token
-from derive.documents.stream import Stream, lex, spelling
+from derive.documents.stream import PARAGRAPH, Stream, lex, spelling
 from derive.documents.vocabulary import MATHS_ENVIRONMENTS, commands
 
 Definer = Callable[[Stream, Definitions], None]
@@ -136,9 +136,10 @@ def _let(stream: Stream, definitions: Definitions) -> None:
         definitions.define(name, definitions.macros.get(text, Macro((meaning[0],), final=True)))
 
 
-def _operator(stream: Stream, definitions: Definitions) -> None:
+def _wrapped(command: str, stream: Stream, definitions: Definitions) -> None:
+    """A macro for its body as the argument of `command`."""
     name, body = _name(stream), _body(stream)
-    definitions.define(name, Macro((*lex("\\operatorname{"), *body, *lex("}"))))
+    definitions.define(name, Macro((*lex(command + "{"), *body, *lex("}"))))
 
 
 def _paired_delimiter(form: str, stream: Stream, definitions: Definitions) -> None:
@@ -165,6 +166,14 @@ def _switch(stream: Stream, definitions: Definitions) -> None:
             definitions.define(f"\\{name[3:]}{value}", Macro(tuple(lex(f"\\let{name}\\if{value}"))))
 
 
+def define_all(latex: str, definitions: Definitions) -> None:
+    """Carry out the definitions in a text that holds nothing else."""
+    stream = Stream(latex)
+    while token := stream.next():
+        if token.text != PARAGRAPH:
+            DEFINERS[token.text](stream, definitions)
+
+
 def _unread_environment(stream: Stream, definitions: Definitions) -> None:
     definitions.unread.add(_name(stream))
 
@@ -187,7 +196,8 @@ DEFINERS: dict[str, Definer] = {
         ("NewEnviron RenewEnviron", _environ),
         ("def gdef edef xdef", _def),
         ("let LetLtxMacro NewCommandCopy RenewCommandCopy", _let),
-        ("DeclareMathOperator", _operator),
+        ("DeclareMathOperator", partial(_wrapped, "\\operatorname")),
+        ("bmdefine DeclareBoldMathCommand", partial(_wrapped, "\\boldsymbol")),
         ("DeclarePairedDelimiter", partial(_paired_delimiter, "")),
         ("DeclarePairedDelimiterX", partial(_paired_delimiter, "X")),
         ("DeclarePairedDelimiterXPP", partial(_paired_delimiter, "XPP")),

@@ -12,7 +12,9 @@ from derive.documents.stream import Stream, spelling
 _CALL_COST = 10
 _ORDINARY_COST = 2_000
 _NAMING = ("\\csname", "\\expandafter")
+_EDGES = ("\\begin", "\\end")
 _BRANCHING = ("\\else", "\\fi")
+_BUILT_IN = frozenset((*DEFINERS, *MATHS_CHOOSERS, *_NAMING, *_EDGES, *_BRANCHING))
 
 
 class Expander:
@@ -24,8 +26,12 @@ class Expander:
         self._branches: list[bool | None] = []  # for each open conditional, the value of its test
         self._spent = 0
         # What costly formulas may spend in all, so that a runaway macro used a thousand times is still quick.
-        self._reserve = 10 * limits.EXPANSION_TOKENS
+        self._reserve = 3 * limits.EXPANSION_TOKENS
         self._culprit = ""
+
+    def allow_for(self, text: str) -> None:
+        """Widen the budget for one more file: a longer one has more long formulas and arguments."""
+        self._reserve += 5 * len(text)
 
     def start_afresh(self) -> None:
         """Begin a new formula or stretch of prose, with its own budget."""
@@ -41,12 +47,20 @@ class Expander:
             macro = self.definitions.macros.get(token.text)
             if macro and (maths or self.expands_in_prose(token.text)):
                 if macro.final:
-                    return Token(macro.body[0].text, token.start, token.end, True, token.spaced)
-                if not self._call(macro, token, stream, as_argument):
-                    return token
-            elif not self._obey(token, stream, maths):
+                    token = Token(macro.body[0].text, token.start, token.end, True, token.spaced)
+                elif self._call(macro, token, stream, as_argument):
+                    continue
+            if not self._obey(token, stream, maths):
                 return token
         return None
+
+    def leaves_alone(self, texts: set[str]) -> bool:
+        """Whether expansion would change none of the tokens of a formula, which is quick to tell."""
+        return (
+            self.definitions.macros.keys().isdisjoint(texts)
+            and _BUILT_IN.isdisjoint(texts)
+            and not any(text.startswith("\\if") for text in texts)
+        )
 
     def expands_in_prose(self, text: str) -> bool:
         """Whether a command is the author's own: the built-in fallbacks are for formulas."""
@@ -84,6 +98,8 @@ class Expander:
     def _obey(self, token: Token, stream: Stream, maths: bool) -> bool:
         """Carry out a command that is built in here, if `token` is one."""
         text = token.text
+        if text not in _BUILT_IN and not text.startswith("\\if"):
+            return False
         if definer := DEFINERS.get(text):
             definer(stream, self.definitions)
         elif chooser := (MATHS_CHOOSERS if maths else PROSE_CHOOSERS).get(text):
@@ -94,6 +110,8 @@ class Expander:
                 stream.push(chosen)
         elif text in _NAMING:
             self._build_name(token, stream)
+        elif text in _EDGES and (name := stream.between("{", "}")):  # the name came from a macro's argument
+            stream.push([Token(f"{text}{{{spelling(name)}}}", token.start, max(token.end, stream.reached), True)])
         elif text in _BRANCHING:
             self._end_branch(text, stream)
         elif text in self.definitions.switches or opens_conditional(text, stream):

@@ -2,9 +2,9 @@
 
 from functools import cache
 
-from derive.documents.definitions import DEFINERS
+from derive.documents.definitions import define_all
 from derive.documents.macros import Definitions, Macro
-from derive.documents.stream import Stream, lex
+from derive.documents.stream import lex
 
 _OPERATORS = "Var var Cov cov Corr corr tr Tr trace diag rank sign sgn erf erfc argmin argmax softmax logit KL"
 
@@ -94,6 +94,12 @@ _PACKAGES = r"""
 \def\qand{\qq{and}} \def\qor{\qq{or}} \def\qif{\qq{if}} \def\qfor{\qq{for}} \def\qthen{\qq{then}}
 """
 
+# The physics package changes the meaning of these, so they wait until it is loaded.
+_PHYSICS = r"\def\div{\nabla\cdot} \def\curl{\nabla\times} \def\var{\delta}" + "".join(
+    rf"\let\@{name}\{name} \NewDocumentCommand\{name}{{o}}{{\@{name}\IfValueT{{#1}}{{^{{#1}}}}}}"
+    for name in ("sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh", "log", "ln")
+)
+
 
 class _Trusted(Definitions):
     """Takes every definition, also one that names a helper defined further down."""
@@ -107,13 +113,17 @@ def _fallback_macros() -> dict[str, Macro]:
     definitions = _Trusted()
     bodies = _SHORTHANDS | {name: f"\\operatorname{{{name}}}" for name in _OPERATORS.split()}
     for names, body in bodies.items():
+        tokens = tuple(lex(body))
         for name in names.split():
-            definitions.define("\\" + name, Macro(tuple(lex(body))))
-    stream = Stream(_PACKAGES)
-    while token := stream.next():
-        if definer := DEFINERS.get(token.text):
-            definer(stream, definitions)
+            definitions.define("\\" + name, Macro(tokens, final=len(tokens) == 1))
+    define_all(_PACKAGES, definitions)
     return definitions.macros
+
+
+def load_known_package(name: str, definitions: Definitions) -> None:
+    """Define what a package that is not at hand changes in standard commands."""
+    if name == "physics" and "\\@sin" not in definitions.macros:
+        define_all(_PHYSICS, definitions)
 
 
 def fallbacks() -> Definitions:

@@ -11,7 +11,8 @@ from derive.documents.stream import PARAGRAPH, Stream
 from derive.documents.symbols import plain_symbols
 from derive.documents.vocabulary import ARGUMENT_COUNTS, LAYOUT_OPENERS, commands
 
-_TAKE_OVERLAYS = commands("color textcolor textbf textit emph label")
+_TAKE_OVERLAYS = commands("color textcolor textbf textit emph")
+_TAKE_MORE = _TAKE_OVERLAYS | LAYOUT_OPENERS
 
 
 def maths_tokens(stream: Stream, expander: Expander) -> Iterator[Token]:
@@ -56,8 +57,9 @@ def expand_formula(
     source: Source, written: Sequence[Token], expander: Expander, display: bool, start: int, end: int
 ) -> Formula:
     """A formula whose extent is already known."""
-    if problem := _excess(written):
-        return make_formula(source, (), display, start, end, problem)
+    texts = {token.text for token in written}
+    if (expander.leaves_alone(texts) and _TAKE_MORE.isdisjoint(texts)) or _excess(written):
+        return make_formula(source, written, display, start, end, None)
     tokens = list(maths_tokens(Stream.of(written), expander))
     problem, expander.problem = expander.problem, None
     return make_formula(source, tokens, display, start, end, problem)
@@ -66,7 +68,7 @@ def expand_formula(
 def _excess(tokens: Sequence[Token]) -> str | None:
     if len(tokens) > limits.FORMULA_TOKENS:
         return f"the formula is longer than the limit of {limits.FORMULA_TOKENS:,} tokens"
-    if len(tokens) > limits.BRACE_DEPTH:
+    if [token.text for token in tokens].count("{") > limits.BRACE_DEPTH:
         depth = 0
         for token in tokens:
             depth += (token.text == "{") - (token.text == "}")

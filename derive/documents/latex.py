@@ -6,8 +6,10 @@ from collections.abc import Callable
 from typing import Protocol
 
 from derive.documents.builder import Builder
-from derive.documents.dollars import opens_another, spans_prose
+from derive.documents.definitions import DEFINERS
+from derive.documents.dollars import opens_another, opens_another_display
 from derive.documents.expansion import Expander
+from derive.documents.fallbacks import load_known_package
 from derive.documents.formulas import drop_layout, expand_formula, make_formula, maths_tokens
 from derive.documents.model import Formula, Item, Source, Token
 from derive.documents.stream import PARAGRAPH, Stream, spelling
@@ -28,6 +30,8 @@ _REFERENCES = commands("ref eqref cref Cref autoref")
 _INPUTS = commands("input include subfile SweaveInput")
 _IMPORTS = commands("import subimport inputfrom subinputfrom includefrom subincludefrom")
 _PACKAGES = {"\\usepackage": ".sty", "\\RequirePackage": ".sty", "\\documentclass": ".cls", "\\LoadClass": ".cls"}
+_DEFINING = _INPUTS | _IMPORTS | frozenset(DEFINERS)
+_DEFINING |= commands("else fi expandafter IfFileExists InputIfFileExists endinput end{document}")
 # Commands with so many arguments that are not words of the text.
 _SETTINGS = dict.fromkeys(
     commands(
@@ -46,6 +50,10 @@ _PRINTED |= {"\\" + character: character for character in "%&$#_{}"}
 class Includer(Protocol):
     """Reads the other files that a LaTeX file names."""
 
+    skimming: bool  # only definitions are wanted from here on
+
+    def begin_document(self) -> None: ...
+
     def include(self, name: str, reader: LatexReader, start: int, required: bool = True) -> None: ...
 
     def load_package(self, name: str, reader: LatexReader) -> None: ...
@@ -60,15 +68,18 @@ class LatexReader:
         self._expander = expander
         self._includer = includer
         self._stream = Stream(source.text, unread=expander.definitions.unread)
+        expander.allow_for(source.text)
         self._seen: set[tuple[Token, ...]] = set()
 
     def read(self) -> None:
         stream, builder = self._stream, self.builder
         while True:
+            if self._includer.skimming:
+                stream.skim(self._may_define)
             start = stream.offset
             if words := stream.words():
                 self._catch_up(start)
-                builder.prose(words, start)
+                builder.prose(words.replace("~", " ").replace("&", " "), start)
             token = self._next_in_prose()
             if token is None or token.text in ("\\end{document}", "\\endinput"):
                 break
@@ -78,6 +89,15 @@ class LatexReader:
             self._handler(token.text)(token)
         self._catch_up(stream.offset)
         builder.flush()
+
+    def _may_define(self, text: str) -> bool:
+        """Whether a command can change what is defined, by itself or as a macro for one that can."""
+        definitions = self._expander.definitions
+        if text in definitions.authored:
+            return any(token.text in _DEFINING for token in definitions.macros[text].body)
+        if text.startswith("\\begin{"):
+            return environment_name(text) in definitions.unread
+        return text in _DEFINING or text.startswith("\\if")
 
     def _next_in_prose(self) -> Token | None:
         stream, expander = self._stream, self._expander
@@ -158,6 +178,7 @@ class LatexReader:
         name = environment_name(token.text)
         if name == "document":
             self.builder.discard_text()  # the settings of a preamble are no prose
+            self._includer.begin_document()
         elif name not in LAYOUT_ENVIRONMENTS and not token.expanded:
             self.builder.boundary("block", token.start)
 
@@ -166,6 +187,7 @@ class LatexReader:
         if text in _PACKAGES:
             stream.between()
             for name in self._file_name().split(","):
+                load_known_package(name.strip(), self._expander.definitions)
                 self._includer.load_package(name.strip() + _PACKAGES[text], self)
         elif text.endswith("IfFileExists"):
             name, found, _ = self._file_name(), stream.argument(), stream.argument()
@@ -198,7 +220,9 @@ class LatexReader:
         if opener.text == "$" and (second := self._second_dollar()):
             opener = opener._replace(text="$$", end=second.end)
         elif opener.text in LAYOUT_OPENERS:
+            stream.reached = opener.end
             drop_layout(stream)
+            opener = opener._replace(end=max(opener.end, stream.reached))
         tokens, closer = self._to_closer(opener, nesting=True)
         if closer is None and opener.text[0] == "$" and any(token.text == "$" for token in tokens):
             stream.retreat(tokens)  # a `\text{` that is never closed hid the closing sign
@@ -263,5 +287,5 @@ class LatexReader:
         if opener.expanded or closer.expanded:
             return True
         if opener.text == "$$":
-            return not spans_prose(self.source.text[opener.end : closer.start])
+            return not opens_another_display(self.source.text, opener.end, closer.start)
         return opener.text != "$" or not opens_another(self.source.text, opener.start, closer.start)

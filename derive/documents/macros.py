@@ -131,4 +131,6 @@ class Definitions:
         self.authored.add(name)
 
     def _is_program(self, text: str) -> bool:
-        return text in PROGRAMMING or (len(text) > 2 and "@" in text and text not in self.macros)
+        return text in PROGRAMMING or (
+            len(text) > 2 and "@" in text and text not in self.macros and text != "\\@ifstar"
+        )

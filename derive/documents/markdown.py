@@ -7,12 +7,12 @@ import re
 from derive.documents.builder import Builder
 from derive.documents.characters import BLANK, BLANKS, EMPTY_LINE
 from derive.documents.definitions import DEFINERS
-from derive.documents.dollars import opens_another, spans_prose
+from derive.documents.dollars import opens_another, opens_another_display
 from derive.documents.escapes import unescape
 from derive.documents.expansion import Expander
 from derive.documents.formulas import drop_layout, expand_formula
-from derive.documents.model import Item, Source
-from derive.documents.stream import Stream
+from derive.documents.model import Item, Source, Token
+from derive.documents.stream import Stream, lex
 from derive.documents.vocabulary import LAYOUT_OPENERS, MATHS_ENVIRONMENTS, ROW_ENVIRONMENTS, TEXT_COMMANDS
 
 
@@ -38,14 +38,18 @@ _LINE = re.compile(
     )""",
     re.VERBOSE,
 )
+_HTML_TAG = r"""</?[a-zA-Z][a-zA-Z0-9]*+(?:\s++[\w-]++=(?:"[^"]{0,2000}+"|'[^']{0,2000}+'|[\w%]++))*+\s*+/?>"""
+_LINK_TARGET = r"""\]\((?:[^\s()\[]|\([^\s()]*+\)){0,2000}+(?:\ "[^"\n]{0,200}")?\)"""
+_ATTRIBUTES = r"\{[\#.][a-zA-Z][^{}\n$]{0,200}\}"
 _MARK = re.compile(
-    rf"""(?=[\n$`<\\\]{{:])(?:(?P<line>\n)
+    rf"""(?=[\n$`<\\\]{{:@])(?:(?P<line>\n)
       | (?P<dollars>\$\$?)
       | (?P<role>\{{math\}}|:math:|:(?:eqref|numref|eqlabel|label):)?(?P<ticks>`+)
       | (?P<comment><!--)
       | <(?P<raw>pre|code|script|style)\b
-      | (?P<markup></?[a-zA-Z][a-zA-Z0-9]*(?:\s+[\w-]+=(?:"[^"]{{0,2000}}"|'[^']{{0,2000}}'|[\w%]+))*\s*/?>|<https?:[^\s<>]*>
-                 | \]\((?:[^\s()]|\([^\s()]*\)){{0,2000}}(?:\ "[^"\n]{{0,200}}")?\) | \{{[\#.][a-zA-Z][^{{}}\n$]{{0,200}}\}})
+      | (?P<markup>{_HTML_TAG} | <https?:[^\s<>]*> | {_LINK_TARGET} | {_ATTRIBUTES})
+      | (?:\\(?:eq|c|auto)?ref\{{|\\@ref\()(?P<reference>[^{{}}()\n]{{1,200}})[}})]
+      | @(?P<quarto_reference>eq-[\w-]+)
       | (?P<bracket>\\\\?[\[(])
       | \\begin\{{(?P<environment>{_any_of(MATHS_ENVIRONMENTS | ROW_ENVIRONMENTS)})\}}
       | (?P<definition>{_DEFINER})
@@ -55,8 +59,12 @@ _MARK = re.compile(
 )
 _IN_DOLLARS = re.compile(rf"(?P<text>(?:{_any_of(TEXT_COMMANDS)})\s*\{{)|\\[^\n]|[${{}}`]|\n{BLANK}*\n")
 _DOUBLE_DOLLAR = re.compile(r"(?<!\\)(?:\\\\)*+(\$\$)")
-_PRICE = re.compile(rf"\$\d[\d,.]*+[kKMB]?(?:[{BLANKS}\n)/;:!?*–-]|\Z)|(?<=\d)\$|\$(?:[{BLANKS}\n).,]|\Z)")
+_LABEL = re.compile(rf"{BLANK}*\{{#([\w:-]+)\}}|{BLANK}*\n{BLANK}*:eqlabel:`([\w:-]+)`")
+_PRICE = re.compile(
+    rf"\$\d[\d,.]*+[kKMB]?(?:[{BLANKS}\n)/;:!?*–-]|\Z)|(?<=\d)\$|\$(?![^{BLANKS}\n).,]|[^\n]{{0,80}}(?:=|\\[a-zA-Z]))"
+)
 _DECORATION = re.compile(r"\*+|(?<!\w)_+|(?<!_)_++(?!\w)|!?\[|\]|~~|&nbsp;")
+_WORD = re.compile(rf"{BLANK}[a-zA-Z]{{2,}}{BLANK}")
 _MATHEMATICAL = re.compile(r"[\\=^_<>+]")
 _DIRECTIVE = re.compile(rf"[{BLANKS}\n-]*derive{BLANK}*:")
 _ESCAPES = re.compile(r"\\[_*<]|\\\\\S|&\w+;")
@@ -119,6 +127,8 @@ class MarkdownReader:
                 return self._environment(mark)
             case "definition":
                 return self._definition(start)
+            case "reference" | "quarto_reference":
+                self._builder.prose(f"({mark['reference'] or mark['quarto_reference']})", start)
             case "escape":
                 self._builder.prose(mark["escape"], start)
         return end
@@ -213,11 +223,12 @@ class MarkdownReader:
 
     def _display(self, start: int) -> int:
         closer = _DOUBLE_DOLLAR.search(self._text, start + 2)
-        if closer is None or spans_prose(self._unquoted(start + 2, closer.start(1))):
+        if closer is None or opens_another_display(self._text, start + 2, closer.start(1)):
             self._builder.unclosed("$$", start)
             return start + 2
-        self._formula(start + 2, closer.start(1), True)
-        return closer.end()
+        label = _LABEL.match(self._text, closer.end())
+        self._formula(start + 2, closer.start(1), True, label and (label[1] or label[2]))
+        return label.end() if label else closer.end()
 
     def _inline(self, start: int) -> int:
         text = self._text
@@ -242,9 +253,11 @@ class MarkdownReader:
     def _is_price(self, opener: int, closer: int) -> bool:
         """Whether a sign that could mark a price does, although another sign follows in its paragraph."""
         text = self._text
+        plain = not _MATHEMATICAL.search(text, opener, closer)
         if text[opener + 1].isdigit():
-            return text[closer + 1 : closer + 2].isdigit()
-        return text[opener - 1 : opener].isdigit() and not _MATHEMATICAL.search(text, opener, closer)
+            worded = text[closer - 1] in BLANKS + "\n(" or _WORD.search(text, opener, closer) is not None
+            return (worded and plain) or text[closer + 1 : closer + 2].isdigit()
+        return plain and text[opener - 1 : opener].isdigit()
 
     def _closing_dollar(self, start: int) -> int | None:
         """The next `$` of the paragraph outside `\\text{...}`; failing that, the first inside."""
@@ -307,14 +320,16 @@ class MarkdownReader:
         marks = rf"(?<=\n)(?:{BLANK}*+>){{1,{opening[0].count('>')}}}"
         return re.sub(marks, _blanked, written)
 
-    def _formula(self, start: int, end: int, display: bool) -> None:
+    def _formula(self, start: int, end: int, display: bool, label: str | None = None) -> None:
         written = self._unquoted(start, end)
         stream = Stream(self._text, start, end)
-        tokens = [
-            token for token in iter(stream.next, None) if token.text != ">" or written[token.start - start] == ">"
-        ]
+        tokens = stream.rest()
+        if ">" in self._text[start:end]:
+            tokens = [token for token in tokens if token.text != ">" or written[token.start - start] == ">"]
         for directive in stream.directives:
             self._builder.directive(*directive)
         if _ESCAPES.search(written):
             tokens = unescape(tokens, self._text, display)
+        if label and tokens:
+            tokens += [Token(token.text, end, end, True) for token in lex(f"\\label{{{label}}}")]
         self._builder.formula(expand_formula(self._source, tokens, self._expander, display, start, end))

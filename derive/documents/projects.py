@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from dataclasses import dataclass
 
 from derive.documents import limits
@@ -13,10 +12,6 @@ from derive.documents.files import load
 from derive.documents.latex import LatexReader
 from derive.documents.macros import Definitions
 from derive.documents.model import Directive, Document, DocumentError, Item, Source
-
-_MAY_DEFINE = re.compile(
-    r"\\(?:[gex]?def|let|(?:re)?new|provide|Declare|(?:Ren|N)ew|input|include\b|sub(?:file|import)|import)"
-)
 
 
 def locate(name: str, folders: list[str]) -> str | None:
@@ -32,6 +27,7 @@ class Project:
         self.document = document
         self.expander = expander
         self.files: set[str] = set()  # the real paths of all that was read
+        self.skimming = False
         self._folder = folder  # where TeX would run
         self._open: list[str] = []
 
@@ -41,6 +37,9 @@ class Project:
         self._open.append(real)
         LatexReader(source, items, self.expander, self).read()
         self._open.pop()
+
+    def begin_document(self) -> None:
+        """Note that the preamble has ended."""
 
     def include(self, name: str, reader: LatexReader, start: int, required: bool = True) -> None:
         path = self._locate(name, reader)
@@ -85,11 +84,11 @@ class _Survey(Project):
         self.at_input: dict[str, Definitions] = {}
 
     def read_input(self, source: Source, items: list[Item]) -> None:
-        real = os.path.realpath(source.path)
-        self.at_input[real] = self.expander.definitions.copy()
-        self.files.add(real)
-        if _MAY_DEFINE.search(source.text) or "derive" in source.text:
-            self.read(source, items)
+        self.at_input[os.path.realpath(source.path)] = self.expander.definitions.copy()
+        self.read(source, items)
+
+    def begin_document(self) -> None:
+        self.skimming = True
 
 
 @dataclass(frozen=True)

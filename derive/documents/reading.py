@@ -87,7 +87,7 @@ def _guess_kind(text: str) -> str:
 def _start(document: Document, preambles: Iterable[Path], inherited: Definitions | None = None) -> Expander:
     """An expander with the definitions of the root and then the preambles, whose directives open the document."""
     definitions = inherited or fallbacks()
-    if paths := tuple(map(os.fspath, preambles)):
+    if paths := tuple(os.fspath(path) for path in preambles):
         preamble = read_preambles(paths)
         definitions.update(preamble.definitions)
         document.items += preamble.directives

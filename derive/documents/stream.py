@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from derive.documents.characters import BLANK, BLANKS, EMPTY_LINE, INVISIBLE, printable
 from derive.documents.model import Token
@@ -12,9 +12,11 @@ from derive.documents.vocabulary import UNREAD_ENVIRONMENTS
 
 PARAGRAPH = "\\par"
 
+_PLAIN = r"[!-$&-;=-\[\]-~]|\\(?!begin|end|verb|url|href|lstinline|mintinline|Sexpr)[a-zA-Z@]+|\\[!-?\\{-~]|<(?!<)"
+_PLAIN_NEXT = re.compile(rf"([ \t]*+(?:\r?\n[ \t]*+)?+)({_PLAIN})")
 _NEXT = re.compile(
     rf"""([{BLANKS}\n]*+)(?:
-        (?P<plain>[!-$&-;=-\[\]-~]|<(?!<)|\\(?!begin|end|verb|url|href|lstinline|mintinline|Sexpr)[a-zA-Z@]+)
+        (?P<plain>{_PLAIN})
       | (?P<environment>\\(?P<edge>begin|end){BLANK}*\{{{BLANK}*(?P<name>[\w*@:-]{{1,60}}){BLANK}*\}})
       | (?P<comment>%[^\r\n]*)
       | (?P<code>\\(?:verb\*?|lstinline(?:\[[^\]\n]{{0,200}}\])?|mintinline\{{\w+\}})
@@ -28,6 +30,7 @@ _NEXT = re.compile(
 )
 _DIRECTIVE = re.compile(rf"%+{BLANK}*derive{BLANK}*:")
 _CHUNK_END = re.compile(r"^[ \t]*@(?!\S)", re.MULTILINE)
+_COMMAND_OR_COMMENT = re.compile(r"\\(?:begin\{[^{}]*\}|end\{document\}|[a-zA-Z@]+|.)|%")
 _WORDS = re.compile(r"[^\\$%{}<]*[^\\$%{}<" + BLANKS + r"\n]")
 
 
@@ -38,7 +41,7 @@ def spelling(tokens: Iterable[Token]) -> str:
 
 def lex(text: str, start: int = 0, end: int | None = None) -> list[Token]:
     """All tokens of a stretch of text, with no macro expanded."""
-    return list(iter(Stream(text, start, end).next, None))
+    return Stream(text, start, end).rest()
 
 
 def within(commands: Collection[str], tokens: Iterable[Token]) -> Iterator[bool]:
@@ -69,7 +72,7 @@ class Stream:
         self.unclosed: deque[tuple[str, int]] = deque()  # verbatim openers with no end, and their offsets
         self._unread = unread
         self._endless: set[str] = set()
-        self._patience = 100_000 + 4 * (self.end - start)
+        self._patience = 100_000 + 5 * (self.end - start)
 
     @classmethod
     def of(cls, tokens: Sequence[Token]) -> Stream:
@@ -82,6 +85,10 @@ class Stream:
         """Take the next token. An empty line gives `\\par`."""
         if self.pending:
             return self.pending.pop()
+        if match := _PLAIN_NEXT.match(self.text, self.offset, self.end):
+            start, stop = match.span(2)
+            spaced, self.offset = start > self.offset, stop
+            return tuple.__new__(Token, (match[2], start, stop, False, spaced))
         spaced = False
         while match := _NEXT.match(self.text, self.offset, self.end):
             gap, start, kind = match[1], match.end(1), match.lastgroup
@@ -96,6 +103,22 @@ class Stream:
                 return Token(text, start, self.offset, False, spaced)
         self.offset = self.end
         return None
+
+    def rest(self) -> list[Token]:
+        """Take all remaining tokens."""
+        tokens = self.pending[::-1]
+        self.pending.clear()
+        text, end, make, plain = self.text, self.end, tuple.__new__, _PLAIN_NEXT.match
+        while True:
+            offset = self.offset
+            while match := plain(text, offset, end):  # most time in reading is spent here, hence the bare tuples
+                start, stop = match.span(2)
+                tokens.append(make(Token, (match[2], start, stop, False, start > offset)))
+                offset = stop
+            self.offset = offset
+            if not (token := self.next()):
+                return tokens
+            tokens.append(token)
 
     def _token_text(self, match: re.Match[str]) -> str | None:
         start = match.end(1)
@@ -135,6 +158,12 @@ class Stream:
         self.offset = match.end()
         return match[0]
 
+    def skim(self, matters: Callable[[str], bool]) -> None:
+        """Pass all text up to the next comment, or command that matters."""
+        if not self.pending:
+            marks = _COMMAND_OR_COMMENT.finditer(self.text, self.offset, self.end)
+            self.offset = next((mark.start() for mark in marks if mark[0] == "%" or matters(mark[0])), self.end)
+
     def push(self, tokens: Sequence[Token]) -> None:
         """Put tokens in front of the rest."""
         self.pending.extend(reversed(tokens))
@@ -147,7 +176,7 @@ class Stream:
     @property
     def lookahead(self) -> int:
         """How many tokens a search may pass. It shrinks after many vain ones, which keeps reading linear in time."""
-        return 1_000_000 if self._patience > 0 else 30
+        return 1_000_000 if self._patience > 0 else 200
 
     def peek(self) -> str:
         """The text of the next token, which stays unread. It is empty at the end."""
@@ -188,11 +217,12 @@ class Stream:
         """Take the tokens before `closer`, and `closer` itself. Groups and inner pairs hide it."""
         inside: list[Token] = []
         braces = pairs = 0
-        limit = self.lookahead
+        limit, read_before = self.lookahead, len(self.pending)
         while len(inside) < limit and (token := self.next()):
             text = token.text
             if text == closer and not braces and not pairs:
                 self.reached = token.end
+                self._patience -= max(0, min(len(inside), read_before) - 200)  # groups nested without end
                 return inside
             inside.append(token)
             if text == "{":

@@ -55,7 +55,7 @@ def plain_symbols(tokens: list[Token]) -> list[Token]:
 
     Where one character becomes several tokens they count as expanded, since no edit can change one of them alone.
     """
-    if all(token.text.isascii() for token in tokens):
+    if "".join([token.text for token in tokens]).isascii():
         return tokens
     result: list[Token] = []
     for (in_text, script), run in groupby(_marked(tokens), key=lambda marked: marked[0]):

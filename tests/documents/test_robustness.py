@@ -1,0 +1,104 @@
+import random
+
+import pytest
+
+from derive.documents import DocumentError, Formula, limits, read_file, read_text
+from tests.documents.helpers import formulas, latex, markdown, notices, only, outline
+
+CLEAN = {
+    "notes.tex": "Let $x \\in \\R$ be déjà vu. % derive: assume x > 0\n\n\\section{Next}\n<<>>=\nd$x\n@\n"
+    "\\begin{align}\n  x² &= x\\ x \\\\\n  &= x×x\n\\end{align}\n",
+    "notes.md": "---\ntitle: $t$\n---\n# Déjà vu\nLet $x \\in \\R$ cost $5 or $6.\n\n<!-- derive: assume x > 0 -->\n"
+    "```\n$c$\n```\n\n- so\n\n> $$\n> x² = x\\\n> x\n> $$ {#eq-a}\n",
+}
+SAVED = {
+    "crlf": lambda text: text.replace("\n", "\r\n").encode(),
+    "bom": lambda text: text.encode("utf-8-sig"),
+    "latin-1": lambda text: text.encode("latin-1"),
+    "no-break spaces": lambda text: text.replace(" ", "\u00a0").encode(),
+    "latin-1 no-break spaces": lambda text: text.replace(" ", "\u00a0").encode("latin-1"),
+    "tabs": lambda text: text.replace(" ", "\t").encode(),
+    "trailing spaces": lambda text: text.replace("\n", "  \n").encode(),
+}
+
+
+@pytest.mark.parametrize("name", CLEAN)
+@pytest.mark.parametrize("way", SAVED)
+def test_a_file_reads_the_same_however_it_was_saved(tmp_path, name, way):
+    path = tmp_path / name
+    path.write_bytes(SAVED[way](CLEAN[name]))
+    saved, clean = read_file(path), read_text(CLEAN[name], name)
+    assert len(formulas(clean)) == 2 and not notices(clean)
+    assert outline(saved) == outline(clean)
+    first, expected = only(Formula, saved)[0], only(Formula, clean)[0]
+    assert first.source.position(first.start) == expected.source.position(expected.start)
+    assert first.source.text.encode("utf-8", "surrogateescape") == path.read_bytes()
+
+
+def test_files_that_cannot_be_read_name_the_cause(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "FILE_BYTES", 100)
+    (tmp_path / "wide.md").write_text("$x$", encoding="utf-16")
+    (tmp_path / "big.md").write_text("x" * 101)
+    for name, cause in [
+        ("wide.md", "UTF-16"),
+        ("big.md", "larger than"),
+        ("gone.md", "no such file"),
+        ("", "directory"),
+    ]:
+        with pytest.raises(DocumentError, match=cause):
+            read_file(tmp_path / name)
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [
+        ("\\section{A} % $x$\n$y$", "y"),
+        ("5% of `$x$` is $y$", "y"),
+        ('{"cells": [{"cell_type": "markdown", "source": "$y$"}]}', "y"),
+    ],
+)
+def test_the_format_of_standard_input_is_told_from_the_text(text, found):
+    assert formulas(read_text(text)) == [[found]]
+
+
+@pytest.mark.parametrize("read", [latex, markdown])
+@pytest.mark.parametrize(
+    ("inside", "cause"),
+    [
+        (r"\def\a{\a}\a", r"\a never ends"),
+        (r"\def\a{x\b}\def\b{\a y}\a", r"\a never ends"),
+        (r"\def\a#1{\a{#1#1}}\a{x}", r"\a never ends"),
+        pytest.param("{" * 10_000 + "}" * 10_000, "nested deeper", id="braces"),
+        pytest.param("x+" * 20_000, "longer than", id="length"),
+    ],
+)
+def test_a_formula_beyond_a_limit_says_so_and_costs_no_other(read, inside, cause):
+    first, second = only(Formula, read(f"$${inside}$$\n\n$y$"))
+    assert cause in first.problem and not first.tokens
+    assert second.problem is None and second.tokens[0].text == "y"
+
+
+def test_a_recursive_macro_in_prose():
+    document = latex(r"\def\a{\a\a} \a $y$")
+    assert formulas(document) == [["y"]]
+    assert r"\a never ends" in notices(document)[0][2]
+
+
+def test_a_long_document_of_long_arguments_stays_within_the_budget():
+    slide = "\\slide{" + "word " * 400 + "$x$}"
+    document = latex(r"\newcommand{\slide}[1]{#1}" + slide * 100)
+    assert len(formulas(document)) == 100 and not notices(document)
+
+
+PIECES = r"""$ $$ \[ \] \( \) { } [ ] \def \let \newcommand \a \b #1 # \begin{align} \end{align} \text{ \iffalse \else \fi
+\ifx \only < > % ` ``` <!-- --> derive: \\ \ x = ² √ ( ) \norm \dv \csname \endcsname \begin \section \input \verb""".split()
+
+
+@pytest.mark.parametrize("read", [latex, markdown])
+def test_any_text_is_read_with_places_inside_it(read):
+    generator = random.Random(7)
+    for _ in range(500):
+        text = "".join(generator.choices([*PIECES, " ", "\n", "\n\n"], k=25))
+        for formula in only(Formula, read(text)):
+            assert 0 <= formula.start <= formula.end <= len(text), text
+            assert all(0 <= token.start <= token.end <= len(text) for token in formula.tokens), text
