@@ -3,6 +3,6 @@
   description: Check the mathematics in LaTeX, Markdown and notebooks.
   entry: derive check
   language: python
-  files: (?i)\.(tex|ltx|rnw|md|markdown|qmd|rmd|ipynb)$
+  files: (?i)\.(tex|ltx|latex|rnw|snw|rtex|md|markdown|mdown|mdx|qmd|rmd|ipynb)$
   # One run uses every core itself, and sees which of the files include each other.
   require_serial: true

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from derive.documents import SUFFIXES, formula_document, read_file, read_text
+from derive.documents.limits import NOTEBOOK_BYTES
 from derive.judge.run import Input
 from derive.settings import FILE_NAME, SettingsFinder
 
@@ -32,7 +33,11 @@ class Gatherer:
 
     def add_standard_input(self, name: str) -> None:
         settings = self._settings.for_file(name)
-        text = sys.stdin.buffer.read().decode(errors="surrogateescape")
+        data = sys.stdin.buffer.read(NOTEBOOK_BYTES + 1)
+        if len(data) > NOTEBOOK_BYTES:  # the largest file of any kind
+            self.errors.append(f"{name}: larger than the limit of {NOTEBOOK_BYTES // 1_000_000} MB")
+            return
+        text = data.decode(errors="surrogateescape")
         read = partial(read_text, text, name, preambles=settings.preamble + self._preambles)
         self.inputs.append(Input(name, read, settings.directives + self._directives))
 
@@ -65,8 +70,7 @@ class Gatherer:
         def unreadable(error: OSError) -> None:
             self.errors.append(f"{error.filename}: {error.strerror}")
 
-        suffixes = tuple(suffix.lower() for suffix in SUFFIXES)
         for folder, subfolders, names in os.walk(root, onerror=unreadable):
             subfolders[:] = wanted(folder, subfolders)
-            for name in wanted(folder, [name for name in names if name.lower().endswith(suffixes)]):
+            for name in wanted(folder, [name for name in names if name.lower().endswith(tuple(SUFFIXES))]):
                 yield os.path.join(folder, name).removeprefix(os.curdir + os.sep)

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import nbformat
 import pytest
 
 from derive import __version__
+from derive.documents import SUFFIXES
 
 TRUE = r"(a + b)^2 = a^2 + 2ab + b^2"
 FALSE = r"(a + b)^2 = a^2 + 3ab + b^2"
@@ -135,6 +137,7 @@ def test_a_dead_worker_costs_one_relation_and_is_not_remembered(checked, write):
     write("a.md", f"$${TRUE}$$\n\n$$1 + 1 = 2$$\n\n$$2 + 2 = 4$$")
     script = """
 import os
+import re
 from derive.cli import main
 from derive.judge import deciding
 def dies_once(question, answer=deciding.answer):
@@ -208,3 +211,10 @@ def test_every_format_survives_an_ascii_terminal(derive, write):
     for form in ("text", "json", "html", "github"):
         run = derive("check", "--format", form, path, env={"PYTHONIOENCODING": "ascii"})
         assert run.returncode == 1 and "suspect" in run.stdout
+
+
+def test_the_pre_commit_hook_takes_every_kind_of_document():
+    hook = (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text()
+    pattern = re.search("files: (.*)", hook)[1]
+    assert all(re.search(pattern, "notes" + suffix.title()) for suffix in SUFFIXES)
+    assert not re.search(pattern, "notes.tex.py")

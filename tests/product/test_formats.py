@@ -127,4 +127,4 @@ def test_a_document_cannot_forge_an_annotation(hostile):
 def test_json_of_a_hostile_document_is_strictly_valid(hostile):
     text = json_report.render(hostile[0], explain=True)
     assert text.rstrip("\n").isprintable()
-    assert "caf\ufffd".encode() in json.dumps(json.loads(text), ensure_ascii=False).encode()
+    assert "café".encode() in json.dumps(json.loads(text), ensure_ascii=False).encode()
