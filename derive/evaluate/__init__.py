@@ -1,0 +1,9 @@
+"""A claim goes in; a counterexample comes out, or none is found. See docs/evaluator.md."""
+
+# These modules register the translation of their kinds of term.
+from derive.evaluate import algebra, binders, derivatives, expectations, laws, limits
+from derive.evaluate.plain import sample_points, value_at
+from derive.evaluate.screening import screen
+from derive.evaluate.searching import Outcome, search
+
+__all__ = ["Outcome", "sample_points", "screen", "search", "value_at"]

@@ -1,0 +1,299 @@
+"""The translation of sums, products and integrals."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from math import inf
+
+from flint import fmpq
+
+from derive import terms as t
+from derive.evaluate import matrices
+from derive.evaluate.averaging import gaussian_integral, is_quadratic
+from derive.evaluate.budget import meter
+from derive.evaluate.failures import Diverges, Inconclusive, OutOfRange, Undefined
+from derive.evaluate.functions import exp, floor, log
+from derive.evaluate.landmarks import find_landmarks
+from derive.evaluate.laws import Lebesgue
+from derive.evaluate.oscillation import integrate_waves
+from derive.evaluate.polynomials import Monomial, Variate, collect, exponent_of, is_exponential, terms_of
+from derive.evaluate.scope import (
+    Code,
+    Scope,
+    compiled,
+    compiled_dims,
+    dependencies,
+    infinite_sign,
+    memoised,
+    slot_of,
+    translate,
+    weight,
+)
+from derive.evaluate.series import Series, horizon_of
+from derive.evaluate.values import (
+    Q0,
+    Q1,
+    Dual,
+    Value,
+    as_integer,
+    bounded,
+    constant,
+    is_zero,
+    new_tag,
+    primal,
+    sign_of,
+    tag_of,
+)
+
+_ARITHMETIC = (t.Add, t.Mul, t.Div, t.Pow, t.Apply)
+_ROUGH = ("abs", "sign", "floor", "ceil", "min", "max", "delta")
+_SURVEY_STEPS = 60_000
+_SMALL_INTEGERS = {k: fmpq(k) for k in range(-2, 200)}  # shared, so that memos recognise them
+
+
+def is_rough(term: t.Term) -> bool:
+    """Whether it may have kinks or jumps."""
+    return any(
+        isinstance(part, t.Cases)
+        or (isinstance(part, t.Apply) and part.function in _ROUGH)
+        or (isinstance(part, t.Norm) and part.order != "2")
+        or (isinstance(part, t.Density) and part.law.name != "Normal")
+        for part in term.walk()
+    )
+
+
+def is_arbitrary(binder: t.Binder, kinds: tuple[type, ...] = (t.Call, t.Member)) -> bool:
+    """Whether the body varies through an unknown function or family, of whose far values nothing is known."""
+    return any(isinstance(part, kinds) and binder.variable in part.free for part in binder.body.walk())
+
+
+def _hoisted(term: t.Term, variable: t.Var) -> t.Term:
+    """The term with each part that does not vary put under a name, so that it is worked out once."""
+    if not isinstance(term, _ARITHMETIC):
+        return term
+    if variable not in term.free:
+        return t.Named("", term) if weight(term) > 3 else term
+    return term.map(lambda child: _hoisted(child, variable))
+
+
+def body_as_function(binder: t.Binder) -> Callable[[Scope], Callable[[Value], Value]]:
+    slot, body, cost = slot_of(binder.variable), compiled(_hoisted(binder.body, binder.variable)), weight(binder.body)
+
+    def bind(scope: Scope) -> Callable[[Value], Value]:
+        inner = scope.child()
+
+        def function(x: Value) -> Value:
+            meter.spend(cost)
+            inner[slot] = x
+            return body(inner)
+
+        return function
+
+    return bind
+
+
+def compiled_limit(term: t.Term) -> Code:
+    """An infinite limit is a float."""
+    sign = infinite_sign(term)
+    return (lambda _: sign * inf) if sign else compiled(term)
+
+
+def owning_divergence(term: t.Term, code: Code) -> Code:
+    """The memoised code. A divergence that starts here is marked as this term's."""
+
+    def run(scope: Scope) -> Value:
+        try:
+            return code(scope)
+        except Diverges as error:
+            error.term = error.term or term
+            raise
+
+    return memoised(run, dependencies(term))
+
+
+def _whole_limits(term: t.Sum | t.Product) -> Callable[[Scope], tuple[Value, Value]]:
+    low, high = compiled_limit(term.low), compiled_limit(term.high)
+
+    def inward(value: Value, direction: int) -> Value:
+        if type(value) is float:
+            return value
+        whole = as_integer(value)
+        return -direction * int(floor(-direction * constant(value))) if whole is None else whole
+
+    return lambda scope: (inward(low(scope), 1), inward(high(scope), -1))
+
+
+def _finite(function: Callable[[Value], Value], low: int, high: int, cost: int, multiply: bool) -> Value:
+    meter.expect((high - low) * cost)
+    total = function(_SMALL_INTEGERS.get(low) or fmpq(low))
+    for k in range(low + 1, high + 1):
+        value = function(_SMALL_INTEGERS.get(k) or fmpq(k))
+        total = bounded(total * value if multiply else total + value)
+        if k & 31 == 0 and type(total) is fmpq:
+            meter.spend(total.height_bits() // 64)
+    return total
+
+
+def _symbolic_parts(term: t.Term, scope: Scope) -> tuple[list[Value], bool]:
+    """The term's value where a variable is symbolic; failing that, the values of its parts, and False."""
+    try:
+        with meter.at_most(_SURVEY_STEPS):
+            return [compiled(term)(scope)], True
+    except (Inconclusive, Undefined, OutOfRange, Diverges):
+        inside = term.children if isinstance(term, (*_ARITHMETIC, t.Named)) else ()
+        return [part for child in inside for part in _symbolic_parts(child, scope)[0]], False
+
+
+def _survey(binder: t.Binder, scope: Scope) -> tuple[Variate, list[Value], bool]:
+    variate, inner = Variate(new_tag(), Lebesgue()), scope.child()
+    inner[slot_of(binder.variable)] = variate.poly
+    return variate, *_symbolic_parts(binder.body, inner)
+
+
+def _infinite(term: t.Binder, scope: Scope, function: Callable[[Value], Value], low: Value, high: Value) -> Value:
+    variate, parts, _ = _survey(term, scope)
+    marks = find_landmarks(parts, variate, -inf, inf, whole=True)
+    regular = not is_arbitrary(term)
+
+    def tail(start: int, direction: int) -> Value:
+        return Series(lambda k: function(start + direction * k), horizon_of(marks, start, direction), regular).sum()
+
+    if low != -inf or high != inf:
+        return tail(low, 1) if high == inf else tail(high, -1)
+    try:
+        return tail(0, 1) + tail(-1, -1)
+    except Diverges as error:
+        error.sign = 0
+        raise
+
+
+@translate.register
+def _sum(term: t.Sum) -> Code:
+    limits, body, dims, cost = _whole_limits(term), body_as_function(term), compiled_dims(term.shape), weight(term.body)
+
+    def run(scope: Scope) -> Value:
+        low, high = limits(scope)
+        if high < low:
+            return matrices.zeros(dims(scope))
+        if float in (type(low), type(high)):
+            return _infinite(term, scope, body(scope), low, high)
+        return _finite(body(scope), low, high, cost, multiply=False)
+
+    return owning_divergence(term, run)
+
+
+@translate.register
+def _product(term: t.Product) -> Code:
+    limits, body, cost = _whole_limits(term), body_as_function(term), weight(term.body)
+
+    def run(scope: Scope) -> Value:
+        (low, high), function = limits(scope), body(scope)
+        if high < low:
+            return Q1
+        if float not in (type(low), type(high)):
+            return _finite(function, low, high, cost, multiply=True)
+        try:
+            if type(low) is float:
+                return exp(_infinite(term, scope, lambda k: log(function(k)), low, high))
+            head = _finite(function, low, low + 31, cost, multiply=True)  # where a factor may be negative
+            return head * exp(_infinite(term, scope, lambda k: log(function(k)), low + 32, high))
+        except Diverges as error:
+            if error.sign < 0 and error.term is None:
+                return Q0
+            raise Inconclusive("an infinite product does not settle") from None
+
+    return memoised(run, dependencies(term))
+
+
+def _by_gaussians(value: Value, variates: list[Variate], polynomial_only: bool) -> Value:
+    """The integral over all of space of a sum of Gaussian kernels, each with a factor; None for anything else."""
+    tag = variates[0].tag
+    kernels: dict[Monomial, dict[Monomial, Value]] = {}
+    for monomial, part in terms_of(value, tag).items():
+        rest = tuple(atom for atom in monomial if not is_exponential(atom))
+        if polynomial_only and any(type(atom) is not Variate for atom in rest):
+            return None
+        kernels.setdefault(tuple(filter(is_exponential, monomial)), {})[rest] = part
+    exponents = [exponent_of(kernel) for kernel in kernels]
+    if not all(tag_of(exponent) == tag and is_quadratic(exponent) for exponent in exponents):
+        return None
+    pairs = zip(exponents, kernels.values(), strict=True)
+    try:
+        first, *others = (gaussian_integral(variates, exponent, collect(tag, rest)) for exponent, rest in pairs)
+    except Diverges:
+        if len(kernels) > 1 or polynomial_only:
+            return None
+        raise
+    return sum(others, first)
+
+
+def _over_space(term: t.Integral) -> Code:
+    slot, body, dims = slot_of(term.variable), compiled(term.body), compiled_dims(term.variable.dims)
+    function = body_as_function(term)
+
+    def iterated(scope: Scope, shape: tuple[int, ...], known: list[Value]) -> Value:
+        """One coordinate at a time."""
+        if len(known) == shape[0] * shape[1]:
+            return function(scope)(matrices.assemble(shape[0], shape[1], known))
+        variate, parts = Variate(new_tag(), Lebesgue()), []
+        if len(known) + 1 == shape[0] * shape[1]:
+            parts = [iterated(scope, shape, [*known, variate.poly])]
+        marks = find_landmarks(parts, variate, -inf, inf)
+        return integrate_waves(lambda x: iterated(scope, shape, [*known, x]), -inf, inf, marks)
+
+    def run(scope: Scope) -> Value:
+        shape, tag, inner = dims(scope), new_tag(), scope.child()
+        variates = [Variate(tag, Lebesgue()) for _ in range(shape[0] * shape[1])]
+        inner[slot] = matrices.assemble(shape[0], shape[1], [variate.poly for variate in variates])
+        integrand = body(inner)
+        value = integrand if is_zero(integrand) else _by_gaussians(integrand, variates, polynomial_only=False)
+        if value is None and len(variates) > 2:
+            raise Inconclusive("an integral has too many dimensions for quadrature")
+        return iterated(scope, shape, []) if value is None else value
+
+    return run
+
+
+def _direction(low: Value, high: Value) -> int:
+    if type(low) is float or type(high) is float:
+        ends = [end if type(end) is float else 0 for end in (low, high)]
+        return (ends[1] > ends[0]) - (ends[1] < ends[0])
+    return sign_of(primal(high) - primal(low))
+
+
+def _over_interval(term: t.Integral) -> Code:
+    lower, upper, body = compiled_limit(term.low), compiled_limit(term.high), body_as_function(term)
+    rough, needs = is_rough(term.body), [slot_of(variable) for variable in dependencies(term)]
+    dims = compiled_dims(term.shape)
+
+    def run(scope: Scope) -> Value:
+        low, high = lower(scope), upper(scope)
+        direction = _direction(low, high)
+        if direction == 0:
+            if Dual in (type(low), type(high)):
+                raise Inconclusive("it differentiates an integral over an empty range")
+            return matrices.zeros(dims(scope))
+        if direction < 0:
+            low, high = high, low
+        variate, parts, complete = _survey(term, scope)
+        value = None
+        if complete and type(low) is float and type(high) is float:
+            value = _by_gaussians(parts[0], [variate], polynomial_only=True)
+        if value is None:
+            if rough and not complete and any(type(scope[slot]) is Dual for slot in needs):
+                raise Inconclusive("it differentiates across a moving kink or jump")
+            try:
+                value = integrate_waves(body(scope), low, high, find_landmarks(parts, variate, low, high))
+            except Diverges as error:
+                error.sign *= direction
+                raise
+        return value if direction > 0 else -value
+
+    return run
+
+
+@translate.register
+def _integral(term: t.Integral) -> Code:
+    if (infinite_sign(term.low) or infinite_sign(term.high)) and is_arbitrary(term, (t.Call,)):
+        raise Inconclusive("it integrates an unknown function over an infinite range")
+    return owning_divergence(term, _over_space(term) if term.variable.dims else _over_interval(term))

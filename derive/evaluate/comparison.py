@@ -1,0 +1,101 @@
+"""Comparing the two sides of a relation at one point."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from flint import arb, fmpq
+
+from derive import terms as t
+from derive.evaluate.budget import meter
+from derive.evaluate.failures import Diverges, Imprecise, Inconclusive
+from derive.evaluate.functions import SIGNS
+from derive.evaluate.matrices import dims_of, entries
+from derive.evaluate.points import Point
+from derive.evaluate.scope import Scope, compiled, infinite_sign, weight
+from derive.evaluate.values import Value, ball
+
+
+class Result(Enum):
+    AGREES = auto()
+    FAILS = auto()
+    DIVERGES = auto()
+
+
+class Tie(Imprecise):
+    """The sides of a strict relation can't be told apart."""
+
+
+@dataclass(frozen=True)
+class Infinity:
+    """A side that is written as infinite."""
+
+    sign: int
+
+
+@dataclass(frozen=True)
+class Trial:
+    result: Result
+    point: Point
+    left: Value
+    right: Value
+
+
+def evaluate_side(side: t.Term, scope: Scope) -> Value:
+    """Its value, an `Infinity`, or the `Diverges` that it raised."""
+    if sign := infinite_sign(side):
+        return Infinity(sign)
+    meter.spend(weight(side) + 10)
+    try:
+        return compiled(side)(scope)
+    except Diverges as error:
+        while isinstance(side, t.Named):
+            side = side.value
+        if error.term is not None and error.term != side or not isinstance(side, t.Binder | t.Expect):
+            error.sign = 0
+        return error
+
+
+def compare(op: str, left: Value, right: Value, close_bits: int, zero_bits: int) -> Result:
+    """Sides that overlap count as equal if they agree to `close_bits` bits, or are both 0 to `zero_bits`."""
+    if isinstance(left, Infinity | Diverges) or isinstance(right, Infinity | Diverges):
+        return _compare_infinite(op, left, right)
+    if dims_of(left) != dims_of(right):
+        raise Inconclusive("the sides have different sizes")
+    gap = left - right
+    if type(gap) is fmpq:
+        return Result.AGREES if (gap > 0) - (gap < 0) in SIGNS[op] else Result.FAILS
+    gaps = entries(gap)
+    for difference in gaps:
+        if difference > 0 or difference < 0:
+            return Result.AGREES if (1 if difference > 0 else -1) in SIGNS[op] else Result.FAILS
+    if all(difference == 0 for difference in gaps):
+        return Result.AGREES if 0 in SIGNS[op] else Result.FAILS
+    if op in ("<=", ">=") and (gap <= 0 if op == "<=" else gap >= 0):
+        return Result.AGREES
+    scale = max(ball(value).abs_lower() for value in entries(left) + entries(right))
+    tolerance = scale * arb(2) ** -close_bits if scale > 0 else arb(2) ** -zero_bits
+    if not all(abs(difference) <= tolerance for difference in gaps):
+        raise Imprecise
+    if 0 not in SIGNS[op]:
+        raise Tie
+    return Result.AGREES
+
+
+def _compare_infinite(op: str, left: Value, right: Value) -> Result:
+    sides = (left, right)
+    signs = [side.sign if isinstance(side, Infinity | Diverges) else 0 for side in sides]
+    divergent = [side for side in sides if isinstance(side, Diverges)]
+    written = any(isinstance(side, Infinity) for side in sides)
+    holds = max(-1, min(1, signs[0] - signs[1])) in SIGNS[op]
+    if len(divergent) == 2:
+        raise Inconclusive("both sides diverge")
+    numbers = [value for side in sides if not isinstance(side, Infinity | Diverges) for value in entries(side)]
+    if not all(ball(value).is_finite() for value in numbers):
+        raise Imprecise
+    if not written and op == "=":
+        return Result.DIVERGES
+    if divergent and (not divergent[0].sign or (holds and not written)):
+        raise Inconclusive(str(divergent[0]))
+    return Result.AGREES if holds else Result.DIVERGES if divergent else Result.FAILS

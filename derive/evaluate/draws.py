@@ -1,0 +1,234 @@
+"""Drawing one scalar or matrix that fits a declaration."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from flint import fmpq, fmpq_mat
+
+from derive.evaluate import matrices
+from derive.evaluate.budget import meter
+from derive.evaluate.dice import Dice
+from derive.evaluate.failures import Rejected, Undefined
+from derive.evaluate.functions import floor
+from derive.evaluate.values import HALF, Q0, Q1, Value, as_integer, ball, rational_near, sign_of
+from derive.terms import Var
+
+
+class Mood(Enum):
+    MIXED = auto()  # moderate values of both signs
+    POSITIVE = auto()
+    NEGATIVE = auto()
+    FRACTIONS = auto()  # between 0 and 1
+    ABOVE_ONE = auto()
+    SIMPLE = auto()  # 0, 1, -1, 2 and so on, with many ties
+    SCALED = auto()  # all near one scale
+    CLUSTERED = auto()  # all within the scale of one value
+    HOSTILE = auto()  # each special, huge or tiny on its own
+
+    @property
+    def generic(self) -> bool:
+        return self.value <= Mood.ABOVE_ONE.value
+
+
+@dataclass(frozen=True)
+class Style:
+    """`scale` is a power of ten; for HOSTILE it is the largest. A CLUSTERED point lies about `centre`."""
+
+    mood: Mood
+    scale: int = 0
+    centre: fmpq = Q1
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """A domain with its bounds worked out."""
+
+    integer: bool = False
+    low: Value = None
+    high: Value = None
+    low_open: bool = False
+    high_open: bool = False
+
+    def admits(self, value: Value) -> bool:
+        return (
+            (not self.integer or as_integer(value) is not None)
+            and (self.low is None or (value > self.low if self.low_open else value >= self.low))
+            and (self.high is None or (value < self.high if self.high_open else value <= self.high))
+        )
+
+    def whole_ends(self) -> tuple[int | None, int | None]:
+        """The least and the greatest integer inside."""
+        low = high = None
+        if self.low is not None:
+            low = int(floor(self.low) + 1 if self.low_open else -floor(-self.low))
+        if self.high is not None:
+            high = int(-floor(-self.high) - 1 if self.high_open else floor(self.high))
+        return low, high
+
+
+_SIMPLE = [fmpq(value) for value in (0, 0, 1, 1, 1, -1, -1, 2, 2, -2, 3)] + [HALF]
+_POWERS = (1, 1, 2, 3, 6, 12, 30, 60, 100, 200, 400)
+_TEN = fmpq(10)
+_POSITIVE = Bounds(low=Q0, low_open=True)
+_ATTEMPTS = 12
+
+
+def _unbounded(dice: Dice, style: Style) -> fmpq:
+    match style.mood:
+        case Mood.MIXED:
+            return dice.sign() * dice.fraction(0.2, 3)
+        case Mood.POSITIVE:
+            return dice.fraction(0.3, 3)
+        case Mood.NEGATIVE:
+            return -dice.fraction(0.3, 3)
+        case Mood.FRACTIONS:
+            return dice.fraction(0.1, 0.9)
+        case Mood.ABOVE_ONE:
+            return dice.fraction(1.2, 6)
+        case Mood.SCALED:
+            return style.centre * dice.pick((1, 1, 1, -1)) * dice.fraction(1, 6) * _TEN**style.scale
+        case Mood.CLUSTERED:
+            return style.centre + dice.sign() * dice.fraction(0.1, 1) * _TEN**style.scale
+        case Mood.HOSTILE if not dice.one_in(3):
+            exponent = min(dice.pick(_POWERS), style.scale) * dice.pick((1, -1, 0))
+            return dice.sign() * dice.fraction(1, 6) * _TEN**exponent
+    return dice.pick(_SIMPLE)
+
+
+def draw_integer(dice: Dice, style: Style, bounds: Bounds, wish: int | None = None) -> fmpq:
+    """`wish` is what a size or an index should be, if the bounds allow."""
+    low, high = bounds.whole_ends()
+    if low is not None and high is not None:
+        if low > high:
+            raise Rejected("a range is empty")
+        if wish is None and not style.mood.generic and dice.one_in(2):
+            return fmpq(dice.pick((low, high)))
+        if wish is None or not low <= wish <= high:
+            wish = dice.between(low, min(high, low + 1000 if wish is None else low + 5))
+    if wish is None:
+        value = _unbounded(dice, style)
+        wish = int((3 * value).round()) + sign_of(value) if style.mood.generic else int(value.round())
+    if low is not None and wish < low:
+        wish = low + abs(wish) - (wish > 0) if low > 0 else low + abs(wish - low) - 1
+    if high is not None and wish > high:
+        wish = high - abs(wish)
+    return fmpq(wish)
+
+
+def draw_scalar(dice: Dice, style: Style, bounds: Bounds) -> fmpq:
+    if bounds.integer:
+        return draw_integer(dice, style, bounds)
+    value = _unbounded(dice, style)
+    if bounds.low is None and bounds.high is None:
+        return value
+    low, high = (None if end is None else rational_near(end) for end in (bounds.low, bounds.high))
+    if style.mood in (Mood.SIMPLE, Mood.HOSTILE) and dice.one_in(3):
+        end = dice.pick((low, high))
+        if end is not None and bounds.admits(end):
+            return end
+    if bounds.admits(value) and not (style.mood is Mood.MIXED and low is not None and high is not None):
+        return value
+    step = abs(value) or Q1
+    if low is None or high is None:
+        value = high - step if low is None else low + step
+    else:
+        share = dice.fraction(0.06, 0.94) if style.mood.generic else step / (1 + step)
+        value = low + (high - low) * (share if dice.one_in(2) else 1 - share)
+    if not bounds.admits(value):
+        raise Rejected("a range is empty")
+    return value
+
+
+def draw_matrix(dice: Dice, style: Style, bounds: Bounds, variable: Var, dims: tuple[int, ...]) -> Value:
+    for _ in range(_ATTEMPTS):
+        meter.spend(6 * dims[0] * dims[1])
+        matrix = _candidate(dice, style, bounds, variable, *dims)
+        if admits(variable, bounds, matrix):
+            return matrix
+    raise Rejected(f"no value of {variable.name} fits its declaration")
+
+
+def _candidate(dice: Dice, style: Style, bounds: Bounds, variable: Var, rows: int, columns: int) -> Value:
+    def filled(height: int, width: int, manner: Style = style) -> Value:
+        return fmpq_mat(height, width, [draw_scalar(dice, manner, bounds) for _ in range(height * width)])
+
+    def spectrum(size: int) -> Value:
+        values = [draw_scalar(dice, style, _POSITIVE) for _ in range(size)]
+        if not variable.has("invertible") and not style.mood.generic:
+            values = [Q0 if dice.one_in(2) else value for value in values]
+        return matrices.diagonal(values)
+
+    tame = style if style.mood is Mood.SIMPLE else Style(Mood.MIXED)
+    square = rows == columns
+    if variable.has("unit"):
+        direction = _reflections(dice, tame, rows * columns, 1).entries()[: rows * columns]
+        return fmpq_mat(rows, columns, [abs(x) if bounds.low is not None and bounds.low >= 0 else x for x in direction])
+    if variable.has("orthogonal"):
+        if variable.has("diagonal"):
+            return matrices.diagonal([fmpq(dice.sign()) for _ in range(rows)])
+        size = max(rows, columns)
+        whole = _reflections(dice, tame, size, 1 if variable.has("symmetric") else size + dice.below(2))
+        return fmpq_mat([row[:columns] for row in whole.tolist()[:rows]])
+    if variable.has("diagonal"):
+        if variable.has("positive semidefinite"):
+            return spectrum(rows)
+        return _masked(filled(rows, columns), lambda i, j: i == j)
+    if variable.has("positive semidefinite") and square:
+        lower = _masked(filled(rows, rows, tame), lambda i, j: i > j) * (Q1 if tame is style else fmpq(1, 3))
+        lower += matrices.identity(rows)
+        return lower * spectrum(rows) * lower.transpose()
+    matrix = filled(rows, columns)
+    if style.mood is Mood.HOSTILE and dice.one_in(2):
+        nudge = dice.pick((Q0, _TEN ** -min(style.scale, 12)))
+        matrix = filled(rows, 1, tame) * filled(1, columns, tame) + nudge * filled(rows, columns, tame)
+    if variable.has("symmetric") and square:
+        return _masked(matrix, lambda i, j: i >= j) + _masked(matrix, lambda i, j: i > j).transpose()
+    return matrix
+
+
+def _masked(matrix: Value, keep: Value) -> Value:
+    return fmpq_mat([[x if keep(i, j) else 0 for j, x in enumerate(row)] for i, row in enumerate(matrix.tolist())])
+
+
+def _reflections(dice: Dice, style: Style, size: int, count: int) -> Value:
+    """A product of Householder reflections: exactly orthogonal, with a determinant of either sign."""
+    result = dice.sign() * matrices.identity(size)
+    choices = (0, 0, 1, -1) if style.mood is Mood.SIMPLE else (-7, -5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6, 8, 9)
+    for _ in range(count):
+        normal = fmpq_mat(size, 1, [dice.pick(choices) for _ in range(size)])
+        if normal:
+            result -= normal * (normal.transpose() * result) * (2 / matrices.squared_norm(normal))
+    return result
+
+
+def admits(variable: Var, bounds: Bounds, value: Value) -> bool:
+    """Whether the value has the domain and the traits that are declared."""
+    dims = matrices.dims_of(value)
+    if not dims:
+        return bounds.admits(value)
+    cells = [(i == j, x) for i, row in enumerate(value.tolist()) for j, x in enumerate(row)]
+    if variable.has("diagonal"):
+        if not all(bounds.admits(x) if on_diagonal else x == 0 for on_diagonal, x in cells):
+            return False
+    elif not all(bounds.admits(x) for _, x in cells):
+        return False
+    if variable.has("unit") and not ball(matrices.squared_norm(value) - 1).contains(0):
+        return False
+    if variable.has("orthogonal"):
+        gram = value.transpose() * value if dims[0] >= dims[1] else value * value.transpose()
+        return gram == matrices.identity(min(dims)) and (not variable.has("symmetric") or value == value.transpose())
+    return dims[0] != dims[1] or _has_square_traits(variable, value)
+
+
+def _has_square_traits(variable: Var, value: Value) -> bool:
+    if variable.has("symmetric") and not matrices.is_symmetric(value):
+        return False
+    if variable.has("positive semidefinite"):
+        try:
+            rank = len(matrices.factor_semidefinite(value))
+        except Undefined:
+            return False
+        return rank == value.nrows() or not variable.has("invertible")
+    return not variable.has("invertible") or bool(sign_of(value.det()))

@@ -1,0 +1,183 @@
+"""Where a function of one variate has its peaks, kinks, jumps and poles, read from its symbolic form."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from flint import arb, fmpq, fmpq_poly
+
+from derive.evaluate.budget import meter
+from derive.evaluate.failures import Imprecise, Inconclusive, Undefined
+from derive.evaluate.functions import divide, floor
+from derive.evaluate.polynomials import Image, Kind, Poly, Variate, assign, exponent_of, is_exponential, terms_of
+from derive.evaluate.values import Q0, Dual, Value, ball, primal, rational_near, tag_of
+
+_HIGHEST_DEGREE = 24
+_MOST_STAIRS = 300
+
+
+@dataclass
+class Landmarks:
+    breaks: list[Value] = field(default_factory=list)  # exactly where it is not smooth
+    bumps: list[tuple[fmpq, fmpq]] = field(default_factory=list)  # about where it changes, and over what width
+    decays: list[fmpq] = field(default_factory=list)  # the lengths over which exponential factors fall
+    frequencies: list[Value] = field(default_factory=list)
+
+
+def find_landmarks(
+    values: Iterable[Value], variate: Variate, low: Value, high: Value, whole: bool = False
+) -> Landmarks:
+    """With `whole`, the variate takes only integers, so that steps between them don't count."""
+    survey = _Survey(variate, low, high, whole)
+    for value in values:
+        if tag_of(value) == variate.tag:
+            survey.visit(value)
+    return survey.found
+
+
+class _Survey:
+    def __init__(self, variate: Variate, low: Value, high: Value, whole: bool) -> None:
+        self.variate, self.low, self.high, self.whole = variate, low, high, whole
+        self.found = Landmarks()
+
+    def visit(self, poly: Poly) -> None:
+        for factors in sorted({tuple(filter(is_exponential, monomial)) for monomial in poly.terms} - {()}):
+            self._peaks(exponent_of(factors))
+        for image in poly.images():
+            for argument in image.arguments:
+                if self._is_ours(argument):
+                    for factors in sorted({tuple(filter(is_exponential, monomial)) for monomial in argument.terms}):
+                        self._bend(exponent_of(factors))
+                        self._peaks(exponent_of(factors))
+            if image.kind is not Kind.EXP and self._is_ours(image.arguments[0]):
+                self._zeros(image)
+
+    def _is_ours(self, value: Value) -> bool:
+        return tag_of(value) == self.variate.tag and value.variates == {self.variate}
+
+    def _polynomial_part(self, poly: Poly) -> fmpq_poly:
+        coefficients = [Q0] * (_HIGHEST_DEGREE + 1)
+        for monomial, part in poly.terms.items():
+            if len(monomial) <= _HIGHEST_DEGREE and all(atom is self.variate for atom in monomial):
+                plain = primal(part)
+                coefficients[len(monomial)] = Q0 if ball(plain).contains(0) else rational_near(plain, 200)
+        return fmpq_poly(coefficients)
+
+    def _peaks(self, exponent: Value) -> None:
+        if tag_of(exponent) != self.variate.tag:
+            return
+        curve = self._polynomial_part(exponent)
+        if curve.degree() == 1:
+            self.found.decays.append(1 / abs(curve[1]))
+        for place, spread in _roots(curve.derivative()):
+            if not spread:
+                centre = rational_near(place, 200)
+                local = curve(fmpq_poly([centre, 1])).coeffs()
+                widths = [arb(abs(c)).root(k) ** -1 for k, c in enumerate(local) if k > 1 and c]
+                self.found.bumps.append((centre, min(rational_near(width, 4) for width in widths)))
+
+    def _bend(self, argument: Value) -> None:
+        """A function such as tanh changes about the zero of its argument."""
+        if self._is_ours(argument) and (line := self._polynomial_part(argument)).degree() == 1:
+            self.found.bumps.append((-line[0] / line[1], 2 / abs(line[1])))
+
+    def _zeros(self, image: Image) -> None:
+        argument = image.arguments[0]
+        degree = argument.degree()
+        if image.kind is Kind.SMOOTH:
+            if degree == 1:
+                self._bend(argument)
+        elif image.kind is Kind.WAVE:
+            self.found.frequencies.append(argument.terms[(self.variate,)] if degree == 1 else None)
+        elif image.kind is Kind.STAIRS:
+            if not self.whole:
+                self._stairs(argument, degree)
+        elif degree == 1:
+            self.found.breaks.append(self._where(argument, Q0))
+        elif degree is not None and degree <= _HIGHEST_DEGREE:
+            for place, spread in _roots(self._polynomial_part(argument)):
+                if spread:
+                    self.found.bumps.append((rational_near(place, 200), spread))
+                else:
+                    self._add_break(image, place)
+        elif not self.whole and not _keeps_its_sign(argument):
+            for place in _sign_changes(lambda x: primal(self._at(argument, x)), self._grid()):
+                self._add_break(image, place)
+
+    def _at(self, argument: Poly, x: Value) -> Value:
+        return assign(argument, self.variate.tag, {self.variate: x})
+
+    def _where(self, line: Poly, level: Value) -> Value:
+        return divide(level - terms_of(line, line.tag).get((), Q0), line.terms[(self.variate,)])
+
+    def _add_break(self, image: Image, place: Value) -> None:
+        """A break that moves with a variable of differentiation has to carry its derivative."""
+        argument = image.arguments[0]
+        if any(type(part) is Dual for poly in (argument, *_inner(argument)) for part in poly.parts()):
+            raise Inconclusive("it differentiates across a moving kink or jump")
+        self.found.breaks.append(place)
+
+    def _stairs(self, argument: Poly, degree: int | None) -> None:
+        if degree == 1 and float not in (type(self.low), type(self.high)):
+            first, last = sorted(int(floor(primal(self._at(argument, end)))) for end in (self.low, self.high))
+            if last - first <= _MOST_STAIRS:
+                self.found.breaks += [self._where(argument, fmpq(level)) for level in range(first, last + 1)]
+                return
+        raise Inconclusive("an integrand has too many steps")
+
+    def _grid(self) -> list[fmpq]:
+        low, high = (None if type(end) is float else rational_near(primal(end)) for end in (self.low, self.high))
+        if low is not None and high is not None:
+            shares = [fmpq(1, 10**9), *(fmpq(2 * k + 1, 194) for k in range(97)), 1 - fmpq(1, 10**9)]
+            return [low + (high - low) * share for share in shares]
+        steps = [fmpq(1, 10**9), fmpq(1, 997), *(fmpq(11, 9) ** k for k in range(-12, 30)), fmpq(10**4), fmpq(10**9)]
+        origin = low if low is not None else high if high is not None else Q0
+        below = [origin - step for step in reversed(steps)] if low is None else []
+        return below + ([origin + step for step in steps] if high is None else [])
+
+
+def _inner(poly: Poly) -> list[Poly]:
+    return [part for image in poly.images() for part in image.arguments if tag_of(part) == poly.tag]
+
+
+def _keeps_its_sign(poly: Poly) -> bool:
+    return all(all(map(is_exponential, monomial)) and primal(part) > 0 for monomial, part in poly.terms.items())
+
+
+def _roots(polynomial: fmpq_poly) -> list[tuple[Value, fmpq]]:
+    """Each root's real part, exact if it is rational, and its distance from the real line."""
+    if polynomial.degree() < 1:
+        return []
+    if polynomial.degree() == 1:
+        return [(-polynomial[0] / polynomial[1], Q0)]
+    meter.spend(40 * polynomial.degree() ** 2)
+    rational = [root for root, _ in polynomial.roots()]
+    others = [root for root, _ in polynomial.complex_roots() if not any(root.contains(arb(r)) for r in rational)]
+    return [(root, Q0) for root in rational] + [
+        (root.real, rational_near(root.imag, 4)) for root in others if not root.imag < 0
+    ]
+
+
+def _sign_changes(function: Callable[[Value], Value], grid: list[fmpq]) -> list[Value]:
+    def side(x: Value) -> int | None:
+        try:
+            value = function(arb(x))
+        except (Undefined, Imprecise):
+            return None
+        return 1 if value > 0 else -1 if value < 0 else None
+
+    zeros = []
+    signed = [(x, sign) for x in grid if (sign := side(x))]
+    for (left, before), (right, after) in pairwise(signed):
+        if before != after:
+            for _ in range(2 * meter.accuracy + 20):
+                middle = (left + right) / 2
+                sign = side(middle)
+                if sign is None:
+                    left = right = middle
+                    break
+                left, right = (middle, right) if sign == before else (left, middle)
+            zeros.append(arb((left + right) / 2, (right - left) / 2))
+    return zeros

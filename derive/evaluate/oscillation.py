@@ -1,0 +1,86 @@
+"""Integrals whose tails oscillate and fall only slowly, such as that of sin(x) / x."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from itertools import accumulate, pairwise
+from operator import add
+
+from flint import arb, fmpq
+
+from derive.evaluate.budget import meter
+from derive.evaluate.failures import Diverges, Imprecise, Inconclusive
+from derive.evaluate.landmarks import Landmarks
+from derive.evaluate.quadrature import SAFETY, Integrand, integrate
+from derive.evaluate.values import (
+    HALF,
+    Q0,
+    Dual,
+    Value,
+    ball,
+    central_size,
+    magnitude,
+    primal,
+    rational_near,
+    times,
+    total_of,
+    widened,
+)
+
+_ARCHES = 40
+_RULE = 14
+
+
+def integrate_waves(function: Integrand, low: Value, high: Value, marks: Landmarks) -> Value:
+    """As `integrate`, but a slow tail that holds sines is summed half a period at a time."""
+    infinite = [end for end in (low, high) if type(end) is float]
+    if not (infinite and marks.frequencies):
+        return integrate(function, low, high, marks)
+    places = [rational_near(primal(x)) for x in (*marks.breaks, low, high) if type(x) is not float]
+    places += [centre + side * min(3 * width, 30) for centre, width in marks.bumps for side in (-1, 1)]
+    edges = [(min if end < 0 else max)(places, default=Q0) for end in infinite]
+    if all(_dies_quickly(function, edge, end, marks) for edge, end in zip(edges, infinite, strict=True)):
+        return integrate(function, low, high, marks)
+    if any(frequency is None or type(frequency) is Dual for frequency in marks.frequencies):
+        raise Inconclusive("an integrand oscillates without end")
+    half_period = arb.pi() / min(abs(ball(primal(frequency))).mid() for frequency in marks.frequencies)
+    tails = []
+    for edge, end in zip(edges, infinite, strict=True):
+        step = half_period if end > 0 else -half_period
+        start = rational_near(edge + 6 * step)
+        low, high = (low, start) if end > 0 else (start, high)
+        tails.append(_tail(function, start, step))
+    return sum(tails, integrate(function, low, high, marks))
+
+
+def _dies_quickly(function: Integrand, edge: fmpq, end: float, marks: Landmarks) -> bool:
+    """Whether the tail falls faster than any power."""
+    pace = max([*marks.decays, *(width for _, width in marks.bumps)], default=1) * (1 if end > 0 else -1)
+    with suppress(Imprecise):
+        near, far = (magnitude(function(arb(edge + pace * distance))) for distance in (fmpq(7, 5), 10**4))
+        return far <= near * 1e-200
+    return False
+
+
+def _tail(function: Integrand, start: fmpq, step: arb) -> Value:
+    """Gauss-Legendre on each arch, by two rules, and then the partial sums are averaged again and again."""
+    far = [max(central_size(function(start + step * (3**k + fmpq(j, 5)))) for j in range(5)) for k in (10, 30, 60)]
+    if far[0] > 0 and all(later > earlier / 2 for earlier, later in pairwise(far)):
+        if all(later < earlier * 2 for earlier, later in pairwise(far)):
+            raise Diverges("an integral oscillates without settling")
+        raise Inconclusive("an integrand oscillates without end")
+    estimates = []
+    for order in (_RULE, _RULE + 6):
+        rule = [arb.legendre_p_root(order, k, weight=True) for k in range(order)]
+        arches = [
+            times(abs(step) / 2, total_of([times(w, function(start + step * (k + (x + 1) / 2))) for x, w in rule]))
+            for k in range(_ARCHES)
+        ]
+        sums = list(accumulate(arches, add))
+        while len(sums) > 2:
+            sums = [times(HALF, a + b) for a, b in pairwise(sums)]
+        estimates += sums
+    error = total_of([central_size(estimate - estimates[-1]) for estimate in estimates])
+    if not error <= magnitude(arches[0]) * arb(2) ** -min(meter.accuracy, 40):
+        raise Inconclusive("an integrand oscillates without end")
+    return widened(estimates[-1], SAFETY * error)

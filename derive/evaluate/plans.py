@@ -1,0 +1,79 @@
+"""Which points to try, in which order."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from flint import fmpq
+
+from derive.evaluate.dice import Dice
+from derive.evaluate.draws import Mood, Style
+from derive.evaluate.points import Point
+from derive.evaluate.survey import Survey
+
+_GENERIC_MOODS = (
+    *(Mood.MIXED, Mood.POSITIVE, Mood.MIXED, Mood.FRACTIONS),
+    *(Mood.NEGATIVE, Mood.MIXED, Mood.ABOVE_ONE, Mood.MIXED),
+)
+_GENERIC_SIZES = (2, 2, 3, 2, 2, 4, 2, 3)
+_SCALES = (1, -2, 100, -30, 2, 9, -6, 30, 4, -100, 300, -1)
+_GENTLE_SCALES = (1, -1, 2, -2, 3)
+
+
+class Plan:
+    def __init__(self, survey: Survey, seed: str) -> None:
+        self.survey, self.seed = survey, seed
+
+    def point(self, label: object, style: Style, least: int, spread: int | None = None, turn: int = 0) -> Point:
+        """Sizes start at `least`. They are all different, unless `spread` says how far each may stray."""
+        seed, sizes, indices = f"{self.seed} {label}", self.survey.sizes, self.survey.indices
+        if spread is None:
+            # Reversing the order on odd turns makes each size exceed each other one at some point.
+            order = Dice(f"{self.seed} {turn // 2}").shuffled(sizes)[:: -1 if turn % 2 else 1]
+            wishes = {size: (least + rank % 4,) * 2 for rank, size in enumerate(order)}
+        else:
+            wishes = dict.fromkeys(sizes, (least, least + spread))
+        # A size that is itself a member of a family, such as n_i, differs from member to member.
+        wishes |= {size: (least, least + (2 if spread is None else spread)) for size in sizes if size.over}
+        if style.mood.generic or style.mood is Mood.SIMPLE or turn % 2:
+            wishes |= dict.fromkeys(indices, (1, least + (not style.mood.generic or not sizes)))
+        return Point(seed, style, wishes)
+
+    def generic(self, turn: int) -> Point:
+        """Moderate values, with sizes from 2 up."""
+        least = _GENERIC_SIZES[turn % 8] + (max(self.survey.offset - 1, 0) if turn % 3 != 2 else 0)
+        if self.survey.dimensions:
+            least = min(least, 8)
+        spread = 0 if turn % 8 == 7 or (turn >= 8 and turn % 3 == 0) else None
+        return self.point(turn, Style(_GENERIC_MOODS[turn % 8]), least, spread, turn)
+
+    def simple(self, turn: int, least: int, spread: int) -> Point:
+        return self.point(f"simple {turn}", Style(Mood.SIMPLE), least, spread)
+
+    def special(self, rounds: int, gentle: bool) -> Iterator[Point]:
+        """Each round has large and small sizes, ties and zeros, and extreme scales. Quadrature gets gentle ones."""
+        scales = _GENTLE_SCALES if gentle else _SCALES
+        for turn in range(rounds):
+            dice = Dice(f"{self.seed} round {turn}")
+            if self.survey.sizes and turn < 3:
+                yield self._large(turn)
+                yield self.point(f"one {turn}", Style(Mood.MIXED), 1, turn)
+            yield self.simple(2 * turn, 1, 2)
+            for step in (2 * turn, 2 * turn + 1):
+                style = Style(Mood.SCALED, scales[step % len(scales)], fmpq(-1 if step % 5 == 3 else 1))
+                yield self.point(f"scaled {step}", style, 1 + step % 2, 1, step)
+            yield self.simple(2 * turn + 1, 1 + turn % 2, 1)
+            yield self.point(f"hostile {turn}", Style(Mood.HOSTILE, 2 if gentle else 400), 1, 2, turn)
+            if turn % 2:
+                centre = dice.pick((fmpq(1), dice.fraction(0.1, 0.9), dice.fraction(1, 4)))
+                style = Style(Mood.CLUSTERED, dice.pick((-1, -2) if gentle else (-1, -2, -8)), centre)
+                yield self.point(f"clustered {turn}", style, 2, 2)
+
+    def _large(self, turn: int) -> Point:
+        point = self.point(f"large {turn}", Style(Mood.POSITIVE if turn == 1 else Mood.MIXED), 6, 1)
+        counts = [size for size in self.survey.sizes if size not in self.survey.dimensions]
+        if turn and counts:
+            length = self.survey.offset + (8, 12, 45)[turn] // len(counts)
+            point.wishes = {**point.wishes, **dict.fromkeys(self.survey.dimensions, (2, 3))}
+            point.wishes = {**point.wishes, **dict.fromkeys(counts, (length, length + 4))}
+        return point

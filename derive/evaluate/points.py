@@ -1,0 +1,146 @@
+"""A point gives every variable a value. Each is drawn when first asked for, from the seed and its own name."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from flint import fmpq
+
+from derive.evaluate.budget import meter
+from derive.evaluate.dice import Dice
+from derive.evaluate.draws import Bounds, Mood, Style, admits, draw_integer, draw_matrix, draw_scalar
+from derive.evaluate.failures import OutOfRange, Rejected
+from derive.evaluate.laws import require_valid
+from derive.evaluate.matrices import dims_of
+from derive.evaluate.scope import Scope, Slot, compiled, compiled_dims, infinite_sign, slot_of
+from derive.evaluate.values import Q0, Q1, Value
+from derive.terms import LAWS, REALS, Term, Var
+
+_LARGEST_TABLE = 8
+
+
+class Place(NamedTuple):
+    """A variable or a member of a family. With `outcome`, one row of the table that stands for its law."""
+
+    slot: Slot
+    indices: tuple[int, ...] = ()
+    outcome: int | None = None
+
+    @property
+    def name(self) -> str:
+        name = self.slot.variable.name
+        for index in self.indices:
+            name = name.replace("#", str(index), 1)
+        return name
+
+
+@dataclass(eq=False)
+class Point:
+    """`wishes` gives the range from which each size or index is to be drawn; `pinned` overrides any draw."""
+
+    seed: str
+    style: Style
+    wishes: Mapping[Var, tuple[int, int]] = field(default_factory=dict)
+    pinned: Mapping[Place, Value] = field(default_factory=dict)
+    checked: bool = True  # whether pinned values must fit their declarations
+
+    def __post_init__(self) -> None:
+        self.values: dict[Place, Value] = {}
+        self.weights: dict[Place | None, list[fmpq]] = {}
+        self._families: dict[Slot, Value] = {}
+
+    def with_values(self, values: Mapping[Place, Value], checked: bool = True) -> Point:
+        """The point at which these values and all those drawn so far are pinned."""
+        return replace(self, pinned={**self.pinned, **self.values, **values}, checked=checked)
+
+    @cached_property
+    def _base(self) -> Scope:
+        return Scope(self)
+
+    def lookup(self, slot: Slot) -> Value:
+        if not slot.variable.over:
+            return self.value(Place(slot))
+        if slot not in self._families:
+            self._families[slot] = partial(self._member, slot)
+        return self._families[slot]
+
+    def _member(self, slot: Slot, indices: tuple[int, ...]) -> Value:
+        known = self.values.get((slot, indices, None))  # type: ignore[call-overload]
+        return self.value(Place(slot, indices)) if known is None else known
+
+    def value(self, place: Place) -> Value:
+        if place not in self.values:
+            meter.spend(25)
+            self.values[place] = self._draw(place)
+        return self.values[place]
+
+    def declaration_scope(self, place: Place, outer: Scope | None = None) -> Scope:
+        """The scope in which the place's declaration is read, once its indices are found to be in range."""
+        scope = self._base if outer is None else outer
+        if place.indices:
+            scope = scope.child()
+        for axis, index in zip(place.slot.variable.over, place.indices, strict=False):
+            low, high = _end(axis.low, scope), _end(axis.high, scope)
+            if (low is not None and index < low) or (high is not None and index > high):
+                limits = f"from {low}" * (low is not None) + f" to {high}" * (high is not None)
+                raise OutOfRange(f"it uses {place.name}, but {axis.index.name} runs {limits.strip()}")
+            scope[slot_of(axis.index)] = fmpq(index)
+        return scope
+
+    def table_weights(self, owner: Place | None, least: int) -> list[fmpq]:
+        """The probabilities of a table's outcomes. The table of None is shared by all dependent variables."""
+        if owner not in self.weights:
+            dice = Dice(f"{self.seed} weights {owner and owner.name}")
+            generic = self.style.mood.generic
+            outcomes = min(least + dice.below(2), _LARGEST_TABLE) if generic else dice.pick((2, 2, 3))
+            odds = {Mood.SIMPLE: (1, 1, 1, 2), Mood.HOSTILE: (1, 1, 30, 1000)}.get(self.style.mood, range(2, 30))
+            counts = [dice.pick(odds) for _ in range(outcomes)]
+            self.weights[owner] = [fmpq(count, sum(counts)) for count in counts]
+        return self.weights[owner]
+
+    def _draw(self, place: Place) -> Value:
+        variable, scope = place.slot.variable, self.declaration_scope(place)
+        dims = compiled_dims(variable.dims)(scope) if variable.dims else ()
+        bounds = _bounds(variable, scope)
+        if place in self.pinned:
+            value = self.pinned[place]
+            if dims_of(value) != dims or (self.checked and not admits(variable, bounds, value)):
+                raise Rejected(f"the value of {place.name} does not fit its declaration")
+            return value
+        return self._fresh(place, bounds, dims)
+
+    def _fresh(self, place: Place, bounds: Bounds, dims: tuple[int, ...]) -> Value:
+        variable = place.slot.variable
+        dice = Dice(f"{self.seed} {variable.name} {place.indices} {place.outcome} {len(dims)}")
+        if dims:
+            return draw_matrix(dice, self.style, bounds, variable, dims)
+        if variable in self.wishes:
+            return draw_integer(dice, self.style, replace(bounds, integer=True), dice.between(*self.wishes[variable]))
+        return draw_scalar(dice, self.style, bounds)
+
+
+def _end(term: Term | None, scope: Scope) -> Value:
+    return None if term is None or infinite_sign(term) else compiled(term)(scope)
+
+
+_ANYWHERE = Bounds()
+
+
+def _bounds(variable: Var, scope: Scope) -> Bounds:
+    """The domain; for a variable of a named law, its support."""
+    domain, law = variable.domain, variable.law
+    if law and law.name in LAWS and law.name != "Normal":
+        parameters = [compiled(parameter)(scope) for parameter in law.parameters]
+        require_valid(law.name, parameters)
+        match law.name:
+            case "Bernoulli" | "Binomial" | "Poisson":
+                return Bounds(True, Q0, {"Bernoulli": Q1, "Binomial": parameters[0]}.get(law.name))
+            case "Uniform":
+                return Bounds(False, parameters[0], parameters[1], True, True)
+        return Bounds(False, Q0, Q1 if law.name == "Beta" else None, True, True)
+    if domain == REALS:
+        return _ANYWHERE
+    return Bounds(domain.integer, _end(domain.low, scope), _end(domain.high, scope), domain.low_open, domain.high_open)

@@ -1,0 +1,106 @@
+"""A first look at one generic point, cheap enough for hundreds of variants of a relation.
+
+The points depend on names and not on the claim, so the variants share them, and with them all that is memoised.
+"""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from derive import terms as t
+from derive.evaluate.budget import Care, meter
+from derive.evaluate.comparison import Result, compare, evaluate_side
+from derive.evaluate.constraints import satisfy
+from derive.evaluate.draws import Mood, Style
+from derive.evaluate.failures import Imprecise, Inconclusive, NoValue, OutOfRange, Rejected, Undefined
+from derive.evaluate.points import Point
+from derive.evaluate.scope import Scope
+from derive.evaluate.survey import Survey
+from derive.evaluate.values import Value
+
+_CARE = Care(128, 20)
+_STEPS = 40_000
+_MOODS = (Mood.MIXED, Mood.POSITIVE, Mood.FRACTIONS, Mood.ABOVE_ONE, Mood.NEGATIVE)
+Wishes = tuple[tuple[t.Var, tuple[int, int]], ...]
+
+
+def screen(claim: t.Claim) -> bool | None:
+    """True if the claim looks to hold, False if it fails, and None if a glance can't tell."""
+    try:
+        return _screen(claim)
+    except RecursionError:
+        return None
+
+
+def _screen(claim: t.Claim) -> bool | None:
+    relation, survey = claim.relation, Survey(claim.relation, *claim.assumptions)
+    # An inequality, or a relation with cases or indices, holds at one point by mere chance too often.
+    needed, agreed, strays = 1 if relation.op == "=" and not _is_chancy(survey) else 3, 0, 0
+    for turn in range(len(_MOODS)):
+        scope = _scope(turn, _wishes(survey, turn), claim.assumptions)
+        if scope is None:
+            continue
+        sides = [_side(side, _Shared(scope)) for side in (relation.left, relation.right)]
+        strays += any(isinstance(side, OutOfRange) for side in sides)
+        if any(isinstance(side, Undefined | Rejected | OutOfRange | Imprecise) for side in sides):
+            continue
+        if any(isinstance(side, Inconclusive) for side in sides):
+            break
+        try:
+            with meter.allow(_STEPS, _CARE):
+                result = compare(relation.op, sides[0], sides[1], 10, 12)
+        except Imprecise:
+            return True if survey.has(t.Rounded) else None
+        except Inconclusive:
+            break
+        if result is not Result.AGREES:
+            return False
+        agreed += 1
+        if agreed == needed or not survey.variables:
+            return True
+    return True if agreed else False if strays == len(_MOODS) else None
+
+
+def _is_chancy(survey: Survey) -> bool:
+    return any(variable.domain.integer and variable not in survey.sizes for variable in survey.variables)
+
+
+def _wishes(survey: Survey, turn: int) -> Wishes:
+    least = 2 + min(max(survey.offset - 1, 0), 6)
+    order = survey.sizes[::-1] if turn % 2 else survey.sizes
+    first = least + (len(order) == 1)  # at 2, N - 1 is 1 and N / 2 is 1
+    sizes = [(size, (first + rank % 4, first + rank % 4 + 2 * bool(size.over))) for rank, size in enumerate(order)]
+    return (*sizes, *[(index, (1 + (rank + turn + 1) % 2,) * 2) for rank, index in enumerate(survey.indices)])
+
+
+@lru_cache(maxsize=64)
+def _scope(turn: int, wishes: Wishes, assumptions: tuple[t.Relation, ...]) -> Scope | None:
+    try:
+        with meter.allow(_STEPS, _CARE):
+            point = Point(f"screen {turn}", Style(_MOODS[turn]), dict(wishes))
+            return Scope(satisfy(point, assumptions, [variable for variable, _ in wishes]))
+    except NoValue:
+        return None
+
+
+class _Shared:
+    """A scope as a key, by its identity."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+
+    def __hash__(self) -> int:
+        return id(self.scope)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, _Shared) and other.scope is self.scope
+
+
+@lru_cache(maxsize=512)
+def _side(side: t.Term, shared: _Shared) -> Value:
+    """Its value, or what kept it from having one."""
+    try:
+        with meter.allow(_STEPS, _CARE):
+            return evaluate_side(side, shared.scope)
+    except NoValue as error:
+        return error.with_traceback(None)

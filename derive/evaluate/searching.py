@@ -1,0 +1,210 @@
+"""The search for a counterexample."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from derive import terms as t
+from derive.evaluate.budget import Care, meter
+from derive.evaluate.comparison import Result, Tie, Trial
+from derive.evaluate.constraints import Unsolved
+from derive.evaluate.display import show_point, show_sides
+from derive.evaluate.draws import Mood, Style
+from derive.evaluate.failures import Diverges, Exhausted, Inconclusive, NoValue, OutOfRange, Rejected, Undefined
+from derive.evaluate.plans import Plan
+from derive.evaluate.points import Point
+from derive.evaluate.shrinking import descend, shrink
+from derive.evaluate.trials import CONSTANT, DEEP, USUAL, Tester
+
+# Budgets, in steps.
+_FIRST_POINT = 1_500_000
+_ALL_GENERIC = 2_500_000
+_COMFORTABLE = 70_000
+_SPECIAL = 120_000
+_GENERIC_POINTS, _QUICK_POINTS, _LEAST_POINTS, _MOST_ATTEMPTS = 8, 4, 3, 40
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """`status` is "holds", "fails", "diverges", "out of range" or "undecided".
+
+    `left` and `right` are the values of the sides at `counterexample`. `conditions` say, in LaTeX, where points were
+    skipped as undefined. `failed_share` is the share of the generic points that failed.
+    """
+
+    status: str
+    counterexample: dict[str, str] = field(default_factory=dict)
+    left: str = ""
+    right: str = ""
+    conditions: tuple[str, ...] = ()
+    failed_share: float = 0.0
+    detail: str = ""
+
+
+def search(claim: t.Claim, effort: str = "full") -> Outcome:
+    """Look for a counterexample. With the effort "quick", only at a few generic points, and without shrinking."""
+    if effort not in ("full", "quick"):
+        raise ValueError(f'the effort is "full" or "quick", not {effort!r}')
+    try:
+        return _Search(claim, quick=effort == "quick").outcome()
+    except RecursionError:
+        return Outcome("undecided", detail="it is nested too deeply to evaluate")
+
+
+class _Search:
+    def __init__(self, claim: t.Claim, quick: bool) -> None:
+        self.tester, self.quick = Tester(claim), quick
+        self.survey, self.op = self.tester.survey, claim.relation.op
+        self.plan = Plan(self.survey, claim.digest)
+        self.start, self.approximations = meter.spent, meter.approximations
+        self.generic: list[Trial] = []
+        self.moderate: list[Trial] = []
+        self.failure: Trial | None = None
+        self.stray: tuple[OutOfRange, Point] | None = None
+        self.unexplained: tuple[OutOfRange, Point] | None = None  # a slip only if no point is in range
+        self.tied = False
+        self.obstacles: list[NoValue] = []
+        self.conditions: dict[str, None] = {}
+        self.cost = 0  # of a typical trial
+
+    @property
+    def spent(self) -> int:
+        return meter.spent - self.start
+
+    @property
+    def approximate(self) -> bool:
+        return meter.approximations > self.approximations
+
+    def outcome(self) -> Outcome:
+        constant = not self.survey.variables and not self.survey.has(t.Call)
+        if constant:
+            self._try_constant()
+        else:
+            self._try_generic()
+            if not self.quick and not self.failure and not self.stray and self._is_evaluable():
+                self._try_special()
+        if self.stray is None and not self.moderate and not self.failure:
+            self.stray = self.unexplained
+        if self.stray:
+            error, point = self.stray
+            sizes = {p.name: str(v) for p, v in point.values.items() if p.slot.variable in self.survey.sizes}
+            return Outcome("out of range", sizes, failed_share=1.0, detail=str(error))
+        if self.failure:
+            return self._refutation(self.failure)
+        doubt = self._doubt(1 if constant else _LEAST_POINTS if self.cost < _COMFORTABLE else 2)
+        return Outcome("undecided" if doubt else "holds", conditions=tuple(self.conditions), detail=doubt)
+
+    def _attempt(self, point: Point, steps: int, ladder: Sequence[Care] = USUAL) -> Trial | None:
+        try:
+            point = self.tester.settle(point, steps)
+            trial = self.tester.try_at(point, steps, ladder)
+        except NoValue as error:
+            self._note(error, point)
+            return None
+        if trial.result is not Result.AGREES and not self.failure:
+            self.failure = trial
+        if point.style.mood.generic or point.style.mood is Mood.SIMPLE:
+            self.moderate.append(trial)
+        return trial
+
+    def _note(self, error: NoValue, point: Point) -> None:
+        self.obstacles.append(error)
+        if isinstance(error, Undefined) and error.condition:
+            self.conditions[error.condition] = None
+        elif isinstance(error, Tie):
+            self.tied |= point.style.mood.generic or point.style.mood is Mood.SIMPLE
+        elif isinstance(error, OutOfRange) and self._is_slip(error, point):
+            self.stray = self.stray or (error, point)
+        elif isinstance(error, OutOfRange) and all(isinstance(e, OutOfRange | Rejected) for e in self.obstacles):
+            self.unexplained = self.unexplained or (error, point)
+        elif not isinstance(error, OutOfRange | Rejected):
+            self.unexplained = None
+
+    def _is_slip(self, error: OutOfRange, point: Point) -> bool:
+        """x_2 presumes that there are two, and a loose x_i that i is in range: neither is a mistake."""
+        used = frozenset().union(*[index.free for index in error.indices])
+        sizes = [value for place, value in point.values.items() if place.slot.variable in self.survey.sizes]
+        roomy = all(size > max(self.survey.offset, 1) for size in sizes)
+        return bool(used) and used.isdisjoint(self.survey.indices) and roomy
+
+    def _try_constant(self) -> None:
+        point = Point("", Style(Mood.MIXED))
+        trial = self._attempt(point, _FIRST_POINT, CONSTANT)
+        self.cost = self.spent
+        if trial:
+            self.generic.append(trial)
+            if trial.result is Result.AGREES and not self.quick and self.cost < _SPECIAL:
+                self._attempt(point, 3 * _SPECIAL, CONSTANT[1:2])
+
+    def _try_generic(self) -> None:
+        wanted = _QUICK_POINTS if self.quick else _GENERIC_POINTS
+        for turn in range(_MOST_ATTEMPTS):
+            count, before = len(self.generic), meter.spent
+            enough = count >= (_LEAST_POINTS if self.cost < _COMFORTABLE else 2) or self.failure
+            if count >= wanted or self.stray or self.spent > _ALL_GENERIC or (enough and self.spent > _COMFORTABLE):
+                break
+            if not count and not self._is_evaluable():
+                break
+            steps = _FIRST_POINT if not count else min(_FIRST_POINT, max(_COMFORTABLE * 2, 5 * self.cost))
+            if trial := self._attempt(self.plan.generic(turn), steps):
+                self.generic.append(trial)
+                self.cost = self.cost or meter.spent - before
+
+    def _is_evaluable(self) -> bool:
+        """False once it is plain that more points won't help."""
+        if self.generic:
+            return True
+        kinds = Counter(map(type, self.obstacles))
+        hopeless = kinds[Exhausted] >= 2 or kinds[Inconclusive] >= 5 or kinds[Unsolved] >= 8
+        return not hopeless and self.spent < _FIRST_POINT
+
+    def _try_special(self) -> None:
+        gentle, delicate = self.approximate, self.op != "=" or self.survey.rough
+        limit = self.spent + (_COMFORTABLE if gentle else _SPECIAL)
+        steps = max(_SPECIAL // 2, 2 * self.cost)
+        if self.cost > 4 * _SPECIAL:
+            return
+        for point in self.plan.special(10 if delicate else 3, gentle):
+            self._attempt(point, steps)
+            if self.failure or self.stray or self.spent > limit:
+                return
+        if self.generic and self.cost < _COMFORTABLE // 4:
+            self._attempt(self.generic[0].point, steps, DEEP)
+        for relative in (True, False) if self.op not in ("=", "!=") else ():
+            self.failure = self.failure or descend(self.tester, self.moderate, relative, self.cost)
+
+    def _refutation(self, trial: Trial) -> Outcome:
+        failed = sum(other.result is not Result.AGREES for other in self.generic)
+        candidates = [trial]
+        if not self.quick and trial.point.values:
+            candidates.insert(0, shrink(self.tester, self.plan, trial, self.cost))
+        for candidate in candidates:
+            with suppress(NoValue):
+                cheap = self.cost < _SPECIAL and not self.quick
+                final = self.tester.replay(candidate, _FIRST_POINT) if cheap else candidate
+                if final.result is trial.result:
+                    divergences = [str(side) for side in (final.left, final.right) if isinstance(side, Diverges)]
+                    return Outcome(
+                        "diverges" if final.result is Result.DIVERGES else "fails",
+                        show_point(final, self.survey),
+                        *show_sides(final),
+                        tuple(self.conditions),
+                        failed / max(len(self.generic), 1),
+                        divergences[0] if divergences else "",
+                    )
+        return Outcome("undecided", detail="a counterexample did not stand up to more precision")
+
+    def _doubt(self, needed: int) -> str:
+        """Why the trials that agreed are not enough; nothing, if they are."""
+        if self.tied:
+            return "the sides are too close to tell apart"
+        if len(self.generic) >= needed:
+            return ""
+        for kind in (Inconclusive, Diverges, OutOfRange, Unsolved, Undefined, Rejected):
+            for error in self.obstacles:
+                if isinstance(error, kind):
+                    return "a side is undefined at almost every point tried" if kind is Undefined else str(error)
+        return "it takes too many steps to evaluate"

@@ -1,0 +1,179 @@
+"""Infinite series: summed directly if they fall fast, by Euler's transform if they alternate, else by Gregory's."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from itertools import accumulate, pairwise
+from math import inf
+from operator import add
+
+from flint import arb, ctx, fmpq
+
+from derive.evaluate.budget import meter
+from derive.evaluate.failures import Diverges, Imprecise, Inconclusive, Undefined
+from derive.evaluate.landmarks import Landmarks
+from derive.evaluate.quadrature import SAFETY, integrate
+from derive.evaluate.values import (
+    HALF,
+    Q1,
+    Value,
+    bounded,
+    central_size,
+    magnitude,
+    primal,
+    scalars,
+    times,
+    total_of,
+    widened,
+)
+
+Summand = Callable[[Value], Value]
+_WINDOW = 8
+_ORDER = 24
+_ROUNDS = (1, 4, 16, 64)
+_PROBE_STEPS = 4000
+
+
+class Series:
+    """The sum of `summand(k)` for k = 0, 1, ... Up to `horizon` it may still have surprises.
+
+    Unless it is `regular`, a formula in k, nothing can be told from its terms far out.
+    """
+
+    def __init__(self, summand: Summand, horizon: int = 0, regular: bool = True) -> None:
+        self.summand, self.horizon, self.regular = summand, horizon, regular
+        self.terms: list[Value] = []
+        self.sizes: list[arb] = []
+        self.mass = arb(0)
+
+    def sum(self) -> Value:
+        meter.approximations += 1
+        meter.expect(8 * self.horizon)
+        first_round = max(96, ctx.prec // 4)
+        for factor in _ROUNDS:
+            bits = ctx.prec - 24 if factor == 1 else meter.accuracy + 20
+            while len(self.terms) < self.horizon + factor * first_round:
+                self._extend(_WINDOW)
+                if (error := self._negligible_rest(bits)) is not None:
+                    return widened(total_of(self.terms), error)
+            if (error := self._negligible_rest(meter.accuracy + 20)) is not None:
+                return widened(total_of(self.terms), error)
+            if self.regular and not self._falls_fast() and (value := self._accelerated()) is not None:
+                return value
+            if not self.regular and factor > 4:
+                break
+        raise Inconclusive("a series neither settles nor plainly diverges")
+
+    def _extend(self, count: int) -> None:
+        for _ in range(count):
+            meter.spend(8)
+            term = times(arb(1), bounded(self.summand(fmpq(len(self.terms)))))
+            self.terms.append(term)
+            self.sizes.append(magnitude(term))
+            self.mass += self.sizes[-1]
+
+    def _recent(self) -> tuple[arb, arb]:
+        return max(self.sizes[-2 * _WINDOW : -_WINDOW]), max(self.sizes[-_WINDOW:])
+
+    def _falls_fast(self) -> bool:
+        before, now = self._recent()
+        return now < before / 2
+
+    def _negligible_rest(self, bits: int) -> arb | None:
+        count = len(self.terms)
+        if count < self.horizon + 2 * _WINDOW:
+            return None
+        before, now = self._recent()
+        small = self.mass * arb(2) ** -bits
+        if not (now <= before * 0.875 and now <= small):
+            return None
+        far = [count * 3**step + odd for step in (1, 2, 4, 8, 16) for odd in (0, 1)] if self.regular else []
+        for k in far:
+            term = self._probe(k)
+            if term is not None and not magnitude(term) <= small:
+                return None
+        return now * count * SAFETY
+
+    def _probe(self, k: int) -> Value:
+        """A term far out, or None if it is out of reach."""
+        with suppress(Inconclusive), meter.at_most(_PROBE_STEPS), ctx.workprec(ctx.prec + k.bit_length()):
+            term = times(arb(1), self.summand(fmpq(k)))
+            magnitude(term)
+            return term
+        return None
+
+    def _accelerated(self) -> Value:
+        far = [[self._probe(3**step + shift) for shift in range(4)] for step in (25, 100, 600)]
+        reached = all(term is not None for row in far for term in row)
+        signs = [_sign(term) for term in self.terms[-_ORDER:]]
+        if reached:
+            heights = [max(abs(arb(x)).abs_lower() for term in row for x in scalars(primal(term))) for row in far]
+            if heights[0] > 0 and all(later > earlier * 0.3 for earlier, later in pairwise(heights)):
+                lasting = {_sign(term) for row in far for term in row}
+                raise Diverges("a series diverges", lasting.pop() if len(lasting) == 1 else 0)
+        if all(a * b == -1 for a, b in pairwise(signs)):
+            vanishes = reached and all(magnitude(term) < self.mass * 1e-3 for term in far[-1])
+            return self._by_euler() if vanishes or self._falls_steadily() else None
+        try:
+            return self._by_gregory()
+        except (Undefined, Imprecise):
+            return None
+
+    def _falls_steadily(self) -> bool:
+        count = len(self.sizes)
+        return self.sizes[-1] < self.sizes[count // 2] * 0.8 < self.sizes[count // 4] * 0.64
+
+    def _accept(self, value: Value, error: arb) -> Value:
+        return widened(value, SAFETY * error) if error <= self.mass * arb(2) ** -meter.accuracy else None
+
+    def _by_euler(self) -> Value:
+        """Average neighbouring partial sums, again and again."""
+        sums = list(accumulate(self.terms, add))[-2 * _ORDER :]
+        meter.spend(2 * _ORDER**2)
+        while len(sums) > 3:
+            sums = [times(HALF, a + b) for a, b in pairwise(sums)]
+        return self._accept(sums[1], central_size(sums[0] - sums[1]) + central_size(sums[1] - sums[2]))
+
+    def _by_gregory(self) -> Value:
+        """The rest is the integral of the summand, corrected by its differences where the rest begins."""
+        start = len(self.terms) - _ORDER
+        row, differences = self.terms[start:], []
+        meter.spend(_ORDER**2)
+        while row:
+            differences.append(row[0])
+            row = [b - a for a, b in pairwise(row)]
+        corrections = [times(_gregory(j + 1), difference) for j, difference in enumerate(differences)]
+        # The summand must also be smooth between the integers: Newton's series has to find it half way.
+        choices = accumulate(range(_ORDER - 1), lambda c, j: c * (HALF - j) / (j + 1), initial=Q1)
+        halfway = total_of([times(c, difference) for c, difference in zip(choices, differences, strict=True)])
+        error = central_size(halfway - self.summand(start + HALF)) + sum(map(central_size, corrections[-2:]))
+        if self._accept(halfway, error) is None:
+            return None
+        try:
+            rest = integrate(self.summand, fmpq(start), inf, Landmarks(decays=[fmpq(start)]))
+        except Diverges as divergence:
+            raise Diverges("a series diverges", divergence.sign) from None
+        return self._accept(total_of(self.terms[:start] + corrections) + rest, error)
+
+
+def _sign(value: Value) -> int:
+    """0 unless it is a scalar of known sign."""
+    plain = scalars(primal(value))
+    return 0 if len(plain) > 1 else 1 if plain[0] > 0 else -1 if plain[0] < 0 else 0
+
+
+@cache
+def _gregory(n: int) -> fmpq:
+    """The coefficients of x / log(1 + x)."""
+    return sum([(-1) ** (k + 1) * _gregory(n - k) / (k + 1) for k in range(1, n + 1)]) if n else Q1
+
+
+def horizon_of(marks: Landmarks, start: int, direction: int) -> int:
+    """How many terms it takes to pass the last landmark."""
+    places = [primal(x) for x in marks.breaks] + [centre for centre, _ in marks.bumps]
+    farthest = max([arb(direction * (x - start)).upper() for x in places], default=arb(0))
+    if not farthest < 10**9:
+        raise Inconclusive("a series takes too long to reach its largest terms")
+    return max(0, int(float(farthest)) + 1) if farthest > 0 else 0

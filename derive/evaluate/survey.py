@@ -1,0 +1,104 @@
+"""What kind of claim it is, as far as that decides which points to try."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from derive import terms as t
+from derive.evaluate.binders import is_rough
+from derive.terms.base import terms_in
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The parts that integer variables play."""
+
+    dimensions: frozenset[t.Var] = frozenset()
+    counts: frozenset[t.Var] = frozenset()  # upper limits
+    starts: frozenset[t.Var] = frozenset()  # lower limits
+    indices: frozenset[t.Var] = frozenset()
+    offset: int = 0  # the largest number in a limit or an index: sizes must pass it for sums not to be empty
+
+    def __or__(self, other: Roles) -> Roles:
+        return Roles(
+            self.dimensions | other.dimensions,
+            self.counts | other.counts,
+            self.starts | other.starts,
+            self.indices | other.indices,
+            max(self.offset, other.offset),
+        )
+
+
+_LARGEST_OFFSET = 200
+
+
+def _integers(*parts: t.Term | None) -> frozenset[t.Var]:
+    return frozenset(v for part in parts if part is not None for v in part.free if v.domain.integer and not v.dims)
+
+
+def _offset(*parts: t.Term | None) -> int:
+    numbers = [abs(p.value) for part in parts if part is not None for p in part.walk() if isinstance(p, t.Num)]
+    return int(max([number for number in numbers if number <= _LARGEST_OFFSET], default=0))
+
+
+def _own_roles(term: t.Term) -> Roles:
+    match term:
+        case t.Sum(_, _, low, high) | t.Product(_, _, low, high) | t.Range(_, low, high):
+            offset = _offset(low, high if high is not None and high.free else None)
+            return Roles(counts=_integers(high), starts=_integers(low), offset=offset)
+        case t.Member(_, indices) | t.Entry(_, indices):
+            return Roles(indices=_integers(*indices), offset=_offset(*indices))
+        case t.Domain(True, _, high) | t.Law("Binomial", (high, _)):
+            return Roles(counts=_integers(high))
+        case t.Apply("delta", arguments):
+            return Roles(indices=_integers(*arguments))
+    return Roles(dimensions=_integers(*term.shape))
+
+
+@lru_cache(maxsize=1 << 14)
+def roles_in(term: t.Term) -> Roles:
+    roles = _own_roles(term) | Roles(dimensions=_integers(*term.shape)) if term.shape else _own_roles(term)
+    for part in terms_in(term._fields) if isinstance(term, t.Var) else term.children:
+        inner = roles_in(part)
+        if inner != _NO_ROLES:
+            roles |= inner
+    return roles
+
+
+_NO_ROLES = Roles()
+
+
+@lru_cache(maxsize=1 << 12)
+def _declared(free: frozenset[t.Var]) -> frozenset[t.Var]:
+    return frozenset(t.variables(*free))
+
+
+class Survey:
+    def __init__(self, *terms: t.Term) -> None:
+        self.terms = terms
+        self.variables = _declared(frozenset().union(*[term.free for term in terms]))
+        roles = _NO_ROLES
+        for term in terms:
+            roles |= roles_in(term)
+        self.dimensions, self.offset = roles.dimensions, roles.offset
+        sizes = (roles.dimensions | roles.counts) & self.variables
+        # A variable with an upper bound follows its bound, unless the bound is a number.
+        self.sizes = sorted((v for v in sizes if not _has_varying_bound(v)), key=_name)
+        loose = (roles.indices | roles.starts) & self.variables - sizes
+        self.indices = sorted((v for v in loose if v.domain.high is None), key=_name)
+
+    @property
+    def rough(self) -> bool:
+        return any(map(is_rough, self.terms))
+
+    def has(self, *kinds: type) -> bool:
+        return any(isinstance(part, kinds) for term in self.terms for part in term.walk())
+
+
+def _has_varying_bound(variable: t.Var) -> bool:
+    return variable.domain.high is not None and bool(variable.domain.high.free)
+
+
+def _name(variable: t.Var) -> str:
+    return variable.name

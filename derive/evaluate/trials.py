@@ -1,0 +1,78 @@
+"""Trying a claim at a point, with rising precision."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive import terms as t
+from derive.evaluate.budget import Care, meter
+from derive.evaluate.comparison import Result, Trial, compare, evaluate_side
+from derive.evaluate.constraints import is_met, satisfy
+from derive.evaluate.failures import Imprecise, Rejected
+from derive.evaluate.points import Point
+from derive.evaluate.scope import Scope
+from derive.evaluate.survey import Survey
+
+USUAL = (Care(224, 32), Care(1100, 48))
+DEEP = (Care(2200, 64),)
+CONSTANT = (Care(320, 32), Care(1500, 100), Care(6000, 110))
+
+
+def _centred(term: t.Term) -> t.Term:
+    return t.Num(term.value) if isinstance(term, t.Rounded) else term.map(_centred)
+
+
+class Tester:
+    def __init__(self, claim: t.Claim) -> None:
+        self.claim = claim
+        self.survey = Survey(claim.relation, *claim.assumptions)
+        self.rounded = self.survey.has(t.Rounded)
+
+    def settle(self, point: Point, steps: int) -> Point:
+        """A point like this one that meets the assumptions."""
+        with meter.allow(steps, USUAL[0]):
+            return satisfy(point, self.claim.assumptions, self.survey.sizes)
+
+    def try_unsettled(self, point: Point, steps: int) -> Trial:
+        """Try a point exactly as it is, if it happens to meet the assumptions."""
+        with meter.allow(steps, USUAL[0]):
+            if not all(is_met(assumption, point) for assumption in self.claim.assumptions):
+                raise Rejected("an assumption fails")
+        return self.try_at(point, steps, USUAL[:1])
+
+    def try_at(self, point: Point, steps: int, ladder: Sequence[Care] = USUAL) -> Trial:
+        limit = meter.spent + steps
+        for care in ladder[:-1]:
+            try:
+                return self._once(point, limit - meter.spent, care)
+            except Imprecise:
+                continue
+        return self._once(point, limit - meter.spent, ladder[-1])
+
+    def _once(self, point: Point, steps: int, care: Care) -> Trial:
+        relation, scope = self.claim.relation, Scope(point)
+        with meter.allow(steps, care):
+            before = meter.approximations
+            left, right = evaluate_side(relation.left, scope), evaluate_side(relation.right, scope)
+            bits = (20, 24) if meter.approximations > before else (60, 120)
+            try:
+                return Trial(compare(relation.op, left, right, *bits), point, left, right)
+            except Imprecise:
+                if not self.rounded:
+                    raise
+            # The balls overlap. That is agreement if the rounding alone makes them wide.
+            for side in (relation.left, relation.right):
+                value = evaluate_side(_centred(side), scope)
+                compare("=", value, value, *bits)
+            if relation.op not in ("=", "<=", ">="):
+                raise Imprecise
+            return Trial(Result.AGREES, point, left, right)
+
+    def replay(self, trial: Trial, steps: int) -> Trial:
+        """The same values in a fresh point, more carefully. Only what the claim uses is drawn again."""
+        point = replace(trial.point.with_values({}))
+        with meter.allow(steps, USUAL[0]):
+            for assumption in self.claim.assumptions:
+                is_met(assumption, point)
+        return self.try_at(point, steps, (Care(400, 40), *DEEP, *CONSTANT[1:]))
