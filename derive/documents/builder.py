@@ -27,6 +27,7 @@ class Builder:
         self.expander = expander
         self._scraps: list[str] = []
         self._prose_start = 0
+        self._noticed: set[tuple[str, int]] = set()
         self._first = len(items)
 
     def prose(self, text: str, start: int) -> None:
@@ -56,7 +57,9 @@ class Builder:
         self._add(Boundary(self.source, kind, start))
 
     def notice(self, message: str, start: int) -> None:
-        self._add(Notice(self.source, printable(message), start))
+        if (message, start) not in self._noticed:  # a macro may repeat its fault
+            self._noticed.add((message, start))
+            self._add(Notice(self.source, printable(message), start))
 
     def unclosed(self, opener: str, start: int) -> None:
         self.notice(f"{opener} is never closed", start)
@@ -65,6 +68,7 @@ class Builder:
         """Add the directive whose text, after `derive:`, lies between two offsets."""
         written = self.source.text[start:end]
         start += len(written) - len(written.lstrip(BLANKS + "\n"))
+        self.expander.start_afresh()
         formula = expand_formula(self.source, lex(self.source.text, start, end), self.expander, False, start, end)
         if formula.problem:
             self.notice(f"the directive can't be read: {formula.problem}", start)

@@ -27,7 +27,8 @@ class Expander:
         self._spent = 0
         # What costly formulas may spend in all, so that a runaway macro used a thousand times is still quick.
         self._reserve = 3 * limits.EXPANSION_TOKENS
-        self._culprit = ""
+        self._culprit = ""  # the last macro that the author called
+        self._endless: set[str] = set()  # those that overran after the reserve was gone
 
     def allow_for(self, text: str) -> None:
         """Widen the budget for one more file: a longer one has more long formulas and arguments."""
@@ -77,18 +78,20 @@ class Expander:
         tokens = macro.substitute(arguments, call)
         if as_argument and len(tokens) > 1 and not macro.parameters:
             tokens = grouped(tokens)
-        if self._afford(len(tokens) + sum(map(len, arguments))):
+        if self._afford(len(tokens) + sum(map(len, arguments)), token.text in self._endless):
             stream.push(tokens)
         else:
-            while stream.pending and stream.pending[-1].expanded and stream.pending[-1].start == call.start:
+            if self._reserve <= 0:
+                self._endless |= {self._culprit, token.text}
+            while stream.pending and call.start <= stream.pending[-1].start < call.end:
                 stream.pending.pop()
         return True
 
-    def _afford(self, tokens: int) -> bool:
+    def _afford(self, tokens: int, hopeless: bool = False) -> bool:
         """Charge one expansion. After the budget is spent a little is granted anew, to reach the formula's end."""
         self._spent += _CALL_COST + tokens
         allowed = limits.EXPANSION_TOKENS if self._reserve > 0 else _ORDINARY_COST
-        if self._spent <= allowed:
+        if self._spent <= allowed and not hopeless:
             return True
         self.problem = self.problem or f"the macro {self._culprit} never ends, or grows beyond the limit"
         self._reserve -= self._spent

@@ -39,3 +39,12 @@ def require_text(text: str, path: str) -> None:
     """Refuse what would otherwise pass as a document with no formulas."""
     if "\0" in text:
         raise DocumentError(f"{path}: holds NUL bytes, so it is binary or UTF-16; save it as UTF-8")
+
+
+def stamp(path: str) -> tuple[int, int] | None:
+    """What changes when a file or folder does."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size

@@ -17,7 +17,6 @@ _TAKE_MORE = _TAKE_OVERLAYS | LAYOUT_OPENERS
 
 def maths_tokens(stream: Stream, expander: Expander) -> Iterator[Token]:
     """The expanded tokens of a stream, for as long as the caller takes them to be one formula."""
-    expander.start_afresh()
     owed = 0  # arguments that a command before is still waiting for
     owed_outside: list[int] = []
     while token := expander.next(stream, True, owed > 0):
@@ -56,7 +55,7 @@ def make_formula(
 def expand_formula(
     source: Source, written: Sequence[Token], expander: Expander, display: bool, start: int, end: int
 ) -> Formula:
-    """A formula whose extent is already known."""
+    """A formula whose extent is already known. It draws on the expander's present budget."""
     texts = {token.text for token in written}
     if (expander.leaves_alone(texts) and _TAKE_MORE.isdisjoint(texts)) or _excess(written):
         return make_formula(source, written, display, start, end, None)

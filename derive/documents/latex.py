@@ -69,6 +69,7 @@ class LatexReader:
         self._includer = includer
         self._stream = Stream(source.text, unread=expander.definitions.unread)
         expander.allow_for(source.text)
+        self._furthest = -1
         self._seen: set[tuple[Token, ...]] = set()
 
     def read(self) -> None:
@@ -105,7 +106,8 @@ class LatexReader:
         if not text:
             return None
         written = stream.pending[-1]
-        if not written.expanded:
+        if not written.expanded and written.start > self._furthest:  # only new text earns a new budget
+            self._furthest = written.start
             expander.start_afresh()
         if text.startswith("\\begin{") and expander.expands_in_prose(text) and not self._opens_maths(text):
             self._catch_up(written.start)
@@ -228,7 +230,8 @@ class LatexReader:
             stream.retreat(tokens)  # a `\text{` that is never closed hid the closing sign
             tokens, closer = self._to_closer(opener, nesting=False)
         if closer is None:
-            self.builder.unclosed(opener.text, opener.start)
+            self.builder.notice(self._expander.problem or f"{opener.text} is never closed", opener.start)
+            self._expander.problem = None
             stream.retreat(tokens)
             return
         start, end = opener.end, closer.start

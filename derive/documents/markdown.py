@@ -84,6 +84,7 @@ class MarkdownReader:
         self._expander = expander
         self._builder = Builder(source, items, expander)
         self._absent: set[str] = set()  # closers that the rest of the text is known to lack
+        self._searched_in_vain = 0
         self._after_gap = True
         self._in_container = False  # in a list or the like, where indentation does not mark code
         self._in_heading = False
@@ -214,11 +215,15 @@ class MarkdownReader:
 
     def _definition(self, start: int) -> int:
         """Pandoc lets a macro be defined outside any formula."""
+        if start < self._searched_in_vain:
+            return start + 1
         stream = Stream(self._text, start, min(start + _LONGEST_INLINE, len(self._text)))
         command = stream.next()
         assert command, "a definition starts here"
         if command.text in DEFINERS and stream.peek()[:1] in ("{", "\\", "*"):
             DEFINERS[command.text](stream, self._expander.definitions)
+        if len(stream.pending) > 200:  # its body is never closed
+            self._searched_in_vain = stream.offset
         return max(command.end, stream.reached)
 
     def _display(self, start: int) -> int:
@@ -239,8 +244,8 @@ class MarkdownReader:
         price = _PRICE.match(text, start)
         if (
             closer is not None
-            and not opens_another(text, start, closer)
             and not (price and self._is_price(start, closer))
+            and not opens_another(text, start, closer)
         ):
             self._formula(start + 1, closer, False)
             return closer + 1
@@ -332,4 +337,5 @@ class MarkdownReader:
             tokens = unescape(tokens, self._text, display)
         if label and tokens:
             tokens += [Token(token.text, end, end, True) for token in lex(f"\\label{{{label}}}")]
+        self._expander.start_afresh()
         self._builder.formula(expand_formula(self._source, tokens, self._expander, display, start, end))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from derive.documents import limits
 from derive.documents.expansion import Expander
 from derive.documents.fallbacks import fallbacks
-from derive.documents.files import load
+from derive.documents.files import load, stamp
 from derive.documents.latex import LatexReader
 from derive.documents.macros import Definitions
 from derive.documents.model import Directive, Document, DocumentError, Item, Source
@@ -104,19 +104,11 @@ class Preamble:
 _preambles: dict[tuple[str, ...], Preamble] = {}
 
 
-def _stamp(path: str) -> tuple[int, int] | None:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
-
-
 def read_preambles(paths: tuple[str, ...]) -> Preamble:
     """The definitions of some files, read in order, or remembered if none of their files has changed."""
     key = (os.getcwd(), *paths)
     known = _preambles.get(key)
-    if known and all(_stamp(path) == stamp for path, stamp in known.stamps.items()):
+    if known and all(stamp(path) == then for path, then in known.stamps.items()):
         return known
     definitions = fallbacks()
     items: list[Item] = []
@@ -128,5 +120,5 @@ def read_preambles(paths: tuple[str, ...]) -> Preamble:
         at_input |= survey.at_input
         files |= survey.files
     directives = [item for item in items if isinstance(item, Directive)]
-    _preambles[key] = Preamble(definitions, directives, at_input, {path: _stamp(path) for path in files})
+    _preambles[key] = Preamble(definitions, directives, at_input, {path: stamp(path) for path in files})
     return _preambles[key]

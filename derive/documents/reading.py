@@ -75,6 +75,7 @@ def _formula(source: Source, expander: Expander) -> Formula:
         if edges == [opener, closer]:  # delimiters that were pasted along with the formula
             tokens = tokens[width:-width]
             break
+    expander.start_afresh()
     return expand_formula(source, tokens, expander, True, 0, len(source.text))
 
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from glob import escape, glob
+from functools import lru_cache
+from glob import glob
 
-from derive.documents.files import load
+from derive.documents.files import load, stamp
 from derive.documents.macros import Definitions
 from derive.documents.model import DocumentError
 from derive.documents.projects import locate, read_preambles
@@ -19,7 +20,7 @@ _NAMED_ROOT = re.compile(
 _CLASS = re.compile(r"^[^%\n]*?\\documentclass", re.MULTILINE)
 _INCLUDES = re.compile(r"\\(?:input|include|subfile|(?:sub)?import)\b")
 _LEVELS_UP = 3
-_MOST_NEIGHBOURS = 200
+_MOST_NEIGHBOURS = 500
 
 
 def find_root(path: str, text: str) -> tuple[str, Definitions] | None:
@@ -29,7 +30,9 @@ def find_root(path: str, text: str) -> tuple[str, Definitions] | None:
     root = locate((named[1] or named[2]).strip(), [os.path.dirname(path)]) if named else None
     if root and os.path.realpath(root) == real:
         return None
-    for candidate in [root] if root else [] if _CLASS.search(text) else _roots_nearby(path):
+    if not root and _CLASS.search(text):
+        return None
+    for candidate in [root] if root else _roots_nearby(path):
         try:
             preamble = read_preambles((candidate,))
         except DocumentError:
@@ -40,16 +43,27 @@ def find_root(path: str, text: str) -> tuple[str, Definitions] | None:
 
 
 def _roots_nearby(path: str) -> Iterator[str]:
-    """The LaTeX files beside and above `path` that have a class and include something."""
-    folder = os.path.dirname(path)
+    """The possible roots beside and above `path`. In each folder, those that name the file come first."""
+    folder, name = os.path.split(os.path.splitext(path)[0])
     for _ in range(_LEVELS_UP + 1):
-        for candidate in sorted(glob(os.path.join(escape(folder), "*.tex")))[:_MOST_NEIGHBOURS]:
-            try:
-                text = load(candidate) if os.path.isfile(candidate) else ""
-            except DocumentError:
-                continue
-            if "\\documentclass" in text and _CLASS.search(text) and _INCLUDES.search(text):
-                yield candidate
+        roots = _roots_in(os.path.abspath(folder), stamp(folder or os.curdir))
+        for root in sorted(roots, key=lambda root: name not in roots[root]):
+            yield os.path.join(folder, root)
         if os.path.exists(os.path.join(folder, ".git")):
             return
         folder = os.path.normpath(os.path.join(folder, os.pardir))
+
+
+@lru_cache(maxsize=256)
+def _roots_in(folder: str, version: object) -> dict[str, str]:
+    """The names and texts of the files that have a class and include something. `version` renews the cache."""
+    roots = {}
+    for name in sorted(glob("*.tex", root_dir=folder))[:_MOST_NEIGHBOURS]:
+        path = os.path.join(folder, name)
+        try:
+            text = load(path) if os.path.isfile(path) else ""
+        except DocumentError:
+            continue
+        if "\\documentclass" in text and _CLASS.search(text) and _INCLUDES.search(text):
+            roots[name] = text
+    return roots

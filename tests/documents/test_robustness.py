@@ -78,10 +78,22 @@ def test_a_formula_beyond_a_limit_says_so_and_costs_no_other(read, inside, cause
     assert second.problem is None and second.tokens[0].text == "y"
 
 
-def test_a_recursive_macro_in_prose():
-    document = latex(r"\def\a{\a\a} \a $y$")
-    assert formulas(document) == [["y"]]
-    assert r"\a never ends" in notices(document)[0][2]
+@pytest.mark.parametrize(
+    "recursion",
+    [
+        r"\def\a{\a\a} \a",
+        r"\def\a{$x\a} \a",
+        r"\def\a{\ensuremath{x}\a} \a",
+        r"\def\a#1{#1\a{#1}} \a{x}",
+        r"\def\b#1{\b{#1}#1\b{#1}} \def\a{\b{x}} \a",
+        r"\def\a#1{#1#1} \a\a",
+    ],
+)
+def test_a_recursive_macro_in_prose(recursion):
+    document = latex(recursion + "\n\n$y$")
+    assert formulas(document)[-1] == ["y"]
+    causes = [message for *_, message in notices(document)] + [f.problem or "" for f in only(Formula, document)]
+    assert any(r"\a never ends" in cause for cause in causes)
 
 
 def test_a_long_document_of_long_arguments_stays_within_the_budget():

@@ -1,0 +1,98 @@
+"""Fuzzes the readers or the formula parser with atheris (`pip install atheris`).
+
+Usage: python benchmarks/fuzz_reading.py latex|markdown|notebook|parser [-max_total_time=SECONDS]
+
+An input fails if it raises anything but `DocumentError`, takes over ten seconds, or gets a place outside its text.
+The failing input is written to the current folder; name that file as an argument to run it again.
+"""
+
+import json
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["derive"]):
+    from derive.documents import DocumentError, Formula, Prose, formula_document, read_text
+    from derive.syntax import parse_formula
+
+FORMULAS = [
+    r"\sum_{n=1}^{N} (x_n - \bar x)^2 = \sum_n x_n^2 - N \bar{x}^2 \label{a} \quad \text{for all $N$}.",
+    r"\int_{-\infty}^\infty e^{-x^2/2} \, \mathrm{d}x = \sqrt{2\pi} \le \left[ \frac12 x \right]_0^{9} + \binom nk",
+    r"\det \begin{pmatrix} a & b \\ c & d \end{pmatrix} &\overset{!}{=} |A^{-\top}| \\ &= \norm{x}_2^2 + f''(x)",
+    r"\pdv{f}{x} = \nabla_\theta \E_{q}[\log p(x \mid \theta; y)] \propto \underbrace{a_1 + \dots + a_n}_{s}",
+    r"f(x) := \begin{cases} 1 & \text{if } x \in [0, 1) \\ 0.5 & \text{else} \end{cases} \Rightarrow X \sim \N(0, 1)",
+    r"\lim_{h \to 0} \max_i \big\langle u, v \big\rangle \operatorname{tr}(A) {n \choose k} n! \{ x : x > 0 \}",
+    "∑ᵢ xᵢ² ≥ √(½ ŷ) − 𝐱ᵀ𝐱 ∈ ℝ",
+]
+LATEX = [
+    r"\newcommand{\a}[2][n]{#2^#1}\def\b#1,{\a{#1}}\let\c\b\DeclareMathOperator*{\t}{t} $\c x, \t$ % derive: skip",
+    r"\NewDocumentCommand\d{s O{1} d() e{_} m}{\IfBooleanTF{#1}{#2}{#5}}\DeclarePairedDelimiterX\p[1](){#1}\[\d*x\p y\]",
+    r"\newif\ifa\atrue\ifa\only<2->{$$a$$}\else\ifx\a\b\fi\fi\expandafter\def\csname e\endcsname{\ensuremath{e}}\e",
+    r"\newenvironment{e}[1]{\begin{alignat}{2}}{\end{alignat}}\section*[a]{b}\begin{e}x\end{e}\item\verb|$|\input x",
+    "\\documentclass{a}\\usepackage{physics}\\begin{document}\n<<>>=\n$\n@\n\\begin{verbatim}$\\end{verbatim}\\(x\\)",
+]
+MARKDOWN = [
+    "---\na: b\n---\n# T\n- [a](b) `c` $5 and $6 $x\\_i$\n\n    code\n<!-- derive: let x -->\n> $$\n> a \\\\{ &lt;\n> $$",
+    "```math\na\n```\n$`b`$ {math}`c` \\\\(d\\\\) \\[e=f\\] <pre>$</pre> $$g$$ {#eq-a} \\eqref{a}\nT\n===\n::: x",
+    "\\newcommand{\\a}{b}\\begin{alignat}{2}\\a\\end{alignat} $\\def\\c{\\text{$d$}}\\c$",
+]
+SEEDS = {
+    "latex": LATEX + [f"${formula}$" for formula in FORMULAS],
+    "markdown": MARKDOWN + [f"$${formula}$$" for formula in FORMULAS],
+    "notebook": [json.dumps({"cells": [{"cell_type": "markdown", "source": [text]}]}) for text in MARKDOWN],
+    "parser": FORMULAS,
+}
+
+
+def check_reader(text: str, kind: str) -> None:
+    try:
+        document = read_text(text, kind=kind)
+    except DocumentError:
+        return
+    for item in document.items:
+        size = len(item.source.text)
+        assert 0 <= item.start <= size
+        if isinstance(item, Prose):
+            item.text.encode()
+        if isinstance(item, Formula):
+            assert item.start <= item.end <= size
+            assert all(token.text.encode() and 0 <= token.start <= token.end <= size for token in item.tokens)
+
+
+def check_parser(text: str) -> None:
+    parse_formula(formula_document(text).items[-1].tokens)
+
+
+def write_dictionary(path: Path) -> None:
+    """Every command that the source names, so that mutations are made of real words."""
+    source = "".join(file.read_text() for file in Path(__file__).parents[1].glob("derive/[ds]*/*.py"))
+    words = set(re.findall(r"\\[a-zA-Z]{2,}(?:\{[a-z]+\})?", source + "".join(LATEX + FORMULAS)))
+    path.write_text("".join(f'"\\{word}"\n' for word in sorted(words)))
+
+
+def main() -> None:
+    target, *options = sys.argv[1:]
+
+    def check(data: bytes) -> None:
+        text = data.decode("utf-8", errors="surrogateescape")
+        if target == "parser":
+            check_parser(text)
+        else:
+            check_reader(text, target)
+
+    with tempfile.TemporaryDirectory() as scratch:
+        corpus, dictionary = Path(scratch, "corpus"), Path(scratch, "words")
+        corpus.mkdir()
+        for number, seed in enumerate(SEEDS[target]):
+            (corpus / str(number)).write_text(seed, encoding="utf-8")
+        write_dictionary(dictionary)
+        inputs = [str(corpus)] if all(option.startswith("-") for option in options) else []
+        atheris.Setup([sys.argv[0], f"-dict={dictionary}", "-max_len=400", "-timeout=10", *options, *inputs], check)
+        atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
