@@ -106,7 +106,7 @@ class _Cleaner:
             return [], self.argument(after + (self.text(after) == "*"))[2]
         if text == r"\\" or v.environment(text):
             after = self.skip_optional(after)
-            if v.environment(text) in ("array", "alignedat", "alignat", "subarray"):
+            if v.environment(text) in ("array", "subarray"):
                 after = self.argument(after)[2]
             return [Word(text, place, after)], after
         if text in (r"\overset", r"\stackrel", r"\underset"):

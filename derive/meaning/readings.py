@@ -1,0 +1,171 @@
+"""A link's readings, most plausible first. Each is a closed claim, with what it had to assume."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from derive.meaning.assumed import assumed
+from derive.meaning.building import Builder, Guesses, build
+from derive.meaning.claims import make_claim, sides_of
+from derive.meaning.conventions import conventions
+from derive.meaning.errors import UNKNOWN_SHAPES, ReadingError
+from derive.meaning.forms import letters_in, operands
+from derive.meaning.links import Link
+from derive.meaning.notation import resolve
+from derive.meaning.scope import Definition
+from derive.meaning.unfolding import Unfolder
+from derive.syntax import Node
+from derive.terms import Claim
+
+# Options that narrow a claim with no evidence. If it then holds, it is neither confirmed nor an alarm.
+NARROWING = ("positive", "symmetric")
+# Options that rest on something the notes say, and that are worth trying together.
+_EVIDENCED = frozenset({"laws", "independence", "rounded", "whole space"})
+_SIZE_LETTERS = ("n", "d", "D", "p", "k", "m", "N", "M", "K")
+_FAR_APART = 3  # with more names than this on one side only, no other reading of the notation will help
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to read a link, or one that differs from it by a small edit."""
+
+    unfolded: tuple[Definition, ...]
+    options: frozenset[str] = frozenset()
+    mode: str = "direct"  # or as a step from the premise, "forward" or "backward"; or under the link's "facts"
+
+
+@dataclass(frozen=True)
+class Reading:
+    claim: Claim
+    recipe: Recipe
+    builder: Builder
+
+    @property
+    def narrowed(self) -> bool:
+        return not self.recipe.options.isdisjoint(NARROWING)
+
+    @property
+    def firm(self) -> bool:
+        """Nothing was guessed."""
+        builder = self.builder
+        return not builder.guessed and self.recipe.mode == "direct" and all(found.firm for found in builder.used)
+
+    @property
+    def assumes(self) -> tuple[str, ...]:
+        return assumed(self.claim, self.builder, self.recipe.mode)
+
+
+def read(link: Link, recipe: Recipe, like: Reading | None = None) -> Reading:
+    """One reading. With `like`, it starts from the shapes that were found for that one. Raises `ReadingError`."""
+    guesses = like.builder.guesses.copy() if like else Guesses()
+    notation = link.notation(recipe.options)
+    try:
+        claim, builder = build(
+            lambda builder: make_claim(builder, link, notation, recipe.mode), link.scope, recipe.unfolded, recipe.options, guesses
+        )
+    except RecursionError:
+        raise ReadingError("it is nested too deep") from None
+    for side in (link.left, link.right):
+        builder.consulted |= resolve(side, notation)[1]
+    return Reading(claim, recipe, builder)
+
+
+def readings(link: Link) -> Iterator[Reading | ReadingError]:
+    try:
+        left, right = sides_of(link, link.notation())
+    except ReadingError as error:
+        yield error
+        return
+    seen: set[Claim] = set()
+    for recipe, distance in _recipes(link, left, right):
+        for found in _variations(link, recipe, distance, left, right):
+            if isinstance(found, ReadingError) or found.claim not in seen:
+                seen.add(found.claim) if isinstance(found, Reading) else None
+                yield found
+
+
+def _recipes(link: Link, left: Node, right: Node) -> Iterator[tuple[Recipe, int]]:
+    definitions = link.scope.definitions
+    if link.scope.strict:
+        yield Recipe(definitions), 0
+        return
+    unfolder = Unfolder((*definitions, *conventions((left, right, *(found.value for found in definitions[:6])))))
+    choices = unfolder.choices(left, right)
+    nearest = min(distance for distance, _ in choices)
+    has_law = any(found.law.children for found in link.scope.declarations)
+    for distance, choice in choices:
+        if distance <= max(nearest, _FAR_APART) + 1 or not choice:
+            plain = choice == unfolder.firm
+            yield Recipe(choice), 0 if has_law and plain else distance if distance <= nearest + 1 else _FAR_APART + 1
+    if link.premise and link.sign == "=":
+        yield from _steps(link, unfolder, left, right)
+    if link.facts:
+        yield Recipe(min(choices, key=lambda entry: entry[0])[1], mode="facts"), _FAR_APART + 1
+
+
+def _steps(link: Link, unfolder: Unfolder, left: Node, right: Node) -> Iterator[tuple[Recipe, int]]:
+    assert link.premise
+    try:
+        above = Node("row", "", tuple(resolve(side, link.notation())[0] for side in link.premise))
+    except ReadingError:
+        return
+    here = Node("row", "", (left, right))
+    sides = {*above.children, left}
+    others = Unfolder([found for group in unfolder.by_key.values() for found in group if found.head not in sides and not (found.head.kind == "symbol" and found.head in set(operands(left)))])  # fmt: skip
+    for distance, choice in others.choices(above, here, count=1)[:2]:
+        if distance <= _FAR_APART:
+            for mode in ("backward", "forward") if link.defines else ("forward",):
+                yield Recipe(choice, mode=mode), distance + 1
+
+
+def _variations(link: Link, recipe: Recipe, distance: int, left: Node, right: Node) -> Iterator[Reading | ReadingError]:
+    """The recipe as it is, then with each option that could change the outcome."""
+    integrals = [any(_is_infinite(part) for part in operands(side)) for side in (left, right)]
+    if all(integrals) and not link.scope.strict:  # comparing the insides is quicker than integrating
+        yield _attempt(link, recipe, "formal")
+    base = _attempt(link, recipe)
+    yield base
+    if isinstance(base, ReadingError):
+        rescues = ("no prose", "lists are columns", "primes", "other calls") if base.reason == UNKNOWN_SHAPES else ()
+        attempts = (_attempt(link, recipe, option) for option in rescues if not link.scope.strict or option[0] == "l")
+        if (rescued := next((found for found in attempts if isinstance(found, Reading)), None)) is None:
+            return
+        base, recipe = rescued, rescued.recipe
+        yield base
+    consulted = base.builder.consulted - recipe.options
+    if distance > _FAR_APART:
+        return
+    evidenced = sorted(consulted & _EVIDENCED)
+    for option in sorted(consulted - {*NARROWING, "formal", "no prose"}):
+        yield _attempt(link, recipe, option)
+    if "formal" in consulted and not all(integrals) and recipe.unfolded:
+        yield _attempt(link, recipe, "formal")
+    if len(evidenced) > 1:
+        yield _attempt(link, recipe, *evidenced)
+    yield from _named_sizes(link, base, letters_in(left) | letters_in(right))
+    if narrowing := consulted.intersection(NARROWING):
+        yield _attempt(link, recipe, *narrowing, *(["formal"] if all(integrals) and distance == 0 else ()))
+        if all(integrals) or "laws" in consulted:
+            yield _attempt(link, recipe, *narrowing, *consulted & {"laws"})
+
+
+def _is_infinite(part: Node) -> bool:
+    return part.kind == "integral" or (part.kind == "sum" and part.children[2].text == r"\infty")
+
+
+def _attempt(link: Link, recipe: Recipe, *options: str) -> Reading | ReadingError:
+    try:
+        return read(link, replace(recipe, options=recipe.options.union(options)))
+    except ReadingError as error:
+        return error
+
+
+def _named_sizes(link: Link, base: Reading, letters: frozenset[str]) -> Iterator[Reading | ReadingError]:
+    """A size that nobody named is tried as each letter that usually names one."""
+    guesses = base.builder.guesses
+    names = {variable.name for variable in base.claim.variables}
+    if not link.scope.strict and any(size.name in names for size in guesses.unnamed.values()):
+        for letter in _SIZE_LETTERS:
+            if letter in letters and letter in names and not base.builder.variables.get(letter, base.claim.relation).shape:
+                yield _attempt(link, base.recipe, f"size {letter}")
