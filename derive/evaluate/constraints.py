@@ -12,12 +12,13 @@ from derive import terms as t
 from derive.evaluate import matrices
 from derive.evaluate.budget import meter
 from derive.evaluate.dice import Dice
-from derive.evaluate.draws import Bounds, Mood, Style, draw_scalar
+from derive.evaluate.draws import Bounds, Mood, Style, draw_scalar, structured_matrices
 from derive.evaluate.failures import Diverges, Imprecise, OutOfRange, Rejected, Undefined
 from derive.evaluate.functions import SIGNS, divide, sqrt
 from derive.evaluate.points import Place, Point
+from derive.evaluate.roots import brackets, enclose, grid
 from derive.evaluate.scope import Scope, compiled, infinite_sign, weight
-from derive.evaluate.values import Q0, Q1, Value, ball, is_zero, sign_of, times
+from derive.evaluate.values import Q0, Q1, Value, ball, is_zero, rational_near, sign_of, times
 
 Direction = dict[Place, Value]
 _DEAD_ENDS = (Rejected, Undefined, Imprecise, OutOfRange, Diverges)
@@ -88,8 +89,9 @@ class _Repair:
                 if all(is_met(assumption, candidate, solved=True) for assumption in assumptions):
                     if self.point.style.mood.generic and all(map(is_zero, values.values())):
                         # A v = c v is solved by v = 0, where every claim about v is empty.
-                        alone = len({place.slot for place in movable}) == 1
-                        zero = zero or (candidate if alone or not any(map(matrices.dims_of, values.values())) else None)
+                        alone = len({place.slot for place in movable}) == 1 and len(directions) > 1
+                        scalar = not any(map(matrices.dims_of, values.values()))
+                        zero = zero or (candidate if alone or scalar else None)
                         continue
                     self.point, self.used = candidate, self.used + directions
                     return
@@ -119,6 +121,25 @@ class _Repair:
             except _DEAD_ENDS:
                 continue
             yield values, directions
+        if last.op == "=":
+            for place in self.dice.shuffled(places)[:3]:
+                dims = matrices.dims_of(self.point.value(place))
+                for value in structured_matrices(self.dice, *dims) if dims else self._zeros(last, place):
+                    yield {place: value}, []
+
+    def _zeros(self, equation: t.Relation, place: Place) -> Iterator[Value]:
+        """The values of one scalar at which an equation of any form changes sign."""
+
+        def gap(x: Value) -> Value:
+            return _gaps(equation, self.point.with_values({place: x}, checked=False))[-1]
+
+        if not place.slot.variable.domain.integer:
+            bounds = self.point.bounds(place)
+            low, high = (None if end is None else rational_near(end) for end in (bounds.low, bounds.high))
+            for left, right in self.dice.shuffled(list(brackets(gap, grid(low, high, 8))))[:3]:
+                with ctx.workprec(_SOLVING_PRECISION):
+                    root = enclose(gap, left, right, 200)
+                yield root
 
     def _slack(self, assumption: t.Relation, directions: list[Direction]) -> Value:
         """By how much an inequality is to hold."""

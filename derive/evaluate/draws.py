@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -188,7 +189,7 @@ def _candidate(dice: Dice, style: Style, bounds: Bounds, variable: Var, rows: in
     return matrix
 
 
-def _masked(matrix: Value, keep: Value) -> Value:
+def _masked(matrix: Value, keep: Callable[[int, int], bool]) -> Value:
     return fmpq_mat([[x if keep(i, j) else 0 for j, x in enumerate(row)] for i, row in enumerate(matrix.tolist())])
 
 
@@ -201,6 +202,21 @@ def _reflections(dice: Dice, style: Style, size: int, count: int) -> Value:
         if normal:
             result -= normal * (normal.transpose() * result) * (2 / matrices.squared_norm(normal))
     return result
+
+
+def structured_matrices(dice: Dice, rows: int, columns: int) -> list[Value]:
+    """Solutions of the usual quadratic equations: Q^T Q = I, A A = I, and P P = P with or without symmetry."""
+    style, size = Style(Mood.MIXED), max(rows, columns)
+    turn = _reflections(dice, style, size, size + dice.below(2))
+    found = [fmpq_mat([row[:columns] for row in turn.tolist()[:rows]])]
+    if rows == columns:
+        shear = _masked(_reflections(dice, style, size, 1), lambda i, j: i > j) + matrices.identity(size)
+        rank = dice.between(1, max(size - 1, 1))
+        kept = matrices.diagonal([fmpq(k < rank) for k in range(size)])
+        for basis in (turn * shear, turn):
+            projection = basis * kept * basis.inv()
+            found += [projection, 2 * projection - matrices.identity(size)]
+    return dice.shuffled(found)
 
 
 def admits(variable: Var, bounds: Bounds, value: Value) -> bool:

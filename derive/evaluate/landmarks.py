@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import pairwise
+from functools import partial
 
 from flint import arb, fmpq, fmpq_poly
 
 from derive.evaluate.budget import meter
-from derive.evaluate.failures import Imprecise, Inconclusive, Undefined
+from derive.evaluate.failures import Inconclusive
 from derive.evaluate.functions import divide, floor
 from derive.evaluate.polynomials import Image, Kind, Poly, Variate, assign, exponent_of, is_exponential, terms_of
+from derive.evaluate.roots import brackets, enclose, grid, polynomial_roots
 from derive.evaluate.values import Q0, Dual, Value, ball, primal, rational_near, tag_of
 
 _HIGHEST_DEGREE = 24
@@ -30,14 +31,14 @@ def find_landmarks(
     values: Iterable[Value], variate: Variate, low: Value, high: Value, whole: bool = False
 ) -> Landmarks:
     """With `whole`, the variate takes only integers, so that steps between them don't count."""
-    survey = _Survey(variate, low, high, whole)
+    reader = _Reader(variate, low, high, whole)
     for value in values:
         if tag_of(value) == variate.tag:
-            survey.visit(value)
-    return survey.found
+            reader.visit(value)
+    return reader.found
 
 
-class _Survey:
+class _Reader:
     def __init__(self, variate: Variate, low: Value, high: Value, whole: bool) -> None:
         self.variate, self.low, self.high, self.whole = variate, low, high, whole
         self.found = Landmarks()
@@ -71,7 +72,7 @@ class _Survey:
         curve = self._polynomial_part(exponent)
         if curve.degree() == 1:
             self.found.decays.append(1 / abs(curve[1]))
-        for place, spread in _roots(curve.derivative()):
+        for place, spread in polynomial_roots(curve.derivative()):
             if not spread:
                 centre = rational_near(place, 200)
                 local = curve(fmpq_poly([centre, 1])).coeffs()
@@ -97,14 +98,18 @@ class _Survey:
         elif degree == 1:
             self.found.breaks.append(self._where(argument, Q0))
         elif degree is not None and degree <= _HIGHEST_DEGREE:
-            for place, spread in _roots(self._polynomial_part(argument)):
+            for place, spread in polynomial_roots(self._polynomial_part(argument)):
                 if spread:
                     self.found.bumps.append((rational_near(place, 200), spread))
                 else:
                     self._add_break(image, place)
         elif not self.whole and not _keeps_its_sign(argument):
-            for place in _sign_changes(lambda x: primal(self._at(argument, x)), self._grid()):
-                self._add_break(image, place)
+            function = partial(self._plain_at, argument)
+            for left, right in brackets(function, self._grid()):
+                self._add_break(image, enclose(function, left, right, 2 * meter.accuracy + 40))
+
+    def _plain_at(self, argument: Poly, x: Value) -> Value:
+        return primal(self._at(argument, x))
 
     def _at(self, argument: Poly, x: Value) -> Value:
         return assign(argument, self.variate.tag, {self.variate: x})
@@ -129,13 +134,7 @@ class _Survey:
 
     def _grid(self) -> list[fmpq]:
         low, high = (None if type(end) is float else rational_near(primal(end)) for end in (self.low, self.high))
-        if low is not None and high is not None:
-            shares = [fmpq(1, 10**9), *(fmpq(2 * k + 1, 194) for k in range(97)), 1 - fmpq(1, 10**9)]
-            return [low + (high - low) * share for share in shares]
-        steps = [fmpq(1, 10**9), fmpq(1, 997), *(fmpq(11, 9) ** k for k in range(-12, 30)), fmpq(10**4), fmpq(10**9)]
-        origin = low if low is not None else high if high is not None else Q0
-        below = [origin - step for step in reversed(steps)] if low is None else []
-        return below + ([origin + step for step in steps] if high is None else [])
+        return grid(low, high, 48)
 
 
 def _inner(poly: Poly) -> list[Poly]:
@@ -144,40 +143,3 @@ def _inner(poly: Poly) -> list[Poly]:
 
 def _keeps_its_sign(poly: Poly) -> bool:
     return all(all(map(is_exponential, monomial)) and primal(part) > 0 for monomial, part in poly.terms.items())
-
-
-def _roots(polynomial: fmpq_poly) -> list[tuple[Value, fmpq]]:
-    """Each root's real part, exact if it is rational, and its distance from the real line."""
-    if polynomial.degree() < 1:
-        return []
-    if polynomial.degree() == 1:
-        return [(-polynomial[0] / polynomial[1], Q0)]
-    meter.spend(40 * polynomial.degree() ** 2)
-    rational = [root for root, _ in polynomial.roots()]
-    others = [root for root, _ in polynomial.complex_roots() if not any(root.contains(arb(r)) for r in rational)]
-    return [(root, Q0) for root in rational] + [
-        (root.real, rational_near(root.imag, 4)) for root in others if not root.imag < 0
-    ]
-
-
-def _sign_changes(function: Callable[[Value], Value], grid: list[fmpq]) -> list[Value]:
-    def side(x: Value) -> int | None:
-        try:
-            value = function(arb(x))
-        except (Undefined, Imprecise):
-            return None
-        return 1 if value > 0 else -1 if value < 0 else None
-
-    zeros = []
-    signed = [(x, sign) for x in grid if (sign := side(x))]
-    for (left, before), (right, after) in pairwise(signed):
-        if before != after:
-            for _ in range(2 * meter.accuracy + 20):
-                middle = (left + right) / 2
-                sign = side(middle)
-                if sign is None:
-                    left = right = middle
-                    break
-                left, right = (middle, right) if sign == before else (left, middle)
-            zeros.append(arb((left + right) / 2, (right - left) / 2))
-    return zeros

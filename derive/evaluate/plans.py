@@ -69,6 +69,10 @@ class Plan:
                 style = Style(Mood.CLUSTERED, dice.pick((-1, -2) if gentle else (-1, -2, -8)), centre)
                 yield self.point(f"clustered {turn}", style, 2, 2)
 
+    def wide(self) -> Point:
+        """For a bound whose constant should have grown with the dimension."""
+        return self.point("wide", Style(Mood.POSITIVE), 24, 0)
+
     def _large(self, turn: int) -> Point:
         point = self.point(f"large {turn}", Style(Mood.POSITIVE if turn == 1 else Mood.MIXED), 6, 1)
         counts = [size for size in self.survey.sizes if size not in self.survey.dimensions]

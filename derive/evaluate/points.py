@@ -90,6 +90,9 @@ class Point:
             scope[slot_of(axis.index)] = fmpq(index)
         return scope
 
+    def bounds(self, place: Place) -> Bounds:
+        return _bounds(place.slot.variable, self.declaration_scope(place))
+
     def table_weights(self, owner: Place | None, least: int) -> list[fmpq]:
         """The probabilities of a table's outcomes. The table of None is shared by all dependent variables."""
         if owner not in self.weights:

@@ -224,8 +224,8 @@ def integrate(function: Integrand, low: Value, high: Value, marks: Landmarks) ->
     meter.approximations += 1
     try:
         pieces = _pieces(function, low, high, marks)
-    except Diverges as error:
-        error.sign = error.sign if _keeps_sign(function, low, high, marks, error.sign) else 0
+    except Diverges as divergence:
+        divergence.sign *= _keeps_sign(function, low, high, marks, divergence.sign)
         raise
     tolerance, splits = arb(2) ** -meter.accuracy, 0
     for piece in pieces:

@@ -20,6 +20,7 @@ from derive.evaluate.values import Value
 
 _CARE = Care(128, 20)
 _STEPS = 40_000
+_LARGEST_MEMO = 2000
 _MOODS = (Mood.MIXED, Mood.POSITIVE, Mood.FRACTIONS, Mood.ABOVE_ONE, Mood.NEGATIVE)
 Wishes = tuple[tuple[t.Var, tuple[int, int]], ...]
 
@@ -99,6 +100,8 @@ class _Shared:
 @lru_cache(maxsize=512)
 def _side(side: t.Term, shared: _Shared) -> Value:
     """Its value, or what kept it from having one."""
+    if len(shared.scope.memo) > _LARGEST_MEMO:
+        shared.scope.memo.clear()
     try:
         with meter.allow(_STEPS, _CARE):
             return evaluate_side(side, shared.scope)

@@ -11,6 +11,7 @@ from derive import terms as t
 from derive.evaluate.budget import Care, meter
 from derive.evaluate.comparison import Result, Tie, Trial
 from derive.evaluate.constraints import Unsolved
+from derive.evaluate.critical import critical_points
 from derive.evaluate.display import show_point, show_sides
 from derive.evaluate.draws import Mood, Style
 from derive.evaluate.failures import Diverges, Exhausted, Inconclusive, NoValue, OutOfRange, Rejected, Undefined
@@ -23,6 +24,7 @@ from derive.evaluate.trials import CONSTANT, DEEP, USUAL, Tester
 _FIRST_POINT = 1_500_000
 _ALL_GENERIC = 2_500_000
 _COMFORTABLE = 70_000
+_CHEAP = 400
 _SPECIAL = 120_000
 _GENERIC_POINTS, _QUICK_POINTS, _LEAST_POINTS, _MOST_ATTEMPTS = 8, 4, 3, 40
 
@@ -171,8 +173,15 @@ class _Search:
             self._attempt(point, steps)
             if self.failure or self.stray or self.spent > limit:
                 return
+        for trial in self.generic[:2] if delicate and not gentle else ():
+            for point in critical_points(self.tester.claim.relation, trial.point):
+                self._attempt(point, steps)
+                if self.failure:
+                    return
         if self.generic and self.cost < _COMFORTABLE // 4:
             self._attempt(self.generic[0].point, steps, DEEP)
+        if self.op != "=" and self.survey.dimensions and self.cost < _CHEAP and not self.failure:
+            self._attempt(self.plan.wide(), _COMFORTABLE // 4)
         for relative in (True, False) if self.op not in ("=", "!=") else ():
             self.failure = self.failure or descend(self.tester, self.moderate, relative, self.cost)
 

@@ -172,7 +172,7 @@ def scalars(value: Value) -> list[Value]:
 
 def magnitude(value: Value) -> arb:
     """An exact upper bound on every scalar in the value."""
-    bound = value.abs_upper() if type(value) is arb else sum([abs(ball(s)) for s in scalars(value)]).abs_upper()
+    bound = value.abs_upper() if type(value) is arb else total_of([abs(ball(s)) for s in scalars(value)]).abs_upper()
     if not bound.is_finite():
         raise Imprecise
     return bound
@@ -208,7 +208,7 @@ def rational_near(value: Value, bits: int = 64) -> fmpq:
 
 def central_size(value: Value) -> arb:
     """As `magnitude`, but of the midpoints: for telling how far two estimates are apart."""
-    return sum([abs(ball(scalar).mid()) for scalar in scalars(value)]).mid()
+    return total_of([abs(ball(scalar).mid()) for scalar in scalars(value)]).mid()
 
 
 def total_of(values: list[Value]) -> Value:
