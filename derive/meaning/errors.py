@@ -23,3 +23,4 @@ class ReadingError(Exception):
     def __init__(self, detail: str, reason: str = UNKNOWN_NOTATION, ill_formed: bool = False) -> None:
         super().__init__(detail)
         self.reason, self.ill_formed = reason, ill_formed
+        self.side: tuple[str, ...] = ()  # the words of the side that could not be parsed

@@ -161,6 +161,8 @@ def resolve(words: tuple[str, ...], notation: Notation) -> tuple[Node, frozenset
     try:
         tree = parse(words)
     except ParseError as error:
-        raise ReadingError(str(error), UNREADABLE, ill_formed=error.bracket) from None
+        unreadable = ReadingError(str(error), UNREADABLE, ill_formed=error.bracket)
+        unreadable.side = words
+        raise unreadable from None
     resolver = Resolver(words, notation)
     return resolver(tree), frozenset(resolver.consulted)

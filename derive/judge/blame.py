@@ -1,0 +1,49 @@
+"""One mistake, one alarm: a wrong row spoils the link above it and the link below, and is blamed once."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.judge.answers import LEFT, RIGHT, Answer
+from derive.judge.findings import ALARMS, CONFIRMED
+from derive.meaning.errors import FOLLOWS_MISTAKE
+
+_BESIDE_MISTAKE = Answer("unchecked", FOLLOWS_MISTAKE)
+
+
+def assign_blame(chains: Sequence[int], answers: Sequence[Answer]) -> list[Answer]:
+    """`chains` says which chain each link belongs to."""
+    blamed = list(answers)
+    links: dict[int, list[int]] = {}
+    for place, chain in enumerate(chains):
+        links.setdefault(chain, []).append(place)
+    for places in links.values():
+        for place, found in zip(places, _in_chain([answers[place] for place in places]), strict=True):
+            blamed[place] = found
+    return blamed
+
+
+def _in_chain(answers: list[Answer]) -> list[Answer]:
+    def holds(place: int) -> bool:
+        return 0 <= place < len(answers) and answers[place].verdict in CONFIRMED
+
+    for place, found in enumerate(answers):
+        if found.instead:  # an index only seems lost if the side that has it is right as written
+            beside = place + 1 if found.fixes[0].side == RIGHT else place - 1
+            answers[place] = found.instead if holds(beside) else found
+    for place, (above, below) in enumerate(zip(list(answers), answers[1:], strict=False)):
+        above = answers[place]
+        if above.verdict not in ALARMS or below.verdict not in ALARMS:
+            continue
+        ours = [fix for fix in above.fixes if fix.side == RIGHT]
+        theirs = [fix for fix in below.fixes if fix.side == LEFT]
+        shared = [fix for fix in ours if any(fix.message == other.message for other in theirs)]
+        if shared or (ours and (theirs or not below.fixes)) or above.reason == below.reason and above.verdict == "ill-formed":  # fmt: skip
+            answers[place], answers[place + 1] = replace(above, fixes=tuple(shared[:1] or ours)), _BESIDE_MISTAKE
+        elif theirs and not above.fixes:
+            answers[place], answers[place + 1] = _BESIDE_MISTAKE, replace(below, fixes=tuple(theirs))
+    for place, found in enumerate(answers):
+        if holds(place - 1) and (later := tuple(fix for fix in found.fixes if fix.side != LEFT)):
+            answers[place] = replace(found, fixes=later)  # the row above is vouched for
+    return answers

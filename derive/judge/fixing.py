@@ -1,0 +1,70 @@
+"""The search for one small edit that makes a failing relation hold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+
+from derive.evaluate import screen, search
+from derive.judge import slips
+from derive.judge.answers import LEFT, RIGHT, SIGN, Slip
+from derive.judge.credibility import is_credible
+from derive.judge.slips.sides import Side
+from derive.judge.verdicts import judge_claim
+from derive.meaning.errors import ReadingError
+from derive.meaning.links import Link
+from derive.meaning.readings import Reading, Recipe, read
+
+Tier = tuple[slips.Kind, ...]
+_MOST_JUDGED = 8  # survivors of the screen, in one tier
+_MOST_UNSCREENED = 12  # edits that the screen could not judge
+
+
+def find_fixes(link: Link, recipe: Recipe, base: Reading | None, tiers: Sequence[Tier], budget: int, known_false: bool) -> list[Slip]:  # fmt: skip
+    """The edits that work, from the first tier that has any. `budget` is how many edits may be tried."""
+    unscreened = 0
+    for tier in tiers:
+        found: list[Slip] = []
+        judged = 0
+        for slip, edited in islice(_edits(link, tier), budget):
+            budget -= 1
+            try:
+                reading = read(edited, recipe, like=base if tier is not slips.SCRIPTS or not base or base.firm else None)
+            except ReadingError:
+                continue
+            look = screen(reading.claim)
+            if look is False or not is_credible(link, edited, slip, base, reading, known_false):
+                continue
+            if look is None and (not known_false or (unscreened := unscreened + 1) > _MOST_UNSCREENED):
+                continue
+            if (outcome := search(reading.claim)).status == "holds":
+                effort = "none" if reading.builder.formal else "full" if known_false and not found else "quick"
+                found.append(replace(slip, proved=judge_claim(reading.claim, effort, outcome).verdict == "proved"))
+            if (judged := judged + 1) >= _MOST_JUDGED or len(found) >= 4:
+                break
+        if found:
+            return found
+    return []
+
+
+def _edits(link: Link, tier: Tier) -> Iterator[tuple[Slip, Link]]:
+    both = link.left, link.right
+    scalars = (found.head.text for found in link.scope.declarations if found.firm and not found.dims and not found.head.children)  # fmt: skip
+    letters = tuple(dict.fromkeys((*sorted(link.scope.firm_sizes), *scalars)))
+    sides = [Side(number, both, link.sign, letters) for number in (RIGHT, LEFT)]
+    seen = {(link.left, link.sign, link.right)}
+    for kind in tier:
+        for side in sides:
+            for slip in kind(side):
+                edited = with_slip(link, slip)
+                if (key := (edited.left, edited.sign, edited.right)) not in seen:
+                    seen.add(key)
+                    yield slip, edited
+
+
+def with_slip(link: Link, slip: Slip) -> Link:
+    words = slip.applied((link.left, link.right, (link.sign,)))
+    if slip.side == SIGN:
+        return replace(link, sign=words[0])
+    return replace(link, left=words) if slip.side == LEFT else replace(link, right=words)
