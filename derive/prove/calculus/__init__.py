@@ -1,0 +1,1 @@
+"""Derivatives, integrals, series, limits and expectations of normal forms."""

@@ -1,0 +1,262 @@
+"""Sums and series in closed form: powers, geometric terms, the binomial theorem and the standard series."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+from math import comb
+from typing import NamedTuple
+
+from derive.prove.calculus import integrals, laws, limits
+from derive.prove.normal import functions, indices, powers, rebuild, signs, sums
+from derive.prove.normal.form import (
+    ONE,
+    ZERO,
+    Atom,
+    Monomial,
+    Poly,
+    infinite_side,
+    infinity,
+    is_natural,
+    pi,
+    single,
+    total,
+    without,
+)
+from derive.prove.normal.functions import gamma
+from derive.prove.normal.powers import divide, general_power, power
+from derive.prove.rules import Rule
+from derive.prove.scope import Stuck, fire
+
+_ZETA = {2: Fraction(1, 6), 4: Fraction(1, 90), 6: Fraction(1, 945)}  # over the same power of π
+_MOST_ENDS = 8
+
+
+class Summand(NamedTuple):
+    """k^degree · geometric · Π Γ(slope k + offset)^exponent."""
+
+    degree: int
+    geometric: Poly
+    ratio: Poly
+    gammas: list[tuple[int, int, Poly]]  # exponent, slope, offset
+
+
+def _summand(k: Atom, monomial: Monomial) -> Summand | None:
+    degree, geometric, gammas = 0, [], []
+    for atom, exponent in monomial:
+        if atom is k and type(exponent) is int:
+            degree = exponent
+        elif atom.kind in ("exp", "power") and _is_linear(atom, k):
+            geometric.append((atom, exponent))
+        elif atom.data == "gamma" and atom.kind == "apply" and exponent in (1, -1, -2):
+            slope = atom.args[0].terms.get(((k, 1),), 0)
+            offset = atom.args[0] - k.poly * slope
+            if k in offset.free or type(slope) is not int:
+                return None
+            gammas += [(1 if exponent > 0 else -1, slope, offset)] * abs(int(exponent))
+        else:
+            return None
+    part = single(tuple(geometric))
+    return Summand(degree, part, rebuild.substitute(part, {k: ONE}), sorted(gammas, key=lambda g: (*g[:2], g[2].key)))
+
+
+def _is_linear(atom: Atom, k: Atom) -> bool:
+    (monomial,) = atom.args[-1].terms
+    fixed_base = atom.kind == "exp" or k not in atom.args[0].free
+    return fixed_base and (k, 1) in monomial and k not in without(monomial, k).free
+
+
+def _at(p: Poly, k: Atom, value: Poly) -> Poly:
+    return rebuild.substitute(p, {k: value})
+
+
+def finite(k: Atom, monomial: Monomial) -> Poly | None:
+    """The sum over the range of k, of a monomial whose factors all depend on k."""
+    low, high = k.args
+    if any(atom.kind in ("symbol", "chain", "call") for atom, _ in monomial) or not signs.nonnegative(high - low + 1):
+        return None
+    try:
+        if (split := _partial_fractions(k, monomial)) is not None:
+            return sums.sum_over([k], split)
+        (atom, exponent), *others = monomial
+        if not others and atom.kind == "log" and exponent == 1 and k not in (shift := atom.args[0] - k.poly).free:
+            if not signs.positive(low + shift):
+                return None
+            fire(Rule.GAMMA)
+            return powers.log(gamma(high + shift + 1)) - powers.log(gamma(low + shift))
+        term = _summand(k, monomial)
+        if term is None or term.degree < 0:
+            return None
+        return _with_factorials(k, term, single(monomial)) if term.gammas else _power_sum(k, term)
+    except Stuck:
+        return None
+
+
+def _partial_fractions(k: Atom, monomial: Monomial) -> Poly | None:
+    """1/(AB) = (1/A - 1/B)/(B - A), where A and B differ by a number."""
+    poles = []
+    for atom, exponent in monomial:
+        if type(exponent) is int and exponent < 0 and atom.kind in ("bound", "base"):
+            if slope := powers.inside(atom).terms.get(((k, 1),)):
+                poles.append((atom, slope))
+    if len(poles) < 2:
+        return None
+    (a, _), (b, _) = poles[:2]
+    first, second = (powers.inside(atom) * (1 / Fraction(slope)) for atom, slope in poles[:2])
+    if not (gap := (second - first).number):
+        return None
+    lowered = [single(tuple(f for f in ((x, e + (x is atom)) for x, e in monomial) if f[1])) for atom in (a, b)]
+    fire(Rule.DENOMINATORS)
+    return (lowered[1] * (1 / Fraction(poles[1][1])) - lowered[0] * (1 / Fraction(poles[0][1]))) * (1 / Fraction(gap))
+
+
+def _power_sum(k: Atom, term: Summand) -> Poly:
+    """Find a polynomial q for which r^k q(k) has the summand as its difference."""
+    low, high = k.args
+    plain = term.ratio == ONE
+    if not plain and not signs.nonzero(term.ratio - 1):
+        raise Stuck
+    top = term.degree + plain
+    q = [ZERO] * (top + 1)
+    for j in range(term.degree, -1, -1):
+        above = total([q[n] * comb(n, j) for n in range(j + 1 + plain, top + 1)]) * term.ratio
+        rest = (ONE if j == term.degree else ZERO) - above
+        q[j + plain] = rest * Fraction(1, j + 1) if plain else divide(rest, term.ratio - 1)
+    fire(Rule.POWER_SUM)
+    ends = [_at(term.geometric, k, end) * total([c * end**n for n, c in enumerate(q)]) for end in (high + 1, low)]
+    return ends[0] - ends[1]
+
+
+def _stretch(k: Atom, body: Poly, first: Poly, last: Poly) -> Poly:
+    """The terms from `first` to `last`, whose number must be small."""
+    length = (last - first + 1).number
+    if length is None or not 0 <= length <= _MOST_ENDS:
+        raise Stuck
+    return total([_at(body, k, first + step) for step in range(int(length))])
+
+
+def _with_factorials(k: Atom, term: Summand, body: Poly) -> Poly:
+    """With j = k - start, so that 1/j! is a factor, each falling power of j has a known sum."""
+    low, high = k.args
+    for factorial in term.gammas:
+        if factorial[:2] == (-1, 1) and signs.is_integer(factorial[2]) and (low + factorial[2]).number is not None:
+            break
+    else:
+        raise Stuck
+    start = ONE - factorial[2]
+    others = list(term.gammas)
+    others.remove(factorial)
+    others = [(exponent, slope, offset + start * slope) for exponent, slope, offset in others]
+    missing = _stretch(k, body, start, low - 1)
+    if high is not None:
+        tops = [offset - 1 for exponent, slope, offset in others if (exponent, slope) == (-1, -1)]
+        top = next((n for n in tops if (n + start - high).number is not None and signs.nonnegative(n)), None)
+        if top is None:
+            raise Stuck
+        others.remove((-1, -1, top + 1))
+        missing += _stretch(k, body, high + 1, top + start)
+    parts = []
+    for m in range(term.degree + 1):
+        weights = [start ** (term.degree - n) * (comb(term.degree, n) * laws.stirling(n, m)) for n in range(term.degree + 1)]
+        if weight := total(weights):
+            value = _endless(others, term.ratio, m) if high is None else _terminating(others, term.ratio, m, top)
+            parts.append(weight * value)
+    return total(parts) * _at(term.geometric, k, start) - missing
+
+
+def _terminating(gammas: list[tuple[int, int, Poly]], r: Poly, m: int, n: Poly | None) -> Poly:
+    """Σ j(j-1)…(j-m+1) r^j / (j! (n-j)!), times the other Gamma factors."""
+    assert n is not None
+    front = divide(functions.rising(n - m + 1, m), gamma(n + 1))
+    fire(Rule.BINOMIAL)
+    match gammas:
+        case []:
+            if not signs.nonzero(r + 1) and m and not signs.nonnegative(n - m):
+                raise Stuck
+            return front * r**m * general_power(r + 1, n - m)
+        case [(1, -1, upper), (1, 1, a)] if r == ONE and signs.positive(a) and signs.positive(b := upper - n):
+            return divide(front * gamma(a + m) * gamma(b) * gamma(a + b + n), gamma(a + b + m))
+        case [(-1, -1, a), (-1, 1, c)] if r == ONE and not m and signs.positive(a + c - 1):  # Vandermonde
+            return divide(front * gamma(a + c + n - 1), gamma(a) * gamma(c + n) * gamma(a + c - 1))
+    raise Stuck
+
+
+def _require_small(r: Poly) -> None:
+    if not (signs.positive(ONE - r) and signs.positive(ONE + r)) and not signs.positive(ONE - powers.absolute(r)):
+        raise Stuck
+
+
+def _endless(gammas: list[tuple[int, int, Poly]], r: Poly, m: int) -> Poly:
+    """Σ j(j-1)…(j-m+1) r^j / j!, times the other Gamma factors."""
+    fire(Rule.SERIES)
+    match gammas:
+        case []:
+            return r**m * powers.exp(r)
+        case [(1, 1, a)] if signs.positive(a):
+            _require_small(r)
+            return r**m * gamma(a + m) * general_power(ONE - r, -a - m)
+    raise Stuck
+
+
+def series(k: Atom, p: Poly) -> Poly:
+    """The sum from the lower limit of k on. It is split only into parts that converge."""
+    groups = p.collect(lambda atom: k in atom.free)
+    try:
+        return total([_series_of(k, monomial) * scale for monomial, scale in groups.items()])
+    except Stuck:
+        last = indices.fresh_index(k.args[0] + 1000, None)
+        value = limits.limit(sums.sum_between(k, p, k.args[0], last.poly), last, infinity(), [-1])
+        if infinite_side(value):
+            raise
+        return value
+
+
+def _series_of(k: Atom, monomial: Monomial) -> Poly:
+    low, body = k.args[0], single(monomial)
+    for atom, exponent in monomial:
+        if atom.kind == "delta" and (value := sums.solved_for(k, atom.args[0])) is not None and sums.in_range(value, k):
+            return _at(body, k, value)
+        if atom.kind == "base" and (shift := (atom.args[0] - k.poly).number) and type(shift) is int:
+            if sum(other.kind == "base" or (other is k and e < 0) for other, e in monomial) == 1 and exponent < 0:
+                j = indices.fresh_index(low + shift, None)
+                return series(j, _at(body, k, j.poly - shift))
+    term = _summand(k, monomial)
+    if term is None:
+        integrals.grant_convergence(body, k)
+        return integrals.standing("series", body, k, low, infinity())
+    if term.degree < 0:
+        return _over_power(term) - _stretch(k, body, ONE, low - 1)
+    if [g[:2] for g in term.gammas] == [(-1, 2)] and not term.degree:
+        return _every_other(term) - _stretch(k, body, ZERO, low - 1)
+    if term.gammas:
+        return _with_factorials(k, term, body)
+    j = indices.fresh_index(ZERO, None)
+    coefficients = ((j.poly + low) ** term.degree).coefficients(j) or []
+    weights = [(c * laws.stirling(n, m), m) for n, c in enumerate(coefficients) for m in range(n + 1)]
+    return total([w * _endless([(1, 1, ONE)], term.ratio, m) for w, m in weights]) * _at(term.geometric, k, low)
+
+
+def _over_power(term: Summand) -> Poly:
+    """From 1 on."""
+    fire(Rule.SERIES)
+    if not term.gammas and term.degree == -1:
+        if term.ratio != -ONE:
+            _require_small(term.ratio)
+        return -powers.log(ONE - term.ratio)
+    if not term.gammas and -term.degree in _ZETA and term.ratio in (ONE, -ONE):
+        whole = pi() ** -term.degree * _ZETA[-term.degree]
+        return whole if term.ratio == ONE else whole * (Fraction(2) ** (1 + term.degree) - 1)
+    raise Stuck
+
+
+def _every_other(term: Summand) -> Poly:
+    """Σ r^k / (2k)! and Σ r^k / (2k + 1)!, from 0 on."""
+    offset, r = term.gammas[0][2].number, term.ratio
+    scale, factors = powers.factored(r)
+    if offset not in (1, 2) or not all(is_natural(e) and e % 2 == 0 for e in factors.values()):
+        raise Stuck
+    root = powers.sqrt(ONE * scale)
+    for atom, exponent in factors.items():
+        root *= powers.inside(atom) ** int(exponent // 2)
+    fire(Rule.SERIES)
+    name = ("cos" if offset == 1 else "sin") + ("h" if scale > 0 else "")
+    return functions.apply(name, (root,)) * power(root, 1 - offset)

@@ -1,0 +1,229 @@
+"""Integrals in one variable. An integral is split into parts only when each part is shown to converge."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from derive.prove.calculus import antiderivatives, closed_sums, continuity, derivatives, gaussian, kernels, limits
+from derive.prove.normal import chains, indices, powers, rebuild, signs, sums
+from derive.prove.normal.form import (
+    ONE,
+    ZERO,
+    Atom,
+    Poly,
+    descendants,
+    from_factors,
+    infinite_side,
+    infinity,
+    make,
+    single,
+    total,
+    without,
+)
+from derive.prove.rules import Rule
+from derive.prove.scope import Stuck, fire, take_for_granted
+
+
+def _is_below(low: Poly, high: Poly) -> bool:
+    if infinite_side(low) or infinite_side(high):
+        return infinite_side(low) < infinite_side(high)
+    return signs.nonnegative(high - low)
+
+
+def variable_between(low: Poly, high: Poly) -> Atom:
+    """A variable whose range covers what lies between the limits, whichever is larger."""
+    for ends in ((low, high), (high, low)):
+        if _is_below(*ends):
+            return indices.fresh_real(*[None if infinite_side(end) else end for end in ends])
+    return indices.fresh_real(ZERO if _is_below(ZERO, low) and _is_below(ZERO, high) else None)
+
+
+def integrate(p: Poly, x: Atom, low: Poly, high: Poly) -> Poly:
+    if low == high and not infinite_side(low):
+        return ZERO
+    if not _is_below(low, high) and _is_below(high, low):
+        return -integrate(p, x, high, low)
+    new = variable_between(low, high)
+    if new.args != x.args:
+        p, x = rebuild.renamed(p, x, new), new
+    if (corner := _corner(p, x, low, high)) is not None:
+        return integrate(p, x, low, corner) + integrate(p, x, corner, high)
+    ways: list[Callable[[Poly, Atom, Poly, Poly], Poly]] = [_by_parts_known, _as_one_kernel, _by_antiderivative]
+    for way in ways:
+        try:
+            return way(p, x, low, high)
+        except Stuck:
+            continue
+    return _by_parts_known(p, x, low, high, True)
+
+
+def _corner(p: Poly, x: Atom, low: Poly, high: Poly) -> Poly | None:
+    """A point inside the range at which an absolute value or a case changes."""
+    for atom in descendants(p):
+        if atom.kind in ("abs", "step", "delta") and x in atom.free and atom.free <= p.free:
+            match atom.args[0].coefficients(x):
+                case [fixed, slope] if x not in fixed.free | slope.free and signs.nonzero(slope):
+                    root = -powers.divide(fixed, slope)
+                    if root not in (low, high) and _is_below(low, root) and _is_below(root, high):
+                        return root
+    return None
+
+
+def _by_parts_known(p: Poly, x: Atom, low: Poly, high: Poly, may_stay: bool = False) -> Poly:
+    """Term by term. Terms that differ only by a natural power of x go together into the Gaussian rule."""
+    parts = []
+    for monomial, factor in p.collect(lambda atom: x in atom.free and atom is not x).items():
+        if monomial and all(atom.kind == "exp" for atom, _ in monomial):
+            try:
+                parts.append(kernels.gaussian(powers.exponent_of(monomial), factor, x, low, high))
+                continue
+            except Stuck:
+                pass
+        for own, scale in (single(monomial) * factor).collect(lambda atom: x in atom.free).items():
+            parts.append(_of_term(single(own), x, low, high, may_stay) * scale)
+    return total(parts)
+
+
+def _of_term(p: Poly, x: Atom, low: Poly, high: Poly, may_stay: bool) -> Poly:
+    (monomial,) = p.terms
+    for atom, exponent in monomial:
+        if atom.kind == "sum" and exponent == 1 and not any(x in e.free for b in atom.args[1:] for e in b.args):
+            body, bounds = rebuild.opened(atom)
+            return sums.sum_over(bounds, integrate(body * without(monomial, atom), x, low, high))
+    for way in (_by_simple_antiderivative, _as_one_kernel):
+        try:
+            return way(p, x, low, high)
+        except Stuck:
+            continue
+    if not may_stay:
+        raise Stuck
+    return _left_standing(p, x, low, high)
+
+
+def _as_one_kernel(p: Poly, x: Atom, low: Poly, high: Poly) -> Poly:
+    """By a linear change of variable, to the positive numbers or to the unit interval."""
+    if not _is_below(low, high):
+        raise Stuck
+    if infinite_side(low) and infinite_side(high):
+        centre = _centre(p, x)
+        return integrate(p, x, low, centre) + integrate(p, x, centre, high)
+    endless = infinite_side(low) or infinite_side(high)
+    u = indices.fresh_real(ZERO, None if endless else ONE)
+    stretch = ONE if endless else high - low
+    if not signs.positive(stretch):
+        raise Stuck
+    moved = rebuild.substitute(p, {x: high - u.poly if infinite_side(low) else low + stretch * u.poly}) * stretch
+    exponents = [atom.args[0] for atom in moved.atoms() if atom.kind == "exp"]
+    if endless and any(atom.kind == "log" and e == 2 for q in exponents for m in q.terms for atom, e in m):
+        y = indices.fresh_real()
+        moved = rebuild.substitute(moved * u.poly, {u: powers.exp(y.poly)})
+        return _by_parts_known(moved, y, -infinity(), infinity())
+    try:
+        return total([_kernel(part, u, bool(endless)) for part in moved.parts()])
+    except Stuck:
+        return _kernel(moved, u, bool(endless))
+
+
+def _kernel(p: Poly, u: Atom, endless: bool) -> Poly:
+    scale, factors = powers.factored(p)
+    kernel = kernels.kernel_of([(atom, e) for atom, e in factors.items() if u in atom.free], u)
+    front = from_factors([(atom, e) for atom, e in factors.items() if u not in atom.free]) * scale
+    return front * (kernels.from_zero_up if endless else kernels.from_zero_to_one)(kernel, u)
+
+
+def _centre(p: Poly, x: Atom) -> Poly:
+    """The vertex of a quadratic in the integrand."""
+    for atom in descendants(p):
+        if atom.kind in ("base", "log") and x in atom.free:
+            match atom.args[0].coefficients(x):
+                case [_, b, a] if x not in a.free | b.free and signs.nonzero(a):
+                    return powers.divide(b, a) * -powers.HALF
+    return ZERO
+
+
+def _by_simple_antiderivative(p: Poly, x: Atom, low: Poly, high: Poly) -> Poly:
+    return _between(p, antiderivatives.by_rules(p, x), x, low, high)
+
+
+def _by_antiderivative(p: Poly, x: Atom, low: Poly, high: Poly) -> Poly:
+    if not continuity.is_continuous(p, x):
+        raise Stuck
+    return _between(p, antiderivatives.of_whole(p, x), x, low, high)
+
+
+def _between(p: Poly, primitive: Poly, x: Atom, low: Poly, high: Poly) -> Poly:
+    if not (continuity.is_continuous(p, x) and continuity.is_continuous(primitive, x)):
+        raise Stuck
+    ordered = _is_below(low, high)
+    ends = [limits.limit(primitive, x, end, [side if ordered else 1]) for end, side in ((high, -1), (low, 1))]
+    if any(map(infinite_side, ends)):
+        raise Stuck
+    fire(Rule.ANTIDERIVATIVE)
+    return ends[0] - ends[1]
+
+
+def is_unknown(p: Poly, root: object) -> bool:
+    """Whether an unknown function of the variable occurs."""
+    return any(atom.kind in ("call", "function") and root in atom.free for atom in descendants(p))
+
+
+def grant_convergence(p: Poly, root: object) -> None:
+    """Nothing can show that the integral of an unknown function converges, so the proof says that it assumes so."""
+    if not is_unknown(p, root):
+        raise Stuck
+    fire(Rule.LINEAR_INTEGRAL)
+    take_for_granted("each integral or series of an unknown function converges")
+
+
+def _left_standing(p: Poly, x: Atom, low: Poly, high: Poly) -> Poly:
+    proper = not infinite_side(low) and not infinite_side(high) and continuity.is_continuous(p, x)
+    if not (proper and all(continuity.is_continuous(p, x, at=end) for end in (low, high))):
+        grant_convergence(p, x)
+        return standing("interval", p, x, low, high)
+    fire(Rule.LINEAR_INTEGRAL)
+    anywhere = indices.fresh_real()
+    wide = rebuild.renamed(p, x, anywhere)
+    if not continuity.is_continuous(wide, anywhere):
+        return standing("interval", p, x, low, high)
+    ends = [(end, side) for end, side in ((high, 1), (low, -1)) if end]
+    return total([standing("interval", wide, anywhere, ZERO, end) * side for end, side in ends])
+
+
+def standing(kind: str, p: Poly, x: Atom, low: Poly, high: Poly) -> Poly:
+    (name,) = indices.closing_names(p, [x])
+    return make("integral", kind, (rebuild.renamed(p, x, name), name, low, high), (name,)).poly
+
+
+def rebuilt(atom: Atom, rewriter: rebuild.Rewriter) -> Poly:
+    if atom.data == "space":
+        body, name = atom.args
+        vector = make("matrix", indices.fresh_variable(name.data), (rewriter.poly(name.args[0]), None))
+        return gaussian.over_space(rewriter.poly(gaussian.at_point(body, name, chains.unpacked(vector))), vector)
+    inner, (x,) = rewriter.under(atom.args[1:2])
+    body = inner.poly(atom.args[0])
+    if atom.data == "series":
+        return closed_sums.series(x, body)
+    return integrate(body, x, *map(rewriter.poly, atom.args[2:]))
+
+
+def differentiated(atom: Atom, place: derivatives.Place) -> Poly:
+    """Leibniz's rule."""
+    body, name, *ends = atom.args
+    if place.root in body.free:
+        if not is_unknown(body, name.data if atom.data == "space" else name):
+            raise Stuck
+        take_for_granted("the derivative may be taken under the integral")
+    if atom.data == "space":
+        vector = make("matrix", indices.fresh_variable(name.data), name.args)
+        body = gaussian.at_point(body, name, chains.unpacked(vector))
+        return gaussian.over_space(derivatives.differentiate(body, place), vector)
+    x = indices.fresh_like(name)
+    body = rebuild.renamed(body, name, x)
+    inside = derivatives.differentiate(body, place)
+    moving = [(end, side) for end, side in zip(ends, (-1, 1), strict=True) if place.root in end.free]
+    if atom.data == "series":
+        if moving:
+            raise Stuck
+        return closed_sums.series(x, inside)
+    edges = [rebuild.substitute(body, {x: end}) * derivatives.differentiate(end, place) * s for end, s in moving]
+    return total([integrate(inside, x, *ends), *edges])

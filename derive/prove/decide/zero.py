@@ -1,0 +1,140 @@
+"""Showing that a normal form is zero."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from derive.prove.decide import equations, rewrites, words
+from derive.prove.normal import indices, matrices, rebuild, signs
+from derive.prove.normal.chains import Matrix
+from derive.prove.normal.factors import numerator
+from derive.prove.normal.form import ONE, Atom, Poly, descendants
+from derive.prove.rules import Rule
+from derive.prove.scope import Stuck, Undefined, current, fire, succeeds
+
+_MOST_SPLITS, _MOST_VALUES = 5, 6
+_REWRITES = (
+    rewrites.binaries_split,
+    rewrites.summands_gathered,
+    rewrites.gammas_aligned,
+    rewrites.determinants_turned,
+    rewrites.exponents_compared,
+    rewrites.triangles_turned,
+    rewrites.sums_reversed,
+)
+
+
+def is_zero(p: Poly, relations: tuple[Matrix, ...] = (), splits: int = _MOST_SPLITS) -> bool:
+    """`relations` are matrices that are known to be zero."""
+    if not p:
+        return True
+    rest = reduced(p)
+    if not rest:
+        return True
+    if succeeds(rewrites.waves_cancel, rest) or succeeds(rewrites.logs_joined, rest):
+        return True
+    if succeeds(_by_words, p, relations):
+        return True
+    return splits > 0 and (
+        succeeds(by_cases, rest, lambda case: is_zero(case, relations, splits - 1))
+        or (splits == _MOST_SPLITS and succeeds(_by_induction, p))
+    )
+
+
+def _cleared(p: Poly) -> Poly:
+    if any(exponent < 0 and atom.kind == "base" for monomial in p.terms for atom, exponent in monomial):
+        fire(Rule.DENOMINATORS)
+        return numerator(p)
+    return numerator(p) if any(e < 0 and atom.wraps for monomial in p.terms for atom, e in monomial) else p
+
+
+def reduced(p: Poly) -> Poly:
+    """A multiple of `p` by a factor that is not zero, after the rewrites."""
+    p = _cleared(p)
+    for rewrite in _REWRITES:
+        if not p:
+            break
+        try:
+            changed = rewrite(p)
+        except Stuck:
+            continue
+        p = p if changed is p else _cleared(changed)
+    return p
+
+
+def _by_words(p: Poly, relations: tuple[Matrix, ...]) -> bool:
+    inverted = matrices.letters_inverted(p)
+    if not inverted and not relations:
+        return False
+    cells = [letter.args[2] for letter in inverted] + [relation.cell for relation in relations]
+    if any(atom.kind == "sum" for cell in cells for atom in cell.atoms()):
+        p = rebuild.refreshed(p, words.fold_families)
+        relations = tuple(r.holding(rebuild.refreshed(r.cell, words.fold_families)) for r in relations)
+    p = rewrites.determinants_turned(p)
+    own = words.inverse_relations(p)
+    if own:
+        fire(Rule.INVERSE_OF_SUM)
+    if relations:
+        fire(Rule.ASSUMPTION)
+    with current().branch():
+        return any(not reduced(shorter) for shorter in words.reductions(p, [*relations, *own]))
+
+
+def by_cases(p: Poly, holds: Callable[[Poly], bool]) -> bool:
+    """Split on one variable with few values, or on the sign of one argument."""
+    atoms = [atom for atom in reversed(descendants(p)) if rewrites.is_visible(atom)]
+    for atom in atoms:
+        if atom.kind == "symbol" and (values := _few_values(atom)):
+            fire(Rule.CASES)
+            return all(holds(rebuild.substitute(p, {atom: value})) for value in values)
+    for atom in atoms:
+        if atom.kind in ("delta", "step", "abs"):
+            fire(Rule.CASES)
+            masks = {
+                "delta": (signs.NONZERO, signs.NIL),
+                "step": (signs.POSITIVE, signs.NEGATIVE, signs.NIL),
+                "abs": (signs.NONNEGATIVE, signs.NEGATIVE),
+            }[atom.kind]
+            return all(_in_case(p, atom.args[0], mask, holds) for mask in masks)
+    return False
+
+
+def _few_values(atom: Atom) -> list[Poly]:
+    ends = {bound.side: bound.value.number for bound in signs.bounds(atom) if bound.value.number is not None}
+    low, high = ends.get(1), ends.get(-1)
+    if not signs.is_integer(atom.poly) or type(low) is not int or type(high) is not int or high - low >= _MOST_VALUES:
+        return []
+    values = [ONE * value for value in range(low, high + 1)]
+    return [value for value in values if not signs.nonzero(atom.poly - value)]
+
+
+def _in_case(p: Poly, argument: Poly, mask: int, holds: Callable[[Poly], bool]) -> bool:
+    scope = current()
+    with scope.branch():
+        try:
+            signs.suppose(argument, mask)
+            for fact, known in list(scope.facts.items()):
+                signs.draw_consequences(fact, known)
+        except Undefined:  # the case cannot occur
+            return True
+        if mask == signs.NIL and (solution := equations.solved(argument)) is not None:
+            p = rebuild.substitute(p, dict([solution]))
+        return holds(rebuild.refreshed(p))
+
+
+def _by_induction(p: Poly) -> bool:
+    """Zero at the least value of a sum's upper limit, and unchanged when that limit grows by 1."""
+    ends = [b.args[1] for atom in p.atoms() if atom.kind in ("sum", "product") for b in atom.args[1:]]
+    for atom in list({a: None for end in ends for a in end.atoms() if a.kind == "symbol"})[:1]:
+        low = next((b.value for b in signs.bounds(atom) if b.side > 0 and b.value.number is not None), None)
+        binders = [a for a in descendants(p) if a.kind in ("sum", "product") and atom.data in a.free]
+        if low is None or not signs.is_integer(atom.poly) or any(atom.data in a.args[0].free for a in binders):
+            continue
+        n = indices.fresh_index(low, None)
+        now, after = (rebuild.substitute(p, {atom: n.poly + k}) for k in (0, 1))
+        fire(Rule.INDUCTION)
+        if not is_zero(rebuild.substitute(p, {atom: low}), splits=0):
+            return False
+        solution = equations.solved(now, lambda a: a.kind in ("sum", "product") and n in a.free)
+        return solution is not None and is_zero(rebuild.substitute(after, dict([solution])), splits=0)
+    return False

@@ -1,0 +1,5 @@
+from derive.prove.scope import Stuck
+
+
+def antiderivative(p, x):
+    raise Stuck

@@ -1,0 +1,110 @@
+"""From a claim to a proof: both sides go to one normal form, and their difference is decided."""
+
+from __future__ import annotations
+
+from derive import terms as t
+from derive.prove import binders
+from derive.prove.convert import MASKS, Converter
+from derive.prove.decide import equations, inequalities, zero
+from derive.prove.normal import declarations, signs
+from derive.prove.normal.chains import Matrix
+from derive.prove.normal.form import constant, infinite_side
+from derive.prove.results import Attempt
+from derive.prove.scope import Scope, Stuck, current
+from derive.prove.tell import explain
+
+BUDGETS = {"quick": 60_000, "full": 400_000}
+
+
+def prove(claim: t.Claim, effort: str = "full") -> Attempt:
+    """Try to prove the claim for all values and sizes. With effort="quick", the budget is smaller and SymPy unused."""
+    cut_short = False
+    for by_entries in ways_to_write(claim.relation, *claim.assumptions):
+        scope = Scope(BUDGETS.get(effort, BUDGETS["full"]), by_entries, effort != "quick")
+        try:
+            with scope.entered():
+                if converter := decided(claim):
+                    return Attempt(True, explain.proof(claim.relation, converter), tuple(scope.conditions))
+        except Exception:  # a slip of ours must not cost the user the other relations, and it proves nothing
+            pass
+        cut_short |= scope.cut_short
+    return Attempt(False, cut_short=cut_short)
+
+
+def ways_to_write(*terms: t.Term) -> list[bool]:
+    """Whether to write out matrices of fixed size and diagonal ones: first one way, then the other."""
+    parts = [part for term in terms for part in term.walk()]
+    fixed = any(isinstance(size, t.Num) and size != t.ONE for part in parts for size in part.shape)
+    if any(isinstance(part, t.Block) for part in parts) and fixed:
+        return [True, False]
+    return [False, True] if fixed or any(isinstance(part, t.Var) and part.has("diagonal") for part in parts) else [False]
+
+
+def assume(assumptions: tuple[t.Relation, ...]) -> list[Matrix]:
+    """Record the inequalities, and return each equation as a matrix that is zero."""
+    found = []
+    for relation in assumptions:
+        try:
+            gap = Converter().grid(t.sub(relation.left, relation.right))
+        except Stuck:
+            continue
+        if any(declarations.is_random(root) for cell in gap.cells() for root in cell.free):
+            continue
+        if relation.op == "=":
+            found += [block for row in gap.blocks for block in row]
+        elif not relation.left.shape:
+            signs.suppose(gap.whole.cell, MASKS[relation.op])
+        elif relation.op == "!=":
+            signs.suppose(Converter().scalar(t.power(t.Norm(t.sub(relation.left, relation.right)), 2)), signs.POSITIVE)
+    return found
+
+
+def decided(claim: t.Claim) -> Converter | None:
+    """The converter that holds the values of the subterms, if the claim is proved."""
+    scope = current()
+    known = assume(claim.assumptions)
+    relation = claim.relation
+    for _ in range(2):
+        # One side may need what the other shows about its domain, so a second pass begins with all of that.
+        before, converter = dict(scope.facts), Converter()
+        try:
+            if _is_special(relation):
+                return converter if _special(relation, converter) else None
+            gap = converter.grid(relation.left).plus(converter.grid(relation.right), -1).cells()
+        except Stuck:
+            if scope.facts == before:
+                raise
+            continue
+        if scope.facts == before or not any(gap):
+            break
+    else:
+        gap = converter.grid(relation.left).plus(converter.grid(relation.right), -1).cells()
+    if relation.op == "=":
+        if all(map(zero.is_zero, gap)):
+            return converter
+        gap, relations = equations.used(gap, known)
+        return converter if known and all(zero.is_zero(cell, relations) for cell in gap) else None
+    return converter if inequalities.holds(relation, gap, known, converter) else None
+
+
+def _is_special(relation: t.Relation) -> bool:
+    sides = (relation.left, relation.right)
+    return any(isinstance(part, t.Rounded) or part == t.INFINITY for s in sides for part in (s, *_signed(s)))
+
+
+def _signed(side: t.Term) -> tuple[t.Term, ...]:
+    return side.factors[1:] if isinstance(side, t.Mul) and side.factors[:-1] == (t.MINUS_ONE,) else ()
+
+
+def _special(relation: t.Relation, converter: Converter) -> bool:
+    """A side that is infinite, or a decimal that claims only its digits."""
+    for side, other in ((relation.left, relation.right), (relation.right, relation.left)):
+        inner = (*_signed(side), side)[0]
+        if relation.op == "=" and isinstance(inner, t.Rounded):
+            gap = converter.scalar(other) * (1 if inner is side else -1) - inner.value
+            return signs.positive(constant(inner.radius) - gap) and signs.positive(gap + inner.radius)
+        if relation.op == "=" and inner == t.INFINITY and isinstance(other, t.Limit) and not other.shape:
+            return infinite_side(binders.limit(converter, other).whole.cell) == infinite_side(converter.end(side))
+    return False
+
+
