@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
+from os.path import commonprefix
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from derive.judge.findings import FileReport, FileWarning, Finding, Fix, Place
+
+CONTEXT = 16  # characters shown on each side of a change
 
 # Control characters, and those that break a line or turn the direction of writing.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -74,7 +77,7 @@ def notes(finding: Finding) -> list[str]:
     if evidence := " ".join(filter(None, [point and f"at {point}", finding.detail])):
         lines.append(evidence)
     if finding.fix:
-        lines.append(f"fix: {describe_fix(finding.fix)}")
+        lines.append(f"fix: {describe_fix(finding.fix, finding.text)}")
     if finding.assumes:
         lines.append(f"assumes: {'; '.join(finding.assumes)}")
     if finding.uses:
@@ -84,11 +87,24 @@ def notes(finding: Finding) -> list[str]:
     return lines
 
 
-def describe_fix(fix: Fix) -> str:
-    giving = fix.edits[0].replacement.strip() if len(fix.edits) == 1 else fix.text
+def describe_fix(fix: Fix, original: str) -> str:
+    giving = fix.edits[0].replacement.strip() if len(fix.edits) == 1 else ""
     if len(giving) < 4 or giving in fix.message:  # too little to recognise, or nothing new
-        giving = fix.text
+        giving = _round_the_change(visible(original), visible(fix.text))
     return f"{fix.message}, giving {giving} ({'proved' if fix.proved else 'tested'})"
+
+
+def _round_the_change(before: str, after: str) -> str:
+    """The mended relation, or only the words near the change if it is long."""
+    if len(after) <= 3 * CONTEXT:
+        return after
+    start = len(commonprefix([before, after]))
+    end = len(after) - len(commonprefix([before[start:][::-1], after[start:][::-1]]))
+    start, end = (
+        after.rfind(" ", 0, max(0, start - CONTEXT)) + 1,
+        (after + " ").find(" ", min(len(after), end + CONTEXT)),
+    )
+    return ("... " if start else "") + after[start:end] + (" ..." if end < len(after) else "")
 
 
 def describe_place(place: Place) -> str:

@@ -28,8 +28,9 @@ def test_a_chain_is_as_good_as_its_worst_link():
 
 
 def test_directives_are_given_as_strings():
-    assert check("|x| = x", strict=True).verdict == "refuted"
-    assert check("|x| = x", given=["assume x > 0"], strict=True).verdict in ("proved", "tested")
+    real = r"let x \in \mathbb{R}"
+    assert check("|x| = x", given=real, strict=True).verdict == "refuted"
+    assert check("|x| = x", given=[real, "assume x > 0"], strict=True).verdict in ("proved", "tested")
 
 
 def test_a_formula_with_no_relation_is_unchecked():

@@ -77,8 +77,9 @@ def test_a_mistyped_directive_is_an_error_and_the_rest_is_checked(derive, write)
 
 
 def test_a_formula_on_the_command_line(derive):
-    assert derive("check", "--strict", "-e", r"\sqrt{x^2} = x").returncode == 1
-    run = derive("check", "--strict", "-e", r"\sqrt{x^2} = x y", "--given", "assume x > 0", "--given", "assume y = 1")
+    call = ["check", "--strict", "-e", r"\sqrt{x^2} = x", "--given", r"let x \in \mathbb{R}"]
+    assert "refuted" in derive(*call).stdout
+    run = derive(*call, "--given", "assume x > 0")
     assert run.returncode == 0 and "unchecked" not in run.stdout
 
 
@@ -89,10 +90,10 @@ def test_standard_input(checked):
 
 
 def test_a_folder_is_walked_in_order_under_its_settings(checked, write):
-    write("derive.toml", "preamble = 'style/macros.sty'\nexclude = ['drafts']\ndirectives = ['assume x > 0', 'strict']")
+    write("derive.toml", "preamble = 'style/macros.sty'\nexclude = ['drafts']\ndirectives = ['let x = 2']")
     write("style/macros.sty", MACRO)
     for name in ("week/b.tex", "week/a.tex", "drafts/c.tex", ".hidden/d.tex", "week/e.py"):
-        write(name, NEEDS_MACRO + r"\[ |x| = x \]")
+        write(name, NEEDS_MACRO + r"\[ x^3 + x = 5x \]")
     files = checked(".", "week/a.tex", "drafts/c.tex")
     assert list(files) == [os.path.join("week", name) for name in ("a.tex", "b.tex")]
     assert all(len(verdicts(file)) == 2 and set(verdicts(file)) <= {"proved", "tested"} for file in files.values())

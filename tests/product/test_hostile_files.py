@@ -83,7 +83,7 @@ MONSTERS = {
 
 @pytest.mark.parametrize("monster", MONSTERS.values(), ids=MONSTERS)
 def test_a_monster_meets_a_limit_and_the_rest_is_checked(checked, write, monster):
-    file = checked("--strict", write("a.tex", monster + AFTER))["a.tex"]
+    file = checked("--strict", "--given", r"let a, b, c, x \in \mathbb{R}", write("a.tex", monster + AFTER))["a.tex"]
     *first, last = file["relations"]
     assert last["verdict"] == "proved"
     assert first or file["warnings"]
