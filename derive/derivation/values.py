@@ -1,0 +1,49 @@
+"""Values that a user gives by name, matched to the variables of a term."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from derive import terms as t
+from derive.evaluate import value_at
+
+_FONTS = re.compile(r"\\(mathbf|boldsymbol|bm|vec|mathrm|mathit)(?![A-Za-z])")
+_INDICES = re.compile(r"\^\{\([#,]+\)\}|_\{[#,]+\}|_#")
+
+
+def _spelling(name: str) -> str:
+    return re.sub(r"[{}\s]", "", name)
+
+
+def _bare(name: str) -> str:
+    return _spelling(_FONTS.sub("", name)).replace("\\", "")
+
+
+def _spellings(variable: t.Var) -> list[str]:
+    """A family such as x_n goes by x, and by x_n."""
+    written = variable.name
+    for axis in variable.over:
+        written = written.replace("#", axis.index.name, 1)
+    return [variable.name, written, _INDICES.sub("", variable.name)]
+
+
+def named(name: str, variables: Sequence[t.Var]) -> t.Var | None:
+    """The variable of this name. Braces never matter; fonts and backslashes do only where they tell two apart."""
+    for simplified in (_spelling, _bare):
+        for place in range(3):
+            found = [v for v in variables if simplified(_spellings(v)[place]) == simplified(name)]
+            if len(found) == 1:
+                return found[0]
+    return None
+
+
+def evaluate(term: t.Term, values: Mapping[str, Any]) -> Any:
+    """A float or an array. Values for names that the term does not use are ignored."""
+    variables = t.variables(term)
+    found = {variable.name: value for name, value in values.items() if (variable := named(name, variables))}
+    value = value_at(term, found)
+    return np.array(value) if term.shape else value
