@@ -2,3 +2,5 @@
 
 from derive.prove.prover import prove
 from derive.prove.results import Attempt, Worked
+from derive.prove.sympy_bridge import to_sympy
+from derive.prove.work import closed_form, simplify, solve

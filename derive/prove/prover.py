@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from derive import terms as t
 from derive.prove import binders
 from derive.prove.convert import MASKS, Converter
@@ -9,6 +11,7 @@ from derive.prove.decide import equations, inequalities, zero
 from derive.prove.normal import declarations, signs
 from derive.prove.normal.chains import Matrix
 from derive.prove.normal.form import constant, infinite_side
+from derive.prove.normal.grids import Grid
 from derive.prove.results import Attempt
 from derive.prove.scope import Scope, Stuck, current
 from derive.prove.tell import explain
@@ -59,26 +62,30 @@ def assume(assumptions: tuple[t.Relation, ...]) -> list[Matrix]:
     return found
 
 
+def with_facts_learned(convert: Callable[[Converter], Grid]) -> tuple[Grid, Converter]:
+    """One part of a term may need what a later part shows about its domain, so a second pass begins with all that."""
+    scope = current()
+    before, converter = dict(scope.facts), Converter()
+    try:
+        value = convert(converter)
+        if scope.facts == before or not any(value.cells()):
+            return value, converter
+    except Stuck:
+        if scope.facts == before:
+            raise
+    converter = Converter()
+    return convert(converter), converter
+
+
 def decided(claim: t.Claim) -> Converter | None:
     """The converter that holds the values of the subterms, if the claim is proved."""
-    scope = current()
     known = assume(claim.assumptions)
     relation = claim.relation
-    for _ in range(2):
-        # One side may need what the other shows about its domain, so a second pass begins with all of that.
-        before, converter = dict(scope.facts), Converter()
-        try:
-            if _is_special(relation):
-                return converter if _special(relation, converter) else None
-            gap = converter.grid(relation.left).plus(converter.grid(relation.right), -1).cells()
-        except Stuck:
-            if scope.facts == before:
-                raise
-            continue
-        if scope.facts == before or not any(gap):
-            break
-    else:
-        gap = converter.grid(relation.left).plus(converter.grid(relation.right), -1).cells()
+    if _is_special(relation):
+        converter = Converter()
+        return converter if _special(relation, converter) else None
+    difference, converter = with_facts_learned(lambda c: c.grid(relation.left).plus(c.grid(relation.right), -1))
+    gap = difference.cells()
     if relation.op == "=":
         if all(map(zero.is_zero, gap)):
             return converter

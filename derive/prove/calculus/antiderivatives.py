@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from math import perm
 
-from derive.prove import guesses
 from derive.prove.calculus import derivatives, kernels
 from derive.prove.decide import zero
 from derive.prove.normal import functions, indices, powers, rebuild, signs
@@ -26,6 +25,8 @@ def of_whole(p: Poly, x: Atom) -> Poly:
         except Stuck:
             continue
     if current().may_guess:
+        from derive.prove import guesses
+
         guess = guesses.antiderivative(p, x)
         if zero.is_zero(derivatives.by(guess, x) - p):
             return guess

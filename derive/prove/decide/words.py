@@ -151,3 +151,12 @@ def _folded(atom: Atom) -> Poly:
         return atom.poly
     whole = chains.folded(Matrix(sums.sum_over([index], product_of(inner)), *axes))
     return sums.sum_over(bounds, product_of([whole.at(slots[0], slots[-1]), *outer])) * scale
+
+
+def unfolded(p: Poly) -> Poly:
+    """With each folded letter written as its sum again."""
+
+    def change(atom: Atom) -> Matrix | None:
+        return chains.contents(atom) if atom.kind == "folded" else None
+
+    return rebuild.Rewriter(change, None).poly(p)

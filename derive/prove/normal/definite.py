@@ -66,6 +66,8 @@ def _is_injective(link: Link) -> bool:
 
 def of_matrix(matrix: Matrix) -> int:
     """The signs that xᵀ M x can have for x other than 0, judged term by term."""
+    if matrix.rows != matrix.columns:
+        return signs.ANY
     if matrix.row is None:
         return signs.sign(matrix.cell)
     mask = signs.NIL

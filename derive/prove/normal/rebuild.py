@@ -169,7 +169,7 @@ class Rewriter:
     def letter(self, letter: Atom) -> chains.Matrix:
         if not self.touches(letter):
             return chains.unpacked(letter)
-        if letter.kind == "moment" and (value := self.change(letter)) is not None:
+        if letter.kind in ("moment", "folded") and (value := self.change(letter)) is not None:
             return value
         if letter not in self.done:
             self.done[letter] = self._letter(letter)

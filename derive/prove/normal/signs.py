@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from derive.prove.normal import declarations, enclosures, indices, rebuild
 from derive.prove.normal.factors import primitive, split
-from derive.prove.normal.form import ONE, ZERO, Atom, Monomial, Poly, Rational, constant, pi, quotient, total
+from derive.prove.normal.form import ONE, ZERO, Atom, Monomial, Poly, Rational, constant, infinite_side, pi, quotient, total
 from derive.prove.scope import Undefined, current, remembered, spend
 
 # A set of signs is a mask of these bits.
@@ -137,6 +137,10 @@ def _of_kind(atom: Atom) -> int:
         case "mean":
             body = sign(atom.args[0])
             return ANY if body & NONZERO == NONZERO else body
+        case "integral":
+            ordered = atom.data != "interval" or atom.args[1].args == tuple(None if infinite_side(e) else e for e in atom.args[2:])
+            body = sign(atom.args[0])
+            return body | NIL if ordered and body & NONZERO != NONZERO else ANY
         case "call":
             return POSITIVE if atom.data.positive else ANY
         case "chain" | "trace" | "det":
