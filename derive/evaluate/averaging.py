@@ -11,10 +11,11 @@ from flint import arb
 
 from derive.evaluate import matrices
 from derive.evaluate.budget import meter
-from derive.evaluate.failures import Diverges, Inconclusive, Undefined
+from derive.evaluate.failures import Diverges, Exhausted, Inconclusive, Undefined
 from derive.evaluate.functions import divide, exp, reciprocal, sqrt
 from derive.evaluate.landmarks import Landmarks, find_landmarks
 from derive.evaluate.laws import Gamma, Gaussian, Measure, Poisson, Table, random_value
+from derive.evaluate.merging import hessian, merged
 from derive.evaluate.polynomials import Monomial, Poly, Variate, assign, collect, exponent_of, is_exponential, terms_of
 from derive.evaluate.quadrature import integrate
 from derive.evaluate.series import Series, horizon_of
@@ -23,17 +24,14 @@ from derive.evaluate.values import (
     Q0,
     Q1,
     Value,
-    ball,
     is_zero,
     new_tag,
     primal,
     rational_near,
-    scalars,
     tag_of,
     times,
 )
 
-_MERGED = "merged"
 _MOST_DIMENSIONS = 2
 
 
@@ -109,9 +107,7 @@ def gaussian_integral(variates: list[Variate], exponent: Value, rest: Value) -> 
     """The integral of rest * exp(exponent) over all of space, by completing the square in a quadratic exponent."""
     tag, size = variates[0].tag, len(variates)
     parts = terms_of(exponent, tag)
-    precision = matrices.from_rows(
-        [[parts.get((min(a, b), max(a, b)), Q0) * (-2 if a is b else -1) for b in variates] for a in variates]
-    )
+    precision = -hessian(parts, variates)
     slope = matrices.assemble(size, 1, [parts.get((variate,), Q0) for variate in variates])
     try:
         matrices.require_definite(precision)
@@ -135,65 +131,14 @@ def _average_at_normal(poly: Poly, variates: list[Variate], parameters: list[Val
 
 
 def _numerically(poly: Poly) -> Value:
-    simpler = _with_sum_merged(poly) or _with_ridge_merged(poly) if len(poly.variates) > 1 else None
+    simpler = merged(poly) if len(poly.variates) > 1 else None
     if simpler is not None:
         return average(simpler, poly.tag)
     variates = sorted(poly.variates, key=lambda variate: (type(variate.measure) is not Table, variate))
     if sum(type(variate.measure) is not Table for variate in variates) > _MOST_DIMENSIONS:
-        raise Inconclusive("an expectation has too many dimensions for quadrature")
+        raise Exhausted("an expectation has too many dimensions for quadrature")
     first = variates[0]
     return average_over(first.measure, lambda x: average(assign(poly, poly.tag, {first: x}), poly.tag), (poly, first))
-
-
-def _arguments(poly: Poly) -> list[Poly]:
-    return [part for image in poly.images() for part in image.arguments if tag_of(part) == poly.tag]
-
-
-def _with_sum_merged(poly: Poly) -> Poly | None:
-    """If it depends on its variates only through their sum, and we know the law of that."""
-    first, *others = variates = sorted(poly.variates)
-    kind = type(first.measure)
-    if kind not in (Gaussian, Gamma, Poisson) or any(type(other.measure) is not kind for other in others):
-        return None
-    for part in (poly, *_arguments(poly)):
-        if any(len(key) > 1 and Variate in map(type, key) for key in part.terms):
-            return None
-        slopes = [part.terms.get((variate,)) for variate in variates]
-        if any(slope is not None for slope in slopes) and not all(_alike(slope, slopes[0]) for slope in slopes):
-            return None
-    parameter = sum([next(iter(vars(variate.measure).values())) for variate in variates], Q0)
-    merged = Variate(poly.tag, kind(parameter), _MERGED)
-    return assign(poly, poly.tag, {first: merged.poly, **dict.fromkeys(others, Q0)})
-
-
-def _alike(a: Value, b: Value) -> bool:
-    return a is not None and b is not None and all(ball(gap).contains(0) for gap in scalars(a - b))
-
-
-def _with_ridge_merged(poly: Poly) -> Poly | None:
-    """Turn Gaussian variates so that one of them is a linear form that stands inside a function."""
-    for part in _arguments(poly):
-        slopes = {
-            key[0]: slope
-            for key, slope in part.terms.items()
-            if len(key) == 1 and type(key[0]) is Variate and type(key[0].measure) is Gaussian and key[0].key != _MERGED
-        }
-        exact = all(type(x) is type(Q0) for variate, a in slopes.items() for x in (a, variate.measure.variance))
-        if len(slopes) > 1 and exact:
-            return assign(poly, poly.tag, _turned(slopes, poly.tag))
-    return None
-
-
-def _turned(slopes: dict[Variate, Value], tag: int) -> dict[Variate, Value]:
-    """Each variate as its regression on the form, plus a residual that is independent of the form."""
-    spread = matrices.diagonal([variate.measure.variance for variate in slopes])
-    form = matrices.assemble(len(slopes), 1, list(slopes.values()))
-    covariance = spread * form
-    variance = (form.transpose() * covariance)[0, 0]
-    mean = Variate(tag, Gaussian(variance), _MERGED).poly * (covariance / variance)
-    residual = spread - covariance * covariance.transpose() / variance
-    vector = random_value("Normal", [mean, residual], lambda measure: Variate(tag, measure).poly)
-    return dict(zip(slopes, matrices.entries(vector), strict=True))
 
 
 def average_over(measure: Measure, function: Callable[[Value], Value], form: tuple[Poly, Variate] | None) -> Value:

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from math import inf
 
 from flint import fmpq
 
 from derive import terms as t
-from derive.evaluate import matrices
-from derive.evaluate.averaging import gaussian_integral, is_quadratic
+from derive.evaluate import kernels, matrices
 from derive.evaluate.budget import meter
-from derive.evaluate.failures import Diverges, Inconclusive, OutOfRange, Undefined
+from derive.evaluate.failures import Diverges, Exhausted, Inconclusive, NoValue
 from derive.evaluate.functions import exp, floor, log
 from derive.evaluate.landmarks import find_landmarks
 from derive.evaluate.laws import Lebesgue
 from derive.evaluate.oscillation import integrate_waves
-from derive.evaluate.polynomials import Monomial, Variate, collect, exponent_of, is_exponential, terms_of
+from derive.evaluate.polynomials import Variate
 from derive.evaluate.scope import (
     Code,
     Scope,
@@ -42,7 +42,6 @@ from derive.evaluate.values import (
     new_tag,
     primal,
     sign_of,
-    tag_of,
 )
 
 _ARITHMETIC = (t.Add, t.Mul, t.Div, t.Pow, t.Apply)
@@ -139,9 +138,20 @@ def _symbolic_parts(term: t.Term, scope: Scope) -> tuple[list[Value], bool]:
     try:
         with meter.at_most(_SURVEY_STEPS):
             return [compiled(term)(scope)], True
-    except (Inconclusive, Undefined, OutOfRange, Diverges):
-        inside = term.children if isinstance(term, (*_ARITHMETIC, t.Named)) else ()
-        return [part for child in inside for part in _symbolic_parts(child, scope)[0]], False
+    except NoValue:
+        return [part for child, at in _inner_terms(term, scope) for part in _symbolic_parts(child, at)[0]], False
+
+
+def _inner_terms(term: t.Term, scope: Scope) -> Iterator[tuple[t.Term, Scope]]:
+    """An inner integral is rough where a kink of its body passes one of its limits."""
+    if isinstance(term, t.Integral | t.Sum) and not term.variable.dims:
+        for end in [end for end in (term.low, term.high) if not infinite_sign(end)] or [t.ZERO]:
+            with suppress(NoValue):
+                inner = scope.child()
+                inner[slot_of(term.variable)] = compiled(end)(scope)
+                yield term.body, inner
+    elif not isinstance(term, t.Binder | t.Member | t.Expect | t.Covariance):
+        yield from ((child, scope) for child in term.children)
 
 
 def _survey(binder: t.Binder, scope: Scope) -> tuple[Variate, list[Value], bool]:
@@ -205,28 +215,6 @@ def _product(term: t.Product) -> Code:
     return memoised(run, dependencies(term))
 
 
-def _by_gaussians(value: Value, variates: list[Variate], polynomial_only: bool) -> Value:
-    """The integral over all of space of a sum of Gaussian kernels, each with a factor; None for anything else."""
-    tag = variates[0].tag
-    kernels: dict[Monomial, dict[Monomial, Value]] = {}
-    for monomial, part in terms_of(value, tag).items():
-        rest = tuple(atom for atom in monomial if not is_exponential(atom))
-        if polynomial_only and any(type(atom) is not Variate for atom in rest):
-            return None
-        kernels.setdefault(tuple(filter(is_exponential, monomial)), {})[rest] = part
-    exponents = [exponent_of(kernel) for kernel in kernels]
-    if not all(tag_of(exponent) == tag and is_quadratic(exponent) for exponent in exponents):
-        return None
-    pairs = zip(exponents, kernels.values(), strict=True)
-    try:
-        first, *others = (gaussian_integral(variates, exponent, collect(tag, rest)) for exponent, rest in pairs)
-    except Diverges:
-        if len(kernels) > 1 or polynomial_only:
-            return None
-        raise
-    return sum(others, first)
-
-
 def _over_space(term: t.Integral) -> Code:
     slot, body, dims = slot_of(term.variable), compiled(term.body), compiled_dims(term.variable.dims)
     function = body_as_function(term)
@@ -246,9 +234,9 @@ def _over_space(term: t.Integral) -> Code:
         variates = [Variate(tag, Lebesgue()) for _ in range(shape[0] * shape[1])]
         inner[slot] = matrices.assemble(shape[0], shape[1], [variate.poly for variate in variates])
         integrand = body(inner)
-        value = integrand if is_zero(integrand) else _by_gaussians(integrand, variates, polynomial_only=False)
+        value = integrand if is_zero(integrand) else kernels.over_space(integrand, variates)
         if value is None and len(variates) > 2:
-            raise Inconclusive("an integral has too many dimensions for quadrature")
+            raise Exhausted("an integral has too many dimensions for quadrature")
         return iterated(scope, shape, []) if value is None else value
 
     return run
@@ -268,6 +256,9 @@ def _over_interval(term: t.Integral) -> Code:
 
     def run(scope: Scope) -> Value:
         low, high = lower(scope), upper(scope)
+        variate, parts, complete = _survey(term, scope)
+        if complete and (value := kernels.over_interval(parts[0], variate, low, high)) is not None:
+            return value
         direction = _direction(low, high)
         if direction == 0:
             if Dual in (type(low), type(high)):
@@ -275,18 +266,15 @@ def _over_interval(term: t.Integral) -> Code:
             return matrices.zeros(dims(scope))
         if direction < 0:
             low, high = high, low
-        variate, parts, complete = _survey(term, scope)
-        value = None
-        if complete and type(low) is float and type(high) is float:
-            value = _by_gaussians(parts[0], [variate], polynomial_only=True)
-        if value is None:
-            if rough and not complete and any(type(scope[slot]) is Dual for slot in needs):
-                raise Inconclusive("it differentiates across a moving kink or jump")
-            try:
-                value = integrate_waves(body(scope), low, high, find_landmarks(parts, variate, low, high))
-            except Diverges as error:
-                error.sign *= direction
-                raise
+        if rough and not complete and any(type(scope[slot]) is Dual for slot in needs):
+            raise Inconclusive("it differentiates across a moving kink or jump")
+        marks = find_landmarks(parts, variate, low, high)
+        marks.complete &= complete or not rough
+        try:
+            value = integrate_waves(body(scope), low, high, marks)
+        except Diverges as error:
+            error.sign *= direction
+            raise
         return value if direction > 0 else -value
 
     return run

@@ -8,7 +8,7 @@ from enum import Enum, auto
 from flint import arb, fmpq
 
 from derive import terms as t
-from derive.evaluate.budget import meter
+from derive.evaluate.budget import Care, meter
 from derive.evaluate.failures import Diverges, Imprecise, Inconclusive
 from derive.evaluate.functions import SIGNS
 from derive.evaluate.matrices import dims_of, entries
@@ -40,6 +40,7 @@ class Trial:
     point: Point
     left: Value
     right: Value
+    care: Care
 
 
 def evaluate_side(side: t.Term, scope: Scope) -> Value:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
+from itertools import combinations, pairwise
+from math import inf
 
 from flint import fmpq
 
@@ -14,6 +15,7 @@ from derive.evaluate.failures import NoValue
 from derive.evaluate.functions import absolute
 from derive.evaluate.landmarks import find_landmarks
 from derive.evaluate.laws import Lebesgue
+from derive.evaluate.matrices import dims_of, zeros
 from derive.evaluate.points import Place, Point
 from derive.evaluate.polynomials import Variate
 from derive.evaluate.scope import Scope, compiled
@@ -21,12 +23,20 @@ from derive.evaluate.trials import USUAL
 from derive.evaluate.values import Value, new_tag, rational_near
 
 _STEPS = 8000
-_MOST_PLACES, _MOST_VALUES = 3, 16
-_INFINITY = float("inf")
+_MOST_PLACES, _MOST_TIES, _MOST_VALUES = 3, 5, 16
 
 
 def critical_points(relation: t.Relation, point: Point) -> Iterator[Point]:
-    """The point with one scalar moved to, beside or between the landmarks of the relation."""
+    """The point with a value made zero or equal to another, or moved to, beside or between the landmarks."""
+    places = [place for place in point.values if not place.slot.variable.domain.integer][:_MOST_VALUES]
+    nothing = {place: zeros(dims_of(point.values[place])) for place in places}
+    for place in places[:_MOST_TIES]:
+        yield point.with_values({place: nothing[place]})
+    yield point.with_values(nothing)
+    alike = [(a, b) for a, b in combinations(places, 2) if dims_of(point.values[a]) == dims_of(point.values[b])]
+    for first, second in alike[:_MOST_TIES]:
+        yield point.with_values({second: point.values[first]})
+    yield point.with_values({second: point.values[first] for first, second in reversed(alike)})
     scalars = [place for place, value in point.values.items() if type(value) is fmpq and not place.indices]
     for place in [place for place in scalars if place.outcome is None][:_MOST_PLACES]:
         values: list[fmpq] = []
@@ -43,7 +53,7 @@ def _critical_values(relation: t.Relation, point: Point, place: Place) -> list[f
     if relation.op != "=" and not relation.left.shape:
         forms = [absolute(forms[0] - forms[1])]
     whole = place.slot.variable.domain.integer
-    marks = find_landmarks(forms, variate, -_INFINITY, _INFINITY, whole)
+    marks = find_landmarks(forms, variate, -inf, inf, whole)
     breaks = sorted({rational_near(x, 24) for x in marks.breaks})
     between = [(a + b) / 2 for a, b in pairwise(breaks)]
     beyond = [end + side * (1 + abs(end)) / 8 for end, side in zip(breaks[:1] + breaks[-1:], (-1, 1), strict=False)]

@@ -77,6 +77,8 @@ _ATTEMPTS = 12
 
 
 def _unbounded(dice: Dice, style: Style) -> fmpq:
+    if style.scale and style.mood.generic:
+        return _unbounded(dice, Style(style.mood)) * _TEN ** (style.scale * dice.pick((1, 1, 0)))
     match style.mood:
         case Mood.MIXED:
             return dice.sign() * dice.fraction(0.2, 3)
@@ -181,6 +183,8 @@ def _candidate(dice: Dice, style: Style, bounds: Bounds, variable: Var, rows: in
         lower += matrices.identity(rows)
         return lower * spectrum(rows) * lower.transpose()
     matrix = filled(rows, columns)
+    if style.mood is Mood.SIMPLE and dice.one_in(5):
+        matrix = fmpq_mat(rows, columns)
     if style.mood is Mood.HOSTILE and dice.one_in(2):
         nudge = dice.pick((Q0, _TEN ** -min(style.scale, 12)))
         matrix = filled(rows, 1, tame) * filled(1, columns, tame) + nudge * filled(rows, columns, tame)

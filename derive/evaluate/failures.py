@@ -60,5 +60,7 @@ class Imprecise(Inconclusive):
 
 
 class Exhausted(Inconclusive):
-    def __init__(self) -> None:
-        super().__init__("it takes too many steps to evaluate")
+    """The work is too much at these sizes."""
+
+    def __init__(self, message: str = "it takes too many steps to evaluate") -> None:
+        super().__init__(message)

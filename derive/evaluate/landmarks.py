@@ -24,7 +24,8 @@ class Landmarks:
     breaks: list[Value] = field(default_factory=list)  # exactly where it is not smooth
     bumps: list[tuple[fmpq, fmpq]] = field(default_factory=list)  # about where it changes, and over what width
     decays: list[fmpq] = field(default_factory=list)  # the lengths over which exponential factors fall
-    frequencies: list[Value] = field(default_factory=list)
+    frequencies: list[Value] = field(default_factory=list)  # None for a wave that has no fixed one
+    complete: bool = True  # False if there are kinks or jumps that we could not place
 
 
 def find_landmarks(
@@ -46,7 +47,7 @@ class _Reader:
     def visit(self, poly: Poly) -> None:
         for factors in sorted({tuple(filter(is_exponential, monomial)) for monomial in poly.terms} - {()}):
             self._peaks(exponent_of(factors))
-        for image in poly.images():
+        for image in sorted(poly.images()):  # inner ones first, whose landmarks help to find the others
             for argument in image.arguments:
                 if self._is_ours(argument):
                     for factors in sorted({tuple(filter(is_exponential, monomial)) for monomial in argument.terms}):
@@ -54,6 +55,8 @@ class _Reader:
                         self._peaks(exponent_of(factors))
             if image.kind is not Kind.EXP and self._is_ours(image.arguments[0]):
                 self._zeros(image)
+            elif image.kind in (Kind.KINK, Kind.JUMP, Kind.STAIRS) and self.variate in image.variates:
+                self.found.complete = False
 
     def _is_ours(self, value: Value) -> bool:
         return tag_of(value) == self.variate.tag and value.variates == {self.variate}
@@ -104,9 +107,11 @@ class _Reader:
                 else:
                     self._add_break(image, place)
         elif not self.whole and not _keeps_its_sign(argument):
-            function = partial(self._plain_at, argument)
-            for left, right in brackets(function, self._grid()):
-                self._add_break(image, enclose(function, left, right, 2 * meter.accuracy + 40))
+            first, *others = argument.terms  # a square such as cos^2 changes sign only in its factors
+            for factor in [argument] if others else [atom.poly for atom in sorted(set(first))]:
+                function = partial(self._plain_at, factor)
+                for left, right in brackets(function, self._grid()):
+                    self._add_break(image, enclose(function, left, right, 2 * meter.accuracy + 40))
 
     def _plain_at(self, argument: Poly, x: Value) -> Value:
         return primal(self._at(argument, x))
@@ -120,7 +125,7 @@ class _Reader:
     def _add_break(self, image: Image, place: Value) -> None:
         """A break that moves with a variable of differentiation has to carry its derivative."""
         argument = image.arguments[0]
-        if any(type(part) is Dual for poly in (argument, *_inner(argument)) for part in poly.parts()):
+        if any(type(part) is Dual for poly in (argument, *argument.arguments()) for part in poly.parts()):
             raise Inconclusive("it differentiates across a moving kink or jump")
         self.found.breaks.append(place)
 
@@ -134,11 +139,10 @@ class _Reader:
 
     def _grid(self) -> list[fmpq]:
         low, high = (None if type(end) is float else rational_near(primal(end)) for end in (self.low, self.high))
-        return grid(low, high, 48)
-
-
-def _inner(poly: Poly) -> list[Poly]:
-    return [part for image in poly.images() for part in image.arguments if tag_of(part) == poly.tag]
+        known = [rational_near(primal(x), 200) for x in self.found.breaks]
+        known += [centre + side * width for centre, width in self.found.bumps for side in (-1, 0, 1)]
+        inside = [x for x in known if (low is None or x > low) and (high is None or x < high)]
+        return sorted({*grid(low, high, 48), *inside})
 
 
 def _keeps_its_sign(poly: Poly) -> bool:

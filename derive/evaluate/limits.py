@@ -40,7 +40,7 @@ def _from_afar(function: Sequence) -> Value:
         if len(values) < 3:
             raise
     gaps = [central_size(b - a) for a, b in pairwise(values)]
-    noise = (magnitude(values[-1]) + 1) * arb(2) ** -(ctx.prec - 16)
+    noise = (magnitude(values[-1]) + 1) * arb(2) ** -(ctx.prec - 16) + sum(magnitude(v - v) for v in values[-3:])
     if all(later <= earlier / 64 or later <= noise for earlier, later in pairwise(gaps[-3:])):
         return widened(values[-1], SAFETY * gaps[-1] + noise)
     heights = [scalars(primal(value))[0] for value in values]
@@ -52,7 +52,7 @@ def _from_afar(function: Sequence) -> Value:
     if confirmed and all(later > earlier * 0.9 > 0 for earlier, later in pairwise(rises)):
         raise Diverges("a limit is infinite", sign)
     restless = len(values) == len(_DEPTHS) and all(gap > gaps[0] / 100 > 0 for gap in gaps)
-    if restless and any(a * b < 0 for a, b in pairwise(rises)):
+    if restless and sum(a * b < 0 for a, b in pairwise(rises)) > 1:
         raise Diverges("a limit does not exist")
     raise Inconclusive(_UNSETTLED)
 
@@ -99,13 +99,16 @@ def _limit(term: t.Limit) -> Code:
     directions = {"+": (1,), "-": (-1,)}.get(term.side, (1, -1))
     stretch = fmpq(1) if term.variable.domain.integer else fmpq(1009, 997)  # off the integers
 
-    def approach(scope: Scope, direction: int) -> Value:
-        function = body(scope)
+    def afresh(scope: Scope) -> Scope:
+        """What was memoised is less precise than a small step needs."""
+        inner = scope.child()
+        inner.memo = {}
+        return inner
 
+    def approach(scope: Scope, direction: int) -> Value:
         def near(n: fmpq) -> Value:
-            inner = scope.child()
-            inner.memo = {}  # the point has to be as precise as the step is small
-            return function(target(inner) + direction / (n * stretch))
+            inner = afresh(scope)
+            return body(inner)(target(inner) + direction / (n * stretch))
 
         try:
             return _one_sided(near)
@@ -117,12 +120,11 @@ def _limit(term: t.Limit) -> Code:
     def run(scope: Scope) -> Value:
         meter.approximations += 1
         if sign := infinite_sign(term.point):
-            function = body(scope)
             whole = term.variable.domain.integer or any(isinstance(p, t.Sum | t.Product) for p in term.body.walk())
             try:
-                return _one_sided(lambda n: function(sign * n * (1 if whole else stretch)))
+                return _one_sided(lambda n: body(afresh(scope))(sign * n * (1 if whole else stretch)))
             except Undefined:
-                return _one_sided(lambda n: function(sign * n))
+                return _one_sided(lambda n: body(afresh(scope))(sign * n))
         sides = []
         for direction in directions:
             try:

@@ -15,7 +15,6 @@ from derive.evaluate.quadrature import SAFETY, Integrand, integrate
 from derive.evaluate.values import (
     HALF,
     Q0,
-    Dual,
     Value,
     ball,
     central_size,
@@ -34,15 +33,13 @@ _RULE = 14
 def integrate_waves(function: Integrand, low: Value, high: Value, marks: Landmarks) -> Value:
     """As `integrate`, but a slow tail that holds sines is summed half a period at a time."""
     infinite = [end for end in (low, high) if type(end) is float]
-    if not (infinite and marks.frequencies):
+    if not (infinite and marks.frequencies) or any(type(f) not in (fmpq, arb) for f in marks.frequencies):
         return integrate(function, low, high, marks)
     places = [rational_near(primal(x)) for x in (*marks.breaks, low, high) if type(x) is not float]
     places += [centre + side * min(3 * width, 30) for centre, width in marks.bumps for side in (-1, 1)]
     edges = [(min if end < 0 else max)(places, default=Q0) for end in infinite]
     if all(_dies_quickly(function, edge, end, marks) for edge, end in zip(edges, infinite, strict=True)):
         return integrate(function, low, high, marks)
-    if any(frequency is None or type(frequency) is Dual for frequency in marks.frequencies):
-        raise Inconclusive("an integrand oscillates without end")
     half_period = arb.pi() / min(abs(ball(primal(frequency))).mid() for frequency in marks.frequencies)
     tails = []
     for edge, end in zip(edges, infinite, strict=True):

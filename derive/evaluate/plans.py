@@ -6,17 +6,19 @@ from collections.abc import Iterator
 
 from flint import fmpq
 
+from derive import terms as t
 from derive.evaluate.dice import Dice
 from derive.evaluate.draws import Mood, Style
 from derive.evaluate.points import Point
 from derive.evaluate.survey import Survey
 
 _GENERIC_MOODS = (
-    *(Mood.MIXED, Mood.POSITIVE, Mood.MIXED, Mood.FRACTIONS),
-    *(Mood.NEGATIVE, Mood.MIXED, Mood.ABOVE_ONE, Mood.MIXED),
+    *(Mood.POSITIVE, Mood.NEGATIVE, Mood.MIXED, Mood.FRACTIONS),
+    *(Mood.MIXED, Mood.MIXED, Mood.ABOVE_ONE, Mood.MIXED),
 )
 _GENERIC_SIZES = (2, 2, 3, 2, 2, 4, 2, 3)
 _SCALES = (1, -2, 100, -30, 2, 9, -6, 30, 4, -100, 300, -1)
+_WIDER_SCALES = (1, -1, 2, 0, 3)
 _GENTLE_SCALES = (1, -1, 2, -2, 3)
 
 
@@ -45,7 +47,8 @@ class Plan:
         if self.survey.dimensions:
             least = min(least, 8)
         spread = 0 if turn % 8 == 7 or (turn >= 8 and turn % 3 == 0) else None
-        return self.point(turn, Style(_GENERIC_MOODS[turn % 8]), least, spread, turn)
+        scale = _WIDER_SCALES[turn % 5] if turn >= 16 else 0  # so far, most points must have been undefined
+        return self.point(turn, Style(_GENERIC_MOODS[turn % 8], scale), least, spread, turn)
 
     def simple(self, turn: int, least: int, spread: int) -> Point:
         return self.point(f"simple {turn}", Style(Mood.SIMPLE), least, spread)
@@ -69,9 +72,15 @@ class Plan:
                 style = Style(Mood.CLUSTERED, dice.pick((-1, -2) if gentle else (-1, -2, -8)), centre)
                 yield self.point(f"clustered {turn}", style, 2, 2)
 
-    def wide(self) -> Point:
-        """For a bound whose constant should have grown with the dimension."""
-        return self.point("wide", Style(Mood.POSITIVE), 24, 0)
+    def outsize(self) -> Iterator[Point]:
+        """For a bound whose constant should have grown with the size."""
+        if self.survey.dimensions:
+            if all(t.ONE in variable.dims for variable in self.survey.variables if variable.dims):
+                yield self.point("wide", Style(Mood.POSITIVE), 60, 0)
+        elif len(self.survey.sizes) == 1:
+            has_family = any(variable.over for variable in self.survey.variables)
+            for length in (120,) if has_family else (300, 2000):
+                yield self.point("long", Style(Mood.POSITIVE), length, 0)
 
     def _large(self, turn: int) -> Point:
         point = self.point(f"large {turn}", Style(Mood.POSITIVE if turn == 1 else Mood.MIXED), 6, 1)

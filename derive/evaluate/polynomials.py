@@ -91,6 +91,10 @@ class Poly(Layer):
                     pending += [part for part in atom.arguments if tag_of(part) == self.tag]
                     yield atom
 
+    def arguments(self) -> list[Poly]:
+        """The polynomials inside its images, at any depth."""
+        return [part for image in self.images() for part in image.arguments if tag_of(part) == self.tag]
+
     def degree(self) -> int | None:
         """None if it has images."""
         if any(type(atom) is Image for monomial in self.terms for atom in monomial):
@@ -108,7 +112,7 @@ class Poly(Layer):
         raise NeedsNumber(min(self.variates))
 
     def plus(self, other: Value) -> Value:
-        terms = self.terms.copy()
+        terms, other = self.terms.copy(), Q1 * other if type(other) is int else other
         for monomial, part in terms_of(other, self.tag).items():
             terms[monomial] = terms[monomial] + part if monomial in terms else part
         meter.spend(len(terms))

@@ -28,6 +28,7 @@ from derive.evaluate.values import (
     rational_near,
     scalars,
     times,
+    total_of,
     widened,
 )
 
@@ -96,7 +97,7 @@ class _Piece:
             try:
                 self._add(place)
             except Imprecise:
-                self._reject_growth(places, overflowed=True)
+                self._reject_growth(places)
                 if len(places) < 5 or not self.sizes[places[-1]] <= self.sizes[places[-2]] / 4:
                     raise
                 self.tail += self.sizes[places[-1]]
@@ -107,30 +108,33 @@ class _Piece:
             if distance >= _NEAREST_END and size <= previous * 0.75 and size <= largest * small:
                 self.tail += size
                 return place
-            if distance >= _DIVERGED_BY:
-                self._reject_growth(places, overflowed=False)
-                if not size < previous:
+            if distance >= _DIVERGED_BY and size > previous * 0.9:
+                self._reject_growth(places)
+                if size >= previous:
                     break
         raise Inconclusive("an integral neither settles nor plainly diverges")
 
-    def _reject_growth(self, places: list[int], overflowed: bool) -> None:
-        """Raise if the last terms keep one sign and don't fall."""
-        recent = [scalars(primal(self.terms[place])) for place in places[-6:]]
+    def _reject_growth(self, places: list[int]) -> None:
+        """Raise if the last terms keep one sign and don't fall. The very last may be too large to have a sign."""
+        known = [place for place in places if central_size(self.terms[place]) > self.sizes[place] / 2]
+        recent = [scalars(primal(self.terms[place])) for place in known[-6:]]
         for column in zip(*recent, strict=True):
             sign = 1 if column[-1] > 0 else -1
-            steady = [sign * a > 0 and sign * b > sign * a * 0.9999 for a, b in pairwise(column)]
-            soaring = overflowed and len(steady) > 1 and all(steady[-2:]) and abs(column[-1]) > abs(column[-2]) * 1e100
-            if soaring or (len(steady) == 5 and all(steady)):
+            rises = [sign * a > 0 and sign * b > sign * a * 0.9999 for a, b in pairwise(column)]
+            soars = len(rises) > 1 and all(rises[-2:]) and abs(column[-1]) > abs(column[-2]) * arb(10) ** 10000
+            if soars or (len(rises) == 5 and all(rises) and known[-6:] == places[-6:]):
                 raise Diverges("an integral diverges", sign if len(recent[0]) == 1 else 0)
 
     def _estimate(self) -> Value:
         factor = (self.length if self.finite or self.stop > 0 else -self.length) * fmpq(self.step, _UNIT)
         self._factor = magnitude(factor)
         self.mass = (sum(self.sizes.values()) * self._factor).mid()
-        first, *rest = self.terms.values()
-        return times(factor, sum(rest, first))
+        return times(factor, total_of(list(self.terms.values())))
 
     def refine(self) -> None:
+        top = max(self.sizes, key=self.sizes.__getitem__)
+        if self.sizes[top] > 1 and central_size(self.terms[top]) < self.sizes[top] / 2:
+            raise Imprecise  # the shape of the integrand is lost in the width of the balls
         self.step //= 2
         for place in range(self.first + self.step, self.last, 2 * self.step):
             self._add(place)
@@ -246,8 +250,11 @@ def integrate(function: Integrand, low: Value, high: Value, marks: Landmarks) ->
         for piece in worst.split():
             piece.refine()
             pieces.append(piece)
-    first, *rest = (piece.value for piece in pieces)
-    return widened(sum(rest, first), SAFETY * (error + sum(piece.truncation for piece in pieces)))
+    if not marks.complete and all(piece.mass == 0 for piece in pieces):
+        raise Inconclusive("an integrand is 0 at every node, but may not be between them")
+    return widened(
+        total_of([piece.value for piece in pieces]), SAFETY * (error + sum(piece.truncation for piece in pieces))
+    )
 
 
 def _keeps_sign(function: Integrand, low: Value, high: Value, marks: Landmarks, sign: int) -> bool:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain, islice
 
 from derive import terms as t
 from derive.evaluate.budget import Care, meter
@@ -18,7 +19,7 @@ from derive.evaluate.failures import Diverges, Exhausted, Inconclusive, NoValue,
 from derive.evaluate.plans import Plan
 from derive.evaluate.points import Point
 from derive.evaluate.shrinking import descend, shrink
-from derive.evaluate.trials import CONSTANT, DEEP, USUAL, Tester
+from derive.evaluate.trials import CONSTANT, DEEP, PERSISTENT, USUAL, Tester
 
 # Budgets, in steps.
 _FIRST_POINT = 1_500_000
@@ -27,6 +28,7 @@ _COMFORTABLE = 70_000
 _CHEAP = 400
 _SPECIAL = 120_000
 _GENERIC_POINTS, _QUICK_POINTS, _LEAST_POINTS, _MOST_ATTEMPTS = 8, 4, 3, 40
+_LARGEST_TRUSTED_SCALE = 4
 
 
 @dataclass(frozen=True)
@@ -68,6 +70,7 @@ class _Search:
         self.stray: tuple[OutOfRange, Point] | None = None
         self.unexplained: tuple[OutOfRange, Point] | None = None  # a slip only if no point is in range
         self.tied = False
+        self.blind_spots = 0  # generic points that could not be judged
         self.obstacles: list[NoValue] = []
         self.conditions: dict[str, None] = {}
         self.cost = 0  # of a typical trial
@@ -100,11 +103,15 @@ class _Search:
         return Outcome("undecided" if doubt else "holds", conditions=tuple(self.conditions), detail=doubt)
 
     def _attempt(self, point: Point, steps: int, ladder: Sequence[Care] = USUAL) -> Trial | None:
+        approximations = meter.approximations
         try:
             point = self.tester.settle(point, steps)
             trial = self.tester.try_at(point, steps, ladder)
         except NoValue as error:
             self._note(error, point)
+            return None
+        if meter.approximations > approximations and abs(point.style.scale) > _LARGEST_TRUSTED_SCALE:
+            self.obstacles.append(Inconclusive("quadrature is no ground for a verdict at such extreme values"))
             return None
         if trial.result is not Result.AGREES and not self.failure:
             self.failure = trial
@@ -130,7 +137,7 @@ class _Search:
         used = frozenset().union(*[index.free for index in error.indices])
         sizes = [value for place, value in point.values.items() if place.slot.variable in self.survey.sizes]
         roomy = all(size > max(self.survey.offset, 1) for size in sizes)
-        return bool(used) and used.isdisjoint(self.survey.indices) and roomy
+        return bool(used) and used.isdisjoint(self.survey.indices) and roomy and not self.survey.has_loose_limit
 
     def _try_constant(self) -> None:
         point = Point("", Style(Mood.MIXED))
@@ -145,22 +152,24 @@ class _Search:
         wanted = _QUICK_POINTS if self.quick else _GENERIC_POINTS
         for turn in range(_MOST_ATTEMPTS):
             count, before = len(self.generic), meter.spent
-            enough = count >= (_LEAST_POINTS if self.cost < _COMFORTABLE else 2) or self.failure
+            enough = count >= (_LEAST_POINTS if self.cost < _COMFORTABLE else 2) or (self.failure and turn > 1)
             if count >= wanted or self.stray or self.spent > _ALL_GENERIC or (enough and self.spent > _COMFORTABLE):
                 break
             if not count and not self._is_evaluable():
                 break
             steps = _FIRST_POINT if not count else min(_FIRST_POINT, max(_COMFORTABLE * 2, 5 * self.cost))
-            if trial := self._attempt(self.plan.generic(turn), steps):
+            if trial := self._attempt(self.plan.generic(turn), steps, PERSISTENT):
                 self.generic.append(trial)
                 self.cost = self.cost or meter.spent - before
+            elif isinstance(self.obstacles[-1], Inconclusive) and not isinstance(self.obstacles[-1], Exhausted):
+                self.blind_spots += 1
 
     def _is_evaluable(self) -> bool:
         """False once it is plain that more points won't help."""
         if self.generic:
             return True
         kinds = Counter(map(type, self.obstacles))
-        hopeless = kinds[Exhausted] >= 2 or kinds[Inconclusive] >= 5 or kinds[Unsolved] >= 8
+        hopeless = kinds[Exhausted] >= 4 or self.blind_spots >= 5 or kinds[Unsolved] >= 8
         return not hopeless and self.spent < _FIRST_POINT
 
     def _try_special(self) -> None:
@@ -169,19 +178,19 @@ class _Search:
         steps = max(_SPECIAL // 2, 2 * self.cost)
         if self.cost > 4 * _SPECIAL:
             return
-        for point in self.plan.special(10 if delicate else 3, gentle):
+        starts = [trial.point for trial in self.generic[:2]] if delicate and not gentle else []
+        critical = (point for start in starts for point in critical_points(self.tester.claim.relation, start))
+        special = self.plan.special(8 if delicate else 3, gentle)
+        for point in chain(islice(special, 7), critical, special):
             self._attempt(point, steps)
             if self.failure or self.stray or self.spent > limit:
                 return
-        for trial in self.generic[:2] if delicate and not gentle else ():
-            for point in critical_points(self.tester.claim.relation, trial.point):
-                self._attempt(point, steps)
-                if self.failure:
-                    return
         if self.generic and self.cost < _COMFORTABLE // 4:
             self._attempt(self.generic[0].point, steps, DEEP)
-        if self.op != "=" and self.survey.dimensions and self.cost < _CHEAP and not self.failure:
-            self._attempt(self.plan.wide(), _COMFORTABLE // 4)
+        for point in self.plan.outsize() if self.op != "=" and self.cost < _CHEAP else ():
+            self._attempt(point, _COMFORTABLE)
+            if self.failure:
+                return
         for relative in (True, False) if self.op not in ("=", "!=") else ():
             self.failure = self.failure or descend(self.tester, self.moderate, relative, self.cost)
 
@@ -210,7 +219,7 @@ class _Search:
         """Why the trials that agreed are not enough; nothing, if they are."""
         if self.tied:
             return "the sides are too close to tell apart"
-        if len(self.generic) >= needed:
+        if len(self.generic) >= max(needed, 3 * self.blind_spots + 1):
             return ""
         for kind in (Inconclusive, Diverges, OutOfRange, Unsolved, Undefined, Rejected):
             for error in self.obstacles:

@@ -31,6 +31,7 @@ from derive.evaluate.values import (
 
 Summand = Callable[[Value], Value]
 _WINDOW = 8
+_LONG_RUN = 48
 _ORDER = 24
 _ROUNDS = (1, 4, 16, 64)
 _PROBE_STEPS = 4000
@@ -89,6 +90,8 @@ class Series:
         small = self.mass * arb(2) ** -bits
         if not (now <= before * 0.875 and now <= small):
             return None
+        if not self.regular and (count < _LONG_RUN * 1.5 or (now == 0 and max(self.sizes[-_LONG_RUN:]) > 0)):
+            return None  # a few zeros in an arbitrary sequence are chance
         far = [count * 3**step + odd for step in (1, 2, 4, 8, 16) for odd in (0, 1)] if self.regular else []
         for k in far:
             term = self._probe(k)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 
 from flint import arb, fmpq, fmpq_mat
 
@@ -119,7 +118,7 @@ def descend(tester: Tester, trials: list[Trial], relative: bool, cost: int) -> T
         move = move or _random_move(dice, point, places, reach)
         try:
             moved = point.with_values({place: point.value(place) + change for place, change in move.items()})
-            trial = tester.try_unsettled(replace(moved), 3 * cost + 2000)
+            trial = tester.try_unsettled(moved, 3 * cost + 2000)
         except NoValue:
             move, reach = {}, max(reach * fmpq(3, 4), fmpq(1, 512))
             continue

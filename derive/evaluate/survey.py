@@ -34,7 +34,14 @@ _LARGEST_OFFSET = 200
 
 
 def _integers(*parts: t.Term | None) -> frozenset[t.Var]:
-    return frozenset(v for part in parts if part is not None for v in part.free if v.domain.integer and not v.dims)
+    """The integer variables in these terms, but for the indices of members such as n_i."""
+    found: set[t.Var] = set()
+    for part in filter(None, parts):
+        if isinstance(part, t.Var):
+            found |= {part} if part.domain.integer and not part.dims else set()
+        else:
+            found |= _integers(*part.children[:1] if isinstance(part, t.Member) else part.children)
+    return frozenset(found)
 
 
 def _offset(*parts: t.Term | None) -> int:
@@ -87,6 +94,14 @@ class Survey:
         self.sizes = sorted((v for v in sizes if not _has_varying_bound(v)), key=_name)
         loose = (roles.indices | roles.starts) & self.variables - sizes
         self.indices = sorted((v for v in loose if v.domain.high is None), key=_name)
+        self._roles = roles
+
+    @property
+    def has_loose_limit(self) -> bool:
+        """Whether a sum starts or ends at an index, such as t in x_1 + ... + x_t, that nothing ties to a range."""
+        extents = _integers(*[axis.high for variable in self.variables for axis in variable.over]) | self.dimensions
+        limits = (self._roles.starts | self._roles.counts & self._roles.indices) & self.variables
+        return any(variable.domain.high is None for variable in limits - extents)
 
     @property
     def rough(self) -> bool:

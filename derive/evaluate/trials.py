@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from derive import terms as t
 from derive.evaluate.budget import Care, meter
@@ -15,6 +14,7 @@ from derive.evaluate.scope import Scope
 from derive.evaluate.survey import Survey
 
 USUAL = (Care(224, 32), Care(1100, 48))
+PERSISTENT = (*USUAL, Care(6000, 48))
 DEEP = (Care(2200, 64),)
 CONSTANT = (Care(320, 32), Care(1500, 100), Care(6000, 110))
 
@@ -57,7 +57,7 @@ class Tester:
             left, right = evaluate_side(relation.left, scope), evaluate_side(relation.right, scope)
             bits = (20, 24) if meter.approximations > before else (60, 120)
             try:
-                return Trial(compare(relation.op, left, right, *bits), point, left, right)
+                return Trial(compare(relation.op, left, right, *bits), point, left, right, care)
             except Imprecise:
                 if not self.rounded:
                     raise
@@ -67,12 +67,12 @@ class Tester:
                 compare("=", value, value, *bits)
             if relation.op not in ("=", "<=", ">="):
                 raise Imprecise
-            return Trial(Result.AGREES, point, left, right)
+            return Trial(Result.AGREES, point, left, right, care)
 
     def replay(self, trial: Trial, steps: int) -> Trial:
         """The same values in a fresh point, more carefully. Only what the claim uses is drawn again."""
-        point = replace(trial.point.with_values({}))
+        point = trial.point.with_values({})
         with meter.allow(steps, USUAL[0]):
             for assumption in self.claim.assumptions:
                 is_met(assumption, point)
-        return self.try_at(point, steps, (Care(400, 40), *DEEP, *CONSTANT[1:]))
+        return self.try_at(point, steps, [Care(2 * trial.care.precision, trial.care.accuracy + 8)])

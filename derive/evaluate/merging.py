@@ -1,0 +1,96 @@
+"""Fewer dimensions for quadrature: variates that matter only through a sum, a linear form or a sum of squares."""
+
+from __future__ import annotations
+
+from flint import fmpq
+
+from derive.evaluate import matrices
+from derive.evaluate.functions import divide, sqrt
+from derive.evaluate.laws import Gamma, Gaussian, Poisson, random_value
+from derive.evaluate.polynomials import Monomial, Poly, Variate, assign
+from derive.evaluate.values import HALF, Q0, Value, ball, primal, scalars, times
+
+_MERGED = "merged"
+
+
+def merged(poly: Poly) -> Poly | None:
+    """A polynomial with the same expectation whose functions depend on fewer variates, if we see one."""
+    return _with_sum_merged(poly) or _with_squares_merged(poly) or _with_ridge_merged(poly)
+
+
+def hessian(terms: dict[Monomial, Value], variates: list[Variate]) -> Value:
+    """The second derivatives of the quadratic terms."""
+    rows = [[terms.get((min(a, b), max(a, b)), Q0) * (2 if a is b else 1) for b in variates] for a in variates]
+    return matrices.from_rows(rows)
+
+
+def _with_sum_merged(poly: Poly) -> Poly | None:
+    """If it depends on its variates only through their sum, and we know the law of that."""
+    first, *others = variates = sorted(poly.variates)
+    kind = type(first.measure)
+    if kind not in (Gaussian, Gamma, Poisson) or any(type(other.measure) is not kind for other in others):
+        return None
+    for part in (poly, *poly.arguments()):
+        if any(len(key) > 1 and Variate in map(type, key) for key in part.terms):
+            return None
+        slopes = [part.terms.get((variate,)) for variate in variates]
+        if any(slope is not None for slope in slopes) and not all(_alike(slope, slopes[0]) for slope in slopes):
+            return None
+    parameter = sum([next(iter(vars(variate.measure).values())) for variate in variates], Q0)
+    merged = Variate(poly.tag, kind(parameter), _MERGED)
+    return assign(poly, poly.tag, {first: merged.poly, **dict.fromkeys(others, Q0)})
+
+
+def _alike(a: Value, b: Value) -> bool:
+    return a is not None and b is not None and all(ball(gap).contains(0) for gap in scalars(a - b))
+
+
+def _with_ridge_merged(poly: Poly) -> Poly | None:
+    """Turn Gaussian variates so that one of them is a linear form that stands inside a function."""
+    for part in poly.arguments():
+        slopes = {
+            key[0]: slope
+            for key, slope in part.terms.items()
+            if len(key) == 1 and type(key[0]) is Variate and type(key[0].measure) is Gaussian and key[0].key != _MERGED
+        }
+        exact = all(type(x) is fmpq for variate, a in slopes.items() for x in (a, variate.measure.variance))
+        if len(slopes) > 1 and exact:
+            return assign(poly, poly.tag, _turned(slopes, poly.tag))
+    return None
+
+
+def _turned(slopes: dict[Variate, Value], tag: int) -> dict[Variate, Value]:
+    """Each variate as its regression on the form, plus a residual that is independent of the form."""
+    spread = matrices.diagonal([variate.measure.variance for variate in slopes])
+    form = matrices.assemble(len(slopes), 1, list(slopes.values()))
+    covariance = spread * form
+    variance = (form.transpose() * covariance)[0, 0]
+    mean = Variate(tag, Gaussian(variance), _MERGED).poly * (covariance / variance)
+    residual = spread - covariance * covariance.transpose() / variance
+    vector = random_value("Normal", [mean, residual], lambda measure: Variate(tag, measure).poly)
+    return dict(zip(slopes, matrices.entries(vector), strict=True))
+
+
+def _with_squares_merged(poly: Poly) -> Poly | None:
+    """If it depends on its variates only through one quadratic form, which has a chi-squared law but for a factor."""
+    variates, forms = sorted(poly.variates), []
+    if any(type(variate.measure) is not Gaussian for variate in variates):
+        return None
+    for part in (poly, *poly.arguments()):
+        keys = [key for key, value in part.terms.items() if Variate in map(type, key) and not _alike(value, 0 * value)]
+        if any(list(map(type, key)) != [Variate, Variate] for key in keys) or (keys and matrices.dims_of(part)):
+            return None
+        forms += [hessian(part.terms, variates)] if keys else []
+    if not forms or not ball(primal(matrices.trace(forms[0]))).abs_lower() > 0:
+        return None
+    form = divide(forms[0], matrices.trace(forms[0]))
+    weighted = times(form, matrices.diagonal([variate.measure.variance for variate in variates]))
+    scale = divide(matrices.trace(weighted * weighted), matrices.trace(weighted))
+    proportional = all(_alike(other, times(matrices.trace(other), form)) for other in forms[1:])
+    if not proportional or not _alike(weighted * weighted, times(scale, weighted)):
+        return None
+    # One variate alone can give the form any value: it becomes the root of a Gamma variate.
+    place = max(range(len(variates)), key=lambda k: ball(primal(matrices.entry(form, k, k))).mid())
+    half_square = Variate(poly.tag, Gamma(HALF * divide(matrices.trace(weighted), scale)), _MERGED).poly
+    root = sqrt(divide(2 * scale * half_square, matrices.entry(form, place, place)))
+    return assign(poly, poly.tag, {**dict.fromkeys(variates, Q0), variates[place]: root})
