@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import signal
 import sys
@@ -42,6 +43,7 @@ def group() -> None:
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command. Any `click.ClickException` that it raises becomes one line and status 2."""
+    gc.set_threshold(100_000)  # imports and terms make many objects and few cycles
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -59,4 +61,5 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     except OSError as error:  # such as a full disk behind standard output
         complain(f"{error.filename}: {error.strerror}" if error.filename else str(error.strerror or error))
         status = 2
+    gc.freeze()  # spares the exit its last collections
     sys.exit(status or 0)

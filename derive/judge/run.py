@@ -16,7 +16,7 @@ from derive.judge.cache import Cache
 from derive.judge.findings import FileReport
 from derive.judge.planning import Plan, Question, plan
 from derive.judge.pool import Pool
-from derive.judge.worker import Stopped
+from derive.judge.worker import Stopped, describe_bug
 
 # Backstops. Budgets that count steps end the work long before these.
 SECONDS_A_RELATION = 30
@@ -58,16 +58,22 @@ def run(
     for given, result in zip(inputs, _plan_all(inputs, pool, strict, progress), strict=True):
         if isinstance(result, _Planned):
             documents.append(result)
+        elif isinstance(result, Stopped):
+            outcome.errors.append(f"{given.name}: not checked: {result.cause}")
         else:
-            stopped = isinstance(result, Stopped)
-            outcome.errors.append(f"{given.name}: not checked: {result[0]}" if stopped else str(result))
+            outcome.errors.append(result)
     documents = _outermost(documents)
     questions = {question.key: question for document in documents for question in document.plan.questions}
     answers = _answer_all(questions, pool, cache, progress)
     listed = set()
     for document in documents:
         outcome.sources |= document.sources
-        for report in document.plan.reports([answers[question.key] for question in document.plan.questions]):
+        try:
+            reports = document.plan.reports([answers[question.key] for question in document.plan.questions])
+        except Exception as error:  # a bug that one file meets must not lose the others
+            outcome.errors.append(f"{document.path}: not checked: {describe_bug(error)}")
+            continue
+        for report in reports:
             if (path := os.path.realpath(report.path)) not in listed:
                 listed.add(path)
                 outcome.reports.append(report)
