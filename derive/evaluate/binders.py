@@ -93,6 +93,8 @@ def body_as_function(binder: t.Binder) -> Callable[[Scope], Callable[[Value], Va
 
 def compiled_limit(term: t.Term) -> Code:
     """An infinite limit is a float."""
+    if term.shape:
+        raise Inconclusive("a limit is not a number")
     sign = infinite_sign(term)
     return (lambda _: sign * inf) if sign else compiled(term)
 

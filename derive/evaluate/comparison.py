@@ -13,7 +13,7 @@ from derive.evaluate.failures import Diverges, Imprecise, Inconclusive
 from derive.evaluate.functions import SIGNS
 from derive.evaluate.matrices import dims_of, entries
 from derive.evaluate.points import Point
-from derive.evaluate.scope import Scope, compiled, infinite_sign, weight
+from derive.evaluate.scope import Code, Scope, compiled, infinite_sign, weight
 from derive.evaluate.values import Value, ball
 
 
@@ -43,19 +43,26 @@ class Trial:
     care: Care
 
 
-def evaluate_side(side: t.Term, scope: Scope) -> Value:
-    """Its value, an `Infinity`, or the `Diverges` that it raised."""
+def compiled_side(side: t.Term) -> Code:
+    """Code that gives the side's value, an `Infinity`, or the `Diverges` that it raised."""
     if sign := infinite_sign(side):
-        return Infinity(sign)
-    meter.spend(weight(side) + 10)
-    try:
-        return compiled(side)(scope)
-    except Diverges as error:
-        while isinstance(side, t.Named):
-            side = side.value
-        if error.term is not None and error.term != side or not isinstance(side, t.Binder | t.Expect):
-            error.sign = 0
-        return error
+        return lambda _: Infinity(sign)
+    code, cost = compiled(side), weight(side) + 10
+    while isinstance(side, t.Named):
+        side = side.value
+
+    def run(scope: Scope) -> Value:
+        meter.spend(cost)
+        try:
+            return code(scope)
+        except Diverges as error:
+            if error.term not in (None, side) or not isinstance(side, t.Binder | t.Expect):
+                error.sign = 0
+            return error
+        except ValueError as error:  # members whose sizes depend on their indices pass the check of shapes
+            raise Inconclusive("the sizes don't fit") from error
+
+    return run
 
 
 def compare(op: str, left: Value, right: Value, close_bits: int, zero_bits: int) -> Result:

@@ -5,19 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 from flint import arb, ctx, fmpq, fmpq_mat
 
 from derive import terms as t
 from derive.evaluate import matrices
 from derive.evaluate.budget import meter
+from derive.evaluate.comparison import compiled_side
 from derive.evaluate.dice import Dice
 from derive.evaluate.draws import Bounds, Mood, Style, draw_scalar, structured_matrices
 from derive.evaluate.failures import Diverges, Imprecise, OutOfRange, Rejected, Undefined
 from derive.evaluate.functions import SIGNS, divide, sqrt
 from derive.evaluate.points import Place, Point
 from derive.evaluate.roots import brackets, enclose, grid
-from derive.evaluate.scope import Scope, compiled, infinite_sign, weight
+from derive.evaluate.scope import Code, Scope, infinite_sign
 from derive.evaluate.values import Q0, Q1, Value, ball, is_zero, rational_near, sign_of, times
 
 Direction = dict[Place, Value]
@@ -32,10 +34,16 @@ class Unsolved(Rejected):
         super().__init__(f"no values were found with {t.to_latex(assumption)}")
 
 
+@lru_cache(maxsize=256)
+def _compiled_gap(assumption: t.Relation) -> Code:
+    return compiled_side(t.sub(assumption.left, assumption.right))
+
+
 def _gaps(assumption: t.Relation, point: Point) -> list[Value]:
-    meter.spend(weight(assumption) + 10)
-    scope = Scope(point)
-    return matrices.entries(compiled(assumption.left)(scope) - compiled(assumption.right)(scope))
+    gap = _compiled_gap(assumption)(Scope(point))
+    if isinstance(gap, Diverges):
+        raise gap
+    return matrices.entries(gap)
 
 
 def is_met(assumption: t.Relation, point: Point, solved: bool = False) -> bool:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from enum import Enum, auto
+from enum import IntEnum, auto
+from typing import NamedTuple
 
 from flint import fmpq, fmpq_mat
 
@@ -17,7 +18,7 @@ from derive.evaluate.values import HALF, Q0, Q1, Value, as_integer, ball, ration
 from derive.terms import Var
 
 
-class Mood(Enum):
+class Mood(IntEnum):
     MIXED = auto()  # moderate values of both signs
     POSITIVE = auto()
     NEGATIVE = auto()
@@ -30,7 +31,7 @@ class Mood(Enum):
 
     @property
     def generic(self) -> bool:
-        return self.value <= Mood.ABOVE_ONE.value
+        return self <= Mood.ABOVE_ONE
 
 
 @dataclass(frozen=True)
@@ -42,8 +43,7 @@ class Style:
     centre: fmpq = Q1
 
 
-@dataclass(frozen=True)
-class Bounds:
+class Bounds(NamedTuple):
     """A domain with its bounds worked out."""
 
     integer: bool = False
@@ -72,7 +72,7 @@ class Bounds:
 _SIMPLE = [fmpq(value) for value in (0, 0, 1, 1, 1, -1, -1, 2, 2, -2, 3)] + [HALF]
 _POWERS = (1, 1, 2, 3, 6, 12, 30, 60, 100, 200, 400)
 _TEN = fmpq(10)
-_POSITIVE = Bounds(low=Q0, low_open=True)
+_ANYWHERE, _POSITIVE = Bounds(), Bounds(low=Q0, low_open=True)
 _ATTEMPTS = 12
 
 
@@ -228,6 +228,8 @@ def admits(variable: Var, bounds: Bounds, value: Value) -> bool:
     dims = matrices.dims_of(value)
     if not dims:
         return bounds.admits(value)
+    if not variable.traits:
+        return bounds == _ANYWHERE or all(map(bounds.admits, value.entries()))
     cells = [(i == j, x) for i, row in enumerate(value.tolist()) for j, x in enumerate(row)]
     if variable.has("diagonal"):
         if not all(bounds.admits(x) if on_diagonal else x == 0 for on_diagonal, x in cells):

@@ -12,7 +12,7 @@ from derive import terms as t
 from derive.evaluate import matrices
 from derive.evaluate.averaging import average, average_over
 from derive.evaluate.budget import meter
-from derive.evaluate.failures import Undefined
+from derive.evaluate.failures import Inconclusive, Undefined
 from derive.evaluate.functions import indicator
 from derive.evaluate.laws import Measure, Table, random_value
 from derive.evaluate.points import Place
@@ -57,6 +57,8 @@ class _Experiment:
             return point.value(place._replace(outcome=self.outcome))
         if variable.law.name in t.LAWS:
             parameters = [compiled(parameter)(scope) for parameter in variable.law.parameters]
+            if variable.dims and not matrices.dims_of(parameters[0]):
+                raise Inconclusive(f"the law of {variable.name} is that of a scalar")
             try:
                 return random_value(variable.law.name, parameters, variate)
             except Undefined as error:

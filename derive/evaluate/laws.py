@@ -12,7 +12,7 @@ from derive import terms as t
 from derive.evaluate import matrices
 from derive.evaluate.algebra import applied
 from derive.evaluate.budget import meter
-from derive.evaluate.failures import Undefined
+from derive.evaluate.failures import Inconclusive, Undefined
 from derive.evaluate.functions import (
     beta,
     binomial,
@@ -135,6 +135,8 @@ def _is_decided(value: Value) -> bool:
 
 
 def require_valid(name: str, parameters: list[Value]) -> None:
+    if any(map(matrices.dims_of, parameters)):
+        raise Inconclusive(f"the {name} law has a matrix for a parameter")
     positive, nonnegative = (filter(_is_decided, group) for group in _constraints(name, parameters))
     valid = all(sign_of(value) > 0 for value in positive) and all(sign_of(value) >= 0 for value in nonnegative)
     if not valid or (name == "Binomial" and _is_decided(parameters[0]) and as_integer(primal(parameters[0])) is None):

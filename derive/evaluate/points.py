@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from flint import fmpq
@@ -12,12 +12,12 @@ from flint import fmpq
 from derive.evaluate.budget import meter
 from derive.evaluate.dice import Dice
 from derive.evaluate.draws import Bounds, Mood, Style, admits, draw_integer, draw_matrix, draw_scalar
-from derive.evaluate.failures import OutOfRange, Rejected
+from derive.evaluate.failures import Inconclusive, OutOfRange, Rejected
 from derive.evaluate.laws import require_valid
 from derive.evaluate.matrices import dims_of
-from derive.evaluate.scope import Scope, Slot, compiled, compiled_dims, infinite_sign, slot_of
+from derive.evaluate.scope import Code, Scope, Slot, compiled, compiled_dims, infinite_sign, slot_of
 from derive.evaluate.values import Q0, Q1, Value
-from derive.terms import LAWS, REALS, Term, Var
+from derive.terms import LAWS, Term, Var
 
 _LARGEST_TABLE = 8
 
@@ -82,16 +82,16 @@ class Point:
         scope = self._base if outer is None else outer
         if place.indices:
             scope = scope.child()
-        for axis, index in zip(place.slot.variable.over, place.indices, strict=False):
-            low, high = _end(axis.low, scope), _end(axis.high, scope)
+        for (axis, first, last), index in zip(_declaration(place.slot).axes, place.indices, strict=False):
+            low, high = first(scope), last(scope)
             if (low is not None and index < low) or (high is not None and index > high):
                 limits = f"from {low}" * (low is not None) + f" to {high}" * (high is not None)
-                raise OutOfRange(f"it uses {place.name}, but {axis.index.name} runs {limits.strip()}")
-            scope[slot_of(axis.index)] = fmpq(index)
+                raise OutOfRange(f"it uses {place.name}, but {axis.variable.name} runs {limits.strip()}")
+            scope[axis] = fmpq(index)
         return scope
 
     def bounds(self, place: Place) -> Bounds:
-        return _bounds(place.slot.variable, self.declaration_scope(place))
+        return _declaration(place.slot).bounds(self.declaration_scope(place))
 
     def table_weights(self, owner: Place | None, least: int) -> list[fmpq]:
         """The probabilities of a table's outcomes. The table of None is shared by all dependent variables."""
@@ -106,8 +106,8 @@ class Point:
 
     def _draw(self, place: Place) -> Value:
         variable, scope = place.slot.variable, self.declaration_scope(place)
-        dims = compiled_dims(variable.dims)(scope) if variable.dims else ()
-        bounds = _bounds(variable, scope)
+        declaration = _declaration(place.slot)
+        dims, bounds = declaration.dims(scope) if variable.dims else (), declaration.bounds(scope)
         if place in self.pinned:
             value = self.pinned[place]
             if dims_of(value) != dims or (self.checked and not admits(variable, bounds, value)):
@@ -120,22 +120,31 @@ class Point:
         dice = Dice(f"{self.seed} {variable.name} {place.indices} {place.outcome} {len(dims)}")
         if dims:
             return draw_matrix(dice, self.style, bounds, variable, dims)
-        if variable in self.wishes:
-            return draw_integer(dice, self.style, replace(bounds, integer=True), dice.between(*self.wishes[variable]))
+        if bounds.integer and variable in self.wishes:
+            return draw_integer(dice, self.style, bounds, dice.between(*self.wishes[variable]))
         return draw_scalar(dice, self.style, bounds)
 
 
-def _end(term: Term | None, scope: Scope) -> Value:
-    return None if term is None or infinite_sign(term) else compiled(term)(scope)
+def _compiled_end(term: Term | None) -> Code:
+    if term is not None and term.shape:
+        raise Inconclusive("a bound is not a number")
+    return (lambda _: None) if term is None or infinite_sign(term) else compiled(term)
 
 
-_ANYWHERE = Bounds()
+class _Declaration:
+    """What a variable's declaration says, compiled."""
 
+    def __init__(self, variable: Var) -> None:
+        self.domain, self.law = variable.domain, variable.law
+        self.dims = compiled_dims(variable.dims)
+        self.axes = [(slot_of(axis.index), _compiled_end(axis.low), _compiled_end(axis.high)) for axis in variable.over]
+        self.ends = [_compiled_end(end) for end in (self.domain.low, self.domain.high)]
 
-def _bounds(variable: Var, scope: Scope) -> Bounds:
-    """The domain; for a variable of a named law, its support."""
-    domain, law = variable.domain, variable.law
-    if law and law.name in LAWS and law.name != "Normal":
+    def bounds(self, scope: Scope) -> Bounds:
+        """The domain; for a variable of a named law, its support."""
+        domain, law = self.domain, self.law
+        if not law or law.name not in LAWS or law.name == "Normal":
+            return Bounds(domain.integer, self.ends[0](scope), self.ends[1](scope), domain.low_open, domain.high_open)
         parameters = [compiled(parameter)(scope) for parameter in law.parameters]
         require_valid(law.name, parameters)
         match law.name:
@@ -144,6 +153,8 @@ def _bounds(variable: Var, scope: Scope) -> Bounds:
             case "Uniform":
                 return Bounds(False, parameters[0], parameters[1], True, True)
         return Bounds(False, Q0, Q1 if law.name == "Beta" else None, True, True)
-    if domain == REALS:
-        return _ANYWHERE
-    return Bounds(domain.integer, _end(domain.low, scope), _end(domain.high, scope), domain.low_open, domain.high_open)
+
+
+@cache
+def _declaration(slot: Slot) -> _Declaration:
+    return _Declaration(slot.variable)

@@ -105,6 +105,8 @@ def memoised(code: Code, depends_on: Iterable[Var]) -> Code:
 
 
 def compiled_integer(term: Term) -> Callable[[Scope], int]:
+    if term.shape:
+        raise Inconclusive("an index or a size is not a number")
     code = compiled(term)
 
     def run(scope: Scope) -> int:

@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from derive import terms as t
 from derive.evaluate.budget import Care, meter
-from derive.evaluate.comparison import Result, compare, evaluate_side
+from derive.evaluate.comparison import Result, compare, compiled_side
 from derive.evaluate.constraints import satisfy
 from derive.evaluate.draws import Mood, Style
 from derive.evaluate.failures import Imprecise, Inconclusive, NoValue, OutOfRange, Rejected, Undefined
@@ -104,6 +104,6 @@ def _side(side: t.Term, shared: _Shared) -> Value:
         shared.scope.memo.clear()
     try:
         with meter.allow(_STEPS, _CARE):
-            return evaluate_side(side, shared.scope)
+            return compiled_side(side)(shared.scope)
     except NoValue as error:
         return error.with_traceback(None)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 
 from derive import terms as t
 from derive.evaluate.budget import Care, meter
-from derive.evaluate.comparison import Result, Trial, compare, evaluate_side
+from derive.evaluate.comparison import Result, Trial, compare, compiled_side
 from derive.evaluate.constraints import is_met, satisfy
 from derive.evaluate.failures import Imprecise, Rejected
 from derive.evaluate.points import Point
-from derive.evaluate.scope import Scope
+from derive.evaluate.scope import Code, Scope
 from derive.evaluate.survey import Survey
 
 USUAL = (Care(224, 32), Care(1100, 48))
@@ -29,8 +30,14 @@ class Tester:
         self.survey = Survey(claim.relation, *claim.assumptions)
         self.rounded = self.survey.has(t.Rounded)
 
+    @cached_property
+    def _sides(self) -> tuple[Code, Code]:
+        return compiled_side(self.claim.relation.left), compiled_side(self.claim.relation.right)
+
     def settle(self, point: Point, steps: int) -> Point:
         """A point like this one that meets the assumptions."""
+        if not self.claim.assumptions:
+            return point
         with meter.allow(steps, USUAL[0]):
             return satisfy(point, self.claim.assumptions, self.survey.sizes)
 
@@ -54,7 +61,7 @@ class Tester:
         relation, scope = self.claim.relation, Scope(point)
         with meter.allow(steps, care):
             before = meter.approximations
-            left, right = evaluate_side(relation.left, scope), evaluate_side(relation.right, scope)
+            left, right = (side(scope) for side in self._sides)
             bits = (20, 24) if meter.approximations > before else (60, 120)
             try:
                 return Trial(compare(relation.op, left, right, *bits), point, left, right, care)
@@ -63,7 +70,7 @@ class Tester:
                     raise
             # The balls overlap. That is agreement if the rounding alone makes them wide.
             for side in (relation.left, relation.right):
-                value = evaluate_side(_centred(side), scope)
+                value = compiled_side(_centred(side))(scope)
                 compare("=", value, value, *bits)
             if relation.op not in ("=", "<=", ">="):
                 raise Imprecise
