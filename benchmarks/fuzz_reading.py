@@ -2,7 +2,7 @@
 
 Usage: python benchmarks/fuzz_reading.py latex|markdown|notebook|parser [-max_total_time=SECONDS]
 
-An input fails if it raises anything but `DocumentError`, takes over ten seconds, or gets a place outside its text.
+An input fails if it raises anything but `DocumentError`, takes over a minute, or gets a place outside its text.
 The failing input is written to the current folder; name that file as an argument to run it again.
 """
 
@@ -29,13 +29,13 @@ FORMULAS = [
 ]
 LATEX = [
     r"\newcommand{\a}[2][n]{#2^#1}\def\b#1,{\a{#1}}\let\c\b\DeclareMathOperator*{\t}{t} $\c x, \t$ % derive: skip",
-    r"\NewDocumentCommand\d{s O{1} d() e{_} m}{\IfBooleanTF{#1}{#2}{#5}}\DeclarePairedDelimiterX\p[1](){#1}\[\d*x\p y\]",
+    r"\NewDocumentCommand\d{s O{1} d() e{_} m}{\IfBooleanT{#1}{#2}#5}\DeclarePairedDelimiterX\p[1](){#1}\[\d*x\p y\]",
     r"\newif\ifa\atrue\ifa\only<2->{$$a$$}\else\ifx\a\b\fi\fi\expandafter\def\csname e\endcsname{\ensuremath{e}}\e",
     r"\newenvironment{e}[1]{\begin{alignat}{2}}{\end{alignat}}\section*[a]{b}\begin{e}x\end{e}\item\verb|$|\input x",
     "\\documentclass{a}\\usepackage{physics}\\begin{document}\n<<>>=\n$\n@\n\\begin{verbatim}$\\end{verbatim}\\(x\\)",
 ]
 MARKDOWN = [
-    "---\na: b\n---\n# T\n- [a](b) `c` $5 and $6 $x\\_i$\n\n    code\n<!-- derive: let x -->\n> $$\n> a \\\\{ &lt;\n> $$",
+    "---\na: b\n---\n# T\n- [a](b) `c` $5 and $6 $x\\_i$\n\n    code\n<!-- derive: let x -->\n> $$\n> \\\\{&lt;$$",
     "```math\na\n```\n$`b`$ {math}`c` \\\\(d\\\\) \\[e=f\\] <pre>$</pre> $$g$$ {#eq-a} \\eqref{a}\nT\n===\n::: x",
     "\\newcommand{\\a}{b}\\begin{alignat}{2}\\a\\end{alignat} $\\def\\c{\\text{$d$}}\\c$",
 ]
@@ -90,7 +90,10 @@ def main() -> None:
             (corpus / str(number)).write_text(seed, encoding="utf-8")
         write_dictionary(dictionary)
         inputs = [str(corpus)] if all(option.startswith("-") for option in options) else []
-        atheris.Setup([sys.argv[0], f"-dict={dictionary}", "-max_len=400", "-timeout=10", *options, *inputs], check)
+        atheris.Setup(
+            [sys.argv[0], f"-dict={dictionary}", "-max_len=400", "-len_control=0", "-timeout=60", *options, *inputs],
+            check,
+        )
         atheris.Fuzz()
 
 

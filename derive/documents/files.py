@@ -36,9 +36,11 @@ def load(path: str) -> str:
 
 
 def require_text(text: str, path: str) -> None:
-    """Refuse what would otherwise pass as a document with no formulas."""
+    """Refuse what would otherwise be misread in silence."""
     if "\0" in text:
         raise DocumentError(f"{path}: holds NUL bytes, so it is binary or UTF-16; save it as UTF-8")
+    if "\n" not in text and "\r" in text.rstrip():
+        raise DocumentError(f"{path}: its lines end in a bare carriage return; save it with LF or CRLF line ends")
 
 
 def stamp(path: str) -> tuple[int, int] | None:

@@ -38,10 +38,12 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, name, way):
 def test_files_that_cannot_be_read_name_the_cause(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 100)
     (tmp_path / "wide.md").write_text("$x$", encoding="utf-16")
+    (tmp_path / "mac.md").write_bytes(b"a\r$x$\r")
     (tmp_path / "big.md").write_text("x" * 101)
     for name, cause in [
         ("wide.md", "UTF-16"),
         ("big.md", "larger than"),
+        ("mac.md", "carriage return"),
         ("gone.md", "no such file"),
         ("", "directory"),
     ]:
@@ -102,15 +104,17 @@ def test_a_long_document_of_long_arguments_stays_within_the_budget():
     assert len(formulas(document)) == 100 and not notices(document)
 
 
-PIECES = r"""$ $$ \[ \] \( \) { } [ ] \def \let \newcommand \a \b #1 # \begin{align} \end{align} \text{ \iffalse \else \fi
-\ifx \only < > % ` ``` <!-- --> derive: \\ \ x = ² √ ( ) \norm \dv \csname \endcsname \begin \section \input \verb""".split()
+PIECES = r"""
+$ $$ \[ \] \( \) { } [ ] \def \let \newcommand \a \b #1 # \begin{align} \end{align} \text{ \iffalse \else \fi \ifx
+\only < > % ` ``` <!-- --> derive: \\ \ x = ² √ ( ) \norm \dv \csname \endcsname \begin \section \input \verb
+"""
 
 
 @pytest.mark.parametrize("read", [latex, markdown])
 def test_any_text_is_read_with_places_inside_it(read):
     generator = random.Random(7)
     for _ in range(500):
-        text = "".join(generator.choices([*PIECES, " ", "\n", "\n\n"], k=25))
+        text = "".join(generator.choices([*PIECES.split(), " ", "\n", "\n\n"], k=25))
         for formula in only(Formula, read(text)):
             assert 0 <= formula.start <= formula.end <= len(text), text
             assert all(0 <= token.start <= token.end <= len(text) for token in formula.tokens), text
