@@ -104,6 +104,10 @@ def command(
     for note in gatherer.notes:
         say(note)
     errors = gatherer.errors + outcome.errors + mistyped_directives(outcome.reports)
+    if relations and not paths:
+        outcome.reports = [report for report in outcome.reports if report.relations]  # the directives are no file
+        if not outcome.reports and not errors:
+            errors.append(r"-e: no relation in this formula; it needs a sign such as = or \le")
     for message in errors:
         complain(message)
     if diff:

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 
-from derive.documents import SUFFIXES, formula_document, read_file, read_text
+from derive.documents import SUFFIXES, Document, formula_document, read_file, read_text
 from derive.documents.limits import NOTEBOOK_BYTES
+from derive.judge.planning import plan
 from derive.judge.run import Input
-from derive.settings import FILE_NAME, SettingsFinder
+from derive.settings import FILE_NAME, Settings, SettingsError, SettingsFinder
 
 NOT_THE_AUTHORS = ("node_modules", "site-packages", "__pycache__")
 
@@ -29,17 +30,20 @@ class Gatherer:
     def add_relation(self, latex: str) -> None:
         settings = self._settings.for_file("-e")
         read = partial(formula_document, latex, self._directives, settings.preamble + self._preambles)
-        self.inputs.append(Input("-e", read, settings.directives))
+        self.inputs.append(Input("-e", read, _standing(settings, ())))
 
     def add_standard_input(self, name: str) -> None:
         settings = self._settings.for_file(name)
+        if sys.stdin is None:
+            self.errors.append("standard input is closed")
+            return
         data = sys.stdin.buffer.read(NOTEBOOK_BYTES + 1)
         if len(data) > NOTEBOOK_BYTES:  # the largest file of any kind
             self.errors.append(f"{name}: larger than the limit of {NOTEBOOK_BYTES // 1_000_000} MB")
             return
         text = data.decode(errors="surrogateescape")
         read = partial(read_text, text, name, preambles=settings.preamble + self._preambles)
-        self.inputs.append(Input(name, read, settings.directives + self._directives))
+        self.inputs.append(Input(name, read, _standing(settings, self._directives)))
 
     def add_path(self, path: str) -> None:
         if self.excluded(path):
@@ -60,7 +64,7 @@ class Gatherer:
             self._seen.add(real)
             settings = self._settings.for_file(path)
             read = partial(read_file, path, preambles=settings.preamble + self._preambles)
-            self.inputs.append(Input(path, read, settings.directives + self._directives))
+            self.inputs.append(Input(path, read, _standing(settings, self._directives)))
 
     def _walk(self, root: str) -> Iterator[str]:
         def wanted(folder: str, names: list[str]) -> list[str]:
@@ -74,3 +78,15 @@ class Gatherer:
             subfolders[:] = wanted(folder, subfolders)
             for name in wanted(folder, [name for name in names if name.lower().endswith(tuple(SUFFIXES))]):
                 yield os.path.join(folder, name).removeprefix(os.curdir + os.sep)
+
+
+@cache
+def _standing(settings: Settings, given: tuple[str, ...]) -> tuple[str, ...]:
+    """The directives that a file starts from. A mistyped one is reported here, once, and not against every file."""
+    directives: tuple[str, ...] = ()
+    for origin, added in ((os.path.join(settings.folder or "", FILE_NAME), settings.directives), ("--given", given)):
+        directives += added
+        for report in plan(Document(origin), given=directives).reports([]) if added else ():
+            if report.warnings:
+                raise SettingsError(f"{origin}: {report.warnings[0].message}")
+    return directives

@@ -15,7 +15,7 @@ from markupsafe import Markup
 
 from derive.judge.findings import FileReport, Finding
 from derive.report import plain
-from derive.report.mathml import typeset
+from derive.report.mathml import typeset, typeset_within
 
 KINDS = {
     "alarm": "to look at",
@@ -24,6 +24,7 @@ KINDS = {
     "definition": "defined",
     "unchecked": "unchecked",
 }
+_MATRIX = re.compile(r"\[\[([-\d/., ]+(?:\], \[[-\d/., ]+)*)\]\]")
 _WORD = re.compile(r"\\[a-zA-Z]+|\\?.")
 
 
@@ -58,8 +59,18 @@ def _environment() -> Environment:
         finalize=lambda value: plain.visible(value) if type(value) is str else value,
     )
     environment.globals |= {"asset": _asset, "kinds": KINDS}
-    environment.filters |= {"typeset": typeset, "place": plain.describe_place, "changes": _changes}
+    environment.filters |= {"typeset": typeset, "sentence": typeset_within, "values": _values}
+    environment.filters |= {"place": plain.describe_place, "changes": _changes}
     return environment
+
+
+def _values(text: str) -> Markup:
+    """The text, with each list of rows in it set as a matrix."""
+    pieces = _MATRIX.split(plain.visible(text))
+    for index in range(1, len(pieces), 2):
+        rows = pieces[index].replace("], [", r"\\").replace(",", "&")
+        pieces[index] = typeset(rf"\begin{{pmatrix}}{rows}\end{{pmatrix}}", display=False)
+    return Markup().join(pieces)
 
 
 def _changes(finding: Finding) -> list[tuple[str, str]]:

@@ -8,7 +8,7 @@ import unicodedata
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from derive.report.plain import visible
 
@@ -30,22 +30,69 @@ RESPELLINGS = {
 }
 BARS = ("|", "‖")
 OPENERS = ("(", "[", "{")
+BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", "{": "}"}
+TALL = re.compile(r"\\(d?frac|sum|prod|int|binom)(?![a-zA-Z])")
+SIZED = re.compile(r"\\(left|right|[bB]ig|sqrt\s*\[|begin)")
 
 
-def typeset(latex: str) -> Markup:
+def typeset(latex: str, display: bool = True) -> Markup:
     """The formula as MathML, or as its source where it cannot be typeset."""
     text = visible(latex)
     if len(text) <= LONGEST and not DEFINES.search(text):  # the converter would expand a recursive macro for ever
         try:
-            root = convert_to_element(_respelled(text), display="block")
+            root = convert_to_element(_grow_brackets(_respelled(text)), display="block" if display else "inline")
             for element in root.iter():
                 _clean(element)
             for row in root.iter("mrow"):
                 _space_functions(row)
+                _mark_signs(row)
+            root.set("displaystyle", str(display).lower())
             return Markup(tostring(root, encoding="unicode", short_empty_elements=False))
         except Exception:  # its errors share no base class, and include IndexError and StopIteration
             pass
     return Markup("<code>{}</code>").format(text if len(text) <= LONGEST else text[:LONGEST] + " ...")
+
+
+def typeset_within(sentence: str) -> Markup:
+    """A sentence of the checker's, with the words that are LaTeX typeset."""
+    words: list[str] = []
+    for word in visible(sentence).split(" "):
+        if words and words[-1].count("{") > words[-1].count("}"):
+            words[-1] += " " + word
+        else:
+            words.append(word)
+    return Markup(" ").join(map(_typeset_word, words))
+
+
+def _typeset_word(word: str) -> Markup:
+    latex = word.rstrip(",;:.")
+    if len(latex) < 2 or not re.search(r"[\\_^]", latex):
+        return escape(word)
+    return typeset(latex, display=False) + word[len(latex) :]
+
+
+def _grow_brackets(latex: str) -> str:
+    """Put `\\left` and `\\right` on the brackets round a fraction or a sum: a finding's LaTeX comes without layout."""
+    if SIZED.search(latex):
+        return latex
+    opened: list[re.Match[str]] = []
+    sizes = {}
+    for token in re.finditer(r"\\?.", latex):
+        if token[0] in BRACKETS:
+            opened.append(token)
+        elif token[0] in BRACKETS.values():
+            if not opened or BRACKETS[(opener := opened.pop())[0]] != token[0]:
+                return latex
+            if token[0] != "}" and TALL.search(latex, opener.end(), token.start()):
+                sizes |= {opener.start(): r"\left", token.start(): r"\right"}
+    return "".join(sizes.get(index, "") + character for index, character in enumerate(latex))
+
+
+def _mark_signs(row: Element) -> None:
+    """A minus that follows no operand is a sign, and stands close to what comes after it."""
+    for before, child in zip([None, *row], row, strict=False):
+        if child.text == "−" and (before is None or (before.tag == "mo" and (before.text or "") not in ")]}|‖!")):
+            child.attrib |= {"lspace": "0", "rspace": "0"}
 
 
 def _respelled(latex: str) -> str:
@@ -58,8 +105,6 @@ def _clean(element: Element) -> None:
     if not TAGS.fullmatch(element.tag):
         element.tag = "mrow"
     element.attrib = {name: value for name, value in element.attrib.items() if ATTRIBUTES.fullmatch(name)}
-    if element.tag == "math":
-        element.set("displaystyle", "true")
     if element.text:
         # The converter writes its own symbols as entities, and leaves the author's words unescaped.
         element.text = visible(html.unescape(element.text))

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from derive.judge.findings import FileReport, FileWarning, Finding, Fix, Place
 
+QUOTED_WHOLE = 72  # characters
 CONTEXT = 16  # characters shown on each side of a change
 
 # Control characters, and those that break a line or turn the direction of writing.
@@ -91,12 +92,12 @@ def describe_fix(fix: Fix, original: str) -> str:
     giving = fix.edits[0].replacement.strip() if len(fix.edits) == 1 else ""
     if len(giving) < 4 or giving in fix.message:  # too little to recognise, or nothing new
         giving = _round_the_change(visible(original), visible(fix.text))
-    return f"{fix.message}, giving {giving} ({'proved' if fix.proved else 'tested'})"
+    return f"{fix.message}, giving {giving}{' (proved)' if fix.proved else ''}"
 
 
 def _round_the_change(before: str, after: str) -> str:
     """The mended relation, or only the words near the change if it is long."""
-    if len(after) <= 3 * CONTEXT:
+    if len(after) <= QUOTED_WHOLE:
         return after
     start = len(commonprefix([before, after]))
     end = len(after) - len(commonprefix([before[start:][::-1], after[start:][::-1]]))

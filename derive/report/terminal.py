@@ -11,6 +11,7 @@ from derive.report.plain import headline, location, notes, summary, visible
 
 EXCERPT_WIDTH = 120
 EXCERPT_LINES = 6
+LONGEST_QUOTE = 400
 BOLD, DIM, RED, GREEN, YELLOW, BLUE = "1", "2", "1;31", "1;32", "1;33", "1;34"
 
 
@@ -65,7 +66,8 @@ class _Printer:
         if finding.alarm and finding.end_line <= len(source):
             self._excerpt(source, finding)
         else:
-            self._row(finding.line, "|", visible(finding.text))
+            text = visible(finding.text).strip()
+            self._row(finding.line, "|", text if len(text) <= LONGEST_QUOTE else text[:LONGEST_QUOTE] + "...")
         for note in notes(finding):
             self._row("", "=", visible(note))
         for number, step in enumerate(finding.steps if self._explain else (), 1):

@@ -47,11 +47,15 @@ def test_status_tells_whether_there_is_an_alarm(derive, write):
         (["check", "--fix", "-"], "--diff"),
         (["check", "--diff", "--format", "json", "a.md"], "--diff"),
         (["check", "-e", "1 = 1", "-e", "2 = 2"], "once"),
+        (["check", "-e", "x + 1"], "no relation"),
+        (["check", "--given", "asume x > 0", "a.md", "b.md"], "--given: "),
+        (["check", "mistyped/a.md", "mistyped/b.md"], "derive.toml: "),
         (["check", "broken/a.md"], "unknown setting"),
     ],
 )
 def test_a_wrong_call_gets_one_line(derive, write, arguments, cause):
     write("broken/derive.toml", "colour = 1")
+    write("mistyped/derive.toml", "directives = ['asume x > 0']")
     os.mkdir("empty")
     run = derive(*arguments)
     assert (run.returncode, run.stdout) == (2, "")

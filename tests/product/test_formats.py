@@ -133,4 +133,4 @@ def test_json_of_a_hostile_document_is_strictly_valid(hostile):
 def test_the_fix_of_a_long_relation_is_quoted_near_the_change(finding):
     text = "a + " * 30 + "{}" + " + b" * 30 + " = 0"
     report = FileReport("a.md", [finding(text.format("Q"), fix=Fix(text.format("R"), "rename it", ()))])
-    assert "giving ... a + a + a + a + R + b + b + b + b ... (tested)" in terminal.render([report], {})
+    assert "giving ... a + a + a + a + R + b + b + b + b ...\n" in terminal.render([report], {})

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from derive.judge.findings import FileReport
 from derive.report import html
-from derive.report.mathml import typeset
+from derive.report.mathml import typeset, typeset_within
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 FLAGS = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
@@ -70,7 +71,7 @@ def test_the_page_in_a_browser(sample, hostile, write):
 
 def test_the_page_holds_the_facts_and_fetches_nothing(sample):
     page = html.render(sample[0])
-    for fact in ("a = 1", "the left is 4", "double a term", "<ins>2</ins>", "collect terms", "never closed"):
+    for fact in ("</math> = 1", "the left is 4", "double a term", "<ins>2</ins>", "collect terms", "never closed"):
         assert fact in page
     assert not any({"src", "href"} & set(attributes) for _, attributes in tags(page))
     assert not re.search(r"url\(|@import|https?:", page)
@@ -95,8 +96,19 @@ def test_what_cannot_be_typeset_is_shown_as_source(latex):
         (r"\mathbf{xy}", "𝐲"),
         (r"\Sigma", '<mi mathvariant="normal">Σ</mi>'),
         (r"\lVert x \rVert", 'stretchy="false"'),
+        (r"f(\frac{a}{b})", 'stretchy="true"'),
         (r"y := 1", ">≔</mo>"),
     ],
 )
 def test_notation_looks_as_it_does_in_tex(latex, markup):
     assert markup in typeset(latex)
+
+
+def test_only_the_latex_of_a_sentence_is_typeset():
+    sentence = typeset_within(r"\mu, <b> are in \mathbb{R}^{m \times n}")
+    assert re.sub("<math.*?</math>", "M", sentence) == "M, &lt;b&gt; are in M"
+
+
+def test_a_matrix_in_a_counterexample_is_set_as_one(finding):
+    report = FileReport("a.md", [finding("A = B", counterexample={"A": "[[1, 0], [-1/2, 3]]"})])
+    assert [tag for tag, _ in tags(html.render([report])) if tag in ("mtr", "mtd")] == ["mtr", "mtd", "mtd"] * 2
