@@ -24,6 +24,8 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
         return False
     if known_false:
         return True
+    if before[slip.side].kind == "symbol":
+        return False  # some other name always equals the other side
     relation = fixed.claim.relation
     if not fixed.builder.used and fixed.recipe.mode == "direct" and alpha_equal(relation.left, relation.right):
         return False

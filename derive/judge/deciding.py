@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from derive.evaluate import Outcome, screen, search
@@ -17,8 +18,8 @@ from derive.meaning.assumed import narrowing_hint
 from derive.meaning.errors import ReadingError
 from derive.meaning.indices import index_slips
 from derive.meaning.links import Link
-from derive.meaning.readings import Reading, Recipe, readings
-from derive.terms import Call, Integral, Limit, Named, Num, Relation, alpha_equal, to_latex
+from derive.meaning.readings import Reading, Recipe, read, readings
+from derive.terms import Apply, Pow, Claim, Call, Integral, Limit, Named, Num, Relation, alpha_equal, to_latex
 
 _EVERY_TIER = (slips.TYPING, slips.SCRIPTS, slips.NAMES, slips.FACTORS, slips.BOLD, slips.BOLDEST)
 # How many edits are tried, for a relation that is known to be false and for one that may only lean on its context.
@@ -60,8 +61,10 @@ def _decide(link: Link, mend: bool = True) -> Answer:
             if judgement.verdict in ("refuted", "ill-formed"):
                 return _refutation(link, reading, judgement, [found for found in remaining if isinstance(found, Reading)])
             return _answer(link, reading, judgement)
+        if reading.builder.premise and screen(Claim(reading.builder.premise)) is not False:
+            continue  # an identity is no condition: anything solves it
         look = screen(reading.claim)
-        if look is False:
+        if look is False and (not first or _rests_on_guess(reading)):
             failures.readings.append(reading)
             continue
         outcome = search(reading.claim, "full" if look else "quick")
@@ -166,22 +169,33 @@ def _alarm(link: Link, failures: _Failures) -> Answer | None:
     if link.sign not in ("=", r"\propto") or link.condition or failures.narrowly:
         return None
     usable = [reading for reading in failures.readings if _may_alarm(link, reading)]
-    narrowed = {(reading.recipe.unfolded, reading.recipe.mode): reading for reading in usable if reading.narrowed}
     bases = sorted((reading for reading in usable if not reading.narrowed), key=lambda found: len(lonely_names(found)))
     for rank, plain in enumerate(bases[:4]):
         distance = len(lonely_names(plain))
-        if distance > 3 or distance > len(lonely_names(bases[0])) + 1:
+        if distance > 2 or distance > len(lonely_names(bases[0])) + 1:
             break
-        base = narrowed.get((plain.recipe.unfolded, plain.recipe.mode), plain)
-        base = base if base.recipe.options - {"positive", "symmetric"} == plain.recipe.options else plain
+        base = _with_positive_names(link, plain)
         costly = any(isinstance(part, Integral) for part in base.claim.relation.walk())
-        tiers = _EVERY_TIER[:4] if rank == 0 and distance <= 2 and not costly else _EVERY_TIER[:1]
+        tiers = _EVERY_TIER[: 3 if distance else 4] if rank == 0 and distance <= 1 and not costly else _EVERY_TIER[:1]
         if fixes := find_fixes(link, base.recipe, base, tiers, _EDITS_IN_DOUBT, known_false=False):
             outcome = search(base.claim)
             if outcome.status in ("fails", "diverges"):
                 judgement = Judgement("suspect", "the two sides differ", sides_at(outcome), outcome.counterexample)
                 return replace(_answer(link, base, judgement), fixes=tuple(fixes))
     return None
+
+
+def _with_positive_names(link: Link, reading: Reading) -> Reading:
+    """Authors who take roots mean positive numbers. A slip is one even there, and its fix may hold only there."""
+    rooted = any(
+        part.function == "sqrt" if isinstance(part, Apply) else not isinstance(part.exponent, Num) or part.exponent.value.denominator > 1
+        for part in reading.claim.relation.walk()
+        if isinstance(part, Apply | Pow)
+    )
+    if rooted or reading.builder.formal is False and any(isinstance(part, Integral | Limit) for part in reading.claim.relation.walk()):
+        with suppress(ReadingError):
+            return read(link, replace(reading.recipe, options=reading.recipe.options | {"positive"}))
+    return reading
 
 
 def _may_alarm(link: Link, reading: Reading) -> bool:

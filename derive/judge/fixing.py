@@ -14,7 +14,7 @@ from derive.judge.slips.sides import Side
 from derive.judge.verdicts import judge_claim
 from derive.meaning.errors import ReadingError
 from derive.meaning.links import Link
-from derive.meaning.readings import Reading, Recipe, read
+from derive.meaning.readings import Reading, Recipe, read, variant_reader
 
 Tier = tuple[slips.Kind, ...]
 _MOST_JUDGED = 8  # survivors of the screen, in one tier
@@ -24,19 +24,20 @@ _MOST_UNSCREENED = 12  # edits that the screen could not judge
 def find_fixes(link: Link, recipe: Recipe, base: Reading | None, tiers: Sequence[Tier], budget: int, known_false: bool) -> list[Slip]:  # fmt: skip
     """The edits that work, from the first tier that has any. `budget` is how many edits may be tried."""
     unscreened = 0
+    claim_of = variant_reader(link, base) if base else lambda edited: read(edited, recipe).claim
     for tier in tiers:
         found: list[Slip] = []
         judged = 0
         for slip, edited in islice(_edits(link, tier), budget):
             budget -= 1
             try:
-                reading = read(edited, recipe, like=base if tier is not slips.SCRIPTS or not base or base.firm else None)
+                look = screen(claim_of(edited))
+                if look is False or (look is None and (not known_false or (unscreened := unscreened + 1) > _MOST_UNSCREENED)):
+                    continue
+                reading = read(edited, recipe, base)
             except ReadingError:
                 continue
-            look = screen(reading.claim)
-            if look is False or not is_credible(link, edited, slip, base, reading, known_false):
-                continue
-            if look is None and (not known_false or (unscreened := unscreened + 1) > _MOST_UNSCREENED):
+            if not is_credible(link, edited, slip, base, reading, known_false):
                 continue
             if (outcome := search(reading.claim)).status == "holds":
                 effort = "none" if reading.builder.formal else "full" if known_false and not found else "quick"

@@ -33,6 +33,7 @@ def make_claim(build: Builder, link: Link, notation: Notation, mode: str) -> Cla
     elif mode != "direct":
         assert link.premise
         above = Relation("=", *fit(build, [resolve(side, notation)[0] for side in link.premise]))
+        build.premise = above
         relation, given = _solution(relation, above) if mode == "backward" else (relation, above)
         assumptions += [given] if given else []
     _name_size(build, relation)

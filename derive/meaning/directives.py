@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from derive.documents import Token, tokenize
 from derive.meaning.errors import ReadingError
-from derive.meaning.forms import form, is_plain
+from derive.meaning.forms import TWO, form, is_plain, number
 from derive.meaning.notation import Notation, resolve
 from derive.meaning.scope import Declaration, Definition, IndexRange
 from derive.meaning.sets import membership
@@ -80,12 +80,17 @@ def _let(text: str, notation: Notation) -> list[Statement]:
     if sign in ("=", ":="):
         return [_definition(subject, rest, ranges, notation)]
     heads = [resolve(subject[part.start : part.end], notation)[0] for part in _parts(parse(subject))]
+    roots = {head.children[0] for head in heads if head.kind == "pow" and head.children[1] == TWO}
+    heads = [head.children[0] if head.kind == "pow" and head.children[0] in roots else head for head in heads]
     if any(head.kind != "symbol" for head in heads):
         raise DirectiveError("only a name can be declared")
     declaration = _law(rest, notation) if sign == r"\sim" else membership(rest, notation)
     if declaration is None:
         raise DirectiveError(r"the set is not one that derive knows, such as \mathbb{R}^d, (0, 1) or \{1, \ldots, N\}")
-    return [_declared(declaration, head, attributes, ranges) for head in heads]
+    if roots and (declaration.dims or declaration.law or declaration.high or declaration.integer or declaration.low.text not in ("", "0")):
+        raise DirectiveError("a square can only be declared real or positive")
+    positive = replace(declaration, low=number(0), low_open=declaration.low_open)  # a variance declares its root
+    return [_declared(positive if head in roots else declaration, head, attributes, ranges) for head in heads]
 
 
 def _parts(tree: Node) -> tuple[Node, ...]:

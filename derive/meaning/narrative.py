@@ -272,6 +272,8 @@ def _fact(chain: _Chain) -> Node | None:
 def _definitions(chain: _Chain) -> Iterator[Definition]:
     """Each name in a run of equalities stands for the run's last side, and for the side next to it."""
     statement, start = chain.statement, 0
+    if statement.chain.lead in v.QUANTIFIERS or (chain.forms[0].text in tuple("ijk") and not chain.forms[0].children):
+        return  # it gives the range of an index
     supposed = not statement.formula.display or statement.chain.aside
     for end in range(len(chain.forms)):
         if end < len(chain.signs) and chain.signs[end].text in _EQUALS:

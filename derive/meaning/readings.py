@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from derive.meaning.assumed import assumed
-from derive.meaning.building import Builder, Guesses, build
+from derive.meaning.building import Builder, Guesses, Memo, build, rebuild
 from derive.meaning.claims import make_claim, sides_of
 from derive.meaning.conventions import conventions
 from derive.meaning.errors import UNKNOWN_SHAPES, ReadingError
@@ -71,6 +71,17 @@ def read(link: Link, recipe: Recipe, like: Reading | None = None) -> Reading:
     return Reading(claim, recipe, builder)
 
 
+def variant_reader(link: Link, like: Reading) -> Callable[[Link], Claim]:
+    """Reads many small edits of a link quickly, as far as their claims. The reader raises `ReadingError`."""
+    notation, memo = link.notation(like.recipe.options), Memo()
+
+    def claim_of(edited: Link) -> Claim:
+        quick = rebuild(lambda builder: make_claim(builder, edited, notation, like.recipe.mode), like.builder, memo)
+        return quick or read(edited, like.recipe, like).claim
+
+    return claim_of
+
+
 def readings(link: Link) -> Iterator[Reading | ReadingError]:
     try:
         left, right = sides_of(link, link.notation())
@@ -90,7 +101,9 @@ def _recipes(link: Link, left: Node, right: Node) -> Iterator[tuple[Recipe, int]
     if link.scope.strict:
         yield Recipe(definitions), 0
         return
-    unfolder = Unfolder((*definitions, *conventions((left, right, *(found.value for found in definitions[:6])))))
+    usual = conventions((left, right, *(found.value for found in definitions[:6])))
+    # A convention is no evidence for the formula that introduces its name.
+    unfolder = Unfolder((*definitions, *(found for found in usual if not link.defines or found.head not in operands(left))))
     choices = unfolder.choices(left, right)
     nearest = min(distance for distance, _ in choices)
     has_law = any(found.law.children for found in link.scope.declarations)

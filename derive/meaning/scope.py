@@ -66,6 +66,9 @@ class Definition:
     indices: tuple[str, ...] = ()  # the indices that a directive ranges over
     origin: int = field(default=-1, compare=False, repr=False)  # which statement of the document it was
 
+    def __hash__(self) -> int:
+        return self.head._hash ^ self.value._hash
+
     @cached_property
     def key(self) -> str:
         return key_of(self.head)

@@ -11,7 +11,7 @@ from derive.syntax import Node
 Choice = tuple[Definition, ...]
 Use = tuple[Node, str, tuple["Use", ...]]  # a form, the name that it counts as, and the uses inside it
 _CONSTANTS = frozenset({"e", r"\pi", r"\infty", "I", r"\mathbf{I}", r"\mathbf{1}", r"\mathbf{0}", r"\mathrm{e}"})
-_MAX_CHOICES_TRIED = 60
+_MAX_CHOICES_TRIED = 24
 _MAX_UNFOLDED = 10
 
 
@@ -35,6 +35,8 @@ class Unfolder:
             (ours, our_open), (theirs, their_open) = self.names(left, choice), self.names(right, choice)
             lonely = ours ^ theirs
             scores[choice] = len(lonely)
+            if sum(not score for score in scores.values()) >= count:
+                break
             for names, definition in (*our_open, *their_open):
                 wider = (*choice, definition)
                 if (names & lonely or definition.head.kind not in ("symbol", "call")) and frozenset(wider) not in seen:

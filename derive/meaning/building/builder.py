@@ -11,11 +11,12 @@ from derive.meaning.errors import UNKNOWN_SHAPES, ReadingError
 from derive.meaning.forms import key_of, letters_in, name_of
 from derive.meaning.scope import Definition, Scope
 from derive.syntax import Node
-from derive.terms import Named, ShapeError, Term, Var, fresh
+from derive.terms import Named, Relation, ShapeError, Term, Var, fresh
 
 Rule = Callable[["Builder", Node], Term]
 RULES: dict[str, Rule] = {}
 T = TypeVar("T")
+Memo = dict[tuple[object, ...], tuple[Term, int]]  # a form in its surroundings: its term, and the sizes that it fitted
 _MAX_PASSES = 120
 _MAX_STEPS = 20_000  # in one pass: definitions can nest so that a term doubles with each
 
@@ -55,8 +56,11 @@ class Builder:
         self.guessed: set[str] = set()  # the names of variables and functions that no directive declares
         self.notes: dict[str, None] = {}  # what else the reading assumes
         self.doubts: list[ReadingError] = []  # errors that count only once the guesses have settled
+        self.premise: Relation | None = None  # of a step
         self.formal = False  # an integral or series stands as a finite sum
         self.steps = self.fitted = 0
+        self.memo: Memo | None = None
+        self.new_entries: Memo = {}
 
     @property
     def strict(self) -> bool:
@@ -67,6 +71,18 @@ class Builder:
         return name in self.options
 
     def __call__(self, node: Node) -> Term:
+        if self.memo is None:
+            return self._built(node)
+        key = (node, self.measure, self.in_call, len(self.unfolding), *self.bound.items(), *self.parameters.items())
+        if (known := self.memo.get(key)) is None:
+            fitted = self.fitted
+            term = self._built(node)
+            self.new_entries[key] = (term, self.fitted - fitted)
+            return term
+        self.fitted += known[1]
+        return known[0]
+
+    def _built(self, node: Node) -> Term:
         self.steps += 1
         if self.steps > _MAX_STEPS:
             raise ReadingError("its definitions make it too large")
@@ -181,3 +197,23 @@ def build(
         if guesses.settled:
             return result, builder
     raise ReadingError("its names are used in ways that conflict", UNKNOWN_SHAPES)
+
+
+def rebuild(make: Callable[[Builder], T], like: Builder, memo: Memo) -> T | None:
+    """A quick pass over a form that differs little from the one `like` built. None if its guesses would change.
+
+    The parts in `memo` are not visited, so the builder learns nothing of what the reading uses or assumes.
+    """
+    guesses = like.guesses.copy()
+    builder = Builder(like.scope, [found for group in like.unfolded.values() for found in group], like.options, guesses)
+    builder.memo, builder.variables = memo, dict(like.variables)
+    try:
+        result = make(builder)
+    except Again:
+        return None
+    except ShapeError as error:
+        raise ReadingError(str(error), UNKNOWN_SHAPES) from None
+    if not guesses.settled:
+        return None
+    memo.update(builder.new_entries)
+    return result

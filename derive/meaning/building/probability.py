@@ -61,10 +61,8 @@ def _under(build: Builder, measure: str, given: tuple[Node, ...]) -> Iterator[No
         build.measure = outer
 
 
-def _require_randomness(build: Builder, body: Term) -> None:
-    if any(variable.law for variable in body.free):
-        build.guesses.learn("something is random")
-    if not build.strict and build.guessed and not build.guesses.get("something is random"):
+def _require_randomness(build: Builder) -> None:
+    if not build.strict and build.guessed and not any(variable.law for variable in build.variables.values()):
         build.doubts.append(ReadingError("it is not clear which names are random", NEEDS_CONTEXT))
 
 
@@ -72,7 +70,7 @@ def _require_randomness(build: Builder, body: Term) -> None:
 def expectation(build: Builder, node: Node) -> Term:
     with _under(build, node.text, node.children[1:]):
         body = build(node.children[0])
-    _require_randomness(build, body)
+    _require_randomness(build)
     return Expect(body)
 
 
@@ -81,7 +79,7 @@ def covariance(build: Builder, node: Node) -> Term:
     with _under(build, node.text, node.children[2:]):
         left = build(node.children[0])
         right = left if node.children[0] == node.children[1] else build(node.children[1])
-    _require_randomness(build, left)
+    _require_randomness(build)
     return Covariance(left, right)
 
 

@@ -132,8 +132,6 @@ def _is_random(build: Builder, node: Node) -> bool:
         build.guesses.learn("a law is stated")
     elif random and build.guesses.get("a law is stated") and build.option("laws"):
         random = usual
-    if random:
-        build.guesses.learn("something is random")
     return random
 
 
