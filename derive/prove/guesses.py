@@ -10,6 +10,7 @@ from contextlib import contextmanager
 
 from derive import terms as t
 from derive.prove import sympy_bridge
+from derive.prove.calculus import derivatives
 from derive.prove.convert import Converter
 from derive.prove.normal import signs
 from derive.prove.normal.form import Atom, Poly, descendants
@@ -49,6 +50,10 @@ def antiderivative(p: Poly, x: Atom) -> Poly:
     if not can_be_stopped or current().cut_short or len(atoms) > _MOST_ATOMS:
         raise Stuck
     if any(atom.kind not in _ELEMENTARY or (atom.kind == "symbol" and atom.args) for atom in atoms):
+        raise Stuck
+    # An exponential or a wave of anything but a line seldom has an antiderivative, and SymPy is slow to say so.
+    curves = [atom.args[0] for atom in atoms if atom.kind == "exp" or atom.data in ("sin", "cos")]
+    if any(x in derivatives.by(curve, x).free for curve in curves):
         raise Stuck
     bounds = [atom for atom in atoms if atom.kind == "bound"]
     names = {a: t.Var(f"?{k}", domain=t.POSITIVE if signs.positive(a.poly) else t.REALS) for k, a in enumerate(bounds)}

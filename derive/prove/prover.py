@@ -16,7 +16,7 @@ from derive.prove.results import Attempt
 from derive.prove.scope import Scope, Stuck, current
 from derive.prove.tell import explain
 
-BUDGETS = {"quick": 60_000, "full": 400_000}
+BUDGETS = {"quick": 30_000, "full": 150_000}
 
 
 def prove(claim: t.Claim, effort: str = "full") -> Attempt:

@@ -37,8 +37,7 @@ class Scope:
         self.labels: dict[Any, int] = {}
         self.serial = 0
         self.facts: dict[Any, int] = {}  # a normal form, and the signs that it may have
-        self.word_rules: list[Any] = []
-        self.memo: dict[Any, Any] = {}  # results that depend on the facts or the word rules
+        self.memo: dict[Any, Any] = {}  # results that depend on the facts
         self.lasting: dict[Any, Any] = {}
         self.fired: dict[Rule, None] = {}
         self.conditions: dict[str, None] = {}
@@ -53,13 +52,13 @@ class Scope:
 
     @contextmanager
     def branch(self) -> Iterator[None]:
-        """Facts and word rules that are added inside are forgotten afterwards."""
-        saved = self.facts, self.word_rules, self.memo
-        self.facts, self.word_rules, self.memo = dict(self.facts), list(self.word_rules), {}
+        """Facts that are added inside are forgotten afterwards."""
+        saved = self.facts, self.memo
+        self.facts, self.memo = dict(self.facts), {}
         try:
             yield
         finally:
-            self.facts, self.word_rules, self.memo = saved
+            self.facts, self.memo = saved
 
 
 _CURRENT: ContextVar[Scope] = ContextVar("scope")

@@ -55,6 +55,8 @@ def _summand(k: Atom, monomial: Monomial) -> Summand | None:
             gammas += [(1 if exponent > 0 else -1, slope, offset)] * abs(int(exponent))
         else:
             return None
+    if degree < 0 and (-1, 1, ZERO) in gammas:  # k Γ(k) = Γ(k + 1)
+        gammas[gammas.index((-1, 1, ZERO))], degree = (-1, 1, ONE), degree + 1
     part = single(tuple(geometric))
     return Summand(degree, part, rebuild.substitute(part, {k: ONE}), sorted(gammas, key=lambda g: (*g[:2], g[2].key)))
 

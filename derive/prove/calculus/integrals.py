@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from derive.prove.calculus import antiderivatives, closed_sums, continuity, derivatives, gaussian, kernels, limits
 from derive.prove.normal import chains, indices, powers, rebuild, signs, sums
@@ -10,6 +11,7 @@ from derive.prove.normal.form import (
     ONE,
     ZERO,
     Atom,
+    Monomial,
     Poly,
     descendants,
     from_factors,
@@ -73,15 +75,22 @@ def _by_parts_known(p: Poly, x: Atom, low: Poly, high: Poly, may_stay: bool = Fa
     """Term by term. Terms that differ only by a natural power of x go together into the Gaussian rule."""
     parts = []
     for monomial, factor in p.collect(lambda atom: x in atom.free and atom is not x).items():
-        if monomial and all(atom.kind == "exp" for atom, _ in monomial):
-            try:
-                parts.append(kernels.gaussian(powers.exponent_of(monomial), factor, x, low, high))
-                continue
-            except Stuck:
-                pass
-        for own, scale in (single(monomial) * factor).collect(lambda atom: x in atom.free).items():
-            parts.append(_of_term(single(own), x, low, high, may_stay) * scale)
+        try:
+            parts.append(_gaussian(monomial, factor, x, low, high))
+        except Stuck:
+            for own, scale in (single(monomial) * factor).collect(lambda atom: x in atom.free).items():
+                parts.append(_of_term(single(own), x, low, high, may_stay) * scale)
     return total(parts)
+
+
+def _gaussian(monomial: Monomial, factor: Poly, x: Atom, low: Poly, high: Poly) -> Poly:
+    exponent = powers.exponent_of(monomial)
+    match [(atom, own) for atom, own in monomial if atom.kind != "exp"]:
+        case []:
+            return kernels.gaussian(exponent, factor, x, low, high)
+        case [(wave, 1)] if wave.data in ("sin", "cos") and infinite_side(high) - infinite_side(low) == 2:
+            return kernels.gaussian_wave(exponent, wave, factor, x)
+    raise Stuck
 
 
 def _of_term(p: Poly, x: Atom, low: Poly, high: Poly, may_stay: bool) -> Poly:
@@ -105,6 +114,11 @@ def _as_one_kernel(p: Poly, x: Atom, low: Poly, high: Poly) -> Poly:
     if not _is_below(low, high):
         raise Stuck
     if infinite_side(low) and infinite_side(high):
+        if any(a.kind == "exp" and x in a.free for atom in p.atoms() for a in descendants(atom)[1:]):
+            u = indices.fresh_real(ZERO)
+            moved = powers.divide(rebuild.substitute(p, {x: powers.log(u.poly)}), u.poly)
+            with suppress(Stuck):
+                return _kernel(moved, u, True)
         centre = _centre(p, x)
         return integrate(p, x, low, centre) + integrate(p, x, centre, high)
     endless = infinite_side(low) or infinite_side(high)

@@ -83,6 +83,25 @@ def gaussian(exponent: Poly, factor: Poly, x: Atom, low: Poly, high: Poly) -> Po
     return total(parts) * powers.exp(height)
 
 
+def gaussian_wave(exponent: Poly, wave: Atom, factor: Poly, x: Atom) -> Poly:
+    """The same over the whole line, times a sine or cosine. Each power of x is a derivative by the frequency."""
+    rate, centre, height = completed_square(exponent, x)
+    match polynomial_in(wave.args[0], x):
+        case [phase, frequency]:
+            w = indices.fresh_real()
+        case _:
+            raise Stuck
+    fire(Rule.GAUSSIAN)
+    size = powers.sqrt(divide(pi(), rate)) * powers.exp(height - divide(w.poly**2, rate * 4))
+    parts = []
+    for order, coefficient in enumerate(polynomial_in(factor, x)):
+        value = size * functions.apply(wave.data, (w.poly * centre + phase - pi() * HALF * order,))
+        for _ in range(order):
+            value = derivatives.by(value, w)
+        parts.append(coefficient * rebuild.substitute(value, {w: frequency}))
+    return total(parts)
+
+
 def _binomial(p: Poly, x: Atom) -> tuple[Poly, Poly, Poly]:
     """c, d and k with p = c + d x^k, where k is not zero."""
     groups = p.collect(lambda atom: x in atom.free)

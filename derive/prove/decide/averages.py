@@ -13,7 +13,7 @@ from derive import terms as t
 from derive.prove.convert import Converter
 from derive.prove.normal import chains, declarations, indices, powers, rebuild, signs, sums
 from derive.prove.normal.chains import Link
-from derive.prove.normal.form import ONE, Atom, Poly, is_natural, make, product_of, total
+from derive.prove.normal.form import HALF, ONE, Atom, Poly, descendants, is_natural, make, product_of, single, total
 
 # For each atom that is an average: what is averaged, at the first sample and at the second.
 Averages = dict[Atom, tuple[Poly, Poly]]
@@ -26,37 +26,78 @@ def summand(p: Poly, averages: Averages) -> Poly | None:
         if not all(is_natural(exponent) for _, exponent in monomial) or sum(e for _, e in monomial) > 2:
             return None
         parts.append(([averages[atom] for atom, exponent in monomial for _ in range(int(exponent))], scale))
-    degree = max(len(factors) for factors, _ in parts)
+    degree = max([len(factors) for factors, _ in parts], default=0)
     orders = [(0, 1), (1, 0)][:degree]
     values = [product_of([f[k] for f, k in zip(factors, order, strict=False)]) * scale for factors, scale in parts for order in orders]
     return total(values) if degree else None
 
 
+def padded(p: Poly, one: Atom) -> Poly:
+    """Times powers of a sum that is 1, until each term has as many sums as any."""
+    groups = p.collect(lambda atom: atom.kind == "sum")
+    degrees = {monomial: int(sum(e for _, e in monomial)) for monomial in groups}
+    top = max(degrees.values(), default=0)
+    return total([single(m) * scale * one.poly ** (top - degrees[m]) for m, scale in groups.items()])
+
+
 def in_normal_form(p: Poly) -> Iterator[Averages]:
-    """For each range, the atoms that are sums over it."""
-    by_range: dict[tuple[Poly, Poly], Averages] = {}
-    samples: dict[tuple[Poly, Poly], list[Atom]] = {}
+    """For each range, or pair of ranges, the atoms that are sums over it."""
+    by_range: dict[object, Averages] = {}
+    samples: dict[object, list[list[Atom]]] = {}
     for atom in p.atoms():
-        if (found := _opened(atom)) and signs.positive(count := sums.count(found[0])):
-            index, body = found
-            pair = samples.setdefault(index.args, [indices.fresh_like(index) for _ in range(2)])
-            first, second = (rebuild.renamed(body, index, sample) * count for sample in pair)
-            by_range.setdefault(index.args, {})[atom] = first, second
+        for bounds, body in _opened(atom):
+            if signs.positive(count := product_of(map(sums.count, bounds))):
+                key = tuple(bound.args for bound in bounds)
+                pair = samples.setdefault(key, [[*map(indices.fresh_like, bounds)] for _ in range(2)])
+                values = ({old: new.poly for old, new in zip(bounds, sample, strict=True)} for sample in pair)
+                first, second = (rebuild.substitute(body, value) * count for value in values)
+                by_range.setdefault(key, {})[atom] = first, second
     yield from by_range.values()
 
 
-def _opened(atom: Atom) -> tuple[Atom, Poly] | None:
+def _opened(atom: Atom) -> Iterator[tuple[list[Atom], Poly]]:
     if atom.kind == "sum":
-        body, (index, *others) = rebuild.opened(atom)
-        return index, sums.sum_over(others, body)
-    word = chains.word_of(atom) if atom.kind in ("chain", "trace") else ()
-    if word and atom.kind == "trace":
-        index = indices.fresh_index(ONE, word[0].rows)
-        return index, chains.chain(word, index.poly, index.poly)
-    if len(word) == 2 and not any(atom.args[:2]):
-        index = indices.fresh_index(ONE, word[0].columns)
-        return index, chains.chain(word[:1], None, index.poly) * chains.chain(word[1:], index.poly, None)
-    return None
+        body, bounds = rebuild.opened(atom)
+        yield bounds[:1], sums.sum_over(bounds[1:], body)
+        if len(bounds) > 1:
+            yield bounds, body
+    if atom.kind not in ("chain", "trace") or any(atom.args[:2]):
+        return
+    word = chains.word_of(atom)
+    half = len(word) // 2
+    left, right = word[:half], word[half:]
+    if atom.kind == "trace":
+        ends = [indices.fresh_index(ONE, size) for size in (word[0].rows, word[half].rows)]
+        yield ends[:1], chains.chain(word, ends[0].poly, ends[0].poly)
+        body = chains.chain(left, ends[0].poly, ends[1].poly) * chains.chain(right, ends[1].poly, ends[0].poly)
+        yield ends[::-1] if word[0].transposed else ends, body
+        return
+    middle = word[half]
+    if len(word) % 2 and chains.has_trait(middle.letter, "positive semidefinite"):
+        root = middle._replace(power=middle.power * HALF)
+        left, right = (*left, root), (root, *right[1:])
+    index = indices.fresh_index(ONE, middle.rows)
+    yield [index], chains.chain(left, None, index.poly) * chains.chain(right, index.poly, None)
+
+
+def with_one_term(p: Poly) -> Iterator[Poly]:
+    """With a sum of terms that are not negative written as one of them, and a rest that is not negative."""
+    atoms = [atom for atom in descendants(p) if not any(map(indices.is_closing_name, atom.free))]
+    for atom in atoms:
+        if atom.kind == "sum" and len(atom.args) == 2 and signs.nonnegative(atom.args[0]):
+            body, (index,) = rebuild.opened(atom)
+            rest = indices.fresh_real()
+            signs.suppose(rest.poly, signs.NONNEGATIVE)
+            for place in atoms:
+                if place.kind in ("symbol", "bound") and signs.is_integer(place.poly) and place.poly not in index.args:
+                    if sums.in_range(place.poly, index):
+                        yield rebuild.substitute(p, {atom: rebuild.substitute(body, {index: place.poly}) + rest.poly})
+            for means in in_normal_form(p) if (atom, 2) in [f for monomial in p.terms for f in monomial] else ():
+                if atom in means:  # one factor of the square stays a sum
+                    stand_in = indices.fresh_real()
+                    halved = total([part * powers.divide(stand_in.poly, atom.poly) if (atom, 2) in next(iter(part.terms)) else part for part in p.parts()])
+                    if (value := summand(halved, means)) is not None:
+                        yield rebuild.substitute(value, {stand_in: atom.poly})
 
 
 def of_term(term: t.Term) -> Iterator[tuple[Poly, Averages]]:

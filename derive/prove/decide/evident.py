@@ -16,6 +16,9 @@ def record(term: t.Term, converter: Converter) -> None:
     for part in term.children:
         if isinstance(term, t.Add | t.Mul | t.Div | t.Pow | t.Apply | t.Named) and not part.shape and part.children:
             record(part, converter)
+            if isinstance(part, t.Det) and signs.nonzero(converter.scalar(part)):
+                if not sign(part.matrix, converter) & signs.NEGATIVE and part.matrix.shape:
+                    converter.need_definite(converter.grid(part.matrix))
             if (mask := sign(part, converter)) != signs.ANY:
                 signs.suppose(converter.scalar(part), mask)
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from fractions import Fraction
 
 from derive.prove.calculus import continuity, derivatives, limits
 from derive.prove.decide import rewrites
@@ -60,8 +61,11 @@ def _from_end(shows: Shows, f: Poly, x: Atom, end: Poly, side: int, strict: bool
 
 def _stationary(slope: Poly, x: Atom, low: Poly, high: Poly) -> list[Poly]:
     """Points inside the range at which the slope is zero."""
-    points = [ZERO, ONE]
-    for atom, exponent in powers.factored(slope)[1].items():
+    others = [a.poly for a in descendants(slope) if a.kind == "symbol" and not a.args]
+    points = [ZERO, ONE, *others[:3]]
+    logs = next(iter(slope.collect(lambda atom: atom.kind == "log" and x in atom.free).items()), ((), ZERO))
+    vanishing = powers.exp(slope * (1 / Fraction(logs[1].offset))) - 1 if logs[0] and logs[1].number else slope
+    for atom, exponent in powers.factored(vanishing)[1].items():
         match powers.inside(atom).coefficients(x):
             case [rest, factor] if exponent > 0 and x not in rest.free | factor.free and signs.nonzero(factor):
                 points.insert(0, -powers.divide(rest, factor))

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from derive import terms as t
 from derive.prove.convert import Converter
-from derive.prove.decide import averages, equations, evident, tangents
+from derive.prove.decide import averages, evident, tangents
 from derive.prove.decide.positivity import Search
-from derive.prove.normal import signs
+from derive.prove.normal import powers, signs
 from derive.prove.normal.chains import Matrix
 from derive.prove.normal.form import Poly
 from derive.prove.rules import Rule
-from derive.prove.scope import current, fire, succeeds
+from derive.prove.scope import Exhausted, current, fire, succeeds
+from derive.prove.tell.reading import Reader
 
 
 def holds(relation: t.Relation, gap: list[Poly], known: list[Matrix], converter: Converter) -> bool:
@@ -26,16 +27,39 @@ def holds(relation: t.Relation, gap: list[Poly], known: list[Matrix], converter:
         fire(Rule.SIGNS)
         return True
 
-    def shows(p: Poly, means: averages.Averages | None = None, strictly: bool = strict) -> bool:
-        with current().branch():
-            (p,), relations = equations.used([p], known)
-            return Search(relations, means or {}).shows(p, strictly)
-
-    def as_averages() -> bool:
-        return any(shows(p, means) for p, means in averages.of_term(difference))
-
-    def by_tangents() -> bool:
-        return any(succeeds(shows, p) for p in tangents.lower_bounds(difference))
-
     evident.record(difference, converter)
-    return succeeds(shows, goal) or succeeds(as_averages) or succeeds(by_tangents)
+    scope = current()
+    budget = scope.budget
+    for way in (_as_written, _as_averages, _by_tangents, _by_logarithms):
+        # Each way gets its share of the steps, since a search that is going nowhere would use them all.
+        scope.budget = budget // 4
+        try:
+            if succeeds(way, larger, smaller, goal, known, strict):
+                return True
+        except Exhausted:
+            continue
+    return False
+
+
+def _as_written(larger: t.Term, smaller: t.Term, goal: Poly, known: list[Matrix], strict: bool) -> bool:
+    # A shallow search first, so that a short proof is not lost behind a long dead end.
+    return any(Search(known, {}).begins(goal, strict, depth) for depth in (1, 2, 4))
+
+
+def _as_averages(larger: t.Term, smaller: t.Term, goal: Poly, known: list[Matrix], strict: bool) -> bool:
+    return any(Search(known, means).begins(p, strict) for p, means in averages.of_term(t.sub(larger, smaller)))
+
+
+def _by_tangents(larger: t.Term, smaller: t.Term, goal: Poly, known: list[Matrix], strict: bool) -> bool:
+    bounds = tangents.lower_bounds(t.sub(larger, smaller))
+    return any(succeeds(Search(known, {}).begins, bound, strict, 2) for bound in bounds)
+
+
+def _by_logarithms(larger: t.Term, smaller: t.Term, goal: Poly, known: list[Matrix], strict: bool) -> bool:
+    """A product against a sum, as in the inequality of the means."""
+    converter = Converter(sure=False)
+    sides = [converter.scalar(side) for side in (larger, smaller)]
+    if not all(map(signs.positive, sides)) or not any(isinstance(part, t.Product) for part in smaller.walk()):
+        return False
+    fire(Rule.LOGARITHM)
+    return _by_tangents(t.apply("log", larger), Reader(smaller.free).scalar(powers.log(sides[1])), goal, known, strict)

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from fractions import Fraction
 from functools import partial
 
 from derive.prove.calculus import gaussian
-from derive.prove.decide import averages, extremes, rewrites, words, zero
+from derive.prove.decide import averages, equations, extremes, rewrites, tangents, words, zero
 from derive.prove.normal import chains, definite, matrices, powers, signs
 from derive.prove.normal.chains import Link, Matrix
 from derive.prove.normal.factors import cancelled
@@ -19,10 +18,17 @@ _DEPTH = 4
 
 
 class Search:
-    """`relations` are matrices known to be zero; `means` are the atoms that stand for averages."""
+    """`known` are matrices known to be zero; `means` are the atoms that stand for averages."""
 
-    def __init__(self, relations: tuple[Matrix, ...], means: averages.Averages) -> None:
-        self.relations, self.means = relations, means
+    def __init__(self, known: list[Matrix], means: averages.Averages) -> None:
+        self.known, self.means = known, means
+        self.relations: tuple[Matrix, ...] = ()
+
+    def begins(self, p: Poly, strict: bool, depth: int = _DEPTH) -> bool:
+        """As `shows`, with the known equations put in first."""
+        with current().branch():
+            (p,), self.relations = equations.used([p], self.known)
+            return self.shows(p, strict, depth)
 
     def shows(self, p: Poly, strict: bool = False, depth: int = _DEPTH) -> bool:
         if not signs.sign(p) & (signs.NONPOSITIVE if strict else signs.NEGATIVE):
@@ -34,8 +40,9 @@ class Search:
         spend(20 * len(p.terms))
         ways = [self._is_zero, self._by_factors]
         if depth:
-            ways += [self._by_vector_square, self._by_averages, self._by_logs, self._by_square, self._by_squared_sides]
-            ways += [self._by_cases, self._by_dropping, partial(extremes.by_derivative, self.shows)]  # type: ignore[list-item]
+            ways += [self._by_exponents, self._by_vector_square, self._by_averages, self._by_logs, self._by_square]
+            ways += [self._by_squared_sides, self._by_one_term, self._by_cases]
+            ways += [ self._by_dropping, partial(extremes.by_derivative, self.shows)]  # type: ignore[list-item]
         if any(succeeds(way, p, strict, depth - 1) for way in ways):
             return True
         memo[key] = depth
@@ -101,34 +108,47 @@ class Search:
             if letter.args[0] == form.rows and rewrites.is_visible(letter):
                 inner = chains.contents(letter)
                 turned = inner.transposed().times(form).times(inner)
-                with current().branch():
-                    versions = list(words.reductions(turned.cell, words.inverse_relations(form.cell)))
-                yield from map(turned.holding, versions[-1:])
+                yield turned.holding(next(words.reductions(turned.cell, self.relations, [form.cell]), turned.cell))
+        square = form.times(form)
+        for reduced in words.reductions(square.cell, self.relations):
+            # A multiple of a projection, since M² = c M has the eigenvalues 0 and c.
+            ratio = cancelled(powers.divide(reduced, form.like(square)))
+            if ratio.number is not None and ratio.number > 0 and form.transposed().like(form) == form.cell:
+                yield form.holding(ZERO)
+            break
 
     def _by_averages(self, p: Poly, strict: bool, depth: int) -> bool:
-        for means in (self.means, *averages.in_normal_form(p)):
-            summand = averages.summand(p, means)
-            if summand is not None and succeeds(self.shows, summand, strict, depth):
-                fire(Rule.TERMWISE)
-                return True
-        return False
-
-    def _by_logs(self, p: Poly, strict: bool, depth: int) -> bool:
-        """With the logarithms joined as c log R, use log R ≥ 1 - 1/R, or its form for determinants."""
-        groups = p.collect(lambda atom: atom.kind == "log")
-        rest = groups.pop((), ZERO)
-        if not groups or any(len(monomial) != 1 or monomial[0][1] != 1 for monomial in groups):
-            return False
-        logs = {monomial[0][0]: scale for monomial, scale in groups.items()}
-        units = [unit for scale in logs.values() for unit in (scale, -scale) if signs.positive(unit)]
-        for unit in list(dict.fromkeys(units + [unit * HALF for unit in units]))[:4]:
-            counts = {log: cancelled(powers.divide(scale, unit)).number for log, scale in logs.items()}
-            if all(type(count) is int and abs(count) <= 4 for count in counts.values()):
-                bound = _below_logs({log.args[0]: count for log, count in counts.items() if count})
-                if succeeds(self.shows, rest + unit * bound, strict, depth):
-                    fire(Rule.TANGENT)
+        # Weights that add up to 1 can make all the terms products of equally many sums.
+        ones = [(known.cell + 1).atom or (ONE - known.cell).atom for known in self.known]
+        for one in [None, *[atom for atom in ones if atom is not None and atom.kind == "sum"]]:
+            padded = p if one is None else averages.padded(p, one)
+            for means in (self.means, *averages.in_normal_form(padded)):
+                summand = averages.summand(padded, means)
+                if summand is not None and succeeds(self.shows, summand, strict, depth):
+                    fire(Rule.TERMWISE)
                     return True
         return False
+
+    def _by_one_term(self, p: Poly, strict: bool, depth: int) -> bool:
+        """A sum of terms that are not negative is at least any one of them."""
+        fire(Rule.TERMWISE)
+        return any(succeeds(self.shows, version, strict, depth) for version in averages.with_one_term(p))
+
+    def _by_logs(self, p: Poly, strict: bool, depth: int) -> bool:
+        fire(Rule.TANGENT)
+        return any(succeeds(self.shows, bound, strict, depth) for bound in tangents.below_logs(p)) or any(
+            succeeds(self.begins, bound, strict, depth) for bound in tangents.below_summed_logs(p)
+        )
+
+    def _by_exponents(self, p: Poly, strict: bool, depth: int) -> bool:
+        """Two positive products compare as their logarithms do."""
+        parts = sorted(p.parts(), key=signs.negative)
+        if len(parts) != 2 or not any(atom.kind == "exp" for atom in p.atoms()):
+            return False
+        larger, smaller = parts[0], -parts[1]
+        fire(Rule.LOGARITHM)
+        positive = signs.positive(larger) and signs.positive(smaller)
+        return positive and self.shows(powers.log(larger) - powers.log(smaller), strict, depth)
 
     def _by_squared_sides(self, p: Poly, strict: bool, depth: int) -> bool:
         """A ≥ B follows from A ≥ 0 and A² ≥ B²."""
@@ -146,20 +166,3 @@ class Search:
         """A term that is positive makes the inequality strict."""
         positive = [part for part in p.parts() if signs.positive(part)] if strict else []
         return any(succeeds(self.shows, p - part, False, depth) for part in positive[:3])
-
-
-def _below_logs(counts: dict[Poly, int | Fraction]) -> Poly:
-    """A lower bound of Σ count · log |argument|."""
-    letters = {}
-    for argument, count in counts.items():
-        if (atom := argument.atom) and atom.kind == "det" and definite.of_letter(atom.args[0]) == signs.POSITIVE:
-            letters[atom.args[0]] = count
-    sizes = {letter.args[0] for letter in letters}
-    symmetric = all(chains.has_trait(letter, "symmetric") for letter in letters)
-    if len(letters) == len(counts) and len(sizes) == 1 and symmetric and sorted(letters.values()) in ([1], [-1], [-1, 1]):
-        # The eigenvalues of a product of two definite matrices are positive.
-        product = chains.identity(size := sizes.pop())
-        for letter, count in letters.items():
-            product = product.times(matrices.matrix_power(chains.unpacked(letter), -count))
-        return size - product.trace()
-    return ONE - product_of([powers.absolute_power(argument, -count) for argument, count in counts.items()])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
+from derive.prove.decide import words
 from derive.prove.normal import chains, definite, functions, indices, matrices, powers, rebuild, signs, sums
 from derive.prove.normal.factors import cancelled, numerator
 from derive.prove.normal.form import ONE, ZERO, Atom, Poly, descendants, from_factors, make, single, total, without
@@ -166,7 +167,7 @@ def sums_reversed(p: Poly) -> Poly:
     return rebuild.substitute(p, values) if values else p
 
 
-def determinants_turned(p: Poly) -> Poly:
+def determinants_turned(p: Poly, rounds: int = 1) -> Poly:
     """det(A + cBC) = det A · det(I + cA⁻¹BC), and in the last the word may be turned to its least rotation."""
     values = {}
     for atom in descendants(p):
@@ -174,34 +175,33 @@ def determinants_turned(p: Poly) -> Poly:
             value = _least_rotation(chains.contents(atom.args[0]))
             if value is not None and value != atom.poly:
                 values[atom] = value
-    if values:
-        fire(Rule.SYLVESTER)
-    return rebuild.substitute(p, values) if values else p
+    if not values:
+        return p
+    fire(Rule.SYLVESTER)
+    p = rebuild.substitute(p, values)
+    return determinants_turned(p, rounds - 1) if rounds else p
 
 
 def _least_rotation(matrix: chains.Matrix) -> Poly | None:
-    size = matrix.rows
-    unit = chains.chain((), indices.slot(matrix.row), indices.slot(matrix.column))
-    terms: list[tuple[chains.Word, Poly]] = []
-    for monomial, scale in matrix.cell.collect(matrix.varies).items():
-        word = () if single(monomial) == unit else chains.as_word(matrix.holding(single(monomial)))
-        if word is None:
-            return None
-        terms.append((word, scale))
+    size, terms = matrix.rows, list((words.as_words(matrix) or {}).items())
     if len(terms) != 2 or size is None:
         return None
     options = []
     for (pivot, scale), (other, weight) in (terms, terms[::-1]):
         if signs.nonzero(scale) and all(map(definite.is_invertible, pivot)):
             cycle = chains.trace(chains.inverted(pivot) + other, size).atom
-            if cycle is not None and cycle.kind == "trace":
-                options.append((cycle.key, pivot, scale, chains.word_of(cycle), powers.divide(weight, scale)))
-    if not options:
-        return None
-    _, pivot, scale, word, ratio = min(options, key=lambda option: option[0])
-    turned = chains.of_word(word)
-    rest = turned.holding(turned.cell * ratio).plus(chains.identity(turned.rows))
-    return powers.general_power(scale, size) * matrices.determinant_of_word(pivot) * matrices.determinant(rest)
+            word = chains.word_of(cycle) if cycle is not None and cycle.kind == "trace" else ()
+            front = powers.general_power(scale, size) * matrices.determinant_of_word(pivot)
+            for turn in range(len(word)):
+                turned = chains.of_word(word[turn:] + word[:turn])
+                rest = turned.holding(turned.cell * powers.divide(weight, scale)).plus(chains.identity(turned.rows))
+                options.append(front * matrices.determinant(rest))
+
+    def bulk(value: Poly) -> list[tuple[int, int]]:
+        letters = [atom for atom in value.atoms() if atom.kind == "det" and atom.args[0].kind == "compound"]
+        return sorted([(len(descendants(atom)), atom.key) for atom in letters], reverse=True)
+
+    return min(options, key=bulk, default=None)
 
 
 def logs_joined(p: Poly) -> bool:

@@ -7,8 +7,9 @@ from functools import partial
 
 from derive import terms as t
 from derive.prove.convert import Converter
-from derive.prove.normal import signs
-from derive.prove.normal.form import Atom, Poly, descendants, single
+from derive.prove.normal import chains, definite, matrices, powers, rebuild, signs, sums
+from derive.prove.normal.factors import cancelled
+from derive.prove.normal.form import HALF, ONE, ZERO, Atom, Poly, descendants, product_of, single
 from derive.prove.rules import Rule
 from derive.prove.scope import Stuck, fire
 
@@ -66,6 +67,7 @@ def _is_random(term: t.Term) -> bool:
 
 
 def lower_bounds(term: t.Term) -> Iterator[Poly]:
+    """With the functions under sums, integrals and expectations set against one tangent."""
     term = t.unfold(term)
     for name, tangent in _TANGENTS:
         for contact in dict.fromkeys([*_contacts(term, name), t.ZERO if name == "exp" else t.ONE]):
@@ -77,4 +79,64 @@ def lower_bounds(term: t.Term) -> Iterator[Poly]:
             slack = [single(monomial) * scale for monomial, scale in groups.items() if monomial]
             if slack and all(map(signs.nonnegative, slack)):
                 fire(Rule.TANGENT)
-                yield groups.get((), Poly({}))
+                yield groups.get((), ZERO)
+
+
+def below_logs(p: Poly) -> Iterator[Poly]:
+    """Lower bounds. With the logarithms joined as c log R, use log R ≥ 1 - 1/R, or its form for determinants."""
+    groups = p.collect(lambda atom: atom.kind == "log")
+    rest = groups.pop((), ZERO)
+    if any(len(monomial) != 1 or monomial[0][1] != 1 for monomial in groups):
+        return
+    logs = {monomial[0][0].args[0]: scale for monomial, scale in groups.items()}
+    units = [unit for scale in logs.values() for unit in (scale, -scale) if signs.positive(unit)]
+    for unit in list(dict.fromkeys(units + [unit * HALF for unit in units]))[:5]:
+        counts = {argument: cancelled(powers.divide(scale, unit)) for argument, scale in logs.items()}
+        if (bound := _below_determinants(counts)) is not None:
+            yield rest + unit * bound
+        elif (ratio := _joined(counts)) is not None:
+            yield rest + unit * (ONE - ratio)
+
+
+def _joined(counts: dict[Poly, Poly]) -> Poly | None:
+    """1/R, where log R = Σ count · log |argument|."""
+    if not all(type(count.number) is int and abs(count.offset) <= 4 for count in counts.values()):
+        return None
+    return product_of([powers.absolute_power(argument, -count.offset) for argument, count in counts.items()])
+
+
+def _below_determinants(counts: dict[Poly, Poly]) -> Poly | None:
+    """log det M ≥ d - tr M⁻¹, for M a positive multiple of a product of at most two definite matrices."""
+    letters, others = {}, {}
+    for argument, count in counts.items():
+        if (atom := argument.atom) and atom.kind == "det" and definite.of_letter(atom.args[0]) == signs.POSITIVE:
+            letters[atom.args[0]] = count
+        else:
+            others[argument] = count
+    sizes = {letter.args[0] for letter in letters}
+    if len(sizes) != 1 or len(letters) > 2 or any(count not in (ONE, -ONE) for count in letters.values()):
+        return None
+    product = chains.identity(size := sizes.pop())
+    scale = _joined({argument: cancelled(powers.divide(count, size)) for argument, count in others.items()})
+    if scale is None or not all(chains.has_trait(letter, "symmetric") for letter in letters):
+        return None
+    for letter, count in letters.items():
+        product = product.times(matrices.matrix_power(chains.unpacked(letter), -count.offset))
+    return size - product.trace() * scale
+
+
+def below_summed_logs(p: Poly) -> Iterator[Poly]:
+    """The same bounds under a sum sign, with the sums that hold logarithms put together."""
+    index, inside, outside = None, ZERO, ZERO
+    for monomial, scale in p.collect(lambda atom: atom.kind == "sum").items():
+        atom = single(monomial).atom
+        if atom is None or len(atom.args) != 2 or not any(a.kind == "log" for a in atom.args[0].atoms()):
+            outside += single(monomial) * scale
+            continue
+        body, (own,) = rebuild.opened(atom)
+        index = index or own
+        if own.args != index.args:
+            return
+        inside += rebuild.renamed(body, own, index) * scale
+    if index is not None:
+        yield from (outside + sums.sum_over([index], bound) for bound in below_logs(inside))

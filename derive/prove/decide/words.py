@@ -1,118 +1,81 @@
-"""Equations between matrices, as rules that shorten words. Overlapping rules give new ones (Buchberger's method).
-
-From K (XᵀX + λI) = I and (XXᵀ + λI) L = I, for example, comes K Xᵀ = Xᵀ L.
-"""
+"""Cancelling the inverse of a sum against that sum, and using assumed equations between matrices."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from derive import terms as t
+from derive.prove.decide.completion import Rules
 from derive.prove.normal import chains, indices, matrices, powers, rebuild, signs, sums
 from derive.prove.normal.chains import Link, Matrix, Word
-from derive.prove.normal.form import Atom, Poly, descendants, product_of, single, total
+from derive.prove.normal.form import ONE, Atom, Poly, descendants, make, product_of, single, total
 from derive.prove.rules import Rule
-from derive.prove.scope import current, fire
+from derive.prove.scope import fire
 
-_MOST_RULES, _LONGEST = 40, 9
-WordRule = tuple[Word, Matrix]
-
-
-def _length(p: Poly, matrix: Matrix) -> int:
-    chains_in = [atom for atom in descendants(p) if atom.kind == "chain" and matrix.varies(atom)]
-    return sum(len(atom.args) - 2 for atom in chains_in)
+_MOST_ROUNDS = 5
 
 
-def _order(word: Word) -> tuple[object, ...]:
-    return len(word), [(link.letter.height, link.power < 0, link.letter.key, link.transposed) for link in word]
-
-
-def add_rule(relation: Matrix) -> list[WordRule]:
-    """Use `relation` = 0 to replace its longest word, and that word's transpose."""
-    added = []
-    for version in (relation, relation.transposed()):
-        version = version.holding(rebuild.refreshed(version.cell))
-        groups = version.cell.collect(version.varies)
-        found = {m: chains.word_between(m[0][0], *version[1:]) for m in groups if len(m) == 1 and m[0][1] == 1}
-        words = {monomial: word for monomial, word in found.items() if word}
-        if not words:
-            continue
-        lead = max(words, key=lambda monomial: _order(words[monomial]))
-        word = words[lead]
-        others = [single(monomial) for monomial in groups if monomial not in words]
-        if signs.nonzero(groups[lead]) and len(word) <= _LONGEST and all(_length(p, version) < len(word) for p in others):
-            rest = total([single(m) * powers.divide(c, -groups[lead]) for m, c in groups.items() if m != lead])
-            added.append((word, version.holding(rest)))
-            current().word_rules.append(added[-1])
-            current().memo = {}
-    return added
-
-
-def _product(*pieces: Word | Matrix, rows: Poly | None, columns: Poly | None) -> Matrix:
-    row, column = indices.axis(rows), indices.axis(columns)
-    return Matrix(chains.joined(pieces, indices.slot(row), indices.slot(column)), row, column)
-
-
-def _overlaps(first: WordRule, second: WordRule) -> Iterator[Matrix]:
-    """The two ways to shorten a word that begins with one rule and ends with the other must agree."""
-    (a, a_value), (b, b_value) = first, second
-    for shared in range(1, min(len(a), len(b))):
-        if a[-shared:] == b[:shared]:
-            sizes = {"rows": a[0].rows, "columns": b[-1].columns}
-            yield _product(a_value, b[shared:], **sizes).plus(_product(a[:-shared], b_value, **sizes), -1)
-    for place in range(len(a) - len(b) + 1) if len(b) < len(a) else ():
-        if a[place : place + len(b)] == b:
-            sizes = {"rows": a[0].rows, "columns": a[-1].columns}
-            yield a_value.plus(_product(a[:place], b_value, a[place + len(b) :], **sizes), -1)
-
-
-def _cancellations(p: Poly, relations: list[Matrix]) -> list[WordRule]:
-    """A A⁻¹ = I needs no rule, but it overlaps with the others."""
-    atoms = [atom for cell in (p, *[relation.cell for relation in relations]) for atom in descendants(cell)]
-    links = [link for atom in atoms if atom.kind in ("chain", "trace") for link in chains.word_of(atom)]
-    letters = {link.letter: None for link in links if link.power == -1 and link.letter.kind == "matrix"}
-    found = []
-    for letter in letters:
-        if not any(map(indices.is_closing_name, letter.free)):
-            pairs = [(Link(letter, power=power), Link(letter, power=-power)) for power in (1, -1)]
-            for pair in dict.fromkeys([*pairs, *map(chains.reverse, pairs)]):
-                found.append((pair, chains.identity(letter.args[0])))
+def as_words(matrix: Matrix) -> dict[Word, Poly] | None:
+    """The matrix as a combination of words, if it is one. The empty word is the identity."""
+    square = matrix.rows == matrix.columns
+    unit = chains.chain((), indices.slot(matrix.row), indices.slot(matrix.column)) if square else None
+    found = {}
+    for monomial, scale in matrix.cell.collect(matrix.varies).items():
+        word = () if single(monomial) == unit else chains.as_word(matrix.holding(single(monomial)))
+        if word is None:
+            return None
+        found[word] = scale
     return found
 
 
-def inverse_relations(p: Poly) -> list[Matrix]:
-    found = []
-    for letter in matrices.letters_inverted(p):
-        if not any(map(indices.is_closing_name, letter.free)):
-            inverse, inner = chains.of_word((Link(letter, power=-1),)), chains.contents(letter)
-            unit = chains.identity(inner.rows)
-            found += [inverse.times(inner).plus(unit, -1), inner.times(inverse).plus(unit, -1)]
-    return found
+def _inverted(cells: Sequence[Poly]) -> list[Atom]:
+    letters = {letter: None for cell in cells for letter in matrices.letters_inverted(cell)}
+    return [letter for letter in letters if not any(map(indices.is_closing_name, letter.free))]
 
 
-def reductions(p: Poly, relations: list[Matrix]) -> Iterator[Poly]:
-    """`p`, shortened further after each round of new rules. The rules stay in the scope."""
-    known = _cancellations(p, relations)
-    fresh = [rule for relation in relations for rule in add_rule(relation)]
-    while fresh:
-        p = rebuild.refreshed(p)
-        yield p
-        batch, fresh = fresh, []
-        for rule in batch:
-            known.append(rule)
-            for other in known:
-                for relation in (*_overlaps(rule, other), *(_overlaps(other, rule) if other is not rule else ())):
-                    if relation.cell and len(current().word_rules) < _MOST_RULES:
-                        fresh += add_rule(relation)
+def reductions(p: Poly, relations: Sequence[Matrix] = (), among: Sequence[Poly] = ()) -> Iterator[Poly]:
+    """`p`, shortened further after each round of new rules. `among` holds more inverses that may be of use."""
+    cells = [p, *among, *[relation.cell for relation in relations]]
+    known = [words for words in map(as_words, relations) if words]
+    for letter in _inverted(cells):
+        if words := as_words(chains.contents(letter)):
+            inverse = Link(letter, power=-1)
+            minus_one = {(): -ONE}
+            known.append({**{(inverse, *word): scale for word, scale in words.items()}, **minus_one})
+            known.append({**{(*word, inverse): scale for word, scale in words.items()}, **minus_one})
+    atoms = [atom for cell in cells for atom in descendants(cell) if atom.kind in ("chain", "trace")]
+    rules = Rules([link for atom in atoms for link in chains.word_of(atom)])
+    for relation in known:
+        rules.assume(relation)
+    for _ in range(_MOST_ROUNDS if known else 0):
+        yield rebuild.Rewriter(lambda atom: None, None, words=rules).poly(p)
+        if not rules.grow():
+            return
 
 
 def shortened(p: Poly) -> Poly:
     """With each inverse of a sum cancelled against that sum, where it plainly stands beside it."""
-    with current().branch():
-        for result in reductions(p, inverse_relations(p)):
-            if result != p:
-                fire(Rule.INVERSE_OF_SUM)
-            return result
-    return p
+    result = next(reductions(p), p)
+    if result != p:
+        fire(Rule.INVERSE_OF_SUM)
+    return result
+
+
+def with_sums_as_letters(p: Poly) -> Iterator[Poly]:
+    """If an inverted sum P is c L + R for a letter L, then P may serve as the variable, with L = (P - R) / c."""
+    for letter in _inverted([p]):
+        inner = chains.contents(letter)
+        if as_words(inner) is not None:
+            continue
+        for monomial, scale in inner.cell.collect(inner.varies).items():
+            word, rest = chains.as_word(inner.holding(single(monomial))), inner.cell - single(monomial) * scale
+            if word and word == (Link(word[0].letter),) and signs.nonzero(scale):
+                if word[0].letter not in descendants(rest) + descendants(scale):
+                    variable = indices.fresh_variable(t.Var("P"), traits=("symmetric",) if letter.data else ())
+                    whole = chains.unpacked(make("matrix", variable, letter.args[:2]))
+                    value = inner.holding(powers.divide(whole.like(inner) - rest, scale))
+                    yield rebuild.Rewriter({word[0].letter: value}.get, None).poly(p)
+                    break
 
 
 def fold_families(bounds: list[Atom], body: Poly) -> Poly:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import chain
 
 from derive.prove.decide import equations, rewrites, words
 from derive.prove.normal import indices, matrices, rebuild, signs
@@ -71,13 +72,11 @@ def _by_words(p: Poly, relations: tuple[Matrix, ...]) -> bool:
         p = rebuild.refreshed(p, words.fold_families)
         relations = tuple(r.holding(rebuild.refreshed(r.cell, words.fold_families)) for r in relations)
     p = rewrites.determinants_turned(p)
-    own = words.inverse_relations(p)
-    if own:
+    if inverted:
         fire(Rule.INVERSE_OF_SUM)
     if relations:
         fire(Rule.ASSUMPTION)
-    with current().branch():
-        return any(not reduced(shorter) for shorter in words.reductions(p, [*relations, *own]))
+    return any(not reduced(shorter) for shorter in chain(words.reductions(p, relations), words.with_sums_as_letters(p)))
 
 
 def by_cases(p: Poly, holds: Callable[[Poly], bool]) -> bool:
@@ -87,7 +86,7 @@ def by_cases(p: Poly, holds: Callable[[Poly], bool]) -> bool:
         if atom.kind == "symbol" and (values := _few_values(atom)):
             fire(Rule.CASES)
             return all(holds(rebuild.substitute(p, {atom: value})) for value in values)
-    for atom in atoms:
+    for atom in sorted(atoms, key=lambda atom: len(descendants(atom))):
         if atom.kind in ("delta", "step", "abs"):
             fire(Rule.CASES)
             masks = {
@@ -135,6 +134,8 @@ def _by_induction(p: Poly) -> bool:
         fire(Rule.INDUCTION)
         if not is_zero(rebuild.substitute(p, {atom: low}), splits=0):
             return False
+        if is_zero(after - now, splits=0):
+            return True
         solution = equations.solved(now, lambda a: a.kind in ("sum", "product") and n in a.free)
         return solution is not None and is_zero(rebuild.substitute(after, dict([solution])), splits=0)
     return False

@@ -208,16 +208,12 @@ def _reduced(word: Word) -> Word:
 
 
 def _rewritten(word: Word) -> list[Word | Matrix] | None:
-    """The word in pieces, if a compound in it can be multiplied out or a word rule applies."""
+    """The word in pieces, if a compound in it can be multiplied out."""
     for place, link in enumerate(word):
         if link.letter.kind == "compound" and link.power >= 1:
             inner = contents(link.letter)
             rest = (link._replace(power=exact(link.power - 1)),) if link.power > 1 else ()
             return [word[:place], inner.transposed() if link.transposed else inner, rest + word[place + 1 :]]
-    for lead, value in current().word_rules:
-        for place in range(len(word) - len(lead) + 1):
-            if word[place : place + len(lead)] == lead:
-                return [word[:place], value, word[place + len(lead) :]]
     return None
 
 

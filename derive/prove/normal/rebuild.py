@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from derive.prove.normal import chains, declarations, functions, indices, powers, sums
 from derive.prove.normal.form import Atom, Poly, make, product_of, single, total
 from derive.prove.scope import Stuck, spend
+
+if TYPE_CHECKING:
+    from derive.prove.decide.completion import Rules
 
 # The new value of an atom (a Poly) or of a letter (a Matrix), or None to look inside it.
 Change = Callable[[Atom], Any]
@@ -32,7 +35,7 @@ def rewrite(p: Poly, root: object, change: Change) -> Poly:
 
 
 def refreshed(p: Poly, summed: Summed | None = None) -> Poly:
-    """Built again from the leaves, with the facts and word rules known by now. `summed` may close the sums."""
+    """Built again from the leaves, with the facts known by now. `summed` may close the sums."""
     return Rewriter(lambda atom: None, None, summed).poly(p)
 
 
@@ -43,8 +46,11 @@ def opened(binder: Atom) -> tuple[Poly, list[Atom]]:
 
 
 class Rewriter:
-    def __init__(self, change: Change, roots: frozenset[Any] | None, summed: Summed | None = None) -> None:
+    """Visits what depends on `roots` (None: everything). `summed` closes sums, and `words` shortens products."""
+
+    def __init__(self, change: Change, roots: frozenset[Any] | None, summed: Summed | None = None, words: Rules | None = None) -> None:
         self.change, self.roots = change, roots
+        self.words = words
         self.summed = summed or sums.sum_over
         self.done: dict[Atom, Any] = {}
 
@@ -106,7 +112,7 @@ class Rewriter:
                 return member if value is None else value
             return None
 
-        inner = Rewriter(change, roots, self.summed)
+        inner = Rewriter(change, roots, self.summed, self.words)
         return inner, new
 
     def _rebuilt(self, atom: Atom) -> Poly:
@@ -196,6 +202,8 @@ class Rewriter:
     def _chain(self, atom: Atom) -> Poly:
         row, column = map(self.optional, atom.args[:2])
         word = chains.word_of(atom)
+        if self.words is not None and not any(indices.is_closing_name(r) for k in word for r in k.letter.free):
+            return self.words.entry(word, row, column) if atom.kind == "chain" else self.words.trace(word, word[0].rows)
         if not any(self.touches(link.letter) for link in word):
             return chains.chain(word, row, column)
         from derive.prove.normal import matrices
@@ -205,9 +213,15 @@ class Rewriter:
             if not self.touches(link.letter):
                 pieces.append((link,))
                 continue
-            value = self.letter(link.letter)
-            value = matrices.matrix_power(value.transposed() if link.transposed else value, link.power)
-            pieces.append(chains.as_word(value) or value)
-        return chains.joined(pieces, row, column) if atom.kind == "chain" else chains.trace_of(pieces)
+            if self.words is not None and not any(map(indices.is_closing_name, link.letter.free)):
+                pieces.append((link,))
+                continue
+            new = self.letter(link.letter)
+            new = matrices.matrix_power(new.transposed() if link.transposed else new, link.power)
+            pieces.append(chains.as_word(new) or new)
+        value = chains.joined(pieces, row, column) if atom.kind == "chain" else chains.trace_of(pieces)
+        if self.words is not None and (again := value.atom) and again.kind == "chain":
+            return self.words.entry(chains.word_of(again), *again.args[:2])
+        return value
 
 

@@ -19,6 +19,7 @@ from derive.prove.normal.form import (
     Rational,
     from_factors,
     infinite_side,
+    make,
     monomial_key,
     partition,
     single,
@@ -119,6 +120,9 @@ class Reader:
             if atom.kind == "exp":
                 (monomial,) = atom.args[0].terms
                 logs = [a for a, e in monomial if a.kind == "log" and e == 1 and signs.positive(a.args[0])]
+                if (product := _as_product(monomial)) is not None:
+                    exponents[product[0]] = exponents.get(product[0], ZERO) + product[1] * own
+                    continue
                 if len(logs) != 1:
                     growth += atom.args[0] * own
                     continue
@@ -335,3 +339,12 @@ def _rank(p: Poly) -> tuple[object, ...]:
     names = sorted(atom.data.name.lstrip("\\") if atom.kind == "symbol" else "~" for atom, _ in monomial)
     heavy = any(atom.kind not in _LIGHT for atom, _ in monomial)
     return p.number is None, bool(p.free), len(p.terms) > 1, heavy, -sum(e for _, e in monomial), names
+
+
+def _as_product(monomial: Monomial) -> tuple[Poly, Poly] | None:
+    """The base and exponent with which exp(c Σ log f) is (Π f)^c."""
+    for atom, exponent in monomial:
+        log = atom.args[0].atom if atom.kind == "sum" and len(atom.args) == 2 and exponent == 1 else None
+        if log is not None and log.kind == "log" and signs.positive(log.args[0]):
+            return make("product", None, (log.args[0], atom.args[1]), atom.args[1:]).poly, without(monomial, atom)
+    return None
