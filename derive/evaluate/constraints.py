@@ -40,6 +40,7 @@ def _compiled_gap(assumption: t.Relation) -> Code:
 
 
 def _gaps(assumption: t.Relation, point: Point) -> list[Value]:
+    meter.spend(30)
     gap = _compiled_gap(assumption)(Scope(point))
     if isinstance(gap, Diverges):
         raise gap

@@ -59,6 +59,10 @@ class Imprecise(Inconclusive):
         super().__init__("the values are too large, or too close, to tell apart")
 
 
+class Vanishing(Imprecise):
+    """A divisor can't be told from zero. If more precision doesn't help, it most likely is zero."""
+
+
 class Exhausted(Inconclusive):
     """The work is too much at these sizes."""
 

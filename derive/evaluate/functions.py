@@ -8,7 +8,7 @@ from functools import partial, reduce
 from flint import arb, fmpq, fmpz
 
 from derive.evaluate.budget import meter
-from derive.evaluate.failures import Imprecise, Undefined
+from derive.evaluate.failures import Imprecise, Undefined, Vanishing
 from derive.evaluate.polynomials import Kind, Poly, as_exponential, image
 from derive.evaluate.values import (
     EXACT_BITS,
@@ -57,9 +57,9 @@ def _from_arb(name: str, at_zero: fmpq) -> Function:
 
 
 def _reciprocal(x: Value) -> Value:
-    if not sign_of(x):
-        raise Undefined(NONZERO)
-    return 1 / x
+    if x != 0:
+        return 1 / x
+    raise Undefined(NONZERO) if x == 0 else Vanishing() if abs(x) < 1 else Imprecise()
 
 
 def _log(x: Value) -> Value:

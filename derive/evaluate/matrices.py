@@ -8,7 +8,7 @@ from functools import lru_cache, reduce
 from flint import acb_mat, arb, arb_mat, fmpq, fmpq_mat
 
 from derive.evaluate.budget import meter
-from derive.evaluate.failures import Imprecise, Inconclusive, Undefined
+from derive.evaluate.failures import Imprecise, Inconclusive, Undefined, Vanishing
 from derive.evaluate.functions import absolute, divide, maximum, power, sqrt, whole_power
 from derive.evaluate.polynomials import Poly
 from derive.evaluate.values import (
@@ -128,7 +128,7 @@ def inverse(matrix: Value) -> Value:
     try:
         return matrix.inv()
     except ZeroDivisionError:
-        raise (Undefined(INVERTIBLE) if is_zero(matrix.det()) else Imprecise()) from None
+        raise (Undefined(INVERTIBLE) if is_zero(matrix.det()) else Vanishing()) from None
 
 
 def squared_norm(value: Value) -> Value:

@@ -22,6 +22,12 @@ _WIDER_SCALES = (1, -1, 2, 0, 3)
 _GENTLE_SCALES = (1, -1, 2, -2, 3)
 
 
+def staircase(sizes: list[t.Var], least: int) -> dict[t.Var, tuple[int, int]]:
+    """Rising sizes on at most four levels. The last is the only one on its level."""
+    levels = [rank % 3 for rank in range(len(sizes) - 1)] + [min(len(sizes) - 1, 3)]
+    return {size: (least + level, least + level) for size, level in zip(sizes, levels, strict=False)}
+
+
 class Plan:
     def __init__(self, survey: Survey, seed: str) -> None:
         self.survey, self.seed = survey, seed
@@ -31,8 +37,8 @@ class Plan:
         seed, sizes, indices = f"{self.seed} {label}", self.survey.sizes, self.survey.indices
         if spread is None:
             # Reversing the order on odd turns makes each size exceed each other one at some point.
-            order = Dice(f"{self.seed} {turn // 2}").shuffled(sizes)[:: -1 if turn % 2 else 1]
-            wishes = {size: (least + rank % 4,) * 2 for rank, size in enumerate(order)}
+            order = self.survey.tall_order if turn // 2 % 2 == 0 else Dice(f"{self.seed} {turn // 2}").shuffled(sizes)
+            wishes = staircase(order[:: -1 if turn % 2 else 1], least)
         else:
             wishes = dict.fromkeys(sizes, (least, least + spread))
         # A size that is itself a member of a family, such as n_i, differs from member to member.

@@ -13,6 +13,7 @@ from derive.evaluate.comparison import Result, compare, compiled_side
 from derive.evaluate.constraints import satisfy
 from derive.evaluate.draws import Mood, Style
 from derive.evaluate.failures import Imprecise, Inconclusive, NoValue, OutOfRange, Rejected, Undefined
+from derive.evaluate.plans import staircase
 from derive.evaluate.points import Point
 from derive.evaluate.scope import Scope
 from derive.evaluate.survey import Survey
@@ -40,6 +41,8 @@ def _screen(claim: t.Claim) -> bool | None:
     for turn in range(len(_MOODS)):
         scope = _scope(turn, _wishes(survey, turn), claim.assumptions)
         if scope is None:
+            if turn >= 2:
+                break
             continue
         sides = [_side(side, _Shared(scope)) for side in (relation.left, relation.right)]
         strays += any(isinstance(side, OutOfRange) for side in sides)
@@ -68,9 +71,9 @@ def _is_chancy(survey: Survey) -> bool:
 
 def _wishes(survey: Survey, turn: int) -> Wishes:
     least = 2 + min(max(survey.offset - 1, 0), 6)
-    order = survey.sizes[::-1] if turn % 2 else survey.sizes
-    first = least + (len(order) == 1)  # at 2, N - 1 is 1 and N / 2 is 1
-    sizes = [(size, (first + rank % 4, first + rank % 4 + 2 * bool(size.over))) for rank, size in enumerate(order)]
+    order = survey.tall_order[:: -1 if turn == 2 else 1]
+    steps = staircase(order, least + (len(order) == 1))  # at 2, both N - 1 and N / 2 are 1
+    sizes = [(size, (low, high + 2 * bool(size.over))) for size, (low, high) in steps.items()]
     return (*sizes, *[(index, (1 + (rank + turn + 1) % 2,) * 2) for rank, index in enumerate(survey.indices)])
 
 

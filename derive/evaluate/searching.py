@@ -15,7 +15,16 @@ from derive.evaluate.constraints import Unsolved
 from derive.evaluate.critical import critical_points
 from derive.evaluate.display import show_point, show_sides
 from derive.evaluate.draws import Mood, Style
-from derive.evaluate.failures import Diverges, Exhausted, Inconclusive, NoValue, OutOfRange, Rejected, Undefined
+from derive.evaluate.failures import (
+    Diverges,
+    Exhausted,
+    Inconclusive,
+    NoValue,
+    OutOfRange,
+    Rejected,
+    Undefined,
+    Vanishing,
+)
 from derive.evaluate.plans import Plan
 from derive.evaluate.points import Point
 from derive.evaluate.shrinking import descend, shrink
@@ -161,7 +170,9 @@ class _Search:
             if trial := self._attempt(self.plan.generic(turn), steps, PERSISTENT):
                 self.generic.append(trial)
                 self.cost = self.cost or meter.spent - before
-            elif isinstance(self.obstacles[-1], Inconclusive) and not isinstance(self.obstacles[-1], Exhausted):
+            elif isinstance(self.obstacles[-1], Inconclusive) and not isinstance(
+                self.obstacles[-1], Exhausted | Vanishing
+            ):
                 self.blind_spots += 1
 
     def _is_evaluable(self) -> bool:

@@ -63,7 +63,7 @@ class Series:
                 return widened(total_of(self.terms), error)
             if self.regular and not self._falls_fast() and (value := self._accelerated()) is not None:
                 return value
-            if not self.regular and factor > 4:
+            if not self.regular and (factor > 4 or not max(self.sizes[-_LONG_RUN:]) < self.mass / 100):
                 break
         raise Inconclusive("a series neither settles nor plainly diverges")
 

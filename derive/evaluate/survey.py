@@ -97,6 +97,12 @@ class Survey:
         self._roles = roles
 
     @property
+    def tall_order(self) -> list[t.Var]:
+        """The sizes from small to large, so that matrices have more rows than columns and X^T X has an inverse."""
+        shapes = [variable.dims for variable in self.variables if variable.dims and t.ONE not in variable.dims]
+        return sorted(self.sizes, key=lambda size: sum((rows == size) - (columns == size) for rows, columns in shapes))
+
+    @property
     def has_loose_limit(self) -> bool:
         """Whether a sum starts or ends at an index, such as t in x_1 + ... + x_t, that nothing ties to a range."""
         extents = _integers(*[axis.high for variable in self.variables for axis in variable.over]) | self.dimensions
