@@ -71,11 +71,11 @@ class Pool:
             if worker.connection in ready:
                 result = worker.receive()
             elif now >= worker.since + seconds:
-                result = Stopped(f"it took more than {seconds:g} seconds")
+                result, worker.spent = Stopped(f"it took more than {seconds:g} seconds"), True
             else:
                 continue
             index = worker.batch.popleft()
-            if isinstance(result, Stopped):  # whatever stopped the task may have left its process unsound
+            if worker.spent:
                 waiting.extendleft(reversed(worker.batch))
                 self._dismiss(worker)
             yield index, result

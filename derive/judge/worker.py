@@ -20,6 +20,7 @@ from typing import Any, NamedTuple
 Task = Callable[[], Any]
 
 MEGABYTES = 640  # that a worker may take beyond what it starts with
+RETIRING_MEGABYTES = 160  # one that keeps this much between tasks is replaced, so each task has nearly the whole limit
 ORPHAN_GRACE = 5  # seconds past a task's limit, after which a worker whose parent was killed ends itself
 RECURSION_LIMIT = 5000
 
@@ -41,6 +42,7 @@ class Worker(ABC):
         self.connection = connection
         self.batch: deque[int] = deque()  # the indices of the tasks it has yet to answer
         self.since = 0.0  # when it began the first of them
+        self.spent = False  # it has grown, or whatever stopped a task may have left it unsound
 
     def assign(self, indices: list[int], tasks: Sequence[Task], seconds: float) -> None:
         self.batch.extend(indices)
@@ -50,11 +52,13 @@ class Worker(ABC):
 
     def receive(self) -> Any:
         try:
-            return self.connection.recv()
+            pickled, grown = self.connection.recv()
+            result = pickle.loads(pickled)
         except (EOFError, OSError):
-            return Stopped(f"its process died, perhaps for needing more than {MEGABYTES} MB of memory")
-        finally:
-            self.since = time.monotonic()
+            result, grown = Stopped(f"its process died, perhaps for needing more than {MEGABYTES} MB of memory"), False
+        self.spent = grown or isinstance(result, Stopped)
+        self.since = time.monotonic()
+        return result
 
     def alive(self) -> bool:
         """For an idle worker, whose connection has something to read only once it has closed."""
@@ -170,7 +174,8 @@ def _serve(connection: Connection, resolve: Callable[[Any], Task]) -> None:
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
     sys.setrecursionlimit(RECURSION_LIMIT)
-    _limit_memory()
+    start = _bytes_taken()
+    _limit_memory(start)
     while True:
         seconds, references = connection.recv()
         for reference in references:
@@ -178,7 +183,7 @@ def _serve(connection: Connection, resolve: Callable[[Any], Task]) -> None:
             faulthandler.dump_traceback_later(seconds + ORPHAN_GRACE, exit=True, file=nowhere)
             result = _attempt(resolve, reference)
             faulthandler.cancel_dump_traceback_later()
-            connection.send_bytes(result)
+            connection.send((result, _bytes_taken() > start + RETIRING_MEGABYTES * 2**20))
 
 
 def _attempt(resolve: Callable[[Any], Task], reference: Any) -> bytes:
@@ -201,14 +206,21 @@ def describe_bug(error: Exception) -> str:
     return f"a bug in derive ({type(error).__name__} at {place}: {str(error)[:120]})"
 
 
-def _limit_memory() -> None:
-    if sys.platform != "linux":  # no other system enforces such a limit
+def _bytes_taken() -> int:
+    """The size of this process's data, or 0 where the system does not tell."""
+    try:
+        with open("/proc/self/statm") as status:
+            return int(status.read().split()[5]) * os.sysconf("SC_PAGE_SIZE")
+    except OSError:
+        return 0
+
+
+def _limit_memory(taken: int) -> None:
+    if sys.platform != "linux" or not taken:  # no other system enforces such a limit
         return
     import resource
 
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    with suppress(OSError, ValueError):  # no /proc, or the user's own limit is lower
-        with open("/proc/self/statm") as status:
-            taken = int(status.read().split()[5]) * resource.getpagesize()
-        limit = taken + MEGABYTES * 2**20
+    limit = taken + MEGABYTES * 2**20
+    with suppress(ValueError):  # the user's own limit is lower
         resource.setrlimit(resource.RLIMIT_DATA, (limit, limit))

@@ -76,7 +76,7 @@ def _grow_brackets(latex: str) -> str:
     if SIZED.search(latex):
         return latex
     opened: list[re.Match[str]] = []
-    sizes = {}
+    sizes: dict[int, str] = {}
     for token in re.finditer(r"\\?.", latex):
         if token[0] in BRACKETS:
             opened.append(token)

@@ -45,6 +45,15 @@ def test_a_failure_costs_one_task_of_its_batch(pool, task, seconds, cause):
     assert results == {n: n * n for n in range(100) if n != 3}
 
 
+@linux_only
+def test_a_worker_that_hoards_memory_is_replaced_before_a_task_fails():
+    hoard = []
+    with closing(Pool(1)) as pool:
+        pool.forks = True
+        results = dict(pool.run([lambda: hoard.append(bytes(100 * 2**20))] * 12, 60))
+    assert results == dict.fromkeys(range(12))
+
+
 def test_what_a_worker_prints_stays_out_of_the_report(pool, capfd):
     assert list(pool.run([partial(os.write, 1, b"noise")], 60)) == [(0, 5)]
     assert capfd.readouterr().out == ""
