@@ -114,6 +114,7 @@ def _answer(link: Link, reading: Reading, judgement: Judgement) -> Answer:
         (to_latex(Relation(step.op, step.before, step.after)) if not isinstance(step.before, Relation) else to_latex(step.after), step.rule)
         for step in judgement.steps
     )  # fmt: skip
+    unnamed = {size.name for size in reading.builder.guesses.unnamed.values()}  # the values show these sizes
     return Answer(
         judgement.verdict,
         judgement.reason,
@@ -121,7 +122,7 @@ def _answer(link: Link, reading: Reading, judgement: Judgement) -> Answer:
         assumes=(*reading.assumes, *judgement.conditions),
         definitions=tuple(place for place, found in enumerate(link.scope.definitions) if found in reading.builder.used),
         mode=reading.recipe.mode,
-        counterexample=judgement.counterexample,
+        counterexample={name: value for name, value in judgement.counterexample.items() if name not in unnamed},
         steps=steps,
         cut_short=judgement.cut_short,
     )
@@ -176,7 +177,7 @@ def _alarm(link: Link, failures: _Failures) -> Answer | None:
             break
         base = _with_positive_names(link, plain)
         costly = any(isinstance(part, Integral) for part in base.claim.relation.walk())
-        tiers = _EVERY_TIER[: 3 if distance else 4] if rank == 0 and distance <= 1 and not costly else _EVERY_TIER[:1]
+        tiers = _EVERY_TIER[: 3 if distance else 4] if rank == 0 and distance <= 1 and not costly and link.display else _EVERY_TIER[:1]
         if fixes := find_fixes(link, base.recipe, base, tiers, _EDITS_IN_DOUBT, known_false=False):
             outcome = search(base.claim)
             if outcome.status in ("fails", "diverges"):

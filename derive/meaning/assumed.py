@@ -3,21 +3,31 @@
 from __future__ import annotations
 
 from derive.meaning.building import Builder
-from derive.terms import ONE, POSITIVE, REALS, Claim, Domain, Var, to_latex
+from derive.terms import COUNTS, INTEGERS, NATURALS, ONE, POSITIVE, REALS, Claim, Domain, Var, to_latex
 
 _MODES = {
     "forward": "the equation above holds",
     "backward": "it solves the equation above",
     "facts": "the earlier equations that it uses hold",
 }
+_DOMAINS = {
+    REALS: "real",
+    POSITIVE: "positive",
+    NATURALS: "whole and positive",
+    COUNTS: "whole and not negative",
+    INTEGERS: "whole",
+}
 
 
 def assumed(claim: Claim, builder: Builder, mode: str) -> tuple[str, ...]:
-    groups: dict[str, list[str]] = {}
+    groups: dict[tuple[str, str], list[str]] = {}
     for variable in claim.variables:
         if variable.name in builder.guessed:
-            groups.setdefault(_nature(variable), []).append(variable.name.replace("#", "i"))
-    found = [f"{', '.join(names)} {'are' if len(names) > 1 else 'is'} {nature}" for nature, names in groups.items()]
+            groups.setdefault(_nature(variable, builder), []).append(variable.name.replace("#", "i"))
+    found = [
+        f"{', '.join(names)} are {several}" if len(names) > 1 else f"{names[0]} is {one}"
+        for (one, several), names in groups.items()
+    ]
     found += [definition.convention for definition in builder.used if definition.convention]
     found += builder.notes
     found += ["its integrals and series converge"] * builder.formal
@@ -25,28 +35,28 @@ def assumed(claim: Claim, builder: Builder, mode: str) -> tuple[str, ...]:
     return tuple(found)
 
 
-def _nature(variable: Var) -> str:
-    if variable.law and variable.law.parameters:
-        return f"distributed as {to_latex(variable.law)}"
-    randomness = {"any": "random, ", "independent": "random, independent, "}[variable.law.name] if variable.law else ""
-    if variable.dims:
-        return randomness + ", ".join((*variable.traits, f"in {_space(variable)}"))
-    domain = variable.domain
-    return randomness + {REALS: "real", POSITIVE: "positive"}.get(domain, f"in {_set(domain)}")
-
-
-def _space(variable: Var) -> str:
-    sizes = variable.dims[:1] if variable.dims[1] == ONE else variable.dims
-    return r"\mathbb{R}^{" + r" \times ".join(map(to_latex, sizes)) + "}"
+def _nature(variable: Var, builder: Builder) -> tuple[str, str]:
+    """What it is, said of one name and of several."""
+    law, dims = variable.law, variable.dims
+    if law and law.parameters:
+        return (f"distributed as {to_latex(law)}",) * 2
+    words = ["random", *["independent"] * (law.name != "any")] if law else []
+    if not dims:
+        return (" and ".join(words or [_DOMAINS.get(variable.domain) or f"in {_set(variable.domain)}"]),) * 2
+    named = all(size.free.isdisjoint(builder.guesses.unnamed.values()) for size in dims)
+    words += [*variable.traits, *[" × ".join(map(to_latex, dims))] * named]
+    words = words or ["square"] * (dims[0] == dims[1])
+    one, several = ("vector", "vectors") if ONE in dims else ("matrix", "matrices")
+    return " ".join(("a", *words, one)), " ".join((*words, several))
 
 
 def _set(domain: Domain) -> str:
     low, high = (to_latex(end) if end else "" for end in (domain.low, domain.high))
     if domain.integer:
-        return rf"\{{{low}, \ldots{', ' * bool(high)}{high}\}}" if low else r"\mathbb{Z}"
+        return "{" + ", ".join(filter(None, (low, "…", high))) + "}"
     opening = f"({low}" if domain.low_open else f"[{low}"
     closing = f"{high})" if domain.high_open else f"{high}]"
-    return (opening if low else r"(-\infty") + ", " + (closing if high else r"\infty)")
+    return (opening if low else "(-∞") + ", " + (closing if high else "∞)")
 
 
 def narrowing_hint(narrow: Claim, wide: Claim) -> str | None:

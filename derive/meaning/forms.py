@@ -92,17 +92,17 @@ def joined(parts: Sequence[str], separators: str) -> str:
 @lru_cache(maxsize=2048)
 def plain_letter(letter: str) -> str:
     """The letter without its font, accents and labels."""
-    letter = re.sub(r"\\(mathbf|vec|hat|bar|tilde|underline)\{", "", letter)
+    letter = re.sub(r"\\(mathbf|boldsymbol|vec|hat|bar|tilde|underline)\{", "", letter)
     return re.split(r"[}^']", letter)[0]
 
 
 @lru_cache(maxsize=2048)
 def unbolded(letter: str) -> str:
-    return re.sub(r"\\(?:mathbf|vec)\{([^{}]*)\}", r"\1", letter)
+    return re.sub(r"\\(?:mathbf|boldsymbol|vec)\{([^{}]*)\}", r"\1", letter)
 
 
 def is_bold(letter: str) -> bool:
-    return r"\mathbf" in letter or r"\vec" in letter
+    return r"\mathbf" in letter or r"\boldsymbol" in letter or r"\vec" in letter
 
 
 def is_capital(letter: str) -> bool:

@@ -15,7 +15,7 @@ from derive.syntax import Node
 
 T = TypeVar("T")
 _CANDIDATES = 4  # definitions of one name that are kept in view
-_MAX_DEFINITIONS = 30
+_MAX_DEFINITIONS = 20
 _LOOK_BACK = 12  # entries under one key
 
 
@@ -121,8 +121,8 @@ class Memory:
                 if part not in visited and not view.strict:
                     visited.add(part)
                     keys.update([key_of(part)] if part.kind == "symbol" else [])
-                    for definition in self._defined(part, view):
-                        if len(definitions) < _MAX_DEFINITIONS and definition not in definitions:
+                    for definition in self._defined(part, view) if len(definitions) < _MAX_DEFINITIONS else ():
+                        if definition not in definitions:
                             definitions[definition] = None
                             waiting += [definition.value, definition.head]
         return Scope(
@@ -168,8 +168,10 @@ class Memory:
             extra = [found for number, found in self.definitions.latest(function, view, view.floor, 2) if number < view.number]  # fmt: skip
         else:
             extra = []
-        found = []
-        for number, definition in self.definitions.latest(_filed_under(use), view, view.floor):
+        found: list[Definition] = []
+        if (key := _filed_under(use)) not in self.definitions.numbers:
+            return extra
+        for number, definition in self.definitions.latest(key, view, view.floor):
             if number != view.number and definition not in found and definition.bind(use) is not None:
                 found.append(replace(definition, fresh=False) if number < view.section else definition)
         return found[:_CANDIDATES] + extra

@@ -157,6 +157,10 @@ class _Reader:
             sides, signs = [*earlier.sides[-20:], *sides[1:]], [*earlier.signs[-19:], *signs]
             identity, inherited = earlier.identity, len(signs) - len(chain.signs)
             earlier = earlier.previous
+        if not signs and len(sides[0].words) == 1 and not view.strict:  # a lone letter in the prose
+            for said in prose.from_words(run, place, self.notation):
+                self.remember(number, said)
+            return
         bare = frozenset().union(*(bare_letters(side.texts) for side in sides))
         forms = [_form(side, replace(self.notation, bare=bare)) for side in sides]
         skipped = statement.formula is self.skipping

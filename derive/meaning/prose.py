@@ -17,6 +17,7 @@ from derive.meaning.statements import Statement
 from derive.syntax import EMPTY, Node, ParseError, parse
 
 _ZERO = number(0)
+_LONGEST_NAMES = 24  # words
 _TRAITS = {
     "positive definite": r"positive[ -]definite|covariance|precision|correlation",
     "positive semidefinite": r"semi-?[ -]?definite",
@@ -36,7 +37,7 @@ _NAME_LAST = re.compile(rf"(?:^| )({_WORD}{{0,5}}{_NOUN}) @$")
 def from_words(run: Sequence[Statement], place: int, notation: Notation) -> Iterator[Declaration]:
     """Declarations in the phrase around the inline formula `run[place]`."""
     statement = run[place]
-    if statement.formula.display or statement.chain.aside or not (heads := _names(statement.sides[0].texts, notation)):
+    if statement.formula.display or statement.chain.aside or len(statement.sides[0].words) > _LONGEST_NAMES:
         return
     ahead = [found for found in run[place : place + 5] if not found.formula.display]
     phrase = " ".join("".join("@" + found.after for found in ahead).split())
@@ -47,7 +48,7 @@ def from_words(run: Sequence[Statement], place: int, notation: Notation) -> Iter
         match = _NAME_LAST.search(" ".join(("".join(found.before + "@" for found in (*behind, statement)))[-120:].split()))
         sizes = behind if match and "@" in match[1] else []
     if match and (said := _described(match[1].lower(), match[2], _dimensions(sizes, notation))):
-        yield from (replace(said, head=head) for head in heads)
+        yield from (replace(said, head=head) for head in _names(statement.sides[0].texts, notation))
 
 
 def _dimensions(sizes: Sequence[Statement], notation: Notation) -> tuple[Node, ...]:

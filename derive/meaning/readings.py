@@ -23,7 +23,7 @@ NARROWING = ("positive", "symmetric")
 # Options that rest on something the notes say, and that are worth trying together.
 _EVIDENCED = frozenset({"laws", "independence", "rounded", "whole space"})
 _SIZE_LETTERS = ("n", "d", "D", "p", "k", "m", "N", "M", "K")
-_FAR_APART = 3  # with more names than this on one side only, no other reading of the notation will help
+_FAR_APART = 2  # with more names than this on one side only, no other reading of the notation will help
 
 
 @dataclass(frozen=True)
@@ -104,17 +104,25 @@ def _recipes(link: Link, left: Node, right: Node) -> Iterator[tuple[Recipe, int]
     usual = conventions((left, right, *(found.value for found in definitions[:6])))
     # A convention is no evidence for the formula that introduces its name.
     unfolder = Unfolder((*definitions, *(found for found in usual if not link.defines or found.head not in operands(left))))
-    choices = unfolder.choices(left, right)
+    choices = unfolder.choices(left, right, count=3 if link.display else 1)
     nearest = min(distance for distance, _ in choices)
     has_law = any(found.law.children for found in link.scope.declarations)
     for distance, choice in choices:
-        if distance <= max(nearest, _FAR_APART) + 1 or not choice:
-            plain = choice == unfolder.firm
-            yield Recipe(choice), 0 if has_law and plain else distance if distance <= nearest + 1 else _FAR_APART + 1
+        if choice == unfolder.firm:
+            if not link.defines or choice or _may_hold_undefined(left, right, has_law):
+                yield Recipe(choice), 0 if has_law or link.sign != "=" else distance
+        elif distance <= min(nearest + 1, _FAR_APART + 2):
+            yield Recipe(choice), distance if distance == nearest else _FAR_APART + 1
     if link.premise and link.sign == "=":
         yield from _steps(link, unfolder, left, right)
     if link.facts:
         yield Recipe(min(choices, key=lambda entry: entry[0])[1], mode="facts"), _FAR_APART + 1
+
+
+def _may_hold_undefined(name: Node, value: Node, has_law: bool) -> bool:
+    """`p(a, b) = p(a | b) p(b)` looks like a definition, but can be confirmed without one."""
+    calls = [part for part in operands(name) if part.kind == "call"]
+    return bool(calls) and has_law or not letters_in(calls[0].children[0] if calls else name).isdisjoint(letters_in(value))
 
 
 def _steps(link: Link, unfolder: Unfolder, left: Node, right: Node) -> Iterator[tuple[Recipe, int]]:
@@ -129,7 +137,7 @@ def _steps(link: Link, unfolder: Unfolder, left: Node, right: Node) -> Iterator[
     for distance, choice in others.choices(above, here, count=1)[:2]:
         if distance <= _FAR_APART:
             for mode in ("backward", "forward") if link.defines else ("forward",):
-                yield Recipe(choice, mode=mode), distance + 1
+                yield Recipe(choice, mode=mode), distance + 2
 
 
 def _variations(link: Link, recipe: Recipe, distance: int, left: Node, right: Node) -> Iterator[Reading | ReadingError]:
@@ -158,9 +166,9 @@ def _variations(link: Link, recipe: Recipe, distance: int, left: Node, right: No
         yield _attempt(link, recipe, *evidenced)
     yield from _named_sizes(link, base, letters_in(left) | letters_in(right))
     if narrowing := consulted.intersection(NARROWING):
-        yield _attempt(link, recipe, *narrowing, *(["formal"] if all(integrals) and distance == 0 else ()))
-        if all(integrals) or "laws" in consulted:
-            yield _attempt(link, recipe, *narrowing, *consulted & {"laws"})
+        if all(integrals):
+            yield _attempt(link, recipe, *narrowing, "formal")
+        yield _attempt(link, recipe, *narrowing, *consulted & {"laws"})
 
 
 def _is_infinite(part: Node) -> bool:

@@ -217,6 +217,10 @@ def _upright(words: list[Word], start: int, end: int) -> list[Word]:
     return [Word(_upright_name(name), start, end), *words[letters:]] if letters else words
 
 
+def _bold_letter(letter: str) -> str:
+    return rf"\boldsymbol{{{letter}}}" if letter in v.GREEK else rf"\mathbf{{{letter}}}"
+
+
 def _bold(words: list[Word]) -> list[Word]:
     """Bold on each letter that is not in a script."""
     result, depth, previous = [], 0, ""
@@ -226,9 +230,9 @@ def _bold(words: list[Word]) -> list[Word]:
         accent = re.fullmatch(r"(\\(?:hat|bar|tilde)\{)([^{}]+)\}", word.text)
         previous = word.text
         if not in_script and accent:
-            word = word._replace(text=rf"{accent[1]}\mathbf{{{accent[2]}}}}}")
+            word = word._replace(text=f"{accent[1]}{_bold_letter(accent[2])}}}")
         elif not in_script and (v.is_letter(word.text) or (len(words) == 1 and word.text in "01")):
-            word = word._replace(text=rf"\mathbf{{{word.text}}}")
+            word = word._replace(text=_bold_letter(word.text))
         elif not in_script and word.text.startswith(r"\mathrm{"):
             word = word._replace(text=word.text.replace("mathrm", "mathbf"))
         result.append(word)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.meaning.errors import ReadingError
-from derive.meaning.forms import DOTS, form, letters_in, number, symbol
+from derive.meaning.forms import DOTS, form, is_bold, letters_in, number, symbol
 from derive.syntax import Node
 
 
@@ -43,7 +43,7 @@ def _run_around(parts: list[Node], gap: int, kind: str) -> tuple[int, int, Node]
 def _is_position(node: Node) -> bool:
     if node.kind in ("add", "neg"):
         return all(map(_is_position, node.children))
-    return node.text.isdigit() or (node.kind == "symbol" and not node.text.startswith(r"\mathbf"))
+    return node.text.isdigit() or (node.kind == "symbol" and not is_bold(node.text))
 
 
 def _shifted(position: Node, steps: int) -> Node:
