@@ -130,7 +130,8 @@ class _Repair:
             except _DEAD_ENDS:
                 continue
             yield values, directions
-        if last.op == "=":
+        kinds = set(map(type, last.walk()))
+        if last.op == "=" and (t.Call not in kinds or t.Derivative in kinds):  # f(x) = x^2 is not about one lucky x
             for place in self.dice.shuffled(places)[:3]:
                 dims = matrices.dims_of(self.point.value(place))
                 for value in structured_matrices(self.dice, *dims) if dims else self._zeros(last, place):

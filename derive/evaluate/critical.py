@@ -19,14 +19,14 @@ from derive.evaluate.matrices import dims_of, zeros
 from derive.evaluate.points import Place, Point
 from derive.evaluate.polynomials import Variate
 from derive.evaluate.scope import Scope, compiled
-from derive.evaluate.trials import USUAL
+from derive.evaluate.trials import USUAL, Tester
 from derive.evaluate.values import Value, new_tag, rational_near
 
 _STEPS = 8000
 _MOST_PLACES, _MOST_TIES, _MOST_VALUES = 3, 5, 16
 
 
-def critical_points(relation: t.Relation, point: Point) -> Iterator[Point]:
+def critical_points(tester: Tester, point: Point) -> Iterator[Point]:
     """The point with a value made zero or equal to another, or moved to, beside or between the landmarks."""
     places = [place for place in point.values if not place.slot.variable.domain.integer][:_MOST_VALUES]
     nothing = {place: zeros(dims_of(point.values[place])) for place in places}
@@ -38,10 +38,12 @@ def critical_points(relation: t.Relation, point: Point) -> Iterator[Point]:
         yield point.with_values({second: point.values[first]})
     yield point.with_values({second: point.values[first] for first, second in reversed(alike)})
     scalars = [place for place, value in point.values.items() if type(value) is fmpq and not place.indices]
-    for place in [place for place in scalars if place.outcome is None][:_MOST_PLACES]:
+    for place in [p for p in scalars if p.outcome is None and p.slot.variable not in tester.survey.sizes][
+        :_MOST_PLACES
+    ]:
         values: list[fmpq] = []
         with suppress(NoValue), meter.allow(_STEPS, USUAL[0]):
-            values = _critical_values(relation, point, place)
+            values = _critical_values(tester.claim.relation, point, place)
         for value in values[:_MOST_VALUES]:
             yield point.with_values({place: value})
 

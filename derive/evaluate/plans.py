@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import count
 
 from flint import fmpq
 
@@ -59,13 +60,13 @@ class Plan:
     def simple(self, turn: int, least: int, spread: int) -> Point:
         return self.point(f"simple {turn}", Style(Mood.SIMPLE), least, spread)
 
-    def special(self, rounds: int, gentle: bool) -> Iterator[Point]:
-        """Each round has large and small sizes, ties and zeros, and extreme scales. Quadrature gets gentle ones."""
+    def special(self, gentle: bool, large: bool) -> Iterator[Point]:
+        """Without end. Each round has large and small sizes, ties and zeros, and extreme scales. Quadrature gets gentle ones."""
         scales = _GENTLE_SCALES if gentle else _SCALES
-        for turn in range(rounds):
+        for turn in count():
             dice = Dice(f"{self.seed} round {turn}")
             if self.survey.sizes and turn < 3:
-                yield self._large(turn)
+                yield from [self._large(turn)] if large else []
                 yield self.point(f"one {turn}", Style(Mood.MIXED), 1, turn)
             yield self.simple(2 * turn, 1, 2)
             for step in (2 * turn, 2 * turn + 1):

@@ -16,7 +16,7 @@ from derive.evaluate.failures import Inconclusive, OutOfRange, Rejected
 from derive.evaluate.laws import require_valid
 from derive.evaluate.matrices import dims_of
 from derive.evaluate.scope import Code, Scope, Slot, compiled, compiled_dims, infinite_sign, slot_of
-from derive.evaluate.values import Q0, Q1, Value
+from derive.evaluate.values import Q0, Q1, Value, primal
 from derive.terms import LAWS, Term, Var
 
 _LARGEST_TABLE = 8
@@ -128,7 +128,10 @@ class Point:
 def _compiled_end(term: Term | None) -> Code:
     if term is not None and term.shape:
         raise Inconclusive("a bound is not a number")
-    return (lambda _: None) if term is None or infinite_sign(term) else compiled(term)
+    if term is None or infinite_sign(term):
+        return lambda _: None
+    code = compiled(term)
+    return lambda scope: primal(code(scope))
 
 
 class _Declaration:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, islice
+from typing import NamedTuple
 
 from derive import terms as t
 from derive.evaluate.budget import Care, meter
@@ -30,14 +31,26 @@ from derive.evaluate.points import Point
 from derive.evaluate.shrinking import descend, shrink
 from derive.evaluate.trials import CONSTANT, DEEP, PERSISTENT, USUAL, Tester
 
-# Budgets, in steps.
-_FIRST_POINT = 1_500_000
-_ALL_GENERIC = 2_500_000
-_COMFORTABLE = 70_000
-_CHEAP = 400
-_SPECIAL = 120_000
-_GENERIC_POINTS, _QUICK_POINTS, _LEAST_POINTS, _MOST_ATTEMPTS = 8, 4, 3, 40
+_LEAST_POINTS, _MOST_ATTEMPTS = 3, 40
+_CHEAP = 400  # steps of a trial
+_COSTLY = 70_000
 _LARGEST_TRUSTED_SCALE = 4
+
+
+class Effort(NamedTuple):
+    generic_points: int
+    special_points: int  # three times as many for an inequality, or a relation with cases
+    point_steps: int  # the most for one point
+    phase_steps: int  # after which a phase that has its evidence ends
+    shrinking_steps: int
+    thorough: bool = False
+
+
+_EFFORTS = {
+    "full": Effort(8, 23, 1_500_000, 90_000, 40_000, thorough=True),
+    "light": Effort(5, 7, 200_000, 4000, 3000),
+    "quick": Effort(4, 0, 200_000, 4000, 0),
+}
 
 
 @dataclass(frozen=True)
@@ -58,18 +71,21 @@ class Outcome:
 
 
 def search(claim: t.Claim, effort: str = "full") -> Outcome:
-    """Look for a counterexample. With the effort "quick", only at a few generic points, and without shrinking."""
-    if effort not in ("full", "quick"):
-        raise ValueError(f'the effort is "full" or "quick", not {effort!r}')
+    """Look for a counterexample.
+
+    The effort "light" tries fewer and smaller points. "quick" tries only generic ones, and does not shrink.
+    """
+    if effort not in _EFFORTS:
+        raise ValueError(f"the effort is one of {', '.join(_EFFORTS)}, not {effort!r}")
     try:
-        return _Search(claim, quick=effort == "quick").outcome()
+        return _Search(claim, _EFFORTS[effort]).outcome()
     except RecursionError:
         return Outcome("undecided", detail="it is nested too deeply to evaluate")
 
 
 class _Search:
-    def __init__(self, claim: t.Claim, quick: bool) -> None:
-        self.tester, self.quick = Tester(claim), quick
+    def __init__(self, claim: t.Claim, effort: Effort) -> None:
+        self.tester, self.effort = Tester(claim), effort
         self.survey, self.op = self.tester.survey, claim.relation.op
         self.plan = Plan(self.survey, claim.digest)
         self.start, self.approximations = meter.spent, meter.approximations
@@ -92,13 +108,18 @@ class _Search:
     def approximate(self) -> bool:
         return meter.approximations > self.approximations
 
+    @property
+    def needed(self) -> int:
+        """The generic points that must agree."""
+        return _LEAST_POINTS if self.cost < self.effort.phase_steps else 2
+
     def outcome(self) -> Outcome:
         constant = not self.survey.variables and not self.survey.has(t.Call)
         if constant:
             self._try_constant()
         else:
             self._try_generic()
-            if not self.quick and not self.failure and not self.stray and self._is_evaluable():
+            if self.effort.special_points and not self.failure and not self.stray and self._is_evaluable():
                 self._try_special()
         if self.stray is None and not self.moderate and not self.failure:
             self.stray = self.unexplained
@@ -108,7 +129,7 @@ class _Search:
             return Outcome("out of range", sizes, failed_share=1.0, detail=str(error))
         if self.failure:
             return self._refutation(self.failure)
-        doubt = self._doubt(1 if constant else _LEAST_POINTS if self.cost < _COMFORTABLE else 2)
+        doubt = self._doubt(1 if constant else self.needed)
         return Outcome("undecided" if doubt else "holds", conditions=tuple(self.conditions), detail=doubt)
 
     def _attempt(self, point: Point, steps: int, ladder: Sequence[Care] = USUAL) -> Trial | None:
@@ -150,29 +171,27 @@ class _Search:
 
     def _try_constant(self) -> None:
         point = Point("", Style(Mood.MIXED))
-        trial = self._attempt(point, _FIRST_POINT, CONSTANT)
+        trial = self._attempt(point, self.effort.point_steps, CONSTANT)
         self.cost = self.spent
         if trial:
             self.generic.append(trial)
-            if trial.result is Result.AGREES and not self.quick and self.cost < _SPECIAL:
-                self._attempt(point, 3 * _SPECIAL, CONSTANT[1:2])
+            if trial.result is Result.AGREES and self.cost < self.effort.phase_steps:
+                self._attempt(point, 4 * self.effort.phase_steps, CONSTANT[1:2])
 
     def _try_generic(self) -> None:
-        wanted = _QUICK_POINTS if self.quick else _GENERIC_POINTS
+        effort = self.effort
         for turn in range(_MOST_ATTEMPTS):
             count, before = len(self.generic), meter.spent
-            enough = count >= (_LEAST_POINTS if self.cost < _COMFORTABLE else 2) or (self.failure and turn > 1)
-            if count >= wanted or self.stray or self.spent > _ALL_GENERIC or (enough and self.spent > _COMFORTABLE):
+            enough = count >= self.needed or (self.failure and turn > 1)
+            if count >= effort.generic_points or self.stray or (enough and self.spent > effort.phase_steps):
                 break
-            if not count and not self._is_evaluable():
+            if self.spent > 2 * effort.point_steps or not self._is_evaluable():
                 break
-            steps = _FIRST_POINT if not count else min(_FIRST_POINT, max(_COMFORTABLE * 2, 5 * self.cost))
+            steps = min(effort.point_steps, max(2 * effort.phase_steps, 8 * self.cost)) if count else effort.point_steps
             if trial := self._attempt(self.plan.generic(turn), steps, PERSISTENT):
                 self.generic.append(trial)
                 self.cost = self.cost or meter.spent - before
-            elif isinstance(self.obstacles[-1], Inconclusive) and not isinstance(
-                self.obstacles[-1], Exhausted | Vanishing
-            ):
+            elif isinstance(error := self.obstacles[-1], Inconclusive) and not isinstance(error, Exhausted | Vanishing):
                 self.blind_spots += 1
 
     def _is_evaluable(self) -> bool:
@@ -180,40 +199,43 @@ class _Search:
         if self.generic:
             return True
         kinds = Counter(map(type, self.obstacles))
-        hopeless = kinds[Exhausted] >= 4 or self.blind_spots >= 5 or kinds[Unsolved] >= 8
-        return not hopeless and self.spent < _FIRST_POINT
+        patience = self.effort.generic_points
+        hopeless = max(2 * kinds[Exhausted], 2 * self.blind_spots, kinds[Unsolved]) >= patience
+        return not hopeless and self.spent < self.effort.point_steps
 
     def _try_special(self) -> None:
-        gentle, delicate = self.approximate, self.op != "=" or self.survey.rough
-        limit = self.spent + (_COMFORTABLE if gentle else _SPECIAL)
-        steps = max(_SPECIAL // 2, 2 * self.cost)
-        if self.cost > 4 * _SPECIAL:
+        effort, gentle, delicate = self.effort, self.approximate, self.op != "=" or self.survey.rough
+        if self.cost > 5 * effort.phase_steps:
             return
-        starts = [trial.point for trial in self.generic[:2]] if delicate and not gentle else []
-        critical = (point for start in starts for point in critical_points(self.tester.claim.relation, start))
-        special = self.plan.special(8 if delicate else 3, gentle)
+        limit, steps = self.spent + effort.phase_steps, max(effort.phase_steps // 2, 2 * self.cost)
+        starts = [trial.point for trial in self.generic[: 1 + effort.thorough]] if delicate and not gentle else []
+        critical = (point for start in starts for point in critical_points(self.tester, start))
+        special = islice(self.plan.special(gentle, effort.thorough), effort.special_points * (3 if delicate else 1))
         for point in chain(islice(special, 7), critical, special):
             self._attempt(point, steps)
             if self.failure or self.stray or self.spent > limit:
                 return
-        if self.generic and self.cost < _COMFORTABLE // 4:
+        if effort.thorough:
+            self._try_harder(steps)
+
+    def _try_harder(self, steps: int) -> None:
+        if self.generic and self.cost < _COSTLY // 4:
             self._attempt(self.generic[0].point, steps, DEEP)
         for point in self.plan.outsize() if self.op != "=" and self.cost < _CHEAP else ():
-            self._attempt(point, _COMFORTABLE)
-            if self.failure:
-                return
+            if not self.failure:
+                self._attempt(point, _COSTLY)
         for relative in (True, False) if self.op not in ("=", "!=") else ():
             self.failure = self.failure or descend(self.tester, self.moderate, relative, self.cost)
 
     def _refutation(self, trial: Trial) -> Outcome:
         failed = sum(other.result is not Result.AGREES for other in self.generic)
         candidates = [trial]
-        if not self.quick and trial.point.values:
-            candidates.insert(0, shrink(self.tester, self.plan, trial, self.cost))
+        if self.effort.shrinking_steps and trial.point.values:
+            candidates.insert(0, shrink(self.tester, self.plan, trial, self.cost, self.effort.shrinking_steps))
         for candidate in candidates:
             with suppress(NoValue):
-                cheap = self.cost < _SPECIAL and not self.quick
-                final = self.tester.replay(candidate, _FIRST_POINT) if cheap else candidate
+                cheap = self.cost < 2 * self.effort.phase_steps
+                final = self.tester.replay(candidate, self.effort.point_steps) if cheap else candidate
                 if final.result is trial.result:
                     divergences = [str(side) for side in (final.left, final.right) if isinstance(side, Diverges)]
                     return Outcome(

@@ -18,7 +18,6 @@ from derive.evaluate.points import Place, Point
 from derive.evaluate.trials import Tester
 from derive.evaluate.values import HALF, Q0, Q1, Value, ball
 
-_SHRINKING_STEPS = 40_000
 _DESCENT_STEPS = 40_000
 _DESCENT_MOVES = 40
 _SMALL_SIZES = ((1, 0), (1, 1), (1, 1), (2, 0), (2, 0), (1, 1), (2, 1), (2, 1), (3, 0), (2, 2), (3, 1), (4, 0))
@@ -54,10 +53,10 @@ def _simpler(value: Value) -> Iterator[Value]:
         yield from (value - matrices.unit(dims, k) * x for k, x in enumerate(cells) if type(x) is fmpq)
 
 
-def shrink(tester: Tester, plan: Plan, trial: Trial, cost: int) -> Trial:
+def shrink(tester: Tester, plan: Plan, trial: Trial, cost: int, allowance: int) -> Trial:
     """A trial that fails in the same way, at smaller sizes and simpler values. `cost` is that of one trial."""
     steps = 3 * cost + 2000
-    allowance = max(_SHRINKING_STEPS, min(6 * cost, 150_000))
+    allowance = max(allowance, min(8 * cost, 4 * allowance))
     limit = meter.spent + allowance // 2
     for point in _small_points(plan, trial.point):
         if meter.spent + cost > limit:
