@@ -7,11 +7,17 @@ from derive.version import __version__
 
 if TYPE_CHECKING:
     from derive.api import check, check_file
+    from derive.derivation import Derivation, NoClosedForm, assert_agrees, maximum_likelihood, work_out
 
 # Each name's module loads on first use, which keeps the command's start short.
 _EXPORTS = {
     "check": "derive.api",
     "check_file": "derive.api",
+    "Derivation": "derive.derivation",
+    "NoClosedForm": "derive.derivation",
+    "assert_agrees": "derive.derivation",
+    "maximum_likelihood": "derive.derivation",
+    "work_out": "derive.derivation",
 }
 
 __all__ = ["__version__", *_EXPORTS]

@@ -17,6 +17,10 @@ from derive.version import __version__
 
 COMMANDS = {
     "check": "derive.cli.check",
+    "work-out": "derive.cli.work_out",
+    "maximum-likelihood": "derive.cli.maximum_likelihood",
+    "show": "derive.cli.show",
+    "report": "derive.cli.report",
 }
 
 EXAMPLES = """\b

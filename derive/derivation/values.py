@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -41,8 +42,18 @@ def named(name: str, variables: Sequence[t.Var]) -> t.Var | None:
     return None
 
 
+def as_data(term: t.Term) -> t.Term:
+    """Outside an expectation, a random variable is just the value that it took."""
+    if any(isinstance(part, t.Expect | t.Covariance) for part in term.walk()):
+        return term
+    return t.instantiate(
+        term, {variable: replace(variable, law=None) for variable in t.variables(term) if variable.law}
+    )
+
+
 def evaluate(term: t.Term, values: Mapping[str, Any]) -> Any:
     """A float or an array. Values for names that the term does not use are ignored."""
+    term = as_data(term)
     variables = t.variables(term)
     found = {variable.name: value for name, value in values.items() if (variable := named(name, variables))}
     value = value_at(term, found)

@@ -45,12 +45,17 @@ class Topic:
     lecture: str  # the key in `LECTURES` of the lecture that it mostly follows
 
     @cached_property
+    def by_name(self) -> dict[str, Derivation]:
+        """Each derivation, by the name of the function that makes it."""
+        return {build.__name__: build() for build in self._module.DERIVATIONS}
+
+    @property
     def derivations(self) -> tuple[Derivation, ...]:
-        return tuple(build() for build in self._module.DERIVATIONS)
+        return tuple(self.by_name.values())
 
     @cached_property
     def example(self) -> Example:
-        return self._module.example()
+        return self._module.example(self.by_name)
 
     @property
     def _module(self) -> Any:

@@ -28,11 +28,12 @@ _TEMPLATES = {
     "binomial": r"\binom{#}{#}",
     "delta": r"\delta_{#,#}",
 }
+_BOLD_GREEK = re.compile(r"\\mathbf(?=\{\\[A-Za-z]+\})")  # \mathbf leaves a small Greek letter as it is
 _TALL = re.compile(r"\\(frac|sum|prod|int|begin|left|binom)")
 
 
 def to_latex(term: Term) -> str:
-    return _print(term)[0]
+    return _BOLD_GREEK.sub(r"\\boldsymbol", _print(term)[0])
 
 
 def _bracket(text: str, brackets: str = "()") -> str:
@@ -94,6 +95,8 @@ def _print(term: Term) -> Printed:
             return _product(factors)
         case a.Div(numerator, denominator):
             return rf"\frac{{{to_latex(numerator)}}}{{{to_latex(denominator)}}}", FACTOR
+        case a.Pow(a.Apply("sin" | "cos" | "tan" as function, (angle,)), Num(2 | 3 | 4 as count)):
+            return rf"\{function}^{{{count}}}" + _bracket(to_latex(angle)), FACTOR
         case a.Pow(base, exponent):
             raised = str(exponent.value) if isinstance(exponent, Num) else to_latex(exponent)
             return f"{_at_least(base, ATOM)}^{{{raised}}}", SCRIPTED

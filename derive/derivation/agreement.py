@@ -1,0 +1,149 @@
+"""`derive.assert_agrees`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from derive import terms as t
+from derive.derivation.model import Derivation, Result
+from derive.derivation.reading import directives, read, with_reals_declared
+from derive.derivation.values import as_data, named
+from derive.evaluate import sample_points, value_at
+
+_POINTS = 24
+_FEWEST_POINTS = 4  # a formula that is defined at fewer has not been put to a test
+
+
+@dataclass(frozen=True)
+class _Comparison:
+    function: Callable[..., Any]
+    formulas: dict[str, t.Term]
+    arguments: dict[str, t.Term]
+    rtol: float
+    atol: float
+
+
+def assert_agrees(
+    function: Callable[..., Any],
+    formula: str | Derivation,
+    args: Sequence[str],
+    given: Iterable[str] = (),
+    *,
+    result: str | None = None,
+    rtol: float = 1e-8,
+    atol: float = 1e-12,
+) -> None:
+    r"""Raise `AssertionError`, with a small counterexample, unless the function computes the formula.
+
+    The function gets a NumPy value for each of `args`, in order. Each is a name, or LaTeX such as `\sigma^2`.
+    Of a derivation with several results, `result` picks one; without it, the function returns them all, in a tuple or
+    a dictionary. An entry may be off by `atol`, plus `rtol` times the largest entry. A wrong call raises `ValueError`.
+    """
+    __tracebackhide__ = True  # pytest then points at the caller
+    if isinstance(formula, Derivation):
+        known = [*formula.given, *directives(given)]
+        formulas = {found.key or found.left: _reread(found, known) for found in _chosen(formula, result)}
+    else:
+        known = with_reals_declared(formula, directives(given))
+        formulas = {"": read(formula, known)}
+    terms = {key: as_data(term) for key, (term, _) in formulas.items()}
+    variables = t.variables(*terms.values())
+    arguments, assumptions = {}, [relation for _, found in formulas.values() for relation in found]
+    for name in directives(args):
+        argument, found = (variable, ()) if (variable := named(name, variables)) else _argument(name, known)
+        arguments[name] = argument
+        assumptions += found
+    _require_determined(variables, arguments)
+    comparison = _Comparison(function, terms, arguments, rtol, atol)
+    compared = 0
+    wanted = [variable for variable in t.variables(*terms.values(), *arguments.values()) if not variable.law]
+    for point in sample_points(wanted, tuple(dict.fromkeys(assumptions)), _POINTS):
+        compared += _compare_at(point, comparison)
+    if compared < _FEWEST_POINTS:
+        raise ValueError(f"the formula has a value at only {compared} of the points tried: say more in `given`")
+
+
+def _chosen(derivation: Derivation, key: str | None) -> list[Result]:
+    chosen = [found for found in derivation.results if key in (None, found.key)]
+    if not chosen:
+        keys = ", ".join(found.key for found in derivation.results if found.key)
+        raise ValueError(f"the derivation has no result “{key}”" + (f"; it has: {keys}" if keys else ""))
+    return chosen
+
+
+def _reread(result: Result, given: Sequence[str]) -> tuple[t.Term, tuple[t.Relation, ...]]:
+    """As printed, so that it shares its variables with the arguments and the assumptions."""
+    return read(t.to_latex(result.term), given)
+
+
+def _argument(name: str, given: Sequence[str]) -> tuple[t.Term, tuple[t.Relation, ...]]:
+    term, assumptions = read(name, given)
+    return as_data(term), assumptions
+
+
+def _require_determined(variables: list[t.Var], arguments: dict[str, t.Term]) -> None:
+    passed = set(t.variables(*arguments.values()))
+    missing = [t.to_latex(v).replace("#", "n") for v in variables if v not in passed and not v.law]
+    if missing:
+        raise ValueError(f"the formula depends on {', '.join(missing)}, which `args` does not name")
+
+
+def _compare_at(point: dict[str, Any], comparison: _Comparison) -> bool:
+    """Whether the formula has a value there."""
+    __tracebackhide__ = True
+    try:
+        expected = {key: np.asarray(value_at(term, point)) for key, term in comparison.formulas.items()}
+        values = {name: _passed(term, point) for name, term in comparison.arguments.items()}
+    except ValueError:
+        return False
+    place = ", ".join(f"{name} = {_shown(value)}" for name, value in values.items()) or "no arguments"
+    name = getattr(comparison.function, "__name__", "<lambda>").replace("<lambda>", "the function")
+    try:
+        returned = comparison.function(*values.values())
+    except Exception as error:
+        raise AssertionError(f"at {place}\n  {name} raised {error!r}, where the formula has a value") from error
+    for (key, wanted), got in zip(expected.items(), _parts(returned, list(expected)), strict=True):
+        if not _close(got, wanted, comparison):
+            label = f" for {key}" if len(expected) > 1 else ""
+            raise AssertionError(
+                f"at {place}\n  {name} gives {_shown(got)}{label}\n  the formula gives {_shown(wanted)}"
+            )
+    return True
+
+
+def _passed(term: t.Term, point: dict[str, Any]) -> Any:
+    """A fresh copy, which the function may change. A whole number stays one, so that it can be a size."""
+    value = point[term.name] if isinstance(term, t.Var) else value_at(term, point)
+    return value if isinstance(value, int) else np.array(value)[()]
+
+
+def _parts(returned: Any, keys: list[str]) -> list[Any]:
+    if isinstance(returned, Mapping) and all(key in returned for key in keys):
+        return [returned[key] for key in keys]
+    if len(keys) == 1:
+        return [returned]
+    if isinstance(returned, tuple | list | np.ndarray) and np.iterable(returned) and len(returned) == len(keys):
+        return list(returned)
+    raise AssertionError(f"the function must return {len(keys)} results ({', '.join(keys)}), not {returned!r}")
+
+
+def _close(got: Any, wanted: np.ndarray, comparison: _Comparison) -> bool:
+    """Axes of length 1 do not count, and nothing is broadcast."""
+    with suppress(TypeError, ValueError):
+        values, wanted = np.asarray(got, dtype=complex).squeeze(), wanted.squeeze()
+        allowed = comparison.atol + comparison.rtol * np.abs(wanted).max()
+        return values.shape == wanted.shape and bool((np.abs(values - wanted) <= allowed).all())
+    return False
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_shown, value)) + "]"
+    return f"{value:.12g}" if isinstance(value, float) else repr(value)

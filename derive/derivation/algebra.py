@@ -1,0 +1,285 @@
+"""Rewrites of sums, products and logarithms. None is trusted: the checker judges each step that they make."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import product
+
+from derive import terms as t
+from derive.derivation.arranging import (
+    Monomial,
+    Rewrite,
+    everywhere,
+    neat,
+    replaced,
+    summands,
+    total,
+    transposed,
+    visible_parts,
+)
+
+
+def then(*rewrites: Rewrite) -> Rewrite:
+    """One after another, as a single step."""
+
+    def rewrite(term: t.Term) -> t.Term:
+        for each in rewrites:
+            term = each(term)
+        return term
+
+    return rewrite
+
+
+def definition_of(*names: t.Term) -> Rewrite:
+    """Write out these defined names, or with none given, each that shows."""
+
+    def rule(term: t.Term) -> t.Term:
+        return term.value if isinstance(term, t.Named) and (not names or term in names) else term
+
+    return everywhere(rule)
+
+
+def recognised(name: t.Term) -> Rewrite:
+    """Put a defined name in the place of its value. With m = S / N, the sum S becomes N m."""
+    assert isinstance(name, t.Named)
+    value = neat(name.value)
+    parts = Monomial.of(value)
+    cores = parts.matrices or [base for base, exponent in parts.powers.items() if exponent == 1][-1:]
+    core = t.mul(*cores)
+    scale = parts.scalar() if parts.matrices else neat(t.Div(value, core))
+    return using(core, neat(t.div(name, scale)))
+
+
+def using(old: t.Term, new: t.Term) -> Rewrite:
+    """Replace a term, or a run of factors in a product of matrices."""
+    run = Monomial.of(old).matrices if old.shape else list(old.children) if isinstance(old, t.Mul) else []
+
+    def in_product(term: t.Term) -> t.Term:
+        if isinstance(term, t.Mul) and len(run) > 1:
+            for start in range(len(term.factors)):
+                if list(term.factors[start : start + len(run)]) == run:
+                    return t.mul(*term.factors[:start], new, *term.factors[start + len(run) :])
+        return term
+
+    return lambda term: everywhere(in_product)(replaced(neat(term), old, new))
+
+
+def multiplied_out(term: t.Term) -> t.Term:
+    """Brackets opened, also under sums, integrals and expectations, but not inside functions or denominators."""
+    return total(map(neat, _opened(term)), term.shape)
+
+
+def _opened(term: t.Term) -> list[t.Term]:
+    match term:
+        case t.Add(parts):
+            return [piece for part in parts for piece in _opened(part)]
+        case t.Mul(factors):
+            return [t.Mul(choice) for choice in product(*map(_opened, factors))]
+        case t.Div(numerator, denominator):
+            return [t.Div(part, denominator) for part in _opened(numerator)]
+        case t.Pow(t.Add() as base, t.Num(count)) if count in (2, 3, 4):
+            return _opened(t.Mul((base,) * int(count)))
+        case t.Transpose(t.Add() as matrix):
+            parts_ = map(Monomial.of, _opened(matrix))
+            return [t.mul(part.scalar(), *map(transposed, reversed(part.matrices))) for part in parts_]
+        case t.Sum(variable, body, low, high) | t.Integral(variable, body, low, high):
+            return [type(term)(variable, multiplied_out(body), low, high)]
+        case t.Expect(body):
+            return [t.Expect(multiplied_out(body))]
+    return [term]
+
+
+def _number_inside(term: t.Term) -> t.Term:
+    if isinstance(term, t.Mul) and len(term.factors) == 2 and isinstance(term.factors[0], t.Num):
+        return t.add(*[t.mul(term.factors[0], part) for part in summands(term.factors[1])])
+    return term
+
+
+# A bracket that has only a sign or a number before it, opened.
+signs_spread = everywhere(_number_inside)
+
+
+def is_random(term: t.Term) -> bool:
+    if isinstance(term, t.Var):
+        return term.law is not None
+    return not isinstance(term, t.Expect | t.Covariance) and any(map(is_random, term.children))
+
+
+def _linear(term: t.Term) -> t.Term:
+    match term:
+        case t.Expect(body):
+            return _spread(body, is_random, _expected)
+        case t.Sum(variable, body, low, high) if high != t.INFINITY:
+            return _spread(body, _uses(variable), lambda part: _summed(t.Sum(variable, part, low, high)))
+        case t.Integral(variable, body, low, high):
+            return _spread(body, _uses(variable), lambda part: t.Integral(variable, part, low, high))
+    return term
+
+
+def _summed(term: t.Sum) -> t.Term:
+    if term.body == t.ONE:
+        return neat(t.add(term.high, t.neg(term.low), t.ONE))
+    if isinstance(term.body, t.Transpose):
+        return t.Transpose(t.Sum(term.variable, term.body.matrix, term.low, term.high))
+    return term
+
+
+def _uses(variable: t.Var) -> Callable[[t.Term], bool]:
+    return lambda term: variable in term.free
+
+
+def _expected(term: t.Term) -> t.Term:
+    if isinstance(term, t.Sum):
+        return t.Sum(term.variable, _expected(term.body), term.low, term.high)
+    return t.Expect(term) if is_random(term) else term
+
+
+def _spread(body: t.Term, varies: Callable[[t.Term], bool], operator: Rewrite) -> t.Term:
+    """The operator on each term of the body, with the constant factors outside."""
+    parts = []
+    for summand in summands(neat(body)):
+        monomial = Monomial.of(summand)
+        inside = {base: exponent for base, exponent in monomial.powers.items() if varies(base)}
+        outside = Monomial(monomial.coefficient, {b: e for b, e in monomial.powers.items() if b not in inside})
+        scalars, matrices = Monomial(Fraction(1), inside).term(), monomial.matrices
+        if not matrices and list(inside.values()) == [1] and isinstance(scalars, t.Mul):
+            scalars, matrices = t.ONE, list(scalars.factors)
+        places = [place for place, matrix in enumerate(matrices) if varies(matrix)]
+        first, last = (places[0], places[-1] + 1) if places else (0, 0)
+        middle = operator(t.mul(scalars, *matrices[first:last]))
+        parts.append(t.mul(outside.term(), *matrices[:first], middle, *matrices[last:]))
+    return t.add(*parts)
+
+
+# Sums, integrals and expectations taken term by term, with constant factors outside.
+by_linearity = everywhere(_linear)
+
+
+def under_one_sum(term: t.Term) -> t.Term:
+    """Sums over one range, with their factors, as a single sum."""
+    first = next(part for part in visible_parts(term) if isinstance(part, t.Sum))
+
+    def summand(part: t.Term) -> t.Term:
+        return t.substitute(part.body, {part.variable: first.variable}) if isinstance(part, t.Sum) else part
+
+    return t.Sum(first.variable, everywhere(summand)(term), first.low, first.high)
+
+
+def scalars_out(term: t.Term) -> t.Term:
+    """A sum's constant scalar factors taken outside it. Constant matrices stay."""
+    assert isinstance(term, t.Sum)
+    parts = Monomial.of(term.body)
+    constants = {base: parts.powers.pop(base) for base in list(parts.powers) if term.variable not in base.free}
+    body = Monomial(Fraction(1), parts.powers, parts.matrices).term()
+    return neat(t.mul(Monomial(parts.coefficient, constants).term(), t.Sum(term.variable, body, term.low, term.high)))
+
+
+def _exchanged(term: t.Term) -> t.Term:
+    if isinstance(term, t.Sum) and isinstance(inner := neat(term.body), t.Sum | t.Mul):
+        if any(isinstance(part, t.Sum) for part in visible_parts(inner)):
+            inner = under_one_sum(inner)
+            assert isinstance(inner, t.Sum)
+            return t.Sum(inner.variable, t.Sum(term.variable, inner.body, term.low, term.high), inner.low, inner.high)
+    return term
+
+
+def _picked(term: t.Term) -> t.Term:
+    if isinstance(term, t.Sum):
+        for base in Monomial.of(term.body).powers:
+            if isinstance(base, t.Apply) and base.function == "delta" and term.variable in base.arguments:
+                (other,) = set(base.arguments) - {term.variable}
+                return t.substitute(replaced(term.body, base, t.ONE), {term.variable: other})
+    return term
+
+
+sums_exchanged = everywhere(_exchanged)
+deltas_summed = everywhere(_picked)
+
+
+def _logs_of(term: t.Term) -> list[t.Term]:
+    """The terms whose sum is the logarithm of this one."""
+    match term:
+        case t.ONE:
+            return []
+        case t.Apply("exp", (exponent,)) | t.Pow(t.E, exponent):
+            return list(summands(exponent))
+        case t.Product(variable, body, low, high):
+            return [t.Sum(variable, t.apply("log", body), low, high)]
+        case t.Mul(factors) if term.free and not any(factor.shape for factor in factors):
+            constants = t.mul(*[factor for factor in factors if not factor.free])
+            return [log for factor in (constants, *[f for f in factors if f.free]) for log in _logs_of(factor)]
+        case t.Div(numerator, denominator):
+            return [*_logs_of(numerator), *map(t.neg, _logs_of(denominator))]
+        case t.Apply("sqrt", (base,)):
+            return [t.mul(t.HALF, log) for log in _logs_of(base)]
+        case t.Pow(base, exponent) if not (exponent == t.TWO and isinstance(base, t.Var | t.Member)):
+            return [t.mul(exponent, log) for log in _logs_of(base)]
+    return [t.apply("log", term)]
+
+
+def logs_split(term: t.Term) -> t.Term:
+    """The logarithm of a product as a sum. A square such as σ² stays whole, as σ might be negative."""
+
+    def rule(part: t.Term) -> t.Term:
+        if isinstance(part, t.Apply) and part.function == "log":
+            return t.add(*_logs_of(part.arguments[0]))
+        return part
+
+    return then(everywhere(rule), signs_spread)(term)
+
+
+def _written_out(term: t.Term) -> t.Term:
+    if not isinstance(term, t.Density):
+        return term
+    x = term.point
+    match term.law.name, term.law.parameters:
+        case "Normal", (mean, spread):
+            return _normal(x if mean == t.zeros(mean.shape) else t.sub(x, mean), spread)
+        case "Bernoulli", (p,):
+            return t.mul(t.Pow(p, x), t.Pow(t.sub(t.ONE, p), t.sub(t.ONE, x)))
+        case "Binomial", (n, p):
+            return t.mul(t.apply("binomial", n, x), t.Pow(p, x), t.Pow(t.sub(t.ONE, p), t.sub(n, x)))
+        case "Poisson", (rate,):
+            return t.Div(t.mul(t.Pow(rate, x), _decay(rate)), t.apply("factorial", x))
+        case "Exponential", (rate,):
+            return t.mul(rate, _decay(t.mul(rate, x)))
+        case "Gamma", (shape, rate):
+            front = t.Div(t.Pow(rate, shape), t.apply("gamma", shape))
+            return t.mul(front, t.Pow(x, t.sub(shape, t.ONE)), _decay(t.mul(rate, x)))
+        case "Beta", (a, b):
+            return t.Div(
+                t.mul(t.Pow(x, t.sub(a, t.ONE)), t.Pow(t.sub(t.ONE, x), t.sub(b, t.ONE))), t.apply("beta", a, b)
+            )
+    return term
+
+
+def _decay(exponent: t.Term) -> t.Term:
+    return t.apply("exp", t.neg(exponent))
+
+
+def _normal(gap: t.Term, spread: t.Term) -> t.Term:
+    turn = t.mul(t.TWO, t.PI)
+    if not gap.shape:
+        return t.Div(_decay(t.Div(t.power(gap, 2), t.mul(t.TWO, spread))), t.apply("sqrt", t.mul(turn, spread)))
+    volume = t.mul(t.Pow(turn, t.Div(gap.shape[0], t.TWO)), t.apply("sqrt", t.Det(spread)))
+    return t.Div(_decay(t.mul(t.HALF, t.transpose(gap), t.inverse(spread), gap)), volume)
+
+
+# Each named density by its formula, which holds on its support.
+densities_written = everywhere(_written_out)
+
+
+def log_of(product: t.Term) -> t.Term:
+    """The logarithm of a product of densities, as a sum of simple terms."""
+    return then(logs_split, densities_written, logs_split, by_linearity)(t.apply("log", product))
+
+
+def _covariance(term: t.Term) -> t.Term:
+    if not isinstance(term, t.Covariance):
+        return term
+    left, right = (t.sub(side, t.Expect(side)) for side in (term.left, term.right))
+    return t.Expect(t.mul(left, t.transpose(right)))
+
+
+covariances_written = everywhere(_covariance)

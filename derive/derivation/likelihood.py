@@ -1,0 +1,160 @@
+"""`derive.maximum_likelihood`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from derive import terms as t
+from derive.derivation.algebra import by_linearity, densities_written, logs_split
+from derive.derivation.arranging import neat
+from derive.derivation.maxima import maximise
+from derive.derivation.model import Derivation, NoClosedForm
+from derive.derivation.reading import declaration, directives, read, with_reals_declared
+from derive.derivation.values import named
+from derive.derivation.working import Working
+
+_SQUARE = re.compile(r"(.+)\^\s*(?:2|\{\s*2\s*\})\s*")
+_FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+
+
+def maximum_likelihood(
+    density: str, data: str | Sequence[str], parameters: Sequence[str], given: Iterable[str] = ()
+) -> Derivation:
+    r"""Derive the maximum-likelihood estimates of a density's parameters, from N independent samples.
+
+    `density` is that of one sample, in LaTeX, and `data` names the sample, or lists the names that it is made of.
+    A parameter is a name, or the square of one, as in `\sigma^2`. The result's `is_maximum` says whether the stationary
+    point was shown to be the maximum. Raises `NoClosedForm` where none is found, and `ValueError` for bad input.
+    """
+    observed, parameters = directives(data), directives(parameters)
+    if not observed or not parameters:
+        raise ValueError("name the data, and at least one parameter")
+    work = Working("Maximum likelihood", with_reals_declared(density, directives(given)))
+    term, assumptions = read(density, work.given)
+    if term.shape:
+        raise ValueError(f"a density is a scalar, but this is {t.describe(term.shape)}")
+    term = t.unfold(term)
+    samples = [_find(name, term, "the data", work.given) for name in observed]
+    assumptions += tuple(found for sample in samples for found in read(sample.name, work.given)[1])
+    unknowns = []
+    for name in parameters:
+        unknown, term = _parameter(name, term)
+        unknowns.append(unknown)
+    if len({*samples, *unknowns}) < len(samples) + len(unknowns):
+        raise ValueError("a name is given twice among the data and the parameters")
+    work.assumptions = tuple(relation for relation in assumptions if relation.free.isdisjoint(samples))
+    ranges = {sample: _bounded(sample, term, assumptions) for sample in samples}
+    _require_fixed_range(ranges.values(), unknowns)
+    name = _log_likelihood(work, term, ranges)
+    estimates, shown = maximise(work, name, work.term, unknowns)
+    for key, estimate in zip(parameters, estimates, strict=True):
+        work.keep_definition(estimate, key)
+    return work.done(_conclusion(unknowns, shown), shown)
+
+
+def _find(name: str, density: t.Term, role: str, given: Sequence[str] = ()) -> t.Var:
+    variables = [variable for variable in t.variables(density) if variable in density.free]
+    found: t.Term | None = named(name, variables)
+    if found is None and given:  # a uniform density does not mention its sample
+        with suppress(ValueError):
+            found = read(name, given)[0]
+    if not isinstance(found, t.Var) or found.over or found.law:
+        names = ", ".join(t.to_latex(variable) for variable in variables if not variable.over and not variable.law)
+        raise ValueError(f"{role} “{name}” is not a plain variable of the density, which has: {names or 'none'}")
+    return found
+
+
+def _parameter(name: str, density: t.Term) -> tuple[t.Var, t.Term]:
+    """The unknown, and the density in terms of it."""
+    square = _SQUARE.fullmatch(name)
+    variable = _find(square[1] if square else name, density, "the parameter")
+    if variable.domain.integer:
+        raise NoClosedForm(f"no closed form was found for {name}: it is an integer, so it has no stationary point")
+    if not square:
+        return variable, density
+    if variable.dims:
+        raise ValueError(f"the parameter “{name}” is the square of a matrix: name the matrix itself")
+    unknown = t.Var(variable.name + "^2", domain=t.POSITIVE)
+    return unknown, neat(t.substitute(density, {variable: t.apply("sqrt", unknown)}))
+
+
+def _bounded(sample: t.Var, density: t.Term, assumptions: Sequence[t.Relation]) -> t.Domain:
+    """The sample's range, with the bounds that are assumed of it, and the support of a named law."""
+    domain = sample.domain
+    for part in density.walk():
+        if isinstance(part, t.Density) and part.point == sample and domain in (t.REALS, t.INTEGERS):
+            domain = _support(part.law) or domain
+    for relation in assumptions:
+        for op, side, bound in (
+            (relation.op, *relation.children),
+            (_FLIPPED.get(relation.op), *relation.children[::-1]),
+        ):
+            if side == sample and sample not in bound.free and op in _FLIPPED:
+                strict = op in "<>"
+                if strict and domain.integer and isinstance(bound, t.Num) and bound.value.denominator == 1:
+                    bound, strict = t.number(bound.value + (1 if op == ">" else -1)), False
+                if op.startswith(">"):
+                    domain = replace(domain, low=bound, low_open=strict)
+                else:
+                    domain = replace(domain, high=bound, high_open=strict)
+    return domain
+
+
+def _support(law: t.Law) -> t.Domain | None:
+    first, last = law.parameters[0], law.parameters[-1]
+    return {
+        "Bernoulli": t.Domain(True, t.ZERO, t.ONE),
+        "Binomial": t.Domain(True, t.ZERO, first),
+        "Poisson": t.COUNTS,
+        "Exponential": t.NONNEGATIVE,
+        "Gamma": t.POSITIVE,
+        "Beta": t.UNIT_INTERVAL,
+        "Uniform": t.Domain(False, first, last),
+    }.get(law.name)
+
+
+def _require_fixed_range(ranges: Iterable[t.Domain], unknowns: list[t.Var]) -> None:
+    for domain in ranges:
+        for unknown in domain.free.intersection(unknowns):
+            raise NoClosedForm(
+                f"no closed form was found for {t.to_latex(unknown)}: it bounds the data, so the likelihood is "
+                "largest on a boundary, such as the least or the greatest sample, and not at a stationary point"
+            )
+
+
+def _log_likelihood(work: Working, density: t.Term, ranges: dict[t.Var, t.Domain]) -> t.Named:
+    """Declare the samples, and bring their log-likelihood to a sum of simple terms."""
+    taken = {variable.name for part in density.walk() for variable in t.variables(part)}
+    taken |= {variable.name for variable in t.variables(*ranges, *ranges.values(), *work.assumptions)}
+    size = t.size(_unused(("N", "M", "K", "L", "T"), taken))
+    index = t.index(_unused(("n", "i", "j", "m", "l"), taken))
+    members: dict[t.Var, t.Term] = {}
+    for sample, domain in ranges.items():
+        family = replace(sample, name=sample.name + "^{(#)}", domain=domain, over=(t.Range(index, t.ONE, size),))
+        work.declare(declaration(family))
+        members[sample] = t.Member(family, (index,))
+    likelihood = t.apply("log", t.Product(index, t.substitute(density, members), t.ONE, size))
+    name = work.define(_unused((r"\ell", r"\Lambda", "J"), taken), likelihood)
+    work.start(name)
+    work.step("the log-likelihood of independent samples", likelihood)
+    work.step("the logarithm of a product is a sum", logs_split)
+    work.step("write out the density", densities_written)
+    work.step("take the logarithm of each factor", logs_split)
+    work.step("sum term by term", by_linearity)
+    return name
+
+
+def _unused(names: Sequence[str], taken: set[str]) -> str:
+    return next((name for name in names if name not in taken), names[0] + "_{0}")
+
+
+def _conclusion(unknowns: list[t.Var], shown: bool) -> str:
+    if not shown:
+        return "This is a stationary point of the likelihood. It was not shown to be a maximum."
+    bounded = any(unknown.domain != t.REALS or unknown.traits for unknown in unknowns)
+    return "This was shown to be the maximum of the likelihood" + (
+        ", where it lies in the allowed range." if bounded else "."
+    )

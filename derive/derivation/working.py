@@ -1,0 +1,101 @@
+"""A derivation while it is being written. Each step is printed, read back and put to the checker."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from derive import terms as t
+from derive.derivation.arranging import Rewrite
+from derive.derivation.model import Citation, Derivation, Result, Step
+from derive.derivation.reading import in_words, read
+from derive.judge.verdicts import judge_claim
+from derive.meaning import read_claim
+from derive.meaning.errors import ReadingError
+
+_SIGNS = {"=": "=", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
+
+
+class Working:
+    def __init__(self, title: str, given: Iterable[str], citation: Citation | None = None) -> None:
+        self.title, self.citation = title, citation
+        self.given = list(given)
+        self.words = [in_words(directive) for directive in self.given]
+        self.steps: list[Step] = []
+        self.results: list[Result] = []
+        self.assumptions: tuple[t.Relation, ...] = ()
+        self.head = ""  # where the present chain of steps began
+        self.term: t.Term = t.ZERO  # and where it has got to
+        self._text = ""
+        self._op, self._continues = "=", False
+
+    def read(self, latex: str) -> t.Term:
+        return read(latex, self.given)[0]
+
+    def variable(self, name: str) -> t.Var:
+        found = self.read(name)
+        assert isinstance(found, t.Var)
+        return found
+
+    def declare(self, directive: str) -> None:
+        self.given.append(directive)
+        self.words.append(in_words(directive))
+
+    def define(self, name: str, value: t.Term) -> t.Named:
+        """Name a term that has been computed. The name is introduced by a step, so it is not among the assumptions."""
+        named = t.Named(name, value)
+        self.given.append(f"let {t.to_latex(named)} = {t.to_latex(value)}")
+        return named
+
+    def start(self, source: t.Term | str, as_written: bool = False) -> t.Term:
+        """Begin a chain. Reading opens a defined function under a sum or an integral, unless it is `as_written`."""
+        self.term = self.read(source) if isinstance(source, str) else source
+        self.head = self._text = source if as_written and isinstance(source, str) else t.to_latex(self.term)
+        self._op, self._continues = "=", False
+        return self.term
+
+    def step(self, reason: str, change: Rewrite | t.Term, op: str = "=") -> t.Term:
+        """Go on to another form of the term. A rewrite that changes nothing makes no step."""
+        after = change if isinstance(change, t.Term) else change(self.term)
+        text = t.to_latex(after)
+        if text != self._text:
+            verdict = self._verdict(t.Relation(op, self.term, after), f"{self._text} {_SIGNS[op]} {text}")
+            self.steps.append(Step(self._text, _SIGNS[op], text, reason, verdict, self._continues))
+            self._continues = True
+        self.term, self._text, self._op = after, text, self._op if op == "=" else op
+        return after
+
+    def keep(self, key: str = "") -> t.Term:
+        """Make the present chain a result."""
+        self.results.append(Result(self.head, _SIGNS[self._op], self.term, key))
+        return self.term
+
+    def keep_definition(self, name: t.Named, key: str = "") -> None:
+        self.results.append(Result(t.to_latex(name), "=", name.value, key))
+
+    def solve(self, name: t.Named, left: t.Term, right: t.Term, reason: str, show_equation: bool = True) -> bool:
+        """Present a computed name as the solution of an equation, and say whether the equation then holds.
+
+        A definition holds trivially, so the step that states it takes the verdict on the equation.
+        """
+        equation = t.Relation("=", left, right)
+        verdict = self._verdict(equation, t.to_latex(equation))
+        if verdict not in ("proved", "tested"):
+            return False
+        if show_equation:
+            self.steps.append(Step(t.to_latex(left), "=", t.to_latex(right), reason, verdict))
+            reason = f"solve for ${t.to_latex(name)}$"
+        self.steps.append(Step(t.to_latex(name), "=", t.to_latex(name.value), reason, verdict))
+        self.start(name)
+        self.term, self._text, self._continues = name.value, t.to_latex(name.value), True
+        return True
+
+    def done(self, conclusion: str = "", is_maximum: bool = False) -> Derivation:
+        parts = tuple(self.given), tuple(self.words), tuple(self.steps), tuple(self.results)
+        return Derivation(self.title, *parts, conclusion, self.citation, is_maximum)
+
+    def _verdict(self, relation: t.Relation, latex: str) -> str:
+        try:
+            claim = read_claim(latex, self.given)
+        except ReadingError:  # a user's names can clash with the printer's notation
+            claim = t.Claim(relation, self.assumptions)
+        return judge_claim(claim).verdict
