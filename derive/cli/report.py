@@ -1,0 +1,136 @@
+"""`derive report`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from derive.cli.console import ProgressBar, complain
+from derive.report.plain import mistyped_directives, visible
+
+EXAMPLES = """\b
+Examples:
+  derive report -o reports           a sheet for each lecture, and the errata
+  derive report bias --pdf           one topic; derive show lists them
+  derive report crowley --exercise   a lecture, with the steps left blank
+  derive report notes.tex --pdf      your own notes
+
+Exit status: 0 if every sheet was made, even one that shows mistakes, and 2 if not.
+"""
+ERRATA = "errata"
+
+
+class _Sheet(NamedTuple):
+    stem: str
+    write: Callable[[bool], str]  # its LaTeX, as an exercise or not
+
+
+@click.command("report", epilog=EXAMPLES)
+@click.argument("names", nargs=-1, metavar="[TOPIC|FILE]...")
+@click.option(
+    "-o",
+    "--output",
+    "folder",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="reports",
+    metavar="DIR",
+    help="Write into this folder (default: reports).",
+)
+@click.option("--pdf", is_flag=True, help="Also compile each sheet with pdflatex.")
+@click.option("--exercise", is_flag=True, help="Leave the steps blank.")
+def command(names: tuple[str, ...], folder: Path, pdf: bool, exercise: bool) -> int:
+    """Write sheets to hand out, as standalone LaTeX.
+
+    Name a lecture (crowley, shimodaira), one of their topics, errata, or a document of your own.
+    """
+    from derive.lectures import LECTURES
+    from derive.report.sheets.compiling import TexError, compile_sheet, find_pdflatex
+
+    sheets = _sheets(names or (*map(str.lower, LECTURES), ERRATA))
+    written, failed = {}, False
+    for sheet in sheets:
+        path = folder / f"{sheet.stem}{'-exercise' * exercise}.tex"
+        try:
+            _refuse_to_replace(path)
+            written[path] = sheet.write(exercise)
+        except click.ClickException as error:
+            complain(error.message)
+            failed = True
+        else:
+            _save(path, written[path].encode())
+    if pdf:
+        try:
+            find_pdflatex()
+        except TexError as error:
+            raise click.ClickException(str(error)) from None
+        for path, latex in written.items():
+            try:
+                _save(path.with_suffix(".pdf"), compile_sheet(latex).pdf)
+            except TexError as error:
+                complain(f"{path}: {error}")
+                failed = True
+    return 2 if failed else 0
+
+
+def _sheets(names: tuple[str, ...]) -> list[_Sheet]:
+    """What each name stands for. A wrong one is refused before any work is done."""
+    from derive.lectures import LECTURES, TOPICS
+    from derive.report.sheets.errata import errata_sheet
+    from derive.report.sheets.lectures import lecture_sheet, topic_sheet
+
+    known: dict[str, Callable[[bool], str]] = {name.lower(): partial(lecture_sheet, name) for name in LECTURES}
+    known |= {ERRATA: errata_sheet, **{name: partial(topic_sheet, topic) for name, topic in TOPICS.items()}}
+    sheets, files = {}, dict[str, str]()
+    for name in names:
+        if name.lower() in known:
+            sheets[name.lower()] = known[name.lower()]
+        elif os.path.isfile(name):
+            stem = f"{Path(name).stem}-sheet"
+            if not os.path.samefile(files.setdefault(stem, name), name):
+                raise click.UsageError(f"{files[stem]} and {name} would both be written to {stem}.tex")
+            sheets[stem] = partial(_notes_sheet, name)
+        elif os.path.isdir(name):
+            raise click.UsageError(f"{name} is a folder: name a document in it, or give it to -o")
+        else:
+            raise click.UsageError(f"{name}: no such file or topic; the topics are {', '.join(known)}")
+    return [_Sheet(*entry) for entry in sheets.items()]
+
+
+def _notes_sheet(name: str, exercise: bool) -> str:
+    from derive.cli.inputs import Gatherer
+    from derive.judge.cache import Cache
+    from derive.judge.pool import Pool
+    from derive.judge.run import run
+    from derive.report.sheets.notes import notes_sheet
+    from derive.settings import SettingsError
+
+    gatherer = Gatherer((), ())
+    try:
+        gatherer.add_path(name)
+    except SettingsError as error:
+        raise click.ClickException(str(error)) from None
+    # NumPy is loaded by now, and its threads make a fork unsafe.
+    with closing(Pool(fork=False)) as pool, closing(ProgressBar()) as progress:
+        outcome = run(gatherer.inputs, pool, Cache(), False, progress)
+    if errors := gatherer.notes + gatherer.errors + outcome.errors + mistyped_directives(outcome.reports):
+        raise click.ClickException(errors[0])
+    return notes_sheet(os.path.basename(name), outcome.reports, exercise)
+
+
+def _refuse_to_replace(path: Path) -> None:
+    from derive.report.sheets.page import FIRST_LINE
+
+    if path.is_file() and (text := path.read_bytes()) and not text.startswith(FIRST_LINE.encode()):
+        raise click.ClickException(f"{path} is not a sheet of ours, so it was left alone: choose another folder with -o")
+
+
+def _save(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+    click.echo(visible(str(path)))
