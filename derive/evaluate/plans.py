@@ -17,7 +17,7 @@ _GENERIC_MOODS = (
     *(Mood.POSITIVE, Mood.NEGATIVE, Mood.MIXED, Mood.FRACTIONS),
     *(Mood.MIXED, Mood.MIXED, Mood.ABOVE_ONE, Mood.MIXED),
 )
-_GENERIC_SIZES = (2, 2, 3, 2, 2, 4, 2, 3)
+_GENERIC_SIZES = (2, 2, 3, 2, 4, 2, 2, 3)
 _SCALES = (1, -2, 100, -30, 2, 9, -6, 30, 4, -100, 300, -1)
 _WIDER_SCALES = (1, -1, 2, 0, 3)
 _GENTLE_SCALES = (1, -1, 2, -2, 3)
@@ -61,7 +61,7 @@ class Plan:
         return self.point(f"simple {turn}", Style(Mood.SIMPLE), least, spread)
 
     def special(self, gentle: bool, large: bool) -> Iterator[Point]:
-        """Without end. Each round has large and small sizes, ties and zeros, and extreme scales. Quadrature gets gentle ones."""
+        """Rounds without end of large and small sizes, ties, zeros and extreme scales: gentle ones for quadrature."""
         scales = _GENTLE_SCALES if gentle else _SCALES
         for turn in count():
             dice = Dice(f"{self.seed} round {turn}")

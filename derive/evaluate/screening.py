@@ -80,7 +80,7 @@ def _wishes(survey: Survey, turn: int) -> Wishes:
 @lru_cache(maxsize=64)
 def _scope(turn: int, wishes: Wishes, assumptions: tuple[t.Relation, ...]) -> Scope | None:
     try:
-        with meter.allow(_STEPS, _CARE):
+        with meter.allow(_STEPS // 5, _CARE):
             point = Point(f"screen {turn}", Style(_MOODS[turn]), dict(wishes))
             return Scope(satisfy(point, assumptions, [variable for variable, _ in wishes]))
     except NoValue:

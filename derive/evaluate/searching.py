@@ -48,8 +48,8 @@ class Effort(NamedTuple):
 
 _EFFORTS = {
     "full": Effort(8, 23, 1_500_000, 90_000, 40_000, thorough=True),
-    "light": Effort(5, 7, 200_000, 4000, 3000),
-    "quick": Effort(4, 0, 200_000, 4000, 0),
+    "light": Effort(5, 7, 200_000, 3000, 2500),
+    "quick": Effort(4, 0, 200_000, 3000, 0),
 }
 
 
@@ -135,7 +135,7 @@ class _Search:
     def _attempt(self, point: Point, steps: int, ladder: Sequence[Care] = USUAL) -> Trial | None:
         approximations = meter.approximations
         try:
-            point = self.tester.settle(point, steps)
+            point = self.tester.settle(point, min(steps, 3 * self.effort.phase_steps))
             trial = self.tester.try_at(point, steps, ladder)
         except NoValue as error:
             self._note(error, point)
@@ -185,7 +185,7 @@ class _Search:
             enough = count >= self.needed or (self.failure and turn > 1)
             if count >= effort.generic_points or self.stray or (enough and self.spent > effort.phase_steps):
                 break
-            if self.spent > 2 * effort.point_steps or not self._is_evaluable():
+            if self.spent > (2 * effort.point_steps if count else effort.point_steps) or not self._is_evaluable():
                 break
             steps = min(effort.point_steps, max(2 * effort.phase_steps, 8 * self.cost)) if count else effort.point_steps
             if trial := self._attempt(self.plan.generic(turn), steps, PERSISTENT):
@@ -201,7 +201,8 @@ class _Search:
         kinds = Counter(map(type, self.obstacles))
         patience = self.effort.generic_points
         hopeless = max(2 * kinds[Exhausted], 2 * self.blind_spots, kinds[Unsolved]) >= patience
-        return not hopeless and self.spent < self.effort.point_steps
+        tired = len(self.obstacles) >= 4 and self.spent > 3 * self.effort.phase_steps
+        return not hopeless and not tired
 
     def _try_special(self) -> None:
         effort, gentle, delicate = self.effort, self.approximate, self.op != "=" or self.survey.rough

@@ -25,7 +25,7 @@ def cases():
             yield pytest.param(status, directives, latex, id=f"{path.stem}:{number}")
 
 
-@pytest.mark.parametrize(("status", "given", "latex"), cases())
+@pytest.mark.parametrize(("status", "given", "latex"), list(cases()))
 def test_claim(status, given, latex):
     claim = read_claim(latex, given)
     outcome = search(claim)

@@ -129,3 +129,18 @@ def test_another_process_finds_the_same_and_loads_no_algebra_system():
     )
     child = subprocess.run([sys.executable, "-c", script], input=pickle.dumps(wrong), capture_output=True, check=True)
     assert child.stdout.decode().strip() == f"{search(wrong)} set()"
+
+
+def test_a_light_search_still_finds_zeros_and_shrinks():
+    outcome = search(claim(t.power(x, 2), t.ZERO, ">"), "light")
+    assert (outcome.status, outcome.counterexample) == ("fails", {"x": "0"})
+    assert search(claim(t.Trace(t.mul(A, B)), t.Trace(t.mul(B, A))), "light").status == "holds"
+
+
+def test_an_inequality_in_a_random_family_keeps_its_size_a_number():
+    assert search(claim(t.Expect(t.power(U_sum, 2)), t.power(t.Expect(U_sum), 2), ">=")).status == "holds"
+
+
+def test_a_vector_for_a_limit_is_undecided():
+    odd = claim(t.Integral(x, x, t.ZERO, v), t.ONE)
+    assert (search(odd).status, screen(odd)) == ("undecided", None)

@@ -1,5 +1,7 @@
 """`value_at` against NumPy and mpmath, and the points of `sample_points`."""
 
+import random
+
 import mpmath
 import numpy as np
 import pytest
@@ -66,3 +68,20 @@ def test_an_integral_without_closed_form_agrees_with_a_bessel_function(order):
 def test_bad_values_get_a_clear_message(term, values, message):
     with pytest.raises(ValueError, match=message):
         value_at(term, values)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_closed_forms_of_kernels_agree_with_mpmath(seed):
+    rng = random.Random(seed)
+    factor = [rng.randint(-3, 3) or 1 for _ in range(rng.randint(1, 6))]
+    exponent = [-rng.randint(1, 2), rng.randint(-2, 2), 1][2 - seed % 3 :]
+    exponent[0] = -abs(exponent[0]) or -1
+    low, high = rng.randint(-2, 2), mpmath.inf if seed % 3 and seed % 2 else rng.randint(-3, 3)
+
+    def polynomial(coefficients):
+        return t.add(*[t.mul(t.number(c), t.power(x, k)) for k, c in enumerate(reversed(coefficients))])
+
+    body = t.mul(polynomial(factor), t.apply("exp", polynomial(exponent)))
+    integral = t.Integral(x, body, t.number(low), t.INFINITY if high == mpmath.inf else t.number(high))
+    expected = mpmath.quad(lambda u: mpmath.polyval(factor, u) * mpmath.exp(mpmath.polyval(exponent, u)), [low, high])
+    assert value_at(integral, {}) == pytest.approx(float(expected), rel=1e-9)
