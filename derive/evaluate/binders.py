@@ -11,7 +11,7 @@ from flint import fmpq
 from derive import terms as t
 from derive.evaluate import kernels, matrices
 from derive.evaluate.budget import meter
-from derive.evaluate.failures import Diverges, Exhausted, Inconclusive, NoValue
+from derive.evaluate.failures import Diverges, Exhausted, Inconclusive, NoValue, OutOfRange
 from derive.evaluate.functions import exp, floor, log
 from derive.evaluate.landmarks import find_landmarks
 from derive.evaluate.laws import Lebesgue
@@ -73,6 +73,18 @@ def _hoisted(term: t.Term, variable: t.Var) -> t.Term:
     if variable not in term.free:
         return t.Named("", term) if weight(term) > 3 else term
     return term.map(lambda child: _hoisted(child, variable))
+
+
+def _require_defined(term: t.Term, variable: t.Var, scope: Scope) -> None:
+    """Even over an empty range, a reader sees that a factor such as 1 / (b - a) divides by zero."""
+    if variable not in term.free:
+        with suppress(Inconclusive, OutOfRange, Diverges):
+            compiled(term)(scope)
+    elif isinstance(term, (*_ARITHMETIC, t.Named)):
+        for child in term.children:
+            _require_defined(child, variable, scope)
+        if isinstance(term, t.Div) and variable not in term.denominator.free:
+            _require_defined(t.Div(t.ONE, term.denominator), variable, scope)
 
 
 def body_as_function(binder: t.Binder) -> Callable[[Scope], Callable[[Value], Value]]:
@@ -186,6 +198,7 @@ def _sum(term: t.Sum) -> Code:
     def run(scope: Scope) -> Value:
         low, high = limits(scope)
         if high < low:
+            _require_defined(term.body, term.variable, scope)
             return matrices.zeros(dims(scope))
         if float in (type(low), type(high)):
             return _infinite(term, scope, body(scope), low, high)
@@ -201,6 +214,7 @@ def _product(term: t.Product) -> Code:
     def run(scope: Scope) -> Value:
         (low, high), function = limits(scope), body(scope)
         if high < low:
+            _require_defined(term.body, term.variable, scope)
             return Q1
         if float not in (type(low), type(high)):
             return _finite(function, low, high, cost, multiply=True)
@@ -265,6 +279,7 @@ def _over_interval(term: t.Integral) -> Code:
         if direction == 0:
             if Dual in (type(low), type(high)):
                 raise Inconclusive("it differentiates an integral over an empty range")
+            _require_defined(term.body, term.variable, scope)
             return matrices.zeros(dims(scope))
         if direction < 0:
             low, high = high, low
