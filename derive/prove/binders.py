@@ -41,7 +41,9 @@ def convert(outer: Converter, term: t.Binder) -> Grid:
 def _refuse_in_laws(body: t.Term, variables: set[t.Var] | frozenset[t.Var]) -> None:
     """Declarations are not substituted into, so a law must not use a variable that is given another meaning."""
     for variable in body.free:
-        if variable.law is not None and not (variable.law.free - {a.index for a in variable.over}).isdisjoint(variables):
+        if variable.law is not None and not (variable.law.free - {a.index for a in variable.over}).isdisjoint(
+            variables
+        ):
             raise Stuck
 
 

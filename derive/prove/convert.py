@@ -40,7 +40,7 @@ class Converter:
         return Converter({**self.meanings, variable: meaning}, self.sure and sure)
 
     def need(self, p: Poly, mask: int) -> Poly:
-        if (self.sure or not p.free) and not any(map(declarations.is_random, p.free)):
+        if (self.sure or p.number is not None) and not any(map(declarations.is_random, p.free)):
             signs.learn(p, mask)
         return p
 

@@ -66,7 +66,9 @@ def antiderivative(p: Poly, x: Atom) -> Poly:
     symbols = {sympy_bridge.to_sympy(variable): variable for variable in term.free}
     try:
         with _backstop(_SECONDS):
-            guess = sympy.integrate(sympy_bridge.to_sympy(term), sympy_bridge.to_sympy(names[x]), conds="none", meijerg=False)
+            guess = sympy.integrate(
+                sympy_bridge.to_sympy(term), sympy_bridge.to_sympy(names[x]), conds="none", meijerg=False
+            )
     except _OutOfTime:
         current().cut_short = True
         raise Stuck from None

@@ -16,7 +16,7 @@ from derive.prove.results import Attempt
 from derive.prove.scope import Scope, Stuck, current
 from derive.prove.tell import explain
 
-BUDGETS = {"quick": 30_000, "full": 150_000}
+BUDGETS = {"quick": 6_000, "full": 150_000}
 
 
 def prove(claim: t.Claim, effort: str = "full") -> Attempt:
@@ -40,7 +40,9 @@ def ways_to_write(*terms: t.Term) -> list[bool]:
     fixed = any(isinstance(size, t.Num) and size != t.ONE for part in parts for size in part.shape)
     if any(isinstance(part, t.Block) for part in parts) and fixed:
         return [True, False]
-    return [False, True] if fixed or any(isinstance(part, t.Var) and part.has("diagonal") for part in parts) else [False]
+    return (
+        [False, True] if fixed or any(isinstance(part, t.Var) and part.has("diagonal") for part in parts) else [False]
+    )
 
 
 def assume(assumptions: tuple[t.Relation, ...]) -> list[Matrix]:
@@ -113,5 +115,3 @@ def _special(relation: t.Relation, converter: Converter) -> bool:
         if relation.op == "=" and inner == t.INFINITY and isinstance(other, t.Limit) and not other.shape:
             return infinite_side(binders.limit(converter, other).whole.cell) == infinite_side(converter.end(side))
     return False
-
-

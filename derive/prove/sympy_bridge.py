@@ -50,12 +50,20 @@ def _converted(term: t.Term) -> Any:
         case t.Const(name):
             return {"e": sympy.E, "pi": sympy.pi, "inf": sympy.oo}[name]
         case t.Var(name, dims):
-            return sympy.MatrixSymbol(name, *map(_converted, dims)) if dims else sympy.Symbol(name, **_assumptions(term.domain))
+            return (
+                sympy.MatrixSymbol(name, *map(_converted, dims))
+                if dims
+                else sympy.Symbol(name, **_assumptions(term.domain))
+            )
         case t.Member(family, places) if not family.dims:
-            return sympy.IndexedBase(_family_name(family), **_assumptions(family.domain))[tuple(map(_converted, places))]
+            return sympy.IndexedBase(_family_name(family), **_assumptions(family.domain))[
+                tuple(map(_converted, places))
+            ]
         case t.Member(family, (place,)) if family.dims[1] == t.ONE and (last := family.over[0].high) is not None:
             first = family.over[0].low or t.ONE
-            columns = sympy.MatrixSymbol(_family_name(family), *map(_converted, (family.dims[0], t.add(last, t.neg(first), t.ONE))))
+            columns = sympy.MatrixSymbol(
+                _family_name(family), *map(_converted, (family.dims[0], t.add(last, t.neg(first), t.ONE)))
+            )
             position = _converted(t.sub(place, first))
             return columns[:, position : position + 1]
         case t.Add(terms):
@@ -125,7 +133,10 @@ def _of_calculus(term: t.Term) -> Any:
             entry = binder(_converted(term.body)[row, column], limits)
             return sympy.FunctionMatrix(*map(_converted, term.shape), sympy.Lambda((row, column), entry))
         case t.Limit(variable, body, point, side):
-            return sympy.Limit(*map(_converted, (body, variable, point)), *([side] if side else [] if t.INFINITY in point.walk() else ["+-"]))
+            return sympy.Limit(
+                *map(_converted, (body, variable, point)),
+                *([side] if side else [] if t.INFINITY in point.walk() else ["+-"]),
+            )
         case t.At(variable, body, value):
             return sympy.Subs(*map(_converted, (body, variable, value)))
         case t.Derivative(body, by):
@@ -148,4 +159,12 @@ def from_sympy(expression: Any, variables: dict[Any, t.Var]) -> t.Term:
     if name not in ("Add", "Mul", "Pow", *t.FUNCTIONS):
         raise Stuck
     parts = tuple(from_sympy(argument, variables) for argument in expression.args)
-    return t.Pow(*parts) if name == "Pow" else t.Add(parts) if name == "Add" else t.Mul(parts) if name == "Mul" else t.Apply(name, parts)
+    return (
+        t.Pow(*parts)
+        if name == "Pow"
+        else t.Add(parts)
+        if name == "Add"
+        else t.Mul(parts)
+        if name == "Mul"
+        else t.Apply(name, parts)
+    )

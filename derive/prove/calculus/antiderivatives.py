@@ -28,9 +28,19 @@ def of_whole(p: Poly, x: Atom) -> Poly:
         from derive.prove import guesses
 
         guess = guesses.antiderivative(p, x)
-        if zero.is_zero(derivatives.by(guess, x) - p):
+        if _holds_for_all_parameters(guess, x) and zero.is_zero(derivatives.by(guess, x) - p):
             return guess
     raise Stuck
+
+
+def _holds_for_all_parameters(guess: Poly, x: Atom) -> bool:
+    """sin(kx)/k is no antiderivative of cos(kx) at k = 0."""
+    polys = [guess, *[arg for atom in descendants(guess) for arg in atom.args if isinstance(arg, Poly)]]
+    divisors = [atom for p in polys for monomial in p.terms for atom, exponent in monomial if exponent < 0]
+    divisors += [
+        inner for atom in descendants(guess) if atom.kind == "log" for inner in powers.factored(atom.args[0])[1]
+    ]
+    return all(signs.nonzero(powers.inside(atom)) for atom in divisors if x not in atom.free)
 
 
 def _of_monomial(monomial: Monomial, x: Atom) -> Poly:

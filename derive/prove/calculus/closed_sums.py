@@ -18,6 +18,7 @@ from derive.prove.normal.form import (
     infinity,
     is_natural,
     pi,
+    product_of,
     single,
     total,
     without,
@@ -38,6 +39,10 @@ class Summand(NamedTuple):
     geometric: Poly
     ratio: Poly
     gammas: list[tuple[int, int, Poly]]  # exponent, slope, offset
+
+    def at(self, k: Atom) -> Poly:
+        factors = [power(gamma(k.poly * slope + offset), exponent) for exponent, slope, offset in self.gammas]
+        return product_of([power(k.poly, self.degree), self.geometric, *factors])
 
 
 def _summand(k: Atom, monomial: Monomial) -> Summand | None:
@@ -88,7 +93,7 @@ def finite(k: Atom, monomial: Monomial) -> Poly | None:
         term = _summand(k, monomial)
         if term is None or term.degree < 0:
             return None
-        return _with_factorials(k, term, single(monomial)) if term.gammas else _power_sum(k, term)
+        return _with_factorials(k, term) if term.gammas else _power_sum(k, term)
     except Stuck:
         return None
 
@@ -136,7 +141,7 @@ def _stretch(k: Atom, body: Poly, first: Poly, last: Poly) -> Poly:
     return total([_at(body, k, first + step) for step in range(int(length))])
 
 
-def _with_factorials(k: Atom, term: Summand, body: Poly) -> Poly:
+def _with_factorials(k: Atom, term: Summand) -> Poly:
     """With j = k - start, so that 1/j! is a factor, each falling power of j has a known sum."""
     low, high = k.args
     for factorial in term.gammas:
@@ -148,17 +153,19 @@ def _with_factorials(k: Atom, term: Summand, body: Poly) -> Poly:
     others = list(term.gammas)
     others.remove(factorial)
     others = [(exponent, slope, offset + start * slope) for exponent, slope, offset in others]
-    missing = _stretch(k, body, start, low - 1)
+    missing = _stretch(k, term.at(k), start, low - 1)
     if high is not None:
         tops = [offset - 1 for exponent, slope, offset in others if (exponent, slope) == (-1, -1)]
         top = next((n for n in tops if (n + start - high).number is not None and signs.nonnegative(n)), None)
         if top is None:
             raise Stuck
         others.remove((-1, -1, top + 1))
-        missing += _stretch(k, body, high + 1, top + start)
+        missing += _stretch(k, term.at(k), high + 1, top + start)
     parts = []
     for m in range(term.degree + 1):
-        weights = [start ** (term.degree - n) * (comb(term.degree, n) * laws.stirling(n, m)) for n in range(term.degree + 1)]
+        weights = [
+            start ** (term.degree - n) * (comb(term.degree, n) * laws.stirling(n, m)) for n in range(term.degree + 1)
+        ]
         if weight := total(weights):
             value = _endless(others, term.ratio, m) if high is None else _terminating(others, term.ratio, m, top)
             parts.append(weight * value)
@@ -230,7 +237,7 @@ def _series_of(k: Atom, monomial: Monomial) -> Poly:
     if [g[:2] for g in term.gammas] == [(-1, 2)] and not term.degree:
         return _every_other(term) - _stretch(k, body, ZERO, low - 1)
     if term.gammas:
-        return _with_factorials(k, term, body)
+        return _with_factorials(k, term)
     j = indices.fresh_index(ZERO, None)
     coefficients = ((j.poly + low) ** term.degree).coefficients(j) or []
     weights = [(c * laws.stirling(n, m), m) for n, c in enumerate(coefficients) for m in range(n + 1)]
@@ -259,6 +266,8 @@ def _every_other(term: Summand) -> Poly:
     root = powers.sqrt(ONE * scale)
     for atom, exponent in factors.items():
         root *= powers.inside(atom) ** int(exponent // 2)
+    if offset == 2 and not signs.is_seldom_zero(root):
+        raise Stuck
     fire(Rule.SERIES)
     name = ("cos" if offset == 1 else "sin") + ("h" if scale > 0 else "")
     return functions.apply(name, (root,)) * power(root, 1 - offset)

@@ -155,6 +155,7 @@ def _of_group(monomial: Monomial) -> Poly:
     for member in members:
         if not member[1] and member[0].law and member[0].law.name in t.LAWS:
             fire(Rule.INDEPENDENCE)
+            take_for_granted("the expectations exist")
             return expectation(_against_density(single(monomial), member))
     return _unknown(monomial, members)
 

@@ -67,7 +67,9 @@ def over_space(p: Poly, vector: Atom) -> Poly:
         if mixture is not None:
             body, bounds = rebuild.opened(mixture)
             parts.append(sums.sum_over(bounds, over_space(body * without(kernel, mixture) * rest, vector)))
-        elif kernel and all(atom.kind == "exp" for atom, _ in kernel) and not integrals.is_unknown(single(kernel), root):
+        elif (
+            kernel and all(atom.kind == "exp" for atom, _ in kernel) and not integrals.is_unknown(single(kernel), root)
+        ):
             parts.append(_gaussian(powers.exponent_of(kernel), rest, vector))
         else:
             groups = (single(kernel) * rest).collect(lambda atom: root in atom.free)
@@ -87,7 +89,9 @@ def completed_square(exponent: Poly, vector: Atom) -> tuple[Matrix, Matrix, Poly
 def _gaussian(exponent: Poly, factor: Poly, vector: Atom) -> Poly:
     precision, centre, height = completed_square(exponent, vector)
     fire(Rule.GAUSSIAN)
-    volume = powers.general_power(pi() * 2, vector.args[0] * HALF) * powers.power(matrices.determinant(precision), -HALF)
+    volume = powers.general_power(pi() * 2, vector.args[0] * HALF) * powers.power(
+        matrices.determinant(precision), -HALF
+    )
     return volume * powers.exp(height) * _average(factor, vector, centre, matrices.inverse(precision))
 
 

@@ -21,6 +21,8 @@ Averages = dict[Atom, tuple[Poly, Poly]]
 
 def summand(p: Poly, averages: Averages) -> Poly | None:
     """What `p` is the average of."""
+    if any(not p.free.isdisjoint(first.free ^ second.free) for first, second in averages.values()):
+        return None  # the samples are in use already
     parts = []
     for monomial, scale in p.collect(averages.__contains__).items():
         if not all(is_natural(exponent) for _, exponent in monomial) or sum(e for _, e in monomial) > 2:
@@ -28,7 +30,11 @@ def summand(p: Poly, averages: Averages) -> Poly | None:
         parts.append(([averages[atom] for atom, exponent in monomial for _ in range(int(exponent))], scale))
     degree = max([len(factors) for factors, _ in parts], default=0)
     orders = [(0, 1), (1, 0)][:degree]
-    values = [product_of([f[k] for f, k in zip(factors, order, strict=False)]) * scale for factors, scale in parts for order in orders]
+    values = [
+        product_of([f[k] for f, k in zip(factors, order, strict=False)]) * scale
+        for factors, scale in parts
+        for order in orders
+    ]
     return total(values) if degree else None
 
 
@@ -82,7 +88,7 @@ def _opened(atom: Atom) -> Iterator[tuple[list[Atom], Poly]]:
 
 def with_one_term(p: Poly) -> Iterator[Poly]:
     """With a sum of terms that are not negative written as one of them, and a rest that is not negative."""
-    atoms = [atom for atom in descendants(p) if not any(map(indices.is_closing_name, atom.free))]
+    atoms = [atom for atom in descendants(p) if indices.is_visible(atom)]
     for atom in atoms:
         if atom.kind == "sum" and len(atom.args) == 2 and signs.nonnegative(atom.args[0]):
             body, (index,) = rebuild.opened(atom)
@@ -95,7 +101,14 @@ def with_one_term(p: Poly) -> Iterator[Poly]:
             for means in in_normal_form(p) if (atom, 2) in [f for monomial in p.terms for f in monomial] else ():
                 if atom in means:  # one factor of the square stays a sum
                     stand_in = indices.fresh_real()
-                    halved = total([part * powers.divide(stand_in.poly, atom.poly) if (atom, 2) in next(iter(part.terms)) else part for part in p.parts()])
+                    halved = total(
+                        [
+                            part * powers.divide(stand_in.poly, atom.poly)
+                            if (atom, 2) in next(iter(part.terms))
+                            else part
+                            for part in p.parts()
+                        ]
+                    )
                     if (value := summand(halved, means)) is not None:
                         yield rebuild.substitute(value, {stand_in: atom.poly})
 

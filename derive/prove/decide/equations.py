@@ -36,7 +36,13 @@ def _solved_for_letter(matrix: Matrix) -> tuple[Atom, Matrix] | None:
     groups = matrix.cell.collect(matrix.varies)
     for monomial, scale in groups.items():
         word = chains.as_word(matrix.holding(single(monomial)))
-        if word and len(word) == 1 and word[0].power == 1 and word[0].letter.kind != "compound" and signs.nonzero(scale):
+        if (
+            word
+            and len(word) == 1
+            and word[0].power == 1
+            and word[0].letter.kind != "compound"
+            and signs.nonzero(scale)
+        ):
             rest = matrix.cell - single(monomial) * scale
             if word[0].letter not in descendants(rest) + descendants(scale):
                 value = matrix.holding(-powers.divide(rest, scale))
@@ -95,5 +101,3 @@ def _as_change(equation: Matrix) -> Callable[[Poly], Poly] | None:
         signs.suppose((value - bound.value) * bound.side, signs.POSITIVE if bound.strict else signs.NONNEGATIVE)
     signs.suppose(value, own)
     return lambda p: rebuild.substitute(p, {atom: value})
-
-

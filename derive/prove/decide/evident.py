@@ -79,7 +79,11 @@ def _of_product(chain: list[t.Term], converter: Converter) -> int:
     """Bᵀ M B has the signs of M, or is zero."""
     if len(chain) == 1:
         return sign(chain[0], converter)
-    if any(converter.grid(chain[0]).transposed().plus(converter.grid(chain[-1]), -1).cells()) if _mirrored(chain) else True:
+    if (
+        any(converter.grid(chain[0]).transposed().plus(converter.grid(chain[-1]), -1).cells())
+        if _mirrored(chain)
+        else True
+    ):
         return signs.ANY
     return (_one_sided(_of_product(chain[1:-1], converter)) if len(chain) > 2 else signs.POSITIVE) | signs.NIL
 

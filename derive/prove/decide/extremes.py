@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from fractions import Fraction
 
 from derive.prove.calculus import continuity, derivatives, limits
-from derive.prove.decide import rewrites
 from derive.prove.normal import indices, powers, rebuild, signs
-from derive.prove.normal.factors import numerator
+from derive.prove.normal.factors import cancelled, numerator
 from derive.prove.normal.form import ONE, ZERO, Atom, Poly, descendants, infinite_side, infinity
 from derive.prove.rules import Rule
 from derive.prove.scope import fire, succeeds
@@ -17,7 +15,7 @@ Shows = Callable[[Poly, bool, int], bool]
 
 
 def by_derivative(shows: Shows, p: Poly, strict: bool, depth: int) -> bool:
-    atoms = [atom for atom in descendants(p) if rewrites.is_visible(atom)]
+    atoms = [atom for atom in descendants(p) if indices.is_visible(atom)]
     curved = frozenset().union(*[atom.free for atom in atoms if atom.kind in ("log", "exp", "apply", "base")])
     variables = [a for a in atoms if (a.kind == "symbol" and not a.args) or (a.kind == "bound" and not a.data[1])]
     if curved:
@@ -38,7 +36,7 @@ def _in_variable(shows: Shows, p: Poly, variable: Atom, strict: bool, depth: int
         return False
     if not all(bound.strict or continuity.is_continuous(f, x, at=bound.value) for bound in ends.values()):
         return False
-    slope = derivatives.by(f, x)
+    slope = cancelled(derivatives.by(f, x))
     fire(Rule.MONOTONE)
 
     def rises(start: Poly, stop: Poly, direction: int, strictly: bool = False) -> bool:
@@ -49,7 +47,9 @@ def _in_variable(shows: Shows, p: Poly, variable: Atom, strict: bool, depth: int
             return True
     for end, side in ((low, 1), (high, -1)):
         is_open = side not in ends or ends[side].strict
-        if succeeds(_from_end, shows, f, x, end, side, strict and not is_open, depth) and rises(low, high, side, strict and is_open):
+        if succeeds(_from_end, shows, f, x, end, side, strict and not is_open, depth) and rises(
+            low, high, side, strict and is_open
+        ):
             return True
     return False
 
@@ -63,8 +63,8 @@ def _stationary(slope: Poly, x: Atom, low: Poly, high: Poly) -> list[Poly]:
     """Points inside the range at which the slope is zero."""
     others = [a.poly for a in descendants(slope) if a.kind == "symbol" and not a.args]
     points = [ZERO, ONE, *others[:3]]
-    logs = next(iter(slope.collect(lambda atom: atom.kind == "log" and x in atom.free).items()), ((), ZERO))
-    vanishing = powers.exp(slope * (1 / Fraction(logs[1].offset))) - 1 if logs[0] and logs[1].number else slope
+    logs = [c for m, c in slope.collect(lambda atom: atom.kind == "log" and x in atom.free).items() if m and c.number]
+    vanishing = powers.exp(powers.divide(slope, logs[0])) - 1 if logs else slope
     for atom, exponent in powers.factored(vanishing)[1].items():
         match powers.inside(atom).coefficients(x):
             case [rest, factor] if exponent > 0 and x not in rest.free | factor.free and signs.nonzero(factor):

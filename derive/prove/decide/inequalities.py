@@ -30,7 +30,7 @@ def holds(relation: t.Relation, gap: list[Poly], known: list[Matrix], converter:
     evident.record(difference, converter)
     scope = current()
     budget = scope.budget
-    for way in (_as_written, _as_averages, _by_tangents, _by_logarithms):
+    for way in (_at_once, _by_tangents, _as_averages, _as_written, _by_logarithms):
         # Each way gets its share of the steps, since a search that is going nowhere would use them all.
         scope.budget = budget // 4
         try:
@@ -41,9 +41,13 @@ def holds(relation: t.Relation, gap: list[Poly], known: list[Matrix], converter:
     return False
 
 
+def _at_once(larger: t.Term, smaller: t.Term, goal: Poly, known: list[Matrix], strict: bool) -> bool:
+    """A shallow search first, so that a short proof is not lost behind a long dead end."""
+    return Search(known, {}).begins(goal, strict, 1)
+
+
 def _as_written(larger: t.Term, smaller: t.Term, goal: Poly, known: list[Matrix], strict: bool) -> bool:
-    # A shallow search first, so that a short proof is not lost behind a long dead end.
-    return any(Search(known, {}).begins(goal, strict, depth) for depth in (1, 2, 4))
+    return any(Search(known, {}).begins(goal, strict, depth) for depth in (2, 4))
 
 
 def _as_averages(larger: t.Term, smaller: t.Term, goal: Poly, known: list[Matrix], strict: bool) -> bool:
@@ -52,7 +56,7 @@ def _as_averages(larger: t.Term, smaller: t.Term, goal: Poly, known: list[Matrix
 
 def _by_tangents(larger: t.Term, smaller: t.Term, goal: Poly, known: list[Matrix], strict: bool) -> bool:
     bounds = tangents.lower_bounds(t.sub(larger, smaller))
-    return any(succeeds(Search(known, {}).begins, bound, strict, 2) for bound in bounds)
+    return any(succeeds(Search(known, {}).begins, bound, strict, 1) for bound in bounds)
 
 
 def _by_logarithms(larger: t.Term, smaller: t.Term, goal: Poly, known: list[Matrix], strict: bool) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import partial
 
 from derive.prove.calculus import gaussian
-from derive.prove.decide import averages, equations, extremes, rewrites, tangents, words, zero
-from derive.prove.normal import chains, definite, matrices, powers, signs
+from derive.prove.decide import averages, equations, extremes, tangents, words, zero
+from derive.prove.normal import chains, definite, indices, matrices, powers, signs
 from derive.prove.normal.chains import Link, Matrix
 from derive.prove.normal.factors import cancelled
 from derive.prove.normal.form import HALF, ONE, ZERO, Atom, Poly, descendants, product_of, total
@@ -40,9 +40,9 @@ class Search:
         spend(20 * len(p.terms))
         ways = [self._is_zero, self._by_factors]
         if depth:
-            ways += [self._by_exponents, self._by_vector_square, self._by_averages, self._by_logs, self._by_square]
+            ways += [self._by_exponents, self._by_logs, self._by_vector_square, self._by_averages, self._by_square]
             ways += [self._by_squared_sides, self._by_one_term, self._by_cases]
-            ways += [ self._by_dropping, partial(extremes.by_derivative, self.shows)]  # type: ignore[list-item]
+            ways += [self._by_dropping, partial(extremes.by_derivative, self.shows)]  # type: ignore[list-item]
         if any(succeeds(way, p, strict, depth - 1) for way in ways):
             return True
         memo[key] = depth
@@ -58,7 +58,9 @@ class Search:
         for atom, exponent in factors.items():
             mask = signs.raised(signs.sign(powers.inside(atom)), exponent)
             if mask & signs.NONZERO == signs.NONZERO or (strict and mask & signs.NIL):
-                unknown.append(powers.inside(atom) ** (1 if signs.raised(signs.NEGATIVE, exponent) == signs.NEGATIVE else 2))
+                unknown.append(
+                    powers.inside(atom) ** (1 if signs.raised(signs.NEGATIVE, exponent) == signs.NEGATIVE else 2)
+                )
             elif mask & signs.NEGATIVE:
                 scale = -scale
         rest = product_of(unknown) * (1 if scale > 0 else -1)
@@ -76,7 +78,9 @@ class Search:
                     fire(Rule.SQUARE)
                     # A discriminant is reached in one sure step, so a chain of them does not use up the depth.
                     further = depth + 1 if tried == 1 and a.number is not None else depth
-                    if self.shows(a * c * 4 - b * b, strict, further) and (signs.positive(a) or self.shows(c, False, depth)):
+                    if self.shows(a * c * 4 - b * b, strict, further) and (
+                        signs.positive(a) or self.shows(c, False, depth)
+                    ):
                         return True
         return False
 
@@ -105,7 +109,7 @@ class Search:
         """Pᵀ M P is definite just when M is, for an invertible P. Each inverse in M offers one."""
         yield form
         for letter in matrices.letters_inverted(form.cell):
-            if letter.args[0] == form.rows and rewrites.is_visible(letter):
+            if letter.args[0] == form.rows and indices.is_visible(letter):
                 inner = chains.contents(letter)
                 turned = inner.transposed().times(form).times(inner)
                 yield turned.holding(next(words.reductions(turned.cell, self.relations, [form.cell]), turned.cell))

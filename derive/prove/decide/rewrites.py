@@ -8,13 +8,9 @@ from derive.prove.decide import words
 from derive.prove.normal import chains, definite, functions, indices, matrices, powers, rebuild, signs, sums
 from derive.prove.normal.factors import cancelled, numerator
 from derive.prove.normal.form import ONE, ZERO, Atom, Poly, descendants, from_factors, make, single, total, without
+from derive.prove.normal.indices import is_visible
 from derive.prove.rules import Rule
 from derive.prove.scope import fire
-
-
-def is_visible(atom: Atom) -> bool:
-    """Whether the atom means something outside the binders that it stands in."""
-    return not any(map(indices.is_closing_name, atom.free))
 
 
 def summands_gathered(p: Poly) -> Poly:
@@ -160,7 +156,9 @@ def sums_reversed(p: Poly) -> Poly:
             for slot in slots:
                 if slot.terms.get(((k, 1),)) == -1 and (turn := sums.solved_for(k, slot)) is not None:
                     j = indices.fresh_index(turn - k.args[1], turn - k.args[0])
-                    values[atom] = (atom.poly + sums.sum_over([j], rebuild.substitute(body, {k: turn - j.poly}))) * powers.HALF
+                    values[atom] = (
+                        atom.poly + sums.sum_over([j], rebuild.substitute(body, {k: turn - j.poly}))
+                    ) * powers.HALF
                     break
     if values:
         fire(Rule.RANGE)

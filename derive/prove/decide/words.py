@@ -8,11 +8,11 @@ from derive import terms as t
 from derive.prove.decide.completion import Rules
 from derive.prove.normal import chains, indices, matrices, powers, rebuild, signs, sums
 from derive.prove.normal.chains import Link, Matrix, Word
-from derive.prove.normal.form import ONE, Atom, Poly, descendants, make, product_of, single, total
+from derive.prove.normal.form import ONE, Atom, Monomial, Poly, descendants, make, product_of, single, total
 from derive.prove.rules import Rule
 from derive.prove.scope import fire
 
-_MOST_ROUNDS = 5
+_MOST_ROUNDS = 8
 
 
 def as_words(matrix: Matrix) -> dict[Word, Poly] | None:
@@ -88,21 +88,29 @@ def fold_families(bounds: list[Atom], body: Poly) -> Poly:
 
 
 def _folded(atom: Atom) -> Poly:
-    body, (index, *others) = rebuild.opened(atom)
-    if others or len(body.terms) != 1:
-        return atom.poly
-    ((monomial, scale),) = body.terms.items()
-    inner, outer, bounds, slots, axes = [], [], [], [], []
+    body, every = rebuild.opened(atom)
+    for index in every if len(body.terms) == 1 else ():
+        if found := _folded_at(index, next(iter(body.terms))):
+            bounds, factors = found
+            others = [other for other in every if other is not index]
+            return fold_families(others, sums.sum_over(bounds, product_of(factors))) * body.lead
+    return atom.poly
+
+
+def _folded_at(index: Atom, monomial: Monomial) -> tuple[list[Atom], list[Poly]] | None:
+    """New indices, and factors in them, whose sum is that of the monomial over the index."""
+    inner, outer, bounds = [], [], []
+    slots: list[Poly] = []
+    axes: list[Atom] = []
     for factor, exponent in monomial:
         if factor.kind != "chain" or exponent not in (1, 2) or any(s and index in s.free for s in factor.args[:2]):
-            inner.append(single(((factor, exponent),)))
+            (inner if index in factor.free else outer).append(single(((factor, exponent),)))
             continue
         for _ in range(int(exponent)):
             more, pieces = chains.exploded(factor, lambda letter: index in letter.free)
             bounds += more
             for piece in pieces:
-                entry = piece.atom
-                if entry is None or index not in piece.free:
+                if (entry := piece.atom) is None or index not in piece.free:
                     outer.append(piece)
                     continue
                 word = chains.word_of(entry)
@@ -111,9 +119,9 @@ def _folded(atom: Atom) -> Poly:
                 axes += filter(None, own)
                 slots += filter(None, entry.args[:2])
     if len(axes) not in (1, 2) or any(index in p.free for p in outer):
-        return atom.poly
+        return None
     whole = chains.folded(Matrix(sums.sum_over([index], product_of(inner)), *axes))
-    return sums.sum_over(bounds, product_of([whole.at(slots[0], slots[-1]), *outer])) * scale
+    return bounds, [whole.at(slots[0], slots[-1]), *outer]
 
 
 def unfolded(p: Poly) -> Poly:

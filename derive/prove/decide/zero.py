@@ -37,7 +37,7 @@ def is_zero(p: Poly, relations: tuple[Matrix, ...] = (), splits: int = _MOST_SPL
     if succeeds(_by_words, p, relations):
         return True
     return splits > 0 and (
-        succeeds(by_cases, rest, lambda case: is_zero(case, relations, splits - 1))
+        succeeds(by_cases, p, lambda case: is_zero(case, relations, splits - 1))
         or (splits == _MOST_SPLITS and succeeds(_by_induction, p))
     )
 
@@ -74,6 +74,8 @@ def _by_words(p: Poly, relations: tuple[Matrix, ...]) -> bool:
     p = rewrites.determinants_turned(p)
     if inverted:
         fire(Rule.INVERSE_OF_SUM)
+    if not p:
+        return True
     if relations:
         fire(Rule.ASSUMPTION)
     return any(not reduced(shorter) for shorter in chain(words.reductions(p, relations), words.with_sums_as_letters(p)))
@@ -81,7 +83,7 @@ def _by_words(p: Poly, relations: tuple[Matrix, ...]) -> bool:
 
 def by_cases(p: Poly, holds: Callable[[Poly], bool]) -> bool:
     """Split on one variable with few values, or on the sign of one argument."""
-    atoms = [atom for atom in reversed(descendants(p)) if rewrites.is_visible(atom)]
+    atoms = [atom for atom in reversed(descendants(p)) if indices.is_visible(atom)]
     for atom in atoms:
         if atom.kind == "symbol" and (values := _few_values(atom)):
             fire(Rule.CASES)

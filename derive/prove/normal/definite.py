@@ -113,5 +113,3 @@ def sign(atom: Atom) -> int:
     if mask == signs.NONNEGATIVE and atom.args[0] is None and of_word(word[1:-1]) == signs.POSITIVE and len(word) > 2:
         return signs.sign(chains.chain((word[0], word[-1]), None, None))
     return mask
-
-

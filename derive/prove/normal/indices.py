@@ -38,6 +38,14 @@ def is_closing_name(root: object) -> bool:
     return isinstance(root, Atom) and type(root.data[0]) is tuple
 
 
+def is_visible(atom: Atom) -> bool:
+    """Whether the atom has one value: it uses nothing that a binder or an expectation around it may bind."""
+    return not any(
+        is_closing_name(root) or (isinstance(root, Var) and (root.law is not None or root.name.startswith("?")))
+        for root in atom.free
+    )
+
+
 def fresh_like(bound: Atom) -> Atom:
     return make("bound", (_serial(), bound.data[1]), bound.args)
 

@@ -40,6 +40,14 @@ def scalar_part(matrix: Matrix) -> tuple[Poly, Matrix]:
 
 
 def _prefers_negated(matrix: Matrix) -> bool:
+    """Most terms should be positive. A tie goes by the keys, so that a matrix and its negative choose alike."""
+    score = 0
+    for monomial, scale in matrix.cell.collect(matrix.varies).items():
+        full_rank = any({matrix.row, matrix.column} <= atom.free for atom, _ in monomial)
+        weight = (5 if monomial and monomial[0][0].kind == "delta" else 4) if full_rank else 1
+        score += weight * (signs.positive(scale) - signs.negative(scale))
+    if score:
+        return score < 0
     cells = [chains.packed(version).args[2] for version in (matrix, matrix.transposed())]
     return min((-cell).key for cell in cells) < min(cell.key for cell in cells)
 
@@ -47,7 +55,12 @@ def _prefers_negated(matrix: Matrix) -> bool:
 def as_link(matrix: Matrix) -> Link:
     """One letter for the matrix, shared with its transpose."""
     own, turned = chains.packed(matrix), chains.packed(matrix.transposed())
-    return Link(own) if (own.kind == "compound", own.key) <= (turned.kind == "compound", turned.key) else Link(turned, True)
+
+    def rank(letter: Atom, version: Matrix) -> tuple[int, ...]:
+        words = [chains.word_between(atom, version.row, version.column) or () for atom in version.cell.atoms()]
+        return letter.kind == "compound", sum(link.transposed for word in words for link in word), letter.key
+
+    return Link(own) if own is turned or rank(own, matrix) <= rank(turned, matrix.transposed()) else Link(turned, True)
 
 
 def _weight(matrix: Matrix) -> int:

@@ -29,7 +29,6 @@ from derive.prove.rules import Rule
 from derive.prove.scope import Undefined, fire, remembered
 
 
-
 def inside(atom: Atom) -> Poly:
     return atom.args[0] if atom.kind == "base" else atom.poly
 
@@ -89,10 +88,10 @@ def _magnitude(atom: Atom) -> Atom:
     value = inside(atom)
     if signs.nonnegative(value) and (atom.wraps is None or atom.kind in ("base", "abs") or not atom.wraps[0]):
         return atom
-    if signs.nonpositive(value):
-        return base_atom(-value)
+    if signs.nonnegative(value) or signs.nonpositive(value):
+        return base_atom(value if signs.nonnegative(value) else -value)
     magnitude = make("abs", None, (value,))
-    magnitude.wraps = (1, value, True) if signs.nonnegative(value) else (2, value * value, True)
+    magnitude.wraps = (2, value * value, True)
     return magnitude
 
 
@@ -163,6 +162,8 @@ def general_power(base: Poly, exponent: Poly) -> Poly:
 
 def _split_exponent(base: Poly, exponent: Poly) -> Poly:
     """b^(m + n) = b^m b^n, for a base that is not negative or for whole m and n."""
+    if any(coefficient < 0 for coefficient in exponent.terms.values()) and not signs.is_seldom_zero(base):
+        return make("apply", "power", (base, exponent)).poly  # 0^(k - 1) is not 0^k / 0
     factors = []
     for monomial, coefficient in exponent.terms.items():
         if monomial:

@@ -87,7 +87,9 @@ def _is_defined(index: Atom, body: Poly, low: Poly, high: Poly) -> bool:
     wider = indices.fresh_index(low, high)
     body = rebuild.renamed(body, index, wider)
     polys = [body, *[arg for atom in descendants(body) for arg in atom.args if isinstance(arg, Poly)]]
-    risky = [atom.args[0] if atom.kind == "base" else atom.poly for p in polys for m in p.terms for atom, e in m if e < 0]
+    risky = [
+        atom.args[0] if atom.kind == "base" else atom.poly for p in polys for m in p.terms for atom, e in m if e < 0
+    ]
     risky += [atom.args[0] for atom in descendants(body) if atom.kind == "log"]
     poles = [atom.args[0] for atom in descendants(body) if atom.kind == "apply" and "gamma" in atom.data]
     return all(signs.nonzero(p) for p in risky if wider in p.free and signs.is_integer(p)) and all(

@@ -48,7 +48,9 @@ def opened(binder: Atom) -> tuple[Poly, list[Atom]]:
 class Rewriter:
     """Visits what depends on `roots` (None: everything). `summed` closes sums, and `words` shortens products."""
 
-    def __init__(self, change: Change, roots: frozenset[Any] | None, summed: Summed | None = None, words: Rules | None = None) -> None:
+    def __init__(
+        self, change: Change, roots: frozenset[Any] | None, summed: Summed | None = None, words: Rules | None = None
+    ) -> None:
         self.change, self.roots = change, roots
         self.words = words
         self.summed = summed or sums.sum_over
@@ -223,5 +225,3 @@ class Rewriter:
         if self.words is not None and (again := value.atom) and again.kind == "chain":
             return self.words.entry(chains.word_of(again), *again.args[:2])
         return value
-
-

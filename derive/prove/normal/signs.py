@@ -8,7 +8,20 @@ from typing import NamedTuple
 
 from derive.prove.normal import declarations, enclosures, indices, rebuild
 from derive.prove.normal.factors import primitive, split
-from derive.prove.normal.form import ONE, ZERO, Atom, Monomial, Poly, Rational, constant, infinite_side, pi, quotient, total
+from derive.prove.normal.form import (
+    ONE,
+    ZERO,
+    Atom,
+    Monomial,
+    Poly,
+    Rational,
+    constant,
+    descendants,
+    infinite_side,
+    pi,
+    quotient,
+    total,
+)
 from derive.prove.scope import Undefined, current, remembered, spend
 
 # A set of signs is a mask of these bits.
@@ -43,6 +56,18 @@ def nonpositive(p: Poly) -> bool:
 
 def nonzero(p: Poly) -> bool:
     return not sign(p) & NIL
+
+
+def is_seldom_zero(p: Poly) -> bool:
+    """Whether `p` is zero at most at the edge of where it is not, so that an identity extends there by continuity."""
+    if nonzero(p):
+        return True
+    atoms = descendants(p)
+    if any(atom.kind in ("abs", "delta", "step", "call") or atom.data == "floor" for atom in atoms):
+        return False
+    whole = [atom for atom in atoms if atom.kind in ("symbol", "bound", "chain") and _is_whole(atom)]
+    lone = [m[0][0] for m in p.terms if len(m) == 1 and m[0][0].kind in ("symbol", "chain") and m[0][0] not in whole]
+    return not whole or any(sum(not atom.free.isdisjoint(part.free) for part in p.parts()) == 1 for atom in lone)
 
 
 def flipped(mask: int) -> int:
@@ -88,12 +113,28 @@ def sign(p: Poly, depth: int = _DEPTH) -> int:
 
 
 def _searched(p: Poly, mask: int, depth: int) -> int:
-    if not p.free:
-        return mask & enclosures.sign(p)
+    if not p.free and (enclosed := enclosures.sign(p)) != ANY:
+        return enclosed
+    if _is_plainly_open(p):
+        return mask
     for way in (_near_zero, _by_bounds, _by_facts, _by_factors, _by_discriminant):
         if depth and mask not in (POSITIVE, NEGATIVE) and len(p.terms) <= _MOST_TERMS:
             mask &= way(p, depth - 1)
     return mask
+
+
+def _is_plainly_open(p: Poly) -> bool:
+    """A quick way out for the commonest questions: i - j over one range, and x + ... for an x that is free to move."""
+    lone = [monomial[0][0] for monomial in p.terms if len(monomial) == 1 and monomial[0][1] == 1]
+    facts = current().facts
+    if len(lone) == len(p.terms) == 2 and lone[0].kind == lone[1].kind == "bound" and lone[0].args == lone[1].args:
+        return not sum(p.terms.values()) and all(p.free.isdisjoint(fact.free) for fact in facts)
+    for atom in lone:
+        if atom.kind == "symbol" and not bounds(atom) and not any(atom.data in fact.free for fact in facts):
+            uses = sum(atom.data in other.free for monomial in p.terms for other, _ in monomial)
+            if uses == 1 and not any(bounds(other) for other in lone if other.kind == "bound"):
+                return True
+    return False
 
 
 def _of_monomial(monomial: Monomial) -> int:
@@ -138,7 +179,9 @@ def _of_kind(atom: Atom) -> int:
             body = sign(atom.args[0])
             return ANY if body & NONZERO == NONZERO else body
         case "integral":
-            ordered = atom.data != "interval" or atom.args[1].args == tuple(None if infinite_side(e) else e for e in atom.args[2:])
+            ordered = atom.data != "interval" or atom.args[1].args == tuple(
+                None if infinite_side(e) else e for e in atom.args[2:]
+            )
             body = sign(atom.args[0])
             return body | NIL if ordered and body & NONZERO != NONZERO else ANY
         case "call":

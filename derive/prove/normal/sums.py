@@ -134,7 +134,9 @@ def _contracted(index: Atom, monomial: Monomial) -> Poly | None:
         return without(monomial, *used) * chains.trace(word, size)
     fire(Rule.MATRIX_PRODUCT)
     if len(ends) == 1:
-        return without(monomial, *used) * chains.chain((*word, chains.Link(make("ones", None, (size, None)))), row, None)
+        return without(monomial, *used) * chains.chain(
+            (*word, chains.Link(make("ones", None, (size, None)))), row, None
+        )
     return without(monomial, *used) * chains.chain(word + chains.reverse(ends[1][0]), row, ends[1][1])
 
 

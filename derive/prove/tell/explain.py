@@ -31,7 +31,7 @@ def proof(relation: t.Relation, converter: Converter) -> tuple[t.Step, ...]:
     """From the left side to its simplest form, across to that of the right side, and back up to the right side."""
     scope = current()
     fired, granted = list(scope.fired), dict(scope.conditions)
-    scope.budget = _TELLING_BUDGET
+    scope.budget = _TELLING_BUDGET if scope.may_guess else _TELLING_BUDGET // 10
     sides = [Story(side, converter) for side in (relation.left, relation.right)]
     for story in sides:
         story.tell(in_detail=False)
@@ -66,8 +66,11 @@ class Story:
     def tell(self, in_detail: bool) -> None:
         """As far as readable steps can be found. What is left is for one last step to say."""
         source = self.term
-        self.go("definitions unfolded", t.unfold(source))
-        self.go("densities written out", preparations.densities_written(self.term))
+        kinds = {type(part) for part in source.walk()}
+        if t.Named in kinds:
+            self.go("definitions unfolded", t.unfold(source))
+        if t.Density in kinds:
+            self.go("densities written out", preparations.densities_written(self.term))
         try:
             if in_detail:
                 self._innermost_first()
@@ -165,4 +168,6 @@ def _flat(term: t.Term) -> t.Term:
 def _replaced(term: t.Term, old: t.Term, new: t.Term) -> t.Term:
     if term == old:
         return new
-    return term if isinstance(term, t.Binder) or is_operator(term) else _flat(term.map(lambda c: _replaced(c, old, new)))
+    return (
+        term if isinstance(term, t.Binder) or is_operator(term) else _flat(term.map(lambda c: _replaced(c, old, new)))
+    )

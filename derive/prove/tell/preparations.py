@@ -87,7 +87,9 @@ def _by_linearity(body: t.Term, converter: Converter, names: Names) -> Prepared:
 def _expected(term: t.Term) -> t.Term:
     if not any(variable.law for variable in term.free):
         return term
-    return t.Sum(term.variable, _expected(term.body), term.low, term.high) if isinstance(term, t.Sum) else t.Expect(term)
+    return (
+        t.Sum(term.variable, _expected(term.body), term.low, term.high) if isinstance(term, t.Sum) else t.Expect(term)
+    )
 
 
 def _read(p: Poly, source: t.Term, names: Names) -> t.Term:
@@ -123,7 +125,11 @@ def _square_completed(integral: t.Integral, converter: Converter, names: Names) 
         exponent = t.mul(t.number(-HALF), t.transpose(gap), tidy(Grid([[precision]]), integral, names), gap)
     varies = root in factor.free
     front = _read(powers.exp(height) * (ONE if varies else factor), integral, names)
-    inside = [t.substitute(_read(factor, integral.body, names), {root: variable} if isinstance(root, t.Var) else {})] if varies else []
+    inside = (
+        [t.substitute(_read(factor, integral.body, names), {root: variable} if isinstance(root, t.Var) else {})]
+        if varies
+        else []
+    )
     if not height and (varies or (gap == variable and front == t.ONE)):
         return
     kernel = t.mul(*inside, t.apply("exp", exponent))

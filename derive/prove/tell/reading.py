@@ -99,7 +99,9 @@ class Reader:
                 argument = monomial[0][0].args[0]
                 if signs.positive(argument):
                     opposite = -scale in logs
-                    logs.setdefault(-scale if opposite else scale, []).append(powers.power(argument, -1) if opposite else argument)
+                    logs.setdefault(-scale if opposite else scale, []).append(
+                        powers.power(argument, -1) if opposite else argument
+                    )
                     continue
             parts.append(self._scaled(scale, [self.scalar(single(monomial))] if monomial else []))
         for scale, arguments in logs.items():
@@ -322,7 +324,10 @@ class Reader:
                 if word and matrix.row not in rest.free:
                     others = [bound for bound in bounds if bound is not index]
                     if factor.free.isdisjoint(others):
-                        return [*self._word(word), self.matrix(Matrix(sums.sum_over(others, rest), index, matrix.column))]
+                        return [
+                            *self._word(word),
+                            self.matrix(Matrix(sums.sum_over(others, rest), index, matrix.column)),
+                        ]
         names = [self.bind(bound, body) for bound in bounds]
         inside, outside = partition(monomial, matrix.varies)
         factors = self._factors(matrix, inside)
