@@ -30,7 +30,7 @@ def _in_chain(answers: list[Answer]) -> list[Answer]:
 
     for place, found in enumerate(answers):
         if found.instead:  # an index only seems lost if the side that has it is right as written
-            beside = place + 1 if found.fixes[0].side == RIGHT else place - 1
+            beside = place + 1 if not found.fixes or found.fixes[0].side == RIGHT else place - 1
             answers[place] = found.instead if holds(beside) else found
     for place, (above, below) in enumerate(zip(list(answers), answers[1:], strict=False)):
         above = answers[place]

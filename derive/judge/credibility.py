@@ -24,12 +24,18 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
         return False
     if known_false:
         return True
+    if sum(map(_calls, after)) < sum(map(_calls, before)):
+        return False  # a function is not a factor, to be dropped or swapped for one
     if before[slip.side].kind == "symbol":
         return False  # some other name always equals the other side
     relation = fixed.claim.relation
     if not fixed.builder.used and fixed.recipe.mode == "direct" and alpha_equal(relation.left, relation.right):
         return False
-    return base is None or not _renames(base, fixed)
+    return base is None or not _renames(link, base, fixed)
+
+
+def _calls(side: Node) -> int:
+    return sum(part.kind in ("call", "density") or part.text == "erf" for part in operands(side))
 
 
 def _pointless(side: Node) -> int:
@@ -39,6 +45,8 @@ def _pointless(side: Node) -> int:
         children = part.children
         if part.kind == "add":
             count += sum(form("neg", term) in children or term.text == "0" for term in children)
+        elif part.kind == "neg":
+            count += children[0].text == "0"
         elif part.kind == "div":
             count += children[0] == children[1] or children[1] == ONE or children[0].text == "0"
         elif part.kind == "pow":
@@ -48,10 +56,11 @@ def _pointless(side: Node) -> int:
     return count
 
 
-def _renames(base: Reading, fixed: Reading) -> bool:
-    """One side has a where the other has b. Most likely the notes say somewhere that a = b."""
+def _renames(link: Link, base: Reading, fixed: Reading) -> bool:
+    """One side has a where the other has b. Most likely the notes say somewhere that a = b, if they know a at all."""
     before, after = lonely_names(base), lonely_names(fixed)
-    return len(before) - len(after) >= 2
+    gone = before - _names(fixed.claim.relation)
+    return len(before) - len(after) >= 2 and gone.isdisjoint(link.scope.strangers)
 
 
 def lonely_names(reading: Reading) -> set[str]:

@@ -21,15 +21,14 @@ _MOST_JUDGED = 8  # survivors of the screen, in one tier
 _MOST_UNSCREENED = 12  # edits that the screen could not judge
 
 
-def find_fixes(link: Link, recipe: Recipe, base: Reading | None, tiers: Sequence[Tier], budget: int, known_false: bool) -> list[Slip]:  # fmt: skip
-    """The edits that work, from the first tier that has any. `budget` is how many edits may be tried."""
+def find_fixes(link: Link, recipe: Recipe, base: Reading | None, tiers: Sequence[Tier], budget: int, known_false: bool) -> tuple[Slip, ...]:
+    """The edits that work, from the first tier that has any. `budget` is how many of each tier are tried."""
     unscreened = 0
     claim_of = variant_reader(link, base) if base else lambda edited: read(edited, recipe).claim
     for tier in tiers:
         found: list[Slip] = []
         judged = 0
         for slip, edited in islice(_edits(link, tier), budget):
-            budget -= 1
             try:
                 look = screen(claim_of(edited))
                 if look is False or (look is None and (not known_false or (unscreened := unscreened + 1) > _MOST_UNSCREENED)):
@@ -39,14 +38,14 @@ def find_fixes(link: Link, recipe: Recipe, base: Reading | None, tiers: Sequence
                 continue
             if not is_credible(link, edited, slip, base, reading, known_false):
                 continue
-            if (outcome := search(reading.claim)).status == "holds":
-                effort = "none" if reading.builder.formal else "full" if known_false and not found else "quick"
+            if (outcome := search(reading.claim, "full" if known_false else "light")).status == "holds":
+                effort = "none" if reading.builder.formal or reading.narrowed else "full" if known_false and not found else "quick"
                 found.append(replace(slip, proved=judge_claim(reading.claim, effort, outcome).verdict == "proved"))
             if (judged := judged + 1) >= _MOST_JUDGED or len(found) >= 4:
                 break
         if found:
-            return found
-    return []
+            return tuple(found)
+    return ()
 
 
 def _edits(link: Link, tier: Tier) -> Iterator[tuple[Slip, Link]]:

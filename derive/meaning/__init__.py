@@ -13,7 +13,7 @@ from derive.terms import Claim, Term
 
 def read_claim(latex: str, given: Sequence[str] = ()) -> Claim:
     """One relation under directives, with nothing guessed. Raises `ReadingError`."""
-    from derive.meaning.readings import readings
+    from derive.meaning.readings import Unread, readings
 
     narrative = narrate(formula_document(latex, given), strict=True)
     for problem in narrative.mistyped:
@@ -23,8 +23,8 @@ def read_claim(latex: str, given: Sequence[str] = ()) -> Claim:
     if len(narrative.entries) != 1 or not (link := narrative.entries[0].link):
         raise ReadingError("it is not one relation")
     reading = next(readings(link))
-    if isinstance(reading, ReadingError):
-        raise reading
+    if isinstance(reading, Unread):
+        raise reading.error
     return reading.claim
 
 

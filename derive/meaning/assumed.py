@@ -29,6 +29,8 @@ def assumed(claim: Claim, builder: Builder, mode: str) -> tuple[str, ...]:
         for (one, several), names in groups.items()
     ]
     found += [definition.convention for definition in builder.used if definition.convention]
+    stated = any(not definition.firm and not definition.convention for definition in builder.used)
+    found += ["the earlier statements that it uses hold"] * stated
     found += builder.notes
     found += ["its integrals and series converge"] * builder.formal
     found += [_MODES[mode]] if mode in _MODES else []

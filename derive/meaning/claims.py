@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from derive.meaning.building import Builder
@@ -13,6 +14,8 @@ from derive.meaning.errors import NEEDS_CONTEXT, NOT_EXACT, ReadingError
 from derive.meaning.forms import form, letters_in, operands, root_symbol, symbol
 from derive.meaning.links import Link
 from derive.meaning.notation import Notation, resolve
+from derive.meaning.directives import defining
+from derive.meaning.scope import Definition
 from derive.syntax import Node
 from derive.syntax.vocabulary import COMPARISONS
 from derive.terms import ONE, TWO, Claim, Pow, Relation, Term, Var, add, apply, mul, substitute, variables
@@ -24,8 +27,15 @@ def sides_of(link: Link, notation: Notation) -> tuple[Node, Node]:
     return resolve(link.left, notation)[0], resolve(link.right, notation)[0]
 
 
+def repeats_statement(link: Link, options: frozenset[str], used: Iterable[Definition]) -> bool:
+    """Whether the link says just what an earlier statement did. Saying a thing twice is no evidence for it."""
+    left, right = sides_of(link, link.notation(options))
+    said = [(left, right), (right, left), *((made.head, made.value) for made in (defining(left, right),) if made)]
+    return any((found.head, found.value) in said for found in used if not found.firm and not found.convention)
+
+
 def make_claim(build: Builder, link: Link, notation: Notation, mode: str) -> Claim:
-    left, right = sides_of(link, notation)
+    build.sides = left, right = sides_of(link, notation)
     relation = _relation(build, link, left, right)
     assumptions = [comparison(build, found) for found in link.scope.assumptions]
     if mode == "facts":

@@ -121,6 +121,14 @@ def letters_in(node: Node) -> frozenset[str]:
     return frozenset(own).union(*map(letters_in, node.children))
 
 
+def free_letters(node: Node) -> frozenset[str]:
+    """The letters that no sum, product or integral inside the form binds."""
+    if node.kind in BINDERS:
+        variable, *limits, body = node.children
+        return (free_letters(body) - {variable.text}).union(*map(free_letters, limits))
+    return letters_in(node) if node.kind == "symbol" else frozenset().union(*map(free_letters, node.children))
+
+
 @lru_cache(maxsize=8192)
 def key_of(node: Node) -> str:
     """What definitions are filed under: the name, with anything that may be an index blanked."""

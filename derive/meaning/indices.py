@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from derive.meaning.errors import ReadingError
-from derive.meaning.forms import INDEX_LETTERS, letters_in, name_of, operands, unbolded
+from derive.meaning.forms import INDEX_LETTERS, free_letters, letters_in, name_of, operands, unbolded
 from derive.meaning.links import Link
 from derive.meaning.notation import resolve
 from derive.syntax import Node
@@ -16,10 +16,10 @@ from derive.syntax import Node
 class IndexSlip:
     side: int  # 0 for the left
     message: str
-    start: int  # the words to replace, and what with
-    end: int
-    replacement: tuple[str, ...]
-    fix: str
+    start: int = 0  # the words to replace, and what with
+    end: int = 0
+    replacement: tuple[str, ...] = ()
+    fix: str = ""
 
 
 def index_slips(link: Link) -> Iterator[IndexSlip]:
@@ -31,41 +31,44 @@ def index_slips(link: Link) -> Iterator[IndexSlip]:
             continue
     for side, whole in forms.items():
         if side or link.first:
-            elsewhere = frozenset().union(*(_free_indices(other) for place, other in forms.items() if place != side))
-            yield from _in(whole, link, side, elsewhere | _free_indices(link.head or whole.with_children(())) - (_free_indices(whole) if link.head == whole else frozenset()))
+            elsewhere = frozenset().union(*(free_letters(other) for place, other in forms.items() if place != side))
+            yield from _in(whole, whole, link, side, elsewhere | free_letters(link.head or whole.with_children(())) - (free_letters(whole) if link.head == whole else frozenset()))
 
 
-def _free_indices(node: Node) -> frozenset[str]:
-    if node.kind in ("sum", "prod", "stack"):
-        return _free_indices(node.children[3]) - {node.children[0].text}
-    return letters_in(node) if node.kind == "symbol" else frozenset().union(*map(_free_indices, node.children))
-
-
-def _in(node: Node, link: Link, side: int, bound: frozenset[str]) -> Iterator[IndexSlip]:
+def _in(node: Node, whole: Node, link: Link, side: int, bound: frozenset[str]) -> Iterator[IndexSlip]:
     if node.kind in ("sum", "prod", "stack"):
         index, low, high, body = node.children
         if node.kind != "stack" and not index.children and index.end > index.start:
-            slip = _lost(node, link, side, bound) if index.text not in letters_in(body) else _early(node, link, side)
+            slip = _lost(node, whole, link, side, bound) if index.text not in letters_in(body) else _early(node, link, side)
             yield from filter(None, [slip])
         bound |= {index.text}
     if node.kind != "symbol":
         for child in node.children:
-            yield from _in(child, link, side, bound)
+            yield from _in(child, whole, link, side, bound)
 
 
-def _lost(total: Node, link: Link, side: int, bound: frozenset[str]) -> IndexSlip | None:
+def _lost(total: Node, whole: Node, link: Link, side: int, bound: frozenset[str]) -> IndexSlip | None:
     index, low, high, body = total.children
     names = [part for part in operands(body) if part.kind == "symbol"]
-    hidden = any(index.text in letters_in(found.value) - {found.head.text} and index.text in _free_indices(found.value) for found in link.scope.definitions if found.head in names)  # fmt: skip
+    hidden = any(index.text in letters_in(found.value) - {found.head.text} and index.text in free_letters(found.value) for found in link.scope.definitions if found.head in names)  # fmt: skip
     if hidden or any(index.text in part.text for part in body.walk() if part.kind in ("sub", "sup", "opaque", "expect") and not part.children):  # fmt: skip
         return None
     word = "sum" if total.kind == "sum" else "product"
-    loose = (_free_indices(body) & INDEX_LETTERS) - bound - letters_in(low) - letters_in(high)
+    loose = (free_letters(body) & INDEX_LETTERS) - bound - letters_in(low) - letters_in(high)
     for name in names:
         for script in name.children:
             if script.text in loose and not any(other.text == script.text and not other.children for other in names):
                 message = f"the {word} runs over {index.text}, but its body uses {script.text}"
                 return IndexSlip(side, message, index.start, index.end, (script.text,), f"let the {word} run over {script.text}")  # fmt: skip
+    summed = {part.children[0].text for part in whole.walk() if part.kind == "sum"}
+    for name in names:
+        if not name.children and name.text in (summed & free_letters(whole)) - bound - letters_in(high) - letters_in(low):
+            message = f"the {word} runs over {index.text}, but its body uses {name.text}"
+            return IndexSlip(side, message, index.start, index.end, (name.text,), f"let the {word} run over {name.text}")
+        letter, count = unbolded(name.text), len(name.children)
+        longer = any((letter, "#" * more) in link.scope.carriers for more in range(count + 1, 4))
+        if count and longer and (letter, index.text) in link.scope.carriers and (letter, "#" * count) not in link.scope.carriers:
+            return IndexSlip(side, f"the {word} runs over {index.text}, but {name_of(name)} has lost that index")
     for name in names:
         if not name.children and name.end > name.start and (unbolded(name.text), index.text) in link.scope.carriers:
             if any(other.children and other.text == name.text for other in names):

@@ -29,7 +29,7 @@ class View:
     section: int  # where its section starts
     last_section: int
     strict: bool = False
-    independence: bool = False
+    topics: tuple[str, ...] = ()
 
 
 class _Files(Generic[T]):
@@ -62,6 +62,7 @@ class Memory:
         self.assumptions = _Files[Node]()
         self.habits = _Files[bool]()
         self.carried: dict[str, set[str]] = defaultdict(set)
+        self.mentions: dict[str, set[int]] = defaultdict(set)  # the statements that have each name
         self.bold_vectors = False
 
     def declare(self, number: int, declaration: Declaration) -> None:
@@ -94,6 +95,8 @@ class Memory:
                 self.habits.add(("matrix", key_of(inner)), number, True)
             elif part.kind == "symbol":
                 self.bold_vectors |= is_bold(part.text) and not is_capital(part.text) and not part.text[-2].isdigit()
+                self.mentions[key_of(part)].add(number)
+                self.habits.add(("scripts", unbolded(part.text), len(part.children)), number, True)
                 for script in part.children:
                     for written in {script.text, f"({script.text})" if script.kind == "sup" else script.text}:
                         self.carried[unbolded(part.text)].add(written)
@@ -106,6 +109,7 @@ class Memory:
         definitions: dict[Definition, None] = {}
         waiting, known, keys = [*sides, *assumptions, *(Node("symbol", letter) for letter in sorted(letters))], set[str](), set[str]()  # fmt: skip
         visited = set[Node]()
+        own_keys = {key_of(part) for side in sides for part in operands(side) if part.kind == "symbol"}
         while waiting:
             side = waiting.pop(0)
             for letter in sorted(letters_in(side) - known):
@@ -134,7 +138,8 @@ class Memory:
             tuple(sorted(key for key in keys if self.habits.first(("matrix", key), view, view.last_section))),
             () if view.strict else self._carriers(view, frozenset().union(*map(letters_in, sides))),
             self.bold_vectors and not view.strict,
-            view.independence,
+            view.topics,
+            tuple(sorted(key for key in own_keys if self.mentions.get(key) == {view.number} and len(self.mentions) > 12)),
         )
 
     def _is_function(self, letter: str, view: View, definitions: dict[Definition, None], declarations: dict[Declaration, None]) -> bool:  # fmt: skip
@@ -145,7 +150,11 @@ class Memory:
 
     def _carriers(self, view: View, letters: frozenset[str]) -> tuple[tuple[str, str], ...]:
         pairs = ((unbolded(letter), index) for letter in letters for index in self.carried.get(unbolded(letter), ()) if index.strip("()") in letters)  # fmt: skip
-        return tuple(sorted({pair for pair in pairs if self.habits.first(("carries", *pair), view, view.section)}))
+        found = {pair for pair in pairs if self.habits.first(("carries", *pair), view, view.section)}
+        earlier = replace(view, horizon=view.number - 1)
+        counts = ((letter, count) for letter in {letter for letter, _ in found} for count in (1, 2, 3))
+        found |= {(letter, "#" * count) for letter, count in counts if self.habits.first(("scripts", letter, count), earlier, view.floor)}
+        return tuple(sorted(found))
 
     def _firm(self, letter: str, view: View) -> list[Declaration | Definition]:
         """The latest directive on each name with this letter."""

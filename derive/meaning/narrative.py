@@ -28,7 +28,10 @@ _AFRESH = re.compile(
     r"similarly|alternatively|new|or|while|whereas|otherwise|but|update|replace|replacing)\b",
     re.IGNORECASE,
 )
-_INDEPENDENT = re.compile(r"\bindependen|\bi\.?i\.?d\b", re.IGNORECASE)
+_TOPICS = {
+    "independence": re.compile(r"\bindependen|\bi\.?i\.?d\b", re.IGNORECASE),
+    "symmetry": re.compile(r"symmetr|definite|hessian", re.IGNORECASE),
+}
 _STATED_FORMS = ("expect", "covariance", "derivative", "sum", "prod", "integral", "opaque", "trace", "bars", "limit")
 
 
@@ -143,10 +146,11 @@ class _Reader:
         statement = run[place]
         number, chain, view = statement.number, statement.chain, self.view
         if statement.boundary == "section":
-            view = replace(view, section=number, last_section=view.section, independence=False)
-        if _INDEPENDENT.search(statement.before + statement.after):
-            view = replace(view, independence=True)
-        if statement.boundary or _AFRESH.search(statement.before + " " + chain.lead):
+            view = replace(view, section=number, last_section=view.section, topics=())
+        for topic, words in _TOPICS.items():
+            if topic not in view.topics and words.search(statement.before + statement.after):
+                view = replace(view, topics=(*view.topics, topic))
+        if statement.boundary or _AFRESH.search(statement.before + " " + chain.lead) or chain.aside or chain.lead == "and":
             self.afresh = number
         self.view = view = replace(view, number=number, horizon=number if view.strict else statement.horizon)
         first = next((side for side in statement.sides if side.words), None)
@@ -158,6 +162,7 @@ class _Reader:
             identity, inherited = earlier.identity, len(signs) - len(chain.signs)
             earlier = earlier.previous
         if not signs and len(sides[0].words) == 1 and not view.strict:  # a lone letter in the prose
+            self.memory.observe(number, Node("symbol", sides[0].texts[0]))
             for said in prose.from_words(run, place, self.notation):
                 self.remember(number, said)
             return
@@ -216,7 +221,7 @@ class _Reader:
             head = defining(left, right)
             kept = [
                 replace(found, fresh=False)
-                if first and found.head == (head.head if head else left) and found.origin < chain.afresh and found.origin not in referred and not found.firm
+                if first and left.kind != "apply" and found.head == (head.head if head else left) and not chain.afresh <= found.origin < statement.number and found.origin not in referred and not found.firm
                 else found
                 for found in kept
             ]  # fmt: skip

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from derive.meaning.assumed import assumed
 from derive.meaning.building import Builder, Guesses, Memo, build, rebuild
@@ -16,7 +17,7 @@ from derive.meaning.notation import resolve
 from derive.meaning.scope import Definition
 from derive.meaning.unfolding import Unfolder
 from derive.syntax import Node
-from derive.terms import Claim
+from derive.terms import Claim, Density, Det, Integral, Trace
 
 # Options that narrow a claim with no evidence. If it then holds, it is neither confirmed nor an alarm.
 NARROWING = ("positive", "symmetric")
@@ -48,12 +49,18 @@ class Reading:
     @property
     def firm(self) -> bool:
         """Nothing was guessed."""
-        builder = self.builder
-        return not builder.guessed and self.recipe.mode == "direct" and all(found.firm for found in builder.used)
+        return self.builder.firm and self.recipe.mode == "direct"
 
     @property
     def assumes(self) -> tuple[str, ...]:
         return assumed(self.claim, self.builder, self.recipe.mode)
+
+
+class Unread(NamedTuple):
+    """A recipe that gave no reading."""
+
+    error: ReadingError
+    recipe: Recipe
 
 
 def read(link: Link, recipe: Recipe, like: Reading | None = None) -> Reading:
@@ -82,16 +89,16 @@ def variant_reader(link: Link, like: Reading) -> Callable[[Link], Claim]:
     return claim_of
 
 
-def readings(link: Link) -> Iterator[Reading | ReadingError]:
+def readings(link: Link) -> Iterator[Reading | Unread]:
     try:
         left, right = sides_of(link, link.notation())
     except ReadingError as error:
-        yield error
+        yield Unread(error, Recipe(()))
         return
     seen: set[Claim] = set()
     for recipe, distance in _recipes(link, left, right):
         for found in _variations(link, recipe, distance, left, right):
-            if isinstance(found, ReadingError) or found.claim not in seen:
+            if isinstance(found, Unread) or found.claim not in seen:
                 seen.add(found.claim) if isinstance(found, Reading) else None
                 yield found
 
@@ -140,15 +147,17 @@ def _steps(link: Link, unfolder: Unfolder, left: Node, right: Node) -> Iterator[
                 yield Recipe(choice, mode=mode), distance + 2
 
 
-def _variations(link: Link, recipe: Recipe, distance: int, left: Node, right: Node) -> Iterator[Reading | ReadingError]:
+def _variations(link: Link, recipe: Recipe, distance: int, left: Node, right: Node) -> Iterator[Reading | Unread]:
     """The recipe as it is, then with each option that could change the outcome."""
     integrals = [any(_is_infinite(part) for part in operands(side)) for side in (left, right)]
     if all(integrals) and not link.scope.strict:  # comparing the insides is quicker than integrating
         yield _attempt(link, recipe, "formal")
     base = _attempt(link, recipe)
     yield base
-    if isinstance(base, ReadingError):
-        rescues = ("no prose", "lists are columns", "primes", "other calls") if base.reason == UNKNOWN_SHAPES else ()
+    if isinstance(base, Unread):
+        if distance > _FAR_APART + 1:
+            return
+        rescues = ("no prose", "lists are columns", "primes", "other calls") if base.error.reason == UNKNOWN_SHAPES else ("expectations as integrals",)
         attempts = (_attempt(link, recipe, option) for option in rescues if not link.scope.strict or option[0] == "l")
         if (rescued := next((found for found in attempts if isinstance(found, Reading)), None)) is None:
             return
@@ -175,18 +184,19 @@ def _is_infinite(part: Node) -> bool:
     return part.kind == "integral" or (part.kind == "sum" and part.children[2].text == r"\infty")
 
 
-def _attempt(link: Link, recipe: Recipe, *options: str) -> Reading | ReadingError:
+def _attempt(link: Link, recipe: Recipe, *options: str) -> Reading | Unread:
     try:
         return read(link, replace(recipe, options=recipe.options.union(options)))
     except ReadingError as error:
-        return error
+        return Unread(error, recipe)
 
 
-def _named_sizes(link: Link, base: Reading, letters: frozenset[str]) -> Iterator[Reading | ReadingError]:
+def _named_sizes(link: Link, base: Reading, letters: frozenset[str]) -> Iterator[Reading | Unread]:
     """A size that nobody named is tried as each letter that usually names one."""
     guesses = base.builder.guesses
     names = {variable.name for variable in base.claim.variables}
-    if not link.scope.strict and any(size.name in names for size in guesses.unnamed.values()):
+    shows_size = any(isinstance(part, Density | Det | Integral | Trace) for part in base.claim.relation.walk())
+    if not link.scope.strict and shows_size and sum(size.name in names for size in guesses.unnamed.values()) == 1:
         for letter in _SIZE_LETTERS:
             if letter in letters and letter in names and not base.builder.variables.get(letter, base.claim.relation).shape:
                 yield _attempt(link, base.recipe, f"size {letter}")

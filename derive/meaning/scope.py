@@ -139,9 +139,10 @@ class Scope:
     assumptions: tuple[Node, ...] = ()
     functions: tuple[str, ...] = ()  # letters that were defined or used as functions
     matrices: tuple[str, ...] = ()  # names that were transposed or inverted
-    carriers: tuple[tuple[str, str], ...] = ()  # a letter, and an index that it has carried
+    carriers: tuple[tuple[str, str], ...] = ()  # a letter, and an index that it has carried, or ## for two at once
     bold_vectors: bool = False  # the author sets vectors in bold, so plain small letters are scalars
-    independence: bool = False  # the prose nearby speaks of independence
+    topics: tuple[str, ...] = ()  # "independence" and "symmetry", if the prose nearby speaks of them
+    strangers: tuple[str, ...] = ()  # names that no other statement of the document has
 
     def declared(self, use: Node) -> tuple[Declaration, tuple[int, ...]] | None:
         for declaration in self._by_letter.get(use.text, ()):

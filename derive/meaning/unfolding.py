@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derive.meaning.forms import BINDERS, INDEX_LETTERS, PROBABILITY_LETTERS, key_of, plain_letter, spell, unbolded
+from derive.meaning.forms import BINDERS, INDEX_LETTERS, PROBABILITY_LETTERS, key_of, letters_in, plain_letter, spell, unbolded
 from derive.meaning.scope import Definition
 from derive.syntax import Node
 
@@ -55,6 +55,7 @@ class Unfolder:
 
         def still_open(choice: Choice) -> list[Definition]:
             found = [definition for side in (left, right) for _, definition in self.names(side, choice)[1]]
+            found = [definition for definition in found if definition.fresh or letters_in(definition.value)]
             return list({definition.head: definition for definition in reversed(found)}.values())
 
         wider = [(*choice, definition) for definition in still_open(choice)[:3]]

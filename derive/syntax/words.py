@@ -172,7 +172,8 @@ class _Cleaner:
             if scripted and (len(rest) == 2 or (rest[1:2] == ("{",) and rest.count("}") == 1 and rest[-1] == "}")):
                 inside[0] = inside[0]._replace(text=f"{mark}{{{inside[0].text}}}")
             else:
-                inside = [Word(f"{mark}{{{' '.join(texts(inside))}}}", place, after)]
+                gap = " " * any(len(text) > 1 for text in texts(inside))
+                inside = [Word(f"{mark}{{{gap.join(texts(inside))}}}", place, after)]
         if len(inside) == 1:
             inside = [inside[0]._replace(start=place, end=after)]
         elif inside and self.scripts(place):

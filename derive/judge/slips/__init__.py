@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from derive.judge.answers import Slip
-from derive.judge.slips import brackets, factors, names, numbers, scripts, signs, terms
+from derive.judge.slips import brackets, factors, names, numbers, repeats, scripts, signs, terms
 from derive.judge.slips.sides import Side
 
 Kind = Callable[[Side], Iterator[Slip]]
 
 TYPING: tuple[Kind, ...] = (signs.flipped, numbers.digit)
 SCRIPTS: tuple[Kind, ...] = (scripts.exponent, scripts.transpose, names.other_index, names.lost_index)
-NAMES: tuple[Kind, ...] = (names.other_name, names.swapped, signs.operation, terms.doubled_function, terms.big_operator)
+OPERATORS: tuple[Kind, ...] = (terms.doubled_function, terms.big_operator, signs.operation, scripts.prime)
+NAMES: tuple[Kind, ...] = (names.other_name, names.other_call, names.swapped)
+REPEATS: tuple[Kind, ...] = (repeats.repeated,)
+SHAPES: tuple[Kind, ...] = (scripts.transpose, factors.stray)
 FACTORS: tuple[Kind, ...] = (factors.missing, factors.stray, factors.order, factors.inverted, numbers.off_by_one)
 # These make too many false relations true to be evidence of a slip. They only mend one that is known to be false.
 BOLD: tuple[Kind, ...] = (signs.relation, numbers.limit, terms.stray, terms.wrapped, factors.any_name, names.any_value)

@@ -21,6 +21,23 @@ def other_name(side: Side) -> Iterator[Slip]:
             yield from (side.replace(name, f"change {old} to {text}", copy) for text, copy in others if text != old)
 
 
+def _calls(side: Side) -> list[Node]:
+    """Each name with the round brackets after it."""
+    return [
+        Node("call", core(name).text, (), name.start, bracket.end)
+        for items in side.products
+        for name, bracket in zip(items, items[1:], strict=False)
+        if core(name).kind == "name" and bracket.kind == "group" and bracket.text == "(" and bracket.children[0].kind != "sum"
+    ]
+
+
+def other_call(side: Side) -> Iterator[Slip]:
+    others = {side.other.text(call): side.other.copy(call) for call in _calls(side.other)}
+    for call in _calls(side):
+        old = side.text(call)
+        yield from (side.replace(call, f"change {old} to {text}", copy) for text, copy in others.items() if text != old)
+
+
 def swapped(side: Side) -> Iterator[Slip]:
     for first, second in combinations(side.names[:14], 2):
         if side.text(first) != side.text(second):
@@ -38,12 +55,16 @@ def _index_words(side: Side) -> list[Node]:
     return list({part.start: part for part in found}.values())
 
 
+def _role(script: str) -> str:
+    return "digit" if script.isdigit() else "index" if script in INDEX_LETTERS else "label"
+
+
 def other_index(side: Side) -> Iterator[Slip]:
     own = _index_words(side)
     letters = dict.fromkeys(part.text for part in (*own, *_index_words(side.other)))
     for part in own:
         for letter in letters:
-            if letter != part.text and letter.isdigit() == part.text.isdigit():
+            if letter != part.text and _role(letter) == _role(part.text):
                 yield side.replace(part, f"change the index {part.text} to {letter}", letter)
 
 

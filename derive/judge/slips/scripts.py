@@ -48,3 +48,10 @@ def transpose(side: Side) -> Iterator[Slip]:
             yield side.edit(*side.script(above), f"do not transpose {side.text(core(item))}")
         elif core(item).kind in ("name", "group") and (mark or is_capital(letter) or is_bold(letter)):
             yield _raised(side, item, f"transpose {side.text(item)}", mark or r"\top")
+
+
+def prime(side: Side) -> Iterator[Slip]:
+    for place, word in enumerate(side.words):
+        if word == "'" and side.words[place + 1 : place + 2] == ("(",):
+            yield side.edit(place, place + 1, "drop a prime")
+            yield side.edit(place, place + 1, "add a prime", "'", "'")

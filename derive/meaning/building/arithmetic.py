@@ -59,7 +59,8 @@ def number(build: Builder, node: Node) -> Term:
         return Rounded(value + (last_place - slack) / 2, (last_place + slack) / 2, digits + r"\ldots")
     if "." in digits and not build.strict and build.option("rounded"):
         build.notes["decimals are rounded"] = None
-        return Rounded(value + last_place / 4, last_place * 3 / 4, digits)  # rounded, or cut off
+        cut_off = last_place / 4 * (node in build.sides)  # a result may also be cut off after its last digit
+        return Rounded(value + cut_off, last_place / 2 + cut_off, digits)
     return Num(value)
 
 

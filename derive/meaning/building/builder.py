@@ -44,6 +44,7 @@ class Builder:
         self.fact_kinds = {definition.head.kind for definition in unfolded} - {"symbol"}
         self.bound: dict[Node, Term] = {}
         self.parameters: dict[Node, Term] = {}
+        self.arguments: dict[Node, Node] = {}  # the parameters' values as they were written
         self.unfolding: list[Definition] = []
         self.measure: str | None = None  # that of the expectation which we are inside
         self.in_call = False
@@ -56,6 +57,7 @@ class Builder:
         self.guessed: set[str] = set()  # the names of variables and functions that no directive declares
         self.notes: dict[str, None] = {}  # what else the reading assumes
         self.doubts: list[ReadingError] = []  # errors that count only once the guesses have settled
+        self.sides: tuple[Node, ...] = ()
         self.premise: Relation | None = None  # of a step
         self.formal = False  # an integral or series stands as a finite sum
         self.steps = self.fitted = 0
@@ -65,6 +67,11 @@ class Builder:
     @property
     def strict(self) -> bool:
         return self.scope.strict
+
+    @property
+    def firm(self) -> bool:
+        """Nothing so far was guessed."""
+        return not self.guessed and all(definition.firm for definition in self.used)
 
     def option(self, name: str) -> bool:
         self.consulted.add(name)
@@ -118,7 +125,8 @@ class Builder:
         self.used[definition] = None
         arguments = {parameter: self(argument) for parameter, argument in values.items()}
         # A definition may mention the variable of an integral around its use; in notes, the index of a sum as well.
-        outer = self.bound, self.parameters
+        outer = self.bound, self.parameters, self.arguments
+        self.arguments = {parameter: self.arguments.get(argument, argument) for parameter, argument in values.items()}
         self.bound = {
             name: term
             for name, term in self.bound.items()
@@ -130,7 +138,7 @@ class Builder:
             value = self(definition.value)
         finally:
             self.unfolding.pop()
-            self.bound, self.parameters = outer
+            self.bound, self.parameters, self.arguments = outer
         readable = node.kind in ("symbol", "call") and not any(map(self.local, node.walk()))
         return Named(name_of(node), value) if readable and r"\operatorname" not in name_of(node)[1:] else value
 
@@ -187,7 +195,7 @@ def build(
         except ShapeError as error:
             if not guesses.settled or (error.sizes and guesses.unify(*error.sizes)):
                 continue
-            raise ReadingError(str(error), UNKNOWN_SHAPES, ill_formed=not builder.guessed) from None
+            raise ReadingError(str(error), UNKNOWN_SHAPES, ill_formed=builder.firm) from None
         except ReadingError:
             if guesses.settled:
                 raise

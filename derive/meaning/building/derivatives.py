@@ -12,6 +12,7 @@ from derive.terms import (
     At,
     Call,
     Derivative,
+    Named,
     Pow,
     Term,
     Var,
@@ -51,7 +52,8 @@ def _differentiate(build: Builder, body: Term, place: Node, whole: Node) -> Term
     target = by.base if squared and isinstance(by, Pow) else by
     root = root_variable(target)
     present = root in variables(body) if root else target in set(body.walk())
-    if not present and not build.strict:
+    implicit = whole.children[0].kind in ("symbol", "call", "expect", "opaque", "derivative") and not isinstance(body, Named)
+    if not present and implicit and not build.strict:
         # The body depends on the variable in some way that the notes do not show.
         build.guessed.add(name := rf"\frac{{\partial {name_of(whole.children[0])}}}{{\partial {name_of(place)}}}")
         return Call(name.replace("#", ""), (body, by), Derivative(body, Var("t", by.shape)).shape)

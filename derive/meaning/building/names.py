@@ -44,6 +44,10 @@ def symbol(build: Builder, node: Node) -> Term:
             return term
     if build.strict:
         return _undeclared(build, node)
+    if node.children and not is_bold(node.text):
+        build.guesses.learn("entries", key_of(node))
+    elif node.children and build.guesses.get("entries", key_of(plain := Node("symbol", unbolded(node.text), node.children))):
+        return build(plain)  # the author sets one entry now in bold, now not
     slots = index_slots(build, node)
     family = variable(build, node, slots)
     if not node.children and family.dims:

@@ -124,12 +124,19 @@ def call(build: Builder, node: Node) -> Term:
         if function.text.startswith((r"\operatorname", r"\math")):
             raise ReadingError(f"{function.text} is not a function that derive knows")
         raise ReadingError(f"the function {name_of(function)} is not declared", ill_formed=True)
+    inner = arguments[0]
+    if len(arguments) == 1 and inner.kind == "call" and len(inner.children) == 2 and _are_inverses(function, inner.children[0]):
+        return build(inner.children[1])
     if (found := _density_of_law(build, node) or _joint_density(build, node)) is not None:
         return found
     name, parameters = function_name(build, function)
     template = f"{name}({joined('#' * len(arguments), node.text)})"
     values = (*parameters, *call_arguments(build, tuple(arguments)))
     return unknown_function(build, node, template, values, positive=function.text in PROBABILITY_LETTERS)
+
+
+def _are_inverses(one: Node, other: Node) -> bool:
+    return one.children == other.children and (one.text == other.text + "^{-1}" or other.text == one.text + "^{-1}")
 
 
 def _event(build: Builder, node: Node) -> Term | None:
@@ -185,6 +192,7 @@ def _joint_density(build: Builder, node: Node) -> Term | None:
 def _role(build: Builder, argument: Node) -> str:
     """Which variable of the joint law an argument gives the value of."""
     name = root_symbol(argument)
+    name = root_symbol(build.arguments[name]) if name in build.arguments else name
     if name is None:
         return ""
     role = spell(name.text, name.children, index_slots(build, name))

@@ -115,7 +115,7 @@ def _guessed(build: Builder, node: Node, said: Declaration, name: str, slots: tu
     dims = _stated_shape(build, node, said, name)
     traits = _traits(build, node, said, dims)
     if random and not traits:
-        independent = build.scope.independence and build.option("independence")
+        independent = "independence" in build.scope.topics and build.option("independence")
         return Var(name, dims, law=Law("independent" if independent else "any"), over=over)
     return Var(name, dims, REALS if dims else _scalar_domain(build, node, said), traits, over=over)
 
@@ -127,7 +127,8 @@ def _is_random(build: Builder, node: Node) -> bool:
         return False
     said = build.scope.declared(node)
     usual = node.text in _RANDOM_LETTERS and not build.guesses.get("matrices")
-    random = usual or not build.guesses.get("outside", key)
+    fixed = is_capital(node.text) and plain_letter(node.text) not in _RANDOM_LETTERS and build.guesses.get("matrices")
+    random = usual or not (build.guesses.get("outside", key) or fixed)
     if said and said[0].law:
         build.guesses.learn("a law is stated")
     elif random and build.guesses.get("a law is stated") and build.option("laws"):
@@ -159,7 +160,7 @@ def _traits(build: Builder, node: Node, said: Declaration, dims: Shape) -> tuple
         traits = tuple(dict.fromkeys((*traits, "positive definite")))
     if traits:
         require_same(dims, (dims[0], dims[0]), "make square")
-    elif same_size(*dims) and build.option("symmetric"):
+    elif same_size(*dims) and (plain_letter(node.text) not in "ABX" or "symmetry" in build.scope.topics) and build.option("symmetric"):
         return ("positive definite",)
     return traits
 

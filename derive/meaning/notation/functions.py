@@ -9,7 +9,7 @@ from derive.meaning.forms import MINUS_ONE, ONE, TWO, form, is_bold, number, pro
 from derive.meaning.notation.groups import arguments
 from derive.meaning.notation.laws import law_call
 from derive.meaning.notation.resolver import Items, Resolver, Unit, bracket_at, core, parts_of, unit_rule
-from derive.meaning.notation.scripts import with_scripts
+from derive.meaning.notation.scripts import expectation, with_scripts
 from derive.syntax import EMPTY, Node
 from derive.syntax import vocabulary as v
 from derive.terms import FUNCTIONS
@@ -20,6 +20,7 @@ _RECIPROCALS = {"cot": "tan", "sec": "cos", "csc": "sin", "coth": "tanh"}
 _EXPECTATIONS = (r"\mathbb{E}", r"\mathrm{E}", r"\mathbf{E}", r"\mathcal{E}", "E")
 _SPECIAL = {(r"\Gamma", 1): "gamma", (r"\mathrm{B}", 2): "beta", ("B", 2): "beta", (r"\psi", 1): "digamma"}
 _INDICATORS = (r"\mathbb{1}", r"\mathbb{I}", r"\mathbf{1}", r"\mathbf{I}", "I", r"\mathrm{I}")
+_COUNTS = frozenset("nmk")
 _USUAL_FUNCTIONS = frozenset("fghFGJL") | {r"\ell", r"\phi", r"\varphi", r"\psi", r"\Phi"}
 
 
@@ -90,7 +91,7 @@ def _applied(resolve: Resolver, name: str, parts: list[Node], separators: list[s
             return form("apply", *parts, text="arc" + name)
         return form("opaque", *parts, text=rf"\operatorname{{{name}}}^{{-1}}")
     if name in ("expect", "variance", "covariance", "correlation", "deviation"):
-        value = _moment(name, parts, separators, resolve.written(below))
+        value = _moment(resolve, name, parts, separators, below)
     elif name == "diag":
         value = form("diag", parts[0] if len(parts) == 1 and parts[0].kind != "stack" else form("table", form("row", *parts)))  # fmt: skip
     elif len(parts) != 1:
@@ -107,16 +108,16 @@ def _applied(resolve: Resolver, name: str, parts: list[Node], separators: list[s
     return form("pow", value, exponent) if above else value
 
 
-def _moment(name: str, parts: list[Node], separators: list[str], measure: str) -> Node:
+def _moment(resolve: Resolver, name: str, parts: list[Node], separators: list[str], below: Node) -> Node:
     cut = next((place + 1 for place, mark in enumerate(separators) if mark in ("|", ";")), len(parts))
     operands, given = parts[:cut], parts[cut:]
     if len(operands) > (2 if name in ("covariance", "correlation") else 1):
         raise ReadingError("an expectation has too many arguments")
     if name == "expect":
-        return form("expect", *operands, *given, text=measure)
+        return expectation(resolve, operands[0], given, below)
 
     def covariance(left: Node, right: Node) -> Node:
-        return form("covariance", left, right, *given, text=measure)
+        return form("covariance", left, right, *given, text=resolve.written(below))
 
     left, right = operands[0], operands[-1]
     if name == "correlation":
@@ -166,6 +167,8 @@ def _is_call(resolve: Resolver, item: Node, bracket: Node) -> bool:
     bare = word in notation.bare
     if word == r"\Gamma" or word.startswith(r"\mathrm") or item.kind == "prime":
         return True
+    if word in _COUNTS and inside.kind != "name":
+        return resolve.option("other calls")
     if core(inside).kind in ("name", "number") and not (word == r"\pi" and bare):
         return not bare or word in notation.functions or word in _USUAL_FUNCTIONS or resolve.option("other calls")
     if notation.strict:

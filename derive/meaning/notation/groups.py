@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from derive.meaning.errors import NOT_EXACT, ReadingError
-from derive.meaning.forms import DOTS, ONE, form, joined
+from derive.meaning.errors import NOT_EXACT, UNREADABLE, ReadingError
+from derive.meaning.forms import DOTS, INDEX_LETTERS, ONE, form, free_letters, joined, letters_in
 from derive.meaning.notation.ellipsis import contract
 from derive.meaning.notation.resolver import Resolver, parts_of, reads
 from derive.meaning.notation.scripts import evaluated
@@ -25,13 +25,34 @@ def dots(_: Resolver, node: Node) -> Node:
 def added(resolve: Resolver, node: Node) -> Node:
     terms = [resolve(term) for term in node.children]
     terms = contract([DOTS if term == form("neg", DOTS) else term for term in terms], "sum")
+    terms = terms if resolve.notation.strict else _gathered(resolve, terms)
     return terms[0] if len(terms) == 1 else form("add", *terms)
+
+
+def _gathered(resolve: Resolver, terms: list[Node]) -> list[Node]:
+    """In `\\sum_i a_i + b_i` the second term needs the index, so the sum was meant to reach it."""
+    for place, term in enumerate(terms[:-1]):
+        path = [term]
+        while path[-1].kind in ("neg", "mul"):
+            path.append(path[-1].children[-1])
+        if path[-1].kind != "sum":
+            continue
+        index, low, high, body = path[-1].children
+        using = [spot for spot in range(place + 1, len(terms)) if index.text in free_letters(terms[spot])]
+        if using and index.text in INDEX_LETTERS - letters_in(high) and not resolve.option("narrow sums"):
+            wider = path[-1].with_children((index, low, high, form("add", body, *terms[place + 1 : using[-1] + 1])))
+            for outer in reversed(path[:-1]):
+                wider = outer.with_children((*outer.children[:-1], wider))
+            return [*terms[:place], wider, *_gathered(resolve, terms[using[-1] + 1 :])]
+    return terms
 
 
 @reads("signed")
 def signed(resolve: Resolver, node: Node) -> Node:
     if not node.children[0]:
-        raise ReadingError(f"a {node.text} has no term after it")
+        dangling = ReadingError(f"a {node.text} has no term after it", UNREADABLE, ill_formed=node.end == len(resolve.words) > 1)
+        dangling.side = resolve.words
+        raise dangling
     term = resolve(node.children[0])
     if node.text in (r"\pm", r"\mp"):
         raise ReadingError(f"{node.text} gives it two values", NOT_EXACT)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from derive.meaning.errors import ReadingError
-from derive.meaning.forms import MINUS_ONE, form, is_bold, is_capital
+from derive.meaning.forms import MINUS_ONE, PROBABILITY_LETTERS, form, is_bold, is_capital
 from derive.meaning.notation.resolver import Resolver, core, parts_of, reads
 from derive.syntax import EMPTY, Node
 from derive.syntax import vocabulary as v
@@ -39,11 +40,28 @@ def with_scripts(resolve: Resolver, item: Node, value: Node, names: bool = False
     _, below, above = item.children
     if below and inner.kind == "group" and inner.text == "[" and above:
         return evaluated(resolve, value, below, above)
-    if below:
+    if below and inner.kind == "group" and value.kind == "expect" and inner.text == r"\langle":
+        value = expectation(resolve, value.children[0], (), below)
+    elif below:
         value = _subscripted(resolve, value, below, named)
     if named:
         value = Node(value.kind, value.text, value.children, item.start, item.end)
     return _superscripted(resolve, value, above, named) if above else value
+
+
+def expectation(resolve: Resolver, body: Node, given: Sequence[Node], below: Node) -> Node:
+    """Under a density that the subscript writes out, as in `E_{q(z)}`, it may also be read as its integral."""
+    if not given and not resolve.notation.strict and below.kind == "product" and core(below.children[0]).text in PROBABILITY_LETTERS:
+        density = resolve(below)
+        if density.kind == "call":
+            marks = density.text.split()
+            outcomes = density.children[1 : next((place + 2 for place, mark in enumerate(marks) if mark != ","), None)]
+            if all(outcome.kind == "symbol" for outcome in outcomes) and resolve.option("expectations as integrals"):
+                body = form("mul", density, body)
+                for outcome in outcomes:
+                    body = form("integral", outcome, EMPTY, EMPTY, body)
+                return body
+    return form("expect", body, *given, text=resolve.written(below))
 
 
 def evaluated(resolve: Resolver, body: Node, below: Node, above: Node) -> Node:
