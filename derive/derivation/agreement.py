@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from operator import eq, ge, gt, le, lt, ne
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from derive.derivation.reading import directives, read, with_reals_declared
 from derive.derivation.values import as_data, named
 from derive.evaluate import sample_points, value_at
 
+_HOLDS = {"=": eq, "!=": ne, "<": lt, "<=": le, ">": gt, ">=": ge}
 _POINTS = 24
 _FEWEST_POINTS = 4  # a formula that is defined at fewer has not been put to a test
 
@@ -62,10 +64,39 @@ def assert_agrees(
     comparison = _Comparison(function, terms, arguments, rtol, atol)
     compared = 0
     wanted = [variable for variable in t.variables(*terms.values(), *arguments.values()) if not variable.law]
-    for point in sample_points(wanted, tuple(dict.fromkeys(assumptions)), _POINTS):
-        compared += _compare_at(point, comparison)
+    conditions = tuple(dict.fromkeys(assumptions))
+    for point in sample_points(wanted, conditions, _POINTS):
+        try:
+            compared += _compare_at(point, comparison)
+        except AssertionError as failure:
+            raise _simplest(failure, _rounded(point, wanted, conditions), comparison) from failure.__cause__
     if compared < _FEWEST_POINTS:
-        raise ValueError(f"the formula has a value at only {compared} of the points tried: say more in `given`")
+        raise ValueError(f"the two could be compared at only {compared} of the points tried: say more in `given`")
+
+
+def _rounded(
+    point: dict[str, Any], variables: list[t.Var], assumptions: Sequence[t.Relation]
+) -> Iterator[dict[str, Any]]:
+    """The point with fewer digits, where that still meets the assumptions."""
+    fragile = ("unit", "orthogonal", "positive semidefinite")
+    loose = [v.name for v in variables if not v.domain.integer and set(v.traits).isdisjoint(fragile)]
+    for digits in (0, 1, 2):
+        with suppress(ValueError):
+            near = point | {name: (np.round(point[name], digits) + 0.0).tolist() for name in loose}
+            sides = [(found.op, *(value_at(side, near) for side in found.children)) for found in assumptions]
+            if all(_HOLDS[op](left, right) for op, left, right in sides):
+                yield near
+
+
+def _simplest(failure: AssertionError, points: Iterable[dict[str, Any]], comparison: _Comparison) -> AssertionError:
+    """The first of the points that fails in the same way."""
+    for point in points:
+        try:
+            _compare_at(point, comparison)
+        except AssertionError as simpler:
+            if type(simpler.__cause__) is type(failure.__cause__):
+                return simpler
+    return failure
 
 
 def _chosen(derivation: Derivation, key: str | None) -> list[Result]:
@@ -94,7 +125,7 @@ def _require_determined(variables: list[t.Var], arguments: dict[str, t.Term]) ->
 
 
 def _compare_at(point: dict[str, Any], comparison: _Comparison) -> bool:
-    """Whether the formula has a value there."""
+    """Whether the two could be compared there."""
     __tracebackhide__ = True
     try:
         expected = {key: np.asarray(value_at(term, point)) for key, term in comparison.formulas.items()}
@@ -106,6 +137,8 @@ def _compare_at(point: dict[str, Any], comparison: _Comparison) -> bool:
     try:
         returned = comparison.function(*values.values())
     except Exception as error:
+        if isinstance(error, ValueError) and any(map(_is_degenerate, expected.values())):
+            return False
         raise AssertionError(f"at {place}\n  {name} raised {error!r}, where the formula has a value") from error
     for (key, wanted), got in zip(expected.items(), _parts(returned, list(expected)), strict=True):
         if not _close(got, wanted, comparison):
@@ -114,6 +147,12 @@ def _compare_at(point: dict[str, Any], comparison: _Comparison) -> bool:
                 f"at {place}\n  {name} gives {_shown(got)}{label}\n  the formula gives {_shown(wanted)}"
             )
     return True
+
+
+def _is_degenerate(value: np.ndarray) -> bool:
+    """Zero or singular, as the covariance of too few samples is. A function may refuse such a point."""
+    square = value.ndim == 2 and value.shape[0] == value.shape[1]
+    return bool(np.linalg.matrix_rank(value) < len(value)) if square else not value.any()
 
 
 def _passed(term: t.Term, point: dict[str, Any]) -> Any:

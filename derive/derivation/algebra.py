@@ -144,7 +144,7 @@ def _spread(body: t.Term, varies: Callable[[t.Term], bool], operator: Rewrite) -
         outside = Monomial(monomial.coefficient, {b: e for b, e in monomial.powers.items() if b not in inside})
         scalars, matrices = Monomial(Fraction(1), inside).term(), monomial.matrices
         if not matrices and list(inside.values()) == [1] and isinstance(scalars, t.Mul):
-            scalars, matrices = t.ONE, list(scalars.factors)
+            scalars, matrices = t.ONE, list(scalars.children)
         places = [place for place, matrix in enumerate(matrices) if varies(matrix)]
         first, last = (places[0], places[-1] + 1) if places else (0, 0)
         middle = operator(t.mul(scalars, *matrices[first:last]))
@@ -176,12 +176,11 @@ def scalars_out(term: t.Term) -> t.Term:
 
 
 def _exchanged(term: t.Term) -> t.Term:
-    if isinstance(term, t.Sum) and isinstance(inner := neat(term.body), t.Sum | t.Mul):
-        if any(isinstance(part, t.Sum) for part in visible_parts(inner)):
-            inner = under_one_sum(inner)
-            assert isinstance(inner, t.Sum)
-            return t.Sum(inner.variable, t.Sum(term.variable, inner.body, term.low, term.high), inner.low, inner.high)
-    return term
+    if not (isinstance(term, t.Sum) and any(isinstance(part, t.Sum) for part in visible_parts(term.body))):
+        return term
+    inner = under_one_sum(term.body)
+    assert isinstance(inner, t.Sum)
+    return t.Sum(inner.variable, t.Sum(term.variable, inner.body, term.low, term.high), inner.low, inner.high)
 
 
 def _picked(term: t.Term) -> t.Term:
@@ -211,6 +210,10 @@ def _logs_of(term: t.Term) -> list[t.Term]:
             return [log for factor in (constants, *[f for f in factors if f.free]) for log in _logs_of(factor)]
         case t.Div(numerator, denominator):
             return [*_logs_of(numerator), *map(t.neg, _logs_of(denominator))]
+        case t.Det(t.Pow(matrix, exponent)):
+            return [t.mul(exponent, t.apply("log", t.Det(matrix)))]
+        case t.Det(t.Mul((scale, t.Identity(size)))) if not scale.shape:
+            return [t.mul(size, log) for log in _logs_of(scale)]
         case t.Apply("sqrt", (base,)):
             return [t.mul(t.HALF, log) for log in _logs_of(base)]
         case t.Pow(base, exponent) if not (exponent == t.TWO and isinstance(base, t.Var | t.Member)):

@@ -142,7 +142,7 @@ def summands(term: t.Term) -> tuple[t.Term, ...]:
 def total(parts: Iterable[t.Term], shape: t.Shape = ()) -> t.Term:
     """The sum of tidy terms, with like ones collected."""
     collected: dict[object, Monomial] = {}
-    for part in (piece for part in parts for piece in summands(part) if piece != t.zeros(shape)):
+    for part in (piece for whole in parts for piece in summands(whole) if piece != t.zeros(shape)):
         monomial = Monomial.of(part)
         first = collected.setdefault(monomial.likeness(), monomial)
         if first is not monomial:
@@ -167,6 +167,10 @@ def neat(term: t.Term) -> t.Term:
             return t.ONE
         case t.Pow(t.Apply("sqrt", (base,)), exponent) if exponent.free:
             return t.Pow(base, neat(t.Div(exponent, t.TWO)))
+        case t.Pow(t.Pow(matrix, t.MINUS_ONE), t.MINUS_ONE):
+            return matrix
+        case t.Pow(t.Mul((scale, t.Identity() as identity)), t.MINUS_ONE) if not scale.shape:
+            return neat(t.Div(identity, scale))
         case t.Mul() | t.Div() | t.Pow():
             return Monomial.of(term).term()
         case t.Transpose(t.Transpose(matrix)):

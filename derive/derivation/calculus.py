@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
 from functools import lru_cache
 
 from derive import prove
 from derive import terms as t
-from derive.derivation.algebra import is_random, log_of
+from derive.derivation.algebra import by_linearity, is_random, log_of, multiplied_out, signs_spread
 from derive.derivation.arranging import (
+    Monomial,
     Rewrite,
     everywhere,
     neat,
@@ -84,7 +86,7 @@ def value_of(term: t.Term, assumptions: Assumptions = ()) -> t.Term:
 
     def work(closed: t.Term) -> t.Term | None:
         worked = prove.closed_form(closed, assumptions)
-        return worked and worked.term
+        return worked.term if worked else None
 
     found = _with_names_closed(term, work, sums=isinstance(term, t.Derivative))
     if found is None:
@@ -100,6 +102,22 @@ def solved(zero: t.Term, unknown: t.Var, assumptions: Assumptions = ()) -> t.Ter
 
     found = [_with_names_closed(zero, work, unknown, sums=sums) for sums in (True, False)]
     return min(map(under_one_root, filter(None, found)), key=lambda term: len(t.to_latex(term)), default=None)
+
+
+def positive_root(zero: t.Term, unknown: t.Var, assumptions: Assumptions = ()) -> t.Term | None:
+    """The one positive root of a quadratic over a power of the unknown, where the other root is not positive."""
+    parts = [Monomial.of(part) for part in summands(multiplied_out(by_linearity(multiplied_out(zero))))]
+    degrees = [part.powers.pop(unknown, Fraction(0)) for part in parts]
+    if any(unknown in part.term().free for part in parts) or not provable(">", unknown, t.ZERO, assumptions):
+        return None
+    degrees = [degree - min(degrees) for degree in degrees]
+    if not {0, 2} <= set(degrees) <= {0, 1, 2}:
+        return None
+    c, b, a = (total(part.term() for part, own in zip(parts, degrees, strict=True) if own == k) for k in range(3))
+    half, product = simplified(t.Div(b, t.mul(t.TWO, a))), simplified(t.Div(c, a))
+    if not provable("<=", product, t.ZERO, assumptions):
+        return None
+    return signs_spread(t.sub(t.apply("sqrt", t.sub(t.power(half, 2), product)), half))
 
 
 def each(kind: type[t.Term], rewrite: Rewrite = value_of) -> Rewrite:
@@ -118,6 +136,16 @@ def differentiated(term: t.Term, by: t.Var, assumptions: Assumptions = ()) -> t.
     """Term by term."""
     slopes = [value_of(t.Derivative(part, by), assumptions) for part in summands(term) if by in part.free]
     return total(slopes, t.Derivative(term, by).shape)
+
+
+def antiderivative(integral: t.Integral, assumptions: Assumptions = ()) -> t.Term:
+    """Of the integrand, on the integral's range, and without a constant term."""
+    variable, low, high = integral.variable, integral.low, integral.high
+    least, most = (None if t.INFINITY in end.walk() else end for end in (low, high))
+    end = t.fresh(t.Var("t", domain=t.Domain(False, least, most, True, True)), {variable, *integral.free})
+    area = value_of(t.Integral(variable, integral.body, low, end), assumptions)
+    varying = total(part for part in map(simplified, summands(multiplied_out(area))) if end in part.free)
+    return t.substitute(simplified(varying), {end: variable})
 
 
 def substitution(new: t.Var, old_value: t.Term, *limits: t.Term) -> Rewrite:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from derive import terms as t
-from derive.derivation.arranging import neat, oriented
-from derive.derivation.model import Derivation, NoClosedForm, Step
+from derive.derivation.arranging import neat, oriented, under_one_root
+from derive.derivation.calculus import antiderivative
+from derive.derivation.model import Derivation, NoClosedForm
 from derive.derivation.reading import directives, read, with_reals_declared
 from derive.derivation.working import Working
 from derive.evaluate import search
@@ -27,10 +28,15 @@ def work_out(expression: str, given: Iterable[str] = ()) -> Derivation:
     worked = closed_form(term, work.assumptions)
     if worked is None or any(map(_is_open, t.unfold(worked.term).walk())):
         raise NoClosedForm(_failure(term, work.assumptions))
-    for step in worked.steps:
-        work.step(step.rule, oriented(neat(step.after)))
+    if len(worked.steps) == 1:
+        with work.trial():
+            _first_step(work)
+            work.step("work this out, and simplify", _tidied(worked.term))
     if not work.steps:
-        work.steps.append(Step(t.to_latex(term), "=", t.to_latex(term), "it is in closed form already", "proved"))
+        for step in worked.steps:
+            work.step(step.rule, _tidied(step.after))
+    if not work.steps:
+        work.step("it is in closed form already", term, always=True)
     if any(step.verdict in _FAULTS for step in work.steps):
         raise NoClosedForm(_failure(term, work.assumptions))
     work.keep()
@@ -43,11 +49,39 @@ def _is_open(term: t.Term) -> bool:
     return isinstance(term, t.Integral | t.Limit)
 
 
+def _tidied(term: t.Term) -> t.Term:
+    return under_one_root(oriented(term))
+
+
+def _first_step(work: Working) -> None:
+    """What a teacher writes before the answer, where the prover goes straight to it."""
+    match work.term:
+        case t.Integral(variable, body, low, high) if not variable.dims and not body.shape:
+            primitive = antiderivative(work.term, work.assumptions)
+            upper, lower = (
+                t.Limit(variable, primitive, end)
+                if t.INFINITY in end.walk()
+                else neat(t.substitute(primitive, {variable: end}))
+                for end in (high, low)
+            )
+            between = upper if lower == t.ZERO else t.Add((upper, t.neg(lower)))
+            work.step(f"take the antiderivative ${t.to_latex(primitive)}$ between the limits", between)
+        case t.Derivative(t.Add(parts), by):
+            work.step("differentiate term by term", t.add(*[t.Derivative(part, by) for part in parts]))
+        case t.Derivative(t.Mul(factors), t.Var(dims=()) as by) if sum(by in factor.free for factor in factors) > 1:
+            places = [place for place, factor in enumerate(factors) if by in factor.free]
+            terms = [t.Mul((*factors[:k], t.Derivative(factors[k], by), *factors[k + 1 :])) for k in places]
+            work.step("the product rule", t.add(*terms))
+        case _:
+            raise NoClosedForm("there is no step to put first")
+
+
 def _failure(term: t.Term, assumptions: tuple[t.Relation, ...]) -> str:
     message = f"no closed form was found for {t.to_latex(term)}"
-    # No single point can end this search early by a difference, as the two sides are the same.
-    outcome = search(t.Claim(t.Relation("=", term, term), assumptions))
-    if outcome.status != "diverges":
-        return message
-    point = ", ".join(f"{name} = {value}" for name, value in outcome.counterexample.items())
-    return f"{message}: it diverges" + (f" at {point}. Is a condition missing from what is given?" if point else "")
+    outcome = search(t.Claim(t.Relation("=", term, t.zeros(term.shape)), assumptions))
+    if outcome.status == "diverges":
+        point = ", ".join(f"{name} = {value}" for name, value in outcome.counterexample.items())
+        message += ": it diverges" + (f" at {point}" if point else "")
+    bounded = {variable for relation in assumptions for variable in relation.free}
+    loose = [v for v in t.variables(term) if v.domain == t.REALS and not (v.law or v.dims or v.over or v in bounded)]
+    return message + (f". If it needs a condition, such as {loose[0].name} > 0, give that" if loose else "")

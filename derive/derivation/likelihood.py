@@ -48,11 +48,11 @@ def maximum_likelihood(
     work.assumptions = tuple(relation for relation in assumptions if relation.free.isdisjoint(samples))
     ranges = {sample: _bounded(sample, term, assumptions) for sample in samples}
     _require_fixed_range(ranges.values(), unknowns)
-    name = _log_likelihood(work, term, ranges)
-    estimates, shown = maximise(work, name, work.term, unknowns)
+    objective = _log_likelihood(work, term, ranges)
+    estimates, shown = maximise(work, objective, work.term, unknowns)
     for key, estimate in zip(parameters, estimates, strict=True):
         work.keep_definition(estimate, key)
-    return work.done(_conclusion(unknowns, shown), shown)
+    return work.done(_conclusion(unknowns, shown, bool(work.assumptions)), shown)
 
 
 def _find(name: str, density: t.Term, role: str, given: Sequence[str] = ()) -> t.Var:
@@ -73,6 +73,8 @@ def _parameter(name: str, density: t.Term) -> tuple[t.Var, t.Term]:
     variable = _find(square[1] if square else name, density, "the parameter")
     if variable.domain.integer:
         raise NoClosedForm(f"no closed form was found for {name}: it is an integer, so it has no stationary point")
+    for trait in {"unit", "orthogonal"}.intersection(variable.traits):
+        raise NoClosedForm(f"no closed form was found for {name}: a constraint such as “{trait}” is not handled")
     if not square:
         return variable, density
     if variable.dims:
@@ -88,10 +90,8 @@ def _bounded(sample: t.Var, density: t.Term, assumptions: Sequence[t.Relation]) 
         if isinstance(part, t.Density) and part.point == sample and domain in (t.REALS, t.INTEGERS):
             domain = _support(part.law) or domain
     for relation in assumptions:
-        for op, side, bound in (
-            (relation.op, *relation.children),
-            (_FLIPPED.get(relation.op), *relation.children[::-1]),
-        ):
+        left, right = relation.left, relation.right
+        for op, side, bound in ((relation.op, left, right), (_FLIPPED.get(relation.op, ""), right, left)):
             if side == sample and sample not in bound.free and op in _FLIPPED:
                 strict = op in "<>"
                 if strict and domain.integer and isinstance(bound, t.Num) and bound.value.denominator == 1:
@@ -151,10 +151,10 @@ def _unused(names: Sequence[str], taken: set[str]) -> str:
     return next((name for name in names if name not in taken), names[0] + "_{0}")
 
 
-def _conclusion(unknowns: list[t.Var], shown: bool) -> str:
+def _conclusion(unknowns: list[t.Var], shown: bool, restricted: bool) -> str:
     if not shown:
         return "This is a stationary point of the likelihood. It was not shown to be a maximum."
-    bounded = any(unknown.domain != t.REALS or unknown.traits for unknown in unknowns)
+    bounded = restricted or any(unknown.domain != t.REALS or unknown.traits for unknown in unknowns)
     return "This was shown to be the maximum of the likelihood" + (
         ", where it lies in the allowed range." if bounded else "."
     )

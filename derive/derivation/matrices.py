@@ -127,6 +127,8 @@ def _entry(matrix: t.Term, row: t.Term, column: t.Term, taken: frozenset[t.Var])
             return t.add(*[_entry(part, row, column, taken) for part in parts])
         case t.Transpose(inner):
             return _entry(inner, column, row, taken)
+        case t.Sum(variable, body, low, high):
+            return t.Sum(variable, _entry(body, row, column, taken | {variable}), low, high)
         case t.Filled(value):
             return value
         case t.Mul() | t.Div():
@@ -151,7 +153,8 @@ def index_over(size: t.Term, taken: frozenset[t.Var]) -> t.Var:
 def _by_entries(term: t.Term) -> t.Term:
     match term:
         case t.Entry(matrix, (place,)):
-            return _entry(matrix, *((place, t.ONE) if matrix.shape[1] == t.ONE else (t.ONE, place)), term.free)
+            row, column = (place, t.ONE) if matrix.shape[1] == t.ONE else (t.ONE, place)
+            return _entry(matrix, row, column, term.free)
         case t.Entry(matrix, (row, column)):
             return _entry(matrix, row, column, term.free)
     return term

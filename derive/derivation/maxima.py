@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 
 from derive import terms as t
 from derive.derivation.arranging import Monomial, neat, summands, total
-from derive.derivation.calculus import differentiated, provable, simplified, solved
+from derive.derivation.calculus import Assumptions, differentiated, positive_root, provable, simplified, solved
+from derive.derivation.matrices import entries_written
 from derive.derivation.model import NoClosedForm
 from derive.derivation.reading import declaration
 from derive.derivation.working import Working
+
+_KINKED = ("abs", "sign", "floor", "ceil", "min", "max", "tan")
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,8 @@ def maximise(work: Working, name: t.Named, form: t.Term, unknowns: Sequence[t.Va
         final = solution.free.isdisjoint(left)
         best = work.define(accented(unknown.name, r"\hat" if final else r"\tilde"), solution)
         reason = f"at a stationary point ${t.to_latex(best)}$ the derivative is zero"
-        if not work.solve(best, _at(stage.slope, unknown, best), t.zeros(stage.slope.shape), reason):
+        slope = _free_part(work, _at(stage.slope, unknown, best), unknown)
+        if not work.solve(best, slope, t.zeros(slope.shape), reason):
             raise _unsolved(work, stage)
         shown &= _shown_to_be_maximum(work, form, stage, best)
         found.append((unknown, best))
@@ -71,11 +76,32 @@ def _next_stage(form: t.Term, unknowns: list[t.Var], work: Working) -> _Stage:
     stages = []
     for unknown in unknowns:
         slope = differentiated(form, unknown, work.assumptions)
-        solution = solved(slope, unknown, work.assumptions) if unknown in slope.free else None
+        solution = _solution(slope, unknown, work.assumptions) if unknown in slope.free else None
         stages.append(_Stage(unknown, slope, solution))
         if solution and solution.free.isdisjoint(unknowns):
             return stages[-1]
     return next((stage for stage in stages if stage.solution), stages[0])
+
+
+def _solution(slope: t.Term, unknown: t.Var, assumptions: Assumptions) -> t.Term | None:
+    """A candidate, which the checker then tries in the equation."""
+    found = solved(slope, unknown, assumptions)
+    if not unknown.dims:
+        return found or positive_root(slope, unknown, assumptions)
+    if found and unknown.has("diagonal"):
+        place = t.fresh(t.index("i"), t.variables(found))
+        return t.Diag(t.Stack(place, entries_written(t.Entry(found, (place, place))), unknown.dims[0]))
+    lopsided = found and unknown.has("symmetric") and not provable("=", found, t.Transpose(found), assumptions)
+    return None if lopsided else found
+
+
+def _free_part(work: Working, slope: t.Term, unknown: t.Var) -> t.Term:
+    """The part of the derivative that must be zero: a diagonal matrix can move only along its diagonal."""
+    if not unknown.has("diagonal"):
+        return slope
+    place = t.fresh(t.Var("j", domain=t.Domain(True, t.ONE, unknown.dims[0])), t.variables(slope))
+    work.declare(declaration(place))
+    return t.Entry(slope, (place, place))
 
 
 def _unsolved(work: Working, stage: _Stage) -> NoClosedForm:
@@ -105,12 +131,28 @@ def _shown_to_be_maximum(work: Working, form: t.Term, stage: _Stage, best: t.Nam
     unknown = stage.unknown
     if unknown.dims and not t.is_vector(unknown):
         return _by_eigenvalues(work, form, unknown, best)
+    if not _is_smooth(form, stage, work.assumptions):
+        return False
     try:
         curvature = differentiated(stage.slope, unknown, work.assumptions)
     except (NoClosedForm, t.ShapeError):
         return False
     test = _concave_in_vector if unknown.dims else _curves_down
     return test(work, stage, curvature, best)
+
+
+def _is_smooth(form: t.Term, stage: _Stage, assumptions: Assumptions) -> bool:
+    """Curvature says nothing across a kink or a pole. Where a logarithm is taken, its argument is positive."""
+    parts = [part for part in form.walk() if stage.unknown in part.free]
+    if any(isinstance(part, t.Cases) or (isinstance(part, t.Apply) and part.function in _KINKED) for part in parts):
+        return False
+    products = [Monomial.of(part) for part in stage.slope.walk() if isinstance(part, t.Div | t.Pow)]
+    poles = {base for product in products for base, power in product.powers.items() if power < 0}
+    return all(
+        t.apply("log", pole) in parts or any(provable(op, pole, t.ZERO, assumptions) for op in "><")
+        for pole in poles
+        if stage.unknown in pole.free
+    )
 
 
 def _differentiate_again(work: Working, stage: _Stage, curvature: t.Term) -> None:
@@ -139,8 +181,7 @@ def _curves_down(work: Working, stage: _Stage, curvature: t.Term, best: t.Named)
 
 
 def _concave_in_vector(work: Working, stage: _Stage, curvature: t.Term, best: t.Named) -> bool:
-    taken = " ".join(work.given)
-    letter = next((name for letter in "uvwhq" if (name := rf"\mathbf{{{letter}}}") not in taken), r"\mathbf{u}_{0}")
+    letter = _unused(work, [rf"\mathbf{{{letter}}}" for letter in "uvwhq"])
     direction = t.Var(letter, stage.unknown.dims)
     along = neat(t.mul(t.transpose(direction), curvature, direction))
     if not provable("<=", along, t.ZERO, work.assumptions):
@@ -156,16 +197,28 @@ def _by_eigenvalues(work: Working, form: t.Term, unknown: t.Var, best: t.Named) 
     """For a function -c (log det X + tr(X⁻¹B)) of a definite X, and likewise of its inverse."""
     log_det = t.apply("log", t.Det(unknown))
     weight = total(neat(t.Div(part, log_det)) for part in summands(form) if log_det in Monomial.of(part).powers)
+    shrinks = provable("<", weight, t.ZERO, work.assumptions)
+    scale = simplified(t.neg(weight) if shrinks else weight)
+
+    def loss(other: t.Term) -> t.Term:
+        ratio = t.mul(t.inverse(unknown), other) if shrinks else t.mul(t.inverse(other), unknown)
+        return neat(t.mul(scale, t.add(t.apply("log", t.Det(ratio)), t.neg(t.Trace(ratio)), unknown.dims[0])))
+
     varying = total(part for part in summands(form) if unknown in part.free)
-    gap = t.Add((varying, t.neg(_at(varying, unknown, best))))
-    for scale, ratio in ((t.neg(weight), t.mul(t.inverse(unknown), best)), (weight, t.mul(t.inverse(best), unknown))):
-        bound = t.add(t.apply("log", t.Det(ratio)), t.neg(t.Trace(ratio)), unknown.dims[0])
-        difference = neat(t.mul(simplified(scale), bound))
-        if provable("=", gap, difference, work.assumptions) and provable("<=", difference, t.ZERO, work.assumptions):
-            work.start(gap)
-            work.step(
-                f"compare the terms in ${t.to_latex(unknown)}$ with their values at ${t.to_latex(best)}$", difference
-            )
-            work.step(r"each eigenvalue has $\log \lambda \le \lambda - 1$, so this is the maximum", t.ZERO, "<=")
-            return True
-    return False
+    any_other = t.Var(_unused(work, "BCHQ"), unknown.dims, traits=("positive definite",))
+    name, estimate = t.to_latex(unknown), t.to_latex(best)
+    with work.trial() as trial:
+        work.start(t.Add((varying, t.neg(_at(varying, unknown, best)))))
+        work.step(f"the terms in ${name}$, less their values at ${estimate}$", loss(best))
+        work.given.append(declaration(any_other))
+        work.start(loss(any_other))
+        reason = rf"for any definite ${any_other.name}$, such as ${estimate}$, each eigenvalue of the product has "
+        work.step(reason + r"$\log \lambda \le \lambda - 1$; so this is the maximum", t.ZERO, "<=")
+    return trial.proved
+
+
+def _unused(work: Working, names: Iterable[str]) -> str:
+    """A name that no directive mentions."""
+    text = " ".join(work.given)
+    free = (name for name in names if not re.search(rf"(?<![A-Za-z\\]){re.escape(name)}(?![a-z])", text))
+    return next(free, r"\Xi")

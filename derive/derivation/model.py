@@ -96,6 +96,9 @@ class Derivation:
     def _repr_markdown_(self) -> str:
         return display.as_markdown(self)
 
+    def _repr_latex_(self) -> str:
+        return self.to_latex()
+
 
 class NoClosedForm(ValueError):
     """No closed form was found. `derivation` holds the steps up to that point."""

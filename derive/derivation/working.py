@@ -2,17 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from copy import copy
+from dataclasses import dataclass
 
 from derive import terms as t
 from derive.derivation.arranging import Rewrite
-from derive.derivation.model import Citation, Derivation, Result, Step
+from derive.derivation.model import Citation, Derivation, NoClosedForm, Result, Step
 from derive.derivation.reading import in_words, read
 from derive.judge.verdicts import judge_claim
 from derive.meaning import read_claim
 from derive.meaning.errors import ReadingError
 
 _SIGNS = {"=": "=", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
+
+
+@dataclass
+class Trial:
+    proved: bool = False
 
 
 class Working:
@@ -53,16 +61,29 @@ class Working:
         self._op, self._continues = "=", False
         return self.term
 
-    def step(self, reason: str, change: Rewrite | t.Term, op: str = "=") -> t.Term:
-        """Go on to another form of the term. A rewrite that changes nothing makes no step."""
+    def step(self, reason: str, change: Rewrite | t.Term, op: str = "=", always: bool = False) -> t.Term:
+        """Go on to another form of the term. A rewrite that changes nothing makes no step, unless `always`."""
         after = change if isinstance(change, t.Term) else change(self.term)
         text = t.to_latex(after)
-        if text != self._text:
+        if text != self._text or always:
             verdict = self._verdict(t.Relation(op, self.term, after), f"{self._text} {_SIGNS[op]} {text}")
             self.steps.append(Step(self._text, _SIGNS[op], text, reason, verdict, self._continues))
             self._continues = True
         self.term, self._text, self._op = after, text, self._op if op == "=" else op
         return after
+
+    @contextmanager
+    def trial(self) -> Iterator[Trial]:
+        """Steps that are taken back, unless all are proved."""
+        trial, before = (
+            Trial(),
+            {name: copy(value) if isinstance(value, list) else value for name, value in vars(self).items()},
+        )
+        with suppress(NoClosedForm):
+            yield trial
+            trial.proved = all(step.verdict == "proved" for step in self.steps[len(before["steps"]) :])
+        if not trial.proved:
+            vars(self).update(before)
 
     def keep(self, key: str = "") -> t.Term:
         """Make the present chain a result."""

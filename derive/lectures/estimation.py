@@ -90,7 +90,32 @@ def predictive() -> Derivation:
     return work.done("The doubt about the mean adds to the variance of a sample.")
 
 
-DERIVATIONS = (univariate, multivariate, most_probable_mean, posterior, predictive)
+def most_probable_normal() -> Derivation:
+    given = [r"let \boldsymbol{\mu}, \mathbf{m} \in \mathbb{R}^d", r"let \kappa, \nu \in \mathbb{R}_{>0}"]
+    given += [r"let \Sigma, \Psi \in \mathbb{R}^{d \times d}, positive definite"]
+    given += [r"let \mathbf{x}^{(n)} \in \mathbb{R}^d for n = 1..N"]
+    work = Working("The MAP estimate of the mean and the covariance", given, BAYES)
+    work.words.append(
+        r"The prior of $\Sigma$ is inverse Wishart, with the scale $\Psi$ and $\nu$ degrees of freedom. "
+        r"That of the mean is normal, about $\mathbf{m}$, and is worth $\kappa$ samples."
+    )
+    gap = r"(\boldsymbol{\mu} - \mathbf{m})"
+    prior = work.read(
+        r"-\frac{\nu + d + 2}{2} \log \det(\Sigma) - \frac{1}{2} \operatorname{tr}(\Sigma^{-1} \Psi)"
+        rf" - \frac{{\kappa}}{{2}} {gap}^\top \Sigma^{{-1}} {gap}"
+    )
+    likelihood = work.read(r"\prod_{n=1}^N \mathcal{N}(\mathbf{x}^{(n)}; \boldsymbol{\mu}, \Sigma)")
+    name = work.define(r"\ell", t.add(prior, t.apply("log", likelihood)))
+    work.start(name)
+    work.step("the logarithms of the prior, up to a constant, and of the likelihood", name.value)
+    work.step("write out the density, and sum term by term", t.add(prior, log_of(likelihood)))
+    estimates, shown = maximise(work, name, work.term, [work.variable(r"\boldsymbol{\mu}"), work.variable(r"\Sigma")])
+    for key, estimate in zip(("mean", "covariance"), estimates, strict=True):
+        work.keep_definition(estimate, key)
+    return work.done(r"The scale $\Psi$ keeps this covariance invertible, however few the samples.", shown)
+
+
+DERIVATIONS = (univariate, multivariate, most_probable_mean, posterior, predictive, most_probable_normal)
 
 
 def example(derived: dict[str, Derivation]) -> Example:

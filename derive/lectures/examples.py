@@ -43,7 +43,7 @@ def _literal(value: Any) -> t.Term:
 
 
 def _with_sizes(known: dict[t.Var, Any]) -> dict[t.Var, Any]:
-    sizes = {}
+    sizes: dict[t.Var, Any] = {}
     for variable, value in known.items():
         named_sizes = [*[axis.high for axis in variable.over], *variable.dims]
         sizes |= {size: n for size, n in zip(named_sizes, np.shape(value), strict=False) if isinstance(size, t.Var)}

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numeric
 from derive import terms as t
 from derive.derivation import Derivation
-from derive.derivation.algebra import definition_of, densities_written, logs_split, then, using
-from derive.derivation.calculus import each, integrand_simplified, simplified, solved
+from derive.derivation.algebra import by_linearity, definition_of, densities_written, logs_split, then, using
+from derive.derivation.calculus import each, integrand_simplified, solved
 from derive.derivation.matrices import cancelled, common_factors_out, products_reversed
 from derive.derivation.working import Working
 from derive.lectures.examples import worked_example
@@ -18,8 +18,8 @@ DISTANCE = crowley("the Mahalanobis distance")
 
 def distance() -> Derivation:
     work = Working("The squared Mahalanobis distance", [POINT_AND_MEAN, COVARIANCE], DISTANCE)
-    density = r"\mathcal{N}(%s; \boldsymbol{\mu}, \Sigma)"
-    work.start(r"-2 \log \frac{%s}{%s}" % (density % r"\mathbf{x}", density % r"\boldsymbol{\mu}"))
+    here, peak = (rf"\mathcal{{N}}({x}; \boldsymbol{{\mu}}, \Sigma)" for x in (r"\mathbf{x}", r"\boldsymbol{\mu}"))
+    work.start(rf"-2 \log \frac{{{here}}}{{{peak}}}")
     work.step("write out the densities, whose normalisers cancel", densities_written)
     work.step("the logarithm undoes the exponential", logs_split)
     work.keep()
@@ -68,8 +68,8 @@ def ellipse() -> Derivation:
     point = r"\mathcal{N}(r \cos \theta; 0, 1) \, \mathcal{N}(r \sin \theta; 0, 1)"
     work.start(rf"\int_0^{{2 \pi}} \int_0^c {point} \, r \, dr \, d\theta")
     work.step(r"write out the densities, and use $\cos^2 \theta + \sin^2 \theta = 1$", integrand_simplified)
-    work.step("integrate over the radius", each(t.Integral))
-    mass = work.step("integrate over the angle", then(each(t.Integral), simplified))
+    work.step("the integrand does not depend on the angle", by_linearity)
+    mass = work.step(r"an antiderivative in the radius is $-\exp(-r^2/2)$", each(t.Integral))
     work.keep("mass")
     radius, share = work.variable("c"), work.variable("p")
     solution = solved(t.sub(mass, share), radius)
@@ -81,15 +81,16 @@ def ellipse() -> Derivation:
 
 
 def ellipsoid() -> Derivation:
-    given = [r"let c \in \mathbb{R}_{>0}", r"let d \in \mathbb{N}"]
+    given = [r"let d \in \mathbb{N}"]
     work = Working("The mass inside an ellipsoid in $d$ dimensions", given, crowley("contours of equal density"))
-    work.words.append("The area of a sphere of radius $r$ is proportional to $r^{d-1}$.")
-    shells = r"r^{d - 1} \exp(-r^2/2) \, dr"
-    work.start(rf"\frac{{\int_0^c {shells}}}{{\int_0^\infty {shells}}}")
-    whole = work.read(rf"\int_0^\infty {shells}")
-    work.step("the whole mass is a Gamma integral", using(whole, each(t.Integral)(whole)))
+    work.words.append("After whitening, the shell at the distance $r$ has an area proportional to $r^{d-1}$.")
+    work.start(r"\int_0^\infty r^{d - 1} \exp(-r^2/2) \, dr")
+    work.step("the mass of all the shells; with $u = r^2/2$ it is a Gamma integral", each(t.Integral))
     work.keep()
-    return work.done(r"This is the chi-squared law with $d$ degrees of freedom, at $c^2$.")
+    return work.done(
+        "The same integral up to $c$, divided by this, is the share of the mass within the distance $c$. "
+        "It is the chi-squared law with $d$ degrees of freedom, at $c^2$."
+    )
 
 
 DERIVATIONS = (distance, units, whitening, ellipse, ellipsoid)

@@ -74,10 +74,12 @@ DERIVATIONS = (projection, affine_map, along_eigenvector, principal_components)
 
 def example(derived: dict[str, Derivation]) -> Example:
     covariance = [[100, 60], [60, 100]]
+    difference = numeric.MultivariateNormal([170, 65], covariance).project([1, -1])
+    assert isinstance(difference, numeric.Normal)
     return worked_example(
         "The variance of the difference of two features that vary together.",
         derived["projection"].results[1],
         {r"\Sigma": covariance, "R": [[1], [-1]]},
         f"MultivariateNormal([170, 65], {covariance}).project([1, -1]).variance",
-        numeric.MultivariateNormal([170, 65], covariance).project([1, -1]).variance,
+        difference.variance,
     )

@@ -28,12 +28,11 @@ _TEMPLATES = {
     "binomial": r"\binom{#}{#}",
     "delta": r"\delta_{#,#}",
 }
-_BOLD_GREEK = re.compile(r"\\mathbf(?=\{\\[A-Za-z]+\})")  # \mathbf leaves a small Greek letter as it is
 _TALL = re.compile(r"\\(frac|sum|prod|int|begin|left|binom)")
 
 
 def to_latex(term: Term) -> str:
-    return _BOLD_GREEK.sub(r"\\boldsymbol", _print(term)[0])
+    return _print(term)[0]
 
 
 def _bracket(text: str, brackets: str = "()") -> str:
