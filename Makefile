@@ -19,4 +19,5 @@ lint: .venv/installed
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --editable ".[test,lint]"
+	$(BIN)/python -m compileall -q derive numeric
 	touch $@

@@ -39,7 +39,12 @@ def _in_chain(answers: list[Answer]) -> list[Answer]:
         ours = [fix for fix in above.fixes if fix.side == RIGHT]
         theirs = [fix for fix in below.fixes if fix.side == LEFT]
         shared = [fix for fix in ours if any(fix.message == other.message for other in theirs)]
-        if shared or (ours and (theirs or not below.fixes)) or above.reason == below.reason and above.verdict == "ill-formed":  # fmt: skip
+        if (
+            shared
+            or (ours and (theirs or not below.fixes))
+            or above.reason == below.reason
+            and above.verdict == "ill-formed"
+        ):
             answers[place], answers[place + 1] = replace(above, fixes=tuple(shared[:1] or ours)), _BESIDE_MISTAKE
         elif theirs and not above.fixes:
             answers[place], answers[place + 1] = _BESIDE_MISTAKE, replace(below, fixes=tuple(theirs))

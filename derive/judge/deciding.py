@@ -33,7 +33,9 @@ def answer(question: Question) -> Answer:
         for lost in index_slips(link):
             slip = Slip(lost.side, lost.fix, (Splice(lost.start, lost.end, lost.replacement),))
             proved = bool(lost.fix) and link.sign == "=" and _decide(with_slip(link, slip)).verdict == "proved"
-            return Answer("ill-formed", lost.message, fixes=(replace(slip, proved=proved),) * bool(lost.fix), instead=found)
+            return Answer(
+                "ill-formed", lost.message, fixes=(replace(slip, proved=proved),) * bool(lost.fix), instead=found
+            )
     return found
 
 
@@ -89,7 +91,11 @@ def _judge_declared(link: Link, reading: Reading, others: Iterator[Reading | Unr
     if judgement.verdict not in ("refuted", "ill-formed"):
         return _answer(link, reading, judgement)
     for other in others:
-        if isinstance(other, Reading) and screen(other.claim) is not False and (second := judge_claim(other.claim)).holds:
+        if (
+            isinstance(other, Reading)
+            and screen(other.claim) is not False
+            and (second := judge_claim(other.claim)).holds
+        ):
             if link.scope.strict or other.narrowed:
                 return Answer("unchecked", errors.AMBIGUOUS, "brackets would settle it")
             return _answer(link, other, second)
@@ -112,7 +118,11 @@ def _try_guess(link: Link, reading: Reading, failures: _Failures) -> Answer | No
         if judgement.holds:
             found = _answer(link, reading, judgement)
             repeats = repeats_statement(link, reading.recipe.options, reading.builder.used)
-            return Answer("definition", "it repeats an earlier statement", definitions=found.definitions) if repeats else found
+            return (
+                Answer("definition", "it repeats an earlier statement", definitions=found.definitions)
+                if repeats
+                else found
+            )
         failures.unsure = failures.unsure or judgement
         if "undefined" not in outcome.detail:
             return None
@@ -137,7 +147,11 @@ def _effort(reading: Reading, outcome: Outcome) -> str:
     if reading.builder.formal:
         return "none"  # a proof for finite sums is not yet one for the integrals
     relation = reading.claim.relation
-    return "full" if outcome.status == "holds" and _has(relation, Integral, Limit) and not _has(relation, Call) else "quick"
+    return (
+        "full"
+        if outcome.status == "holds" and _has(relation, Integral, Limit) and not _has(relation, Call)
+        else "quick"
+    )
 
 
 def _answer(link: Link, reading: Reading, judgement: Judgement) -> Answer:
@@ -185,7 +199,9 @@ def _alarm(link: Link, failures: _Failures) -> Answer | None:
         return None
     base, fixes = find_slip(link, failures.readings)
     if base and (outcome := search(base.claim, "light")).status != "holds":
-        judgement = Judgement("suspect", "the two sides differ", sides_at(outcome) or outcome.detail, outcome.counterexample)
+        judgement = Judgement(
+            "suspect", "the two sides differ", sides_at(outcome) or outcome.detail, outcome.counterexample
+        )
         return replace(_answer(link, base, judgement), fixes=fixes)
     misfits = [found for found in failures.unread if found.error.reason == errors.UNKNOWN_SHAPES]
     if misfits and link.display and (fixes := mend_unread(link, misfits[-1] if link.defines else misfits[0])):

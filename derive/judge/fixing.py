@@ -21,7 +21,9 @@ _MOST_JUDGED = 8  # survivors of the screen, in one tier
 _MOST_UNSCREENED = 12  # edits that the screen could not judge
 
 
-def find_fixes(link: Link, recipe: Recipe, base: Reading | None, tiers: Sequence[Tier], budget: int, known_false: bool) -> tuple[Slip, ...]:
+def find_fixes(
+    link: Link, recipe: Recipe, base: Reading | None, tiers: Sequence[Tier], budget: int, known_false: bool
+) -> tuple[Slip, ...]:
     """The edits that work, from the first tier that has any. `budget` is how many of each tier are tried."""
     unscreened = 0
     claim_of = variant_reader(link, base) if base else lambda edited: read(edited, recipe).claim
@@ -31,7 +33,9 @@ def find_fixes(link: Link, recipe: Recipe, base: Reading | None, tiers: Sequence
         for slip, edited in islice(_edits(link, tier), budget):
             try:
                 look = screen(claim_of(edited))
-                if look is False or (look is None and (not known_false or (unscreened := unscreened + 1) > _MOST_UNSCREENED)):
+                if look is False or (
+                    look is None and (not known_false or (unscreened := unscreened + 1) > _MOST_UNSCREENED)
+                ):
                     continue
                 reading = read(edited, recipe, base)
             except ReadingError:
@@ -39,7 +43,13 @@ def find_fixes(link: Link, recipe: Recipe, base: Reading | None, tiers: Sequence
             if not is_credible(link, edited, slip, base, reading, known_false):
                 continue
             if (outcome := search(reading.claim, "full" if known_false else "light")).status == "holds":
-                effort = "none" if reading.builder.formal or reading.narrowed else "full" if known_false and not found else "quick"
+                effort = (
+                    "none"
+                    if reading.builder.formal or reading.narrowed
+                    else "full"
+                    if known_false and not found
+                    else "quick"
+                )
                 found.append(replace(slip, proved=judge_claim(reading.claim, effort, outcome).verdict == "proved"))
             if (judged := judged + 1) >= _MOST_JUDGED or len(found) >= 4:
                 break
@@ -50,7 +60,11 @@ def find_fixes(link: Link, recipe: Recipe, base: Reading | None, tiers: Sequence
 
 def _edits(link: Link, tier: Tier) -> Iterator[tuple[Slip, Link]]:
     both = link.left, link.right
-    scalars = (found.head.text for found in link.scope.declarations if found.firm and not found.dims and not found.head.children)  # fmt: skip
+    scalars = (
+        found.head.text
+        for found in link.scope.declarations
+        if found.firm and not found.dims and not found.head.children
+    )
     letters = tuple(dict.fromkeys((*sorted(link.scope.firm_sizes), *scalars)))
     sides = [Side(number, both, link.sign, letters) for number in (RIGHT, LEFT)]
     seen = {(link.left, link.sign, link.right)}

@@ -42,8 +42,12 @@ class Written:
             return None
         first, last = self.spans[start][0], self.spans[end - 1][1]
         text = self.source.text[first:last]
-        balanced = text.count("{") - text.count("}") == self.words[start:end].count("{") - self.words[start:end].count("}")
-        whole_call = all(self.spans[end - 1] != span for span in self.spans[end:]) and all(self.spans[start] != span for span in self.spans[:start])  # fmt: skip
+        balanced = text.count("{") - text.count("}") == self.words[start:end].count("{") - self.words[start:end].count(
+            "}"
+        )
+        whole_call = all(self.spans[end - 1] != span for span in self.spans[end:]) and all(
+            self.spans[start] != span for span in self.spans[:start]
+        )
         return (first, last) if balanced and whole_call and first < last else None
 
 
@@ -93,10 +97,12 @@ class Site:
         if left.words and not self.opens_row and left.source is right.source and instead is None:
             return _changed(right.source.text, left.start, right.end, changes)
         texts = {
-            place: instead if place == side and instead is not None else _changed(part.source.text, part.start, part.end, changes * (place == side))
+            place: instead
+            if place == side and instead is not None
+            else _changed(part.source.text, part.start, part.end, changes * (place == side))
             for place, part in enumerate(self.parts)
             if part.words
-        }  # fmt: skip
+        }
         return " ".join(texts[place] for place in (LEFT, SIGN, RIGHT) if place in texts)
 
     def _fix(self, slip: Slip, unique: bool) -> Fix:
@@ -107,7 +113,9 @@ class Site:
             return Fix(self._text(slip.side, instead=spelled(words)), slip.message, (), slip.proved, unique)
         made = tuple(sorted(filter(None, changes)))
         source = part.source
-        edits = tuple(Edit(*source.position(start), *source.position(end), text, source.cell) for start, end, text in made)
+        edits = tuple(
+            Edit(*source.position(start), *source.position(end), text, source.cell) for start, end, text in made
+        )
         return Fix(self._text(slip.side, made), slip.message, edits, slip.proved, unique)
 
     def _change(self, part: Written, splice: Splice) -> Change | None:
@@ -116,7 +124,9 @@ class Site:
         if start < end:
             span = part.slice(start, end)
         elif part.is_gap(start):
-            trails = start == len(part.words) or (start and (isinstance(pieces[0], Copy) and text[0] in "^_" or pieces[0] in ("^", "_", ")", "]", "}")))  # fmt: skip
+            trails = start == len(part.words) or (
+                start and (isinstance(pieces[0], Copy) and text[0] in "^_" or pieces[0] in ("^", "_", ")", "]", "}"))
+            )
             span = (part.spans[start - 1][1],) * 2 if trails else (part.spans[start][0],) * 2
             if pieces[0] in _SPACED and start and part.words[start - 1] not in "({[":
                 text = f" {text[0]} {text[1:]}".rstrip() if trails else text + " "

@@ -24,7 +24,9 @@ _WORK_IN_DOUBT = 60_000
 
 def mend(link: Link, reading: Reading) -> tuple[Slip, ...]:
     """Fixes for a relation that is known to be false."""
-    return find_fixes(link, reading.recipe, reading, (*_LIKELY, slips.BOLD, slips.BOLDEST), _WHEN_FALSE, known_false=True)
+    return find_fixes(
+        link, reading.recipe, reading, (*_LIKELY, slips.BOLD, slips.BOLDEST), _WHEN_FALSE, known_false=True
+    )
 
 
 def mend_unread(link: Link, unread: Unread) -> tuple[Slip, ...]:

@@ -10,11 +10,11 @@ from derive.meaning.building.arithmetic import comparison
 from derive.meaning.building.builder import Again
 from derive.meaning.building.shapes import fit
 from derive.meaning.building.variables import whole_number
+from derive.meaning.directives import defining
 from derive.meaning.errors import NEEDS_CONTEXT, NOT_EXACT, ReadingError
 from derive.meaning.forms import form, letters_in, operands, root_symbol, symbol
 from derive.meaning.links import Link
 from derive.meaning.notation import Notation, resolve
-from derive.meaning.directives import defining
 from derive.meaning.scope import Definition
 from derive.syntax import Node
 from derive.syntax.vocabulary import COMPARISONS
@@ -65,7 +65,9 @@ def _relation(build: Builder, link: Link, left: Node, right: Node) -> Relation:
 
 
 def _without_constant(side: Node) -> Node:
-    terms = [term for term in side.children if letters_in(term).isdisjoint(_CONSTANTS)] if side.kind == "add" else [side]
+    terms = (
+        [term for term in side.children if letters_in(term).isdisjoint(_CONSTANTS)] if side.kind == "add" else [side]
+    )
     return form("add", *terms) if len(terms) > 1 else terms[0] if terms else Node("number", "0")
 
 
@@ -78,7 +80,13 @@ def _up_to_constant(build: Builder, link: Link, left: Node, right: Node, ratio: 
     else:
         cut = next((place + 1 for place, mark in enumerate(call.text.split()) if mark in "|;"), len(call.children))
         names = {name.text for argument in call.children[1 : cut + 1] if (name := root_symbol(argument))}
-        varying = [name for name in variables(ours, theirs) if name.name.split("_{#")[0] in names or name.name.split("_")[0] in names and len(call.children[1].children) > 0]  # fmt: skip
+        varying = [
+            name
+            for name in variables(ours, theirs)
+            if name.name.split("_{#")[0] in names
+            or name.name.split("_")[0] in names
+            and len(call.children[1].children) > 0
+        ]
     if not varying or ours.shape or any(name.domain.integer and name.domain.low == ONE for name in varying):
         raise ReadingError("it is not clear what the constant may depend on", NEEDS_CONTEXT)
     build.notes[f"the constant does not depend on {', '.join(name.name.replace('#', 'i') for name in varying)}"] = None
@@ -94,7 +102,11 @@ def _solution(solution: Relation, condition: Relation) -> tuple[Relation, Relati
         name, value = name.base, apply("sqrt", value)
     if not isinstance(name, Var):
         return condition, solution
-    plain = name.name.replace(r"\hat{", "", 1).replace("}", "", 1).removesuffix("^{*}") if "hat" in name.name else name.name.removesuffix("^{*}")  # fmt: skip
+    plain = (
+        name.name.replace(r"\hat{", "", 1).replace("}", "", 1).removesuffix("^{*}")
+        if "hat" in name.name
+        else name.name.removesuffix("^{*}")
+    )
     target = name if name in condition.free else next((v for v in variables(condition) if v.name == plain), None)
     if target is None or target in value.free:
         raise ReadingError("the equation above does not have this name", NEEDS_CONTEXT)

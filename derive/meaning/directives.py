@@ -87,7 +87,13 @@ def _let(text: str, notation: Notation) -> list[Statement]:
     declaration = _law(rest, notation) if sign == r"\sim" else membership(rest, notation)
     if declaration is None:
         raise DirectiveError(r"the set is not one that derive knows, such as \mathbb{R}^d, (0, 1) or \{1, \ldots, N\}")
-    if roots and (declaration.dims or declaration.law or declaration.high or declaration.integer or declaration.low.text not in ("", "0")):
+    if roots and (
+        declaration.dims
+        or declaration.law
+        or declaration.high
+        or declaration.integer
+        or declaration.low.text not in ("", "0")
+    ):
         raise DirectiveError("a square can only be declared real or positive")
     positive = replace(declaration, low=number(0), low_open=declaration.low_open)  # a variance declares its root
     return [_declared(positive if head in roots else declaration, head, attributes, ranges) for head in heads]
@@ -116,9 +122,13 @@ def _ranges(text: str, notation: Notation) -> list[IndexRange]:
     return [(index, low, high) for index, low, high in ranges]
 
 
-def _definition(subject: tuple[str, ...], value: tuple[str, ...], ranges: tuple[IndexRange, ...], notation: Notation) -> Definition:  # fmt: skip
+def _definition(
+    subject: tuple[str, ...], value: tuple[str, ...], ranges: tuple[IndexRange, ...], notation: Notation
+) -> Definition:
     letter = frozenset(subject[:1])
-    head = resolve(subject, replace(notation, functions=notation.functions | letter, values=notation.values | letter))[0]
+    head = resolve(subject, replace(notation, functions=notation.functions | letter, values=notation.values | letter))[
+        0
+    ]
     if head.kind == "call":  # its parameters hide whatever else has those letters
         letters = {part.text for part in head.children[1:]}
         notation = replace(notation, functions=notation.functions - letters, values=notation.values | letters)

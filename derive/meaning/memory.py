@@ -90,8 +90,9 @@ class Memory:
             if part.kind == "call" and all(argument.kind == "symbol" for argument in part.children[1:]):
                 self.habits.add(("function", inner.text), number, True)
             elif inner.kind == "symbol" and (
-                part.kind == "transpose" or (part.kind == "pow" and part.children[1] == MINUS_ONE and is_capital(inner.text))
-            ):  # fmt: skip
+                part.kind == "transpose"
+                or (part.kind == "pow" and part.children[1] == MINUS_ONE and is_capital(inner.text))
+            ):
                 self.habits.add(("matrix", key_of(inner)), number, True)
             elif part.kind == "symbol":
                 self.bold_vectors |= is_bold(part.text) and not is_capital(part.text) and not part.text[-2].isdigit()
@@ -107,7 +108,11 @@ class Memory:
         assumptions = [found for _, found in self.assumptions.latest(None, view, view.floor, 100)]
         declarations: dict[Declaration, None] = {}
         definitions: dict[Definition, None] = {}
-        waiting, known, keys = [*sides, *assumptions, *(Node("symbol", letter) for letter in sorted(letters))], set[str](), set[str]()  # fmt: skip
+        waiting, known, keys = (
+            [*sides, *assumptions, *(Node("symbol", letter) for letter in sorted(letters))],
+            set[str](),
+            set[str](),
+        )
         visited = set[Node]()
         own_keys = {key_of(part) for side in sides for part in operands(side) if part.kind == "symbol"}
         while waiting:
@@ -139,21 +144,36 @@ class Memory:
             () if view.strict else self._carriers(view, frozenset().union(*map(letters_in, sides))),
             self.bold_vectors and not view.strict,
             view.topics,
-            tuple(sorted(key for key in own_keys if self.mentions.get(key) == {view.number} and len(self.mentions) > 12)),
+            tuple(
+                sorted(key for key in own_keys if self.mentions.get(key) == {view.number} and len(self.mentions) > 12)
+            ),
         )
 
-    def _is_function(self, letter: str, view: View, definitions: dict[Definition, None], declarations: dict[Declaration, None]) -> bool:  # fmt: skip
-        if any(found.firm and found.head.kind == "call" and found.head.children[0].text == letter for found in definitions):  # fmt: skip
+    def _is_function(
+        self, letter: str, view: View, definitions: dict[Definition, None], declarations: dict[Declaration, None]
+    ) -> bool:
+        if any(
+            found.firm and found.head.kind == "call" and found.head.children[0].text == letter for found in definitions
+        ):
             return True
         firm = any(found.firm and found.head.text == letter for found in (*declarations, *definitions))
         return not firm and not view.strict and bool(self.habits.first(("function", letter), view, view.floor))
 
     def _carriers(self, view: View, letters: frozenset[str]) -> tuple[tuple[str, str], ...]:
-        pairs = ((unbolded(letter), index) for letter in letters for index in self.carried.get(unbolded(letter), ()) if index.strip("()") in letters)  # fmt: skip
+        pairs = (
+            (unbolded(letter), index)
+            for letter in letters
+            for index in self.carried.get(unbolded(letter), ())
+            if index.strip("()") in letters
+        )
         found = {pair for pair in pairs if self.habits.first(("carries", *pair), view, view.section)}
         earlier = replace(view, horizon=view.number - 1)
         counts = ((letter, count) for letter in {letter for letter, _ in found} for count in (1, 2, 3))
-        found |= {(letter, "#" * count) for letter, count in counts if self.habits.first(("scripts", letter, count), earlier, view.floor)}
+        found |= {
+            (letter, "#" * count)
+            for letter, count in counts
+            if self.habits.first(("scripts", letter, count), earlier, view.floor)
+        }
         return tuple(sorted(found))
 
     def _firm(self, letter: str, view: View) -> list[Declaration | Definition]:
@@ -174,7 +194,11 @@ class Memory:
     def _defined(self, use: Node, view: View) -> list[Definition]:
         if use.kind == "derivative" and use.children[0].kind == "symbol":  # of a function, named without arguments
             function = key_of(use.children[0]) + "()"
-            extra = [found for number, found in self.definitions.latest(function, view, view.floor, 2) if number < view.number]  # fmt: skip
+            extra = [
+                found
+                for number, found in self.definitions.latest(function, view, view.floor, 2)
+                if number < view.number
+            ]
         else:
             extra = []
         found: list[Definition] = []

@@ -150,14 +150,25 @@ class _Reader:
         for topic, words in _TOPICS.items():
             if topic not in view.topics and words.search(statement.before + statement.after):
                 view = replace(view, topics=(*view.topics, topic))
-        if statement.boundary or _AFRESH.search(statement.before + " " + chain.lead) or chain.aside or chain.lead == "and":
+        if (
+            statement.boundary
+            or _AFRESH.search(statement.before + " " + chain.lead)
+            or chain.aside
+            or chain.lead == "and"
+        ):
             self.afresh = number
         self.view = view = replace(view, number=number, horizon=number if view.strict else statement.horizon)
         first = next((side for side in statement.sides if side.words), None)
         self.narrative.places[number] = (statement.formula.source, first.start if first else statement.formula.start)
         sides, signs, identity, inherited = statement.sides, chain.signs, number, 0
         earlier = self.last_main
-        if signs and not sides[0].words and earlier and not statement.boundary and (statement.formula.display or not earlier.statement.formula.display):  # fmt: skip
+        if (
+            signs
+            and not sides[0].words
+            and earlier
+            and not statement.boundary
+            and (statement.formula.display or not earlier.statement.formula.display)
+        ):
             sides, signs = [*earlier.sides[-20:], *sides[1:]], [*earlier.signs[-19:], *signs]
             identity, inherited = earlier.identity, len(signs) - len(chain.signs)
             earlier = earlier.previous
@@ -173,21 +184,40 @@ class _Reader:
         if not view.strict:
             for side in forms:
                 self.memory.observe(number, side)
-            for said in (*prose.from_words(run, place, self.notation), *prose.from_formula(statement, self.notation), *prose.from_set(statement, self.notation)):
+            for said in (
+                *prose.from_words(run, place, self.notation),
+                *prose.from_formula(statement, self.notation),
+                *prose.from_set(statement, self.notation),
+            ):
                 self.remember(number, prose.as_family(said))
             for definition in _definitions(found):
                 self.remember(number, definition)
         if signs:
             self.chains.append(found)
             self.labelled |= dict.fromkeys(chain.labels, found)
-        if not chain.aside and (statement.formula.display or (signs and (not earlier or not earlier.statement.formula.display or chain.lead in v.IMPLICATIONS or len(signs) > 1))):  # fmt: skip
+        if not chain.aside and (
+            statement.formula.display
+            or (
+                signs
+                and (
+                    not earlier
+                    or not earlier.statement.formula.display
+                    or chain.lead in v.IMPLICATIONS
+                    or len(signs) > 1
+                )
+            )
+        ):
             self.last_main = found
 
     def entries(self, chain: _Chain) -> Iterator[Entry]:
         for place in range(chain.inherited, len(chain.signs)):
             sign, (left, right) = chain.signs[place], chain.sides[place : place + 2]
             restates_law = sign.text == r"\sim" and all(side.kind == "law" for side in chain.forms[place : place + 2])
-            if (sign.text in _REPORTED or restates_law) and right.words and (left.words or chain.statement.formula.display):  # fmt: skip
+            if (
+                (sign.text in _REPORTED or restates_law)
+                and right.words
+                and (left.words or chain.statement.formula.display)
+            ):
                 opens_row = chain.statement.chain.opens_row[place - chain.inherited]
                 entry = Entry(left, sign, right, opens_row, chain.identity)
                 if chain.skipped:
@@ -207,9 +237,22 @@ class _Reader:
         defines = not strict and sign in _EQUALS and (sign != "=" or _is_name(left, right) and first)
         if sign in (":=", "=:"):
             entry.verdict = "definition"
-        condition = not strict and sign == "=" and ("!" in entry.sign.note or (right.text == "0" and any(side.kind in ("derivative", "slope") for side in chain.forms[: place + 1])))  # fmt: skip
+        condition = (
+            not strict
+            and sign == "="
+            and (
+                "!" in entry.sign.note
+                or (
+                    right.text == "0" and any(side.kind in ("derivative", "slope") for side in chain.forms[: place + 1])
+                )
+            )
+        )
         premise = self.premise(chain) if first and sign == "=" and not strict else None
-        pointed = [found for label in re.findall(r"ref\s*\{([^{}]*)\}", entry.sign.note) if (found := self.labelled.get(label)) and found.identity != chain.identity]  # fmt: skip
+        pointed = [
+            found
+            for label in re.findall(r"ref\s*\{([^{}]*)\}", entry.sign.note)
+            if (found := self.labelled.get(label)) and found.identity != chain.identity
+        ]
         facts = {found.statement.number: fact for found in pointed if (fact := _fact(found))}
         reach = [left, right, *(premise.forms if premise else ()), *facts.values()]
         unread = frozenset(word for side in (entry.left, entry.right) for word in side.texts if v.is_name(word))
@@ -221,10 +264,15 @@ class _Reader:
             head = defining(left, right)
             kept = [
                 replace(found, fresh=False)
-                if first and left.kind != "apply" and found.head == (head.head if head else left) and not chain.afresh <= found.origin < statement.number and found.origin not in referred and not found.firm
+                if first
+                and left.kind != "apply"
+                and found.head == (head.head if head else left)
+                and not chain.afresh <= found.origin < statement.number
+                and found.origin not in referred
+                and not found.firm
                 else found
                 for found in kept
-            ]  # fmt: skip
+            ]
             scope = replace(scope, definitions=tuple(sorted(kept, key=lambda found: found.origin not in referred)))
         above = _equation(premise) if premise else None
         entry.premise, entry.facts = above[1] if above else None, tuple(facts)
@@ -239,7 +287,9 @@ class _Reader:
             condition,
             chain.forms[0],
             (above[0].texts, above[1].texts) if above else None,
-            bool(premise and (premise.statement.formula is statement.formula or statement.chain.lead in v.IMPLICATIONS)),
+            bool(
+                premise and (premise.statement.formula is statement.formula or statement.chain.lead in v.IMPLICATIONS)
+            ),
             tuple(facts.values()),
         )
 
@@ -295,7 +345,11 @@ def _definitions(chain: _Chain) -> Iterator[Definition]:
                 definition = defining(head, value)
                 if definition is None and (head.kind in _STATED_FORMS or (place == 0 and letters_in(head))):
                     definition = Definition(head, value)
-                if definition and definition.head not in set(operands(value)) and definition.head.text not in ("e", r"\pi", r"\infty"):  # fmt: skip
+                if (
+                    definition
+                    and definition.head not in set(operands(value))
+                    and definition.head.text not in ("e", r"\pi", r"\infty")
+                ):
                     backwards = place > 0 and value == run[0]
                     if not (backwards and head.kind not in ("symbol", "call", "pow")):
                         yield replace(definition, fresh=not (backwards or (supposed and not letters_in(value))))

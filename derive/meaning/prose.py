@@ -29,8 +29,10 @@ _TRAITS = {
 }
 # In these patterns @ is a formula, and the name described is the one at the start or the end.
 _WORD = r"(?:(?!(?:of|and|with|for|to|in|is|are|by|that|the|not|an?)\b)[\w@-]+,? )"
-_NOUN = r"(matri(?:x|ces)|vectors?|scalars?|numbers?|constants?|integers?|definite|symmetric|orthogonal|invertible|positive|non-?negative)"  # fmt: skip
-_NAME_FIRST = re.compile(rf"@(?:,? (?:and )?@|, @)* (?:be|is|are|denotes?|being) (?:an? |the |two |some )?({_WORD}{{0,6}}{_NOUN})\b(?! @)")  # fmt: skip
+_NOUN = r"(matri(?:x|ces)|vectors?|scalars?|numbers?|constants?|integers?|definite|symmetric|orthogonal|invertible|positive|non-?negative)"
+_NAME_FIRST = re.compile(
+    rf"@(?:,? (?:and )?@|, @)* (?:be|is|are|denotes?|being) (?:an? |the |two |some )?({_WORD}{{0,6}}{_NOUN})\b(?! @)"
+)
 _NAME_LAST = re.compile(rf"(?:^| )({_WORD}{{0,5}}{_NOUN}) @$")
 
 
@@ -45,7 +47,9 @@ def from_words(run: Sequence[Statement], place: int, notation: Notation) -> Iter
         sizes = ahead[phrase[: match.start(1)].count("@") :][: match[1].count("@")]
     else:
         behind = [found for found in run[max(0, place - 1) : place] if not found.formula.display]
-        match = _NAME_LAST.search(" ".join(("".join(found.before + "@" for found in (*behind, statement)))[-120:].split()))
+        match = _NAME_LAST.search(
+            " ".join(("".join(found.before + "@" for found in (*behind, statement)))[-120:].split())
+        )
         sizes = behind if match and "@" in match[1] else []
     if match and (said := _described(match[1].lower(), match[2], _dimensions(sizes, notation))):
         yield from (replace(said, head=head) for head in _names(statement.sides[0].texts, notation))
@@ -81,7 +85,9 @@ def _described(words: str, noun: str, dims: tuple[Node, ...]) -> Declaration | N
 def _names(words: tuple[str, ...], notation: Notation) -> list[Node]:
     """The names in `x`, `x, y` or `x_1, ..., x_n`."""
     try:
-        parts = [resolve(words[part.start : part.end], notation)[0] for part in parts_of(parse(words)) if part.kind != "dots"]  # fmt: skip
+        parts = [
+            resolve(words[part.start : part.end], notation)[0] for part in parts_of(parse(words)) if part.kind != "dots"
+        ]
     except (ParseError, ReadingError):
         return []
     if r"\dots" in words and parts and parts[-1].kind == "symbol" and len(parts[-1].children) == 1:
@@ -141,7 +147,11 @@ def _bounds(signs: list[str], sides: list[tuple[str, ...]], notation: Notation) 
 
 def as_family(said: Declaration) -> Declaration:
     """What is said of x_i is said of every x_j."""
-    indices = [script.children[0] for script in said.head.children if script.text in INDEX_LETTERS - {"n", "m", "t"} and script.children]
+    indices = [
+        script.children[0]
+        for script in said.head.children
+        if script.text in INDEX_LETTERS - {"n", "m", "t"} and script.children
+    ]
     return replace(said, ranges=said.ranges or tuple((index, EMPTY, EMPTY) for index in indices))
 
 
@@ -151,5 +161,15 @@ def merged(older: Declaration, newer: Declaration) -> Declaration:
         return newer
     bounds = newer if newer.low or newer.high else older
     dims = older.dims if newer.dims is None or (older.dims and not all(newer.dims)) else newer.dims
-    traits = tuple(dict.fromkeys((*older.traits, *newer.traits))) if newer.dims is None or not newer.traits else newer.traits  # fmt: skip
-    return replace(bounds, head=newer.head, dims=dims, traits=traits, law=newer.law or older.law, ranges=newer.ranges or older.ranges, integer=newer.integer or older.integer)  # fmt: skip
+    traits = (
+        tuple(dict.fromkeys((*older.traits, *newer.traits))) if newer.dims is None or not newer.traits else newer.traits
+    )
+    return replace(
+        bounds,
+        head=newer.head,
+        dims=dims,
+        traits=traits,
+        law=newer.law or older.law,
+        ranges=newer.ranges or older.ranges,
+        integer=newer.integer or older.integer,
+    )

@@ -69,7 +69,11 @@ def read(link: Link, recipe: Recipe, like: Reading | None = None) -> Reading:
     notation = link.notation(recipe.options)
     try:
         claim, builder = build(
-            lambda builder: make_claim(builder, link, notation, recipe.mode), link.scope, recipe.unfolded, recipe.options, guesses
+            lambda builder: make_claim(builder, link, notation, recipe.mode),
+            link.scope,
+            recipe.unfolded,
+            recipe.options,
+            guesses,
         )
     except RecursionError:
         raise ReadingError("it is nested too deep") from None
@@ -110,7 +114,9 @@ def _recipes(link: Link, left: Node, right: Node) -> Iterator[tuple[Recipe, int]
         return
     usual = conventions((left, right, *(found.value for found in definitions[:6])))
     # A convention is no evidence for the formula that introduces its name.
-    unfolder = Unfolder((*definitions, *(found for found in usual if not link.defines or found.head not in operands(left))))
+    unfolder = Unfolder(
+        (*definitions, *(found for found in usual if not link.defines or found.head not in operands(left)))
+    )
     choices = unfolder.choices(left, right, count=3 if link.display else 1)
     nearest = min(distance for distance, _ in choices)
     has_law = any(found.law.children for found in link.scope.declarations)
@@ -129,7 +135,9 @@ def _recipes(link: Link, left: Node, right: Node) -> Iterator[tuple[Recipe, int]
 def _may_hold_undefined(name: Node, value: Node, has_law: bool) -> bool:
     """`p(a, b) = p(a | b) p(b)` looks like a definition, but can be confirmed without one."""
     calls = [part for part in operands(name) if part.kind == "call"]
-    return bool(calls) and has_law or not letters_in(calls[0].children[0] if calls else name).isdisjoint(letters_in(value))
+    return (
+        bool(calls) and has_law or not letters_in(calls[0].children[0] if calls else name).isdisjoint(letters_in(value))
+    )
 
 
 def _steps(link: Link, unfolder: Unfolder, left: Node, right: Node) -> Iterator[tuple[Recipe, int]]:
@@ -140,7 +148,14 @@ def _steps(link: Link, unfolder: Unfolder, left: Node, right: Node) -> Iterator[
         return
     here = Node("row", "", (left, right))
     sides = {*above.children, left}
-    others = Unfolder([found for group in unfolder.by_key.values() for found in group if found.head not in sides and not (found.head.kind == "symbol" and found.head in set(operands(left)))])  # fmt: skip
+    others = Unfolder(
+        [
+            found
+            for group in unfolder.by_key.values()
+            for found in group
+            if found.head not in sides and not (found.head.kind == "symbol" and found.head in set(operands(left)))
+        ]
+    )
     for distance, choice in others.choices(above, here, count=1)[:2]:
         if distance <= _FAR_APART:
             for mode in ("backward", "forward") if link.defines else ("forward",):
@@ -157,7 +172,11 @@ def _variations(link: Link, recipe: Recipe, distance: int, left: Node, right: No
     if isinstance(base, Unread):
         if distance > _FAR_APART + 1:
             return
-        rescues = ("no prose", "lists are columns", "primes", "other calls") if base.error.reason == UNKNOWN_SHAPES else ("expectations as integrals",)
+        rescues = (
+            ("no prose", "lists are columns", "primes", "other calls")
+            if base.error.reason == UNKNOWN_SHAPES
+            else ("expectations as integrals",)
+        )
         attempts = (_attempt(link, recipe, option) for option in rescues if not link.scope.strict or option[0] == "l")
         if (rescued := next((found for found in attempts if isinstance(found, Reading)), None)) is None:
             return
@@ -198,5 +217,9 @@ def _named_sizes(link: Link, base: Reading, letters: frozenset[str]) -> Iterator
     shows_size = any(isinstance(part, Density | Det | Integral | Trace) for part in base.claim.relation.walk())
     if not link.scope.strict and shows_size and sum(size.name in names for size in guesses.unnamed.values()) == 1:
         for letter in _SIZE_LETTERS:
-            if letter in letters and letter in names and not base.builder.variables.get(letter, base.claim.relation).shape:
+            if (
+                letter in letters
+                and letter in names
+                and not base.builder.variables.get(letter, base.claim.relation).shape
+            ):
                 yield _attempt(link, base.recipe, f"size {letter}")

@@ -58,7 +58,9 @@ def _numbers(letter: str, sign: str, dims: tuple[Node, ...]) -> Declaration | No
 def _integers(members: list[Node], dims: tuple[Node, ...]) -> Declaration | None:
     listed = members[: members.index(EMPTY)] if EMPTY in members else members
     values = [int(member.text) for member in listed if member.text.isdigit()]
-    consecutive = len(values) == len(listed) and values == list(range(values[0], values[0] + len(values))) if values else False  # fmt: skip
+    consecutive = (
+        len(values) == len(listed) and values == list(range(values[0], values[0] + len(values))) if values else False
+    )
     if consecutive or (len(listed) == 1 and EMPTY in members):
         return Declaration(EMPTY, dims, True, members[0], members[-1])
     return None

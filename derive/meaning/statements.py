@@ -95,12 +95,20 @@ def _find_horizons(found: list[Statement]) -> None:
         explaining = False
         for later in found[place + 1 : place + 30]:
             if later.formula is statement.formula:
-                explaining = later.chain.aside or bool(_EXPLAINS.match(later.chain.lead)) or (explaining and not later.chain.lead)  # fmt: skip
+                explaining = (
+                    later.chain.aside
+                    or bool(_EXPLAINS.match(later.chain.lead))
+                    or (explaining and not later.chain.lead)
+                )
                 if not explaining and statement.horizon == statement.number:
                     continue
                 if later.chain.lead in v.IMPLICATIONS:
                     break
-            elif later.boundary or _SENTENCE_END.search(later.before.strip()) or (explaining and "\n\n" in later.before.strip()):  # fmt: skip
+            elif (
+                later.boundary
+                or _SENTENCE_END.search(later.before.strip())
+                or (explaining and "\n\n" in later.before.strip())
+            ):
                 break
             elif not explaining:
                 explaining = bool(_EXPLAINS.match(later.before)) and not later.before.strip().startswith("and")

@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derive.meaning.forms import BINDERS, INDEX_LETTERS, PROBABILITY_LETTERS, key_of, letters_in, plain_letter, spell, unbolded
+from derive.meaning.forms import (
+    BINDERS,
+    INDEX_LETTERS,
+    PROBABILITY_LETTERS,
+    key_of,
+    letters_in,
+    plain_letter,
+    spell,
+    unbolded,
+)
 from derive.meaning.scope import Definition
 from derive.syntax import Node
 
@@ -50,7 +59,9 @@ class Unfolder:
         found = [(scores[choice], choice) for choice in best]
         return found + self._wider(left, right, min(found, key=lambda entry: entry[0])[1], set(map(frozenset, best)))
 
-    def _wider(self, left: Node, right: Node, choice: Choice, known: set[frozenset[Definition]]) -> list[tuple[int, Choice]]:  # fmt: skip
+    def _wider(
+        self, left: Node, right: Node, choice: Choice, known: set[frozenset[Definition]]
+    ) -> list[tuple[int, Choice]]:
         """A name on both sides may need its definition too: each such one alone, then all of them."""
 
         def still_open(choice: Choice) -> list[Definition]:
@@ -118,7 +129,9 @@ def _counted(node: Node) -> str:
     if node.kind == "symbol":
         if node.text in _CONSTANTS or (not node.children and node.text in INDEX_LETTERS - {"n", "m", "t", "c"}):
             return ""
-        return spell(unbolded(node.text), [script for script in node.children if script.text not in INDEX_LETTERS - {"n"}])  # fmt: skip
+        return spell(
+            unbolded(node.text), [script for script in node.children if script.text not in INDEX_LETTERS - {"n"}]
+        )
     if node.kind == "call":
         letter = node.children[0].text
         return "p()" if letter in PROBABILITY_LETTERS else plain_letter(letter) + "()"

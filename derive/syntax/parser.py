@@ -316,7 +316,11 @@ class _Parser:
         if word not in _DIFFERENTIALS:
             return False
         powered = following == "^" and word != "d"
-        return (v.is_name(following) and following not in _DIFFERENTIALS) or powered or (word, following) == (r"\mathrm{d}", "(")  # fmt: skip
+        return (
+            (v.is_name(following) and following not in _DIFFERENTIALS)
+            or powered
+            or (word, following) == (r"\mathrm{d}", "(")
+        )
 
     def differential_follows(self) -> bool:
         depth, needed = 0, 1

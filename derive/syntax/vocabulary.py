@@ -71,7 +71,9 @@ TRANSPARENT = commands(
 )
 SIZES = frozenset(f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m"))
 BOLD = commands("mathbf bm boldsymbol pmb mathbfit symbf bold")
-FONTS = _aliases({r"\mathcal": "mathcal mathscr cal", r"\mathbb": "mathbb mathds mathbbm Bbb", r"\mathfrak": "mathfrak"})
+FONTS = _aliases(
+    {r"\mathcal": "mathcal mathscr cal", r"\mathbb": "mathbb mathds mathbbm Bbb", r"\mathfrak": "mathfrak"}
+)
 UPRIGHT = commands("mathrm operatorname mathsf mathtt mathit")
 TEXT = commands("text textrm mbox hbox textit textsf texttt textnormal textup textsc textbf emph intertext")
 ACCENTS = _aliases(
@@ -109,10 +111,51 @@ OTHER_OPERATIONS = commands("otimes odot oplus circ cap cup setminus wedge vee l
 SEPARATORS = frozenset({",", ";", ":", r"\mid"})
 
 CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
-MATRICES = frozenset("matrix pmatrix bmatrix Bmatrix vmatrix Vmatrix smallmatrix psmallmatrix array".split())
+MATRICES = frozenset(
+    ["matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix", "smallmatrix", "psmallmatrix", "array"]
+)
 CONNECTIVES = frozenset(
-    "where with for if and or when whenever since as then so thus hence iff otherwise else while because given by "
-    "subject such all any is are st s.t. i.e. e.g. at on in to using implies but also".split()
+    [
+        "where",
+        "with",
+        "for",
+        "if",
+        "and",
+        "or",
+        "when",
+        "whenever",
+        "since",
+        "as",
+        "then",
+        "so",
+        "thus",
+        "hence",
+        "iff",
+        "otherwise",
+        "else",
+        "while",
+        "because",
+        "given",
+        "by",
+        "subject",
+        "such",
+        "all",
+        "any",
+        "is",
+        "are",
+        "st",
+        "s.t.",
+        "i.e.",
+        "e.g.",
+        "at",
+        "on",
+        "in",
+        "to",
+        "using",
+        "implies",
+        "but",
+        "also",
+    ]
 )
 
 

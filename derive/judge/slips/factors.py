@@ -12,7 +12,12 @@ from derive.meaning.notation.resolver import core
 
 def _counts(side: Side) -> list[str]:
     """The upper limits of the sums, and the letters that usually count something."""
-    limits = [node.children[2].text for owner in (side, side.other) for node in owner.tree.walk() if node.kind == "scripted" and node.children[0].kind == "operator" and node.children[2].kind == "name"]  # fmt: skip
+    limits = [
+        node.children[2].text
+        for owner in (side, side.other)
+        for node in owner.tree.walk()
+        if node.kind == "scripted" and node.children[0].kind == "operator" and node.children[2].kind == "name"
+    ]
     usual = [word for word in (*side.words, *side.other.words) if word in ("n", "N", "M")]
     return [letter for letter in dict.fromkeys((*limits, *usual)) if letter != r"\infty"]
 
@@ -34,7 +39,9 @@ def _reciprocal(piece: Piece) -> tuple[Piece, ...]:
 
 def missing(side: Side) -> Iterator[Slip]:
     letters = ["2", *_counts(side)]
-    yield from _times(side, [found for letter in letters for found in ((letter, (letter,)), (f"1/{letter}", _reciprocal(letter)))])  # fmt: skip
+    yield from _times(
+        side, [found for letter in letters for found in ((letter, (letter,)), (f"1/{letter}", _reciprocal(letter)))]
+    )
     inverses = [(text, copy) for text, copy in side.distinct("factors") if text.endswith("^{-1}")]
     for items in side.products:
         for item in items[1:]:
@@ -65,7 +72,10 @@ def stray(side: Side) -> Iterator[Slip]:
 def order(side: Side) -> Iterator[Slip]:
     for items in side.products:
         for first, second in zip(items, items[1:], strict=False):
-            if all(core(item).kind == "group" or is_capital(core(item).text) or is_bold(core(item).text) for item in (first, second)):  # fmt: skip
+            if all(
+                core(item).kind == "group" or is_capital(core(item).text) or is_bold(core(item).text)
+                for item in (first, second)
+            ):
                 yield side.swap(first, second, f"swap {side.text(first)} and {side.text(second)}")
 
 

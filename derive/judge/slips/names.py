@@ -27,7 +27,10 @@ def _calls(side: Side) -> list[Node]:
         Node("call", core(name).text, (), name.start, bracket.end)
         for items in side.products
         for name, bracket in zip(items, items[1:], strict=False)
-        if core(name).kind == "name" and bracket.kind == "group" and bracket.text == "(" and bracket.children[0].kind != "sum"
+        if core(name).kind == "name"
+        and bracket.kind == "group"
+        and bracket.text == "("
+        and bracket.children[0].kind != "sum"
     ]
 
 
@@ -50,8 +53,16 @@ def _index_words(side: Side) -> list[Node]:
     for node in side.tree.walk():
         if node.kind == "scripted":
             base, below, above = node.children
-            scripts = (below.children[0] if below.kind == "relation" else below, above if above.kind == "group" and base.kind == "name" else below.with_children(()))  # fmt: skip
-            found += [part for script in scripts for part in script.walk() if part.kind == "name" or (part.kind == "number" and len(part.text) == 1)]  # fmt: skip
+            scripts = (
+                below.children[0] if below.kind == "relation" else below,
+                above if above.kind == "group" and base.kind == "name" else below.with_children(()),
+            )
+            found += [
+                part
+                for script in scripts
+                for part in script.walk()
+                if part.kind == "name" or (part.kind == "number" and len(part.text) == 1)
+            ]
     return list({part.start: part for part in found}.values())
 
 

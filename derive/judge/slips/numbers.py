@@ -12,7 +12,12 @@ _COUNTS = frozenset("nNmMKTHd")
 
 
 def digit(side: Side) -> Iterator[Slip]:
-    scripts = {part.start for node in side.tree.walk() if node.kind == "scripted" and node.children[0].kind != "operator" for part in node.children[1].walk()}  # fmt: skip
+    scripts = {
+        part.start
+        for node in side.tree.walk()
+        if node.kind == "scripted" and node.children[0].kind != "operator"
+        for part in node.children[1].walk()
+    }
     for node in side.tree.walk():
         if node.kind == "number" and node.start not in scripts:
             for text in _near(node.text.removesuffix("...")):
@@ -23,23 +28,37 @@ def digit(side: Side) -> Iterator[Slip]:
 def _near(text: str) -> list[str]:
     if text.isdigit() and int(text) < 10:
         value = int(text)
-        return [str(other) for other in dict.fromkeys((value - 1, value + 1, value // 2, value * 2)) if other >= 0 and other != value]  # fmt: skip
+        return [
+            str(other)
+            for other in dict.fromkeys((value - 1, value + 1, value // 2, value * 2))
+            if other >= 0 and other != value
+        ]
     places = [place for place, character in enumerate(text[:14]) if character != "."]
     changed = [text[:place] + digit + text[place + 1 :] for place in places for digit in "0123456789"]
     shortened = [text[:place] + text[place + 1 :] for place in places]
     swapped = [text[:place] + text[place + 1 : place + 2] + text[place] + text[place + 2 :] for place in places]
     found = dict.fromkeys((*changed, *shortened, *swapped))
-    return [other for other in found if other != text and other[0] != "." and not (other[0] == "0" and other[1:2].isdigit())]  # fmt: skip
+    return [
+        other for other in found if other != text and other[0] != "." and not (other[0] == "0" and other[1:2].isdigit())
+    ]
 
 
 def off_by_one(side: Side) -> Iterator[Slip]:
     alone = {term.start for term in side.terms if term.kind == "name"}
     for node in side.tree.walk():
-        if node.kind == "name" and (node.text in _COUNTS or (node.text in "ijkt" and side.words[node.start - 1] in "{_^")):
-            bare = node.start in alone or side.words[node.start - 1] in ("^", "_") or side.words[node.start - 1 : node.end + 1 : 2] == ("{", "}")  # fmt: skip
+        if node.kind == "name" and (
+            node.text in _COUNTS or (node.text in "ijkt" and side.words[node.start - 1] in "{_^")
+        ):
+            bare = (
+                node.start in alone
+                or side.words[node.start - 1] in ("^", "_")
+                or side.words[node.start - 1 : node.end + 1 : 2] == ("{", "}")
+            )
             for sign in "-+":
                 pieces = (side.copy(node), sign, "1")
-                yield side.replace(node, f"change {node.text} to {node.text} {sign} 1", *(pieces if bare else ("(", *pieces, ")")))  # fmt: skip
+                yield side.replace(
+                    node, f"change {node.text} to {node.text} {sign} 1", *(pieces if bare else ("(", *pieces, ")"))
+                )
         elif node.kind == "sum" and len(node.children) == 2 and side.text(last := node.children[1]) in ("-1", "+1"):
             yield side.edit(last.start, last.end, f"drop the {side.text(last)}")
 
@@ -48,7 +67,11 @@ def limit(side: Side) -> Iterator[Slip]:
     for node in side.tree.walk():
         if node.kind == "integral" and node.children[0] and node.children[1]:
             yield from _limits(side, node.children[0], (("-", r"\infty"), ("0",)))
-            yield from _limits(side, node.children[1], ((r"\infty",), *((name,) for name in side.other.words if len(name) == 1 and name.isalpha())))  # fmt: skip
+            yield from _limits(
+                side,
+                node.children[1],
+                ((r"\infty",), *((name,) for name in side.other.words if len(name) == 1 and name.isalpha())),
+            )
 
 
 def _limits(side: Side, node: Node, others: tuple[tuple[str, ...], ...]) -> Iterator[Slip]:

@@ -17,8 +17,14 @@ def _raised(side: Side, item: Node, message: str, *power: Piece) -> Slip:
     script = ("^", *power) if len(power) == 1 else ("^", "{", *power, "}")
     taken = item.kind == "scripted" and item.children[2]
     if taken or item.kind in ("frac", "integral", "number", "factorial"):
-        return Slip(side.number, message, (Splice(item.start, item.start, ("(",)), Splice(item.end, item.end, (")", *script))))
-    return side.replace(item, message, side.copy(item), *script) if side.words[item.start - 1 : item.start] in (("^",), (r"\sqrt",)) else side.edit(item.end, item.end, message, *script)  # fmt: skip
+        return Slip(
+            side.number, message, (Splice(item.start, item.start, ("(",)), Splice(item.end, item.end, (")", *script)))
+        )
+    return (
+        side.replace(item, message, side.copy(item), *script)
+        if side.words[item.start - 1 : item.start] in (("^",), (r"\sqrt",))
+        else side.edit(item.end, item.end, message, *script)
+    )
 
 
 def _power(item: Node) -> Node | None:
@@ -41,7 +47,9 @@ def exponent(side: Side) -> Iterator[Slip]:
 
 def transpose(side: Side) -> Iterator[Slip]:
     words = (*side.words, *side.other.words)
-    mark = next((word for before, word in zip(words, words[1:], strict=False) if before in "^{" and word in _TRANSPOSES), None)  # fmt: skip
+    mark = next(
+        (word for before, word in zip(words, words[1:], strict=False) if before in "^{" and word in _TRANSPOSES), None
+    )
     for item in side.factors:
         above, letter = _power(item), core(item).text
         if above and above.text in _TRANSPOSES:

@@ -13,7 +13,9 @@ Piece = str | Copy
 
 
 class Side:
-    def __init__(self, number: int, both: tuple[tuple[str, ...], tuple[str, ...]], sign: str, letters: tuple[str, ...]) -> None:
+    def __init__(
+        self, number: int, both: tuple[tuple[str, ...], tuple[str, ...]], sign: str, letters: tuple[str, ...]
+    ) -> None:
         self.number, self.both, self.sign = number, both, sign
         self.letters = letters  # declared names that an edit may bring in, though the relation lacks them
         self.words = both[number]
@@ -38,7 +40,9 @@ class Side:
             found += [node] if node else []
             children = node.children
             if node.kind == "scripted":
-                labelled = children[0].kind == "operator" or (children[2].kind == "group" and children[0].kind == "name")
+                labelled = children[0].kind == "operator" or (
+                    children[2].kind == "group" and children[0].kind == "name"
+                )
                 children = children[:1] if labelled else (children[0], children[2])
             elif node.kind == "integral":
                 children = children[2:3]
@@ -60,7 +64,9 @@ class Side:
     @cached_property
     def products(self) -> list[tuple[Node, ...]]:
         """The items of each term."""
-        bodies = [unsigned(term) for term in self.terms] + [node.children[2] for node in self.values if node.kind == "integral"]  # fmt: skip
+        bodies = [unsigned(term) for term in self.terms] + [
+            node.children[2] for node in self.values if node.kind == "integral"
+        ]
         return [body.children if body.kind == "product" else (body,) for body in bodies if body]
 
     @cached_property
@@ -86,7 +92,11 @@ class Side:
             return item if base.kind == "name" else self.name_in(base)
         if below and below.start > above.start:
             return None
-        return Node("scripted", "", (base, below, EMPTY), item.start, self.script(below)[1]) if below else self.name_in(base)  # fmt: skip
+        return (
+            Node("scripted", "", (base, below, EMPTY), item.start, self.script(below)[1])
+            if below
+            else self.name_in(base)
+        )
 
     def script(self, node: Node) -> tuple[int, int]:
         """The words of a script, with its mark and its braces."""
@@ -102,7 +112,12 @@ class Side:
     def splice(self, start: int, end: int, *pieces: Piece) -> Splice:
         """Several words where TeX takes one token get braces."""
         length = sum(1 if isinstance(piece, str) else piece.end - piece.start for piece in pieces)
-        lone = end > start and self.words[start] != "{" and start and self.words[start - 1] in ("^", "_", r"\sqrt", r"\frac")  # fmt: skip
+        lone = (
+            end > start
+            and self.words[start] != "{"
+            and start
+            and self.words[start - 1] in ("^", "_", r"\sqrt", r"\frac")
+        )
         return Splice(start, end, ("{", *pieces, "}") if lone and length > 1 else pieces)
 
     def replace(self, node: Node, message: str, *pieces: Piece) -> Slip:
@@ -117,7 +132,9 @@ class Side:
         return self.edit(node.start, node.start, message, *pieces)
 
     def swap(self, first: Node, second: Node, message: str) -> Slip:
-        splices = (self.splice(one.start, one.end, self.copy(other)) for one, other in ((first, second), (second, first)))
+        splices = (
+            self.splice(one.start, one.end, self.copy(other)) for one, other in ((first, second), (second, first))
+        )
         return Slip(self.number, message, tuple(splices))
 
     def distinct(self, nodes_of: str) -> Iterator[tuple[str, Copy]]:
@@ -136,4 +153,6 @@ def unsigned(term: Node) -> Node:
 
 def _names_function(items: tuple[Node, ...], place: int) -> bool:
     word = core(items[place]).text
-    return word.startswith((r"\operatorname", r"\mathrm", r"\mathcal", r"\mathbb")) and bool(bracket_at(items, place + 1))
+    return word.startswith((r"\operatorname", r"\mathrm", r"\mathcal", r"\mathbb")) and bool(
+        bracket_at(items, place + 1)
+    )

@@ -8,7 +8,13 @@ from derive.judge.answers import SIGN, Slip, Splice
 from derive.judge.slips.sides import Side
 from derive.meaning.notation.resolver import core
 
-_COMPARISONS = {">": (r"\ge", "<"), "<": (r"\le", ">"), r"\ge": (r"\le",), r"\le": (r"\ge",), "=": (">", "<", r"\ge", r"\le")}
+_COMPARISONS = {
+    ">": (r"\ge", "<"),
+    "<": (r"\le", ">"),
+    r"\ge": (r"\le",),
+    r"\le": (r"\ge",),
+    "=": (">", "<", r"\ge", r"\le"),
+}
 
 
 def flipped(side: Side) -> Iterator[Slip]:
@@ -31,7 +37,9 @@ def operation(side: Side) -> Iterator[Slip]:
             yield side.edit(term.start, term.start + 1, f"multiply in place of {term.text}", r"\cdot")
     for items in side.products:
         for earlier, item in zip(items, items[1:], strict=False):
-            bulky = all(core(part).kind in ("frac", "group") for part in (earlier, item)) or core(item).kind == "operator"
+            bulky = (
+                all(core(part).kind in ("frac", "group") for part in (earlier, item)) or core(item).kind == "operator"
+            )
             if item.text == r"\cdot" or (bulky and core(earlier).kind not in ("operator", "mark")):
                 end = item.end if item.kind == "mark" else item.start
                 yield from (side.edit(item.start, end, f"put {sign} between the two", sign) for sign in "+-")

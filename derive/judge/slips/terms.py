@@ -40,9 +40,14 @@ def wrapped(side: Side) -> Iterator[Slip]:
 
 
 def missing(side: Side) -> Iterator[Slip]:
-    candidates = [(text, (copy,)) for text, copy in (*side.distinct("terms"), *side.distinct("factors")) if len(text) < 24]
+    candidates = [
+        (text, (copy,)) for text, copy in (*side.distinct("terms"), *side.distinct("factors")) if len(text) < 24
+    ]
     candidates += [(f"{text}^2", (copy, "^", "2")) for text, copy in side.distinct("names")]
-    ends = [len(side.words), *(node.children[0].end for node in side.values if node.kind == "group" and node.text == "(")]
+    ends = [
+        len(side.words),
+        *(node.children[0].end for node in side.values if node.kind == "group" and node.text == "("),
+    ]
     for end in ends[:4]:
         for text, pieces in {"1": ("1",), **dict(candidates)}.items():
             for sign, verb in (("+", "add"), ("-", "subtract")):

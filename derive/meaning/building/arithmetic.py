@@ -23,7 +23,6 @@ from derive.terms import (
     Det,
     Diag,
     Div,
-    Transpose,
     E,
     Filled,
     Named,
@@ -35,6 +34,7 @@ from derive.terms import (
     Stack,
     Term,
     Trace,
+    Transpose,
     add,
     apply,
     div,
@@ -90,7 +90,9 @@ def multiplied(build: Builder, node: Node) -> Term:
         factor, left = build(child), factors[-1].shape if factors else ()
         if left and left[1] != ONE and not factor.shape and child.kind in ("symbol", "add", "call", "expect"):
             # What follows a matrix is a vector, unless the author would have set it in bold.
-            if (not build.scope.bold_vectors or left[0] == ONE and child is node.children[-1]) and promote(build, child):
+            if (not build.scope.bold_vectors or left[0] == ONE and child is node.children[-1]) and promote(
+                build, child
+            ):
                 raise Again
         if dotted and left and factor.shape and left[1] == factor.shape[1] == ONE:
             factors[-1] = transpose(factors[-1])
@@ -119,7 +121,9 @@ def _is(term: Term, function: str) -> bool:
 
 
 def _is_integer(term: Term) -> bool:
-    return all(variable.domain.integer for variable in term.free) and not any(isinstance(part, Div) for part in term.walk())  # fmt: skip
+    return all(variable.domain.integer for variable in term.free) and not any(
+        isinstance(part, Div) for part in term.walk()
+    )
 
 
 @builds("transpose")
@@ -216,7 +220,9 @@ def table(build: Builder, node: Node) -> Term:
 
 
 def _cells(build: Builder, row: Node) -> list[Term]:
-    return [transpose(_stacked(build, cell, across=True)) if cell.kind == "stack" else build(cell) for cell in row.children]  # fmt: skip
+    return [
+        transpose(_stacked(build, cell, across=True)) if cell.kind == "stack" else build(cell) for cell in row.children
+    ]
 
 
 def _blocks(rows: list[list[Term]]) -> Term:
@@ -226,9 +232,15 @@ def _blocks(rows: list[list[Term]]) -> Term:
         raise ReadingError("the rows of a matrix differ in length")
     if any(cell.shape for row in rows for cell in row):  # a 0 among blocks takes the size that fits
         heights = [next((rows_and_columns(cell)[0] for cell in row if cell != ZERO), ONE) for row in rows]
-        widths = [next((rows_and_columns(cell)[1] for cell in column if cell != ZERO), ONE) for column in zip(*rows, strict=True)]  # fmt: skip
+        widths = [
+            next((rows_and_columns(cell)[1] for cell in column if cell != ZERO), ONE)
+            for column in zip(*rows, strict=True)
+        ]
         rows = [
-            [Filled(ZERO, (height, width)) if cell == ZERO and (height, width) != (ONE, ONE) else cell for width, cell in zip(widths, row, strict=True)]  # fmt: skip
+            [
+                Filled(ZERO, (height, width)) if cell == ZERO and (height, width) != (ONE, ONE) else cell
+                for width, cell in zip(widths, row, strict=True)
+            ]
             for height, row in zip(heights, rows, strict=True)
         ]
     return Block(tuple(map(tuple, rows)))
@@ -272,6 +284,10 @@ def opaque(build: Builder, node: Node) -> Term:
     if build.strict:
         raise ReadingError(f"the meaning of {node.text.replace('#', '·')} is not known")
     name = f"[# {node.text} #]" if node.kind == "relation" else node.text
-    bound = [term for letter, term in (*build.bound.items(), *build.parameters.items()) if letter.text in name.replace("{", " ").replace("}", " ").split()]  # fmt: skip
+    bound = [
+        term
+        for letter, term in (*build.bound.items(), *build.parameters.items())
+        if letter.text in name.replace("{", " ").replace("}", " ").split()
+    ]
     arguments = call_arguments(build, node.children)
     return unknown_function(build, node, name.replace("#", r"\cdot") if bound else name, (*arguments, *bound))

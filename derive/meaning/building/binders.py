@@ -7,10 +7,9 @@ from dataclasses import dataclass
 
 from derive.meaning import forms
 from derive.meaning.building.builder import Builder, builds
-from derive.meaning.building.names import index_slots
 from derive.meaning.building.variables import variable, whole_number
 from derive.meaning.errors import ReadingError
-from derive.meaning.forms import INDEX_LETTERS, is_plain, key_of, letters_in, name_of, operands
+from derive.meaning.forms import INDEX_LETTERS, key_of, letters_in, name_of, operands
 from derive.syntax import Node
 from derive.terms import (
     INFINITY,
@@ -102,7 +101,11 @@ def sum_or_product(build: Builder, node: Node) -> Term:
         where = first.text if first.kind == "set" else build.guesses.get("set", name) or name
         count = build.guesses.size(("set", where), f"|{where}|")
         scripts = (part for part in body.walk() if part.kind in ("sub", "sup"))
-        if not limits and letter.text not in INDEX_LETTERS and not any(letter.text in letters_in(part) for part in scripts):  # fmt: skip
+        if (
+            not limits
+            and letter.text not in INDEX_LETTERS
+            and not any(letter.text in letters_in(part) for part in scripts)
+        ):
             like = _like(build, letter)
             points = Var(f"({where})_{{#}}", like.dims, like.domain, over=_FAMILY)
             return _over_measure(build, letter, Measure(count, points), body, kind)
@@ -153,14 +156,20 @@ def integral(build: Builder, node: Node) -> Term:
     if build.strict and not bounded:
         raise ReadingError("an integral has no limits")
     inner_limits = any(part.free & (low.free | high.free) for part in build.bound.values())
-    if not build.strict and not inner_limits and (build.option("formal") if bounded else not build.option("whole space")):  # fmt: skip
+    if (
+        not build.strict
+        and not inner_limits
+        and (build.option("formal") if bounded else not build.option("whole space"))
+    ):
         build.formal = True
         where = f"{to_latex(low)}, {to_latex(high)}" if bounded else name_of(letter)
         ends = (end if isinstance(end, Num) else None for end in (low, high))
         domain = Domain(False, *ends, True, True) if bounded and like.domain == REALS else like.domain
         points = Var(f"({where})_{{#}}", dims, domain, like.traits, over=_FAMILY)
         weights = Var(f"w({where})_{{#}}", domain=POSITIVE, over=_FAMILY)
-        return _over_measure(build, letter, Measure(build.guesses.size(("set", where), f"|{where}|"), points, weights), body)  # fmt: skip
+        return _over_measure(
+            build, letter, Measure(build.guesses.size(("set", where), f"|{where}|"), points, weights), body
+        )
     if dims and (dims[1] != ONE or (low, high) != (MINUS_INFINITY, INFINITY)):
         require_same(dims, (dims[0], ONE) if dims[1] != ONE else (), "integrate over an interval")
     bound = build.new_variable(Var(name_of(letter), dims))

@@ -106,7 +106,9 @@ class Builder:
     def indices(self) -> frozenset[str]:
         """The letters that now stand for an index."""
         locals_ = (*self.bound.items(), *self.parameters.items())
-        return frozenset(node.text for node, term in locals_ if term.free and all(v.domain.integer and not v.over for v in term.free))  # fmt: skip
+        return frozenset(
+            node.text for node, term in locals_ if term.free and all(v.domain.integer and not v.over for v in term.free)
+        )
 
     def definition_of(self, node: Node) -> tuple[Definition, dict[Node, Node]] | None:
         for definition in self.unfolded.get(key_of(node), ()) if self.unfolded else ():

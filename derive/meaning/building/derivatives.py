@@ -42,7 +42,9 @@ def _implied_variable(body: Node) -> Node:
     """A bare ∇ is by the first argument of a function, or by the only vector in sight."""
     if body.kind == "call":
         return body.children[1]
-    vectors = {part for part in operands(body) if part.kind == "symbol" and is_bold(part.text) and not is_capital(part.text)}  # fmt: skip
+    vectors = {
+        part for part in operands(body) if part.kind == "symbol" and is_bold(part.text) and not is_capital(part.text)
+    }
     return vectors.pop() if len(vectors) == 1 and body.kind != "symbol" else Node("symbol", "x")
 
 
@@ -52,7 +54,9 @@ def _differentiate(build: Builder, body: Term, place: Node, whole: Node) -> Term
     target = by.base if squared and isinstance(by, Pow) else by
     root = root_variable(target)
     present = root in variables(body) if root else target in set(body.walk())
-    implicit = whole.children[0].kind in ("symbol", "call", "expect", "opaque", "derivative") and not isinstance(body, Named)
+    implicit = whole.children[0].kind in ("symbol", "call", "expect", "opaque", "derivative") and not isinstance(
+        body, Named
+    )
     if not present and implicit and not build.strict:
         # The body depends on the variable in some way that the notes do not show.
         build.guessed.add(name := rf"\frac{{\partial {name_of(whole.children[0])}}}{{\partial {name_of(place)}}}")

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from derive.meaning.building.builder import Builder, builds
-from derive.meaning.building.shapes import guessed_shape, kind_of
-from derive.meaning.building.variables import declaration_of, variable, whole_number
+from derive.meaning.building.shapes import guessed_shape
+from derive.meaning.building.variables import variable, whole_number
 from derive.meaning.errors import ReadingError
 from derive.meaning.forms import INDEX_LETTERS, form, is_bold, is_plain, key_of, name_of, product, spell, unbolded
 from derive.syntax import Node
@@ -21,16 +21,13 @@ from derive.terms import (
     Filled,
     Identity,
     Member,
-    number,
     ShapeError,
-    Stack,
     Term,
     apply,
-    index,
     is_vector,
     length,
+    number,
     size,
-    transpose,
 )
 
 _IDENTITIES = ("I", r"\mathbf{I}", r"\mathrm{I}", r"\mathbb{I}", r"\operatorname{Id}")
@@ -46,7 +43,9 @@ def symbol(build: Builder, node: Node) -> Term:
         return _undeclared(build, node)
     if node.children and not is_bold(node.text):
         build.guesses.learn("entries", key_of(node))
-    elif node.children and build.guesses.get("entries", key_of(plain := Node("symbol", unbolded(node.text), node.children))):
+    elif node.children and build.guesses.get(
+        "entries", key_of(plain := Node("symbol", unbolded(node.text), node.children))
+    ):
         return build(plain)  # the author sets one entry now in bold, now not
     slots = index_slots(build, node)
     family = variable(build, node, slots)
@@ -93,7 +92,11 @@ def _constant(build: Builder, node: Node) -> Term | None:
             return None
         build.guesses.learn("matrices")
         if len(scripts) == 2 and sizes[0] != sizes[1]:
-            return apply("delta", *map(build, sizes)) if build.mentions_index(node) else Identity(whole_number(build, product(sizes)))  # fmt: skip
+            return (
+                apply("delta", *map(build, sizes))
+                if build.mentions_index(node)
+                else Identity(whole_number(build, product(sizes)))
+            )
         return Identity(whole_number(build, sizes[0]) if sizes else build.fitting_size())
     if letter in _FILLED and len(sizes) <= 2:
         build.guesses.learn("matrices")
@@ -225,7 +228,9 @@ def index_slots(build: Builder, node: Node) -> tuple[int, ...]:
 def slot_values(build: Builder, node: Node, slots: tuple[int, ...]) -> tuple[Term, ...]:
     for place in slots:
         script = node.children[place]
-        if not build.mentions_index(script) and (limits := build.guesses.get("slot limits", node.text, len(node.children), place)):  # fmt: skip
+        if not build.mentions_index(script) and (
+            limits := build.guesses.get("slot limits", node.text, len(node.children), place)
+        ):
             _learn_range(build, script, *limits)
     return tuple(_index(build, node.children[place]) for place in slots)
 
@@ -237,7 +242,9 @@ def _learn_range(build: Builder, script: Node, low: Term, high: Term) -> None:
         build.guesses.learn("range", letter.text, value=Domain(True, low, None if high == INFINITY else high))
 
 
-def unknown_function(build: Builder, node: Node, name: str, arguments: tuple[Term, ...], positive: bool = False) -> Term:
+def unknown_function(
+    build: Builder, node: Node, name: str, arguments: tuple[Term, ...], positive: bool = False
+) -> Term:
     build.guessed.add(name)
     return Call(name, arguments, guessed_shape(build, node, name) if node.kind == "call" else (), positive)
 

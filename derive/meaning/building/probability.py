@@ -36,7 +36,6 @@ from derive.terms import (
     Law,
     Term,
     div,
-    root_variable,
 )
 
 _DISCRETE = ("Bernoulli", "Binomial", "Poisson")
@@ -118,14 +117,23 @@ def density(build: Builder, node: Node) -> Term:
 @builds("call")
 def call(build: Builder, node: Node) -> Term:
     function, *arguments = node.children
-    if function.text in PROBABILITY_LETTERS and all(part.text in COMPARISONS for part in arguments) and (event := _event(build, node)):  # fmt: skip
+    if (
+        function.text in PROBABILITY_LETTERS
+        and all(part.text in COMPARISONS for part in arguments)
+        and (event := _event(build, node))
+    ):
         return event
     if build.strict:
         if function.text.startswith((r"\operatorname", r"\math")):
             raise ReadingError(f"{function.text} is not a function that derive knows")
         raise ReadingError(f"the function {name_of(function)} is not declared", ill_formed=True)
     inner = arguments[0]
-    if len(arguments) == 1 and inner.kind == "call" and len(inner.children) == 2 and _are_inverses(function, inner.children[0]):
+    if (
+        len(arguments) == 1
+        and inner.kind == "call"
+        and len(inner.children) == 2
+        and _are_inverses(function, inner.children[0])
+    ):
         return build(inner.children[1])
     if (found := _density_of_law(build, node) or _joint_density(build, node)) is not None:
         return found
@@ -186,7 +194,10 @@ def _joint_density(build: Builder, node: Node) -> Term | None:
     cut = next((place + 1 for place, mark in enumerate(marks) if mark in ("|", ";")), len(roles))
     build.guessed.add(law)
     build.notes[f"the densities {law} come from one joint law"] = None
-    return div(_marginal(build, law, values, summed), _marginal(build, law, {role: values[role] for role in roles[cut:]}, summed))  # fmt: skip
+    return div(
+        _marginal(build, law, values, summed),
+        _marginal(build, law, {role: values[role] for role in roles[cut:]}, summed),
+    )
 
 
 def _role(build: Builder, argument: Node) -> str:

@@ -28,7 +28,7 @@ def is_covariance(build: Builder, node: Node) -> bool:
 
 
 def kind_of(build: Builder, node: Node) -> str:
-    """"scalar", "vector" or "matrix". A size may later shrink to 1, where the use demands it."""
+    """ "scalar", "vector" or "matrix". A size may later shrink to 1, where the use demands it."""
     if learnt := build.guesses.get("kind", shape_key(node)):
         return str(learnt)
     if node.kind == "call":

@@ -59,7 +59,11 @@ def variable(build: Builder, node: Node, slots: tuple[int, ...] = ()) -> Var:
             raise ReadingError(f"the declaration of {name} rests on itself")
         build.declaring.add(name)
         with build.at_top():
-            made = _declared(build, declaration, name) if declaration.firm else _guessed(build, node, declaration, name, slots)  # fmt: skip
+            made = (
+                _declared(build, declaration, name)
+                if declaration.firm
+                else _guessed(build, node, declaration, name, slots)
+            )
         build.variables[name] = made
     return build.variables[name]
 
@@ -109,7 +113,9 @@ def _guessed(build: Builder, node: Node, said: Declaration, name: str, slots: tu
     if random and said.law.children and build.option("laws"):
         letters = {node.children[slot].text: axis.index for slot, axis in zip(slots, over, strict=True)}
         own = [script.children[0] for slot in slots if (script := said.head.children[slot]).children]
-        with build.binding({letter: index_ for letter, index_ in zip(own, letters.values(), strict=False) if is_plain(letter)}):  # fmt: skip
+        with build.binding(
+            {letter: index_ for letter, index_ in zip(own, letters.values(), strict=False) if is_plain(letter)}
+        ):
             law = law_of(build, said.law)
         return Var(name, _normal_shape(law) if law.name == "Normal" else (), law=law, over=over)
     dims = _stated_shape(build, node, said, name)
@@ -160,7 +166,11 @@ def _traits(build: Builder, node: Node, said: Declaration, dims: Shape) -> tuple
         traits = tuple(dict.fromkeys((*traits, "positive definite")))
     if traits:
         require_same(dims, (dims[0], dims[0]), "make square")
-    elif same_size(*dims) and (plain_letter(node.text) not in "ABX" or "symmetry" in build.scope.topics) and build.option("symmetric"):
+    elif (
+        same_size(*dims)
+        and (plain_letter(node.text) not in "ABX" or "symmetry" in build.scope.topics)
+        and build.option("symmetric")
+    ):
         return ("positive definite",)
     return traits
 

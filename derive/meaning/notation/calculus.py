@@ -102,7 +102,9 @@ def _set(resolve: Resolver, node: Node) -> Node:
 @unit_rule
 def limit_or_optimiser(resolve: Resolver, items: Items, place: int) -> Unit | None:
     word, below, above = _operator(items[place])
-    if word in ("", r"\nabla", r"\partial", r"\sum", r"\prod") or not any(map(word.__contains__, ("lim", "max", "min", "sup", "inf", "big"))):  # fmt: skip
+    if word in ("", r"\nabla", r"\partial", r"\sum", r"\prod") or not any(
+        map(word.__contains__, ("lim", "max", "min", "sup", "inf", "big"))
+    ):
         return None
     bracket = bracket_at(items, place + 1)
     if not below and bracket and bracket.children[0].kind == "list" and word in (r"\max", r"\min"):
@@ -129,7 +131,9 @@ def integral(resolve: Resolver, node: Node) -> Node:
     if low.kind == "relation" and low.text in ("=", r"\in"):
         low = low.children[1]
     start = resolve(low) if low and high else _region(resolve, low) if low else EMPTY
-    return form("integral", resolve(differential), start, resolve(high) if high else EMPTY, resolve(body) if body else ONE)  # fmt: skip
+    return form(
+        "integral", resolve(differential), start, resolve(high) if high else EMPTY, resolve(body) if body else ONE
+    )
 
 
 def _region(resolve: Resolver, node: Node) -> Node:
@@ -153,7 +157,9 @@ def _repeated_integral(resolve: Resolver, node: Node) -> Node:
     innermost = [item for item in _nested_items(node) if item.kind == "integral"][-1]
     low, high, body, differential = innermost.children
     integrand, letter = resolve(body), plain_letter(core(differential).text).lower()
-    vectors = {part for part in operands(integrand) if part.kind == "symbol" and plain_letter(part.text).lower() == letter}  # fmt: skip
+    vectors = {
+        part for part in operands(integrand) if part.kind == "symbol" and plain_letter(part.text).lower() == letter
+    }
     whole_line = not high or (high.text == r"\infty" and low.text == "-")
     if len(vectors) != 1 or not whole_line or (vector := vectors.pop()).children:
         raise ReadingError("a repeated integral is not over one whole vector")

@@ -93,7 +93,9 @@ def _applied(resolve: Resolver, name: str, parts: list[Node], separators: list[s
     if name in ("expect", "variance", "covariance", "correlation", "deviation"):
         value = _moment(resolve, name, parts, separators, below)
     elif name == "diag":
-        value = form("diag", parts[0] if len(parts) == 1 and parts[0].kind != "stack" else form("table", form("row", *parts)))  # fmt: skip
+        value = form(
+            "diag", parts[0] if len(parts) == 1 and parts[0].kind != "stack" else form("table", form("row", *parts))
+        )
     elif len(parts) != 1:
         raise ReadingError(f"{name} takes one argument")
     elif name in ("trace", "det"):
@@ -174,7 +176,9 @@ def _is_call(resolve: Resolver, item: Node, bracket: Node) -> bool:
     if notation.strict:
         return word in (r"\psi", r"\Phi", "O")
     likely = word in notation.functions or word in _USUAL_FUNCTIONS or word in ("O", "o")
-    likely = likely or (inside.kind not in ("sum", "signed", "frac") and not is_bold(word) and not above and word != r"\pi")  # fmt: skip
+    likely = likely or (
+        inside.kind not in ("sum", "signed", "frac") and not is_bold(word) and not above and word != r"\pi"
+    )
     if inside.kind == "sum" and inside.children[0] == ONE and word not in ("f", "g", "F"):
         likely = False  # p(1 - p)
     return (likely and not bare) != ((not bare or word in notation.functions) and resolve.option("other calls"))
@@ -201,5 +205,7 @@ def _called(resolve: Resolver, item: Node, parts: list[Node], separators: list[s
     if function.kind != "symbol":
         function = Node("symbol", resolve.written(item))
     order = len(function.text) - len(function.text.rstrip("'"))
-    value = form("call", Node("symbol", function.text.rstrip("'"), function.children), *parts, text=" ".join(separators))
+    value = form(
+        "call", Node("symbol", function.text.rstrip("'"), function.children), *parts, text=" ".join(separators)
+    )
     return form("slope", value, text=str(order)) if order else value

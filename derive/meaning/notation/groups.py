@@ -50,7 +50,9 @@ def _gathered(resolve: Resolver, terms: list[Node]) -> list[Node]:
 @reads("signed")
 def signed(resolve: Resolver, node: Node) -> Node:
     if not node.children[0]:
-        dangling = ReadingError(f"a {node.text} has no term after it", UNREADABLE, ill_formed=node.end == len(resolve.words) > 1)
+        dangling = ReadingError(
+            f"a {node.text} has no term after it", UNREADABLE, ill_formed=node.end == len(resolve.words) > 1
+        )
         dangling.side = resolve.words
         raise dangling
     term = resolve(node.children[0])

@@ -149,7 +149,9 @@ def bare_letters(words: tuple[str, ...]) -> frozenset[str]:
     called = set()
     for node in tree.walk():
         if node.kind == "product":
-            called |= {core(item).start for place, item in enumerate(node.children) if bracket_at(node.children, place + 1)}  # fmt: skip
+            called |= {
+                core(item).start for place, item in enumerate(node.children) if bracket_at(node.children, place + 1)
+            }
         elif node.kind == "scripted" and node.children[1]:
             called |= set(range(node.children[1].start, node.children[1].end))
     return frozenset(node.text for node in tree.walk() if node.kind == "name" and node.start not in called)

@@ -23,7 +23,9 @@ def name(_: Resolver, node: Node) -> Node:
 
 @reads("scripted", "prime", "factorial")
 def scripted(resolve: Resolver, node: Node) -> Node:
-    return with_scripts(resolve, node, resolve.single(core(node)), names=core(node).kind != "group" or core(node).text == "{")  # fmt: skip
+    return with_scripts(
+        resolve, node, resolve.single(core(node)), names=core(node).kind != "group" or core(node).text == "{"
+    )
 
 
 def with_scripts(resolve: Resolver, item: Node, value: Node, names: bool = False) -> Node:
@@ -51,7 +53,12 @@ def with_scripts(resolve: Resolver, item: Node, value: Node, names: bool = False
 
 def expectation(resolve: Resolver, body: Node, given: Sequence[Node], below: Node) -> Node:
     """Under a density that the subscript writes out, as in `E_{q(z)}`, it may also be read as its integral."""
-    if not given and not resolve.notation.strict and below.kind == "product" and core(below.children[0]).text in PROBABILITY_LETTERS:
+    if (
+        not given
+        and not resolve.notation.strict
+        and below.kind == "product"
+        and core(below.children[0]).text in PROBABILITY_LETTERS
+    ):
         density = resolve(below)
         if density.kind == "call":
             marks = density.text.split()
@@ -96,7 +103,13 @@ def _subscripted(resolve: Resolver, value: Node, below: Node, named: bool) -> No
         return form("norm", *value.children, text=resolve.written(below))
     parts = indices(resolve, below, "sub")
     if named:
-        return Node("symbol", value.text, (*parts, *value.children) if value.children and value.children[0].kind == "sup" else (*value.children, *parts))  # fmt: skip
+        return Node(
+            "symbol",
+            value.text,
+            (*parts, *value.children)
+            if value.children and value.children[0].kind == "sup"
+            else (*value.children, *parts),
+        )
     if value.kind == "number" and value.text in ("0", "1"):
         return Node("symbol", rf"\mathbf{{{value.text}}}", parts)
     return form("entry", value, *parts)
@@ -152,7 +165,9 @@ def _is_index(above: Node) -> bool:
     if above.kind != "group" or above.text not in ("(", "["):
         return False
     inside = list(above.children[0].walk())
-    return len(inside) <= 5 and all(node.kind not in ("frac", "scripted", "group") and node.text != "/" for node in inside)  # fmt: skip
+    return len(inside) <= 5 and all(
+        node.kind not in ("frac", "scripted", "group") and node.text != "/" for node in inside
+    )
 
 
 def _is_label(piece: Node) -> bool:
