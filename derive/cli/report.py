@@ -127,7 +127,9 @@ def _refuse_to_replace(path: Path) -> None:
     from derive.report.sheets.page import FIRST_LINE
 
     if path.is_file() and (text := path.read_bytes()) and not text.startswith(FIRST_LINE.encode()):
-        raise click.ClickException(f"{path} is not a sheet of ours, so it was left alone: choose another folder with -o")
+        raise click.ClickException(
+            f"{path} is not a sheet of ours, so it was left alone: choose another folder with -o"
+        )
 
 
 def _save(path: Path, content: bytes) -> None:

@@ -75,12 +75,13 @@ def formula(atoms: Sequence[Atom], width: float) -> str:
     if len(signs) == 1 and signs[0]:
         place = signs[0]
         return chain(list(atoms[:place]), [Link(spell([atoms[place]]), list(atoms[place + 1 :]))], width)[0]
-    lines = _indented(rows(atoms, width))
-    return _stacked([f"&{line}" for line in lines]) if len(lines) > 1 else lines[0]
+    lines = rows(atoms, width)
+    return _stacked([f"&{line}" for line in _indented(lines)]) if len(lines) > 1 else lines[0]
 
 
 def _indented(lines: list[str]) -> list[str]:
-    return [lines[0], *(rf"\qquad {line}" for line in lines[1:])]
+    unary = r"\mathopen{}" * lines[0].startswith("-")  # after &, a minus is spaced as binary
+    return [unary + lines[0], *(rf"\qquad {line}" for line in lines[1:])]
 
 
 def _stacked(lines: list[str]) -> str:

@@ -60,8 +60,7 @@ def mistake_blocks(mistake: Mistake, exercise: bool) -> Iterator[str]:
         "Counterexample": page.BLANK if exercise else _counterexample(mistake),
         "Correction": page.BLANK if exercise else _correction(mistake),
     }
-    table = "\\nobreak\n".join(page.labelled(label, content) for label, content in rows.items() if content)
-    yield "\n".join([*(comment(f"derive: {directive}") for directive in mistake.given), table])
+    yield "\n".join([*(comment(f"derive: {directive}") for directive in mistake.given), page.table(rows)])
 
 
 def _counterexample(mistake: Mistake) -> str:
@@ -71,5 +70,4 @@ def _counterexample(mistake: Mistake) -> str:
 
 def _correction(mistake: Mistake) -> str:
     verdict = judge_claim(read_claim(mistake.right, mistake.given)).verdict
-    doubt = "" if verdict == "proved" else rf" \textcolor{{rust}}{{({verdict}, not proved)}}"
-    return page.display(mistake.right, boxed=True) + doubt
+    return page.display(mistake.right, boxed=True) + page.unproved(verdict)

@@ -16,9 +16,10 @@ _SPELLINGS |= {character: rf"\ascii{{{ord(character)}}}" for character in '\\{}$
 _SPELLINGS |= {"‘": "`", "’": "'", "“": "``", "”": "''", "–": "--", "—": "---", "−": "--", "…": r"\dots{}"}
 _LETTERS = zip("ßæÆœŒøØłŁı", ("ss", "ae", "AE", "oe", "OE", "o", "O", "l", "L", "i"), strict=True)
 _SPELLINGS |= {letter: rf"\{name}{{}}" for letter, name in _LETTERS}
-_SIGNS = zip("×∞≤≥≠≈∈→±·", "times infty le ge ne approx in to pm cdot".split(), strict=True)  # noqa: SIM905
+_SIGNS = zip("×∞≤≥≠≈∈→±·", ("times", "infty", "le", "ge", "ne", "approx", "in", "to", "pm", "cdot"), strict=True)
 _SPELLINGS |= {sign: rf"\ensuremath{{\{name}}}" for sign, name in _SIGNS}
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True))  # fmt: skip
+_MARKS = "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327"
+_ACCENTS = dict(zip(_MARKS, "`'^~=u.\"rHvc", strict=True))
 
 
 def escape(text: str) -> str:
@@ -41,7 +42,7 @@ def _word(word: str) -> str:
 def _character(character: str) -> str:
     if character in _SPELLINGS or character.isascii():
         return _SPELLINGS.get(character, character)
-    base, *marks = unicodedata.normalize("NFKD", character)
+    base, *marks = list(unicodedata.normalize("NFKD", character))
     if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return rf"\{_ACCENTS[marks[0]]}{{{base}}}"
     if greek := re.fullmatch(r"GREEK (SMALL|CAPITAL) LETTER (\w+)", unicodedata.name(character, "")):

@@ -61,7 +61,8 @@ def convolution() -> str:
         moments = Moments.of_histogram(masses, totals)
         spread = np.sqrt(moments.variance()[0])
         bars = np.column_stack([(totals - moments.mean[0]) / spread, masses * spread])
-        options = rf"width=0.2\linewidth, height=0.17\linewidth, xmin=-4, xmax=4, ymin=0, ymax=0.8, title={{$N = {count}$}}"  # fmt: skip
+        options = r"width=0.2\linewidth, height=0.17\linewidth, xmin=-4, xmax=4, ymin=0, ymax=0.8"
+        options += f", title={{$N = {count}$}}"
         panels.append(
             axis(
                 options + (", ylabel={density}" if count == 1 else r", yticklabel=\empty"),
@@ -77,7 +78,7 @@ def convolution() -> str:
 
 
 def ellipses() -> str:
-    law = MultivariateNormal([0, 0], [[3, 1], [1, 1.2]])
+    law = MultivariateNormal([0, 0], [[3.0, 1.0], [1.0, 1.2]])
     curves = [_ellipse(f"ink!70, fill=ink!{3 + 9 * k}, area legend", law, mass) for k, mass in enumerate(_MASSES)]
     legend = [rf"\addlegendentry{{{100 * mass:.0f}\%, radius {mass_radius(mass, 2):.3f}}}" for mass in _MASSES]
     return figure(
@@ -94,7 +95,7 @@ def projection() -> str:
     along = points @ direction
     feet = np.outer(along, direction)
     return figure(
-        r"Projection onto the direction $\mathbf{r}$ of $(0.96, -0.28)$. Left: samples, their projections, and the "
+        r"Projection onto the direction $\mathbf{r} = (0.96, -0.28)^\top$. Left: samples, their images, and the "
         r"ellipse that holds 90% of the mass. Right: the projections follow a normal law, whose mean "
         rf"$\mathbf{{r}}^\top \boldsymbol{{\mu}}$ is {shadow.mean:.2f} and whose variance "
         rf"$\mathbf{{r}}^\top \Sigma \mathbf{{r}}$ is {shadow.variance:.2f}.",

@@ -68,12 +68,12 @@ _SYMBOLS = {
     **_sized(Kind.PREFIX, 1.7, v.FUNCTIONS, v.BIG_OPERATORS, frozenset(v.INTEGRALS), v.commands("dim ker Pr")),
     **_sized(Kind.PREFIX, 0.6, v.commands("partial nabla")),
 }
-_RESPELLED = {r"\argmax": r"\operatorname*{arg\,max}", r"\argmin": r"\operatorname*{arg\,min}"}
+_RESPELLED = {r"\mod": r"\bmod", r"\argmax": r"\operatorname*{arg\,max}", r"\argmin": r"\operatorname*{arg\,min}"}
 _STACKS_LIMITS = v.commands("sum prod lim max min sup inf argmax argmin bigcup bigcap limsup liminf")
 _TALL = v.commands("sum prod bigcup bigcap") | frozenset(v.INTEGRALS)
 _FRACTIONS = v.commands("frac dfrac tfrac binom")
 _DECORATIONS = v.commands("mathbf boldsymbol mathcal mathbb mathfrak") | v.UPRIGHT | frozenset(v.ACCENTS)
-_DROPPED = v.SIZES | v.commands("limits nolimits displaystyle textstyle middle")
+_LAYOUT = re.compile(r"\\(?:[bB]igg?[lrm]?(?![A-Za-z])\.?|(?:(?:no)?limits|(?:display|text)style|middle)(?![A-Za-z]))")
 _DELIMITERS = {*v.CLOSERS, *v.CLOSERS.values(), ".", "|", *v.commands("| lvert rvert lVert rVert vert Vert")}
 _TABLES = {name: name for name in ("matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix", "cases")}
 _TABLES |= {"array": "matrix", "smallmatrix": "matrix", "psmallmatrix": "pmatrix", "dcases": "cases"}
@@ -116,7 +116,7 @@ def _bracketed(opening: str, inner: list[Atom], closing: str, grown: bool) -> At
 
 class _Reader:
     def __init__(self, latex: str) -> None:
-        self.tokens = [(space, token) for space, token in _TOKEN.findall(latex) if token not in _DROPPED]
+        self.tokens: list[tuple[str, str]] = _TOKEN.findall(_LAYOUT.sub(" ", latex))
         self.place = self.depth = 0
 
     @property
@@ -154,7 +154,7 @@ class _Reader:
             if mark != "'":
                 script = self.argument()
                 spelled = spell(script)
-                text += spelled if len(spelled) == 1 else f"{{{spelled}}}"
+                text += spelled if len(spelled) == 1 and spelled.isalnum() else f"{{{spelled}}}"
                 widest = max(widest, _script_width(script))
         width = max(atom.width, widest + 0.2) if atom.text in _STACKS_LIMITS else atom.width + widest
         return replace(atom, scripts=text, width=width)
@@ -200,9 +200,7 @@ class _Reader:
             kind = Kind.PREFIX if spell(top) in ("d", r"\partial") else Kind.FRACTION
             return Atom(f"{token}{{{spell(top)}}}{{{spell(bottom)}}}", width, kind, tall=True)
         if token == r"\sqrt":
-            degree = f"[{{{spell(self.nucleus()[0].inner)}}}]" if self.next == "[" else ""
-            inner = self.argument()
-            return Atom(rf"\sqrt{degree}{{{spell(inner)}}}", width_of(inner) + 1, tall=any(a.tall for a in inner))
+            return self.root()
         if token in _DECORATIONS:
             return self.decorated(token)
         if token in v.TEXT:
@@ -215,6 +213,15 @@ class _Reader:
         if self.next not in _DELIMITERS:
             raise Unprintable(self.next)
         return self.take()
+
+    def root(self) -> Atom:
+        degree = ""
+        if self.next == "[":
+            self.take()
+            degree = f"[{{{spell(self.sequence([']']))}}}]"
+            self.expect("]")
+        inner = self.argument()
+        return Atom(rf"\sqrt{degree}{{{spell(inner)}}}", width_of(inner) + 1, tall=any(atom.tall for atom in inner))
 
     def decorated(self, command: str) -> Atom:
         inner = self.argument()

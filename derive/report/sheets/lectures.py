@@ -47,7 +47,8 @@ def derivation_blocks(derivation: Derivation, exercise: bool) -> Iterator[str]:
     directives = [comment(f"derive: {directive}") for directive in derivation.given]
     yield "\n".join([*directives, page.steps([_row(step) for step in derivation.steps], exercise)])
     yield page.results([result.latex for result in derivation.results])
-    yield page.prose(derivation.conclusion)
+    if derivation.conclusion:
+        yield r"\nobreak\smallskip " + page.prose(derivation.conclusion)
 
 
 def _document(title: str, subtitle: str, blocks: list[str]) -> str:
@@ -62,8 +63,8 @@ def _topic(topic: Topic, exercise: bool) -> Iterator[str]:
 
 
 def _row(step: Step) -> page.Row:
-    doubt = "" if step.verdict == "proved" else rf" \textcolor{{rust}}{{({escape(step.verdict)}, not proved)}}"
-    return page.Row(step.left, step.sign, step.right, page.prose(step.reason) + doubt, step.continues)
+    reason = page.prose(step.reason) + page.unproved(step.verdict)
+    return page.Row(step.left, step.sign, step.right, reason, step.continues)
 
 
 def _example(example: Example) -> Iterator[str]:
@@ -74,7 +75,7 @@ def _example(example: Example) -> Iterator[str]:
     sign = "=" if rounded == decimals(exact, 15) else r"\approx"
     formula = f"{example.quantity} = {example.exact_latex}" + ("" if is_decimal else f" {sign} {rounded}")
     agree = np.allclose(computed, exact, rtol=0, atol=10.0**-_COMPARED_DIGITS * abs(exact).max())
-    verdict = f"which {'agrees' if agree else 'does not agree'} to {_COMPARED_DIGITS} digits"
+    verdict = f"which {'agrees' if agree else 'does not agree'} to {_COMPARED_DIGITS}~digits"
     value = page.inline(decimals(computed, digits))
     rows = {
         "Given": ", \\quad ".join(page.inline(f"{name} = {value}") for name, value in example.inputs),
@@ -83,4 +84,4 @@ def _example(example: Example) -> Iterator[str]:
     }
     yield r"\subsection{Worked example}"
     yield page.prose(example.words) + r"\par\nobreak"
-    yield "\\nobreak\n".join(page.labelled(label, content) for label, content in rows.items() if content)
+    yield page.table(rows)

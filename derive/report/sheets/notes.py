@@ -21,7 +21,11 @@ def notes_sheet(name: str, reports: Sequence[FileReport], exercise: bool) -> str
         if len(reports) > 1 and (report.relations or report.warnings):
             blocks.append(rf"\section{{{escape(report.path)}}}")
         for finding in report.relations:
-            blocks += _relation(finding, exercise) if finding.verdict != "unchecked" else ()
+            if finding.verdict == "definition":
+                label = f"{_place(finding.line, finding.cell)}: definition"
+                blocks.append(page.labelled(label, _as_written(finding)))
+            elif finding.verdict != "unchecked":
+                blocks += _relation(finding, exercise)
         blocks += _unchecked(report)
     return page.document(f"Notes on {escape(name)}", escape(summary(list(reports))), blocks)
 
@@ -41,10 +45,8 @@ def _relation(finding: Finding, exercise: bool) -> Iterator[str]:
     if finding.verdict in CONFIRMED:
         yield page.steps(list(_rows(finding)), exercise, skip=True)
         yield page.results([finding.latex], skip=True)
-    elif finding.alarm:
-        yield "\\nobreak\n".join(page.labelled(label, content) for label, content in _alarm(finding, exercise))
     else:
-        yield rf"\results{{{_as_written(finding)}}}"
+        yield page.table(dict(_alarm(finding, exercise)))
 
 
 def _as_written(finding: Finding) -> str:
@@ -55,8 +57,9 @@ def _rows(finding: Finding) -> Iterator[page.Row]:
     before = None
     for step in finding.steps:
         left, sign, right = page.split_relation(step.latex) or (step.latex, "", "")
-        yield page.Row(left, sign, right, checker_words(step.rule), left == before)
-        before = right
+        if left != right:
+            yield page.Row(left, sign, right, checker_words(step.rule), left == before)
+            before = right
 
 
 def _alarm(finding: Finding, exercise: bool) -> Iterator[tuple[str, str]]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
@@ -17,8 +18,9 @@ BLANK = r"\blank"
 QUOTED = 600  # characters of a formula that is shown as its source
 
 # The room for a formula, in ems, as preamble.tex lays the page out.
-STEP_WIDTH, LABELLED_WIDTH, RESULT_WIDTH = 32.0, 39.0, 45.0
+STEP_WIDTH, LABELLED_WIDTH, RESULT_WIDTH = 31.8, 39.0, 45.0
 _UNBROKEN_INLINE = 11.0  # ems; a formula in a sentence that is any wider gets a box that can shrink
+_LEADS_IN = re.compile(r"\b(Let|Assume) $")  # words that should not end a line
 
 
 class Row(NamedTuple):
@@ -44,7 +46,8 @@ def resource(name: str) -> str:
 
 def prose(text: str) -> str:
     """Text with LaTeX between dollars."""
-    return "".join(inline(part) if place % 2 else escape(part) for place, part in enumerate(text.split("$")))
+    parts = enumerate(text.split("$"))
+    return "".join(inline(part) if place % 2 else _LEADS_IN.sub(r"\1~", escape(part)) for place, part in parts)
 
 
 def sentence(text: str) -> str:
@@ -59,10 +62,10 @@ def inline(latex: str, width: float = LABELLED_WIDTH) -> str:
         return source(latex)
     if not atoms:
         return ""
-    skip = SKIP * any(SYNONYMS.get(atom.text, atom.text) in COMPARISONS for atom in atoms)
     if width_of(atoms) > width:
         return rf"\fit{{{SKIP}$\displaystyle {breaking.formula(atoms, width)}$}}"
-    text = f"{skip}${spell(atoms)}$"
+    compares = any(SYNONYMS.get(atom.text, atom.text) in COMPARISONS for atom in atoms)
+    text = rf"\stated{{{spell(atoms)}}}" if compares else f"${spell(atoms)}$"
     return rf"\fit{{{text}}}" if width_of(atoms) > _UNBROKEN_INLINE else text
 
 
@@ -83,6 +86,16 @@ def labelled(label: str, content: str) -> str:
     return rf"\labelled{{{label}}}{{{content}}}"
 
 
+def table(rows: Mapping[str, str]) -> str:
+    """Labelled rows that stay on one page. An empty one is left out."""
+    return "\\nobreak\n".join(labelled(label, content) for label, content in rows.items() if content)
+
+
+def unproved(verdict: str) -> str:
+    """The mark on a step that the checker did not prove."""
+    return "" if verdict == "proved" else rf" \textcolor{{rust}}{{({escape(verdict)}, not proved)}}"
+
+
 def results(formulas: Sequence[str], skip: bool = False) -> str:
     boxes = "\n".join(display(latex, RESULT_WIDTH, boxed=True, skip=skip) for latex in formulas)
     return rf"\results{{{boxes}}}" if formulas else ""
@@ -96,6 +109,8 @@ def steps(rows: Sequence[Row], exercise: bool, skip: bool = False) -> str:
         chains[-1].append(row)
     formulas = [formula for chain in chains for formula in _chain(chain, exercise, skip)]
     lines = [f"\\step{{{row.reason}}}\n{{{formula}}}" for row, formula in zip(rows, formulas, strict=True)]
+    for place in {0, len(lines) - 2} & set(range(len(lines) - 1)):  # no step stands alone on a page
+        lines[place] += r"\nobreak"
     return "\n".join(lines)
 
 

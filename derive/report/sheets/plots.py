@@ -42,7 +42,7 @@ def axis(options: str, *contents: str) -> str:
 
 def figure(caption: str, *axes: str) -> str:
     panels = "\\quad\n".join(axes)
-    lines = [r"\begin{figure}[!ht]", r"\centering\small", rf"\fit{{{panels}}}", rf"\caption{{{page.prose(caption)}}}"]
+    lines = [r"\begin{figure}[!ht]", r"\centering\small", rf"\fit{{{panels}}}", rf"\caption[]{{{page.prose(caption)}}}"]
     return "\n".join([*lines, r"\end{figure}"])
 
 

@@ -1,0 +1,92 @@
+"""`derive report` on a user's own file, and what it says when it cannot do as asked."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+import derive
+from derive.report.sheets.compiling import TexError, compile_sheet
+
+NOTES = r"""\documentclass{article}
+\newcommand{\sq}[1]{#1^2}
+\begin{document}
+\[ (a + b)^2 = \sq{a} + 2ab + b^2 \]
+\[ \det \begin{pmatrix} a & b \\ c & d \end{pmatrix} = ad + bc \]
+\[ m = \frac{u + v}{2} \]
+\[ \oint_C \omega = \mystery{x} \]
+\end{document}
+"""
+UNRULY = r"""
+\[ x + \input{private} = \write18{touch made} y \]
+\[ \text{\input{private}} + x = x + \text{50\% ^^5cinput private é 正} \]
+\[ \operatorname{\catcode`\%=12} (x) = x^2^3 \]
+\[ (x + 1 = \left( 2 \]
+$ never closed
+"""
+
+
+def test_the_sheet_of_a_user_s_notes(report):
+    Path("notes.tex").write_text(NOTES)
+    assert report("notes.tex", "-o", ".") == (0, "")
+    assert Path("notes.tex").read_text() == NOTES
+    sheet = Path("notes-sheet.tex").read_text()
+    assert "Line 4: proved" in sheet and r"\step{" in sheet and r"\boxed{(a+b)^2 = a^2+2ab+b^2}" in sheet
+    assert "Counterexample" in sheet and "= ad - bc}" in sheet
+    assert "Line 6: definition" in sheet and "Not checked" in sheet
+    assert not derive.check_file("notes-sheet.tex").alarms
+
+    report("notes.tex", "-o", ".", "--exercise")
+    exercise = Path("notes-sheet-exercise.tex").read_text()
+    assert "ad+bc" in exercise and "ad - bc" not in exercise
+
+
+def test_a_document_s_commands_never_reach_tex(report, typeset):
+    name = "50% #1 {a_b} $é.tex"
+    Path(name).write_text(NOTES.replace(r"\end{document}", UNRULY))
+    assert report(name, "--pdf")[0] == 0
+    [sheet], [pdf] = Path("reports").glob("*.tex"), Path("reports").glob("*.pdf")
+    latex = sheet.read_text()
+    assert latex.isascii() and "private" in latex
+    assert not any(command in latex for command in (r"\input", r"\write", r"\catcode", r"\mystery", "^^"))
+    assert pdf.read_bytes().startswith(b"%PDF") and "write18" not in typeset(latex)
+
+
+def test_without_tex_the_sheet_is_written_and_the_message_says_what_to_install(report, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    status, message = report("determinants", "--pdf")
+    assert status == 2 and "pdflatex" in message and "texlive-pictures" in message
+    assert Path("reports/determinants.tex").exists()
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
+def test_a_missing_tex_package_is_named():
+    with pytest.raises(TexError, match="TeX lacks absent.sty: install"):
+        compile_sheet(r"\documentclass{article}\usepackage{absent}\begin{document}x\end{document}")
+
+
+def test_a_wrong_name_is_refused_before_anything_is_written(report):
+    status, message = report("determinants", "bais")
+    assert status == 2 and "bais: no such file or topic" in message and "bias" in message
+    assert not Path("reports").exists()
+
+
+def test_two_files_that_would_share_a_sheet_are_refused(report):
+    Path("notes.tex").touch()
+    Path("notes.md").touch()
+    assert report("notes.tex", "notes.md") == (2, "notes.tex and notes.md would both be written to notes-sheet.tex")
+
+
+def test_only_our_own_sheets_are_replaced(report):
+    Path("errata.tex").write_text("mine")
+    for _ in range(2):
+        status, message = report("errata", "determinants", "-o", ".")
+        assert status == 2 and message.count("left alone") == 1
+    assert Path("errata.tex").read_text() == "mine" and Path("determinants.tex").exists()
+
+
+def test_an_unreadable_file_does_not_lose_the_other_sheets(report):
+    Path("broken.ipynb").write_text("{")
+    status, message = report("broken.ipynb", "determinants")
+    assert status == 2 and "broken.ipynb" in message
+    assert [path.name for path in Path("reports").iterdir()] == ["determinants.tex"]
