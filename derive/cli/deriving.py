@@ -21,7 +21,9 @@ format_option = click.option(
 
 def show(derivation: Derivation, form: str) -> None:
     text = derivation.to_latex() if form == "latex" else str(derivation)
-    click.echo("\n".join(map(visible, text.splitlines())))
+    for line in text.splitlines():
+        words = line.lstrip(" ")
+        click.echo(" " * (len(line) - len(words)) + visible(words))
 
 
 def derive_and_show(derive: Callable[[], Derivation], form: str) -> int:

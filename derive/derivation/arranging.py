@@ -68,7 +68,7 @@ class Monomial:
         matrices = _without_identities(self.matrices)
         if not self.coefficient:
             return t.zeros(t.mul(*matrices).shape)
-        ordered = sorted(self.powers.items(), key=lambda item: _rank(item[0]))
+        ordered = sorted(self.powers.items(), key=lambda item: _rank(*item))
         below = [_power(base, -exponent) for base, exponent in ordered if exponent < 0]
         one_fraction = self._is_one_fraction()
         above = [_power(base, e) for base, e in ordered if e > 0 and (one_fraction or not _trails(base))]
@@ -113,12 +113,17 @@ def _trails(base: t.Term) -> bool:
     return isinstance(base, _OPERATORS) or (isinstance(base, t.Pow) and base.base == t.E)
 
 
-def _rank(base: t.Term) -> int:
-    if not base.free and not _trails(base):
+def _rank(base: t.Term, exponent: Fraction) -> int:
+    """The order of factors: constants, counts, other names, brackets, roots, then what follows a fraction."""
+    if _trails(base):
+        return 7 if isinstance(base, t.Binder) else 6
+    if abs(exponent) == _HALF:
+        return 5
+    if not base.free:
         return 0 if isinstance(base, t.Num) else 1
     if isinstance(base, t.Var) and base.domain.integer:
         return 2
-    return 6 if isinstance(base, t.Binder) else 5 if _trails(base) else 4 if isinstance(base, t.Add) else 3
+    return 4 if isinstance(base, t.Add) else 3
 
 
 def _power(base: t.Term, exponent: Fraction) -> t.Term:

@@ -19,6 +19,7 @@ from derive.derivation.arranging import (
     summands,
     total,
     under_one_root,
+    visible_parts,
 )
 from derive.derivation.model import NoClosedForm
 
@@ -60,13 +61,11 @@ def _with_names_closed(
 
 def _bound(term: t.Term) -> Iterator[t.Var]:
     """The variables that the term sums, integrates or differentiates by, outside its defined names."""
-    if isinstance(term, t.Binder):
-        yield term.variable
-    elif isinstance(term, t.Derivative) and (root := t.root_variable(term.by)):
-        yield root
-    if not isinstance(term, t.Named):
-        for child in term.children:
-            yield from _bound(child)
+    for part in visible_parts(term):
+        if isinstance(part, t.Binder):
+            yield part.variable
+        elif isinstance(part, t.Derivative) and (root := t.root_variable(part.by)):
+            yield root
 
 
 @lru_cache(maxsize=256)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,10 +12,9 @@ from derive.derivation.arranging import neat
 from derive.derivation.maxima import maximise
 from derive.derivation.model import Derivation, NoClosedForm
 from derive.derivation.reading import declaration, directives, read, with_reals_declared
-from derive.derivation.values import named
+from derive.derivation.values import named, root_of
 from derive.derivation.working import Working
 
-_SQUARE = re.compile(r"(.+)\^\s*(?:2|\{\s*2\s*\})\s*")
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
@@ -69,13 +67,13 @@ def _find(name: str, density: t.Term, role: str, given: Sequence[str] = ()) -> t
 
 def _parameter(name: str, density: t.Term) -> tuple[t.Var, t.Term]:
     """The unknown, and the density in terms of it."""
-    square = _SQUARE.fullmatch(name)
-    variable = _find(square[1] if square else name, density, "the parameter")
+    root = root_of(name)
+    variable = _find(root or name, density, "the parameter")
     if variable.domain.integer:
         raise NoClosedForm(f"no closed form was found for {name}: it is an integer, so it has no stationary point")
     for trait in {"unit", "orthogonal"}.intersection(variable.traits):
         raise NoClosedForm(f"no closed form was found for {name}: a constraint such as “{trait}” is not handled")
-    if not square:
+    if not root:
         return variable, density
     if variable.dims:
         raise ValueError(f"the parameter “{name}” is the square of a matrix: name the matrix itself")
@@ -136,6 +134,8 @@ def _log_likelihood(work: Working, density: t.Term, ranges: dict[t.Var, t.Domain
         family = replace(sample, name=sample.name + "^{(#)}", domain=domain, over=(t.Range(index, t.ONE, size),))
         work.declare(declaration(family))
         members[sample] = t.Member(family, (index,))
+    names = " and ".join(f"${sample.name}$" for sample in ranges)
+    work.words.append(f"These are ${size.name}$ independent samples of {names}.")
     likelihood = t.apply("log", t.Product(index, t.substitute(density, members), t.ONE, size))
     name = work.define(_unused((r"\ell", r"\Lambda", "J"), taken), likelihood)
     work.start(name)

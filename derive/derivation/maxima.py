@@ -189,7 +189,9 @@ def _concave_in_vector(work: Working, stage: _Stage, curvature: t.Term, best: t.
     _differentiate_again(work, stage, curvature)
     work.given.append(declaration(direction))
     work.start(along)
-    work.step(f"the function curves down along every ${letter}$, so the stationary point is its maximum", t.ZERO, "<=")
+    work.step(
+        f"the function curves down in every direction ${letter}$, so the stationary point is its maximum", t.ZERO, "<="
+    )
     return True
 
 

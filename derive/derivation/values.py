@@ -42,6 +42,12 @@ def named(name: str, variables: Sequence[t.Var]) -> t.Var | None:
     return None
 
 
+def root_of(name: str) -> str | None:
+    """The name of which this is the square."""
+    square = re.fullmatch(r"(.+)\^\s*(?:2|\{\s*2\s*\})\s*", name)
+    return square[1] if square else None
+
+
 def as_data(term: t.Term) -> t.Term:
     """Outside an expectation, a random variable is just the value that it took."""
     if any(isinstance(part, t.Expect | t.Covariance) for part in term.walk()):
@@ -52,9 +58,16 @@ def as_data(term: t.Term) -> t.Term:
 
 
 def evaluate(term: t.Term, values: Mapping[str, Any]) -> Any:
-    """A float or an array. Values for names that the term does not use are ignored."""
+    """A float or an array. σ² may stand for σ. Values for names that the term does not use are ignored."""
     term = as_data(term)
     variables = t.variables(term)
-    found = {variable.name: value for name, value in values.items() if (variable := named(name, variables))}
+    found = {}
+    for name, value in values.items():
+        if variable := named(name, variables):
+            found[variable.name] = value
+        elif (root := root_of(name)) and (variable := named(root, variables)) and not variable.dims:
+            if not np.all(np.greater_equal(value, 0)):
+                raise ValueError(f"{name} cannot be negative")
+            found.setdefault(variable.name, np.sqrt(value))
     value = value_at(term, found)
     return np.array(value) if term.shape else value

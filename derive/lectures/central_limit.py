@@ -18,15 +18,20 @@ from derive.lectures.topic import Example, crowley
 LIMIT = crowley("the central limit theorem")
 
 
+def integrate_out(work: Working, name: str) -> None:
+    """From the integral of two normal densities over a variable that they share, to one density in x."""
+    work.step("write out the densities", then(densities_written, by_linearity))
+    work.step(f"complete the square in ${name}$", square_completed)
+    work.step("the Gaussian integral", gaussian_integrals)
+    work.step("this is a normal density in $x$", as_normal(work.variable("x")))
+    work.keep()
+
+
 def convolution() -> Derivation:
     given = [r"let x, a, b \in \mathbb{R}", r"let u, v \in \mathbb{R}_{>0}"]
     work = Working("The convolution of two normals", given, LIMIT)
     work.start(r"\int_{-\infty}^{\infty} \mathcal{N}(y; a, u) \, \mathcal{N}(x - y; b, v) \, dy")
-    work.step("write out the densities", then(densities_written, by_linearity))
-    work.step("complete the square in $y$", square_completed)
-    work.step("the Gaussian integral", gaussian_integrals)
-    work.step("this is a normal density in $x$", as_normal(work.variable("x")))
-    work.keep()
+    integrate_out(work, "y")
     return work.done("A sum of independent normals is normal: the means add, and so do the variances.")
 
 

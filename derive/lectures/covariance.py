@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numeric
 from derive import terms as t
 from derive.derivation import Derivation
@@ -115,7 +117,7 @@ def example(derived: dict[str, Derivation]) -> Example:
     samples = [[1, 2], [3, 6]]
     return worked_example(
         "Two samples in the plane have a singular covariance: its second row is twice its first.",
-        derived["symmetric"].results[0],
+        replace(derived["symmetric"].results[0], left=r"\Sigma"),
         {"x": samples},
         f"covariance({samples})",
         numeric.covariance(samples),

@@ -9,14 +9,12 @@ from derive import terms as t
 from derive.derivation import Derivation, maximum_likelihood
 from derive.derivation.algebra import by_linearity, definition_of, densities_written, log_of, logs_split, then
 from derive.derivation.calculus import (
-    as_normal,
     differentiated,
-    gaussian_integrals,
     normal_in,
-    square_completed,
 )
 from derive.derivation.maxima import maximise
 from derive.derivation.working import Working
+from derive.lectures.central_limit import integrate_out
 from derive.lectures.examples import worked_example
 from derive.lectures.notation import COVARIANCE, POINT_AND_MEAN
 from derive.lectures.topic import Example, shimodaira
@@ -82,11 +80,7 @@ def predictive() -> Derivation:
     work = Working("The predictive density of the next sample", given, BAYES)
     work.words.append("The posterior of the mean is normal, with centre $m_N$ and variance $v_N$.")
     work.start(r"\int_{-\infty}^{\infty} \mathcal{N}(x; \mu, \sigma^2) \, \mathcal{N}(\mu; m_N, v_N) \, d\mu")
-    work.step("write out the densities", then(densities_written, by_linearity))
-    work.step(r"complete the square in $\mu$", square_completed)
-    work.step("the Gaussian integral", gaussian_integrals)
-    work.step("this is a normal density in $x$", as_normal(work.variable("x")))
-    work.keep()
+    integrate_out(work, r"\mu")
     return work.done("The doubt about the mean adds to the variance of a sample.")
 
 

@@ -56,7 +56,7 @@ def normaliser() -> Derivation:
 
 
 def normaliser_in_d_dimensions() -> Derivation:
-    given = [MEAN_VECTOR, r"let L \in \mathbb{R}^{d \times d}, positive definite", r"let \Sigma = L L"]
+    given = [MEAN_VECTOR, r"let L \in \mathbb{R}^{d \times d}, positive definite", r"let \Sigma = L L^\top"]
     work = Working("The normaliser in $d$ dimensions", given, MULTIVARIATE)
     gap = r"(\mathbf{x} - \boldsymbol{\mu})"
     work.start(

@@ -75,3 +75,10 @@ def test_bad_input_names_its_cause(expression, given, words):
 def test_values_are_checked(values, words):
     with pytest.raises(ValueError, match=words):
         derive.work_out(r"\int_0^\infty e^{-ax} dx", POSITIVE_A).evaluate(values)
+
+
+def test_a_value_may_be_given_for_a_square():
+    derivation = derive.work_out(
+        "E[X^4]", [r"let \sigma^2 \in \mathbb{R}_{>0}", r"let X \sim \mathcal{N}(0, \sigma^2)"]
+    )
+    assert derivation.evaluate({r"\sigma^2": 4}) == derivation.evaluate({"sigma": 2}) == 48
