@@ -19,6 +19,7 @@ from derive.prove.normal.form import (
     is_natural,
     pi,
     product_of,
+    quotient,
     single,
     total,
     without,
@@ -85,17 +86,40 @@ def finite(k: Atom, monomial: Monomial) -> Poly | None:
         if (split := _partial_fractions(k, monomial)) is not None:
             return sums.sum_over([k], split)
         (atom, exponent), *others = monomial
-        if not others and atom.kind == "log" and exponent == 1 and k not in (shift := atom.args[0] - k.poly).free:
-            if not signs.positive(low + shift):
-                return None
-            fire(Rule.GAMMA)
-            return powers.log(gamma(high + shift + 1)) - powers.log(gamma(low + shift))
+        if not others and atom.kind == "log" and exponent == 1:
+            return _of_logarithm(k, atom.args[0])
+        if (split := _split_at_corner(k, monomial)) is not None:
+            return split
         term = _summand(k, monomial)
         if term is None or term.degree < 0:
             return None
         return _with_factorials(k, term) if term.gammas else _power_sum(k, term)
     except Stuck:
         return None
+
+
+def _of_logarithm(k: Atom, argument: Poly) -> Poly:
+    """Σ log(a k + b), by the Gamma function."""
+    low, high = k.args
+    slope = argument.terms.get(((k, 1),), 0)
+    shift = argument * quotient(1, slope or 1) - k.poly
+    if slope <= 0 or k in shift.free or not signs.positive(low + shift):
+        raise Stuck
+    fire(Rule.GAMMA)
+    ends = powers.log(gamma(high + shift + 1)) - powers.log(gamma(low + shift))
+    return ends + powers.log(ONE * slope) * (high - low + 1)
+
+
+def _split_at_corner(k: Atom, monomial: Monomial) -> Poly | None:
+    """On each side of the zero of its argument, an absolute value is plain."""
+    low, high = k.args
+    for atom, _ in monomial:
+        root = sums.solved_for(k, atom.args[0]) if atom.kind in ("abs", "step") else None
+        if root is not None and root not in k.args and sums.in_range(root, k):
+            fire(Rule.RANGE)
+            parts = [(low, root - 1), (root, root), (root + 1, high)]
+            return total([sums.sum_between(k, single(monomial), *ends) for ends in parts])
+    return None
 
 
 def _partial_fractions(k: Atom, monomial: Monomial) -> Poly | None:

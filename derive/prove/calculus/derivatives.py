@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from derive.prove.calculus import expectations, integrals
-from derive.prove.normal import chains, functions, indices, matrices, powers, rebuild, sums
+from derive.prove.normal import chains, functions, indices, powers, rebuild, sums
 from derive.prove.normal.chains import Link, Matrix, Slot, Word
 from derive.prove.normal.form import ONE, ZERO, Atom, Poly, from_factors, make, pi, product_of, total
 from derive.prove.normal.powers import HALF, power
@@ -151,7 +151,7 @@ class _Derivative:
 
     def _of_letter(self, letter: Atom) -> Matrix:
         if letter.kind == "function":
-            if letter.data == matrices.SYMBOLIC_POWER:
+            if letter.data == chains.SYMBOLIC_POWER:
                 raise Stuck
             row, column = indices.axis(letter.args[0]), indices.axis(letter.args[1])
             unknown = functions.Unknown(letter.data, False, len(letter.args) - 2)

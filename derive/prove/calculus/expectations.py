@@ -276,15 +276,22 @@ def _by_law_of_sum(monomial: Monomial) -> Poly | None:
     """If a family enters only through the sum of its members, that sum is one variable of a known law."""
     p = single(monomial)
     for atom in descendants(p):
-        inner = atom.args[0].atom if atom.kind == "sum" and len(atom.args) == 2 else None
-        if inner is None or inner.kind != "symbol" or not inner.data.law or inner.args != (atom.args[1].poly,):
+        summands = list(atom.args[0].terms) if atom.kind == "sum" and len(atom.args) == 2 else []
+        if len(summands) != 1 or len(summands[0]) != 1:
+            continue
+        ((inner, degree),) = summands[0]
+        if inner.kind != "symbol" or not inner.data.law or inner.args != (atom.args[1].poly,):
             continue
         name, parameters = _law(_member(inner))
         values = [parameter.whole.cell for parameter in parameters]
+        if degree == 2 and name == "Normal" and not values[0] and signs.positive(values[1]):
+            name, values = "Gamma", [ONE * powers.HALF, powers.power(values[1] * 2, -1)]
+        elif degree != 1:
+            continue
         count = sums.count(atom.args[1])
         if any(atom.args[1] in value.free for value in values) or not signs.positive(count):
             continue
-        stand_in = indices.fresh_real(ZERO if signs.positive(atom.poly) or name == "Exponential" else None)
+        stand_in = indices.fresh_real(ZERO if name in ("Gamma", "Exponential") else None)
         try:
             body = rebuild.substitute(p, {atom: stand_in.poly})
             if inner.data not in body.free and atom.free <= p.free:

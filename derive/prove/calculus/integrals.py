@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from derive.prove.calculus import antiderivatives, closed_sums, continuity, derivatives, gaussian, kernels, limits
-from derive.prove.normal import chains, indices, powers, rebuild, signs, sums
+from derive.prove.normal import chains, functions, indices, powers, rebuild, signs, sums
 from derive.prove.normal.form import (
     ONE,
     ZERO,
@@ -23,7 +23,7 @@ from derive.prove.normal.form import (
     without,
 )
 from derive.prove.rules import Rule
-from derive.prove.scope import Stuck, fire, take_for_granted
+from derive.prove.scope import Stuck, current, fire, take_for_granted
 
 
 def _is_below(low: Poly, high: Poly) -> bool:
@@ -48,8 +48,13 @@ def integrate(p: Poly, x: Atom, low: Poly, high: Poly) -> Poly:
     new = variable_between(low, high)
     if new.args != x.args:
         p, x = rebuild.renamed(p, x, new), new
-    if (corner := _corner(p, x, low, high)) is not None:
-        return integrate(p, x, low, corner) + integrate(p, x, corner, high)
+    corners = [corner for corner in _corners(p, x) if corner not in (low, high)] if _is_below(low, high) else []
+    for corner in corners:
+        if _is_below(low, corner) and _is_below(corner, high):
+            return integrate(p, x, low, corner) + integrate(p, x, corner, high)
+    for gap in [corner - end for corner in corners for end in (low, high) if not infinite_side(end)]:
+        if signs.sign(gap) & signs.NONZERO == signs.NONZERO:
+            return _in_both_cases(gap, lambda: integrate(rebuild.refreshed(p), x, low, high))
     ways: list[Callable[[Poly, Atom, Poly, Poly], Poly]] = [_by_parts_known, _as_one_kernel, _by_antiderivative]
     for way in ways:
         try:
@@ -59,16 +64,30 @@ def integrate(p: Poly, x: Atom, low: Poly, high: Poly) -> Poly:
     return _by_parts_known(p, x, low, high, True)
 
 
-def _corner(p: Poly, x: Atom, low: Poly, high: Poly) -> Poly | None:
-    """A point inside the range at which an absolute value or a case changes."""
+def _corners(p: Poly, x: Atom) -> Iterator[Poly]:
+    """The points at which an absolute value or a case changes."""
     for atom in descendants(p):
         if atom.kind in ("abs", "step", "delta") and x in atom.free and atom.free <= p.free:
             match atom.args[0].coefficients(x):
                 case [fixed, slope] if x not in fixed.free | slope.free and signs.nonzero(slope):
-                    root = -powers.divide(fixed, slope)
-                    if root not in (low, high) and _is_below(low, root) and _is_below(root, high):
-                        return root
-    return None
+                    yield -powers.divide(fixed, slope)
+
+
+def _in_both_cases(gap: Poly, value: Callable[[], Poly]) -> Poly:
+    """The value where the gap is positive, and where it is not."""
+    if not all(map(indices.is_visible, gap.atoms())):
+        raise Stuck
+    fire(Rule.CASES)
+    above, parts = functions.step(gap), []
+    for mask, weight in ((signs.POSITIVE, above), (signs.NONPOSITIVE, ONE - above)):
+        with current().branch():
+            signs.suppose(gap, mask)
+            part = value()
+        # A root or a quotient that is right only in one case must not be simplified against the other.
+        if any(type(e) is not int and atom.free & gap.free for monomial in part.terms for atom, e in monomial):
+            raise Stuck
+        parts.append(part * weight)
+    return total(parts)
 
 
 def _by_parts_known(p: Poly, x: Atom, low: Poly, high: Poly, may_stay: bool = False) -> Poly:
@@ -90,6 +109,8 @@ def _gaussian(monomial: Monomial, factor: Poly, x: Atom, low: Poly, high: Poly) 
             return kernels.gaussian(exponent, factor, x, low, high)
         case [(wave, 1)] if wave.data in ("sin", "cos") and infinite_side(high) - infinite_side(low) == 2:
             return kernels.gaussian_wave(exponent, wave, factor, x)
+        case [(curve, 1)] if curve.data == "erf" and infinite_side(high) - infinite_side(low) == 2:
+            return kernels.gaussian_erf(exponent, curve.args[0], factor, x)
     raise Stuck
 
 
@@ -189,9 +210,17 @@ def grant_convergence(p: Poly, root: object) -> None:
     take_for_granted("each integral or series of an unknown function converges")
 
 
+def _is_bounded_at_ends(p: Poly, x: Atom, low: Poly, high: Poly) -> bool:
+    sides = (1, -1) if _is_below(low, high) else (1, 1)
+    try:
+        return not any(infinite_side(limits.limit(p, x, end, [s])) for end, s in zip((low, high), sides, strict=True))
+    except Stuck:
+        return False
+
+
 def _left_standing(p: Poly, x: Atom, low: Poly, high: Poly) -> Poly:
     proper = not infinite_side(low) and not infinite_side(high) and continuity.is_continuous(p, x)
-    if not (proper and all(continuity.is_continuous(p, x, at=end) for end in (low, high))):
+    if not (proper and _is_bounded_at_ends(p, x, low, high)):
         grant_convergence(p, x)
         return standing("interval", p, x, low, high)
     fire(Rule.LINEAR_INTEGRAL)

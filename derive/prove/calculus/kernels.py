@@ -102,6 +102,22 @@ def gaussian_wave(exponent: Poly, wave: Atom, factor: Poly, x: Atom) -> Poly:
     return total(parts)
 
 
+def gaussian_erf(exponent: Poly, argument: Poly, factor: Poly, x: Atom) -> Poly:
+    """The same times erf(a x + b). Each power of x is a derivative by a tilt of the exponent."""
+    tilt = indices.fresh_real()
+    rate, centre, height = completed_square(exponent + tilt.poly * x.poly, x)
+    line = polynomial_in(argument, x)
+    if len(line) != 2:
+        raise Stuck
+    fire(Rule.GAUSSIAN)
+    mean = functions.apply("erf", (divide(line[1] * centre + line[0], powers.sqrt(divide(line[1] ** 2, rate) + 1)),))
+    value, parts = powers.sqrt(divide(pi(), rate)) * powers.exp(height) * mean, []
+    for coefficient in polynomial_in(factor, x):
+        parts.append(coefficient * rebuild.substitute(value, {tilt: ZERO}))
+        value = derivatives.by(value, tilt)
+    return total(parts)
+
+
 def _binomial(p: Poly, x: Atom) -> tuple[Poly, Poly, Poly]:
     """c, d and k with p = c + d x^k, where k is not zero."""
     groups = p.collect(lambda atom: x in atom.free)

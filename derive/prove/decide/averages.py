@@ -59,6 +59,10 @@ def in_normal_form(p: Poly) -> Iterator[Averages]:
                 first, second = (rebuild.substitute(body, value) * count for value in values)
                 by_range.setdefault(key, {})[atom] = first, second
     yield from by_range.values()
+    copies: list[dict[t.Var, t.Var]] = [{}, {}]
+    means = [atom for atom in p.atoms() if atom.kind == "mean"]
+    if means:
+        yield {atom: (_copied(atom.args[0], copies[0]), _copied(atom.args[0], copies[1])) for atom in means}
 
 
 def _opened(atom: Atom) -> Iterator[tuple[list[Atom], Poly]]:

@@ -15,7 +15,7 @@ from derive.prove.normal.form import ONE, Poly, total
 from derive.prove.scope import spend
 
 Combination = dict[str, Poly]
-_MOST_RULES, _LONGEST = 120, 11
+_MOST_RULES, _LONGEST = 200, 12
 
 
 def _order(text: str) -> tuple[int, str]:

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from derive import terms as t
 from derive.prove.calculus import gaussian
 from derive.prove.decide import averages, equations, extremes, tangents, words, zero
-from derive.prove.normal import chains, definite, indices, matrices, powers, signs
+from derive.prove.normal import chains, declarations, definite, indices, matrices, powers, rebuild, signs
 from derive.prove.normal.chains import Link, Matrix
 from derive.prove.normal.factors import cancelled
-from derive.prove.normal.form import HALF, ONE, ZERO, Atom, Poly, descendants, product_of, total
+from derive.prove.normal.form import HALF, ONE, ZERO, Atom, Poly, descendants, make, product_of, total
 from derive.prove.rules import Rule
 from derive.prove.scope import current, fire, spend, succeeds
 
@@ -41,7 +42,7 @@ class Search:
         ways = [self._is_zero, self._by_factors]
         if depth:
             ways += [self._by_exponents, self._by_logs, self._by_vector_square, self._by_averages, self._by_square]
-            ways += [self._by_squared_sides, self._by_one_term, self._by_cases]
+            ways += [self._by_squared_sides, self._by_one_term, self._by_cases, self._by_spectrum, self._by_induction]
             ways += [self._by_dropping, partial(extremes.by_derivative, self.shows)]  # type: ignore[list-item]
         if any(succeeds(way, p, strict, depth - 1) for way in ways):
             return True
@@ -113,13 +114,39 @@ class Search:
                 inner = chains.contents(letter)
                 turned = inner.transposed().times(form).times(inner)
                 yield turned.holding(next(words.reductions(turned.cell, self.relations, [form.cell]), turned.cell))
+        # M² = c M leaves a symmetric M the eigenvalues 0 and c, so it is a multiple of a projection.
         square = form.times(form)
-        for reduced in words.reductions(square.cell, self.relations):
-            # A multiple of a projection, since M² = c M has the eigenvalues 0 and c.
+        reduced = next(words.reductions(square.cell, self.relations), square.cell)
+        if form.transposed().like(form) == form.cell:
             ratio = cancelled(powers.divide(reduced, form.like(square)))
-            if ratio.number is not None and ratio.number > 0 and form.transposed().like(form) == form.cell:
+            if not any(map(square.varies, ratio.atoms())) and signs.positive(ratio):
                 yield form.holding(ZERO)
-            break
+
+    def _by_spectrum(self, p: Poly, strict: bool, depth: int) -> bool:
+        """A symmetric matrix is Q diag(λ) Qᵀ. If nothing else meets it, only its eigenvalues are left."""
+        letters = [atom for atom in descendants(p) if atom.kind == "matrix"]
+        if len(letters) != 1 or not chains.has_trait(letters[0], "symmetric") or not indices.is_visible(letters[0]):
+            return False
+        (letter,) = letters
+        size = letter.args[0]
+        domain = {signs.POSITIVE: t.POSITIVE, signs.NONNEGATIVE: t.NONNEGATIVE}.get(definite.of_letter(letter), t.REALS)
+        family = indices.fresh_variable(t.Var("e", domain=domain, over=(t.Range(t.index("i")),)))
+        turn = chains.unpacked(make("matrix", indices.fresh_variable(t.Var("Q", traits=("orthogonal",))), (size, size)))
+        unit = chains.identity(size)
+        assert unit.row is not None
+        value = turn.times(unit.holding(unit.cell * declarations.symbol(family, (unit.row.poly,)))).times(
+            turn.transposed()
+        )
+        fire(Rule.SPECTRUM)
+        return self.shows(rebuild.Rewriter({letter: value}.get, None).poly(p), strict, depth)
+
+    def _by_induction(self, p: Poly, strict: bool, depth: int) -> bool:
+        """It holds at the least value of a sum's upper limit, and does not fall as that limit grows."""
+        fire(Rule.INDUCTION)
+        return any(
+            self.shows(first, strict, depth) and self.shows(after - now, False, depth)
+            for first, now, after in zero.induction_steps(p)
+        )
 
     def _by_averages(self, p: Poly, strict: bool, depth: int) -> bool:
         # Weights that add up to 1 can make all the terms products of equally many sums.

@@ -7,7 +7,20 @@ from fractions import Fraction
 from derive.prove.decide import words
 from derive.prove.normal import chains, definite, functions, indices, matrices, powers, rebuild, signs, sums
 from derive.prove.normal.factors import cancelled, numerator
-from derive.prove.normal.form import ONE, ZERO, Atom, Poly, descendants, from_factors, make, single, total, without
+from derive.prove.normal.form import (
+    HALF,
+    ONE,
+    ZERO,
+    Atom,
+    Poly,
+    descendants,
+    from_factors,
+    make,
+    pi,
+    single,
+    total,
+    without,
+)
 from derive.prove.normal.indices import is_visible
 from derive.prove.rules import Rule
 from derive.prove.scope import fire
@@ -59,6 +72,19 @@ def exponents_compared(p: Poly) -> Poly:
             classes.append((exponent, single(monomial)))
             parts.append(single(monomial) * coefficient)
     return total(parts)
+
+
+def gammas_halved(p: Poly) -> Poly:
+    """Legendre's duplication formula, where both z and 2z occur."""
+    found = [atom for atom in p.atoms() if atom.kind == "apply" and atom.data == "gamma"]
+    values = {}
+    for atom in found:
+        z = atom.args[0] * HALF
+        if z.free and signs.positive(z) and any((other.args[0] - z).number is not None for other in found):
+            front = powers.divide(powers.general_power(ONE * 2, z * 2 - 1), powers.sqrt(pi()))
+            values[atom] = front * functions.gamma(z) * functions.gamma(z + HALF)
+            fire(Rule.GAMMA)
+    return rebuild.substitute(p, values) if values else p
 
 
 def gammas_aligned(p: Poly) -> Poly:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import chain
 
 from derive.prove.decide import equations, rewrites, words
@@ -17,6 +17,7 @@ _MOST_SPLITS, _MOST_VALUES = 5, 6
 _REWRITES = (
     rewrites.binaries_split,
     rewrites.summands_gathered,
+    rewrites.gammas_halved,
     rewrites.gammas_aligned,
     rewrites.determinants_turned,
     rewrites.exponents_compared,
@@ -123,21 +124,27 @@ def _in_case(p: Poly, argument: Poly, mask: int, holds: Callable[[Poly], bool]) 
         return holds(rebuild.refreshed(p))
 
 
+def induction_steps(p: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
+    """`p` at the least value of a sum's upper limit, at any value, and at the one after."""
+    binders = [atom for atom in descendants(p) if atom.kind in ("sum", "product")]
+    ends = [bound.args[1] for atom in binders for bound in atom.args[1:]]
+    for atom in list({a: None for end in ends for a in end.atoms() if a.kind == "symbol" and indices.is_visible(a)})[
+        :2
+    ]:
+        low = next((b.value for b in signs.bounds(atom) if b.side > 0 and type(b.value.number) is int), None)
+        if low is not None and signs.is_integer(atom.poly) and not any(atom.data in a.args[0].free for a in binders):
+            n = indices.fresh_index(low, None).poly
+            first, now, after = (rebuild.substitute(p, {atom: value}) for value in (low, n, n + 1))
+            yield first, now, after
+
+
 def _by_induction(p: Poly) -> bool:
-    """Zero at the least value of a sum's upper limit, and unchanged when that limit grows by 1."""
-    ends = [b.args[1] for atom in p.atoms() if atom.kind in ("sum", "product") for b in atom.args[1:]]
-    for atom in list({a: None for end in ends for a in end.atoms() if a.kind == "symbol"})[:1]:
-        low = next((b.value for b in signs.bounds(atom) if b.side > 0 and b.value.number is not None), None)
-        binders = [a for a in descendants(p) if a.kind in ("sum", "product") and atom.data in a.free]
-        if low is None or not signs.is_integer(atom.poly) or any(atom.data in a.args[0].free for a in binders):
-            continue
-        n = indices.fresh_index(low, None)
-        now, after = (rebuild.substitute(p, {atom: n.poly + k}) for k in (0, 1))
-        fire(Rule.INDUCTION)
-        if not is_zero(rebuild.substitute(p, {atom: low}), splits=0):
-            return False
-        if is_zero(after - now, splits=0):
-            return True
-        solution = equations.solved(now, lambda a: a.kind in ("sum", "product") and n in a.free)
-        return solution is not None and is_zero(rebuild.substitute(after, dict([solution])), splits=0)
+    fire(Rule.INDUCTION)
+    for first, now, after in induction_steps(p):
+        if is_zero(first, splits=0):
+            if is_zero(after - now, splits=0):
+                return True
+            solution = equations.solved(now, lambda atom: atom.kind in ("sum", "product"))
+            if solution is not None and is_zero(rebuild.substitute(after, dict([solution])), splits=0):
+                return True
     return False

@@ -20,6 +20,7 @@ from derive.prove.rules import Rule
 from derive.prove.scope import Stuck, current, fire, remembered, spend
 
 Slot = Poly | None
+SYMBOLIC_POWER = "^"
 
 
 class Link(NamedTuple):
@@ -105,6 +106,8 @@ def of_word(word: Word) -> Matrix:
 def has_trait(letter: Atom, trait: str) -> bool:
     if letter.kind == "matrix":
         return letter.data.has(trait)
+    if letter.data == SYMBOLIC_POWER:
+        return trait == "symmetric" and has_trait(letter.args[2], trait)
     return trait == "symmetric" and letter.data is True
 
 
@@ -181,6 +184,10 @@ def word_key(word: Word) -> tuple[Any, ...]:
     return tuple([(link.letter.key, link.transposed, link.power) for link in word])
 
 
+def _commutes(link: Link) -> bool:
+    return link.letter.data == SYMBOLIC_POWER or has_trait(link.letter, "diagonal")
+
+
 def _reduced(word: Word) -> Word:
     """Powers of one letter merged, and neighbouring diagonal matrices put in order."""
     runs: list[Link] = []
@@ -191,6 +198,10 @@ def _reduced(word: Word) -> Word:
                 if runs[place - 1].letter.key <= link.letter.key:
                     break
                 place -= 1
+        while place and runs[place - 1].letter.data == SYMBOLIC_POWER:  # A^n A = A A^n
+            if (runs[place - 1].letter.args[2], runs[place - 1].transposed) != link[:2] or type(link.power) is not int:
+                break
+            place -= 1
         if place and runs[place - 1][:2] == link[:2] and link.rows == link.columns:
             power = exact(runs[place - 1].power + link.power)
             if (link.power < 0) != (runs[place - 1].power < 0):
@@ -239,9 +250,9 @@ def chain(word: Word, row: Slot, column: Slot) -> Poly:
     if len(word) == 1 and current().by_entries and has_trait(first, "diagonal") and row and column and row != column:
         return functions.delta(row - column) * chain(word, row, row)
     if row is None and column is not None:
-        return _atom("chain", reverse(word), column, None)
+        return chain(reverse(word), column, None)
     if row is None or column is not None:
-        other = reverse(word)
+        other = _reduced(reverse(word)) if any(map(_commutes, word)) else reverse(word)
         keys = (0, 0) if row is None or column is None else (row.key, column.key)
         if (word_key(other), keys[1]) < (word_key(word), keys[0]):
             return _atom("chain", other, column, row)

@@ -10,7 +10,6 @@ from derive.prove.normal.form import ONE, ZERO, Atom, Poly, Rational, descendant
 from derive.prove.rules import Rule
 from derive.prove.scope import Stuck, Undefined, current, fire
 
-SYMBOLIC_POWER = "^"
 _HIGHEST_POWER = 24
 
 
@@ -225,10 +224,21 @@ def symbolic_power(matrix: Matrix, exponent: Poly) -> Matrix:
         return matrix_power(matrix, exponent.offset)
     if not (signs.is_integer(exponent) and signs.nonnegative(exponent)):
         raise Stuck
-    if signs.positive(exponent) and abs(exponent.offset) < _HIGHEST_POWER:
+    if not matrix.cell:
+        raise Stuck
+    in_sum = any(map(indices.is_index, exponent.free))  # a sum shifts its own index
+    if signs.positive(exponent) and abs(exponent.offset) < _HIGHEST_POWER and (exponent.offset > 0 or not in_sum):
         return symbolic_power(matrix, exponent - 1).times(matrix)
-    letter = make("function", SYMBOLIC_POWER, (matrix.rows, matrix.rows, chains.packed(matrix), exponent))
-    return chains.of_word((Link(letter),))
+    scalar, matrix = scalar_part(matrix)
+    word = chains.as_word(matrix) or ()
+    if len(word) > 2 and word[:1] == chains.inverted(word[-1:]):  # (S B S⁻¹)^n = S B^n S⁻¹
+        inner = symbolic_power(chains.of_word(word[1:-1]), exponent)
+        result = chains.of_word(word[:1]).times(inner).times(chains.of_word(word[-1:]))
+    else:
+        link = as_link(matrix)
+        letter = make("function", chains.SYMBOLIC_POWER, (matrix.rows, matrix.rows, link.letter, exponent))
+        result = chains.of_word((Link(letter, link.transposed),))
+    return result.holding(result.cell * powers.general_power(scalar, exponent))
 
 
 def determinant_of_word(word: Word) -> Poly:
@@ -237,7 +247,10 @@ def determinant_of_word(word: Word) -> Poly:
         atom = make("det", None, (link.letter,))
         if chains.has_trait(link.letter, "orthogonal"):
             atom.wraps = (2, ONE, True)
-        if current().by_entries and chains.has_trait(link.letter, "diagonal"):
+        if link.letter.data == chains.SYMBOLIC_POWER:
+            base = determinant(chains.unpacked(link.letter.args[2]))
+            parts.append(powers.general_power(base, link.letter.args[3] * link.power))
+        elif current().by_entries and chains.has_trait(link.letter, "diagonal"):
             parts.append(powers.power(determinant(chains.unpacked(link.letter)), link.power))
         else:
             parts.append(powers.power(atom.poly, link.power))

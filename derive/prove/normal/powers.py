@@ -6,7 +6,6 @@ and it splits over products with no condition on the signs of the factors.
 
 from __future__ import annotations
 
-
 from derive.prove.normal import rebuild, signs, sums
 from derive.prove.normal.factors import Powers, base_atom, prime_powers, split
 from derive.prove.normal.form import (
@@ -80,6 +79,8 @@ def absolute_power(p: Poly, exponent: Rational) -> Poly:
     fire(Rule.POWERS)
     parts = [from_factors([(base_atom(constant(q)), count * exponent)]) for q, count in prime_powers(scale).items()]
     for atom, own in powers.items():
+        if atom.wraps and atom.wraps[:2] == (2, ONE):  # 1 or -1
+            continue
         parts.append(from_factors([(atom if type(own) is not int else _magnitude(atom), own * exponent)]))
     return product_of(parts)
 

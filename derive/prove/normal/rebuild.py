@@ -196,6 +196,10 @@ class Rewriter:
 
                 cell = expectation(cell)
             return chains.Matrix(cell, row, column)
+        if letter.data == chains.SYMBOLIC_POWER:
+            from derive.prove.normal.matrices import symbolic_power
+
+            return symbolic_power(self.letter(letter.args[2]), self.poly(letter.args[3]))
         sizes = tuple(map(self.optional, letter.args[:2]))
         new_letter = make(letter.kind, letter.data, (*sizes, *self.arguments(letter.args[2:])))
         value = self.change(new_letter)

@@ -65,7 +65,9 @@ def is_seldom_zero(p: Poly) -> bool:
     atoms = descendants(p)
     if any(atom.kind in ("abs", "delta", "step", "call") or atom.data == "floor" for atom in atoms):
         return False
+    sizes = {size.atom for atom in atoms if atom.kind == "matrix" for size in atom.args[:2] if size} - set(p.atoms())
     whole = [atom for atom in atoms if atom.kind in ("symbol", "bound", "chain") and _is_whole(atom)]
+    whole = [atom for atom in whole if atom not in sizes]
     lone = [m[0][0] for m in p.terms if len(m) == 1 and m[0][0].kind in ("symbol", "chain") and m[0][0] not in whole]
     return not whole or any(sum(not atom.free.isdisjoint(part.free) for part in p.parts()) == 1 for atom in lone)
 

@@ -250,7 +250,7 @@ class Reader:
                 return self._variable(letter.data, letter.args[2:])
             case "ones":
                 return t.Filled(t.ONE, dims)
-            case "function" if letter.data == matrices.SYMBOLIC_POWER:
+            case "function" if letter.data == chains.SYMBOLIC_POWER:
                 return t.Pow(*self._arguments(letter.args[2:]))
             case "function":
                 return t.Call(letter.data, self._arguments(letter.args[2:]), dims)
