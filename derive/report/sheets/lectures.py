@@ -80,7 +80,7 @@ def _example(example: Example) -> Iterator[str]:
     rows = {
         "Given": ", \\quad ".join(page.inline(f"{name} = {value}") for name, value in example.inputs),
         "By the formula": page.display(formula, skip=True),
-        rf"By {code('numeric')}": f"{{\\small{code(example.call)}}}\ngives {value}, {verdict}.",
+        rf"By {code('numeric')}": rf"{{\footnotesize{code(example.call)}}}\newline gives {value}, {verdict}.",
     }
     yield r"\subsection{Worked example}"
     yield page.prose(example.words) + r"\par\nobreak"
