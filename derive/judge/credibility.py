@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from derive.judge.answers import SIGN, Slip
 from derive.meaning.claims import sides_of
-from derive.meaning.forms import ONE, form, operands
+from derive.meaning.forms import INDEX_LETTERS, ONE, form, free_letters, key_of, letters_in, operands
 from derive.meaning.links import Link
 from derive.meaning.readings import Reading
 from derive.syntax import Node
-from derive.terms import Call, Term, Var, alpha_equal, variables
+from derive.terms import Call, Term, alpha_equal, variables
 
 
 def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixed: Reading, known_false: bool) -> bool:
@@ -20,22 +20,46 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
     if base is None and known_false:
         return True
     before = sides_of(link, link.notation(fixed.recipe.options))
-    if sum(map(_pointless, after)) > sum(map(_pointless, before)):
+
+    if _pointless(after[slip.side]) > _pointless(before[slip.side]):
         return False
     if known_false:
         return True
-    if sum(map(_calls, after)) < sum(map(_calls, before)):
+    if _loose_indices(form("row", *after)) > _loose_indices(form("row", *before)):
+        return False
+    if _renames(link, [_written(side) for side in before], [_written(side) for side in after]):
+        return False
+    if _calls(after[slip.side]) < _calls(before[slip.side]):
         return False  # a function is not a factor, to be dropped or swapped for one
     if before[slip.side].kind == "symbol":
         return False  # some other name always equals the other side
-    relation = fixed.claim.relation
-    if not fixed.builder.used and fixed.recipe.mode == "direct" and alpha_equal(relation.left, relation.right):
+    alike = after[0].kind == after[1].kind and alpha_equal(*fixed.claim.relation.children)
+    if alike and not fixed.builder.used and fixed.recipe.mode == "direct":
         return False
-    return base is None or not _renames(link, base, fixed)
+    if base is None:
+        return True
+    unfolded = ([_names(side) for side in reading.claim.relation.children] for reading in (base, fixed))
+    return not _renames(link, *unfolded) and not _random_names(fixed) < _random_names(base)
+
+
+def _written(side: Node) -> set[str]:
+    return {key_of(part) for part in operands(side) if part.kind == "symbol"}
 
 
 def _calls(side: Node) -> int:
     return sum(part.kind in ("call", "density") or part.text == "erf" for part in operands(side))
+
+
+def _random_names(reading: Reading) -> set[str]:
+    """An edit that loses one has turned an expectation into a constant, which the notes may well say that it is."""
+    return {variable.name for variable in reading.claim.variables if variable.law}
+
+
+def _loose_indices(side: Node) -> int:
+    """Indices that nothing binds, and sums that do not use theirs."""
+    sums = (part.children for part in operands(side) if part.kind == "sum")
+    idle = sum(index.text not in letters_in(body) for index, _, _, body in sums)
+    return idle + len(free_letters(side) & (INDEX_LETTERS - set("nmtc")))
 
 
 def _pointless(side: Node) -> int:
@@ -45,22 +69,24 @@ def _pointless(side: Node) -> int:
         children = part.children
         if part.kind == "add":
             count += sum(form("neg", term) in children or term.text == "0" for term in children)
+        elif part.kind == "set":
+            count += len(children) - len(set(children))
         elif part.kind == "neg":
             count += children[0].text == "0"
         elif part.kind == "div":
             count += children[0] == children[1] or children[1] == ONE or children[0].text == "0"
         elif part.kind == "pow":
-            count += children[1].kind == "number" and children[1].text in "01"
+            count += children[1].text in ("0", "1")
         elif part.kind == "mul":
-            count += sum(factor.kind == "number" and factor.text in "01" for factor in children)
+            count += sum(factor.text in ("0", "1") for factor in children)
     return count
 
 
-def _renames(link: Link, base: Reading, fixed: Reading) -> bool:
+def _renames(link: Link, before: list[set[str]], after: list[set[str]]) -> bool:
     """One side has a where the other has b. Most likely the notes say somewhere that a = b, if they know a at all."""
-    before, after = lonely_names(base), lonely_names(fixed)
-    gone = before - _names(fixed.claim.relation)
-    return len(before) - len(after) >= 2 and gone.isdisjoint(link.scope.strangers)
+    gone = (before[0] | before[1]) - (after[0] | after[1])
+    matched = (before[0] ^ before[1]) & after[0] & after[1]
+    return bool(gone and matched) and gone.isdisjoint(link.scope.strangers)
 
 
 def lonely_names(reading: Reading) -> set[str]:
@@ -72,6 +98,5 @@ def lonely_names(reading: Reading) -> set[str]:
 
 
 def _names(term: Term) -> set[str]:
-    found: list[Var] = variables(term)
-    names = {variable.name for variable in found if not variable.domain.integer}
+    names = {variable.name for variable in variables(term) if not variable.domain.integer}
     return names | {part.name for part in term.walk() if isinstance(part, Call)}

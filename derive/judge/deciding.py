@@ -19,8 +19,22 @@ from derive.meaning.claims import repeats_statement
 from derive.meaning.indices import index_slips
 from derive.meaning.links import Link
 from derive.meaning.readings import Reading, Unread, readings
-from derive.terms import Call, Claim, Integral, Limit, Num, Relation, Step, to_latex
+from derive.terms import (
+    Call,
+    Claim,
+    Covariance,
+    Expect,
+    Integral,
+    Limit,
+    Num,
+    Relation,
+    Step,
+    Var,
+    substitute,
+    to_latex,
+)
 
+_OPPOSITES = {"<": ">=", ">": "<=", "<=": ">", ">=": "<"}
 _INEXACT = (r"\approx", r"\propto")
 _WORK_ON_GUESSES, _WORK_OF_READING = 16_000, 500
 _NEARLY_EVERYWHERE = 0.7  # a slip fails at this share of the points or more; an unstated condition at fewer
@@ -195,18 +209,34 @@ def _false_step(link: Link, remaining: Iterator[Reading | Unread]) -> Answer | N
 def _alarm(link: Link, failures: _Failures) -> Answer | None:
     if not failures.readings and failures.unread and failures.unread[0].error.ill_formed:
         return _ill_formed(link, failures.unread[0])
-    if link.sign not in ("=", r"\propto") or link.condition or failures.narrowly:
-        return None
-    base, fixes = find_slip(link, failures.readings)
+    if link.sign not in ("=", r"\propto") or link.condition:
+        return _impossible(link, failures)
+    base, fixes = (None, ()) if failures.narrowly else find_slip(link, failures.readings)
     if base and (outcome := search(base.claim, "light")).status != "holds":
-        judgement = Judgement(
-            "suspect", "the two sides differ", sides_at(outcome) or outcome.detail, outcome.counterexample
-        )
+        detail = sides_at(outcome) or outcome.detail
+        judgement = Judgement("suspect", "the two sides differ", detail, outcome.counterexample)
         return replace(_answer(link, base, judgement), fixes=fixes)
-    misfits = [found for found in failures.unread if found.error.reason == errors.UNKNOWN_SHAPES]
-    if misfits and link.display and (fixes := mend_unread(link, misfits[-1] if link.defines else misfits[0])):
-        return Answer("suspect", "the shapes do not fit", str(misfits[0].error), fixes=fixes)
+    misfit = next((found for found in failures.unread if found.error.reason == errors.UNKNOWN_SHAPES), None)
+    if misfit and link.display and (fixes := mend_unread(link, misfit)):
+        return Answer("suspect", "the shapes do not fit", str(misfit.error), fixes=fixes)
     return None
+
+
+def _impossible(link: Link, failures: _Failures) -> Answer | None:
+    """An inequality that fails for all real values, such as `e^x < 0`, is false whatever the context says."""
+    if not link.display or not failures.readings or failures.narrowly:
+        return None
+    plain = failures.readings[0]
+    relation = plain.claim.relation
+    scalar = relation.free and not any(found.dims or found.over for found in relation.free)
+    if relation.op not in _OPPOSITES or plain.builder.used or not scalar or _has(relation, Call, Expect, Covariance):
+        return None
+    anywhere = {found: Var(found.name) for found in relation.free if not found.domain.integer}
+    opposite = Relation(_OPPOSITES[relation.op], *(substitute(side, anywhere) for side in relation.children))
+    if judge_claim(Claim(opposite), "quick").verdict != "proved":
+        return None
+    judgement = replace(judge_claim(plain.claim, "none"), reason="the inequality holds for no values")
+    return _answer(link, plain, judgement) if judgement.verdict == "refuted" else None
 
 
 def _ill_formed(link: Link, unread: Unread) -> Answer | None:
@@ -233,7 +263,7 @@ def _unchecked(link: Link, failures: _Failures) -> Answer:
         return Answer("unchecked", errors.NEEDS_CONDITION, hint="assume ...")
     if failures.unsure:
         return Answer("unchecked", failures.unsure.reason, failures.unsure.detail, cut_short=failures.unsure.cut_short)
-    lonely = sorted(min(map(lonely_names, failures.readings), key=len, default=set()))
+    lonely = min((sorted(lonely_names(reading)) for reading in failures.readings), key=len, default=list[str]())
     names = [name.replace("#", "·") for name in lonely]
     detail = f"only one side has {', '.join(names[:6])}" if names else "it is not an identity by itself"
     return Answer("unchecked", errors.NEEDS_CONTEXT, detail, f"let {names[0]} = ..." if names else "assume ...")

@@ -56,7 +56,7 @@ def plan(document: Document, strict: bool = False, given: Sequence[str] = ()) ->
             key = hashlib.blake2b(repr(entry.link).encode(errors="surrogatepass"), digest_size=16).hexdigest()
             made.questions.append(Question(entry.link, key))
         else:
-            made.settled[len(made.sites)] = Answer(entry.verdict, entry.reason, entry.detail)
+            made.settled[len(made.sites)] = Answer("unchecked", entry.reason, entry.detail)
         made.sites.append(site_of(entry, narrative.places))
     made.unreadable = [(found.formula.source.path, _unreadable(found)) for found in narrative.unreadable]
     notices = [(item, False) for item in document.items if isinstance(item, Notice)]

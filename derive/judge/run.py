@@ -100,7 +100,7 @@ def _plan(given: Input, strict: bool) -> _Planned | str:
 
 def _outermost(documents: list[_Planned]) -> list[_Planned]:
     """Drop each document that another includes: only there does it have its macros and definitions."""
-    reached, kept = set(), []
+    reached, kept = set[str](), []
     for index, document in sorted(enumerate(documents), key=lambda pair: -len(pair[1].included)):
         if os.path.realpath(document.path) not in reached:
             reached.update(os.path.realpath(path) for path in (document.path, *document.included))

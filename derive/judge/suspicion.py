@@ -14,11 +14,12 @@ from derive.judge.fixing import Tier, find_fixes
 from derive.meaning.errors import UNREADABLE, ReadingError
 from derive.meaning.links import Link
 from derive.meaning.readings import Reading, Recipe, Unread, read
-from derive.terms import Apply, Integral, Limit, Num, Pow, Term
+from derive.terms import Apply, Cases, Integral, Law, Limit, Num, Pow, Term
 
 _LIKELY = (slips.TYPING, slips.OPERATORS, slips.SCRIPTS, slips.NAMES, slips.REPEATS, slips.FACTORS)
 # How many edits of one tier are tried, for a relation known to be false and for one that may only lean on context.
 _WHEN_FALSE, _IN_DOUBT = 300, 60
+_WITHOUT_SHAPES = 16  # each such edit has its shapes inferred anew
 _WORK_IN_DOUBT = 60_000
 
 
@@ -38,7 +39,12 @@ def mend_unread(link: Link, unread: Unread) -> tuple[Slip, ...]:
         return find_fixes(link, declared, None, (*_LIKELY[2:], slips.BOLD), _WHEN_FALSE, known_false=True)
     if not all(found.fresh for found in unread.recipe.unfolded) or unread.recipe.mode != "direct":
         return ()
-    return find_fixes(link, unread.recipe, None, (slips.SHAPES,), _IN_DOUBT // 2, known_false=False)
+    # The prose may have given these letters their shapes for another purpose.
+    recipes = [unread.recipe]
+    if any(found.dims and not found.firm for found in link.scope.declarations):
+        recipes.append(replace(unread.recipe, options=unread.recipe.options | {"no prose"}))
+    searches = (find_fixes(link, recipe, None, slips.SHAPES, _WITHOUT_SHAPES, known_false=False) for recipe in recipes)
+    return next(filter(None, searches), ())
 
 
 def find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, tuple[Slip, ...]]:
@@ -56,24 +62,39 @@ def find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, tu
 
 
 def _tiers(link: Link, base: Reading, rank: int, distance: int) -> Sequence[Tier]:
-    if rank or any(isinstance(part, Integral) for part in base.claim.relation.walk()):
+    integrates = any(isinstance(part, Integral) for part in base.claim.relation.walk())
+    if rank > (link.first and not distance):
+        return (slips.KEYSTROKES,)
+    if integrates or base.builder.up_to_constant:
         return _LIKELY[:1]
+    tiers: Sequence[Tier]
     if distance == 0:
-        return _LIKELY if link.display else _LIKELY[:3]
-    if distance == 1:
-        return _LIKELY[:4] if link.display else _LIKELY[:1]
-    return (slips.TYPING, slips.NAMES) if lonely_names(base) & set(link.scope.strangers) else _LIKELY[:1]
+        tiers = _LIKELY if link.display else _LIKELY[:3]
+    elif distance == 1:
+        tiers = _LIKELY[:4] if link.display else _LIKELY[:1]
+    else:
+        stranger = not lonely_names(base).isdisjoint(link.scope.strangers)
+        tiers = (slips.KEYSTROKES, slips.NAMES if stranger else slips.CALLS)
+    # Given the equation above, one name can often stand for another.
+    return [tier for tier in tiers if base.recipe.mode == "direct" or tier not in (slips.NAMES, slips.CALLS)]
 
 
 def _may_alarm(link: Link, reading: Reading) -> bool:
-    mode = reading.recipe.mode
+    mode, builder = reading.recipe.mode, reading.builder
     sure_step = link.premise_is_near or (mode == "forward" and not link.defines and not lonely_names(reading))
-    fresh = all(found.fresh for found in reading.builder.used)
-    return fresh and not reading.narrowed and (mode == "direct" or (mode != "facts" and sure_step))
+    if reading.narrowed or builder.tentative or not all(found.fresh for found in builder.used):
+        return False
+    if any(map(_is_piecewise, reading.claim.relation.walk())):
+        return False  # the prose says which piece is meant
+    return mode == "direct" or (mode != "facts" and sure_step)
+
+
+def _is_piecewise(term: Term) -> bool:
+    return isinstance(term, Cases) or (isinstance(term, Law) and term.name == "Uniform")
 
 
 def _with_positive_names(link: Link, reading: Reading) -> Reading:
-    """Authors who take roots or integrate mean positive numbers. A slip is one even there, and its fix may hold only there."""
+    """Authors who take roots or integrate mean positive numbers, and a fix may hold only for those."""
     if any(map(_minds_signs, reading.claim.relation.walk())):
         with suppress(ReadingError):
             return read(link, replace(reading.recipe, options=reading.recipe.options | {"positive"}))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import replace
+from fractions import Fraction
 
 from derive.meaning.building import Builder
 from derive.meaning.building.arithmetic import comparison
@@ -18,7 +19,24 @@ from derive.meaning.notation import Notation, resolve
 from derive.meaning.scope import Definition
 from derive.syntax import Node
 from derive.syntax.vocabulary import COMPARISONS
-from derive.terms import ONE, TWO, Claim, Pow, Relation, Term, Var, add, apply, mul, substitute, variables
+from derive.terms import (
+    ONE,
+    TWO,
+    Claim,
+    Mul,
+    Num,
+    Pow,
+    Relation,
+    Rounded,
+    Term,
+    Var,
+    add,
+    apply,
+    mul,
+    substitute,
+    to_latex,
+    variables,
+)
 
 _CONSTANTS = (r"\operatorname{const}", r"\operatorname{constant}", r"\operatorname{Const}", r"\operatorname{cst}")
 
@@ -59,9 +77,27 @@ def _relation(build: Builder, link: Link, left: Node, right: Node) -> Relation:
         build.notes["an integral without limits is an antiderivative"] = None
         left, right = left.children[3], form("derivative", right, left.children[0])
     relation = Relation(COMPARISONS.get(link.sign, "="), *fit(build, (left, right)))
+    if not build.strict and not relation.free and (figure := _round_figure(relation.right)) and build.option("rounded"):
+        relation = replace(relation, right=figure)
     if link.sign == r"\approx" and (relation.free or build.guessed):
         raise ReadingError("it is an approximation", NOT_EXACT)
     return relation
+
+
+def _round_figure(term: Term) -> Rounded | None:
+    """`3 \\cdot 10^{12}` or `3000` may claim only its leading digits."""
+    factors = term.factors if isinstance(term, Mul) else (term,)
+    value = Fraction(1)
+    for factor in factors:
+        match factor:
+            case Num(number):
+                value *= number
+            case Pow(Num(base), Num(exponent)) if base == 10 and exponent.denominator == 1 and 0 < exponent < 100:
+                value *= base ** int(exponent)
+            case _:
+                return None
+    zeros = len(str(value)) - len(str(value).rstrip("0"))
+    return Rounded(value, Fraction(10**zeros, 2), to_latex(term)) if value.denominator == 1 and zeros > 2 else None
 
 
 def _without_constant(side: Node) -> Node:
@@ -91,6 +127,7 @@ def _up_to_constant(build: Builder, link: Link, left: Node, right: Node, ratio: 
         raise ReadingError("it is not clear what the constant may depend on", NEEDS_CONTEXT)
     build.notes[f"the constant does not depend on {', '.join(name.name.replace('#', 'i') for name in varying)}"] = None
     other: dict[Var, Term] = {name: replace(name, name=rf"\check{{{name.name}}}") for name in varying}
+    build.up_to_constant = True
     join = mul if ratio else add
     return Relation("=", join(ours, substitute(theirs, other)), join(substitute(ours, other), theirs))
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from derive.meaning.forms import ONE, form, is_capital, name_of, operands, plain_letter
+from derive.meaning.information import information_measures
 from derive.meaning.scope import Definition
 from derive.syntax import Node
 
@@ -13,7 +14,8 @@ from derive.syntax import Node
 def conventions(sides: Sequence[Node]) -> list[Definition]:
     parts = [part for side in sides for part in operands(side)]
     names = list(dict.fromkeys(part for part in parts if part.kind == "symbol"))
-    return list(dict.fromkeys((*_sample_means(parts, names), *_moments(parts, names), *_block_transposes(names))))
+    found = (*_sample_means(parts, names), *_moments(parts, names), *_block_transposes(names))
+    return list(dict.fromkeys((*found, *information_measures(parts))))
 
 
 def _sample_means(parts: list[Node], names: list[Node]) -> Iterator[Definition]:

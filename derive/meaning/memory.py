@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
-from derive.meaning.forms import MINUS_ONE, is_bold, is_capital, key_of, letters_in, name_of, operands, unbolded
+from derive.meaning.forms import MINUS_ONE, form, is_bold, is_capital, key_of, letters_in, name_of, operands, unbolded
 from derive.meaning.prose import merged
 from derive.meaning.scope import Declaration, Definition, Scope
 from derive.syntax import Node
@@ -16,6 +16,7 @@ from derive.syntax import Node
 T = TypeVar("T")
 _CANDIDATES = 4  # definitions of one name that are kept in view
 _MAX_DEFINITIONS = 20
+_NAMES_TO_KNOW_STRANGERS = 12  # in a shorter text, most names occur once
 _LOOK_BACK = 12  # entries under one key
 
 
@@ -65,13 +66,22 @@ class Memory:
         self.mentions: dict[str, set[int]] = defaultdict(set)  # the statements that have each name
         self.bold_vectors = False
 
-    def declare(self, number: int, declaration: Declaration) -> None:
+    def add(self, number: int, fact: Declaration | Definition | Node) -> None:
+        """A bare form is a relation that is assumed."""
+        if isinstance(fact, Node):
+            self.assumptions.add(None, number, fact)
+        elif isinstance(fact, Declaration):
+            self._declare(number, fact)
+        else:
+            self._define(number, fact)
+
+    def _declare(self, number: int, declaration: Declaration) -> None:
         (self.firm if declaration.firm else self.declarations).add(declaration.head.text, number, declaration)
         if declaration.firm:
             for letter in Scope(declarations=(declaration,)).firm_sizes:
                 self.firm.add(letter, number, declaration)
 
-    def define(self, number: int, definition: Definition) -> None:
+    def _define(self, number: int, definition: Definition) -> None:
         definition, head = replace(definition, origin=number), definition.head
         if definition.firm:
             self.firm.add((head.children[0] if head.kind == "call" else head).text, number, definition)
@@ -79,9 +89,6 @@ class Memory:
             self.definitions.add(_filed_under(head), number, definition)
         if head.kind == "call":
             self.habits.add(("function", head.children[0].text), number, True)
-
-    def assume(self, number: int, relation: Node) -> None:
-        self.assumptions.add(None, number, relation)
 
     def observe(self, number: int, side: Node) -> None:
         """Note how a form uses its letters."""
@@ -104,60 +111,50 @@ class Memory:
                         self.habits.add(("carries", unbolded(part.text), written), number, True)
 
     def scope(self, view: View, sides: Sequence[Node], letters: frozenset[str] = frozenset()) -> Scope:
-        """What the sides can reach through their names, and through the names in what those mean."""
+        """What the sides can reach. `letters` are those written, which matters where a side can't be read."""
         assumptions = [found for _, found in self.assumptions.latest(None, view, view.floor, 100)]
-        declarations: dict[Declaration, None] = {}
-        definitions: dict[Definition, None] = {}
-        waiting, known, keys = (
-            [*sides, *assumptions, *(Node("symbol", letter) for letter in sorted(letters))],
-            set[str](),
-            set[str](),
-        )
-        visited = set[Node]()
-        own_keys = {key_of(part) for side in sides for part in operands(side) if part.kind == "symbol"}
-        while waiting:
-            side = waiting.pop(0)
-            for letter in sorted(letters_in(side) - known):
-                known.add(letter)
-                for found in (*self._firm(letter, view), *self._said(letter, view)):
-                    if isinstance(found, Declaration):
-                        declarations[found] = None
-                        waiting += found.parts
-                    else:
-                        definitions[found] = None
-                        waiting.append(found.value)
-            for part in operands(side):
-                if part not in visited and not view.strict:
-                    visited.add(part)
-                    keys.update([key_of(part)] if part.kind == "symbol" else [])
-                    for definition in self._defined(part, view) if len(definitions) < _MAX_DEFINITIONS else ():
-                        if definition not in definitions:
-                            definitions[definition] = None
-                            waiting += [definition.value, definition.head]
-        return Scope(
-            view.strict,
-            tuple(declarations),
-            tuple(sorted(definitions, key=lambda found: -found.origin)),
-            tuple(reversed(assumptions)),
-            tuple(sorted(letter for letter in known if self._is_function(letter, view, definitions, declarations))),
-            tuple(sorted(key for key in keys if self.habits.first(("matrix", key), view, view.last_section))),
-            () if view.strict else self._carriers(view, frozenset().union(*map(letters_in, sides))),
-            self.bold_vectors and not view.strict,
-            view.topics,
-            tuple(
-                sorted(key for key in own_keys if self.mentions.get(key) == {view.number} and len(self.mentions) > 12)
-            ),
+        written = [Node("symbol", letter) for letter in sorted(letters)]
+        facts, reached = self._reach(view, [*sides, *assumptions, *written])
+        declarations = tuple(found for found in facts if isinstance(found, Declaration))
+        definitions = sorted((found for found in facts if isinstance(found, Definition)), key=lambda f: -f.origin)
+        firm = Scope(view.strict, declarations, tuple(definitions), tuple(reversed(assumptions)))
+        functions = {found.head.children[0].text for found in definitions if found.firm and found.head.kind == "call"}
+        if view.strict:
+            return replace(firm, functions=tuple(sorted(functions)))
+        others = letters_in(form("row", *reached)) - firm.firm_letters
+        functions |= {letter for letter in others if self.habits.first(("function", letter), view, view.floor)}
+        matrices = (key for key in _keys(reached) if self.habits.first(("matrix", key), view, view.last_section))
+        strangers = (key for key in _keys(sides) if self.mentions.get(key) == {view.number})
+        return replace(
+            firm,
+            functions=tuple(sorted(functions)),
+            matrices=tuple(sorted(matrices)),
+            carriers=self._carriers(view, letters_in(form("row", *sides))),
+            bold_vectors=self.bold_vectors,
+            topics=view.topics,
+            strangers=tuple(sorted(strangers)) if len(self.mentions) >= _NAMES_TO_KNOW_STRANGERS else (),
         )
 
-    def _is_function(
-        self, letter: str, view: View, definitions: dict[Definition, None], declarations: dict[Declaration, None]
-    ) -> bool:
-        if any(
-            found.firm and found.head.kind == "call" and found.head.children[0].text == letter for found in definitions
-        ):
-            return True
-        firm = any(found.firm and found.head.text == letter for found in (*declarations, *definitions))
-        return not firm and not view.strict and bool(self.habits.first(("function", letter), view, view.floor))
+    def _reach(self, view: View, start: list[Node]) -> tuple[list[Declaration | Definition], list[Node]]:
+        """The facts about the names in these forms, about the names in those facts, and so on; and all those forms."""
+        facts: dict[Declaration | Definition, None] = {}
+        forms, letters, visited, room = list(start), set[str](), set[Node](), 0 if view.strict else _MAX_DEFINITIONS
+        for side in forms:  # it grows as we go
+            found: list[Declaration | Definition] = []
+            for letter in sorted(letters_in(side) - letters):
+                letters.add(letter)
+                found += (*self._firm(letter, view), *self._said(letter, view))
+            for part in operands(side):
+                if room > 0 and part not in visited:
+                    visited.add(part)
+                    defined = [definition for definition in self._defined(part, view) if definition not in facts]
+                    found += defined
+                    room -= len(defined)
+            for fact in found:
+                if fact not in facts:
+                    facts[fact] = None
+                    forms += fact.parts if isinstance(fact, Declaration) else (fact.value, fact.head)
+        return list(facts), forms
 
     def _carriers(self, view: View, letters: frozenset[str]) -> tuple[tuple[str, str], ...]:
         pairs = (
@@ -208,6 +205,10 @@ class Memory:
             if number != view.number and definition not in found and definition.bind(use) is not None:
                 found.append(replace(definition, fresh=False) if number < view.section else definition)
         return found[:_CANDIDATES] + extra
+
+
+def _keys(forms: Sequence[Node]) -> set[str]:
+    return {key_of(part) for side in forms for part in operands(side) if part.kind == "symbol"}
 
 
 def _filed_under(head: Node) -> object:

@@ -29,14 +29,24 @@ _TRAITS = {
 }
 # In these patterns @ is a formula, and the name described is the one at the start or the end.
 _WORD = r"(?:(?!(?:of|and|with|for|to|in|is|are|by|that|the|not|an?)\b)[\w@-]+,? )"
-_NOUN = r"(matri(?:x|ces)|vectors?|scalars?|numbers?|constants?|integers?|definite|symmetric|orthogonal|invertible|positive|non-?negative)"
+_NOUN = (
+    r"(matri(?:x|ces)|vectors?|scalars?|numbers?|constants?|integers?"
+    r"|definite|symmetric|orthogonal|invertible|positive|non-?negative)"
+)
 _NAME_FIRST = re.compile(
     rf"@(?:,? (?:and )?@|, @)* (?:be|is|are|denotes?|being) (?:an? |the |two |some )?({_WORD}{{0,6}}{_NOUN})\b(?! @)"
 )
 _NAME_LAST = re.compile(rf"(?:^| )({_WORD}{{0,5}}{_NOUN}) @$")
 
 
-def from_words(run: Sequence[Statement], place: int, notation: Notation) -> Iterator[Declaration]:
+def declarations(run: Sequence[Statement], place: int, notation: Notation) -> Iterator[Declaration]:
+    """What the statement `run[place]`, and the words around it, say of names."""
+    statement = run[place]
+    said = (*_from_words(run, place, notation), *_from_formula(statement, notation), *_from_set(statement, notation))
+    return map(_as_family, said)
+
+
+def _from_words(run: Sequence[Statement], place: int, notation: Notation) -> Iterator[Declaration]:
     """Declarations in the phrase around the inline formula `run[place]`."""
     statement = run[place]
     if statement.formula.display or statement.chain.aside or len(statement.sides[0].words) > _LONGEST_NAMES:
@@ -96,7 +106,7 @@ def _names(words: tuple[str, ...], notation: Notation) -> list[Node]:
     return parts if all(part.kind == "symbol" for part in parts) else []
 
 
-def from_formula(statement: Statement, notation: Notation) -> Iterator[Declaration]:
+def _from_formula(statement: Statement, notation: Notation) -> Iterator[Declaration]:
     """`x \\in S`, `X \\sim law`, `x > 0` and `0 < p < 1`."""
     signs, sides = [sign.text for sign in statement.chain.signs], [side.texts for side in statement.sides]
     with suppress(ParseError, ReadingError):
@@ -109,7 +119,7 @@ def from_formula(statement: Statement, notation: Notation) -> Iterator[Declarati
             yield from _bounds(signs, sides, notation)
 
 
-def from_set(statement: Statement, notation: Notation) -> Iterator[Declaration]:
+def _from_set(statement: Statement, notation: Notation) -> Iterator[Declaration]:
     """`\\{x_n\\}_{n=1}^N` says how the family is numbered."""
     for words in (side.texts for side in statement.sides if side.texts[:1] == (r"\{",)):
         with suppress(ParseError, ReadingError):
@@ -138,14 +148,17 @@ def _parameters(law: Node) -> Iterator[Declaration]:
 def _bounds(signs: list[str], sides: list[tuple[str, ...]], notation: Notation) -> Iterator[Declaration]:
     if set(signs) <= {">", r"\ge"}:
         signs, sides = [{">": "<", r"\ge": r"\le"}[sign] for sign in reversed(signs)], sides[::-1]
-    if set(signs) <= {"<", r"\le"} and len(signs) <= 2 and "".join(sides[0]).isdigit():
+    if signs in (["<"], [r"\le"]) and sides[1] == ("0",):
+        for head in _names(sides[0], notation):
+            yield Declaration(head, high=_ZERO, high_open=signs == ["<"])
+    elif set(signs) <= {"<", r"\le"} and len(signs) <= 2 and "".join(sides[0]).isdigit():
         low = Node("number", "".join(sides[0]))
         high = Node("number", "".join(sides[2])) if len(signs) == 2 and "".join(sides[2]).isdigit() else EMPTY
         for head in _names(sides[1], notation):
             yield Declaration(head, None, False, low, high, signs[0] == "<", signs[-1] == "<")
 
 
-def as_family(said: Declaration) -> Declaration:
+def _as_family(said: Declaration) -> Declaration:
     """What is said of x_i is said of every x_j."""
     indices = [
         script.children[0]

@@ -102,8 +102,10 @@ def readings(link: Link) -> Iterator[Reading | Unread]:
     seen: set[Claim] = set()
     for recipe, distance in _recipes(link, left, right):
         for found in _variations(link, recipe, distance, left, right):
-            if isinstance(found, Unread) or found.claim not in seen:
-                seen.add(found.claim) if isinstance(found, Reading) else None
+            if isinstance(found, Unread):
+                yield found
+            elif found.claim not in seen:
+                seen.add(found.claim)
                 yield found
 
 
@@ -114,9 +116,8 @@ def _recipes(link: Link, left: Node, right: Node) -> Iterator[tuple[Recipe, int]
         return
     usual = conventions((left, right, *(found.value for found in definitions[:6])))
     # A convention is no evidence for the formula that introduces its name.
-    unfolder = Unfolder(
-        (*definitions, *(found for found in usual if not link.defines or found.head not in operands(left)))
-    )
+    introduced = set(operands(left)) if link.defines and left.kind != "call" else set()
+    unfolder = Unfolder((*definitions, *(found for found in usual if found.head not in introduced)))
     choices = unfolder.choices(left, right, count=3 if link.display else 1)
     nearest = min(distance for distance, _ in choices)
     has_law = any(found.law.children for found in link.scope.declarations)
@@ -148,14 +149,8 @@ def _steps(link: Link, unfolder: Unfolder, left: Node, right: Node) -> Iterator[
         return
     here = Node("row", "", (left, right))
     sides = {*above.children, left}
-    others = Unfolder(
-        [
-            found
-            for group in unfolder.by_key.values()
-            for found in group
-            if found.head not in sides and not (found.head.kind == "symbol" and found.head in set(operands(left)))
-        ]
-    )
+    own = {*sides, *(part for part in operands(left) if part.kind == "symbol")}
+    others = Unfolder([found for group in unfolder.by_key.values() for found in group if found.head not in own])
     for distance, choice in others.choices(above, here, count=1)[:2]:
         if distance <= _FAR_APART:
             for mode in ("backward", "forward") if link.defines else ("forward",):

@@ -53,6 +53,9 @@ class Unfolder:
                     frontier.append((len(lonely) + len(wider), wider))
             frontier.sort(key=lambda entry: entry[0])
         best = sorted(scores, key=lambda choice: (scores[choice], len(choice)))[:count]
+        sure = (choice for choice in scores if all(definition.fresh for definition in choice))
+        surest = min(sure, key=lambda choice: (scores[choice], len(choice)))  # only on such a one may an alarm rest
+        best += [surest] * (surest not in best and surest != self.firm)
         if self.firm not in best and scores[self.firm] <= scores[best[0]] + 2:
             best.append(self.firm)
         best.sort(key=lambda choice: (choice != self.firm, scores[choice]))

@@ -10,13 +10,27 @@ from derive.judge.slips.sides import Side
 
 Kind = Callable[[Side], Iterator[Slip]]
 
-TYPING: tuple[Kind, ...] = (signs.flipped, numbers.digit)
+TYPING: tuple[Kind, ...] = (signs.flipped, numbers.digit, signs.lost_minus)
+KEYSTROKES: tuple[Kind, ...] = TYPING[:2]
 SCRIPTS: tuple[Kind, ...] = (scripts.exponent, scripts.transpose, names.other_index, names.lost_index)
-OPERATORS: tuple[Kind, ...] = (terms.doubled_function, terms.big_operator, signs.operation, scripts.prime)
+OPERATORS: tuple[Kind, ...] = (terms.doubled_function, terms.big_operator, signs.missing, signs.stray, scripts.prime)
 NAMES: tuple[Kind, ...] = (names.other_name, names.other_call, names.swapped)
 REPEATS: tuple[Kind, ...] = (repeats.repeated,)
-SHAPES: tuple[Kind, ...] = (scripts.transpose, factors.stray)
-FACTORS: tuple[Kind, ...] = (factors.missing, factors.stray, factors.order, factors.inverted, numbers.off_by_one)
+CALLS: tuple[Kind, ...] = (names.other_call,)
+SHAPES: tuple[tuple[Kind, ...], ...] = (
+    (scripts.transpose,),
+    (repeats.repeated,),
+    (factors.stray,),
+    (names.other_name,),
+)
+FACTORS: tuple[Kind, ...] = (
+    factors.lost_inverse,
+    factors.missing,
+    factors.stray,
+    factors.order,
+    factors.inverted,
+    numbers.off_by_one,
+)
 # These make too many false relations true to be evidence of a slip. They only mend one that is known to be false.
 BOLD: tuple[Kind, ...] = (signs.relation, numbers.limit, terms.stray, terms.wrapped, factors.any_name, names.any_value)
 BOLDEST: tuple[Kind, ...] = (terms.missing,)

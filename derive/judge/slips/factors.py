@@ -42,10 +42,15 @@ def missing(side: Side) -> Iterator[Slip]:
     yield from _times(
         side, [found for letter in letters for found in ((letter, (letter,)), (f"1/{letter}", _reciprocal(letter)))]
     )
-    inverses = [(text, copy) for text, copy in side.distinct("factors") if text.endswith("^{-1}")]
+
+
+def lost_inverse(side: Side) -> Iterator[Slip]:
+    inverses = [(text, copy) for text, copy in side.distinct("factors") if text.endswith("^{-1}") and text[0] != "("]
     for items in side.products:
         for item in items[1:]:
             yield from (side.before(item, f"insert {text}", copy) for text, copy in inverses)
+        for item in items[1:][-1:]:
+            yield from (side.edit(item.end, item.end, f"insert {text}", copy) for text, copy in inverses)
 
 
 def any_name(side: Side) -> Iterator[Slip]:
@@ -82,4 +87,4 @@ def order(side: Side) -> Iterator[Slip]:
 def inverted(side: Side) -> Iterator[Slip]:
     for node in side.values:
         if node.kind == "frac" and side.words[node.start + 1] == "{":
-            yield side.swap(*node.children, "turn the fraction upside down")
+            yield side.swap(node.children[0], node.children[1], "turn the fraction upside down")

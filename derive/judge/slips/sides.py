@@ -44,6 +44,8 @@ class Side:
                     children[2].kind == "group" and children[0].kind == "name"
                 )
                 children = children[:1] if labelled else (children[0], children[2])
+            elif node.kind == "frac" and self.words[node.start + 2 : node.start + 3] == (r"\partial",):
+                children = ()
             elif node.kind == "integral":
                 children = children[2:3]
             stack.extend(reversed(children))

@@ -26,15 +26,21 @@ def flipped(side: Side) -> Iterator[Slip]:
                 yield side.edit(node.start, node.start + 1, f"change {node.text} to {other}", other)
             else:
                 yield side.edit(node.start, node.start + 1, "drop the minus sign")
+
+
+def lost_minus(side: Side) -> Iterator[Slip]:
     for term in side.terms:
         if term.kind != "signed" and side.text(term) != "0":
             yield side.before(term, "add a minus sign", "-")
 
 
-def operation(side: Side) -> Iterator[Slip]:
+def stray(side: Side) -> Iterator[Slip]:
     for node in side.values:
         for term in node.children[1:] if node.kind == "sum" else ():
             yield side.edit(term.start, term.start + 1, f"multiply in place of {term.text}", r"\cdot")
+
+
+def missing(side: Side) -> Iterator[Slip]:
     for items in side.products:
         for earlier, item in zip(items, items[1:], strict=False):
             bulky = (

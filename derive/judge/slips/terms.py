@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.judge.answers import Slip, Splice
-from derive.judge.slips.sides import Side, unsigned
+from derive.judge.slips.sides import Piece, Side, unsigned
 from derive.meaning.notation.resolver import core
 
 _WRAPPERS = {"an expectation": (("E", "["), ("]",)), "bars": (("|",), ("|",)), "a root": ((r"\sqrt", "{"), ("}",))}
@@ -40,15 +40,15 @@ def wrapped(side: Side) -> Iterator[Slip]:
 
 
 def missing(side: Side) -> Iterator[Slip]:
-    candidates = [
-        (text, (copy,)) for text, copy in (*side.distinct("terms"), *side.distinct("factors")) if len(text) < 24
-    ]
-    candidates += [(f"{text}^2", (copy, "^", "2")) for text, copy in side.distinct("names")]
+    parts = (*side.distinct("terms"), *side.distinct("factors"))
+    candidates: dict[str, tuple[Piece, ...]] = {"1": ("1",)}
+    candidates |= {text: (copy,) for text, copy in parts if len(text) < 24}
+    candidates |= {f"{text}^2": (copy, "^", "2") for text, copy in side.distinct("names")}
     ends = [
         len(side.words),
         *(node.children[0].end for node in side.values if node.kind == "group" and node.text == "("),
     ]
     for end in ends[:4]:
-        for text, pieces in {"1": ("1",), **dict(candidates)}.items():
+        for text, pieces in candidates.items():
             for sign, verb in (("+", "add"), ("-", "subtract")):
                 yield side.edit(end, end, f"{verb} {text}", sign, *pieces)

@@ -88,12 +88,11 @@ def multiplied(build: Builder, node: Node) -> Term:
             dotted = True
             continue
         factor, left = build(child), factors[-1].shape if factors else ()
-        if left and left[1] != ONE and not factor.shape and child.kind in ("symbol", "add", "call", "expect"):
-            # What follows a matrix is a vector, unless the author would have set it in bold.
-            if (not build.scope.bold_vectors or left[0] == ONE and child is node.children[-1]) and promote(
-                build, child
-            ):
-                raise Again
+        # What follows a matrix is a vector, unless the author would have set it in bold.
+        after_matrix = left and left[1] != ONE and child.kind in ("symbol", "add", "call", "expect")
+        may_be_plain = not build.scope.bold_vectors or (left[:1] == (ONE,) and child is node.children[-1])
+        if after_matrix and may_be_plain and not factor.shape and promote(build, child):
+            raise Again
         if dotted and left and factor.shape and left[1] == factor.shape[1] == ONE:
             factors[-1] = transpose(factors[-1])
         factors.append(factor)
@@ -262,7 +261,8 @@ def _stacked(build: Builder, node: Node, across: bool = False) -> Term:
     if high == INFINITY:
         raise ReadingError("a vector has no end")
     if low != ONE:
-        member, high = substitute(member, {variable: sub(add(variable, low), ONE)}), add(sub(high, low), ONE)
+        offset = Num(low.value - 1) if isinstance(low, Num) else sub(low, ONE)
+        member, high = substitute(member, {variable: add(variable, offset)}), sub(high, offset)
     return Stack(variable, transpose(member) if across else member, high)
 
 

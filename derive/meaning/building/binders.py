@@ -86,41 +86,48 @@ def _like(build: Builder, letter: Node) -> Var:
 def sum_or_product(build: Builder, node: Node) -> Term:
     letter, first, last, body = node.children
     kind = Sum if node.kind == "sum" else Product
-    name = name_of(letter)
-    if first.kind == "set" and first.children and first.children[0].kind == "stack" and len(first.children) == 1:
-        counter, low, high, member = first.children[0].children
-        first, last = (low, high) if member == counter else (first, last)
-    elif first.kind == "set" and first.children:
-        return (add if kind is Sum else mul)(*(_at(build, letter, build(member), body) for member in first.children))
-    if first.kind == "set" or not last:
-        if build.strict:
-            raise ReadingError("a sum has no limits")
-        if first.kind == "set":
-            build.guesses.learn("set", name, value=first.text)
-        limits = None if first.kind == "set" else build.guesses.get("limits", name)
-        where = first.text if first.kind == "set" else build.guesses.get("set", name) or name
-        count = build.guesses.size(("set", where), f"|{where}|")
-        scripts = (part for part in body.walk() if part.kind in ("sub", "sup"))
-        if (
-            not limits
-            and letter.text not in INDEX_LETTERS
-            and not any(letter.text in letters_in(part) for part in scripts)
-        ):
-            like = _like(build, letter)
-            points = Var(f"({where})_{{#}}", like.dims, like.domain, over=_FAMILY)
-            return _over_measure(build, letter, Measure(count, points), body, kind)
-        low, high = limits or (ONE, count)
-        low = whole_number(build, first, INTEGERS) if first and first.kind != "set" else low
+    members = first.children if first.kind == "set" else ()
+    if len(members) == 1 and members[0].kind == "stack" and members[0].children[0] == members[0].children[3]:
+        first, last = members[0].children[1:3]  # {1, ..., n}
+    elif members:
+        return (add if kind is Sum else mul)(*(_at(build, letter, build(member), body) for member in members))
+    if first.kind != "set" and last:
+        low, high = _stated_limits(build, letter, first, last)
+    elif build.strict:
+        raise ReadingError("a sum has no limits")
+    elif isinstance(extent := _implied_range(build, letter, first, body), Measure):
+        return _over_measure(build, letter, extent, body, kind)
     else:
-        low, high = _limit(build, first, INTEGERS), _limit(build, last)
-        if not (low.free | high.free) & build.limits.keys():
-            build.guesses.learn("limits", name, value=(low, high))
-        if high == INFINITY and not build.strict and build.option("formal"):
-            build.formal, high = True, build.guesses.size("series", "K_0")
-    counter = build.new_variable(index(name))
+        low, high = extent
+    counter = build.new_variable(index(name_of(letter)))
     build.limits[counter] = (low, high)
     with build.binding({letter: counter}):
         return kind(counter, build(body), low, high)
+
+
+def _stated_limits(build: Builder, letter: Node, first: Node, last: Node) -> tuple[Term, Term]:
+    low, high = _limit(build, first, INTEGERS), _limit(build, last)
+    if not (low.free | high.free) & build.limits.keys():
+        build.guesses.learn("limits", name_of(letter), value=(low, high))
+    if high == INFINITY and not build.strict and build.option("formal"):
+        build.formal, high = True, build.guesses.size("series", "K_0")
+    return low, high
+
+
+def _implied_range(build: Builder, letter: Node, first: Node, body: Node) -> Measure | tuple[Term, Term]:
+    """A sum without limits runs as another over the same letter does, or over a finite set of any size."""
+    name, over_set = name_of(letter), first.kind == "set"
+    if over_set:
+        build.guesses.learn("set", name, value=first.text)
+    limits = None if over_set else build.guesses.get("limits", name)
+    where = first.text if over_set else build.guesses.get("set", name) or name
+    count = build.guesses.size(("set", where), f"|{where}|")
+    in_script = any(letter.text in letters_in(part) for part in body.walk() if part.kind in ("sub", "sup"))
+    if not limits and letter.text not in INDEX_LETTERS and not in_script:
+        like = _like(build, letter)
+        return Measure(count, Var(f"({where})_{{#}}", like.dims, like.domain, over=_FAMILY))
+    low, high = limits or (ONE, count)
+    return (whole_number(build, first, INTEGERS) if first and not over_set else low), high
 
 
 def _limit(build: Builder, node: Node, *domain: Domain) -> Term:
@@ -155,25 +162,27 @@ def integral(build: Builder, node: Node) -> Term:
     bounded = bool(last) or whole_space
     if build.strict and not bounded:
         raise ReadingError("an integral has no limits")
-    inner_limits = any(part.free & (low.free | high.free) for part in build.bound.values())
-    if (
-        not build.strict
-        and not inner_limits
-        and (build.option("formal") if bounded else not build.option("whole space"))
-    ):
+    nested_limits = any(part.free & (low.free | high.free) for part in build.bound.values())
+    as_sum = not build.strict and not nested_limits
+    if as_sum and (build.option("formal") if bounded else not build.option("whole space")):
         build.formal = True
-        where = f"{to_latex(low)}, {to_latex(high)}" if bounded else name_of(letter)
-        ends = (end if isinstance(end, Num) else None for end in (low, high))
-        domain = Domain(False, *ends, True, True) if bounded and like.domain == REALS else like.domain
-        points = Var(f"({where})_{{#}}", dims, domain, like.traits, over=_FAMILY)
-        weights = Var(f"w({where})_{{#}}", domain=POSITIVE, over=_FAMILY)
-        return _over_measure(
-            build, letter, Measure(build.guesses.size(("set", where), f"|{where}|"), points, weights), body
-        )
+        return _over_measure(build, letter, _as_measure(build, like, (low, high) if bounded else None), body)
     if dims and (dims[1] != ONE or (low, high) != (MINUS_INFINITY, INFINITY)):
         require_same(dims, (dims[0], ONE) if dims[1] != ONE else (), "integrate over an interval")
     bound = build.new_variable(Var(name_of(letter), dims))
     return Integral(bound, _at(build, letter, bound, body), low, high)
+
+
+def _as_measure(build: Builder, like: Var, limits: tuple[Term, Term] | None) -> Measure:
+    """Integrals share their points if they have the same limits, or no limits and the same variable."""
+    where, domain = like.name, like.domain
+    if limits:
+        where = ", ".join(map(to_latex, limits))
+        low, high = (end if isinstance(end, Num) else None for end in limits)
+        domain = Domain(False, low, high, True, True) if domain == REALS else domain
+    points = Var(f"({where})_{{#}}", like.dims, domain, like.traits, over=_FAMILY)
+    weights = Var(f"w({where})_{{#}}", domain=POSITIVE, over=_FAMILY)
+    return Measure(build.guesses.size(("set", where), f"|{where}|"), points, weights)
 
 
 @builds("limit")

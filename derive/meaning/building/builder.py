@@ -59,6 +59,8 @@ class Builder:
         self.doubts: list[ReadingError] = []  # errors that count only once the guesses have settled
         self.sides: tuple[Node, ...] = ()
         self.premise: Relation | None = None  # of a step
+        self.tentative = False  # the reading may confirm a relation, but no alarm may rest on it
+        self.up_to_constant = False
         self.formal = False  # an integral or series stands as a finite sum
         self.steps = self.fitted = 0
         self.memo: Memo | None = None

@@ -54,10 +54,10 @@ def _differentiate(build: Builder, body: Term, place: Node, whole: Node) -> Term
     target = by.base if squared and isinstance(by, Pow) else by
     root = root_variable(target)
     present = root in variables(body) if root else target in set(body.walk())
-    implicit = whole.children[0].kind in ("symbol", "call", "expect", "opaque", "derivative") and not isinstance(
-        body, Named
-    )
-    if not present and implicit and not build.strict:
+    hidden = not present and not build.strict and bool(body.free) and not isinstance(body, Named)
+    if hidden and whole.children[0].kind not in ("symbol", "call") and build.option("constant bodies"):
+        build.tentative = True
+    elif hidden:
         # The body depends on the variable in some way that the notes do not show.
         build.guessed.add(name := rf"\frac{{\partial {name_of(whole.children[0])}}}{{\partial {name_of(place)}}}")
         return Call(name.replace("#", ""), (body, by), Derivative(body, Var("t", by.shape)).shape)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from fractions import Fraction
 from typing import Any
 
-from derive.terms import ONE, Num, Term, Var, add, instantiate, mul, size, size_parts
+from derive.terms import ONE, Term, Var, add, instantiate, mul, number, size, size_parts
 
 
 class Guesses:
@@ -61,7 +62,7 @@ class Guesses:
                 continue
             rest = {part: -count / gap[unknown] for part, count in gap.items() if count and part != unknown}
             if rest and all(count > 0 and unknown not in part.free for part, count in rest.items()):
-                parts = (Num(count) if part == ONE else mul(Num(count), part) for part, count in rest.items())
+                parts = (mul(number(Fraction(count)), part) for part, count in rest.items())
                 self.equal[unknown] = add(*parts)
                 if all(any(self.resolved(side) != ONE for side in shape) for shape in self.proper):
                     return True

@@ -123,11 +123,10 @@ def _entry_of_whole(build: Builder, node: Node) -> Term | None:
         whole = Node("symbol", node.text, (*subscripts[:kept], *others))
         if not all(place.children for place in places):
             continue
-        if not _is_settled(build, whole):
-            whole = _guessed_whole(build, node, whole, places)
-        if whole is not None and (matrix := build(whole)).shape:
-            if (found := entry(build, matrix, places, insist=_is_firm(build, whole))) is not None:
-                return found
+        owner = whole if _is_settled(build, whole) else _guessed_whole(build, node, whole, places)
+        matrix = build(owner) if owner else ONE
+        if owner and matrix.shape and (found := entry(build, matrix, places, insist=_is_firm(build, owner))):
+            return found
     return None
 
 

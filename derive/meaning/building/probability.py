@@ -61,7 +61,7 @@ def _under(build: Builder, measure: str, given: tuple[Node, ...]) -> Iterator[No
 
 
 def _require_randomness(build: Builder) -> None:
-    if not build.strict and build.guessed and not any(variable.law for variable in build.variables.values()):
+    if not build.strict and not build.firm and not any(variable.law for variable in build.variables.values()):
         build.doubts.append(ReadingError("it is not clear which names are random", NEEDS_CONTEXT))
 
 
