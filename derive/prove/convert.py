@@ -9,7 +9,18 @@ from typing import Any
 from derive import terms as t
 from derive.prove import binders
 from derive.prove.calculus import expectations, laws
-from derive.prove.normal import chains, declarations, definite, functions, grids, indices, matrices, powers, signs
+from derive.prove.normal import (
+    chains,
+    declarations,
+    definite,
+    facts,
+    functions,
+    grids,
+    indices,
+    matrices,
+    powers,
+    signs,
+)
 from derive.prove.normal.chains import Link, Matrix
 from derive.prove.normal.form import ONE, ZERO, Atom, Poly, constant, infinity, make, pi, product_of, total
 from derive.prove.normal.grids import Grid
@@ -41,7 +52,7 @@ class Converter:
 
     def need(self, p: Poly, mask: int) -> Poly:
         if (self.sure or p.number is not None) and not any(map(declarations.is_random, p.free)):
-            signs.learn(p, mask)
+            facts.learn(p, mask)
         return p
 
     def need_definite(self, grid: Grid) -> None:
@@ -150,7 +161,7 @@ class Converter:
         blocks = [block for row in grid.blocks for block in row]
         if order == "2":
             square = total([block.summed(block.cell * block.cell) for block in blocks])
-            signs.suppose(square, signs.NONNEGATIVE)
+            facts.suppose(square, signs.NONNEGATIVE)
             return powers.sqrt(square)
         if order == "1":
             return total([block.summed(powers.absolute(block.cell)) for block in blocks])
@@ -192,7 +203,7 @@ class Converter:
         grid = Grid.of(chains.of_word((Link(self.letter(variable, members)),)))
         if variable.has("positive definite") and not any(grid.heights) and len(grid.heights) <= 3:
             for count in range(2, len(grid.heights) + 1):
-                signs.suppose(Grid([row[:count] for row in grid.blocks[:count]]).determinant(), signs.POSITIVE)
+                facts.suppose(Grid([row[:count] for row in grid.blocks[:count]]).determinant(), signs.POSITIVE)
         return grid
 
     def _grid(self, term: t.Term) -> Grid:

@@ -8,7 +8,7 @@ from derive import terms as t
 from derive.prove import binders
 from derive.prove.convert import MASKS, Converter
 from derive.prove.decide import equations, inequalities, zero
-from derive.prove.normal import declarations, signs
+from derive.prove.normal import declarations, facts, signs
 from derive.prove.normal.chains import Matrix
 from derive.prove.normal.form import constant, infinite_side
 from derive.prove.normal.grids import Grid
@@ -58,9 +58,9 @@ def assume(assumptions: tuple[t.Relation, ...]) -> list[Matrix]:
         if relation.op == "=":
             found += [block for row in gap.blocks for block in row]
         elif not relation.left.shape:
-            signs.suppose(gap.whole.cell, MASKS[relation.op])
+            facts.suppose(gap.whole.cell, MASKS[relation.op])
         elif relation.op == "!=":
-            signs.suppose(Converter().scalar(t.power(t.Norm(t.sub(relation.left, relation.right)), 2)), signs.POSITIVE)
+            facts.suppose(Converter().scalar(t.power(t.Norm(t.sub(relation.left, relation.right)), 2)), signs.POSITIVE)
     return found
 
 

@@ -126,9 +126,8 @@ def _partial_fractions(k: Atom, monomial: Monomial) -> Poly | None:
     """1/(AB) = (1/A - 1/B)/(B - A), where A and B differ by a number."""
     poles = []
     for atom, exponent in monomial:
-        if type(exponent) is int and exponent < 0 and atom.kind in ("bound", "base"):
-            if slope := powers.inside(atom).terms.get(((k, 1),)):
-                poles.append((atom, slope))
+        if is_natural(-exponent) and (slope := powers.inside(atom).terms.get(((k, 1),))):
+            poles.append((atom, slope))
     if len(poles) < 2:
         return None
     (a, _), (b, _) = poles[:2]
@@ -248,10 +247,10 @@ def _series_of(k: Atom, monomial: Monomial) -> Poly:
     for atom, exponent in monomial:
         if atom.kind == "delta" and (value := sums.solved_for(k, atom.args[0])) is not None and sums.in_range(value, k):
             return _at(body, k, value)
-        if atom.kind == "base" and (shift := (atom.args[0] - k.poly).number) and type(shift) is int:
-            if sum(other.kind == "base" or (other is k and e < 0) for other, e in monomial) == 1 and exponent < 0:
-                j = indices.fresh_index(low + shift, None)
-                return series(j, _at(body, k, j.poly - shift))
+        alone = sum(other.kind == "base" or (other is k and e < 0) for other, e in monomial) == 1
+        if alone and atom.kind == "base" and exponent < 0 and type(shift := (atom.args[0] - k.poly).number) is int:
+            j = indices.fresh_index(low + shift, None)
+            return series(j, _at(body, k, j.poly - shift))
     term = _summand(k, monomial)
     if term is None:
         integrals.grant_convergence(body, k)

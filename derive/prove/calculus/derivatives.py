@@ -88,7 +88,7 @@ class _Derivative:
             case "chain" | "trace":
                 return self._chain(atom)
             case "det":
-                return atom.poly * self._cycle((Link(inner, power=-1),), Link(inner))
+                return atom.poly * self._cycle((Link(atom.args[0], power=-1),), Link(atom.args[0]))
             case "sum" | "product":
                 self._fixed(*[end for bound in atom.args[1:] for end in bound.args])
                 body, bounds = rebuild.opened(atom)

@@ -97,9 +97,9 @@ def _opened(atom: Atom) -> tuple[list[Atom], list[Poly]] | None:
 def _of_monomial(monomial: Monomial) -> Poly:
     if not monomial:
         return ONE
-    if not all(is_natural(e) and atom.kind in ("symbol", "sum", "chain", "trace") for atom, e in monomial):
-        if (whole := _by_law_of_sum(monomial)) is not None:
-            return whole
+    polynomial = all(is_natural(e) and atom.kind in ("symbol", "sum", "chain", "trace") for atom, e in monomial)
+    if not polynomial and (whole := _by_law_of_sum(monomial)) is not None:
+        return whole
     bounds: list[Atom] = []
     factors: list[Poly] = []
     for atom, exponent in monomial:

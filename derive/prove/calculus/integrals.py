@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 
 from derive.prove.calculus import antiderivatives, closed_sums, continuity, derivatives, gaussian, kernels, limits
-from derive.prove.normal import chains, functions, indices, powers, rebuild, signs, sums
+from derive.prove.normal import chains, facts, functions, indices, powers, rebuild, signs, sums
 from derive.prove.normal.form import (
     ONE,
     ZERO,
@@ -81,7 +81,7 @@ def _in_both_cases(gap: Poly, value: Callable[[], Poly]) -> Poly:
     above, parts = functions.step(gap), []
     for mask, weight in ((signs.POSITIVE, above), (signs.NONPOSITIVE, ONE - above)):
         with current().branch():
-            signs.suppose(gap, mask)
+            facts.suppose(gap, mask)
             part = value()
         # A root or a quotient that is right only in one case must not be simplified against the other.
         if any(type(e) is not int and atom.free & gap.free for monomial in part.terms for atom, e in monomial):

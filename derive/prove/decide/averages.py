@@ -11,7 +11,7 @@ from functools import partial
 
 from derive import terms as t
 from derive.prove.convert import Converter
-from derive.prove.normal import chains, declarations, indices, powers, rebuild, signs, sums
+from derive.prove.normal import chains, declarations, facts, indices, powers, rebuild, signs, sums
 from derive.prove.normal.chains import Link
 from derive.prove.normal.form import HALF, ONE, Atom, Poly, descendants, is_natural, make, product_of, single, total
 
@@ -97,30 +97,27 @@ def with_one_term(p: Poly) -> Iterator[Poly]:
         if atom.kind == "sum" and len(atom.args) == 2 and signs.nonnegative(atom.args[0]):
             body, (index,) = rebuild.opened(atom)
             rest = indices.fresh_real()
-            signs.suppose(rest.poly, signs.NONNEGATIVE)
-            for place in atoms:
-                if place.kind in ("symbol", "bound") and signs.is_integer(place.poly) and place.poly not in index.args:
-                    if sums.in_range(place.poly, index):
-                        yield rebuild.substitute(p, {atom: rebuild.substitute(body, {index: place.poly}) + rest.poly})
-            for means in in_normal_form(p) if (atom, 2) in [f for monomial in p.terms for f in monomial] else ():
-                if atom in means:  # one factor of the square stays a sum
-                    stand_in = indices.fresh_real()
-                    halved = total(
-                        [
-                            part * powers.divide(stand_in.poly, atom.poly)
-                            if (atom, 2) in next(iter(part.terms))
-                            else part
-                            for part in p.parts()
-                        ]
-                    )
-                    if (value := summand(halved, means)) is not None:
-                        yield rebuild.substitute(value, {stand_in: atom.poly})
+            facts.suppose(rest.poly, signs.NONNEGATIVE)
+            for place in [other.poly for other in atoms if other.kind in ("symbol", "bound")]:
+                if signs.is_integer(place) and place not in index.args and sums.in_range(place, index):
+                    yield rebuild.substitute(p, {atom: rebuild.substitute(body, {index: place}) + rest.poly})
+            yield from _with_square_half_open(p, atom)
+
+
+def _with_square_half_open(p: Poly, atom: Atom) -> Iterator[Poly]:
+    """The summand, with one factor of the sum's square left as a sum."""
+    squared = Poly({monomial: c for monomial, c in p.terms.items() if (atom, 2) in monomial})
+    stand_in = indices.fresh_real()
+    halved = p - squared + squared * powers.divide(stand_in.poly, atom.poly)
+    for means in in_normal_form(p) if squared else ():
+        if atom in means and (value := summand(halved, means)) is not None:
+            yield rebuild.substitute(value, {stand_in: atom.poly})
 
 
 def of_term(term: t.Term) -> Iterator[tuple[Poly, Averages]]:
     """The term with its outermost sums, or expectations, kept whole."""
     plain = Converter()
-    groups: dict[object, list[t.Term]] = {}
+    groups: dict[tuple[Poly, Poly] | None, list[t.Term]] = {}
     for part in dict.fromkeys(_outermost(term)):
         key = (plain.scalar(part.low), plain.scalar(part.high)) if isinstance(part, t.Sum) else None
         groups.setdefault(key, []).append(part)
@@ -132,12 +129,12 @@ def of_term(term: t.Term) -> Iterator[tuple[Poly, Averages]]:
                 continue
             bodies = partial(_summands, pair, count)
         else:
-            bodies = partial(_integrands, [{}, {}])  # type: ignore[assignment]
+            bodies = partial(_integrands, [{}, {}])
         for part in parts:
             first, second = bodies(part)
             whole = indices.fresh_real()
             if signs.nonnegative(first) or signs.nonnegative(plain.scalar(part)) or _is_square(first):
-                signs.suppose(whole.poly, signs.NONNEGATIVE & signs.sign(plain.scalar(part)))
+                facts.suppose(whole.poly, signs.NONNEGATIVE & signs.sign(plain.scalar(part)))
             converter.values[part] = whole.poly
             averages[whole] = first, second
         yield converter.scalar(term), averages

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from derive.prove.normal import chains, declarations, powers, rebuild, signs
+from derive.prove.normal import chains, declarations, facts, powers, rebuild, signs
 from derive.prove.normal.chains import Matrix
 from derive.prove.normal.factors import numerator
 from derive.prove.normal.form import Atom, Poly, descendants, single, total
@@ -20,7 +20,7 @@ def solved(p: Poly, chosen: Callable[[Atom], bool] = lambda atom: True) -> tuple
     atoms += [atom for atom in p.atoms() if atom.kind == "mean" and not atom.free and chosen(atom)]
     nested = {inner for atom in p.atoms() for inner in descendants(atom)[1:]}
     nested.update(a for atom in descendants(p) if atom.kind == "bound" for end in atom.args if end for a in end.atoms())
-    options = []
+    options: list[tuple[tuple[int, ...], int, Atom, Poly]] = []
     for atom in atoms:
         match p.coefficients(atom):
             case [rest, slope] if atom not in nested and signs.nonzero(slope):
@@ -98,6 +98,6 @@ def _as_change(equation: Matrix) -> Callable[[Poly], Poly] | None:
     atom, value = solution
     own = signs.sign(atom.poly)
     for bound in signs.bounds(atom):
-        signs.suppose((value - bound.value) * bound.side, signs.POSITIVE if bound.strict else signs.NONNEGATIVE)
-    signs.suppose(value, own)
+        facts.suppose((value - bound.value) * bound.side, signs.POSITIVE if bound.strict else signs.NONNEGATIVE)
+    facts.suppose(value, own)
     return lambda p: rebuild.substitute(p, {atom: value})

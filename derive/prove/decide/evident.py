@@ -6,7 +6,7 @@ from functools import reduce
 
 from derive import terms as t
 from derive.prove.convert import Converter
-from derive.prove.normal import definite, indices, signs
+from derive.prove.normal import definite, facts, indices, signs
 from derive.prove.normal.form import infinite_side
 from derive.prove.scope import Stuck
 
@@ -16,11 +16,11 @@ def record(term: t.Term, converter: Converter) -> None:
     for part in term.children:
         if isinstance(term, t.Add | t.Mul | t.Div | t.Pow | t.Apply | t.Named) and not part.shape and part.children:
             record(part, converter)
-            if isinstance(part, t.Det) and signs.nonzero(converter.scalar(part)):
-                if not sign(part.matrix, converter) & signs.NEGATIVE and part.matrix.shape:
-                    converter.need_definite(converter.grid(part.matrix))
+            regular = isinstance(part, t.Det) and part.matrix.shape and signs.nonzero(converter.scalar(part))
+            if regular and not sign(part.children[0], converter) & signs.NEGATIVE:
+                converter.need_definite(converter.grid(part.children[0]))
             if (mask := sign(part, converter)) != signs.ANY:
-                signs.suppose(converter.scalar(part), mask)
+                facts.suppose(converter.scalar(part), mask)
 
 
 def sign(term: t.Term, converter: Converter) -> int:

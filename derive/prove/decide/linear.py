@@ -6,7 +6,7 @@ from functools import reduce
 
 from derive.prove.calculus import derivatives, gaussian
 from derive.prove.decide import words
-from derive.prove.normal import chains, indices, matrices, powers, rebuild, signs
+from derive.prove.normal import chains, facts, indices, matrices, powers, rebuild, signs
 from derive.prove.normal.chains import Matrix
 from derive.prove.normal.factors import cancelled
 from derive.prove.normal.form import ZERO, Poly, descendants, quotient, single
@@ -47,7 +47,7 @@ def _scalar(gap: Matrix, unknown: Poly, root: Var) -> Poly:
     if exponent != 1:
         for factor in powers.factored(value)[1] if len(value.terms) > 1 else ():
             if factor.kind == "base" and signs.nonnegative(powers.divide(value, factor.args[0])):
-                signs.suppose(factor.args[0], signs.NONNEGATIVE)
+                facts.suppose(factor.args[0], signs.NONNEGATIVE)
     return powers.power(value, quotient(1, exponent))
 
 

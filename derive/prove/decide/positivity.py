@@ -43,7 +43,7 @@ class Search:
         if depth:
             ways += [self._by_exponents, self._by_logs, self._by_vector_square, self._by_averages, self._by_square]
             ways += [self._by_squared_sides, self._by_one_term, self._by_cases, self._by_spectrum, self._by_induction]
-            ways += [self._by_dropping, partial(extremes.by_derivative, self.shows)]  # type: ignore[list-item]
+            ways += [self._by_dropping, partial(extremes.by_derivative, self.shows)]
         if any(succeeds(way, p, strict, depth - 1) for way in ways):
             return True
         memo[key] = depth

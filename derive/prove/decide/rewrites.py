@@ -63,11 +63,11 @@ def exponents_compared(p: Poly) -> Poly:
         exponent = powers.exponent_of(monomial)
         for other, factor in classes:
             gap = exponent - other
-            if (simple := cancelled(summands_gathered(gap))) != gap and len(simple.terms) <= 2:
-                if not any(atom.kind == "exp" and atom.free for atom in powers.exp(simple).atoms()):
-                    fire(Rule.EXPONENTS)
-                    parts.append(factor * powers.exp(simple) * coefficient)
-                    break
+            simple = cancelled(summands_gathered(gap))
+            if simple != gap and not any(atom.kind == "exp" and atom.free for atom in powers.exp(simple).atoms()):
+                fire(Rule.EXPONENTS)
+                parts.append(factor * powers.exp(simple) * coefficient)
+                break
         else:
             classes.append((exponent, single(monomial)))
             parts.append(single(monomial) * coefficient)
@@ -238,9 +238,9 @@ def logs_joined(p: Poly) -> bool:
     above, below = ONE, powers.exp(-powers.divide(rest, unit))
     for ((atom, _),), coefficient in groups.items():
         count = powers.divide(coefficient, unit).number
-        if count is None or abs(count) > 6:
+        if count is None or abs(Fraction(count)) > 6:
             return False
-        value = powers.absolute_power(atom.args[0], abs(count))
+        value = powers.absolute_power(atom.args[0], abs(Fraction(count)))
         above, below = (above * value, below) if count > 0 else (above, below * value)
     fire(Rule.LOGARITHM)
     return not numerator(above - below)

@@ -100,7 +100,7 @@ def below_logs(p: Poly) -> Iterator[Poly]:
 
 def _joined(counts: dict[Poly, Poly]) -> Poly | None:
     """1/R, where log R = Σ count · log |argument|."""
-    if not all(type(count.number) is int and abs(count.offset) <= 4 for count in counts.values()):
+    if not all(type(count.number) is int and -4 <= count.offset <= 4 for count in counts.values()):
         return None
     return product_of([powers.absolute_power(argument, -count.offset) for argument, count in counts.items()])
 

@@ -40,7 +40,7 @@ def reductions(p: Poly, relations: Sequence[Matrix] = (), among: Sequence[Poly] 
     for letter in _inverted(cells):
         if words := as_words(chains.contents(letter)):
             inverse = Link(letter, power=-1)
-            minus_one = {(): -ONE}
+            minus_one: dict[Word, Poly] = {(): -ONE}
             known.append({**{(inverse, *word): scale for word, scale in words.items()}, **minus_one})
             known.append({**{(*word, inverse): scale for word, scale in words.items()}, **minus_one})
     atoms = [atom for cell in cells for atom in descendants(cell) if atom.kind in ("chain", "trace")]
@@ -69,13 +69,14 @@ def with_sums_as_letters(p: Poly) -> Iterator[Poly]:
             continue
         for monomial, scale in inner.cell.collect(inner.varies).items():
             word, rest = chains.as_word(inner.holding(single(monomial))), inner.cell - single(monomial) * scale
-            if word and word == (Link(word[0].letter),) and signs.nonzero(scale):
-                if word[0].letter not in descendants(rest) + descendants(scale):
-                    variable = indices.fresh_variable(t.Var("P"), traits=("symmetric",) if letter.data else ())
-                    whole = chains.unpacked(make("matrix", variable, letter.args[:2]))
-                    value = inner.holding(powers.divide(whole.like(inner) - rest, scale))
-                    yield rebuild.Rewriter({word[0].letter: value}.get, None).poly(p)
-                    break
+            if not word or word != (Link(word[0].letter),) or not signs.nonzero(scale):
+                continue
+            if word[0].letter not in descendants(rest) + descendants(scale):
+                variable = indices.fresh_variable(t.Var("P"), traits=("symmetric",) if letter.data else ())
+                whole = chains.unpacked(make("matrix", variable, letter.args[:2]))
+                value = inner.holding(powers.divide(whole.like(inner) - rest, scale))
+                yield rebuild.Rewriter({word[0].letter: value}.get, None).poly(p)
+                break
 
 
 def fold_families(bounds: list[Atom], body: Poly) -> Poly:
@@ -99,7 +100,9 @@ def _folded(atom: Atom) -> Poly:
 
 def _folded_at(index: Atom, monomial: Monomial) -> tuple[list[Atom], list[Poly]] | None:
     """New indices, and factors in them, whose sum is that of the monomial over the index."""
-    inner, outer, bounds = [], [], []
+    inner: list[Poly] = []
+    outer: list[Poly] = []
+    bounds = []
     slots: list[Poly] = []
     axes: list[Atom] = []
     for factor, exponent in monomial:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 
 from derive.prove.decide import equations, rewrites, words
-from derive.prove.normal import indices, matrices, rebuild, signs
+from derive.prove.normal import facts, indices, matrices, rebuild, signs
 from derive.prove.normal.chains import Matrix
 from derive.prove.normal.factors import numerator
 from derive.prove.normal.form import ONE, Atom, Poly, descendants
@@ -114,9 +114,9 @@ def _in_case(p: Poly, argument: Poly, mask: int, holds: Callable[[Poly], bool]) 
     scope = current()
     with scope.branch():
         try:
-            signs.suppose(argument, mask)
+            facts.suppose(argument, mask)
             for fact, known in list(scope.facts.items()):
-                signs.draw_consequences(fact, known)
+                facts.draw_consequences(fact, known)
         except Undefined:  # the case cannot occur
             return True
         if mask == signs.NIL and (solution := equations.solved(argument)) is not None:
@@ -128,9 +128,8 @@ def induction_steps(p: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
     """`p` at the least value of a sum's upper limit, at any value, and at the one after."""
     binders = [atom for atom in descendants(p) if atom.kind in ("sum", "product")]
     ends = [bound.args[1] for atom in binders for bound in atom.args[1:]]
-    for atom in list({a: None for end in ends for a in end.atoms() if a.kind == "symbol" and indices.is_visible(a)})[
-        :2
-    ]:
+    limits = {atom: None for end in ends for atom in end.atoms() if atom.kind == "symbol"}
+    for atom in list(filter(indices.is_visible, limits))[:2]:
         low = next((b.value for b in signs.bounds(atom) if b.side > 0 and type(b.value.number) is int), None)
         if low is not None and signs.is_integer(atom.poly) and not any(atom.data in a.args[0].free for a in binders):
             n = indices.fresh_index(low, None).poly

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.prove.normal import chains, rebuild, signs
+from derive.prove.normal import chains, facts, rebuild, signs
 from derive.prove.normal.chains import Link, Matrix, Word
 from derive.prove.normal.form import Atom, Monomial, Poly, make, single, without
 from derive.prove.scope import remembered
@@ -15,9 +15,9 @@ def _mark(letter: Atom) -> Poly:
 
 def learn_definite(letter: Atom) -> None:
     if of_letter(letter) != signs.POSITIVE and letter.free:
-        signs.learn(make("det", None, (letter,)).poly, signs.POSITIVE)
+        facts.learn(make("det", None, (letter,)).poly, signs.POSITIVE)
         if not any(isinstance(root, Atom) for root in letter.free):
-            signs.suppose(_mark(letter), signs.POSITIVE)
+            facts.suppose(_mark(letter), signs.POSITIVE)
 
 
 def is_invertible(link: Link) -> bool:

@@ -147,7 +147,7 @@ def prime_powers(value: Rational) -> dict[int, int]:
     if not value:
         raise Undefined
     found: dict[int, int] = {}
-    fraction = Fraction(abs(value))
+    fraction = abs(Fraction(value))
     for rest, direction in ((fraction.numerator, 1), (fraction.denominator, -1)):
         divisor = 2
         while divisor * divisor <= rest and divisor < 2000:

@@ -175,7 +175,7 @@ def _places(sizes: Sizes, position: Slot) -> list[tuple[Poly, Slot]]:
     if len(sizes) == 1 or position is None:
         return [(ONE, position)]
     starts = _starts(sizes)
-    found = []
+    found: list[tuple[Poly, Slot]] = []
     for size, start, end in zip(sizes, starts, starts[1:], strict=False):
         inside = delta(position - end) if size is None else step(position - start) * step(end - position + 1)
         if size is not None and inside and not signs.positive(inside):

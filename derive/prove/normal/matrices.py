@@ -165,7 +165,7 @@ def _inverse_of_primitive(matrix: Matrix) -> Matrix:
     if peeled := _peeled(matrix):
         fire(Rule.INVERSE)
         left, middle, right = peeled
-        pieces = [chains.inverted(right), inverse(middle), chains.inverted(left)]
+        pieces: list[Word | Matrix] = [chains.inverted(right), inverse(middle), chains.inverted(left)]
         row, column = indices.axis(matrix.rows), indices.axis(matrix.rows)
         return Matrix(chains.joined(pieces, indices.slot(row), indices.slot(column)), row, column)
     if parts := _rank_one(matrix):
@@ -181,7 +181,7 @@ def matrix_power(matrix: Matrix, exponent: Rational) -> Matrix:
         return matrix
     if matrix.row is None:
         return Matrix(powers.power(matrix.cell, exponent))
-    if abs(exponent) > _HIGHEST_POWER:
+    if abs(Fraction(exponent)) > _HIGHEST_POWER:
         raise Stuck
     if type(exponent) is not int:
         return _root(matrix, Fraction(exponent))
@@ -227,7 +227,11 @@ def symbolic_power(matrix: Matrix, exponent: Poly) -> Matrix:
     if not matrix.cell:
         raise Stuck
     in_sum = any(map(indices.is_index, exponent.free))  # a sum shifts its own index
-    if signs.positive(exponent) and abs(exponent.offset) < _HIGHEST_POWER and (exponent.offset > 0 or not in_sum):
+    if (
+        signs.positive(exponent)
+        and abs(Fraction(exponent.offset)) < _HIGHEST_POWER
+        and (exponent.offset > 0 or not in_sum)
+    ):
         return symbolic_power(matrix, exponent - 1).times(matrix)
     scalar, matrix = scalar_part(matrix)
     word = chains.as_word(matrix) or ()

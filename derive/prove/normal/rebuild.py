@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from derive.prove.normal import chains, declarations, functions, indices, powers, sums
-from derive.prove.normal.form import Atom, Poly, make, product_of, single, total
+from derive.prove.normal.form import ONE, Atom, Poly, make, product_of, single, total
 from derive.prove.scope import Stuck, spend
 
 if TYPE_CHECKING:
@@ -165,7 +165,8 @@ class Rewriter:
 
         def change(atom: Atom) -> Any:
             value = None if any(map(declarations.is_random, atom.free)) else self.change(atom)
-            if value is not None and any(map(declarations.is_random, getattr(value, "cell", value).free)):
+            cell = value.cell if isinstance(value, chains.Matrix) else value
+            if cell is not None and any(map(declarations.is_random, cell.free)):
                 raise Stuck
             return value
 
@@ -209,7 +210,11 @@ class Rewriter:
         row, column = map(self.optional, atom.args[:2])
         word = chains.word_of(atom)
         if self.words is not None and not any(indices.is_closing_name(r) for k in word for r in k.letter.free):
-            return self.words.entry(word, row, column) if atom.kind == "chain" else self.words.trace(word, word[0].rows)
+            return (
+                self.words.entry(word, row, column)
+                if atom.kind == "chain"
+                else self.words.trace(word, word[0].rows or ONE)
+            )
         if not any(self.touches(link.letter) for link in word):
             return chains.chain(word, row, column)
         from derive.prove.normal import matrices

@@ -6,8 +6,8 @@ from fractions import Fraction
 from math import comb
 from typing import NamedTuple
 
-from derive.prove.normal import declarations, enclosures, indices, rebuild
-from derive.prove.normal.factors import primitive, split
+from derive.prove.normal import declarations, enclosures, facts, indices
+from derive.prove.normal.factors import split
 from derive.prove.normal.form import (
     ONE,
     ZERO,
@@ -22,7 +22,7 @@ from derive.prove.normal.form import (
     quotient,
     total,
 )
-from derive.prove.scope import Undefined, current, remembered, spend
+from derive.prove.scope import current, remembered, spend
 
 # A set of signs is a mask of these bits.
 NEGATIVE, NIL, POSITIVE = 1, 2, 4
@@ -90,13 +90,13 @@ def raised(mask: int, exponent: Rational) -> int:
     return mask if odd else mask & NIL | (POSITIVE if mask & NONZERO else 0)
 
 
-def _of_number(value: Rational) -> int:
+def of_number(value: Rational) -> int:
     return POSITIVE if value > 0 else NEGATIVE if value else NIL
 
 
 def sign(p: Poly, depth: int = _DEPTH) -> int:
     if (value := p.number) is not None:
-        return _of_number(value)
+        return of_number(value)
     memo = current().memo
     known = memo.get(p)
     if known is not None and (known[1] >= depth or known[0] in (POSITIVE, NEGATIVE)):
@@ -105,9 +105,9 @@ def sign(p: Poly, depth: int = _DEPTH) -> int:
     memo[p] = ANY, _DEPTH  # stops a circle of bounds
     mask = NIL
     for monomial, coefficient in p.terms.items():
-        mask = plus(mask, times(_of_number(coefficient), _of_monomial(monomial)))
+        mask = plus(mask, times(of_number(coefficient), _of_monomial(monomial)))
     if mask not in (POSITIVE, NEGATIVE) and p.atom is None:
-        mask &= _recorded(p)
+        mask &= facts.recorded(p)
         if len(p.terms) > 1:
             mask = _searched(p, mask, depth)
     memo[p] = (mask := mask or ANY), depth
@@ -128,11 +128,11 @@ def _searched(p: Poly, mask: int, depth: int) -> int:
 def _is_plainly_open(p: Poly) -> bool:
     """A quick way out for the commonest questions: i - j over one range, and x + ... for an x that is free to move."""
     lone = [monomial[0][0] for monomial in p.terms if len(monomial) == 1 and monomial[0][1] == 1]
-    facts = current().facts
+    known = current().facts
     if len(lone) == len(p.terms) == 2 and lone[0].kind == lone[1].kind == "bound" and lone[0].args == lone[1].args:
-        return not sum(p.terms.values()) and all(p.free.isdisjoint(fact.free) for fact in facts)
+        return not sum(p.terms.values()) and all(p.free.isdisjoint(fact.free) for fact in known)
     for atom in lone:
-        if atom.kind == "symbol" and not bounds(atom) and not any(atom.data in fact.free for fact in facts):
+        if atom.kind == "symbol" and not bounds(atom) and not any(atom.data in fact.free for fact in known):
             uses = sum(atom.data in other.free for monomial in p.terms for other, _ in monomial)
             if uses == 1 and not any(bounds(other) for other in lone if other.kind == "bound"):
                 return True
@@ -152,7 +152,7 @@ def _of_atom(atom: Atom) -> int:
         memo[atom] = ANY
         mask = _of_kind(atom)
         if mask != POSITIVE:
-            mask &= _recorded(atom.poly)
+            mask &= facts.recorded(atom.poly)
             for value, side, strict in bounds(atom):
                 gap = POSITIVE if strict else NONNEGATIVE
                 mask &= plus(sign(value, 2), gap if side > 0 else flipped(gap))
@@ -305,7 +305,7 @@ def _by_facts(p: Poly, depth: int) -> int:
             shared = next((m for m in fact.terms if m in p.terms and m and (len(m) > 1 or m[0][1] != 1)), None)
             if shared:
                 scale = quotient(p.terms[shared], fact.terms[shared])
-                mask &= plus(times(_of_number(scale), known), sign(p - fact * scale, depth))
+                mask &= plus(times(of_number(scale), known), sign(p - fact * scale, depth))
     return mask
 
 
@@ -315,101 +315,10 @@ def _by_factors(p: Poly, depth: int) -> int:
         whole = next(iter(powers)).args[0]
         if whole.terms.keys() == p.terms.keys():
             return ANY
-    mask = _of_number(scale)
+    mask = of_number(scale)
     for atom, exponent in powers.items():
         mask = times(mask, raised(sign(atom.args[0], depth) if atom.kind == "base" else _of_atom(atom), exponent))
     return mask
-
-
-def _for_any_index(p: Poly) -> Poly | None:
-    """The form under which a fact is kept: None if it has several indices, or a variable of integration."""
-    bound = [root for root in p.free if isinstance(root, Atom)]
-    if not bound:
-        return p
-    if len(bound) > 1 or not indices.is_index(bound[0]):
-        return None
-    return rebuild.renamed(p, bound[0], indices.any_index(bound[0]))
-
-
-def _recorded(p: Poly) -> int:
-    facts = current().facts
-    if not facts:
-        return ANY
-    mask = _looked_up(p)
-    scope = current()
-    if mask == ANY and scope.lasting.get("indexed facts") and not scope.lasting.get("renaming"):
-        scope.lasting["renaming"] = True  # renaming rebuilds atoms, which asks for signs again
-        try:
-            general = _for_any_index(p)
-        finally:
-            scope.lasting["renaming"] = False
-        if general is not None and general.number is None:
-            return _looked_up(general)
-    return mask
-
-
-def _looked_up(p: Poly) -> int:
-    scale, form = primitive(p)
-    mask = current().facts.get(form, ANY)
-    return mask if scale > 0 else flipped(mask)
-
-
-def suppose(p: Poly, mask: int) -> None:
-    """Record that `p` has one of these signs, for the present values of its indices."""
-    for form, known in _consequences(p, mask):
-        _record(form, known)
-
-
-def learn(p: Poly, mask: int) -> None:
-    """Record that `p` has one of these signs, for every value of its index if it has one."""
-    for form, known in _consequences(p, mask):
-        if (general := _for_any_index(form)) is not None and general.number is None:
-            if general is not form:
-                current().lasting["indexed facts"] = True
-            _record(general, known)
-
-
-def draw_consequences(fact: Poly, mask: int) -> None:
-    """Record what a fact says of its factors, now that more is known of some of them."""
-    for form, known in _of_factors(fact, mask):
-        _record(form, known)
-
-
-def _consequences(p: Poly, mask: int) -> list[tuple[Poly, int]]:
-    known = sign(p)
-    if not known & mask:
-        raise Undefined
-    return _of_factors(p, mask) if known & ~mask else []
-
-
-def _of_factors(p: Poly, mask: int) -> list[tuple[Poly, int]]:
-    scale, powers = split(p)
-    parts = [(atom.args[0] if atom.kind == "base" else atom.poly, e) for atom, e in powers.items()]
-    found = [] if mask & NIL else [(part, NONZERO) for part, _ in parts if not nonzero(part)]
-    if mask != NONZERO:
-        found.append((p, mask))
-        others, unknown = _of_number(scale), []
-        for part, exponent in parts:
-            own = raised(sign(part) & (ANY if mask & NIL else NONZERO), exponent)
-            if own in (POSITIVE, NEGATIVE):
-                others = times(others, own)
-            else:
-                unknown.append((part, exponent))
-        if len(unknown) == 1 and raised(NEGATIVE, unknown[0][1]) == NEGATIVE:
-            found.append((unknown[0][0], times(others, mask)))
-    return found
-
-
-def _record(p: Poly, mask: int) -> None:
-    scope = current()
-    scale, form = primitive(p)
-    old = scope.facts.get(form, ANY)
-    new = old & (mask if scale > 0 else flipped(mask))
-    if not new:
-        raise Undefined
-    if new != old:
-        scope.facts[form] = new
-        scope.memo = {}
 
 
 def is_integer(p: Poly) -> bool:

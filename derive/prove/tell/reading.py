@@ -140,7 +140,8 @@ class Reader:
                 together.setdefault(raised, []).append(term)
             else:
                 together.setdefault(raised, []).append(term if raised.number is None else t.apply("abs", term))
-        above, below = [], []
+        above: list[t.Term] = []
+        below: list[t.Term] = []
         for raised, bases in together.items():
             under = all(c < 0 for c in raised.terms.values())
             size = -raised if under else raised
@@ -278,7 +279,7 @@ class Reader:
             return t.zeros((self._size(matrix.rows), self._size(matrix.columns)))
         common, rest = content(matrix.cell)
         front = from_factors([(atom, e) for atom, e in common.items() if not matrix.varies(atom)])
-        front *= abs(primitive(rest)[0])
+        front *= abs(Fraction(primitive(rest)[0]))
         versions = []
         for scale in dict.fromkeys((ONE, front)):
             groups = powers.divide(matrix.cell, scale).collect(matrix.varies)

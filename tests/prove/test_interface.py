@@ -1,0 +1,145 @@
+"""What callers rely on: steps, conditions, budgets, closed forms, solutions and the bridge to SymPy."""
+
+import subprocess
+import sys
+
+import pytest
+import sympy
+
+from derive import terms as t
+from derive.evaluate import search
+from derive.meaning import read_claim, read_term
+from derive.prove import closed_form, prove, simplify, solve, to_sympy
+
+GIVEN = [
+    r"let \mu, m \in \mathbb{R}",
+    r"let v, s \in \mathbb{R}_{>0}",
+    r"let p \in (0, 1)",
+    r"let x_n \in \mathbb{R} for n = 1..N",
+    r"let z_n \in \mathbb{R}^d for n = 1..N",
+    r"let u, h \in \mathbb{R}^d",
+    r"let \Sigma \in \mathbb{R}^{d \times d}, positive definite",
+    r"let X_n \sim \mathcal{N}(\mu, v) for n = 1..N",
+    r"let M = \frac{1}{N} \sum_{n=1}^N X_n",
+]
+
+
+def term(latex):
+    return read_term(latex, GIVEN)
+
+
+def holds(left, right):
+    return search(t.Claim(t.Relation("=", left, right)), "light").status == "holds"
+
+
+def assert_chain(steps, first, last):
+    assert [first, *[step.after for step in steps]] == [*[step.before for step in steps], last]
+    assert all(step.rule and holds(step.before, step.after) for step in steps)
+
+
+def test_steps_lead_from_one_side_to_the_other():
+    claim = read_claim(r"\operatorname{Var}(M) = \frac{1}{N} \int_{-\infty}^\infty t^2 \mathcal{N}(t; 0, v) dt", GIVEN)
+    steps = prove(claim).steps
+    assert_chain(steps, claim.relation.left, claim.relation.right)
+    assert steps[0].rule == "definitions unfolded"
+    assert steps[-1].rule == "densities written out"
+
+
+def test_last_step_names_only_the_rules_that_fired():
+    (step,) = prove(read_claim(r"\operatorname{tr}(\Sigma u h^T) = h^T \Sigma u", GIVEN)).steps
+    assert "matrix products" in step.rule
+    assert "determinant" not in step.rule
+
+
+def test_integral_of_an_unknown_function_is_split_on_a_stated_condition():
+    x = t.Var("x")
+    f, g = (t.Call(name, (x,)) for name in "fg")
+
+    def whole(body):
+        return t.Integral(x, body, t.MINUS_INFINITY, t.INFINITY)
+
+    attempt = prove(t.Claim(t.Relation("=", whole(t.add(f, g)), t.add(whole(g), whole(f)))))
+    assert attempt.proved
+    assert "converges" in attempt.conditions[0]
+    assert not prove(t.Claim(t.Relation("=", whole(t.add(f, t.ONE)), t.add(whole(f), whole(t.ONE))))).proved
+
+
+def test_chain_rule_for_an_unknown_function():
+    x, y = t.Var("x"), t.Var("y")
+    slope = t.At(y, t.Derivative(t.Call("f", (y,)), y), t.power(x, 2))
+    derivative = t.Derivative(t.Call("f", (t.power(x, 2),)), x)
+    assert prove(t.Claim(t.Relation("=", derivative, t.mul(t.TWO, x, slope)))).proved
+    assert not prove(t.Claim(t.Relation("=", derivative, slope))).proved
+
+
+def test_term_that_outgrows_the_budget_is_given_up():
+    attempt = prove(read_claim(r"(\mu + m + v + s + p)^{60} = (p + s + v + m + \mu)^{60}", GIVEN))
+    assert (attempt.proved, attempt.cut_short) == (False, False)
+
+
+def test_quick_effort_never_loads_sympy():
+    script = (
+        "import sys; from derive.meaning import read_claim; from derive.prove import prove;"
+        r"prove(read_claim(r'\int_0^1 \frac{1}{1 + t^2} dt = \pi / 4'), 'quick'); sys.exit('sympy' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("latex", "expected"),
+    [
+        (r"\int_0^\infty t^2 e^{-s t} dt", r"\frac{2}{s^3}"),
+        (r"\int_{-\infty}^\infty \mathcal{N}(t; m, s) \mathcal{N}(\mu - t; 0, v) dt", r"\mathcal{N}(\mu; m, s + v)"),
+        (r"E[\sum_{n=1}^N (X_n - M)^2]", r"(N - 1) v"),
+        (r"\nabla_u \sum_{n=1}^N \ln \mathcal{N}(z_n; u, \Sigma)", r"\Sigma^{-1} \sum_{n=1}^N (z_n - u)"),
+        (r"\det \begin{pmatrix} m & 1 & 0 \\ 1 & m & 1 \\ 0 & 1 & m \end{pmatrix}", r"m^3 - 2 m"),
+        (r"\sum_{k=1}^\infty k p^k", r"\frac{p}{(1 - p)^2}"),
+        (r"\lim_{t \to 0} \frac{e^{m t} - 1}{t}", "m"),
+    ],
+)
+def test_closed_form(latex, expected):
+    worked = closed_form(term(latex))
+    assert holds(worked.term, term(expected))
+    assert not any(isinstance(part, t.Integral | t.Expect | t.Derivative | t.Limit) for part in worked.term.walk())
+    assert_chain(worked.steps, term(latex), worked.term)
+
+
+@pytest.mark.parametrize("latex", [r"\int_0^1 \sin(t^2) dt", r"\int_0^\infty e^{m t} dt", r"\sum_{k=1}^\infty 1 / k"])
+def test_no_closed_form(latex):
+    assert closed_form(term(latex)) is None
+
+
+def test_simplify_keeps_the_differences_that_the_author_wrote():
+    result = simplify(term(r"\frac{\partial}{\partial v} \frac{1}{v} \sum_{n=1}^N (x_n - \mu)^2"))
+    assert t.to_latex(result) == r"-\frac{1}{v^{2}} \sum_{n=1}^{N} (x_{n} - \mu)^{2}"
+
+
+@pytest.mark.parametrize(
+    ("objective", "unknown", "expected"),
+    [
+        (r"\sum_{n=1}^N \ln \mathcal{N}(x_n; \mu, v)", r"\mu", r"\frac{1}{N} \sum_{n=1}^N x_n"),
+        (r"\sum_{n=1}^N \ln \mathcal{N}(x_n; \mu, v)", "v", r"\frac{1}{N} \sum_{n=1}^N (x_n - \mu)^2"),
+        (r"\left(s \ln p + v \ln(1 - p)\right)", "p", r"\frac{s}{s + v}"),
+        (r"\left(u^T \Sigma u - 2 h^T u\right)", "u", r"\Sigma^{-1} h"),
+        (r"\sum_{n=1}^N \ln \mathcal{N}(z_n; u, \Sigma)", r"\Sigma", r"\frac{1}{N} \sum_{n=1}^N (z_n - u)(z_n - u)^T"),
+    ],
+)
+def test_solve_finds_the_stationary_point(objective, unknown, expected):
+    equation = read_claim(rf"\frac{{\partial}}{{\partial {unknown}}} {objective} = 0", GIVEN).relation
+    assert holds(solve(equation, term(unknown)), term(expected))
+
+
+@pytest.mark.parametrize("latex", [r"m^2 = v", r"m + e^m = 0", r"\sum_{n=1}^N \frac{1}{x_n - m} = 0"])
+def test_solve_declines_what_is_not_linear(latex):
+    assert solve(read_claim(latex, GIVEN).relation, term("m")) is None
+
+
+def test_to_sympy_has_the_value_of_the_term():
+    expression = to_sympy(t.instantiate(term(r"s \, u^T \Sigma^{-1} u + \det \Sigma"), {t.size("d"): t.TWO}))
+    values = {"s": 3, "u": sympy.Matrix([1, 2]), r"\Sigma": sympy.diag(1, 2)}
+    assert expression.subs({symbol: values[symbol.name] for symbol in expression.free_symbols}).doit() == 11
+
+
+def test_to_sympy_says_what_it_cannot_hold():
+    with pytest.raises(ValueError, match="no form"):
+        to_sympy(term("E[M]"))
