@@ -24,7 +24,7 @@ from derive.prove.normal import (
 from derive.prove.normal.chains import Link, Matrix
 from derive.prove.normal.form import ONE, ZERO, Atom, Poly, constant, infinity, make, pi, product_of, total
 from derive.prove.normal.grids import Grid
-from derive.prove.scope import Stuck, spend
+from derive.prove.scope import Stuck, current, spend
 
 # What a variable stands for: a scalar, a matrix, or another variable.
 Meaning = Poly | Grid | t.Var
@@ -263,7 +263,9 @@ class Converter:
 
     def _matrix_power(self, base: Grid, exponent: Poly) -> Grid:
         if self.sure and signs.negative(exponent) and (len(base.cells()) == 1 or not any(base.heights)):
+            fired = dict(current().fired)
             self.need(base.determinant(), signs.NONZERO)
+            current().fired = fired  # the determinant is no part of the proof
         return base.power(exponent)
 
     def _cases(self, term: t.Cases) -> Grid:

@@ -16,7 +16,7 @@ from derive.prove.results import Attempt
 from derive.prove.scope import Scope, Stuck, current
 from derive.prove.tell import explain
 
-BUDGETS = {"quick": 6_000, "full": 150_000}
+BUDGETS = {"quick": 3_500, "full": 150_000}
 
 
 def prove(claim: t.Claim, effort: str = "full") -> Attempt:

@@ -8,6 +8,7 @@ from functools import partial
 from derive import terms as t
 from derive.prove.calculus import integrals
 from derive.prove.convert import Converter
+from derive.prove.decide import zero
 from derive.prove.normal import indices
 from derive.prove.normal.form import Atom, infinite_side
 from derive.prove.rules import Rule
@@ -31,18 +32,31 @@ def proof(relation: t.Relation, converter: Converter) -> tuple[t.Step, ...]:
     """From the left side to its simplest form, across to that of the right side, and back up to the right side."""
     scope = current()
     fired, granted = list(scope.fired), dict(scope.conditions)
-    scope.budget = _TELLING_BUDGET if scope.may_guess else _TELLING_BUDGET // 10
+    scope.budget = _TELLING_BUDGET if scope.may_guess else _TELLING_BUDGET // 20
     sides = [Story(side, converter) for side in (relation.left, relation.right)]
     for story in sides:
         story.tell(in_detail=False)
-    scope.conditions = granted
     left, right = sides
-    if not any(is_operator(part) for story in sides for part in story.term.walk()):
-        fired = [rule for rule in fired if rule not in _TOLD_APART]
+    had_operators = any(map(is_operator, relation.walk()))
+    if had_operators and not any(is_operator(part) for story in sides for part in story.term.walk()):
+        between = _rules_between(left.term, right.term) if relation.op == "=" else None
+        fired = [rule for rule in fired if rule not in _TOLD_APART] if between is None else between
+    scope.conditions = granted
     steps = left.steps
     if left.term != right.term or relation.op != "=" or not (steps or right.steps):
         steps.append(step(fired, left.term, right.term, relation.op))
     return (*steps, *[t.Step(s.rule, s.after, s.before, s.conditions) for s in reversed(right.steps)])
+
+
+def _rules_between(left: t.Term, right: t.Term) -> list[Rule] | None:
+    """The rules that the last step needs, without those that worked out the operators."""
+    scope, converter = current(), Converter(sure=False)
+    scope.fired = {}
+    try:
+        equal = left == right or all(map(zero.is_zero, converter.grid(left).plus(converter.grid(right), -1).cells()))
+    except (Stuck, Exhausted):
+        return None
+    return list(scope.fired) if equal else None
 
 
 def is_operator(term: t.Term) -> bool:

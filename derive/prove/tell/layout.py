@@ -69,6 +69,13 @@ def fraction(coefficient: Rational, above: list[t.Term], below: list[t.Term]) ->
         for place, factor in enumerate(factors):
             if is_negated(factor):
                 factors[place], coefficient = t.neg(factor), -coefficient
+    for place, factor in enumerate(above):
+        if (
+            coefficient < 0
+            and isinstance(factor, t.Add)
+            and 2 * sum(map(is_negated, factor.terms)) >= len(factor.terms)
+        ):
+            above[place], coefficient = added([t.neg(part) for part in factor.terms]), -coefficient
     size = abs(Fraction(coefficient))
     below = [t.number(size.denominator), *below] if size.denominator > 1 else below
     sign = [t.MINUS_ONE] if coefficient < 0 else []
