@@ -11,7 +11,7 @@ from flint import fmpq
 from derive import terms as t
 from derive.evaluate import kernels, matrices
 from derive.evaluate.budget import meter
-from derive.evaluate.failures import Diverges, Exhausted, Inconclusive, NoValue, OutOfRange
+from derive.evaluate.failures import Diverges, Exhausted, Inconclusive, NoValue, OutOfRange, Undefined
 from derive.evaluate.functions import exp, floor, log
 from derive.evaluate.landmarks import find_landmarks
 from derive.evaluate.laws import Lebesgue
@@ -175,6 +175,8 @@ def _survey(binder: t.Binder, scope: Scope) -> tuple[Variate, list[Value], bool]
 
 
 def _infinite(term: t.Binder, scope: Scope, function: Callable[[Value], Value], low: Value, high: Value) -> Value:
+    if low == high:
+        raise Undefined  # both ends are at the same infinity
     variate, parts, _ = _survey(term, scope)
     marks = find_landmarks(parts, variate, -inf, inf, whole=True)
     regular = not is_arbitrary(term)

@@ -161,6 +161,8 @@ class _Piece:
             width = abs(cut - rational_near(primal(self.start), 100))
         else:
             cut, width = self._climb(*[primal(self._position(place + side * self.step)) for side in (-1, 0, 1)])
+        if width == 0:
+            raise Inconclusive("an integral does not settle at an end of its range")
         if self.finite:
             return _pieces(self.function, self.start, self.stop, Landmarks(bumps=[(cut, width)]), force=True)
         low, high = (self.start, inf) if self.stop > 0 else (-inf, self.start)

@@ -86,7 +86,7 @@ def dependencies(term: Term) -> frozenset[Var]:
 
 def memoised(code: Code, depends_on: Iterable[Var]) -> Code:
     """Reuse the last result for as long as the variables hold the very same values."""
-    slots = [slot_of(variable) for variable in depends_on]
+    slots = [slot_of(variable) for variable in sorted(depends_on, key=lambda variable: variable.name)]
 
     def run(scope: Scope) -> Value:
         key = [scope[slot] for slot in slots]

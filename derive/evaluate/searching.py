@@ -81,6 +81,8 @@ def search(claim: t.Claim, effort: str = "full") -> Outcome:
         return _Search(claim, _EFFORTS[effort]).outcome()
     except RecursionError:
         return Outcome("undecided", detail="it is nested too deeply to evaluate")
+    except Exception as error:  # a slip of ours decides nothing, and the prover may still answer
+        return Outcome("undecided", detail=f"a bug in the evaluator ({type(error).__name__}: {str(error)[:120]})")
 
 
 class _Search:
