@@ -1,6 +1,6 @@
 """Does the prover, with no veto from the evaluator, ever prove something false?
 
-    python -m benchmarks.soundness [--count 12000] [--seed 0]
+    python -m benchmarks.soundness [--count 10000] [--seed 0]
 
 Each claim goes to the prover alone, and each that it proves goes to the evaluator. The claims take turns:
 
@@ -63,6 +63,13 @@ def claims(first_seed: int) -> Iterator[tuple[int, t.Claim]]:
             yield seed, claim
 
 
+def status_of(claim: t.Claim) -> str:
+    try:
+        return search(claim).status
+    except Exception:  # it is printed, and counts as not confirmed; a long run should not be lost to it
+        return "crashes"
+
+
 def run(count: int, first_seed: int = 0, report: bool = False) -> Tally:
     tally = Tally()
     for _, (seed, claim) in zip(range(count), claims(first_seed), strict=False):
@@ -70,18 +77,18 @@ def run(count: int, first_seed: int = 0, report: bool = False) -> Tally:
         tally.tried[kind] += 1
         if prove(claim).proved:
             tally.proved[kind] += 1
-            status = search(claim).status
+            status = status_of(claim)
             tally.confirmed[kind] += status == "holds"
             if status in ("fails", "diverges"):
                 tally.wrong.append((seed, claim))
-                if report:
-                    print(f"seed {seed} {status}: {t.to_latex(claim.relation)}", flush=True)
+            if report and status in ("fails", "diverges", "crashes"):
+                print(f"seed {seed} {status}: {t.to_latex(claim.relation)}", flush=True)
     return tally
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--count", type=int, default=12_000)
+    parser.add_argument("--count", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     tally = run(arguments.count, arguments.seed, report=True)

@@ -208,7 +208,9 @@ class Reader:
             return t.apply("factorial", self.scalar(args[0] - 1))
         if name in ("erf", "sin", "arctan", "arcsin"):
             forms = [self.scalar(args[0]), self.scalar(-args[0])]
-            if layout.is_negated(forms[0]):
+            # x - μ reads better than μ - x, and Greek names begin with a backslash.
+            greek = [next((v.name for v in form.walk() if isinstance(v, t.Var)), "")[:1] == "\\" for form in forms]
+            if (layout.is_negated(forms[0]), greek[0]) > (layout.is_negated(forms[1]), greek[1]):
                 return t.neg(t.apply(name, forms[1]))
         if name not in t.FUNCTIONS:
             raise Stuck
