@@ -10,6 +10,7 @@ from derive.documents import Token, tokenize
 from derive.meaning.errors import ReadingError
 from derive.meaning.forms import TWO, form, is_plain, number
 from derive.meaning.notation import Notation, resolve
+from derive.meaning.notation.resolver import parts_of
 from derive.meaning.scope import Declaration, Definition, IndexRange
 from derive.meaning.sets import membership
 from derive.syntax import Node, ParseError, parse, split_chains, texts, to_words
@@ -79,7 +80,7 @@ def _let(text: str, notation: Notation) -> list[Statement]:
     subject, sign, rest = words[:place], words[place], words[place + 1 :]
     if sign in ("=", ":="):
         return [_definition(subject, rest, ranges, notation)]
-    heads = [resolve(subject[part.start : part.end], notation)[0] for part in _parts(parse(subject))]
+    heads = [resolve(subject[part.start : part.end], notation)[0] for part in parts_of(parse(subject))]
     roots = {head.children[0] for head in heads if head.kind == "pow" and head.children[1] == TWO}
     heads = [head.children[0] if head.kind == "pow" and head.children[0] in roots else head for head in heads]
     if any(head.kind != "symbol" for head in heads):
@@ -87,20 +88,15 @@ def _let(text: str, notation: Notation) -> list[Statement]:
     declaration = _law(rest, notation) if sign == r"\sim" else membership(rest, notation)
     if declaration is None:
         raise DirectiveError(r"the set is not one that derive knows, such as \mathbb{R}^d, (0, 1) or \{1, \ldots, N\}")
-    if roots and (
-        declaration.dims
-        or declaration.law
-        or declaration.high
-        or declaration.integer
-        or declaration.low.text not in ("", "0")
-    ):
+    if roots and not _suits_square(declaration):
         raise DirectiveError("a square can only be declared real or positive")
-    positive = replace(declaration, low=number(0), low_open=declaration.low_open)  # a variance declares its root
+    positive = replace(declaration, low=number(0))  # a variance declares its root
     return [_declared(positive if head in roots else declaration, head, attributes, ranges) for head in heads]
 
 
-def _parts(tree: Node) -> tuple[Node, ...]:
-    return tree.children if tree.kind == "list" else (tree,)
+def _suits_square(declaration: Declaration) -> bool:
+    narrower = declaration.dims or declaration.law or declaration.high or declaration.integer
+    return not narrower and declaration.low.text in ("", "0")
 
 
 def _top_level(words: tuple[str, ...], signs: tuple[str, ...]) -> int | None:
@@ -126,9 +122,8 @@ def _definition(
     subject: tuple[str, ...], value: tuple[str, ...], ranges: tuple[IndexRange, ...], notation: Notation
 ) -> Definition:
     letter = frozenset(subject[:1])
-    head = resolve(subject, replace(notation, functions=notation.functions | letter, values=notation.values | letter))[
-        0
-    ]
+    as_function = replace(notation, functions=notation.functions | letter, values=notation.values | letter)
+    head = resolve(subject, as_function)[0]
     if head.kind == "call":  # its parameters hide whatever else has those letters
         letters = {part.text for part in head.children[1:]}
         notation = replace(notation, functions=notation.functions - letters, values=notation.values | letters)

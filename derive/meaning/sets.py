@@ -6,7 +6,7 @@ import re
 
 from derive.meaning.forms import ONE, number, symbol
 from derive.meaning.notation import Notation, resolve
-from derive.meaning.notation.resolver import core
+from derive.meaning.notation.resolver import core, scripts_of
 from derive.meaning.scope import Declaration
 from derive.syntax import EMPTY, Node, parse
 
@@ -22,7 +22,7 @@ def membership(words: tuple[str, ...], notation: Notation) -> Declaration | None
         return resolve(words[node.start : node.end], notation)[0]
 
     base = core(tree)
-    below, above = tree.children[1:] if tree.kind == "scripted" else (EMPTY, EMPTY)
+    below, above = scripts_of(tree)
     sign = "".join(words[below.start : below.end]) + (above.text if above.kind == "mark" else "")
     dims: tuple[Node, ...] = ()
     if above and above.kind != "mark":

@@ -10,6 +10,7 @@ from derive.syntax import vocabulary as v
 from derive.syntax.words import Word, label_of, to_words
 
 _OPERATIONS = v.SIGNS | v.TIMES | {"/"}
+_GAPS = ("&", r"\quad")
 _PUNCTUATION = (",", ";", ".", ":", "?")
 _CLOSING = frozenset(v.CLOSERS.values())
 
@@ -100,9 +101,14 @@ def _rows(words: list[Word], depths: list[tuple[bool, bool] | None]) -> list[Row
     for word, depth in zip(words, depths, strict=True):
         if depth is None and word.text == r"\\":
             rows.append([])
-        elif not (depth and (word.text == r"\quad" or (word.text in ("&", r"\\") and not depth[0]))):
+        elif depth is None or not _is_layout(word.text, in_group=depth[0]):
             rows[-1].append((word, depth is None))
-    return [row for row in rows if any(word.text not in ("&", r"\quad") for word, _ in row)]
+    return [row for row in rows if any(word.text not in _GAPS for word, _ in row)]
+
+
+def _is_layout(text: str, in_group: bool) -> bool:
+    """Within brackets, gaps and line breaks mean nothing. Within a table they part its cells."""
+    return text == r"\quad" or (text in ("&", r"\\") and not in_group)
 
 
 class _Splitter:
@@ -124,14 +130,14 @@ class _Splitter:
             self.main = self.current
 
     def add_row(self, row: Row) -> None:
-        first = next(word.text for word, _ in row if word.text not in ("&", r"\quad"))
+        first = next(word.text for word, _ in row if word.text not in _GAPS)
         relates = any(top and word.text in v.RELATIONS for word, top in row)
         last = self.side[-1].text if self.side else ""
         unfinished = last in _OPERATIONS or (self.current.signs and not self.side)
         if first in v.RELATIONS:
             self.current = self.main
         elif not unfinished and (self.current.signs or self.side):
-            aligned_first = row[0][0].text in ("&", r"\quad")
+            aligned_first = row[0][0].text in _GAPS
             continues = first in _OPERATIONS and (aligned_first or not relates)
             if continues:
                 self.current = self.main
@@ -145,7 +151,7 @@ class _Splitter:
                 self.add_word(word, row[place + 1 :] if word.text in ("&", r"\quad", ",") else [], begun)
             else:
                 self.side.append(word)
-            begun = begun or word.text not in ("&", r"\quad")
+            begun = begun or word.text not in _GAPS
 
     def add_word(self, word: Word, rest: Row, begun: bool) -> None:
         text = word.text
@@ -157,12 +163,12 @@ class _Splitter:
             self.current.opens_row.append(not begun)
             self.current.sides.append([])
         elif text in v.IMPLICATIONS:
-            self.start(text, aside=self.current.aside and begun)
+            self.start(text, aside=self.current.aside and begun and bool(self.current.signs))
         elif v.is_prose(text):
-            self.start(text[6:-1].lower(), aside=bool(self.main.signs) and (begun or "where" in text))
+            self.start(v.prose_of(text).lower(), aside=bool(self.main.signs) and (begun or "where" in text))
         elif text in v.QUANTIFIERS:
             self.start(text, aside=True)
-        elif text in ("&", r"\quad"):
+        elif text in _GAPS:
             if begun and self.parts_statements(text, rest):
                 self.start(aside=True)
         elif text == "," and self.current.signs and self.ends_statement(rest):
@@ -173,7 +179,7 @@ class _Splitter:
             self.side.append(word)
 
     def parts_statements(self, gap: str, rest: Row) -> bool:
-        ahead = [word.text for word, _ in rest if word.text not in ("&", r"\quad")]
+        ahead = [word.text for word, _ in rest if word.text not in _GAPS]
         if not ahead or not self.side or self.side[-1].text in _OPERATIONS or ahead[0] in v.RELATIONS | _OPERATIONS:
             return False
         if gap == r"\quad":

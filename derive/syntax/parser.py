@@ -90,6 +90,11 @@ class _Parser:
             raise self.unexpected()
         self.place += 1
 
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise ParseError(f"it is nested more than {MAX_NESTING} deep")
+
     def whole(self) -> Node:
         tree = self.listed()
         self.expect("")
@@ -97,9 +102,7 @@ class _Parser:
 
     def inside(self, bar: str = "") -> Node:
         """What stands between a pair of brackets."""
-        self.depth += 1
-        if self.depth > MAX_NESTING // 2:
-            raise ParseError(f"it is nested more than {MAX_NESTING // 2} deep")
+        self.descend()
         outer = self.bar, self.integrating
         self.bar, self.integrating = bar, False
         start = self.place
@@ -136,7 +139,7 @@ class _Parser:
         return self.node("sum", start, "", *terms) if len(terms) > 1 else terms[0]
 
     def term(self) -> Node:
-        start, signs = self.place, []
+        start, signs = self.place, list[str]()
         while self.word in v.SIGNS and len(signs) < 3:
             signs.append(self.leaf("mark").text)
         term = self.product()
@@ -184,7 +187,7 @@ class _Parser:
         """Tells the bar of `a|b|` from that of `p(a|b)`."""
         depth, width = 0, 2 if self.bar_here() == "||" else 1
         for word in self.words[self.place + width :]:
-            depth += (word in v.CLOSERS or word == "{") - (word in v.CLOSERS.values() or word == "}")
+            depth += v.nesting(word)
             if depth < 0 or (depth == 0 and word in (",", ";", "&")):
                 return False
             if depth == 0 and word == self.word:
@@ -284,9 +287,7 @@ class _Parser:
     def command(self) -> Node:
         start = self.place
         kind = self.leaf("mark").text[1:]
-        self.depth += 1
-        if self.depth > MAX_NESTING:
-            raise ParseError(f"it is nested more than {MAX_NESTING} deep")
+        self.descend()
         if kind == "sqrt":
             degree = self.group().children[0] if self.word == "[" else EMPTY
             arguments = self.argument(), degree
@@ -315,18 +316,15 @@ class _Parser:
         word, following = self.words[place : place + 2]
         if word not in _DIFFERENTIALS:
             return False
-        powered = following == "^" and word != "d"
-        return (
-            (v.is_name(following) and following not in _DIFFERENTIALS)
-            or powered
-            or (word, following) == (r"\mathrm{d}", "(")
-        )
+        if v.is_name(following):
+            return following not in _DIFFERENTIALS
+        return word != "d" and following in ("^", "(")
 
     def differential_follows(self) -> bool:
         depth, needed = 0, 1
         for place in range(self.place, len(self.words) - 2):
             word = self.words[place]
-            depth += (word in v.CLOSERS or word == "{") - (word in v.CLOSERS.values() or word == "}")
+            depth += v.nesting(word)
             if depth == 0:
                 needed += v.INTEGRALS.get(word, 0) - self.at_differential(place)
             if depth < 0 or needed == 0:
@@ -335,9 +333,7 @@ class _Parser:
 
     def integral(self, signs: int = 0) -> Node:
         start = self.place
-        self.depth += 1
-        if self.depth > MAX_NESTING // 2:
-            raise ParseError(f"it is nested more than {MAX_NESTING // 2} deep")
+        self.descend()
         signs = signs or v.INTEGRALS[self.leaf("mark").text]
         low, high = self.scripts()
         outer, self.integrating = self.integrating, True

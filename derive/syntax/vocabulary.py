@@ -111,51 +111,13 @@ OTHER_OPERATIONS = commands("otimes odot oplus circ cap cup setminus wedge vee l
 SEPARATORS = frozenset({",", ";", ":", r"\mid"})
 
 CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
+_NESTING = dict.fromkeys(("{", *CLOSERS), 1) | dict.fromkeys(("}", *CLOSERS.values()), -1)
 MATRICES = frozenset(
     ["matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix", "smallmatrix", "psmallmatrix", "array"]
 )
-CONNECTIVES = frozenset(
-    [
-        "where",
-        "with",
-        "for",
-        "if",
-        "and",
-        "or",
-        "when",
-        "whenever",
-        "since",
-        "as",
-        "then",
-        "so",
-        "thus",
-        "hence",
-        "iff",
-        "otherwise",
-        "else",
-        "while",
-        "because",
-        "given",
-        "by",
-        "subject",
-        "such",
-        "all",
-        "any",
-        "is",
-        "are",
-        "st",
-        "s.t.",
-        "i.e.",
-        "e.g.",
-        "at",
-        "on",
-        "in",
-        "to",
-        "using",
-        "implies",
-        "but",
-        "also",
-    ]
+CONNECTIVES = re.compile(
+    r"where|with|for|if|and|or|when|whenever|since|as|then|so|thus|hence|iff|otherwise|else|while|because|given|by|"
+    r"subject|such|all|any|is|are|st|s\.t\.|i\.e\.|e\.g\.|at|on|in|to|using|implies|but|also"
 )
 
 
@@ -170,6 +132,15 @@ def is_name(word: str) -> bool:
 
 def is_prose(word: str) -> bool:
     return word.startswith(r"\text{")
+
+
+def prose_of(word: str) -> str:
+    return word.removeprefix(r"\text{")[:-1]
+
+
+def nesting(word: str) -> int:
+    """1 for a bracket or brace that opens, -1 for one that closes."""
+    return _NESTING.get(word, 0)
 
 
 def environment(word: str) -> str | None:

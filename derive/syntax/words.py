@@ -12,6 +12,8 @@ from derive.syntax import vocabulary as v
 MAX_NESTING = 60
 _SIDED_BARS = {("l", "|"): r"\lvert", ("r", "|"): r"\rvert", ("l", r"\|"): r"\lVert", ("r", r"\|"): r"\rVert"}
 _PAIRS = {(":", "="): ":=", ("=", ":"): "=:", (r"\not", "="): r"\ne", (r"\not", r"\in"): r"\notin"}
+_FONTS = v.BOLD | v.UPRIGHT | set(v.FONTS)
+_DECORATIONS = _FONTS | v.TRANSPARENT | set(v.ACCENTS)
 _DEFINING_NOTE = re.compile(r"def|\\triangle|\\Delta")
 
 
@@ -67,7 +69,7 @@ class _Cleaner:
         if place in self.closing:
             return place + 1, self.closing[place], self.closing[place] + 1
         end = min(place + 1, len(self.tokens))
-        if self.text(place) in v.BOLD or self.text(place) in v.FONTS or self.text(place) in v.UPRIGHT:
+        if self.text(place) in _FONTS:
             end = self.closing.get(end, min(end, len(self.tokens) - 1)) + 1
         return min(place, end), end, end
 
@@ -114,7 +116,7 @@ class _Cleaner:
         if text in (r"\bf", r"\rm"):
             inside = self.run(after, end, depth)
             return (_bold(inside) if text == r"\bf" else _upright(inside, place, end)), end
-        if text in v.TRANSPARENT or text in v.BOLD or text in v.FONTS or text in v.UPRIGHT or text in v.ACCENTS:
+        if text in _DECORATIONS:
             return self.decorated(text, place, depth)
         if text in v.TEXT:
             return self.prose(text, place, depth)
@@ -123,11 +125,11 @@ class _Cleaner:
     def group(self, place: int, depth: int) -> tuple[list[Word], int]:
         close = self.closing[place]
         inside = self.run(place + 1, close, depth)
-        if len(inside) == 1 and (inside[0].text in v.RELATIONS or inside[0].text == ",") and not self.scripts(place):
+        if len(inside) == 1 and (inside[0].text in v.RELATIONS or inside[0].text == ",") and not self.is_script(place):
             return [inside[0]._replace(start=place, end=close + 1)], close + 1
         return [Word("{", place, place + 1), *inside, Word("}", close, close + 1)], close + 1
 
-    def scripts(self, place: int) -> bool:
+    def is_script(self, place: int) -> bool:
         return place > 0 and self.text(place - 1) in ("^", "_")
 
     def delimiter(self, size: str, place: int) -> tuple[list[Word], int]:
@@ -166,17 +168,10 @@ class _Cleaner:
         elif command in v.UPRIGHT:
             inside = _upright(inside, place, after)
         elif inside:
-            mark = v.FONTS.get(command) or v.ACCENTS[command]
-            rest = texts(inside[1:])
-            scripted = rest[:1] == ("_",) or (rest[:1] == ("^",) and mark != r"\bar")
-            if scripted and (len(rest) == 2 or (rest[1:2] == ("{",) and rest.count("}") == 1 and rest[-1] == "}")):
-                inside[0] = inside[0]._replace(text=f"{mark}{{{inside[0].text}}}")
-            else:
-                gap = " " * any(len(text) > 1 for text in texts(inside))
-                inside = [Word(f"{mark}{{{gap.join(texts(inside))}}}", place, after)]
+            inside = _marked(v.FONTS.get(command) or v.ACCENTS[command], inside, place, after)
         if len(inside) == 1:
             inside = [inside[0]._replace(start=place, end=after)]
-        elif inside and self.scripts(place):
+        elif inside and self.is_script(place):
             inside = [Word("{", place, place), *inside, Word("}", after, after)]
         return inside, after
 
@@ -197,10 +192,21 @@ class _Cleaner:
         return words, after
 
 
+def _marked(mark: str, words: list[Word], start: int, end: int) -> list[Word]:
+    """An accent or a font on a letter leaves its script outside. On anything longer it makes one name of it all."""
+    rest = texts(words[1:])
+    has_script = rest[:1] == ("_",) or (rest[:1] == ("^",) and mark != r"\bar")  # the mean of x^2 is a name
+    one_argument = len(rest) == 2 or (rest[1:2] == ("{",) and rest.count("}") == 1 and rest[-1] == "}")
+    if has_script and one_argument:
+        return [words[0]._replace(text=f"{mark}{{{words[0].text}}}"), *words[1:]]
+    gap = " " * any(len(word.text) > 1 for word in words)
+    return [Word(f"{mark}{{{gap.join(texts(words))}}}", start, end)]
+
+
 def _upright_name(text: str) -> str:
     if text in v.GREEK or text in v.SYMBOLS:
         return text
-    if text in v.CONNECTIVES or not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*\.?", text):
+    if v.CONNECTIVES.fullmatch(text) or not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*\.?", text):
         return rf"\text{{{text}}}"
     text = text.rstrip(".")
     if "\\" + text in v.FUNCTIONS | v.BIG_OPERATORS:

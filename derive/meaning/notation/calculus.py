@@ -5,18 +5,31 @@ from __future__ import annotations
 from derive.meaning.errors import ReadingError
 from derive.meaning.forms import ONE, form, operands, plain_letter, symbol
 from derive.meaning.notation.groups import arguments
-from derive.meaning.notation.resolver import Items, Resolver, Unit, bracket_at, core, parts_of, reads, unit_rule
+from derive.meaning.notation.resolver import (
+    Items,
+    Resolver,
+    Unit,
+    bracket_at,
+    core,
+    items_of,
+    parts_of,
+    reads,
+    scripts_of,
+    unit_rule,
+)
 from derive.meaning.notation.scripts import with_scripts
 from derive.syntax import EMPTY, Node
+from derive.syntax.vocabulary import commands
 
 _DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial")
+_LIMITS_AND_OPTIMISERS = commands("lim limsup liminf max min sup inf argmax argmin bigcup bigcap")
 _MAX_ORDER = 8
 
 
 def _operator(item: Node) -> tuple[str, Node, Node]:
     if core(item).kind != "operator":
         return "", EMPTY, EMPTY
-    return (core(item).text, *(item.children[1:] if item.kind == "scripted" else (EMPTY, EMPTY)))  # type: ignore[return-value]
+    return core(item).text, *scripts_of(item)
 
 
 @unit_rule
@@ -102,9 +115,7 @@ def _set(resolve: Resolver, node: Node) -> Node:
 @unit_rule
 def limit_or_optimiser(resolve: Resolver, items: Items, place: int) -> Unit | None:
     word, below, above = _operator(items[place])
-    if word in ("", r"\nabla", r"\partial", r"\sum", r"\prod") or not any(
-        map(word.__contains__, ("lim", "max", "min", "sup", "inf", "big"))
-    ):
+    if word not in _LIMITS_AND_OPTIMISERS:
         return None
     bracket = bracket_at(items, place + 1)
     if not below and bracket and bracket.children[0].kind == "list" and word in (r"\max", r"\min"):
@@ -138,7 +149,7 @@ def integral(resolve: Resolver, node: Node) -> Node:
 
 def _region(resolve: Resolver, node: Node) -> Node:
     """A set to integrate over. The whole space has its dimension for a child."""
-    below, above = node.children[1:] if node.kind == "scripted" else (EMPTY, EMPTY)
+    below, above = scripts_of(node)
     if core(node).text == r"\mathbb{R}" and not below and above.kind != "mark":
         return Node("set", r"\mathbb{R}", (resolve(above) if above else ONE,))
     return Node("set", resolve.written(node))
@@ -147,7 +158,7 @@ def _region(resolve: Resolver, node: Node) -> Node:
 def _nested_items(node: Node) -> list[Node]:
     """The items of the integrands of integral signs that follow one another."""
     body = node.children[2]
-    items = list(body.children) if body.kind == "product" else [body]
+    items = list(items_of(body))
     inner = [item for item in items if item.kind != "dots"]
     return items + _nested_items(inner[0]) if len(inner) == 1 and inner[0].kind == "integral" else items[:0]
 
@@ -168,12 +179,8 @@ def _repeated_integral(resolve: Resolver, node: Node) -> Node:
     return form("integral", vector, Node("set", r"\mathbb{R}", (size,)), EMPTY, integrand)
 
 
-def _items(node: Node) -> Items:
-    return node.children if node.kind == "product" else (node,)
-
-
 def _order(item: Node) -> int:
-    above = item.children[2] if item.kind == "scripted" else EMPTY
+    above = scripts_of(item)[1]
     if above and not (above.text.isdigit() and int(above.text) <= _MAX_ORDER):
         raise ReadingError("a derivative has a symbolic or a very high order")
     return int(above.text) if above else 1
@@ -191,7 +198,7 @@ def derivative(resolve: Resolver, items: Items, place: int) -> Unit | None:
         return form("derivative", body, *by), after
     if item.kind != "frac":
         return None
-    top, bottom = map(_items, item.children)
+    top, bottom = map(items_of, item.children)
     if len(bottom) < 2 or core(top[0]).text not in _DIFFERENTIALS or core(bottom[0]).text not in _DIFFERENTIALS:
         return None
     if core(top[0]).text == "d" and "d" in resolve.notation.values and resolve.option("d is a number"):
@@ -201,10 +208,11 @@ def derivative(resolve: Resolver, items: Items, place: int) -> Unit | None:
         body, after = _operand(resolve, items, place + 1)
         return form("derivative", body, *by), after
     body, point = resolve.product(top[1:]), bracket_at(items, place + 1, ("(",))
-    if point and body.kind == "symbol" and len(set(by)) == 1 and point.children[0].kind not in ("list", "sum"):
-        if body.text not in resolve.notation.values or body.text in resolve.notation.functions:  # \frac{df}{dx}(a)
-            slope = form("slope", form("call", body, resolve(point.children[0])), text=str(len(by)))
-            return with_scripts(resolve, items[place + 1], slope), place + 2
+    is_value = body.text in resolve.notation.values - resolve.notation.functions
+    of_function = body.kind == "symbol" and not is_value and len(set(by)) == 1
+    if of_function and point and point.children[0].kind not in ("list", "sum"):  # \frac{df}{dx}(a)
+        slope = form("slope", form("call", body, resolve(point.children[0])), text=str(len(by)))
+        return with_scripts(resolve, items[place + 1], slope), place + 2
     return form("derivative", body, *by), place + 1
 
 

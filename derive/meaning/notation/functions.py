@@ -8,7 +8,17 @@ from derive.meaning.errors import NOT_EXACT, ReadingError
 from derive.meaning.forms import MINUS_ONE, ONE, TWO, form, is_bold, number, product
 from derive.meaning.notation.groups import arguments
 from derive.meaning.notation.laws import law_call
-from derive.meaning.notation.resolver import Items, Resolver, Unit, bracket_at, core, parts_of, unit_rule
+from derive.meaning.notation.resolver import (
+    Items,
+    Resolver,
+    Unit,
+    bracket_at,
+    core,
+    parts_of,
+    scripts_of,
+    separators_of,
+    unit_rule,
+)
 from derive.meaning.notation.scripts import expectation, with_scripts
 from derive.syntax import EMPTY, Node
 from derive.syntax import vocabulary as v
@@ -33,10 +43,6 @@ def _builtin(resolve: Resolver, word: str) -> str | None:
     return "variance" if word == r"\mathbb{V}" else "expect" if word in _EXPECTATIONS else None
 
 
-def _scripts(item: Node) -> tuple[Node, Node]:
-    return (item.children[1], item.children[2]) if item.kind == "scripted" else (EMPTY, EMPTY)
-
-
 @unit_rule
 def builtin_function(resolve: Resolver, items: Items, place: int) -> Unit | None:
     item = items[place]
@@ -46,10 +52,10 @@ def builtin_function(resolve: Resolver, items: Items, place: int) -> Unit | None
     bracket = bracket_at(items, place + 1)
     if word in ("E", r"\mathbf{E}", r"\mathcal{E}") and (not bracket or word in resolve.notation.bare):
         return None
-    below, above = _scripts(item)
+    below, above = scripts_of(item)
     if bracket and not _reaches_past_bracket(resolve, name, items, place + 1):
         inside = bracket.children[0]
-        parts, separators = arguments(resolve, inside), inside.text.split() if inside.kind == "list" else []
+        parts, separators = arguments(resolve, inside), separators_of(inside)
         value = _applied(resolve, name, parts, separators, below, above)
         return with_scripts(resolve, items[place + 1], value), place + 2
     operand, after = _bare_operand(resolve, name, items, place + 1)
@@ -58,7 +64,7 @@ def builtin_function(resolve: Resolver, items: Items, place: int) -> Unit | None
 
 def _reaches_past_bracket(resolve: Resolver, name: str, items: Items, place: int) -> bool:
     """`\\log (1 - p)^n` is the log of a power, but `\\log(x)^2` and `\\det(A)^{1/2}` are powers."""
-    above = _scripts(items[place])[1]
+    above = scripts_of(items[place])[1]
     if name == "log" and above:
         return (above != TWO) != resolve.option("power inside")
     if above and name in ("expect", "det", "variance"):
@@ -139,7 +145,7 @@ def call(resolve: Resolver, items: Items, place: int) -> Unit | None:
     if word in ("O", "o", r"\mathcal{O}") and word not in resolve.notation.values:
         raise ReadingError(f"it has a term {word}(·)", NOT_EXACT)
     parts = arguments(resolve, inside)
-    separators = inside.text.split() if inside.kind == "list" else []
+    separators = separators_of(inside)
     if len(separators) >= len(parts):  # dots took some of them
         separators = _separators_left(parts, parts_of(inside), separators)
     value = _called(resolve, items[place], parts, separators)
@@ -161,7 +167,7 @@ def _is_call(resolve: Resolver, item: Node, bracket: Node) -> bool:
         return word in notation.functions and (not notation.strict or bracket.text != "{")
     if inside.kind in ("list", "relation") or word.startswith((r"\operatorname", r"\mathcal", r"\mathbb")):
         return True
-    above = _scripts(item)[1]
+    above = scripts_of(item)[1]
     if bracket.text != "(" and word != r"\Gamma" and not (word.startswith(r"\mathrm") or word in _INDICATORS[:2]):
         return word in notation.functions and word not in notation.bare and bracket.text == "["
     if above.text in ("T", r"\top", r"\mathrm{T}") or word in ("e", "I", r"\mathrm{e}", r"\mathbf{I}"):
@@ -175,13 +181,19 @@ def _is_call(resolve: Resolver, item: Node, bracket: Node) -> bool:
         return not bare or word in notation.functions or word in _USUAL_FUNCTIONS or resolve.option("other calls")
     if notation.strict:
         return word in (r"\psi", r"\Phi", "O")
-    likely = word in notation.functions or word in _USUAL_FUNCTIONS or word in ("O", "o")
-    likely = likely or (
-        inside.kind not in ("sum", "signed", "frac") and not is_bold(word) and not above and word != r"\pi"
-    )
+    likely = not bare and _looks_like_call(word, inside, bool(above), notation.functions)
+    possible = not bare or word in notation.functions
+    return likely != (possible and resolve.option("other calls"))
+
+
+def _looks_like_call(word: str, inside: Node, raised: bool, functions: frozenset[str]) -> bool:
+    """For a letter before a bracket that holds more than a name."""
     if inside.kind == "sum" and inside.children[0] == ONE and word not in ("f", "g", "F"):
-        likely = False  # p(1 - p)
-    return (likely and not bare) != ((not bare or word in notation.functions) and resolve.option("other calls"))
+        return False  # p(1 - p)
+    if word in functions or word in _USUAL_FUNCTIONS or word in ("O", "o"):
+        return True
+    needs_brackets = inside.kind in ("sum", "signed", "frac")  # as a factor would
+    return not (needs_brackets or raised or is_bold(word) or word == r"\pi")
 
 
 def _called(resolve: Resolver, item: Node, parts: list[Node], separators: list[str]) -> Node:
@@ -194,7 +206,7 @@ def _called(resolve: Resolver, item: Node, parts: list[Node], separators: list[s
     special = _SPECIAL.get((word, len(parts))) if free and item.kind == "name" else None
     if special and set(separators) <= {","} and (special != "digamma" or not resolve.option("unknown psi")):
         return form("apply", *parts, text=special)
-    above = _scripts(item)[1]
+    above = scripts_of(item)[1]
     if above.kind == "number" or above.text == "-":
         function = resolve.single(item.with_children((*item.children[:2], EMPTY)))
         if above.kind == "number":

@@ -145,7 +145,7 @@ def _case(resolve: Resolver, row: Node) -> Node:
 def _without_words(node: Node) -> Node:
     if v.is_prose(node.text) or node.text == ".":
         if node.text.strip(".}")[6:].lower() not in ("", "if", "for", "when", "otherwise", "else"):
-            raise ReadingError(f"the words “{node.text[6:-1]}” stand inside it")
+            raise ReadingError(f"the words “{v.prose_of(node.text)}” stand inside it")
         return EMPTY
     if node.kind in ("product", "relation", "sum"):
         children = tuple(child for child in map(_without_words, node.children) if child or node.kind == "relation")

@@ -9,7 +9,7 @@ from functools import lru_cache
 from derive.meaning.errors import UNREADABLE, ReadingError
 from derive.meaning.forms import DOTS, ONE, form, product
 from derive.meaning.notation.ellipsis import contract
-from derive.syntax import Node, ParseError, parse
+from derive.syntax import EMPTY, Node, ParseError, parse
 from derive.syntax import vocabulary as v
 
 Items = Sequence[Node]
@@ -61,7 +61,7 @@ class Resolver:
         return spelled(self.words[node.start : node.end])
 
     def __call__(self, node: Node) -> Node:
-        return self.product(node.children if node.kind == "product" else (node,))
+        return self.product(items_of(node))
 
     def single(self, node: Node) -> Node:
         """One item, without regard to its neighbours."""
@@ -133,6 +133,19 @@ def bracket_at(items: Items, place: int, brackets: Sequence[str] = ("(", "[", r"
     if place < len(items) and (group := core(items[place])).kind == "group" and group.text in brackets:
         return group
     return None
+
+
+def scripts_of(item: Node) -> tuple[Node, Node]:
+    """The subscript and the superscript, each perhaps `EMPTY`."""
+    return (item.children[1], item.children[2]) if item.kind == "scripted" else (EMPTY, EMPTY)
+
+
+def items_of(node: Node) -> tuple[Node, ...]:
+    return node.children if node.kind == "product" else (node,)
+
+
+def separators_of(inside: Node) -> list[str]:
+    return inside.text.split() if inside.kind == "list" else []
 
 
 def parts_of(inside: Node) -> tuple[Node, ...]:

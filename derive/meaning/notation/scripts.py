@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from derive.meaning.errors import ReadingError
 from derive.meaning.forms import MINUS_ONE, PROBABILITY_LETTERS, form, is_bold, is_capital
-from derive.meaning.notation.resolver import Resolver, core, parts_of, reads
+from derive.meaning.notation.resolver import Resolver, core, items_of, parts_of, reads
 from derive.syntax import EMPTY, Node
 from derive.syntax import vocabulary as v
 
@@ -17,7 +17,7 @@ _TRANSPOSES = (r"\top", r"\mathrm{T}", r"\mathrm{t}", r"\mathbf{T}", "T")
 @reads("name")
 def name(_: Resolver, node: Node) -> Node:
     if v.is_prose(node.text):
-        raise ReadingError(f"the words “{node.text[6:-1]}” stand inside it")
+        raise ReadingError(f"the words “{v.prose_of(node.text)}” stand inside it")
     return Node("symbol", node.text, (), node.start, node.end)
 
 
@@ -53,22 +53,23 @@ def with_scripts(resolve: Resolver, item: Node, value: Node, names: bool = False
 
 def expectation(resolve: Resolver, body: Node, given: Sequence[Node], below: Node) -> Node:
     """Under a density that the subscript writes out, as in `E_{q(z)}`, it may also be read as its integral."""
-    if (
-        not given
-        and not resolve.notation.strict
-        and below.kind == "product"
-        and core(below.children[0]).text in PROBABILITY_LETTERS
-    ):
+    under_density = below.kind == "product" and core(below.children[0]).text in PROBABILITY_LETTERS
+    if under_density and not given and not resolve.notation.strict:
         density = resolve(below)
-        if density.kind == "call":
-            marks = density.text.split()
-            outcomes = density.children[1 : next((place + 2 for place, mark in enumerate(marks) if mark != ","), None)]
-            if all(outcome.kind == "symbol" for outcome in outcomes) and resolve.option("expectations as integrals"):
-                body = form("mul", density, body)
-                for outcome in outcomes:
-                    body = form("integral", outcome, EMPTY, EMPTY, body)
-                return body
+        outcomes = _outcomes(density)
+        if outcomes and resolve.option("expectations as integrals"):
+            body = form("mul", density, body)
+            for outcome in outcomes:
+                body = form("integral", outcome, EMPTY, EMPTY, body)
+            return body
     return form("expect", body, *given, text=resolve.written(below))
+
+
+def _outcomes(density: Node) -> tuple[Node, ...]:
+    """The arguments before the bar, if all are names."""
+    end = next((place + 2 for place, mark in enumerate(density.text.split()) if mark != ","), None)
+    outcomes = density.children[1:end] if density.kind == "call" else ()
+    return outcomes if all(outcome.kind == "symbol" for outcome in outcomes) else ()
 
 
 def evaluated(resolve: Resolver, body: Node, below: Node, above: Node) -> Node:
@@ -103,13 +104,8 @@ def _subscripted(resolve: Resolver, value: Node, below: Node, named: bool) -> No
         return form("norm", *value.children, text=resolve.written(below))
     parts = indices(resolve, below, "sub")
     if named:
-        return Node(
-            "symbol",
-            value.text,
-            (*parts, *value.children)
-            if value.children and value.children[0].kind == "sup"
-            else (*value.children, *parts),
-        )
+        scripts = sorted((*value.children, *parts), key=lambda script: script.kind == "sup")
+        return Node("symbol", value.text, tuple(scripts))
     if value.kind == "number" and value.text in ("0", "1"):
         return Node("symbol", rf"\mathbf{{{value.text}}}", parts)
     return form("entry", value, *parts)
@@ -119,7 +115,7 @@ def indices(resolve: Resolver, script: Node, kind: str) -> tuple[Node, ...]:
     """`ij`, `i,j` and `12` are two indices each; `n+1` is one."""
     found = []
     for part in parts_of(script):
-        pieces = part.children if part.kind == "product" else (part,)
+        pieces = items_of(part)
         if any(piece.kind == "group" or piece.text in ("/", r"\times") for piece in pieces):
             pieces = (part,)
         for piece in pieces:
@@ -134,19 +130,19 @@ def indices(resolve: Resolver, script: Node, kind: str) -> tuple[Node, ...]:
 
 
 def _superscripted(resolve: Resolver, value: Node, above: Node, named: bool) -> Node:
-    if _is_transpose(resolve, above, value):
+    if _is_transpose(above, value):
         return form("transpose", value, text=above.text * (above.text == "T"))
-    if above.kind == "signed" and above.text == "-" and _is_transpose(resolve, above.children[0], value):
+    if above.kind == "signed" and above.text == "-" and _is_transpose(above.children[0], value):
         return form("transpose", form("pow", value, MINUS_ONE), text="T" * (above.children[0].text == "T"))
     if above.text == r"\prime":
         return _primed(resolve, value, named)
     if named and value.text not in ("e", r"\mathrm{e}") and _is_index(above):
         parts = indices(resolve, above.children[0], "sup")
         return Node("symbol", value.text, (*value.children, *parts), value.start, value.end)
-    pieces = above.children if above.kind == "product" else (above,)
+    pieces = items_of(above)
     if named and len(pieces) == 2 and _is_index(pieces[0]) and value.text != "e":  # x^{(i)T}
         return _superscripted(resolve, _superscripted(resolve, value, pieces[0], named), pieces[1], False)
-    if named and any(map(_is_label, pieces if above.kind == "product" and len(pieces) == 2 else (above,))):
+    if named and any(map(_is_label, pieces)) and len(pieces) <= 2:
         label = next(filter(_is_label, pieces))
         value = Node("symbol", f"{value.text}^{{{label.text}}}", value.children, value.start, value.end)
         rest = [piece for piece in pieces if piece is not label]
@@ -154,7 +150,7 @@ def _superscripted(resolve: Resolver, value: Node, above: Node, named: bool) -> 
     return form("pow", value, resolve(above))
 
 
-def _is_transpose(resolve: Resolver, above: Node, base: Node) -> bool:
+def _is_transpose(above: Node, base: Node) -> bool:
     if above.text != "T":
         return above.text in _TRANSPOSES and not above.children
     # T may be a number, as in \gamma^T. Where it is declared, `building` takes a scalar's transpose for a power.
