@@ -31,8 +31,9 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
         return False
     if _calls(after[slip.side]) < _calls(before[slip.side]):
         return False  # a function is not a factor, to be dropped or swapped for one
-    if before[slip.side].kind == "symbol":
-        return False  # some other name always equals the other side
+    other = before[1 - slip.side]
+    if before[slip.side].kind == "symbol" or (other.kind == "symbol" and other in operands(after[slip.side])):
+        return False  # some name always equals the other side, and any name equals itself
     alike = after[0].kind == after[1].kind and alpha_equal(*fixed.claim.relation.children)
     if alike and not fixed.builder.used and fixed.recipe.mode == "direct":
         return False

@@ -112,7 +112,7 @@ def _judge_declared(link: Link, reading: Reading, others: Iterator[Reading | Unr
         ):
             if link.scope.strict or other.narrowed:
                 return Answer("unchecked", errors.AMBIGUOUS, "brackets would settle it")
-            return _answer(link, other, second)
+            return _answer(link, other, replace(second, verdict="tested") if "rounded" in other.recipe.options else second)
     return replace(_answer(link, reading, judgement), fixes=mend(link, reading))
 
 
@@ -158,8 +158,8 @@ def _has(term: Relation | Integral, *kinds: type) -> bool:
 
 
 def _effort(reading: Reading, outcome: Outcome) -> str:
-    if reading.builder.formal:
-        return "none"  # a proof for finite sums is not yet one for the integrals
+    if reading.builder.formal or "rounded" in reading.recipe.options:
+        return "none"  # a proof for finite sums is not yet one for the integrals, nor is agreement in a few digits
     relation = reading.claim.relation
     return (
         "full"

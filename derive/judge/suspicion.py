@@ -25,9 +25,8 @@ _WORK_IN_DOUBT = 60_000
 
 def mend(link: Link, reading: Reading) -> tuple[Slip, ...]:
     """Fixes for a relation that is known to be false."""
-    return find_fixes(
-        link, reading.recipe, reading, (*_LIKELY, slips.BOLD, slips.BOLDEST), _WHEN_FALSE, known_false=True
-    )
+    tiers = (slips.STRICTNESS, *_LIKELY, *slips.BOLD)
+    return find_fixes(link, reading.recipe, reading, tiers, _WHEN_FALSE, known_false=True)
 
 
 def mend_unread(link: Link, unread: Unread) -> tuple[Slip, ...]:
@@ -36,7 +35,7 @@ def mend_unread(link: Link, unread: Unread) -> tuple[Slip, ...]:
     if unread.error.reason == UNREADABLE:
         return find_fixes(link, declared, None, (slips.BRACKETS,), _IN_DOUBT, known_false=True)
     if unread.error.ill_formed:
-        return find_fixes(link, declared, None, (*_LIKELY[2:], slips.BOLD), _WHEN_FALSE, known_false=True)
+        return find_fixes(link, declared, None, (*_LIKELY[2:], slips.BOLD[0]), _WHEN_FALSE, known_false=True)
     if not all(found.fresh for found in unread.recipe.unfolded) or unread.recipe.mode != "direct":
         return ()
     # The prose may have given these letters their shapes for another purpose.

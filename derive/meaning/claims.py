@@ -13,7 +13,7 @@ from derive.meaning.building.shapes import fit
 from derive.meaning.building.variables import whole_number
 from derive.meaning.directives import defining
 from derive.meaning.errors import NEEDS_CONTEXT, NOT_EXACT, ReadingError
-from derive.meaning.forms import form, letters_in, operands, root_symbol, symbol
+from derive.meaning.forms import form, free_letters, letters_in, operands, root_symbol, symbol
 from derive.meaning.links import Link
 from derive.meaning.notation import Notation, resolve
 from derive.meaning.scope import Definition
@@ -47,6 +47,8 @@ def sides_of(link: Link, notation: Notation) -> tuple[Node, Node]:
 
 def repeats_statement(link: Link, options: frozenset[str], used: Iterable[Definition]) -> bool:
     """Whether the link says just what an earlier statement did. Saying a thing twice is no evidence for it."""
+    if link.premise in ((link.left, link.right), (link.right, link.left)):
+        return True
     left, right = sides_of(link, link.notation(options))
     said = [(left, right), (right, left), *((made.head, made.value) for made in (defining(left, right),) if made)]
     return any((found.head, found.value) in said for found in used if not found.firm and not found.convention)
@@ -73,7 +75,7 @@ def _relation(build: Builder, link: Link, left: Node, right: Node) -> Relation:
         return _up_to_constant(build, link, left, right, ratio=True)
     if not build.strict and not (letters_in(left) | letters_in(right)).isdisjoint(_CONSTANTS):
         return _up_to_constant(build, link, _without_constant(left), _without_constant(right), ratio=False)
-    if left.kind == "integral" and not left.children[1] and left.children[0] in set(operands(right)):
+    if left.kind == "integral" and not left.children[1] and left.children[0].text in free_letters(right):
         build.notes["an integral without limits is an antiderivative"] = None
         left, right = left.children[3], form("derivative", right, left.children[0])
     relation = Relation(COMPARISONS.get(link.sign, "="), *fit(build, (left, right)))

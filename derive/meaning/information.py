@@ -20,7 +20,7 @@ def information_measures(parts: Sequence[Node]) -> Iterator[Definition]:
         letter = re.sub(r"\\math\w+\{(.)\}", r"\1", name_of(function))
         binder = "integral" if continuous or letter == "h" and function.text != "h" else "sum"
         if _DIVERGENCES.fullmatch(name_of(function)) and call.text == r"\|":
-            value, name = _divergence(*arguments, binder), "the Kullback-Leibler divergence"
+            value, name = _divergence(arguments[0], arguments[-1], binder), "the Kullback-Leibler divergence"
         elif not all(
             is_plain(part) and part.text.isupper() and part.text not in _DENSITY_LETTERS for part in arguments
         ):

@@ -119,7 +119,7 @@ def _usable(scope: Scope, chain: Chain, restated: Node | None, referred: set[int
 def _equation_above(chain: Chain) -> Chain | None:
     """The chain before this one, if this may be a step from it."""
     above, statement = chain.previous, chain.statement
-    if above is None or statement.chain.aside or statement.boundary or not _ends(above):
+    if above is None or above.skipped or statement.chain.aside or statement.boundary or not _ends(above):
         return None
     if not statement.formula.display and statement.chain.lead not in v.IMPLICATIONS:
         return None

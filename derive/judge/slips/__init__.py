@@ -32,6 +32,10 @@ FACTORS: tuple[Kind, ...] = (
     numbers.off_by_one,
 )
 # These make too many false relations true to be evidence of a slip. They only mend one that is known to be false.
-BOLD: tuple[Kind, ...] = (signs.relation, numbers.limit, terms.stray, terms.wrapped, factors.any_name, names.any_value)
-BOLDEST: tuple[Kind, ...] = (terms.missing,)
+BOLD: tuple[tuple[Kind, ...], ...] = (
+    (numbers.limit, terms.stray, terms.wrapped, factors.any_name, names.any_value),
+    (terms.missing,),
+    (signs.wrong_way, signs.only_a_bound),
+)
+STRICTNESS: tuple[Kind, ...] = (signs.too_strict,)
 BRACKETS: tuple[Kind, ...] = (brackets.unmatched,)

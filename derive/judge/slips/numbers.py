@@ -20,9 +20,9 @@ def digit(side: Side) -> Iterator[Slip]:
     }
     for node in side.tree.walk():
         if node.kind == "number" and node.start not in scripts:
-            for text in _near(node.text.removesuffix("...")):
-                dots = (r"\dots",) * node.text.endswith("...")
-                yield side.replace(node, f"change {node.text} to {text}", *text, *dots)
+            digits = node.text.removesuffix("...")
+            written = Node("number", digits, (), node.start, node.start + len(digits))
+            yield from (side.replace(written, f"change {digits} to {text}", *text) for text in _near(digits))
 
 
 def _near(text: str) -> list[str]:

@@ -2,19 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from derive.judge.answers import SIGN, Slip, Splice
 from derive.judge.slips.sides import Side
 from derive.meaning.notation.resolver import core
 
-_COMPARISONS = {
-    ">": (r"\ge", "<"),
-    "<": (r"\le", ">"),
-    r"\ge": (r"\le",),
-    r"\le": (r"\ge",),
-    "=": (">", "<", r"\ge", r"\le"),
-}
+_WEAKER = {">": (r"\ge",), "<": (r"\le",)}
+_REVERSED = {">": ("<",), "<": (">",), r"\ge": (r"\le",), r"\le": (r"\ge",)}
+_BOUNDS = {"=": (">", "<", r"\ge", r"\le")}
 
 
 def flipped(side: Side) -> Iterator[Slip]:
@@ -51,6 +47,18 @@ def missing(side: Side) -> Iterator[Slip]:
                 yield from (side.edit(item.start, end, f"put {sign} between the two", sign) for sign in "+-")
 
 
-def relation(side: Side) -> Iterator[Slip]:
-    for sign in _COMPARISONS.get(side.sign, ()) if side.number else ():
+def _compared(side: Side, others: Mapping[str, tuple[str, ...]]) -> Iterator[Slip]:
+    for sign in others.get(side.sign, ()):
         yield Slip(SIGN, f"change {side.sign} to {sign}", (Splice(0, 1, (sign,)),))
+
+
+def too_strict(side: Side) -> Iterator[Slip]:
+    return _compared(side, _WEAKER)
+
+
+def wrong_way(side: Side) -> Iterator[Slip]:
+    return _compared(side, _REVERSED)
+
+
+def only_a_bound(side: Side) -> Iterator[Slip]:
+    return _compared(side, _BOUNDS)

@@ -57,7 +57,8 @@ def number(build: Builder, node: Node) -> Term:
     if digits != node.text:
         slack = 0 if build.strict else last_place / 2  # notes may round the last digit before the dots
         return Rounded(value + (last_place - slack) / 2, (last_place + slack) / 2, digits + r"\ldots")
-    if "." in digits and not build.strict and build.option("rounded"):
+    measured = node in build.sides or len(digits.strip("0.")) > 1  # an input such as 0.5 or 0.001 is exact
+    if "." in digits and measured and not build.strict and build.option("rounded"):
         build.notes["decimals are rounded"] = None
         cut_off = last_place / 4 * (node in build.sides)  # a result may also be cut off after its last digit
         return Rounded(value + cut_off, last_place / 2 + cut_off, digits)

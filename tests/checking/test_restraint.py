@@ -1,0 +1,55 @@
+"""Correct notes that look wrong. None of them may raise an alarm."""
+
+import pytest
+
+from derive.meaning import errors
+from tests.checking.notes import alarms, last, rows
+
+CORRECT = {
+    "sides that look alike": r"$$p(z \mid w, D) = p(z \mid w)$$",
+    "two families": r"$$\sum_{i=1}^d s_{ii} = \sum_{i=1}^d \lambda_i$$",
+    "an even function": "$$g(-t) = g(t)$$",
+    "a sum of a constant": r"Take $c_i$ too. $$\sum_{i=1}^n c = n c$$",
+    "free and bound": r"$$F(t) = \int_0^t g(t) \, dt$$",
+    "an update": r"$$w \leftarrow w - \eta g$$ $$t := t + 1$$",
+    "an approximation": r"$$e^h \approx 1 + h$$ $$e^h = 1 + h + O(h^2)$$",
+    "a letter used afresh": "$$y = a + 2b$$ Now consider $$y = a - 2b$$",
+    "a letter in a new section": "$$y = a + 2b$$\n\n# Next\n\n$$y = a - 2b$$",
+    "two roots": r"$$t = m - s \quad \text{and} \quad t = m + s$$",
+    "an equation to solve": "$$t^2 + 2t = 3$$",
+    "a circle": "$$u^2 + v^2 = 1$$",
+    "a stationary point": r"$$\frac{\partial L}{\partial w} = 2w - 2c = 0$$",
+    "an abbreviation in words": r"Write $m$ for the mean of $y$. $$2 E[y] + c = 2m + c$$",
+    "two names for one thing": r"Here $k$ and $n$ agree. $$\frac{a + b}{k} = \frac{a}{n} + \frac{b}{n}$$",
+    "a case of the absolute value": r"If $t < 0$, $$\frac{d}{dt} |t| = -1$$",
+    "a contradiction": "This would give $$1 = 0$$",
+    "an inequality with a hidden condition": r"$$t^2 \le t$$",
+    "a rate that must be positive": r"$$\int_0^\infty e^{-rt} dt = \frac{1}{r}$$",
+    "a bracket across inline formulas": "We have $a = (b + c$ plus a rest$)$.",
+    "a plus that leads to the next display": "$$y = a + b +$$\n\n$$c + d$$",
+    "an index from the left side": r"$$t_j = \sum_{i=1}^n m_j$$",
+    "a chain rule": r"$$\frac{\partial f}{\partial b} = \frac{\partial f}{\partial u} \frac{\partial u}{\partial b}$$",
+    "a vector given new values": r"$$\mathbf{w} = [1, 2]^\top$$ Later, $$\mathbf{w} = [1, 2, 3]^\top$$",
+    "a constant absorbed": rows(r"g(t) &= -\log s - t^2/s + \text{const}", r"&= -t^2/s + \text{const}"),
+}
+
+
+@pytest.mark.parametrize("text", CORRECT.values(), ids=CORRECT)
+def test_no_alarm(text):
+    assert alarms(text) == []
+
+
+def test_a_missing_condition_comes_with_the_directive_that_states_it():
+    found = last(r"$$\sqrt{c^2 d} = c \sqrt{d}$$")
+    assert (found.verdict, found.reason) == ("unchecked", errors.NEEDS_CONDITION)
+    assert last(f"<!-- derive: {found.hint} -->\n" + r"$$\sqrt{c^2 d} = c \sqrt{d}$$").verdict == "proved"
+
+
+def test_skip_covers_the_next_formula_only():
+    wrong = "$$(a + b)^2 = a^2 - 2ab + b^2$$\n\n"
+    assert [found.line for found in alarms("<!-- derive: skip -->\n" + wrong + wrong)] == [4]
+
+
+def test_an_unreadable_formula_does_not_stop_the_next():
+    text = r"$$a \frobnicate b = c + 1$$" + "\n\n$$(a + 1)^2 = a^2 + 3a + 1$$"
+    assert [found.line for found in alarms(text)] == [3]

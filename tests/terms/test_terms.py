@@ -1,0 +1,77 @@
+import pickle
+
+import pytest
+
+from derive.meaning import read_term
+from derive.terms import (
+    ONE,
+    At,
+    Derivative,
+    ShapeError,
+    Sum,
+    Var,
+    add,
+    alpha_equal,
+    index,
+    mul,
+    power,
+    size,
+    substitute,
+    to_latex,
+    transpose,
+    variables,
+)
+
+m, n, i, j, t = size("m"), size("n"), index("i"), index("j"), Var("t")
+A, x = Var("A", (m, n)), Var("x", (n, ONE))
+
+
+def test_constructors_check_shapes():
+    assert mul(A, x).shape == (m, ONE)
+    with pytest.raises(ShapeError, match="cannot multiply"):
+        mul(transpose(A), x)
+
+
+def test_an_inner_product_among_matrices_is_a_scalar_factor():
+    assert mul(transpose(x), x, A).shape == (m, n)
+
+
+def test_substitution_does_not_capture():
+    total = substitute(Sum(i, mul(i, j), ONE, n), {j: i})
+    assert i in total.free
+    assert not alpha_equal(total, Sum(i, mul(i, i), ONE, n))
+
+
+def test_bound_names_do_not_matter():
+    assert alpha_equal(Sum(i, power(i, 2), ONE, n), Sum(j, power(j, 2), ONE, n))
+
+
+def test_a_derivative_is_taken_before_its_variable_gets_a_value():
+    assert isinstance(substitute(Derivative(power(t, 2), t), {t: add(t, ONE)}), At)
+
+
+def test_sizes_come_before_what_they_measure():
+    assert variables(mul(A, x)) == [m, n, A, x]
+
+
+def test_a_term_survives_pickling():
+    assert pickle.loads(pickle.dumps(mul(A, x))) == mul(A, x)
+
+
+GIVEN = [r"let s, t \in \mathbb{R}", r"let A \in \mathbb{R}^{n \times n}", r"let z_k \in \mathbb{R}^n for k = 1..K"]
+
+
+@pytest.mark.parametrize(
+    "latex",
+    [
+        r"s - (t - 1) \cdot 2",
+        r"\left( \sum_{k=1}^K z_k \right)^\top A^{-1} z_1",
+        r"\frac{\partial}{\partial t} \log(1 + e^{st})",
+        r"\int_0^s (-t)^3 \, dt",
+        r"\det(A) \operatorname{tr}(A^\top A) + \| z_1 \|^2",
+        r"\mathcal{N}(s; t, 2)",
+    ],
+)
+def test_printed_terms_read_back(latex):
+    term = read_term(latex, GIVEN)
+    assert alpha_equal(read_term(to_latex(term), GIVEN), term)
