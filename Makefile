@@ -5,10 +5,11 @@ BIN := .venv/bin
 
 # The example holds planted mistakes, so status 1 (an alarm) is the expected end.
 demo: .venv/installed
+	$(BIN)/derive report -o reports
 	$(BIN)/derive check examples/notes.md || test $$? -eq 1
 
 test: .venv/installed
-	$(BIN)/python -m pytest -q -n 2
+	$(BIN)/python -m pytest -q -n auto --maxprocesses 4
 
 lint: .venv/installed
 	$(BIN)/ruff check .
