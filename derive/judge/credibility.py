@@ -8,7 +8,7 @@ from derive.meaning.forms import INDEX_LETTERS, ONE, form, free_letters, key_of,
 from derive.meaning.links import Link
 from derive.meaning.readings import Reading
 from derive.syntax import Node
-from derive.terms import Call, Term, alpha_equal, variables
+from derive.terms import Call, Covariance, Expect, Term, Var, alpha_equal, variables
 
 
 def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixed: Reading, known_false: bool) -> bool:
@@ -32,15 +32,31 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
     if _calls(after[slip.side]) < _calls(before[slip.side]):
         return False  # a function is not a factor, to be dropped or swapped for one
     other = before[1 - slip.side]
-    if before[slip.side].kind == "symbol" or (other.kind == "symbol" and other in operands(after[slip.side])):
+    brought_in = other in operands(after[slip.side]) and other not in operands(before[slip.side])
+    if before[slip.side].kind == "symbol" or (other.kind == "symbol" and brought_in):
         return False  # some name always equals the other side, and any name equals itself
     alike = after[0].kind == after[1].kind and alpha_equal(*fixed.claim.relation.children)
     if alike and not fixed.builder.used and fixed.recipe.mode == "direct":
         return False
     if base is None:
         return True
+    if "narrow sums" in fixed.builder.consulted - base.builder.consulted:
+        return False  # the edit brought an index into a term that the sum does not reach
     unfolded = ([_names(side) for side in reading.claim.relation.children] for reading in (base, fixed))
-    return not _renames(link, *unfolded) and not _random_names(fixed) < _random_names(base)
+    if _renames(link, *unfolded) or _random_names(fixed) < _random_names(base):
+        return False
+    scalars = {variable.name for variable in base.claim.variables if not variable.dims}
+    reshaped = any(variable.dims and variable.name in scalars for variable in fixed.claim.variables)
+    return not reshaped and _idle_expectations(fixed) <= _idle_expectations(base)
+
+
+def _idle_expectations(reading: Reading) -> int:
+    def is_random(term: Term) -> bool:
+        if isinstance(term, Var):
+            return term.law is not None
+        return not isinstance(term, Expect | Covariance) and any(map(is_random, term.children))
+
+    return sum(isinstance(part, Expect) and not is_random(part.body) for part in reading.claim.relation.walk())
 
 
 def _written(side: Node) -> set[str]:
@@ -70,6 +86,7 @@ def _pointless(side: Node) -> int:
         children = part.children
         if part.kind == "add":
             count += sum(form("neg", term) in children or term.text == "0" for term in children)
+            count += sum(term.kind == "symbol" and children.count(term) > 1 for term in children)
         elif part.kind == "set":
             count += len(children) - len(set(children))
         elif part.kind == "neg":

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from derive.evaluate import Outcome, screen, search
 from derive.judge.answers import Answer, Slip, Splice
-from derive.judge.cost import cost
+from derive.judge.cost import work_of
 from derive.judge.credibility import lonely_names
 from derive.judge.fixing import with_slip
 from derive.judge.planning import Question
@@ -36,7 +36,7 @@ from derive.terms import (
 
 _OPPOSITES = {"<": ">=", ">": "<=", "<=": ">", ">=": "<"}
 _INEXACT = (r"\approx", r"\propto")
-_WORK_ON_GUESSES, _WORK_OF_READING = 16_000, 500
+_WORK_ON_GUESSES = 16_000
 _NEARLY_EVERYWHERE = 0.7  # a slip fails at this share of the points or more; an unstated condition at fewer
 
 
@@ -70,12 +70,13 @@ def _decide(link: Link) -> Answer:
     failures, spent = _Failures(), 0
     remaining = (found for found in readings(link) if not _is_vacuous(found))
     for reading in remaining:
+        spent += work_of(link, reading)
+        if failures and spent > _WORK_ON_GUESSES:
+            break
         if isinstance(reading, Unread):
             failures.unread.append(reading)
         elif not failures and reading.firm and _is_claim(link, reading):
             return _judge_declared(link, reading, remaining)
-        elif (spent := spent + cost(reading.claim) + _WORK_OF_READING) > _WORK_ON_GUESSES and failures:
-            break
         elif found := _try_guess(link, reading, failures):
             # A row that agrees with an earlier statement may still not follow from the row above it.
             doubtful = link.premise_is_near and found.definitions and found.mode == "direct" and not link.defines
@@ -112,7 +113,9 @@ def _judge_declared(link: Link, reading: Reading, others: Iterator[Reading | Unr
         ):
             if link.scope.strict or other.narrowed:
                 return Answer("unchecked", errors.AMBIGUOUS, "brackets would settle it")
-            return _answer(link, other, replace(second, verdict="tested") if "rounded" in other.recipe.options else second)
+            return _answer(
+                link, other, replace(second, verdict="tested") if "rounded" in other.recipe.options else second
+            )
     return replace(_answer(link, reading, judgement), fixes=mend(link, reading))
 
 

@@ -8,74 +8,68 @@ from dataclasses import replace
 
 from derive.judge import slips
 from derive.judge.answers import Slip
-from derive.judge.cost import cost
 from derive.judge.credibility import lonely_names
-from derive.judge.fixing import Tier, find_fixes
+from derive.judge.fixing import FixSearch, Tier
 from derive.meaning.errors import UNREADABLE, ReadingError
 from derive.meaning.links import Link
 from derive.meaning.readings import Reading, Recipe, Unread, read
 from derive.terms import Apply, Cases, Integral, Law, Limit, Num, Pow, Term
 
-_LIKELY = (slips.TYPING, slips.OPERATORS, slips.SCRIPTS, slips.NAMES, slips.REPEATS, slips.FACTORS)
-# How many edits of one tier are tried, for a relation known to be false and for one that may only lean on context.
-_WHEN_FALSE, _IN_DOUBT = 300, 60
-_WITHOUT_SHAPES = 16  # each such edit has its shapes inferred anew
-_WORK_IN_DOUBT = 60_000
+_LIKELY = (slips.KEYSTROKES + slips.MINUS, slips.OPERATORS, slips.SCRIPTS, slips.NAMES, slips.REPEATS, slips.FACTORS)
+# The work allowed, for a relation that is known to be false and for one that may only lean on its context.
+_WORK_WHEN_FALSE, _WORK_IN_DOUBT = 4_000_000, 50_000
 
 
 def mend(link: Link, reading: Reading) -> tuple[Slip, ...]:
     """Fixes for a relation that is known to be false."""
-    tiers = (slips.STRICTNESS, *_LIKELY, *slips.BOLD)
-    return find_fixes(link, reading.recipe, reading, tiers, _WHEN_FALSE, known_false=True)
+    tiers = (slips.STRICTNESS, *_LIKELY, (*slips.STRANGERS, *slips.BOLD[0]), *slips.BOLD[1:])
+    return FixSearch(link, _WORK_WHEN_FALSE, known_false=True).find(reading.recipe, reading, tiers)
 
 
 def mend_unread(link: Link, unread: Unread) -> tuple[Slip, ...]:
     """Fixes for a relation that has no reading."""
     declared = Recipe(tuple(found for found in link.scope.definitions if found.firm))
     if unread.error.reason == UNREADABLE:
-        return find_fixes(link, declared, None, (slips.BRACKETS,), _IN_DOUBT, known_false=True)
+        return FixSearch(link, 2 * _WORK_IN_DOUBT, known_false=True).find(declared, None, (slips.BRACKETS,))
     if unread.error.ill_formed:
-        return find_fixes(link, declared, None, (*_LIKELY[2:], slips.BOLD[0]), _WHEN_FALSE, known_false=True)
-    if not all(found.fresh for found in unread.recipe.unfolded) or unread.recipe.mode != "direct":
+        return FixSearch(link, _WORK_WHEN_FALSE, known_false=True).find(declared, None, (*_LIKELY[2:], slips.BOLD[0]))
+    recipe = unread.recipe
+    if not all(found.fresh for found in recipe.unfolded) or recipe.mode != "direct":
         return ()
     # The prose may have given these letters their shapes for another purpose.
-    recipes = [unread.recipe]
-    if any(found.dims and not found.firm for found in link.scope.declarations):
-        recipes.append(replace(unread.recipe, options=unread.recipe.options | {"no prose"}))
-    searches = (find_fixes(link, recipe, None, slips.SHAPES, _WITHOUT_SHAPES, known_false=False) for recipe in recipes)
-    return next(filter(None, searches), ())
+    recipe = replace(recipe, options=recipe.options | {"no prose"})
+    return FixSearch(link, _WORK_IN_DOUBT // 2, known_false=False).find(recipe, None, slips.SHAPES)
 
 
 def find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, tuple[Slip, ...]]:
     """A failed reading that one edit makes hold. The more names stand on one side only, the fewer edits could."""
     usable = [(len(lonely_names(reading)), reading) for reading in failed if _may_alarm(link, reading)]
-    usable.sort(key=lambda entry: entry[0])
-    for rank, (distance, plain) in enumerate(usable[: 3 if link.display else 1]):
-        if distance > 2 or distance > usable[0][0] + 1:
-            break
-        base = _with_positive_names(link, plain)
-        budget = min(_IN_DOUBT, _WORK_IN_DOUBT // cost(base.claim))
-        if fixes := find_fixes(link, base.recipe, base, _tiers(link, base, rank, distance), budget, known_false=False):
+    usable.sort(key=lambda entry: (entry[0], sum(found.head.kind != "symbol" for found in entry[1].builder.used)))
+    near = [entry for entry in usable[: 3 if link.display else 1] if entry[0] <= min(2, usable[0][0] + 1)]
+    self_contained = any(not distance and not reading.builder.used for distance, reading in near)
+    search = FixSearch(link, _WORK_IN_DOUBT * (3 if self_contained else 1), known_false=False)
+    for rank, (distance, reading) in enumerate(near):
+        base = _with_positive_names(link, reading)
+        tiers = (slips.KEYSTROKES, *(_rarer(link, base, distance) if rank == 0 else ()))
+        if fixes := search.find(base.recipe, base, tiers):
             return base, fixes
+        if search.work <= 0:
+            break
     return None, ()
 
 
-def _tiers(link: Link, base: Reading, rank: int, distance: int) -> Sequence[Tier]:
-    integrates = any(isinstance(part, Integral) for part in base.claim.relation.walk())
-    if rank > (link.first and not distance):
-        return (slips.KEYSTROKES,)
-    if integrates or base.builder.up_to_constant:
-        return _LIKELY[:1]
-    tiers: Sequence[Tier]
-    if distance == 0:
-        tiers = _LIKELY if link.display else _LIKELY[:3]
-    elif distance == 1:
-        tiers = _LIKELY[:4] if link.display else _LIKELY[:1]
-    else:
-        stranger = not lonely_names(base).isdisjoint(link.scope.strangers)
-        tiers = (slips.KEYSTROKES, slips.NAMES if stranger else slips.CALLS)
-    # Given the equation above, one name can often stand for another.
-    return [tier for tier in tiers if base.recipe.mode == "direct" or tier not in (slips.NAMES, slips.CALLS)]
+def _rarer(link: Link, base: Reading, distance: int) -> Sequence[Tier]:
+    tiers: list[Tier] = [slips.MINUS] if distance < 2 else []
+    if base.builder.up_to_constant or any(isinstance(part, Integral) for part in base.claim.relation.walk()):
+        return tiers
+    direct = base.recipe.mode == "direct"  # given the equation above, one name can often stand for another
+    if direct and not lonely_names(base).isdisjoint(link.scope.strangers):
+        tiers.append(slips.STRANGERS)
+    if distance == 0 or (distance == 1 and link.display):
+        tiers += [slips.OPERATORS, slips.SCRIPTS]
+    if link.display and distance == 0:
+        tiers += [slips.REPEATS, slips.FACTORS]
+    return tiers + [slips.NAMES] * (link.display and direct and distance < 2)
 
 
 def _may_alarm(link: Link, reading: Reading) -> bool:
@@ -96,7 +90,7 @@ def _with_positive_names(link: Link, reading: Reading) -> Reading:
     """Authors who take roots or integrate mean positive numbers, and a fix may hold only for those."""
     if any(map(_minds_signs, reading.claim.relation.walk())):
         with suppress(ReadingError):
-            return read(link, replace(reading.recipe, options=reading.recipe.options | {"positive"}))
+            return read(link, replace(reading.recipe, options=reading.recipe.options | {"positive"}), reading)
     return reading
 
 

@@ -10,6 +10,21 @@ _MODES = {
     "backward": "it solves the equation above",
     "facts": "the earlier equations that it uses hold",
 }
+# The less likely ways to read a notation.
+_OPTIONS = {
+    "power inside": "a power after a function's bracket belongs to its argument",
+    "wide functions": "a function without brackets takes all the factors after it",
+    "narrow functions": "a function without brackets takes one factor",
+    "narrow products": "a product sign leaves out the factors that lack its index",
+    "narrow sums": "a sum ends at the next sign",
+    "narrow derivatives": "a derivative reaches over other factors than is usual",
+    "long denominator": "a slash divides by all the factors after it",
+    "other calls": "a letter before a bracket is a factor where it looks like a function, or the reverse",
+    "primes": "a prime is a transpose",
+    "whole space": "an integral without limits runs over the whole space",
+    "constant bodies": "what does not show the variable of a derivative does not depend on it",
+    "no prose": "what the prose says of these letters is meant for others",
+}
 _DOMAINS = {
     REALS: "real",
     POSITIVE: "positive",
@@ -31,6 +46,7 @@ def assumed(claim: Claim, builder: Builder, mode: str) -> tuple[str, ...]:
     found += [definition.convention for definition in builder.used if definition.convention]
     stated = any(not definition.firm and not definition.convention for definition in builder.used)
     found += ["the earlier statements that it uses hold"] * stated
+    found += [words for option, words in _OPTIONS.items() if option in builder.options]
     found += builder.notes
     found += ["its integrals and series converge"] * builder.formal
     found += [_MODES[mode]] if mode in _MODES else []

@@ -133,6 +133,7 @@ class Reader:
             view = replace(view, section=number, last_section=view.section, topics=())
         nearby = statement.before + statement.after
         topics = [topic for topic, words in _TOPICS.items() if topic in view.topics or words.search(nearby)]
+        topics += ["matrices"] * ("matri" in (statement.before[-200:] + statement.after[:200]).lower())
         horizon = number if view.strict else statement.horizon
         self._view = replace(view, number=number, horizon=horizon, topics=tuple(topics))
         if statement.boundary or statement.chain.aside or lead == "and" or _AFRESH.search(f"{statement.before} {lead}"):

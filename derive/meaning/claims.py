@@ -13,7 +13,7 @@ from derive.meaning.building.shapes import fit
 from derive.meaning.building.variables import whole_number
 from derive.meaning.directives import defining
 from derive.meaning.errors import NEEDS_CONTEXT, NOT_EXACT, ReadingError
-from derive.meaning.forms import form, free_letters, letters_in, operands, root_symbol, symbol
+from derive.meaning.forms import form, free_letters, is_capital, letters_in, operands, root_symbol, symbol
 from derive.meaning.links import Link
 from derive.meaning.notation import Notation, resolve
 from derive.meaning.scope import Definition
@@ -56,6 +56,8 @@ def repeats_statement(link: Link, options: frozenset[str], used: Iterable[Defini
 
 def make_claim(build: Builder, link: Link, notation: Notation, mode: str) -> Claim:
     build.sides = left, right = sides_of(link, notation)
+    if "matrices" in link.scope.topics and _multiplies_capitals(form("row", left, right)):
+        build.guesses.learn("matrices")
     relation = _relation(build, link, left, right)
     assumptions = [comparison(build, found) for found in link.scope.assumptions]
     if mode == "facts":
@@ -68,6 +70,12 @@ def make_claim(build: Builder, link: Link, notation: Notation, mode: str) -> Cla
         assumptions += [given] if given else []
     _name_size(build, relation)
     return Claim(relation, _relevant(assumptions, relation))
+
+
+def _multiplies_capitals(both: Node) -> bool:
+    parts = list(operands(both))
+    capitals = {part for part in parts if part.kind == "symbol" and is_capital(part.text)}
+    return len(capitals) > 1 and all(part.kind not in ("expect", "covariance", "div") for part in parts)
 
 
 def _relation(build: Builder, link: Link, left: Node, right: Node) -> Relation:

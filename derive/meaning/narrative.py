@@ -111,7 +111,8 @@ def _usable(scope: Scope, chain: Chain, restated: Node | None, referred: set[int
         if found.firm or found.origin in referred:
             kept.append(found)
         elif not chain.identity <= found.origin <= chain.statement.number:
-            anew = found.head == restated and not chain.afresh <= found.origin < chain.statement.number
+            in_force = chain.statement.formula.display and chain.afresh <= found.origin < chain.statement.number
+            anew = found.head == restated and not in_force
             kept.append(replace(found, fresh=False) if anew else found)
     return replace(scope, definitions=tuple(sorted(kept, key=lambda found: found.origin not in referred)))
 

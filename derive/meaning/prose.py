@@ -56,10 +56,14 @@ def _from_words(run: Sequence[Statement], place: int, notation: Notation) -> Ite
     if match := _NAME_FIRST.match(phrase):
         sizes = ahead[phrase[: match.start(1)].count("@") :][: match[1].count("@")]
     else:
-        behind = [found for found in run[max(0, place - 1) : place] if not found.formula.display]
-        match = _NAME_LAST.search(
-            " ".join(("".join(found.before + "@" for found in (*behind, statement)))[-120:].split())
-        )
+        first = place  # of a list, as in "the matrices A, B and C"
+        while first > max(0, place - 4) and run[first].before.strip() in (",", "and", ", and"):
+            first -= 1
+        behind = [found for found in run[max(0, first - 1) : first] if not found.formula.display]
+        phrase = "".join(found.before + "@" for found in (*behind, run[first]))
+        match = _NAME_LAST.search(" ".join(phrase[-120:].split()))
+        if match and first < place and not match[2].endswith("s"):
+            return
         sizes = behind if match and "@" in match[1] else []
     if match and (said := _described(match[1].lower(), match[2], _dimensions(sizes, notation))):
         yield from (replace(said, head=head) for head in _names(statement.sides[0].texts, notation))

@@ -23,6 +23,7 @@ from derive.terms import Claim, Density, Det, Integral, Trace
 NARROWING = ("positive", "symmetric")
 # Options that rest on something the notes say, and that are worth trying together.
 _EVIDENCED = frozenset({"laws", "independence", "rounded", "whole space"})
+_KEEP_SHAPES = frozenset({*NARROWING, "independence", "rounded", "constant bodies"})
 _SIZE_LETTERS = ("n", "d", "D", "p", "k", "m", "N", "M", "K")
 _FAR_APART = 2  # with more names than this on one side only, no other reading of the notation will help
 
@@ -165,7 +166,7 @@ def _variations(link: Link, recipe: Recipe, distance: int, left: Node, right: No
     base = _attempt(link, recipe)
     yield base
     if isinstance(base, Unread):
-        if distance > _FAR_APART + 1:
+        if distance > _FAR_APART:
             return
         rescues = (
             ("no prose", "lists are columns", "primes", "other calls")
@@ -182,7 +183,7 @@ def _variations(link: Link, recipe: Recipe, distance: int, left: Node, right: No
         return
     evidenced = sorted(consulted & _EVIDENCED)
     for option in sorted(consulted - {*NARROWING, "formal", "no prose"}):
-        yield _attempt(link, recipe, option)
+        yield _attempt(link, recipe, option, like=base)
     if "formal" in consulted and not all(integrals) and recipe.unfolded:
         yield _attempt(link, recipe, "formal")
     if len(evidenced) > 1:
@@ -191,16 +192,17 @@ def _variations(link: Link, recipe: Recipe, distance: int, left: Node, right: No
     if narrowing := consulted.intersection(NARROWING):
         if all(integrals):
             yield _attempt(link, recipe, *narrowing, "formal")
-        yield _attempt(link, recipe, *narrowing, *consulted & {"laws"})
+        yield _attempt(link, recipe, *narrowing, *consulted & {"laws"}, like=base)
 
 
 def _is_infinite(part: Node) -> bool:
     return part.kind == "integral" or (part.kind == "sum" and part.children[2].text == r"\infty")
 
 
-def _attempt(link: Link, recipe: Recipe, *options: str) -> Reading | Unread:
+def _attempt(link: Link, recipe: Recipe, *options: str, like: Reading | None = None) -> Reading | Unread:
     try:
-        return read(link, replace(recipe, options=recipe.options.union(options)))
+        keeps_shapes = _KEEP_SHAPES.issuperset(options)
+        return read(link, replace(recipe, options=recipe.options.union(options)), like if keeps_shapes else None)
     except ReadingError as error:
         return Unread(error, recipe)
 

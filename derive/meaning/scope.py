@@ -109,7 +109,8 @@ class Definition:
         return values
 
     def _bind_argument(self, parameter: Node, argument: Node, density: bool, values: dict[Node, Node]) -> bool:
-        if parameter.kind == argument.kind == "relation" and parameter.children[0] == argument.children[0]:
+        same_relation = parameter.kind == argument.kind == "relation" and parameter.text == argument.text
+        if same_relation and parameter.children[0] == argument.children[0]:
             return self._bind_argument(parameter.children[1], argument.children[1], False, values)
         name, used = root_symbol(parameter), root_symbol(argument)
         if name is None or parameter.kind in ("relation", "stack") or not (self.firm or name in self._names):
@@ -141,7 +142,7 @@ class Scope:
     matrices: tuple[str, ...] = ()  # names that were transposed or inverted
     carriers: tuple[tuple[str, str], ...] = ()  # a letter, and an index that it has carried, or ## for two at once
     bold_vectors: bool = False  # the author sets vectors in bold, so plain small letters are scalars
-    topics: tuple[str, ...] = ()  # "independence" and "symmetry", if the prose nearby speaks of them
+    topics: tuple[str, ...] = ()  # "independence", "symmetry" and "matrices", if the prose nearby speaks of them
     strangers: tuple[str, ...] = ()  # names that no other statement of the document has
 
     def declared(self, use: Node) -> tuple[Declaration, tuple[int, ...]] | None:

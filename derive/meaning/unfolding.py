@@ -58,7 +58,7 @@ class Unfolder:
         best += [surest] * (surest not in best and surest != self.firm)
         if self.firm not in best and scores[self.firm] <= scores[best[0]] + 2:
             best.append(self.firm)
-        best.sort(key=lambda choice: (choice != self.firm, scores[choice]))
+        best.sort(key=lambda choice: (choice != self.firm, scores[choice] - 1.5 * (choice == surest)))
         found = [(scores[choice], choice) for choice in best]
         return found + self._wider(left, right, min(found, key=lambda entry: entry[0])[1], set(map(frozenset, best)))
 

@@ -36,6 +36,8 @@ def rows(*lines):
 def with_fix(text, fix):
     lines = text.split("\n")
     for edit in sorted(fix.edits, key=lambda edit: (edit.line, edit.column), reverse=True):
-        merged = lines[edit.line - 1][: edit.column - 1] + edit.replacement + lines[edit.end_line - 1][edit.end_column - 1 :]
+        merged = (
+            lines[edit.line - 1][: edit.column - 1] + edit.replacement + lines[edit.end_line - 1][edit.end_column - 1 :]
+        )
         lines[edit.line - 1 : edit.end_line] = [merged]
     return "\n".join(lines)

@@ -65,7 +65,8 @@ IN_CONTEXT = {
     "independence": r"Let $U$ and $V$ be independent. $$E[UV] = E[U] E[V]$$",
     "a step": rows("3(t - 1) &= t + c", "2t - 3 &= c"),
     "a solution": r"$$\sum_{i=1}^n (y_i - m) = 0 \quad \Rightarrow \quad \hat{m} = \frac{1}{n} \sum_{i=1}^n y_i$$",
-    "a pointer": "$$a + b + c = 1 \\label{one}$$ Some words. $$2 = 2$$ " + r"$$(a + b) c \overset{\eqref{one}}{=} c - c^2$$",
+    "a pointer": "$$a + b + c = 1 \\label{one}$$ Some words. $$2 = 2$$ "
+    + r"$$(a + b) c \overset{\eqref{one}}{=} c - c^2$$",
     "a chain across displays": "$$f = (a + 1)^2$$\n\n$$= a^2 + 2a + 1$$",
 }
 
@@ -91,8 +92,12 @@ NOT_TO_BE_CONFIRMED = {
     "true only if symmetric": r"$$u^\top S v = v^\top S u$$",
     "true only if positive": r"$$\sqrt{c^2} = c$$",
     "true only if independent": "$$E[UV] = E[U] E[V]$$",
+    "a square outside an expectation": "$$E[Y^2] = E[Y]^2$$",
+    "true only of a 1 x 1 matrix": r"$$\operatorname{tr}(P) = P$$",
+    "matrices by the prose": "Matrices multiply thus: $$PQ = QP$$",
     "true only if not random": "$$E[z] = z$$",
     "a derivative that the notes hide": r"$$\frac{dy}{dt} + 1 = 1$$",
+    "another event": r"$$P(T \le t) = t^2$$ so $$P(T \ge s) + 1 = s^2 + 1$$",
     "said twice": "$$E[Y] = 3c$$ and again $$E[Y] = 3c$$",
     "a convention's own definition": r"$$\bar{y} = \frac{1}{n} \sum_{i=1}^n y_i$$",
     "a 'solution' of an identity": r"$$(t + 1)^2 = t^2 + 2t + 1 \Rightarrow t = 5$$",

@@ -17,6 +17,8 @@ CORRECT = {
     "a letter in a new section": "$$y = a + 2b$$\n\n# Next\n\n$$y = a - 2b$$",
     "two roots": r"$$t = m - s \quad \text{and} \quad t = m + s$$",
     "an equation to solve": "$$t^2 + 2t = 3$$",
+    "an affine function": "$$E[g(Y)] = g(E[Y])$$",
+    "a line": "$$t_1 + t_2 = 2 t_1$$",
     "a circle": "$$u^2 + v^2 = 1$$",
     "a stationary point": r"$$\frac{\partial L}{\partial w} = 2w - 2c = 0$$",
     "an abbreviation in words": r"Write $m$ for the mean of $y$. $$2 E[y] + c = 2m + c$$",

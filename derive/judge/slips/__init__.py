@@ -10,13 +10,13 @@ from derive.judge.slips.sides import Side
 
 Kind = Callable[[Side], Iterator[Slip]]
 
-TYPING: tuple[Kind, ...] = (signs.flipped, numbers.digit, signs.lost_minus)
-KEYSTROKES: tuple[Kind, ...] = TYPING[:2]
-SCRIPTS: tuple[Kind, ...] = (scripts.exponent, scripts.transpose, names.other_index, names.lost_index)
+KEYSTROKES: tuple[Kind, ...] = (signs.flipped, numbers.digit)
+MINUS: tuple[Kind, ...] = (signs.lost_minus,)
 OPERATORS: tuple[Kind, ...] = (terms.doubled_function, terms.big_operator, signs.missing, signs.stray, scripts.prime)
-NAMES: tuple[Kind, ...] = (names.other_name, names.other_call, names.swapped)
+SCRIPTS: tuple[Kind, ...] = (scripts.exponent, scripts.transpose, names.other_index, names.lost_index)
+NAMES: tuple[Kind, ...] = (names.other_name, names.swapped)
 REPEATS: tuple[Kind, ...] = (repeats.repeated,)
-CALLS: tuple[Kind, ...] = (names.other_call,)
+STRANGERS: tuple[Kind, ...] = (names.other_call, names.other_name)
 SHAPES: tuple[tuple[Kind, ...], ...] = (
     (scripts.transpose,),
     (repeats.repeated,),

@@ -12,17 +12,18 @@ _COUNTS = frozenset("nNmMKTHd")
 
 
 def digit(side: Side) -> Iterator[Slip]:
-    scripts = {
-        part.start
-        for node in side.tree.walk()
-        if node.kind == "scripted" and node.children[0].kind != "operator"
-        for part in node.children[1].walk()
-    }
+    scripted = [node.children for node in side.tree.walk() if node.kind == "scripted"]
+    below = {part.start: base.kind == "operator" for base, script, _ in scripted for part in script.walk() if part}
+    exponents = {above.start for _, _, above in scripted if above}
     for node in side.tree.walk():
-        if node.kind == "number" and node.start not in scripts:
-            digits = node.text.removesuffix("...")
-            written = Node("number", digits, (), node.start, node.start + len(digits))
-            yield from (side.replace(written, f"change {digits} to {text}", *text) for text in _near(digits))
+        if node.kind != "number" or below.get(node.start) is False:  # an index is another kind of slip
+            continue
+        digits = node.text.removesuffix("...")
+        written = Node("number", digits, (), node.start, node.start + len(digits))
+        for text in _near(digits):
+            unlikely = text in ("0", "1") if node.start in exponents else node.start in below and text == "2" != digits
+            if not unlikely:
+                yield side.replace(written, f"change {digits} to {text}", *text)
 
 
 def _near(text: str) -> list[str]:

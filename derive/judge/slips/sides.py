@@ -10,6 +10,8 @@ from derive.meaning.notation.resolver import bracket_at, core, spelled
 from derive.syntax import EMPTY, Node, ParseError, parse
 
 Piece = str | Copy
+_DIFFERENTIALS = (r"\partial", "d", r"\mathrm{d}")
+_LONG = 10  # words
 
 
 class Side:
@@ -37,19 +39,39 @@ class Side:
         found, stack = [], [self.tree]
         while stack:
             node = stack.pop()
-            found += [node] if node else []
+            if not node or self._is_derivative(node):
+                continue
+            found.append(node)
             children = node.children
             if node.kind == "scripted":
                 labelled = children[0].kind == "operator" or (
                     children[2].kind == "group" and children[0].kind == "name"
                 )
                 children = children[:1] if labelled else (children[0], children[2])
-            elif node.kind == "frac" and self.words[node.start + 2 : node.start + 3] == (r"\partial",):
-                children = ()
             elif node.kind == "integral":
                 children = children[2:3]
             stack.extend(reversed(children))
         return found
+
+    def _is_derivative(self, node: Node) -> bool:
+        return node.kind == "frac" and all(self.words[part.start] in _DIFFERENTIALS for part in node.children)
+
+    @cached_property
+    def _chunks(self) -> dict[tuple[str, ...], list[Node]]:
+        """The long terms and factors, by their words."""
+        found: dict[tuple[str, ...], list[Node]] = {}
+        for node in self.tree.walk():
+            if node.end - node.start >= _LONG and node.kind not in ("row", "relation"):
+                found.setdefault(self.words[node.start : node.end], []).append(node)
+        return found
+
+    @cached_property
+    def copied(self) -> frozenset[int]:
+        """The places inside long parts that the other side has word for word. A slip between the two is not there."""
+        shared = (
+            nodes for words, nodes in self._chunks.items() if len(self.other._chunks.get(words, ())) >= len(nodes)
+        )
+        return frozenset(place for nodes in shared for node in nodes for place in range(node.start + 1, node.end - 1))
 
     @cached_property
     def terms(self) -> list[Node]:

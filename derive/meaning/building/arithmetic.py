@@ -166,6 +166,8 @@ def _matrix_operand(build: Builder, node: Node, kind: str) -> Term:
     term = build(node)
     if not term.shape and build.guesses.settled and promote(build, node, kind):
         raise Again
+    if term.shape:
+        build.guesses.proper.add(term.shape)  # nobody takes the trace or the norm of a number
     return term
 
 

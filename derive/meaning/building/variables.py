@@ -150,12 +150,13 @@ def _stated_shape(build: Builder, node: Node, said: Declaration, name: str) -> S
     build.guesses.learn("matrices")
     unnamed = (rf"\operatorname{{{axis}}}({name.replace('#', 'i')})" for axis in ("rows", "cols"))
     sizes = zip(said.dims, unnamed, strict=True)
-    return matrix_shape(
-        *(
-            whole_number(build, size) if size else build.guesses.size((shape_key(node), axis), label)
-            for axis, (size, label) in enumerate(sizes)
-        )
+    shape = tuple(
+        whole_number(build, size) if size else build.guesses.size((shape_key(node), axis), label)
+        for axis, (size, label) in enumerate(sizes)
     )
+    if not all(said.dims):
+        build.guesses.proper.add(shape)
+    return matrix_shape(*shape)
 
 
 def _traits(build: Builder, node: Node, said: Declaration, dims: Shape) -> tuple[str, ...]:
