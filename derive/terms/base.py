@@ -9,6 +9,7 @@ from typing import Any, ClassVar, TypeVar, dataclass_transform
 # () for a scalar, else (rows, columns). A vector is a column; a 1 x 1 result is a scalar.
 Shape = tuple["Term", ...]
 T = TypeVar("T")
+_NOTHING: frozenset[Any] = frozenset()
 
 
 class ShapeError(Exception):
@@ -31,7 +32,7 @@ class Term:
 
     def __post_init__(self) -> None:
         state = self.__dict__
-        state["_fields"] = fields = tuple(state[name] for name in self.__match_args__)
+        state["_fields"] = fields = tuple(state.values())  # the dataclass has set just its fields, in order
         state["_hash"] = hash((type(self).__name__, fields))
         state["children"] = self._children()
         state["shape"] = self._shape()
@@ -44,7 +45,11 @@ class Term:
         return ()
 
     def _free(self) -> frozenset[Any]:
-        return frozenset().union(*[child.free for child in self.children])
+        free: frozenset[Any] = _NOTHING
+        for child in self.children:
+            if not child.free <= free:  # sharing a child's set saves most of them
+                free = free | child.free if free else child.free
+        return free
 
     def __hash__(self) -> int:
         return self._hash

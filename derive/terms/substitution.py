@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from itertools import count
 
 from derive.terms.analysis import At, Binder, Derivative, root_variable
@@ -84,17 +85,14 @@ def unfold(term: Term) -> Term:
 
 def variables(*terms: Term) -> list[Var]:
     """The free variables, and those that their declarations use: each after all that it depends on."""
-    found: dict[Var, None] = {}
+    free = sorted(frozenset().union(*[term.free for term in terms]), key=lambda variable: variable.name)
+    return list(dict.fromkeys(found for variable in free for found in _with_dependencies(variable)))
 
-    def visit(candidates: Iterable[Var]) -> None:
-        for variable in sorted(candidates, key=lambda v: v.name):
-            if variable not in found:
-                used = frozenset().union(*[part.free for part in terms_in(variable._fields)])
-                visit(used - {axis.index for axis in variable.over})
-                found[variable] = None
 
-    visit(frozenset().union(*[term.free for term in terms]))
-    return list(found)
+@lru_cache(maxsize=4096)
+def _with_dependencies(variable: Var) -> tuple[Var, ...]:
+    used = frozenset().union(*[part.free for part in terms_in(variable._fields)])
+    return (*variables(*used - {axis.index for axis in variable.over}), variable)
 
 
 def canonical(term: Term, depth: int = 0) -> Term:

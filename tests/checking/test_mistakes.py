@@ -12,7 +12,7 @@ MENDED = {
     "arithmetic": r"$$0.25 \cdot 0.4 + 0.5 = 0.7$$",
     "a lost square": r"$$\sum_{i=1}^n r_i = r^\top r$$",
     "a lost transpose": r"$$\nabla_{\mathbf{w}} \, \mathbf{c}^\top \mathbf{A} \mathbf{w} = \mathbf{A} \mathbf{c}$$",
-    "a lost inverse": r"$$(z - m)^\top \Sigma^{-1} (z - m) = z^\top \Sigma^{-1} z - 2 m^\top \Sigma^{-1} z + m^\top m$$",
+    "a lost inverse": r"$$(z-m)^\top \Sigma^{-1} (z-m) = z^\top \Sigma^{-1} z - 2 m^\top \Sigma^{-1} z + m^\top m$$",
     "the order of factors": r"$$(\mathbf{P} \mathbf{Q})^{-1} = \mathbf{P}^{-1} \mathbf{Q}^{-1}$$",
     "another name": "$$(a + b)(c + d) = ac + ad + bc + ad$$",
     "a lost factor": r"$$\sum_{i=1}^n (y_i + c) = \sum_{i=1}^n y_i + c$$",
