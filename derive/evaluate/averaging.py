@@ -15,7 +15,7 @@ from derive.evaluate.failures import Diverges, Exhausted, Inconclusive, Undefine
 from derive.evaluate.functions import divide, exp, reciprocal, sqrt
 from derive.evaluate.landmarks import Landmarks, find_landmarks
 from derive.evaluate.laws import Gamma, Gaussian, Measure, Poisson, Table, random_value
-from derive.evaluate.merging import hessian, merged
+from derive.evaluate.merging import by_radius, hessian, merged
 from derive.evaluate.polynomials import Monomial, Poly, Variate, assign, collect, exponent_of, is_exponential, terms_of
 from derive.evaluate.quadrature import integrate
 from derive.evaluate.series import Series, horizon_of
@@ -30,6 +30,7 @@ from derive.evaluate.values import (
     rational_near,
     tag_of,
     times,
+    total_of,
 )
 
 _MOST_DIMENSIONS = 2
@@ -134,6 +135,13 @@ def _numerically(poly: Poly) -> Value:
     simpler = merged(poly) if len(poly.variates) > 1 else None
     if simpler is not None:
         return average(simpler, poly.tag)
+    if len(poly.variates) > 1 and (pieces := by_radius(poly)):
+        try:
+            return total_of([times(average(function, poly.tag), factor) for factor, function in pieces])
+        except Diverges:
+            if len(pieces) > 1:
+                raise Inconclusive("parts of an expectation diverge, and may cancel") from None
+            raise Diverges("an expectation does not exist") from None
     variates = sorted(poly.variates, key=lambda variate: (type(variate.measure) is not Table, variate))
     if sum(type(variate.measure) is not Table for variate in variates) > _MOST_DIMENSIONS:
         raise Exhausted("an expectation has too many dimensions for quadrature")

@@ -15,6 +15,7 @@ from derive.evaluate.failures import Diverges, Exhausted, Inconclusive, NoValue,
 from derive.evaluate.functions import exp, floor, log
 from derive.evaluate.landmarks import find_landmarks
 from derive.evaluate.laws import Lebesgue
+from derive.evaluate.long_sums import smooth_sum
 from derive.evaluate.oscillation import integrate_waves
 from derive.evaluate.polynomials import Variate
 from derive.evaluate.scope import (
@@ -29,7 +30,7 @@ from derive.evaluate.scope import (
     translate,
     weight,
 )
-from derive.evaluate.series import Series, horizon_of
+from derive.evaluate.series import Series, horizon_of, slowest_wave
 from derive.evaluate.values import (
     Q0,
     Q1,
@@ -47,6 +48,7 @@ from derive.evaluate.values import (
 _ARITHMETIC = (t.Add, t.Mul, t.Div, t.Pow, t.Apply)
 _ROUGH = ("abs", "sign", "floor", "ceil", "min", "max", "delta")
 _SURVEY_STEPS = 60_000
+LONG_SUM = 100_000  # terms
 _SMALL_INTEGERS = {k: fmpq(k) for k in range(-2, 200)}  # shared, so that memos recognise them
 
 
@@ -182,7 +184,8 @@ def _infinite(term: t.Binder, scope: Scope, function: Callable[[Value], Value], 
     regular = not is_arbitrary(term)
 
     def tail(start: int, direction: int) -> Value:
-        return Series(lambda k: function(start + direction * k), horizon_of(marks, start, direction), regular).sum()
+        horizon = horizon_of(marks, start, direction)
+        return Series(lambda k: function(start + direction * k), horizon, regular, slowest_wave(marks)).sum()
 
     if low != -inf or high != inf:
         return tail(low, 1) if high == inf else tail(high, -1)
@@ -191,6 +194,26 @@ def _infinite(term: t.Binder, scope: Scope, function: Callable[[Value], Value], 
     except Diverges as error:
         error.sign = 0
         raise
+
+
+def _is_power_like(term: t.Term, variable: t.Var) -> bool:
+    """Whether it is made of the variable by arithmetic, fixed powers and logarithms."""
+    match term:
+        case _ if variable not in term.free or term == variable:
+            return True
+        case t.Pow(base, exponent):
+            return variable not in exponent.free and _is_power_like(base, variable)
+        case t.Add() | t.Mul() | t.Div() | t.Named() | t.Apply("log" | "sqrt"):
+            return not term.shape and all(_is_power_like(child, variable) for child in term.children)
+    return False
+
+
+def _is_featureless(term: t.Sum, scope: Scope, low: int) -> bool:
+    if not _is_power_like(term.body, term.variable):
+        return False
+    variate, parts, complete = _survey(term, scope)
+    marks = find_landmarks(parts, variate, -inf, inf, whole=True)
+    return complete and all(primal(x) < low + 8 for x in marks.breaks + [centre for centre, _ in marks.bumps])
 
 
 @translate.register
@@ -204,6 +227,8 @@ def _sum(term: t.Sum) -> Code:
             return matrices.zeros(dims(scope))
         if float in (type(low), type(high)):
             return _infinite(term, scope, body(scope), low, high)
+        if high - low > LONG_SUM and not meter.affords((high - low) * cost) and _is_featureless(term, scope, low):
+            return smooth_sum(body(scope), low, high)
         return _finite(body(scope), low, high, cost, multiply=False)
 
     return owning_divergence(term, run)

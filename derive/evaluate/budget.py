@@ -31,9 +31,12 @@ class Meter:
         if self.spent > self.limit:
             raise Exhausted
 
+    def affords(self, steps: int) -> bool:
+        return self.spent + steps <= self.limit
+
     def expect(self, steps: int) -> None:
         """Give up at once on work that is known not to fit."""
-        if self.spent + steps > self.limit:
+        if not self.affords(steps):
             raise Exhausted
 
     @contextmanager

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import lru_cache
 
 from flint import arb, fmpq
 
@@ -43,6 +44,7 @@ class Trial:
     care: Care
 
 
+@lru_cache(maxsize=1 << 10)
 def compiled_side(side: t.Term) -> Code:
     """Code that gives the side's value, an `Infinity`, or the `Diverges` that it raised."""
     if sign := infinite_sign(side):

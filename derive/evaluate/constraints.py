@@ -25,7 +25,7 @@ from derive.evaluate.values import Q0, Q1, Value, ball, is_zero, rational_near, 
 Direction = dict[Place, Value]
 _DEAD_ENDS = (Rejected, Undefined, Imprecise, OutOfRange, Diverges)
 _SOLVING_PRECISION = 600
-_MOST_CANDIDATES = 10
+_MOST_CANDIDATES, _LARGEST_GROUP = 10, 64
 _REDRAWS = (None, None, Style(Mood.FRACTIONS), Style(Mood.MIXED), Style(Mood.SCALED, -2), Style(Mood.SCALED, 1))
 
 
@@ -170,7 +170,7 @@ class _Repair:
             groups.setdefault(place.slot, []).append(place)
         for group in groups.values():
             yield self._axes(self.dice.pick(group))
-            if len(group) > 1:
+            if 1 < len(group) <= _LARGEST_GROUP:
                 yield [axis for place in group for axis in self._axes(place)]
             if len(group) > 1 or group[0].slot.variable.dims:
                 yield [{place: self.point.value(place) for place in group}]

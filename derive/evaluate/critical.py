@@ -15,12 +15,12 @@ from derive.evaluate.failures import NoValue
 from derive.evaluate.functions import absolute
 from derive.evaluate.landmarks import find_landmarks
 from derive.evaluate.laws import Lebesgue
-from derive.evaluate.matrices import dims_of, zeros
+from derive.evaluate.matrices import dims_of, identity, unit, zeros
 from derive.evaluate.points import Place, Point
 from derive.evaluate.polynomials import Variate
 from derive.evaluate.scope import Scope, compiled
 from derive.evaluate.trials import USUAL, Tester
-from derive.evaluate.values import Value, new_tag, rational_near
+from derive.evaluate.values import Q0, Q1, Value, new_tag, rational_near
 
 _STEPS = 8000
 _MOST_PLACES, _MOST_TIES, _MOST_VALUES = 3, 5, 16
@@ -33,6 +33,11 @@ def critical_points(tester: Tester, point: Point) -> Iterator[Point]:
     for place in places[:_MOST_TIES]:
         yield point.with_values({place: nothing[place]})
     yield point.with_values(nothing)
+    for place in places[:_MOST_PLACES]:
+        yield from (point.with_values({place: matrix}) for matrix in _plain_matrices(dims_of(point.values[place])))
+    members = [place for place in point.values if place.indices and not dims_of(point.values[place])]
+    for level in (Q0, Q1) if members else ():
+        yield point.with_values(dict.fromkeys(members, level))
     alike = [(a, b) for a, b in combinations(places, 2) if dims_of(point.values[a]) == dims_of(point.values[b])]
     for first, second in alike[:_MOST_TIES]:
         yield point.with_values({second: point.values[first]})
@@ -46,6 +51,13 @@ def critical_points(tester: Tester, point: Point) -> Iterator[Point]:
             values = _critical_values(tester.claim.relation, point, place)
         for value in values[:_MOST_VALUES]:
             yield point.with_values({place: value})
+
+
+def _plain_matrices(dims: tuple[int, ...]) -> list[Value]:
+    """The identity and its negative, a nilpotent matrix, and a quarter turn."""
+    if not dims or dims[0] != dims[1] or dims[0] < 2:
+        return []
+    return [identity(dims[0]), -identity(dims[0]), unit(dims, 1), unit(dims, 1) - unit(dims, dims[0])]
 
 
 def _critical_values(relation: t.Relation, point: Point, place: Place) -> list[fmpq]:

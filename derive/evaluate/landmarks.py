@@ -11,12 +11,14 @@ from flint import arb, fmpq, fmpq_poly
 from derive.evaluate.budget import meter
 from derive.evaluate.failures import Inconclusive
 from derive.evaluate.functions import divide, floor
+from derive.evaluate.laws import Gamma
 from derive.evaluate.polynomials import Image, Kind, Poly, Variate, assign, exponent_of, is_exponential, terms_of
 from derive.evaluate.roots import brackets, enclose, grid, polynomial_roots
-from derive.evaluate.values import Q0, Dual, Value, ball, primal, rational_near, tag_of
+from derive.evaluate.values import Q0, Q1, Dual, Value, ball, primal, rational_near, tag_of
 
 _HIGHEST_DEGREE = 24
 _MOST_STAIRS = 300
+_FADED = 32
 
 
 @dataclass
@@ -130,8 +132,12 @@ class _Reader:
         self.found.breaks.append(place)
 
     def _stairs(self, argument: Poly, degree: int | None) -> None:
-        if degree == 1 and float not in (type(self.low), type(self.high)):
-            first, last = sorted(int(floor(primal(self._at(argument, end)))) for end in (self.low, self.high))
+        ends = [self.low, self.high]
+        decays = [Q1] if isinstance(self.variate.measure, Gamma) else self.found.decays
+        if decays and type(self.low) is not float and type(self.high) is float:
+            ends[1] = self.low + _FADED * max(decays)  # steps beyond that are too faint to upset the quadrature
+        if degree == 1 and float not in map(type, ends):
+            first, last = sorted(int(floor(primal(self._at(argument, end)))) for end in ends)
             if last - first <= _MOST_STAIRS:
                 self.found.breaks += [self._where(argument, fmpq(level)) for level in range(first, last + 1)]
                 return

@@ -71,11 +71,36 @@ def _extrapolated(function: Sequence) -> Value:
     return widened(row[1], SAFETY**2 * error)
 
 
-def _one_sided(function: Sequence) -> Value:
+def _from_beyond(function: Sequence) -> Value:
+    """At numbers whose logarithm is itself huge, since log x gives way to a small power of x only there."""
     try:
-        return _from_afar(function)
+        value = _from_afar(lambda n: function(arb(n).exp()))
+    except Undefined:
+        raise Inconclusive(_UNSETTLED) from None
+    if not magnitude(value - value) < (central_size(value) + 1) * arb(2) ** -24:
+        raise Inconclusive(_UNSETTLED)
+    return value
+
+
+def _one_sided(function: Sequence, term: t.Limit) -> Value:
+    binders = [part for part in term.body.walk() if isinstance(part, t.Binder | t.Expect)]
+    if any(isinstance(part, t.Sum) and term.variable in part.high.free for part in binders):
+        with suppress(Inconclusive):  # it is far more precise than a long sum
+            return _extrapolated(function)
+    try:
+        value = _from_afar(function)
     except Exhausted:
         return _extrapolated(function)
+    except (Inconclusive, Diverges):
+        if not any(isinstance(part, t.Integral | t.Expect) for part in binders):
+            with suppress(Inconclusive):
+                return _from_beyond(function)
+        raise
+    if not binders:
+        with suppress(Inconclusive):  # x / (x + 10^200) seems to settle long before it moves
+            farther = _from_beyond(function)
+            return value if all(ball(gap).contains(0) for gap in scalars(value - farther)) else farther
+    return value
 
 
 def _joined(sides: list[Value]) -> Value:
@@ -87,6 +112,12 @@ def _joined(sides: list[Value]) -> Value:
     if signs != {None} or not all(ball(gap).contains(0) for gap in scalars(first - last)):
         raise Diverges("a limit differs from left and right")
     return widened(first, magnitude(first - last)) if len(sides) > 1 else first
+
+
+def _counts(term: t.Limit) -> bool:
+    """Whether it is the limit of a sequence, which a reader takes it to be if the variable is called n."""
+    named = term.variable.domain.integer or term.variable.name in ("k", "m", "n", "K", "M", "N")
+    return named or any(isinstance(part, t.Sum | t.Product) for part in term.body.walk())
 
 
 @translate.register
@@ -111,7 +142,7 @@ def _limit(term: t.Limit) -> Code:
             return body(inner)(target(inner) + direction / (n * stretch))
 
         try:
-            return _one_sided(near)
+            return _one_sided(near, term)
         except Diverges as error:
             if error.term is not None:
                 raise
@@ -120,11 +151,11 @@ def _limit(term: t.Limit) -> Code:
     def run(scope: Scope) -> Value:
         meter.approximations += 1
         if sign := infinite_sign(term.point):
-            whole = term.variable.domain.integer or any(isinstance(p, t.Sum | t.Product) for p in term.body.walk())
+            whole = _counts(term)
             try:
-                return _one_sided(lambda n: body(afresh(scope))(sign * n * (1 if whole else stretch)))
+                return _one_sided(lambda n: body(afresh(scope))(sign * n * (1 if whole else stretch)), term)
             except Undefined:
-                return _one_sided(lambda n: body(afresh(scope))(sign * n))
+                return _one_sided(lambda n: body(afresh(scope))(sign * n), term)
         sides = []
         for direction in directions:
             try:

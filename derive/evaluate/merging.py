@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from flint import fmpq
 
 from derive.evaluate import matrices
-from derive.evaluate.functions import divide, sqrt
+from derive.evaluate.functions import divide, sqrt, whole_power
 from derive.evaluate.laws import Gamma, Gaussian, Poisson, random_value
-from derive.evaluate.polynomials import Monomial, Poly, Variate, assign
-from derive.evaluate.values import HALF, Q0, Value, ball, primal, scalars, times
+from derive.evaluate.polynomials import Monomial, Poly, Variate, assign, collect, terms_of
+from derive.evaluate.values import HALF, Q0, Q1, Value, ball, primal, scalars, times, total_of
 
 _MERGED = "merged"
 
@@ -16,6 +18,51 @@ _MERGED = "merged"
 def merged(poly: Poly) -> Poly | None:
     """A polynomial with the same expectation whose functions depend on fewer variates, if we see one."""
     return _with_sum_merged(poly) or _with_squares_merged(poly) or _with_ridge_merged(poly)
+
+
+def by_radius(poly: Poly) -> list[tuple[Value, Poly]] | None:
+    """Factors and functions of one variate, if the images see only a sum of Gamma variates or of Gaussian squares.
+
+    That sum is independent of the direction, so a monomial beside the images only raises the shape of its law.
+    """
+    first, *others = variates = sorted(poly.variates)
+    kind = type(first.measure)
+    if kind not in (Gaussian, Gamma) or any(type(other.measure) is not kind for other in others):
+        return None
+    if kind is Gamma:
+        radius, shape = total_of([v.poly for v in variates]), total_of([v.measure.shape for v in variates])
+    else:
+        radius = total_of([divide(v.poly * v.poly, 2 * v.measure.variance) for v in variates])
+        shape = fmpq(len(variates), 2)
+    if not all(_is_function_of(radius, part, first) for part in poly.arguments()):
+        return None
+    factors: dict[tuple[int, Monomial], Value] = {}
+    for monomial, part in poly.terms.items():
+        bare = [atom for atom in monomial if type(atom) is Variate]
+        key = len(bare), tuple(atom for atom in monomial if type(atom) is not Variate)
+        for variate, order in Counter(bare).items():
+            part = times(variate.measure.moment(order), part)
+        factors[key] = factors[key] + part if key in factors else part
+    pieces = []
+    for (degree, images), factor in factors.items():
+        raised = Variate(poly.tag, Gamma(shape + (degree if kind is Gamma else HALF * degree)), _MERGED).poly
+        value = raised if kind is Gamma else sqrt(2 * first.measure.variance * raised)
+        function = collect(poly.tag, {images: Q1})
+        pieces.append((factor, assign(function, poly.tag, {first: value, **dict.fromkeys(others, Q0)})))
+    return pieces
+
+
+def _is_function_of(radius: Poly, part: Poly, first: Variate) -> bool:
+    """Whether the terms that have bare variates are a polynomial in the radius."""
+    terms = {key: value for key, value in part.terms.items() if Variate in map(type, key)}
+    if any(type(atom) is not Variate for key in terms for atom in key):
+        return False
+    step = radius.degree() or 1
+    rest = collect(part.tag, terms) if terms else Q0
+    for key, value in terms.items():
+        if set(key) == {first} and len(key) % step == 0:
+            rest = rest - times(whole_power(divide(radius, radius.terms[(first,) * step]), len(key) // step), value)
+    return all(_alike(value, 0 * value) for value in terms_of(rest, part.tag).values())
 
 
 def hessian(terms: dict[Monomial, Value], variates: list[Variate]) -> Value:

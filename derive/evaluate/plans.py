@@ -83,11 +83,13 @@ class Plan:
         """For a bound whose constant should have grown with the size."""
         if self.survey.dimensions:
             if all(t.ONE in variable.dims for variable in self.survey.variables if variable.dims):
-                yield self.point("wide", Style(Mood.POSITIVE), 60, 0)
+                yield from (self.point("wide", Style(Mood.POSITIVE), length, 0) for length in (60, 400))
         elif len(self.survey.sizes) == 1:
             has_family = any(variable.over for variable in self.survey.variables)
-            for length in (120,) if has_family else (300, 2000):
+            for length in (120,) if has_family else (300, 2000, 10**6, 10**50, 10**500):
                 yield self.point("long", Style(Mood.POSITIVE), length, 0)
+            for scale in (-3, -4, -5):
+                yield self.point(f"long {scale}", Style(Mood.SCALED, scale), 120, 0)
 
     def _large(self, turn: int) -> Point:
         point = self.point(f"large {turn}", Style(Mood.POSITIVE if turn == 1 else Mood.MIXED), 6, 1)

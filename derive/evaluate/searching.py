@@ -30,9 +30,10 @@ from derive.evaluate.plans import Plan
 from derive.evaluate.points import Point
 from derive.evaluate.shrinking import descend, shrink
 from derive.evaluate.trials import CONSTANT, DEEP, PERSISTENT, USUAL, Tester
+from derive.evaluate.valleys import deepest_failure
 
 _LEAST_POINTS, _MOST_ATTEMPTS = 3, 40
-_CHEAP = 400  # steps of a trial
+_CHEAP = 600  # steps of a trial
 _COSTLY = 70_000
 _LARGEST_TRUSTED_SCALE = 4
 
@@ -121,6 +122,7 @@ class _Search:
             self._try_constant()
         else:
             self._try_generic()
+            self.tester.ties_count = not self.tied and not self.tester.rounded
             if self.effort.special_points and not self.failure and not self.stray and self._is_evaluable():
                 self._try_special()
         if self.stray is None and not self.moderate and not self.failure:
@@ -216,19 +218,25 @@ class _Search:
         special = islice(self.plan.special(gentle, effort.thorough), effort.special_points * (3 if delicate else 1))
         for point in chain(islice(special, 7), critical, special):
             self._attempt(point, steps)
-            if self.failure or self.stray or self.spent > limit:
+            if self.failure or self.stray:
                 return
+            if self.spent > limit:
+                break
         if effort.thorough:
             self._try_harder(steps)
 
     def _try_harder(self, steps: int) -> None:
         if self.generic and self.cost < _COSTLY // 4:
             self._attempt(self.generic[0].point, steps, DEEP)
-        for point in self.plan.outsize() if self.op != "=" and self.cost < _CHEAP else ():
+        cheap, tied = self.op != "=" and self.cost < _CHEAP, self.tied
+        for point in self.plan.outsize() if self.op != "=" and self.cost < 8 * _CHEAP else ():
             if not self.failure:
-                self._attempt(point, _COSTLY)
-        for relative in (True, False) if self.op not in ("=", "!=") else ():
+                self._attempt(point, _COSTLY, USUAL[:1])
+        self.tied = tied  # a partial sum is bound to come close to its limit
+        for relative in (True, False) if self.op not in ("=", "!=") and self.cost < _COSTLY else ():
             self.failure = self.failure or descend(self.tester, self.moderate, relative, self.cost)
+        if cheap and not self.failure:
+            self.failure = deepest_failure(self.tester, self.moderate)
 
     def _refutation(self, trial: Trial) -> Outcome:
         failed = sum(other.result is not Result.AGREES for other in self.generic)
@@ -255,6 +263,8 @@ class _Search:
         """Why the trials that agreed are not enough; nothing, if they are."""
         if self.tied:
             return "the sides are too close to tell apart"
+        if self.op == "=" and self.approximate and self.survey.has_long_sum:
+            return "a sum has too many terms to check its last digits"
         if len(self.generic) >= max(needed, 3 * self.blind_spots + 1):
             return ""
         for kind in (Inconclusive, Diverges, OutOfRange, Unsolved, Undefined, Rejected):

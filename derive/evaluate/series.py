@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from itertools import accumulate, pairwise
-from math import inf
+from math import inf, remainder, tau
 from operator import add
 
 from flint import arb, ctx, fmpq
@@ -14,6 +13,7 @@ from flint import arb, ctx, fmpq
 from derive.evaluate.budget import meter
 from derive.evaluate.failures import Diverges, Imprecise, Inconclusive, Undefined
 from derive.evaluate.landmarks import Landmarks
+from derive.evaluate.long_sums import WINDOW_REACH, end_corrections, windowed_sum
 from derive.evaluate.quadrature import SAFETY, integrate
 from derive.evaluate.values import (
     HALF,
@@ -35,16 +35,17 @@ _LONG_RUN = 48
 _ORDER = 24
 _ROUNDS = (1, 4, 16, 64)
 _PROBE_STEPS = 4000
+_SLOWEST_WAVE = 0.02
 
 
 class Series:
     """The sum of `summand(k)` for k = 0, 1, ... Up to `horizon` it may still have surprises.
 
-    Unless it is `regular`, a formula in k, nothing can be told from its terms far out.
+    Unless it is `regular`, a formula in k, nothing can be told from its terms far out. `wave` is its least frequency.
     """
 
-    def __init__(self, summand: Summand, horizon: int = 0, regular: bool = True) -> None:
-        self.summand, self.horizon, self.regular = summand, horizon, regular
+    def __init__(self, summand: Summand, horizon: int = 0, regular: bool = True, wave: float = 0) -> None:
+        self.summand, self.horizon, self.regular, self.wave = summand, horizon, regular, wave
         self.terms: list[Value] = []
         self.sizes: list[arb] = []
         self.mass = arb(0)
@@ -116,8 +117,10 @@ class Series:
             if heights[0] > 0 and all(later > earlier * 0.3 for earlier, later in pairwise(heights)):
                 lasting = {_sign(term) for row in far for term in row}
                 raise Diverges("a series diverges", lasting.pop() if len(lasting) == 1 else 0)
+        vanishes = reached and all(magnitude(term) < self.mass * 1e-3 for term in far[-1])
+        if vanishes and self.wave > _SLOWEST_WAVE and (value := self._by_windows()) is not None:
+            return value
         if all(a * b == -1 for a, b in pairwise(signs)):
-            vanishes = reached and all(magnitude(term) < self.mass * 1e-3 for term in far[-1])
             return self._by_euler() if vanishes or self._falls_steadily() else None
         try:
             return self._by_gregory()
@@ -131,6 +134,14 @@ class Series:
     def _accept(self, value: Value, error: arb) -> Value:
         return widened(value, SAFETY * error) if error <= self.mass * arb(2) ** -meter.accuracy else None
 
+    def _by_windows(self) -> Value:
+        closing = 64 * (int(1.5 / self.wave + self.horizon / 8) + 2)
+        for count in (WINDOW_REACH * closing, 4 * WINDOW_REACH * closing):
+            self._extend(count - len(self.terms))
+            if (value := self._accept(*windowed_sum(self.terms))) is not None:
+                return value
+        return None
+
     def _by_euler(self) -> Value:
         """Average neighbouring partial sums, again and again."""
         sums = list(accumulate(self.terms, add))[-2 * _ORDER :]
@@ -142,12 +153,7 @@ class Series:
     def _by_gregory(self) -> Value:
         """The rest is the integral of the summand, corrected by its differences where the rest begins."""
         start = len(self.terms) - _ORDER
-        row, differences = self.terms[start:], []
-        meter.spend(_ORDER**2)
-        while row:
-            differences.append(row[0])
-            row = [b - a for a, b in pairwise(row)]
-        corrections = [times(_gregory(j + 1), difference) for j, difference in enumerate(differences)]
+        differences, corrections = end_corrections(self.terms[start:])
         # The summand must also be smooth between the integers: Newton's series has to find it half way.
         choices = accumulate(range(_ORDER - 1), lambda c, j: c * (HALF - j) / (j + 1), initial=Q1)
         halfway = total_of([times(c, difference) for c, difference in zip(choices, differences, strict=True)])
@@ -167,10 +173,11 @@ def _sign(value: Value) -> int:
     return 0 if len(plain) > 1 else 1 if plain[0] > 0 else -1 if plain[0] < 0 else 0
 
 
-@cache
-def _gregory(n: int) -> fmpq:
-    """The coefficients of x / log(1 + x)."""
-    return sum([(-1) ** (k + 1) * _gregory(n - k) / (k + 1) for k in range(1, n + 1)]) if n else Q1
+def slowest_wave(marks: Landmarks) -> float:
+    """The least frequency, as the integers see it; 0 unless there are waves and all are steady."""
+    if not marks.frequencies or any(type(f) not in (fmpq, arb) for f in marks.frequencies):
+        return 0
+    return min(abs(remainder(float(f), tau)) if abs(f) < 10**6 else 0 for f in marks.frequencies)
 
 
 def horizon_of(marks: Landmarks, start: int, direction: int) -> int:

@@ -2,11 +2,17 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from derive import terms as t
-from derive.evaluate.binders import is_rough
+from derive.evaluate.binders import LONG_SUM, compiled_limit, is_rough
+from derive.evaluate.budget import Care, meter
+from derive.evaluate.draws import Mood, Style
+from derive.evaluate.failures import NoValue
+from derive.evaluate.points import Point
+from derive.evaluate.scope import Scope
 from derive.terms.base import terms_in
 
 
@@ -21,6 +27,10 @@ class Roles:
     offset: int = 0  # the largest number in a limit or an index: sizes must pass it for sums not to be empty
 
     def __or__(self, other: Roles) -> Roles:
+        if other is _NO_ROLES or other is self:
+            return self
+        if self is _NO_ROLES:
+            return other
         return Roles(
             self.dimensions | other.dimensions,
             self.counts | other.counts,
@@ -30,6 +40,7 @@ class Roles:
         )
 
 
+_NO_ROLES = Roles()
 _LARGEST_OFFSET = 200
 
 
@@ -60,20 +71,15 @@ def _own_roles(term: t.Term) -> Roles:
             return Roles(counts=_integers(high))
         case t.Apply("delta", arguments):
             return Roles(indices=_integers(*arguments))
-    return Roles(dimensions=_integers(*term.shape))
+    return _NO_ROLES
 
 
 @lru_cache(maxsize=1 << 14)
 def roles_in(term: t.Term) -> Roles:
     roles = _own_roles(term) | Roles(dimensions=_integers(*term.shape)) if term.shape else _own_roles(term)
     for part in terms_in(term._fields) if isinstance(term, t.Var) else term.children:
-        inner = roles_in(part)
-        if inner != _NO_ROLES:
-            roles |= inner
+        roles |= roles_in(part)
     return roles
-
-
-_NO_ROLES = Roles()
 
 
 @lru_cache(maxsize=1 << 12)
@@ -96,7 +102,7 @@ class Survey:
         self.indices = sorted((v for v in loose if v.domain.high is None), key=_name)
         self._roles = roles
 
-    @property
+    @cached_property
     def tall_order(self) -> list[t.Var]:
         """The sizes from small to large, so that matrices have more rows than columns and X^T X has an inverse."""
         shapes = [variable.dims for variable in self.variables if variable.dims and t.ONE not in variable.dims]
@@ -110,11 +116,29 @@ class Survey:
         return any(variable.domain.high is None for variable in limits - extents)
 
     @property
+    def has_long_sum(self) -> bool:
+        """Whether a sum has so large a number for a limit that it may only be estimated."""
+        sums = [part for term in self.terms for part in term.walk() if isinstance(part, t.Sum)]
+        with suppress(NoValue), meter.allow(1000, Care(64, 20)):
+            ends = [
+                compiled_limit(end)(Scope(Point("", Style(Mood.MIXED))))
+                for part in sums
+                for end in (part.low, part.high)
+                if not end.free
+            ]
+            return any(type(end) is not float and abs(end) > LONG_SUM // 2 for end in ends)
+        return False
+
+    @property
     def rough(self) -> bool:
         return any(map(is_rough, self.terms))
 
     def has(self, *kinds: type) -> bool:
-        return any(isinstance(part, kinds) for term in self.terms for part in term.walk())
+        return any(issubclass(kind, kinds) for kind in self._kinds)
+
+    @cached_property
+    def _kinds(self) -> set[type]:
+        return {type(part) for term in self.terms for part in term.walk()}
 
 
 def _has_varying_bound(variable: t.Var) -> bool:

@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
+from itertools import product
+
+from flint import arb, fmpq
 
 from derive import terms as t
 from derive.evaluate.budget import Care, meter
-from derive.evaluate.comparison import Result, Trial, compare, compiled_side
+from derive.evaluate.comparison import Result, Tie, Trial, compare, compiled_side
 from derive.evaluate.constraints import is_met, satisfy
-from derive.evaluate.failures import Imprecise, Rejected
+from derive.evaluate.failures import Imprecise, NoValue, Rejected
+from derive.evaluate.matrices import dims_of, entries, unit
 from derive.evaluate.points import Point
 from derive.evaluate.scope import Code, Scope
 from derive.evaluate.survey import Survey
+from derive.evaluate.values import magnitude
 
 USUAL = (Care(224, 32), Care(1100, 48))
 PERSISTENT = (*USUAL, Care(6000, 48))
 DEEP = (Care(2200, 64),)
 CONSTANT = (Care(320, 32), Care(1500, 100), Care(6000, 110))
+_MODERATE = 100
 
 
 def _centred(term: t.Term) -> t.Term:
@@ -28,6 +35,7 @@ class Tester:
     def __init__(self, claim: t.Claim) -> None:
         self.claim = claim
         self.survey = Survey(claim.relation, *claim.assumptions)
+        self.ties_count = False  # set once the sides are known to differ at generic points
         self.rounded = self.survey.has(t.Rounded)
 
     @cached_property
@@ -55,7 +63,32 @@ class Tester:
                 return self._once(point, limit - meter.spent, care)
             except Imprecise:
                 continue
-        return self._once(point, limit - meter.spent, ladder[-1])
+        try:
+            return self._once(point, limit - meter.spent, ladder[-1])
+        except Tie:
+            if self.ties_count and (touch := self._touch(point, steps)):
+                return touch
+            raise
+
+    def _touch(self, point: Point, steps: int) -> Trial | None:
+        """Sides that agree to some 1,800 digits at a moderate point, and plainly differ right beside it, are equal."""
+        if not all(abs(x) <= _MODERATE for value in point.values.values() for x in entries(value)):
+            return None
+        before, scope, care = meter.approximations, Scope(point), PERSISTENT[-1]
+        with suppress(Tie):
+            return self._once(point, steps, care)
+        with meter.allow(steps, care):
+            left, right = (side(scope) for side in self._sides)
+            if not all(abs(gap) < arb(2) ** (200 - care.precision) for gap in entries(left - right)):
+                return None
+        reals = [place for place in point.values if not place.slot.variable.domain.integer]
+        for place, sign in product(reals[:4] if meter.approximations == before else [], (1, -1)):
+            nudged = point.values[place] + unit(dims_of(point.values[place]), 0) * fmpq(sign, 2**20)
+            with suppress(NoValue):
+                beside = self._once(self.settle(point.with_values({place: nudged}), steps), steps, USUAL[0]).point
+                if all(magnitude(beside.value(other) - value) < 1e-3 for other, value in point.values.items()):
+                    return Trial(Result.FAILS, point, left, right, USUAL[0])
+        return None
 
     def _once(self, point: Point, steps: int, care: Care) -> Trial:
         relation, scope = self.claim.relation, Scope(point)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
+from operator import mul
 
 from flint import fmpq
 
 from derive.evaluate.budget import meter
 from derive.evaluate.dice import Dice
 from derive.evaluate.functions import reciprocal
-from derive.evaluate.values import Q0, Value
+from derive.evaluate.values import Q1, Value
 
 
 @lru_cache(maxsize=4096)
@@ -27,12 +28,12 @@ def unknown_function(label: str, inputs: int, positive: bool) -> Callable[[list[
     forms = [(coefficients(1)[0], coefficients(inputs)) for _ in range(3)]
     curvatures, (cubic, bump) = coefficients(inputs), coefficients(2)
     least, damping = fmpq(dice.between(2, 12), 37), fmpq(1, dice.pick((3, 11, 47)))
+    cubic, curvatures = cubic / 8, [c / 2 for c in curvatures]
 
     def function(xs: list[Value]) -> Value:
         meter.spend(20 + 8 * inputs)
-        u, v, w = (sum([a * x for a, x in zip(slopes, xs, strict=True)], offset) for offset, slopes in forms)
-        value = u + bump * reciprocal(1 + w * w) + cubic * u * v * w * fmpq(1, 8)
-        value = value + sum([c * x * x for c, x in zip(curvatures, xs, strict=True)], Q0) * fmpq(1, 2)
+        u, v, w = [sum(map(mul, slopes, xs), offset) for offset, slopes in forms]
+        value = sum(map(mul, map(mul, curvatures, xs), xs), u + cubic * u * v * w) + bump * reciprocal(Q1 + w * w)
         return least + damping * value * value if positive else value
 
     return function

@@ -113,7 +113,7 @@ def test_the_screen_tells_sizes_apart_and_retries_where_a_side_is_undefined():
     logs = [t.apply("log", argument) for argument in (x, t.sub(t.ONE, x), t.mul(x, t.sub(t.ONE, x)))]
     assert screen(claim(t.add(logs[0], logs[1]), logs[2])) is True
     assert screen(claim(t.sub(logs[0], logs[1]), logs[2])) is False
-    assert screen(claim(t.Sum(k, k, t.ONE, t.number(10**12)), t.ONE)) is None
+    assert screen(claim(t.Sum(k, t.apply("sin", k), t.ONE, t.number(10**12)), t.ONE)) is None
 
 
 def test_a_quick_search_tries_only_generic_points():
