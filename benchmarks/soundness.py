@@ -36,6 +36,10 @@ class Tally:
     confirmed: Counter[str] = field(default_factory=Counter)
     wrong: list[tuple[int, t.Claim]] = field(default_factory=list)
 
+    def __str__(self) -> str:
+        counts = (f"{k} {self.tried[k]}/{self.proved[k]}/{self.confirmed[k]}" for k in dict.fromkeys(KINDS))
+        return f"{self.tried.total()} claims (tried/proved/confirmed): {', '.join(counts)}; disputed {len(self.wrong)}"
+
 
 def claim_for(seed: int) -> t.Claim:
     random, kind = Random(seed), KINDS[seed % len(KINDS)]
@@ -74,6 +78,8 @@ def run(count: int, first_seed: int = 0, report: bool = False) -> Tally:
     tally = Tally()
     for _, (seed, claim) in zip(range(count), claims(first_seed), strict=False):
         kind = KINDS[seed % len(KINDS)]
+        if report and tally.tried.total() % 1000 == 0 and tally.tried:
+            print(tally, flush=True)
         tally.tried[kind] += 1
         if prove(claim).proved:
             tally.proved[kind] += 1
@@ -92,10 +98,7 @@ def main() -> int:
     parser.add_argument("--seed", type=int, default=0)
     arguments = parser.parse_args()
     tally = run(arguments.count, arguments.seed, report=True)
-    print(f"{'kind':8}{'tried':>8}{'proved':>8}{'of those, the evaluator confirms':>36}")
-    for kind in dict.fromkeys(KINDS):
-        print(f"{kind:8}{tally.tried[kind]:8}{tally.proved[kind]:8}{tally.confirmed[kind]:36}")
-    print(f"proved, yet refuted by the evaluator: {len(tally.wrong)}")
+    print(tally)
     return 1 if tally.wrong else 0
 
 

@@ -34,8 +34,11 @@ def _in_variable(shows: Shows, p: Poly, variable: Atom, strict: bool, depth: int
     f = rebuild.substitute(p, {variable: x.poly})
     if not variable.free.isdisjoint(f.free) or not continuity.is_continuous(f, x, True):
         return False
-    if not all(bound.strict or continuity.is_continuous(f, x, at=bound.value) for bound in ends.values()):
-        return False
+    for end in [bound.value for bound in ends.values() if not bound.strict]:
+        # On the open interval a delta or a case may have vanished that still counts at a closed end.
+        jump = numerator(rebuild.substitute(p, {variable: end}) - rebuild.substitute(f, {x: end}))
+        if jump or not continuity.is_continuous(f, x, at=end):
+            return False
     slope = cancelled(derivatives.by(f, x))
     fire(Rule.MONOTONE)
 
