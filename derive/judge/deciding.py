@@ -36,7 +36,7 @@ from derive.terms import (
 
 _OPPOSITES = {"<": ">=", ">": "<=", "<=": ">", ">=": "<"}
 _INEXACT = (r"\approx", r"\propto")
-_WORK_ON_GUESSES = 16_000
+_WORK_ON_GUESSES, _WORK_ON_DEFINITION = 16_000, 10_000
 _NEARLY_EVERYWHERE = 0.7  # a slip fails at this share of the points or more; an unstated condition at fewer
 
 
@@ -71,7 +71,7 @@ def _decide(link: Link) -> Answer:
     remaining = (found for found in readings(link) if not _is_vacuous(found))
     for reading in remaining:
         spent += work_of(link, reading)
-        if failures and spent > _WORK_ON_GUESSES:
+        if failures and spent > (_WORK_ON_DEFINITION if link.defines else _WORK_ON_GUESSES):
             break
         if isinstance(reading, Unread):
             failures.unread.append(reading)

@@ -32,7 +32,7 @@ class FixSearch:
         self.unscreened = _MOST_UNSCREENED if known_false else 0
         declared = (found for found in link.scope.declarations if found.firm)
         scalars = (found.head.text for found in declared if not found.dims and not found.head.children)
-        letters = tuple(dict.fromkeys((*sorted(link.scope.firm_sizes), *scalars)))
+        letters = tuple(dict.fromkeys((*sorted(link.scope.firm_sizes), *scalars) if known_false else link.lost))
         self.sides = [Side(number, (link.left, link.right), link.sign, letters) for number in (RIGHT, LEFT)]
 
     def find(self, recipe: Recipe, base: Reading | None, tiers: Sequence[Tier]) -> tuple[Slip, ...]:

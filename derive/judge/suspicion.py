@@ -65,6 +65,8 @@ def _rarer(link: Link, base: Reading, distance: int) -> Sequence[Tier]:
     direct = base.recipe.mode == "direct"  # given the equation above, one name can often stand for another
     if direct and not lonely_names(base).isdisjoint(link.scope.strangers):
         tiers.append(slips.STRANGERS)
+    if direct and link.lost:
+        tiers.append(slips.LOST)
     if distance == 0 or (distance == 1 and link.display):
         tiers += [slips.OPERATORS, slips.SCRIPTS]
     if link.display and distance == 0:

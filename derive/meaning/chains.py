@@ -78,7 +78,10 @@ class Reader:
             if self._skip_next:
                 self._skip_next, self._skipped = False, event.formula
             if isinstance(event, Statement):
-                self._absorb(run, places[number])
+                try:
+                    self._absorb(run, places[number])
+                except Exception as error:  # even a fault of ours must cost only this formula
+                    self.unreadable.append(Unreadable(event.formula, f"a bug in derive ({error!r})"))
             elif event.formula is not self._skipped:
                 self.unreadable.append(event)
 

@@ -24,6 +24,7 @@ class Link:
     head: Node | None = None  # the first side of its chain
     premise: tuple[Words, Words] | None = None  # the equation above it, from which it may follow
     premise_is_near: bool = False  # in the same display, or before an arrow
+    lost: tuple[str, ...] = ()  # letters that one side lacks, though the sides before and after it have them
     facts: tuple[Node, ...] = ()  # earlier equations that it points to, or that constrain its names
 
     def notation(self, options: frozenset[str] = frozenset()) -> Notation:

@@ -179,7 +179,7 @@ def _variations(link: Link, recipe: Recipe, distance: int, left: Node, right: No
         base, recipe = rescued, rescued.recipe
         yield base
     consulted = base.builder.consulted - recipe.options
-    if distance > _FAR_APART:
+    if distance > _FAR_APART or (link.defines and recipe.mode != "direct"):
         return
     evidenced = sorted(consulted & _EVIDENCED)
     for option in sorted(consulted - {*NARROWING, "formal", "no prose"}):
@@ -189,7 +189,8 @@ def _variations(link: Link, recipe: Recipe, distance: int, left: Node, right: No
     if len(evidenced) > 1:
         yield _attempt(link, recipe, *evidenced)
     yield from _named_sizes(link, base, letters_in(left) | letters_in(right))
-    if narrowing := consulted.intersection(NARROWING):
+    may_alarm = not link.defines or all(found.fresh for found in recipe.unfolded)
+    if may_alarm and (narrowing := consulted.intersection(NARROWING)):
         if all(integrals):
             yield _attempt(link, recipe, *narrowing, "formal")
         yield _attempt(link, recipe, *narrowing, *consulted & {"laws"}, like=base)

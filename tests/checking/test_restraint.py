@@ -2,8 +2,8 @@
 
 import pytest
 
-from derive.meaning import errors
-from tests.checking.notes import alarms, last, rows
+from derive.meaning import errors, prose
+from tests.checking.notes import alarms, displayed, last, rows
 
 CORRECT = {
     "sides that look alike": r"$$p(z \mid w, D) = p(z \mid w)$$",
@@ -55,3 +55,10 @@ def test_skip_covers_the_next_formula_only():
 def test_an_unreadable_formula_does_not_stop_the_next():
     text = r"$$a \frobnicate b = c + 1$$" + "\n\n$$(a + 1)^2 = a^2 + 3a + 1$$"
     assert [found.line for found in alarms(text)] == [3]
+
+
+def test_a_fault_of_ours_costs_one_formula(monkeypatch):
+    real = prose.declarations
+    monkeypatch.setattr(prose, "declarations", lambda run, place, known: real(run, place, known) if place else 1 / 0)
+    first, second = displayed("$$a = b$$\n\n$$t + t = 2t$$")
+    assert (first.verdict, second.verdict) == ("unchecked", "proved")

@@ -15,6 +15,7 @@ MINUS: tuple[Kind, ...] = (signs.lost_minus,)
 OPERATORS: tuple[Kind, ...] = (terms.doubled_function, terms.big_operator, signs.missing, signs.stray, scripts.prime)
 SCRIPTS: tuple[Kind, ...] = (scripts.exponent, scripts.transpose, names.other_index, names.lost_index)
 NAMES: tuple[Kind, ...] = (names.other_name, names.swapped)
+LOST: tuple[Kind, ...] = (factors.lost_name,)
 REPEATS: tuple[Kind, ...] = (repeats.repeated,)
 STRANGERS: tuple[Kind, ...] = (names.other_call, names.other_name)
 SHAPES: tuple[tuple[Kind, ...], ...] = (

@@ -53,6 +53,16 @@ def lost_inverse(side: Side) -> Iterator[Slip]:
             yield from (side.edit(item.end, item.end, f"insert {text}", copy) for text, copy in inverses)
 
 
+def lost_name(side: Side) -> Iterator[Slip]:
+    if set(side.letters).isdisjoint(side.words):
+        lost = [
+            (text, copy) for text, copy in side.distinct("factors") if side.both[copy.side][copy.start] in side.letters
+        ]
+        yield from _times(
+            side, [found for text, copy in lost for found in ((text, (copy,)), (f"1/{text}", _reciprocal(copy)))]
+        )
+
+
 def any_name(side: Side) -> Iterator[Slip]:
     factors: list[tuple[str, tuple[Piece, ...]]] = [(letter, (letter,)) for letter in side.letters]
     for text, copy in side.distinct("factors"):

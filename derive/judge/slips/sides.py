@@ -19,7 +19,7 @@ class Side:
         self, number: int, both: tuple[tuple[str, ...], tuple[str, ...]], sign: str, letters: tuple[str, ...]
     ) -> None:
         self.number, self.both, self.sign = number, both, sign
-        self.letters = letters  # declared names that an edit may bring in, though the relation lacks them
+        self.letters = letters  # that an edit may bring in: declared ones, or those that one row has lost
         self.words = both[number]
 
     @cached_property
