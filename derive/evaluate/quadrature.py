@@ -153,6 +153,17 @@ class _Piece:
         around = [self.sizes.get(place + side * self.step) for side in (-1, 1)]
         return place if all(size is not None and size * 50 < self.sizes[place] for size in around) else None
 
+    def hides_more_than(self, mass: arb) -> bool:
+        """Beside a peak that was found, the foot of a second one between the nodes looks negligible."""
+        place = self.hidden_peak()
+        if place is None:
+            return False
+        top, width = self._summit(place)
+        return magnitude(self.function(arb(top))) * width > mass
+
+    def _summit(self, place: int) -> tuple[fmpq, fmpq]:
+        return self._climb(*[primal(self._position(place + side * self.step)) for side in (-1, 0, 1)])
+
     def split(self) -> list[_Piece]:
         place = self.hidden_peak()
         if place is None:
@@ -160,7 +171,7 @@ class _Piece:
             cut = rational_near(primal(self._position(place)), 100)
             width = abs(cut - rational_near(primal(self.start), 100))
         else:
-            cut, width = self._climb(*[primal(self._position(place + side * self.step)) for side in (-1, 0, 1)])
+            cut, width = self._summit(place)
         if width == 0:
             raise Inconclusive("an integral does not settle at an end of its range")
         if self.finite:
@@ -238,13 +249,17 @@ def integrate(function: Integrand, low: Value, high: Value, marks: Landmarks) ->
         piece.refine()
     while True:
         error = sum(piece.error for piece in pieces)
-        if error <= tolerance * sum(piece.mass for piece in pieces):
-            break
-        worst = max(pieces, key=lambda piece: piece.error)
-        finest = _FINEST if meter.accuracy < 60 else _FINEST // 2
-        if worst.step > finest and (worst.step > _TRUSTED or worst.hidden_peak() is None):
-            worst.refine()
-            continue
+        negligible = tolerance * sum(piece.mass for piece in pieces)
+        if error <= negligible:
+            worst = next((piece for piece in pieces if piece.hides_more_than(negligible)), None)
+            if worst is None:
+                break
+        else:
+            worst = max(pieces, key=lambda piece: piece.error)
+            finest = _FINEST if meter.accuracy < 60 else _FINEST // 2
+            if worst.step > finest and (worst.step > _TRUSTED or worst.hidden_peak() is None):
+                worst.refine()
+                continue
         splits += 1
         if splits > _MOST_SPLITS:
             raise Inconclusive("an integral does not settle")
