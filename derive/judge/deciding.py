@@ -9,9 +9,10 @@ from derive.evaluate import Outcome, screen, search
 from derive.judge.answers import Answer, Slip, Splice
 from derive.judge.cost import work_of
 from derive.judge.credibility import lonely_names
+from derive.judge.findings import CONFIRMED
 from derive.judge.fixing import with_slip
 from derive.judge.planning import Question
-from derive.judge.suspicion import find_slip, mend, mend_unread
+from derive.judge.suspicion import find_slip, holds_by_accident, mend, mend_unread
 from derive.judge.verdicts import Judgement, judge_claim, sides_at
 from derive.meaning import errors
 from derive.meaning.assumed import narrowing_hint
@@ -78,6 +79,9 @@ def _decide(link: Link) -> Answer:
         elif not failures and reading.firm and _is_claim(link, reading):
             return _judge_declared(link, reading, remaining)
         elif found := _try_guess(link, reading, failures):
+            if found.definitions and found.verdict in CONFIRMED and holds_by_accident(link, failures.readings):
+                detail = "it holds by the lines that it uses, but one keystroke away it would hold without them"
+                return Answer("unchecked", errors.NEEDS_CONDITION, detail, definitions=found.definitions)
             # A row that agrees with an earlier statement may still not follow from the row above it.
             doubtful = link.premise_is_near and found.definitions and found.mode == "direct" and not link.defines
             return (doubtful and _false_step(link, remaining)) or found

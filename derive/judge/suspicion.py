@@ -58,6 +58,14 @@ def find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, tu
     return None, ()
 
 
+def holds_by_accident(link: Link, failed: Sequence[Reading]) -> bool:
+    """A step of plain algebra with a slip in it can hold at a special value that the notes once gave to a name."""
+    plain = next((found for found in failed if not found.builder.used and not lonely_names(found)), None)
+    if plain is None or link.sign != "=" or plain.recipe.mode != "direct":
+        return False
+    return bool(FixSearch(link, _WORK_IN_DOUBT, known_false=False).find(plain.recipe, plain, (slips.KEYSTROKES,)))
+
+
 def _rarer(link: Link, base: Reading, distance: int) -> Sequence[Tier]:
     tiers: list[Tier] = [slips.MINUS] if distance < 2 else []
     if base.builder.up_to_constant or any(isinstance(part, Integral) for part in base.claim.relation.walk()):

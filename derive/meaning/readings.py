@@ -24,6 +24,7 @@ NARROWING = ("positive", "symmetric")
 # Options that rest on something the notes say, and that are worth trying together.
 _EVIDENCED = frozenset({"laws", "independence", "rounded", "whole space"})
 _KEEP_SHAPES = frozenset({*NARROWING, "independence", "rounded", "constant bodies"})
+_OTHER_SHAPES = ("lists are columns", "no prose", "primes", "other calls")
 _SIZE_LETTERS = ("n", "d", "D", "p", "k", "m", "N", "M", "K")
 _FAR_APART = 2  # with more names than this on one side only, no other reading of the notation will help
 
@@ -136,10 +137,8 @@ def _recipes(link: Link, left: Node, right: Node) -> Iterator[tuple[Recipe, int]
 
 def _may_hold_undefined(name: Node, value: Node, has_law: bool) -> bool:
     """`p(a, b) = p(a | b) p(b)` looks like a definition, but can be confirmed without one."""
-    calls = [part for part in operands(name) if part.kind == "call"]
-    return (
-        bool(calls) and has_law or not letters_in(calls[0].children[0] if calls else name).isdisjoint(letters_in(value))
-    )
+    function = next((part.children[0] for part in operands(name) if part.kind == "call"), None)
+    return bool(function and has_law) or not letters_in(function or name).isdisjoint(letters_in(value))
 
 
 def _steps(link: Link, unfolder: Unfolder, left: Node, right: Node) -> Iterator[tuple[Recipe, int]]:
@@ -168,12 +167,8 @@ def _variations(link: Link, recipe: Recipe, distance: int, left: Node, right: No
     if isinstance(base, Unread):
         if distance > _FAR_APART:
             return
-        rescues = (
-            ("no prose", "lists are columns", "primes", "other calls")
-            if base.error.reason == UNKNOWN_SHAPES
-            else ("expectations as integrals",)
-        )
-        attempts = (_attempt(link, recipe, option) for option in rescues if not link.scope.strict or option[0] == "l")
+        rescues = _OTHER_SHAPES if base.error.reason == UNKNOWN_SHAPES else ("expectations as integrals",)
+        attempts = (_attempt(link, recipe, option) for option in (_OTHER_SHAPES[:1] if link.scope.strict else rescues))
         if (rescued := next((found for found in attempts if isinstance(found, Reading)), None)) is None:
             return
         base, recipe = rescued, rescued.recipe
@@ -210,14 +205,14 @@ def _attempt(link: Link, recipe: Recipe, *options: str, like: Reading | None = N
 
 def _named_sizes(link: Link, base: Reading, letters: frozenset[str]) -> Iterator[Reading | Unread]:
     """A size that nobody named is tried as each letter that usually names one."""
-    guesses = base.builder.guesses
-    names = {variable.name for variable in base.claim.variables}
+    variables = base.claim.variables
+    unnamed = sum(size in variables for size in base.builder.guesses.unnamed.values())
     shows_size = any(isinstance(part, Density | Det | Integral | Trace) for part in base.claim.relation.walk())
-    if not link.scope.strict and shows_size and sum(size.name in names for size in guesses.unnamed.values()) == 1:
-        for letter in _SIZE_LETTERS:
-            if (
-                letter in letters
-                and letter in names
-                and not base.builder.variables.get(letter, base.claim.relation).shape
-            ):
-                yield _attempt(link, base.recipe, f"size {letter}")
+    if link.scope.strict or not shows_size or unnamed != 1:
+        return
+    # A letter that is another size already would make a matrix square, with no evidence.
+    sizes = {name for variable in variables for size in variable.dims for name in size.free}
+    scalars = {variable.name for variable in variables if not variable.dims and variable not in sizes}
+    for letter in _SIZE_LETTERS:
+        if letter in letters and letter in scalars:
+            yield _attempt(link, base.recipe, f"size {letter}")
