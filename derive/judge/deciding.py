@@ -109,6 +109,8 @@ def _judge_declared(link: Link, reading: Reading, others: Iterator[Reading | Unr
     judgement = judge_claim(reading.claim)
     if judgement.verdict not in ("refuted", "ill-formed"):
         return _answer(link, reading, judgement)
+    if not set(reading.builder.guesses.unnamed.values()).isdisjoint(reading.claim.variables) and link.scope.firm_sizes:
+        return Answer("unchecked", errors.UNKNOWN_SHAPES, "an I or a 1 may have any size: give it a subscript")
     for other in others:
         if (
             isinstance(other, Reading)

@@ -164,14 +164,16 @@ def _solution(solution: Relation, condition: Relation) -> tuple[Relation, Relati
 
 
 def _name_size(build: Builder, relation: Relation) -> None:
-    for letter in (option[5:] for option in build.options if option.startswith("size ")):
+    """Give a size that nobody named the letter that the reading asks for. An `I` that nothing fits takes the only
+    size that is declared."""
+    letters = [option.removeprefix("size ") for option in build.options if option.startswith("size ")]
+    if build.strict and len(build.scope.firm_sizes) == 1:
+        letters = list(build.scope.firm_sizes)
+    for letter in letters:
         named = whole_number(build, symbol(letter))
-        present = set(variables(relation))
-        unnamed = [size for size in build.guesses.unnamed.values() if size in present]
-        if build.guesses.settled and unnamed and not build.guesses.facts.get(("size is named",)):
-            build.guesses.facts["size is named",] = True
-            if build.guesses.unify(unnamed[0], named):
-                raise Again
+        unnamed = [size for size in variables(relation) if size in build.guesses.unnamed.values()]
+        if build.guesses.settled and unnamed and build.guesses.unify(unnamed[0], named):
+            raise Again
 
 
 def _relevant(assumptions: list[Relation], relation: Relation) -> tuple[Relation, ...]:

@@ -23,6 +23,10 @@ MATRICES = (r"let P \in \mathbb{R}^{m \times n}", r"let u \in \mathbb{R}^m")
         (r"\frac{\partial L}{\partial t} = 2 t s", (REAL, "let L = s t^2")),
         (r"\sqrt{t^2} = -t", (REAL, "assume t < 0")),
         (r"s^T s = s^{T+1}", (r"let s \in \mathbb{R}_{>0}", r"let T \in \mathbb{N}")),
+        (r"\operatorname{tr}(I - u u^\top) = \operatorname{tr}(I) - u^\top u", MATRICES[1:]),
+        (r"\mathbf{1}^\top (u \odot u) = \|u\|^2", MATRICES),
+        (r"\mathbf{1}^\top \operatorname{diag}(P P^\top) = \mathbf{1}^\top (P \odot P) \mathbf{1}", MATRICES),
+        (r"\frac{\partial}{\partial z_1^2} \sum_{k=1}^K z_k^4 = 2 z_1^2", (FAMILY,)),
         (r"E[Y^2] = t^2 + 4", (REAL, r"let Y \sim \mathcal{N}(t, 4)")),
     ],
 )

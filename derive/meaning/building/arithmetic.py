@@ -24,6 +24,7 @@ from derive.terms import (
     Diag,
     Div,
     E,
+    Entry,
     Filled,
     Named,
     Norm,
@@ -38,6 +39,7 @@ from derive.terms import (
     add,
     apply,
     div,
+    fresh,
     index,
     is_vector,
     mul,
@@ -48,6 +50,7 @@ from derive.terms import (
     substitute,
     transpose,
 )
+from derive.terms.shapes import require_same, require_square
 
 
 @builds("number")
@@ -207,7 +210,9 @@ def inner_product(build: Builder, node: Node) -> Term:
 def diagonal(build: Builder, node: Node) -> Term:
     vector = _matrix_operand(build, node.children[0], "vector")
     if vector.shape and not is_vector(vector):
-        raise ReadingError("diag of a matrix is not known")
+        require_square(vector, "a diagonal")
+        place = fresh(index("i"), vector.free)
+        return Stack(place, Entry(vector, (place, place)), vector.shape[0])
     return Diag(vector.children[0] if isinstance(vector, Transpose) else vector) if vector.shape else vector
 
 
@@ -281,9 +286,23 @@ def cases(build: Builder, node: Node) -> Term:
     return Cases(conditions, tuple(fit(build, [row.children[0] for row in node.children])))
 
 
+def _entrywise_product(left: Term, right: Term) -> Term:
+    require_same(left.shape, right.shape, "multiply the entries of")
+    if not left.shape:
+        return mul(left, right)
+    if is_vector(left):
+        return mul(Diag(left), right) if left.shape[1] == ONE else mul(left, Diag(right))
+    row = fresh(index("i"), left.free | right.free)
+    column = fresh(index("j"), {row, *left.free, *right.free})
+    cell = mul(Entry(left, (row, column)), Entry(right, (row, column)))
+    return Stack(row, transpose(Stack(column, cell, left.shape[1])), left.shape[0])
+
+
 @builds("opaque", "relation", "law")
 def opaque(build: Builder, node: Node) -> Term:
     """Notation that we do not know is some function of what stands inside it."""
+    if node.text == r"(# \odot #)":
+        return _entrywise_product(*fit(build, node.children))
     if build.strict:
         raise ReadingError(f"the meaning of {node.text.replace('#', '·')} is not known")
     name = f"[# {node.text} #]" if node.kind == "relation" else node.text

@@ -17,7 +17,10 @@ from derive.terms import (
     Term,
     Var,
     apply,
+    div,
     fresh,
+    mul,
+    number,
     root_variable,
     substitute,
     variables,
@@ -67,8 +70,8 @@ def _differentiate(build: Builder, body: Term, place: Node, whole: Node) -> Term
         raise ReadingError("a derivative is by something that is not a variable")
     stand_in = fresh(Var("v", by.shape, POSITIVE) if target is not by else Var("v", by.shape), body.free | by.free)
     inner = _replace(body, target, stand_in if target is by else apply("sqrt", stand_in))
-    if root and root in inner.free:
-        raise ReadingError("a derivative is by the square of one member of a family")
+    if root and root in inner.free:  # by the square of one member or entry
+        return div(Derivative(body, target), mul(number(2), target))
     return At(stand_in, Derivative(inner, stand_in), by)
 
 

@@ -64,6 +64,8 @@ def _firmly_declared(build: Builder, node: Node) -> Term | None:
     if "ones" in declaration.traits:
         return Filled(ONE, tuple(map(build, declaration.dims or ())))
     family = variable(build, node, slots)
+    if not node.children and family.dims:
+        build.guesses.learn("whole", unbolded(node.text), value=node.text)
     return Member(family, tuple(_index(build, node.children[slot]) for slot in slots)) if slots else family
 
 
