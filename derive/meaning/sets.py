@@ -3,64 +3,84 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from derive.meaning.forms import ONE, number, symbol
 from derive.meaning.notation import Notation, resolve
-from derive.meaning.notation.resolver import core, scripts_of
+from derive.meaning.notation.positions import minus
+from derive.meaning.notation.resolver import closer_of, core, parts_of, scripts_of, separators_of
 from derive.meaning.scope import Declaration
 from derive.syntax import EMPTY, Node, parse
 
+Words = tuple[str, ...]
 _NUMBERS = re.compile(r"\\math(?:bb|cal|bf)\{([RZN])\}")
 _ZERO = number(0)
+_BOUNDS = {"+": (">", "0"), "++": (">", "0"), "-": ("<", "0"), "0": (r"\ge", "0"), "0+": (r"\ge", "0")}
+_ORDERS = ("<", ">", r"\le", r"\ge")
 
 
-def membership(words: tuple[str, ...], notation: Notation) -> Declaration | None:
+def membership(words: Words, notation: Notation) -> Declaration | None:
     """What being in the set says of a name. The declaration's head is still to be filled in."""
     tree = parse(words)
-
-    def value(node: Node) -> Node:
-        return resolve(words[node.start : node.end], notation)[0]
-
-    base = core(tree)
-    below, above = scripts_of(tree)
-    sign = "".join(words[below.start : below.end]) + (above.text if above.kind == "mark" else "")
-    dims: tuple[Node, ...] = ()
-    if above and above.kind != "mark":
-        inside = words[above.start : above.end]
-        cut = inside.index(r"\times") if r"\times" in inside else len(inside)
-        dims = (resolve(inside[:cut], notation)[0], resolve(inside[cut + 1 :], notation)[0] if inside[cut:] else ONE)
+    base, (below, above) = core(tree), scripts_of(tree)
+    bound, power = words[below.start : below.end], words[above.start : above.end]
+    if above.kind in ("mark", "relation"):
+        bound, power = bound + power, ()
+    if power.count(r"\times") > 1:
+        return None
     if match := _NUMBERS.fullmatch(base.text):
-        return _numbers(match[1], sign, dims)
-    if base.kind != "group" or base.children[0].kind != "list":
-        return None
-    members = base.children[0].children
-    if base.text == r"\{":
-        return _integers([EMPTY if member.kind == "dots" else value(member) for member in members], dims)
-    if len(members) != 2:
-        return None
-    low, high = (EMPTY if symbol(r"\infty") in set((end := value(member)).walk()) else end for member in members)
-    return Declaration(EMPTY, dims, False, low, high, base.text == "(", words[base.end - 1] == ")")
+        found = _numbers(match[1], bound, notation)
+    else:
+        found = _listed(words, base, notation) if base.kind == "group" and not bound else None
+    return found and replace(found, dims=_dimensions(power, notation))
 
 
-def _numbers(letter: str, sign: str, dims: tuple[Node, ...]) -> Declaration | None:
+def _dimensions(power: Words, notation: Notation) -> tuple[Node, ...]:
+    if not power:
+        return ()
+    times = "x" if len(power) == 3 and power[1] == "x" else r"\times"
+    if times not in power:
+        return resolve(power, notation)[0], ONE
+    cut = 1 if times == "x" else power.index(times)
+    return resolve(power[:cut], notation)[0], resolve(power[cut + 1 :], notation)[0]
+
+
+def _numbers(letter: str, bound: Words, notation: Notation) -> Declaration | None:
     integer = letter != "R"
-    if not sign:
-        return Declaration(EMPTY, dims, integer, ONE if letter == "N" else EMPTY)
-    if sign in (">0", "+", "++", "*"):
-        return Declaration(EMPTY, dims, integer, ONE if integer else _ZERO, low_open=not integer)
-    if sign in (r"\ge0", "0", "0+"):
-        return Declaration(EMPTY, dims, integer, _ZERO)
-    if sign in ("<0", "-", r"\le0"):
-        return Declaration(EMPTY, dims, integer, high=_ZERO, high_open=sign != r"\le0")
-    return None
+    if not bound or (letter, bound) == ("N", ("*",)):
+        return Declaration(EMPTY, (), integer, ONE if letter == "N" else EMPTY)
+    sign, *rest = _BOUNDS.get("".join(bound), bound)
+    if sign not in _ORDERS:
+        return None
+    end = resolve(tuple(rest), notation)[0]
+    if sign in ("<", r"\le"):
+        return Declaration(EMPTY, (), integer, ONE if letter == "N" else EMPTY, end, high_open=sign == "<")
+    if integer and sign == ">" and end == _ZERO:
+        return Declaration(EMPTY, (), integer, ONE)
+    return Declaration(EMPTY, (), integer, end, low_open=sign == ">")
 
 
-def _integers(members: list[Node], dims: tuple[Node, ...]) -> Declaration | None:
-    listed = members[: members.index(EMPTY)] if EMPTY in members else members
-    values = [int(member.text) for member in listed if member.text.isdigit()]
-    consecutive = (
-        len(values) == len(listed) and values == list(range(values[0], values[0] + len(values))) if values else False
-    )
-    if consecutive or (len(listed) == 1 and EMPTY in members):
-        return Declaration(EMPTY, dims, True, members[0], members[-1])
-    return None
+def _listed(words: Words, group: Node, notation: Notation) -> Declaration | None:
+    """An interval, or whole numbers in a row."""
+    inside = group.children[0]
+    if set(separators_of(inside)) != {","}:
+        return None
+    members = [
+        EMPTY if part.kind == "dots" else resolve(words[part.start : part.end], notation)[0]
+        for part in parts_of(inside)
+    ]
+    if group.text == r"\{":
+        return integers(members)
+    if len(members) != 2 or group.text not in ("(", "[") or not all(members):
+        return None
+    low, high = (EMPTY if symbol(r"\infty") in end.walk() else end for end in members)
+    return Declaration(EMPTY, (), False, low, high, group.text == "(", closer_of(words, group) == ")")
+
+
+def integers(members: list[Node]) -> Declaration | None:
+    """The range, if the members are whole numbers in a row. `EMPTY` stands for the dots."""
+    steps = [minus(later, earlier) for earlier, later in zip(members, members[1:], strict=False) if earlier and later]
+    whole = EMPTY in members or all(node.text.isdigit() or node.kind == "neg" for node in members[0].walk())
+    if not whole or not set(steps) <= {ONE} or any("." in node.text for end in members for node in end.walk()):
+        return None
+    return Declaration(EMPTY, (), True, members[0], members[-1])

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from derive.documents.model import Token
+from derive.syntax.joining import to_words
 from derive.syntax.layout import Chain, split_chains
-from derive.syntax.parser import parse
+from derive.syntax.parser import parse, parse_part
 from derive.syntax.tree import EMPTY, Node
-from derive.syntax.words import ParseError, Word, texts, to_words
+from derive.syntax.words import ParseError, Word, texts
 
 
 def parse_formula(tokens: Sequence[Token]) -> list[Node]:

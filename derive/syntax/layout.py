@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 
 from derive.documents.model import Token
 from derive.syntax import vocabulary as v
-from derive.syntax.words import Word, label_of, to_words
+from derive.syntax.joining import to_words
+from derive.syntax.words import Word, label_of
 
 _OPERATIONS = v.SIGNS | v.TIMES | {"/"}
 _GAPS = ("&", r"\quad")
@@ -33,11 +34,11 @@ def split_chains(tokens: Sequence[Token]) -> list[Chain]:
     splitter = _Splitter()
     for row in _rows(words, _depths(words)):
         splitter.add_row(row)
+    sides = [side for chain in splitter.chains for side in chain.sides]
+    _drop_punctuation(sides)
+    _settle_stray_brackets(words, sides)
+    _drop_punctuation(sides)
     chains = [chain for chain in splitter.chains if chain.signs or chain.sides[0]]
-    for chain in chains:
-        for side in chain.sides:
-            while side and side[-1].text in _PUNCTUATION:
-                side.pop()
     main = [chain for chain in chains if chain.signs and not chain.aside]
     for place, label in label_of(tokens):
         before = [chain for chain in main if chain.signs[0].start < place]
@@ -46,12 +47,42 @@ def split_chains(tokens: Sequence[Token]) -> list[Chain]:
     return chains
 
 
+def _drop_punctuation(sides: list[list[Word]]) -> None:
+    for side in sides:
+        while side and side[-1].text in _PUNCTUATION:
+            side.pop()
+
+
+def _settle_stray_brackets(words: list[Word], sides: list[list[Word]]) -> None:
+    """A bracket whose partner is in another side, or in prose, is no mistake. Around a whole remark, both go."""
+    owner = {id(word): side for side in sides for word in side}
+    opened: list[Word] = []
+    for word in words:
+        for bracket in word.text if v.is_prose(word.text) else (word.text,):
+            if bracket in ("(", "["):
+                opened.append(word)
+            elif bracket in (")", "]") and opened:
+                partner = opened.pop()
+                first, last = owner.get(id(partner)), owner.get(id(word))
+                if first is not last:
+                    around = (not first or first[0] is partner) and (not last or last[-1] is word)
+                    _disown(partner, first or [], around)
+                    _disown(word, last or [], around)
+
+
+def _disown(bracket: Word, side: list[Word], drop: bool) -> None:
+    stand_in = [] if drop else [bracket._replace(text=v.STRAY_BRACKET)]
+    side[:] = [kept for word in side for kept in (stand_in if word is bracket else [word])]
+
+
 def _without_wrappers(words: list[Word]) -> list[Word]:
     """Drop the environments that only arrange rows, and braces around the whole."""
     kept, dropped = list[Word](), list[bool]()
     for word in words:
         if name := v.environment(word.text):
-            tabular = name in v.MATRICES or name.endswith("cases")
+            if len(kept) > 1 and kept[-1].text == r"\{" and kept[-2].text in v.COMPARISONS:
+                name, word = "array", word._replace(text=r"\begin{array}")  # cases, set by hand
+            tabular = v.is_matrix(name) or name.endswith("cases")
             arranges = name == "array" and not kept and any(other.text in v.RELATIONS for other in words)
             dropped.append(arranges or not tabular)
             if dropped[-1]:
@@ -185,9 +216,12 @@ class _Splitter:
         if gap == r"\quad":
             return True
         relates = any(top and word.text in v.RELATIONS for word, top in rest)
-        return bool(self.current.signs) and (relates or rest[0][0].text == "&")
+        remark = len(ahead) == 1 and ahead[0].startswith(r"\operatorname")  # one word of text
+        return bool(self.current.signs) and (relates or remark or rest[0][0].text == "&")
 
     def ends_statement(self, rest: Row) -> bool:
-        """A comma does, unless it is within a range such as `1, ..., n`."""
+        """A comma does, unless it is within a range such as `1, ..., n`, or between numbers as in `0,5`."""
         near = [word.text for word in self.side[-1:]] + [word.text for word, _ in rest[:3]]
-        return r"\dots" not in near
+        between_digits = len(near) > 1 and near[0].isdigit() and near[1].isdigit()
+        relates = any(top and word.text in v.RELATIONS for word, top in rest)
+        return r"\dots" not in near and (relates or not between_digits)

@@ -6,11 +6,12 @@ and how far a logarithm reaches, is for `meaning` to decide.
 | kind | text | children |
 |---|---|---|
 | number, name, operator, mark, dots | the word | |
+| recurring | the digits before the bar, a space, those below it | |
 | sum | | terms, each perhaps `signed` |
 | signed | the sign | the term |
 | product | | items; `\\cdot` and `/` are `mark`s |
 | scripted | | base, subscript, superscript (`EMPTY` if absent) |
-| prime, factorial | | the base |
+| prime, factorial | `!!` for a double factorial | the base |
 | group | the opening bracket, `|` or `\\|` | the inside |
 | list | the separators, parted by spaces | the parts |
 | relation | the signs, parted by spaces | the sides |
@@ -22,6 +23,7 @@ and how far a logarithm reaches, is for `meaning` to decide.
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from derive.syntax import vocabulary as v
@@ -31,6 +33,8 @@ from derive.syntax.words import MAX_NESTING, ParseError
 _BARS = {r"\lvert": "|", r"\rvert": "|", r"\lVert": r"\|", r"\rVert": r"\|", "|": "|", r"\|": r"\|"}
 _ENDS = v.SIGNS | v.RELATIONS | v.SEPARATORS | set(v.CLOSERS.values()) | v.IMPLICATIONS
 _ENDS |= {"", "}", "&", r"\\", r"\choose", r"\over", r"\rvert", r"\rVert"}
+_PERIOD = re.compile(r"\\(?:bar|dot)\{([0-9]{1,100})\}")
+_PRIMES = (r"\prime", "'")
 _DIFFERENTIALS = ("d", r"\mathrm{d}")
 
 
@@ -38,12 +42,17 @@ _DIFFERENTIALS = ("d", r"\mathrm{d}")
 def parse(words: tuple[str, ...]) -> Node:
     """The tree of one side of a relation. Raises `ParseError`."""
     check_brackets(words)
+    return parse_part(words, 0, len(words))
+
+
+def parse_part(words: tuple[str, ...], start: int, end: int) -> Node:
+    """The tree of some of a side's words, with places that count from the side's start."""
     try:
-        return _Parser(words, double_bars=True).whole()
+        return _Parser(words[:end], start, double_bars=True).whole()
     except ParseError:
-        if "|" not in words:
+        if "|" not in words and r"\lvert" not in words:
             raise
-        return _Parser(words, double_bars=False).whole()  # as in ||x| - |y||
+        return _Parser(words[:end], start, double_bars=False).whole()  # as in ||x| - |y||
 
 
 def check_brackets(words: tuple[str, ...]) -> None:
@@ -62,10 +71,24 @@ def check_brackets(words: tuple[str, ...]) -> None:
         raise ParseError("a bracket is never closed", bracket=True)
 
 
+def _bare(item: Node) -> Node:
+    return item.children[0] if item.kind == "scripted" else item
+
+
+def _awaits_operand(item: Node) -> bool:
+    if item.kind == "frac":
+        top, bottom = item.children
+        differentials = (*_DIFFERENTIALS, r"\partial")
+        return (
+            _bare(top).text in differentials and bottom.kind == "product" and bottom.children[0].text in differentials
+        )
+    return item.text in v.TIMES or item.text == "/" or _bare(item).kind == "operator"
+
+
 class _Parser:
-    def __init__(self, words: tuple[str, ...], double_bars: bool) -> None:
+    def __init__(self, words: tuple[str, ...], start: int, double_bars: bool) -> None:
         self.words, self.double_bars = (*words, "", "", ""), double_bars
-        self.place = self.depth = 0
+        self.place, self.depth = start, 0
         self.bar = ""  # the bar that would close the innermost group
         self.integrating = False
 
@@ -81,6 +104,8 @@ class _Parser:
         return self.node(kind, self.place - 1, self.words[self.place - 1])
 
     def unexpected(self) -> ParseError:
+        if self.word == v.STRAY_BRACKET:
+            return ParseError("a bracket has its partner beyond a relation sign")
         if self.word.startswith("\\") and self.word[1:].isalpha() and self.word not in _ENDS:
             return ParseError(f"{self.word} is not a command that derive knows")
         return ParseError(f"{self.word} is not expected here" if self.word else "it ends too early")
@@ -96,7 +121,7 @@ class _Parser:
             raise ParseError(f"it is nested more than {MAX_NESTING} deep")
 
     def whole(self) -> Node:
-        tree = self.listed()
+        tree = self.inside()
         self.expect("")
         return tree
 
@@ -121,7 +146,7 @@ class _Parser:
             separator = self.leaf("mark").text
             if separator == "|" and self.word == "|" and parts[-1]:
                 separator, self.place = r"\|", self.place + 1
-            separators.append("|" if separator == r"\mid" else separator)
+            separators.append({r"\mid": "|", r"\atop": ","}.get(separator, separator))
             parts.append(self.relation())
         return self.node("list", start, " ".join(separators), *parts) if separators else parts[0]
 
@@ -136,6 +161,7 @@ class _Parser:
         start, terms = self.place, [self.term()]
         while self.word in v.SIGNS:
             terms.append(self.term())
+        terms = terms if terms[0] or len(terms) == 1 else terms[1:]  # {} - a
         return self.node("sum", start, "", *terms) if len(terms) > 1 else terms[0]
 
     def term(self) -> Node:
@@ -155,16 +181,25 @@ class _Parser:
                 body = Node("product", "", tuple(items), start, self.place - 1)
                 scripts = self.scripts()
                 items = [self.node("evaluated", start, "", body, *scripts)]
-            elif items and items[-1].kind == "mark" and self.word == "-":
-                sign = self.place
-                self.place += 1
-                item = self.item()
-                items.append(self.node("signed", sign, "-", item))
+            elif items and self.word == "-" and _awaits_operand(items[-1]):
+                items.append(self.negated_operand(alone=items[-1].text == "/"))
+            elif (
+                self.word == "{" and self.words[self.place + 1] == "}" and self.words[self.place + 2] not in ("_", "^")
+            ):
+                self.place += 2
             elif self.product_ends(bool(items)):
                 break
             else:
                 items.append(self.item())
         return EMPTY if not items else items[0] if len(items) == 1 else self.node("product", start, "", *items)
+
+    def negated_operand(self, alone: bool) -> Node:
+        """As in `a \\cdot -b` and `\\sum_i -x_i`."""
+        start = self.leaf("mark").start
+        self.descend()
+        operand = self.item() if alone else self.product()
+        self.depth -= 1
+        return self.node("signed", start, "-", operand)
 
     def evaluation_bar(self) -> bool:
         return self.word in ("|", r"\rvert") and self.words[self.place + 1] in ("_", "^") and self.bar != "|"
@@ -202,10 +237,29 @@ class _Parser:
         for _ in range(8):
             if self.word in ("_", "^"):
                 scripts = self.scripts()
-                item = self.node("scripted", start, "", item, *scripts)
+                item = self.scripted(item, start, *scripts)
+            elif self.words[self.place : self.place + 2] == ("!", "!"):
+                self.place += 2
+                item = self.node("factorial", start, "!!", item)
             elif self.word in ("'", "!"):
                 item = self.node("prime" if self.leaf("mark").text == "'" else "factorial", start, "", item)
+            else:
+                break
         return item
+
+    def scripted(self, base: Node, start: int, below: Node, above: Node) -> Node:
+        """`f^{\\prime\\prime}` is `f''`, and `x^{\\prime 2}` is `x'^2`."""
+        if below and base.kind == "prime" and base.children[0].kind == "name":  # x'_i is x_i'
+            base = self.node("prime", start, "", self.node("scripted", start, "", base.children[0], below, EMPTY))
+            return self.scripted(base, start, EMPTY, above) if above else base
+        pieces = above.children if above.kind == "product" else (above,)
+        primes = next((place for place, piece in enumerate(pieces) if piece.text not in _PRIMES), len(pieces))
+        if not primes or len(pieces) > primes + 1:
+            return self.node("scripted", start, "", base, below, above)
+        item = self.node("scripted", start, "", base, below, EMPTY) if below else base
+        for _ in range(primes):
+            item = self.node("prime", start, "", item)
+        return self.node("scripted", start, "", item, EMPTY, pieces[-1]) if pieces[primes:] else item
 
     def scripts(self) -> tuple[Node, Node]:
         found = {}
@@ -257,8 +311,14 @@ class _Parser:
         ):
             self.place += 1
         text = "".join(self.words[start : self.place])
+        if self.word == "." and self.words[self.place + 1].isdigit():
+            raise ParseError("a number has two points")
         if not text.isascii() or len(text) > 1000:
             raise ParseError("a number is too long, or has digits other than 0 to 9")
+        pointed = self.word == "." and "." not in text
+        if (pointed or "." in text) and (period := _PERIOD.fullmatch(self.words[self.place + pointed])):
+            self.place += 1 + pointed
+            return self.node("recurring", start, f"{text}{'.' * pointed} {period[1]}")
         if "." in text and self.word == r"\dots":
             text, self.place = text + "...", self.place + 1
         return self.node("number", start, text)
@@ -266,13 +326,25 @@ class _Parser:
     def group(self) -> Node:
         start = self.place
         bracket = self.leaf("mark").text
-        if bracket == r"\{" and v.environment(self.word) in v.MATRICES:
-            table = self.table("cases")
-            self.place += self.word == r"\}"
-            return table
+        if bracket == r"\{" and v.is_matrix(v.environment(self.word)) and self.opens_cases():
+            return self.table("cases")
         tree = self.inside()
         self.expect(*((")", "]") if bracket in "([" else (v.CLOSERS.get(bracket, "}"),)))
+        if bracket == "{" and self.only_wraps(tree, start):
+            return self.node(tree.kind, start, tree.text, *tree.children)
         return self.node("group", start, bracket, tree)
+
+    def opens_cases(self) -> bool:
+        """The brace before a table is never closed."""
+        return self.words[self.place :].count(r"\}") <= self.words[self.place :].count(r"\{")
+
+    def only_wraps(self, tree: Node, start: int) -> bool:
+        """Braces around a name, as in `{\\rm tr}(A)`, mean nothing. After a function they bound its argument."""
+        if start and self.words[start - 1] in v.FUNCTIONS and self.word not in ("(", "[", "^", "_"):
+            return False
+        called = _bare(tree).kind == "name" and self.word in ("(", "[")
+        bracketed = tree.kind == "group" and tree.text in ("(", "[")
+        return tree.kind == "name" or _bare(tree).kind == "operator" or called or bracketed
 
     def barred(self) -> Node:
         start, bar = self.place, self.bar_here()
@@ -316,9 +388,22 @@ class _Parser:
         word, following = self.words[place : place + 2]
         if word not in _DIFFERENTIALS:
             return False
+        if following == "{" and self.words[place + 2 : place + 4][1:] == ("}",):
+            following = self.words[place + 2]
         if v.is_name(following):
-            return following not in _DIFFERENTIALS
+            return following not in _DIFFERENTIALS and not (word == "d" and self.is_said_again(place))
         return word != "d" and following in ("^", "(")
+
+    def is_said_again(self, place: int) -> bool:
+        """In `\\int d x^2 dx` the first d is a number."""
+        variable = self.words[place + 1]
+        scripted = self.words[place + 2] == "_" or self.words[place + 2 : place + 5] == ("^", "{", "(")
+        for later in range(place + 2, len(self.words) - 2):
+            if scripted or self.words[later] in v.INTEGRALS or self.words[later] == r"\frac":
+                break
+            if self.words[later] in _DIFFERENTIALS and self.words[later + 1] == variable:
+                return variable != "{" and self.words[later + 2] not in ("_", "^", "'")
+        return False
 
     def differential_follows(self) -> bool:
         depth, needed = 0, 1

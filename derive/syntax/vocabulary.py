@@ -43,12 +43,14 @@ SYNONYMS = _aliases(
         r"\Leftrightarrow": "iff Longleftrightarrow leftrightarrow Leftarrow impliedby",
         ":=": "coloneqq coloneq triangleq defeq doteq",
         "=:": "eqqcolon",
-        r"\quad": "qquad hfill",
+        r"\quad": "qquad hfill eqno leqno",
         r"\\": "cr newline",
         r"\approx": "simeq cong approxeq lessapprox gtrapprox lesssim gtrsim",
         r"\emptyset": "varnothing",
         r"\setminus": "backslash",
         r"\cdot": "cdotp centerdot",
+        r"\downarrow": "searrow",
+        r"\uparrow": "nearrow",
         "*": "ast",
         ":": "colon",
         "/": "div slash",
@@ -59,10 +61,11 @@ IGNORED = commands(
     ", ; : ! > / thinspace medspace thickspace negthinspace enspace enskip displaystyle textstyle scriptstyle limits "
     "scriptscriptstyle nolimits nonumber notag allowbreak displaybreak strut mathstrut relax hline checkmark qedhere "
     "tiny scriptsize footnotesize small normalsize large Large protect noindent centering it mit sf tt pause xspace "
-    "nobreak qed square blacksquare vfill medskip smallskip bigskip"
+    "hdashline midrule toprule bottomrule vline nobreak qed square blacksquare vfill medskip smallskip bigskip"
 ) | {"\\ ", "\\\n", "\\\t", "\\\r", "~", "\\"}
 DROPS_ARGUMENT = commands(
-    "label tag phantom hphantom vphantom hspace vspace color mspace footnote textcolor colorbox eqref ref cref cite"
+    "label tag phantom hphantom vphantom hspace vspace color mspace footnote textcolor colorbox eqref ref cref cite "
+    "cline cdashline noalign cancelto"
 )
 TRANSPARENT = commands(
     "boxed mathop mathbin mathrel mathord mathopen mathclose smash mathclap mathllap mathrlap lefteqn ensuremath "
@@ -90,6 +93,15 @@ ACCENTS = _aliases(
     }
 )
 
+SIGNS_WITH_NOTES = _aliases(
+    {
+        "=": "xlongequal xequal",
+        r"\to": "xrightarrow",
+        r"\Rightarrow": "xRightarrow",
+        r"\Leftrightarrow": "xLeftrightarrow",
+    }
+)
+
 FUNCTIONS = commands("log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan det")
 BIG_OPERATORS = commands("sum prod lim max min sup inf argmax argmin arg bigcup bigcap limsup liminf nabla partial")
 INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3, r"\oint": 1}
@@ -101,20 +113,20 @@ RELATIONS = (
     frozenset(COMPARISONS)
     | {":=", "=:"}
     | commands("approx propto sim in notin ni to mapsto leftarrow subset subseteq supset supseteq ll gg succ succeq")
-    | commands("prec preceq perp")
+    | commands("prec preceq perp downarrow uparrow questeq")
 )
 IMPLICATIONS = commands("Rightarrow Leftrightarrow")
 QUANTIFIERS = commands("forall exists")
 SIGNS = frozenset({"+", "-", r"\pm", r"\mp"})
 TIMES = frozenset({r"\cdot", r"\times", "*"})
 OTHER_OPERATIONS = commands("otimes odot oplus circ cap cup setminus wedge vee land lor bmod mod")
-SEPARATORS = frozenset({",", ";", ":", r"\mid"})
+SEPARATORS = frozenset({",", ";", ":", r"\mid", r"\atop"})
 
+BEFORE_OPERAND = SIGNS | TIMES | RELATIONS | FUNCTIONS | {"", "(", "[", "{", "/", "&", ","}
+
+STRAY_BRACKET = r"\stray"  # stands for a bracket whose partner is in another side
 CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
 _NESTING = dict.fromkeys(("{", *CLOSERS), 1) | dict.fromkeys(("}", *CLOSERS.values()), -1)
-MATRICES = frozenset(
-    ["matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix", "smallmatrix", "psmallmatrix", "array"]
-)
 CONNECTIVES = re.compile(
     r"where|with|for|if|and|or|when|whenever|since|as|then|so|thus|hence|iff|otherwise|else|while|because|given|by|"
     r"subject|such|all|any|is|are|st|s\.t\.|i\.e\.|e\.g\.|at|on|in|to|using|implies|but|also"
@@ -141,6 +153,10 @@ def prose_of(word: str) -> str:
 def nesting(word: str) -> int:
     """1 for a bracket or brace that opens, -1 for one that closes."""
     return _NESTING.get(word, 0)
+
+
+def is_matrix(environment: str | None) -> bool:
+    return environment is not None and (environment in ("array", "tabular") or environment.lower().endswith("matrix"))
 
 
 def environment(word: str) -> str | None:

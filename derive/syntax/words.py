@@ -11,9 +11,9 @@ from derive.syntax import vocabulary as v
 
 MAX_NESTING = 60
 _SIDED_BARS = {("l", "|"): r"\lvert", ("r", "|"): r"\rvert", ("l", r"\|"): r"\lVert", ("r", r"\|"): r"\rVert"}
-_PAIRS = {(":", "="): ":=", ("=", ":"): "=:", (r"\not", "="): r"\ne", (r"\not", r"\in"): r"\notin"}
 _FONTS = v.BOLD | v.UPRIGHT | set(v.FONTS)
 _DECORATIONS = _FONTS | v.TRANSPARENT | set(v.ACCENTS)
+_OPERATOR_IN_ANY_FONT = re.compile(r"[Vv]ar|[Cc]ov|diag|det|exp|log")
 _DEFINING_NOTE = re.compile(r"def|\\triangle|\\Delta")
 
 
@@ -36,8 +36,8 @@ def texts(words: Sequence[Word]) -> tuple[str, ...]:
     return tuple(word.text for word in words)
 
 
-def to_words(tokens: Sequence[Token]) -> list[Word]:
-    return _join(_Cleaner(tokens).run(0, len(tokens), 0), tokens)
+def clean(tokens: Sequence[Token]) -> list[Word]:
+    return _Cleaner(tokens).run(0, len(tokens), 0)
 
 
 def label_of(tokens: Sequence[Token]) -> list[tuple[int, str]]:
@@ -51,12 +51,24 @@ class _Cleaner:
     def __init__(self, tokens: Sequence[Token]) -> None:
         self.tokens = tokens
         self.closing: dict[int, int] = {}
-        opened = []
+        self.lone_bars: dict[int, tuple[str, ...]] = {}  # the words for each end of `\left. ... \right|`
+        opened, lefts = [], []
         for place, token in enumerate(tokens):
             if token.text == "{":
                 opened.append(place)
             elif token.text == "}" and opened:
                 self.closing[opened.pop()] = place
+            elif token.text == r"\left":
+                lefts.append(place)
+            elif token.text == r"\right" and lefts:
+                self.pair_delimiters(lefts.pop(), place)
+
+    def pair_delimiters(self, left: int, right: int) -> None:
+        if self.text(left + 1) != "." or self.text(right + 1) not in ("|", r"\vert", r"\rvert"):
+            return
+        script = [token.text for token in self.tokens[right + 2 : right + 12]]
+        evaluates = script[:1] == ["_"] or (script[:1] == ["^"] and "_" in script and script[1] != "2")
+        self.lone_bars |= {left: ("{",), right: ("}", r"\rvert")} if evaluates else {right: ("|",)}
 
     def text(self, place: int) -> str:
         return self.tokens[place].text if place < len(self.tokens) else ""
@@ -73,14 +85,14 @@ class _Cleaner:
             end = self.closing.get(end, min(end, len(self.tokens) - 1)) + 1
         return min(place, end), end, end
 
-    def skip_optional(self, place: int) -> int:
+    def skip_optional(self, place: int, anything: bool = False) -> int:
         """Past `[2pt]` or `[t]`, but not past a bracket that opens the mathematics."""
         if self.text(place) == "[":
             for end in range(place + 1, min(place + 16, len(self.tokens))):
                 if self.text(end) == "]":
                     inside = self.raw(place + 1, end)
-                    layout = re.fullmatch(r"[tbc]|-?[\d. ]*(pt|mm|cm|em|ex|in|\\jot|\\baselineskip)", inside)
-                    return end + 1 if layout else place
+                    layout = re.fullmatch(r"[tbclr]|-?[\d. ]*(pt|mm|cm|em|ex|in|\\jot|\\baselineskip)", inside)
+                    return end + 1 if layout or anything else place
         return place
 
     def run(self, place: int, end: int, depth: int) -> list[Word]:
@@ -105,14 +117,21 @@ class _Cleaner:
         if text in (r"\left", r"\right", r"\middle") or text in v.SIZES:
             return self.delimiter(text, place)
         if text in v.DROPS_ARGUMENT:
-            return [], self.argument(after + (self.text(after) == "*"))[2]
+            return [], self.argument(self.skip_optional(after + (self.text(after) == "*"), anything=True))[2]
+        if text in v.SIGNS_WITH_NOTES:
+            first, last, after = self.argument(self.skip_optional(after, anything=True))
+            return [_noted(v.SIGNS_WITH_NOTES[text], self.raw(first, last), place, after)], after
         if text == r"\\" or v.environment(text):
             after = self.skip_optional(after)
-            if v.environment(text) in ("array", "subarray"):
+            if v.environment(text) in ("array", "subarray", "tabular") and after in self.closing:
                 after = self.argument(after)[2]
             return [Word(text, place, after)], after
         if text in (r"\overset", r"\stackrel", r"\underset"):
             return self.annotated(text, place, depth)
+        if text in (r"\matrix", r"\pmatrix", r"\cases") and after in self.closing:  # as plain TeX has them
+            first, last, after = self.argument(after)
+            ends = Word(rf"\begin{{{text[1:]}}}", place, first), Word(rf"\end{{{text[1:]}}}", last, after)
+            return [ends[0], *self.run(first, last, depth), ends[1]], after
         if text in (r"\bf", r"\rm"):
             inside = self.run(after, end, depth)
             return (_bold(inside) if text == r"\bf" else _upright(inside, place, end)), end
@@ -133,6 +152,8 @@ class _Cleaner:
         return place > 0 and self.text(place - 1) in ("^", "_")
 
     def delimiter(self, size: str, place: int) -> tuple[list[Word], int]:
+        if place in self.lone_bars:
+            return [Word(text, place, place + 2) for text in self.lone_bars[place]], place + 2
         text = v.SYNONYMS.get(self.text(place + 1), self.text(place + 1))
         side = {r"\left": "l", r"\right": "r"}.get(size, size[-1])
         if text in (".", ""):
@@ -147,8 +168,10 @@ class _Cleaner:
         start, end, after = self.argument(after)
         base, note = self.run(start, end, depth), self.raw(note_start, note_end)
         if len(base) == 1 and (base[0].text in v.RELATIONS or base[0].text in v.IMPLICATIONS):
-            defining = base[0].text == "=" and "ref" not in note and _DEFINING_NOTE.search(note)
-            return [Word(":=" if defining else base[0].text, place, after, note)], after
+            return [_noted(base[0].text, note, place, after)], after
+        if not any(map(_takes_limits, texts(base)[:2])):
+            is_accent = command != r"\underset" and len(base) == 1 and note_end - note_start == 1
+            return ([Word(rf"\overset{{{note}}}{{{base[0].text}}}", place, after)] if is_accent else base), after
         script = self.run(note_start, note_end, depth)
         marks = [Word(mark, after, after) for mark in ("_" if command == r"\underset" else "^", "{", "}")]
         return [*base, *marks[:2], *script, marks[2]], after
@@ -158,11 +181,14 @@ class _Cleaner:
         inside = self.run(start, end, depth)
         while len(inside) == 3 and inside[0].text == "{":
             inside = inside[1:2]
-        if command in v.TRANSPARENT:
+        emphasis = command == r"\underline" and not _is_one_name(inside)
+        if command in v.TRANSPARENT or emphasis:
             if command.endswith(("brace", "bracket")) and self.text(after) in ("_", "^"):
                 after = self.argument(after + 1)[2]
             if command == r"\substack":
                 inside = [word._replace(text=",") if word.text == r"\\" else word for word in inside]
+        elif len(inside) > 2 and _OPERATOR_IN_ANY_FONT.fullmatch(name := "".join(texts(inside))):
+            inside = [Word(upright_name(name), place, after)]
         elif command in v.BOLD:
             inside = _bold(inside)
         elif command in v.UPRIGHT:
@@ -187,23 +213,47 @@ class _Cleaner:
                 words.append(Word(text, place, after))
             elif command == r"\textbf" and v.is_letter(text):
                 words.append(Word(rf"\mathbf{{{text}}}", place, after))
+            elif re.fullmatch(r"d[rstuvxyz]", text):
+                words += [Word(r"\mathrm{d}", place, after), Word(text[1], place, after)]
             elif text:
-                words.append(Word(_upright_name(text), place, after))
+                words.append(Word(upright_name(text), place, after))
         return words, after
+
+
+def _noted(sign: str, note: str, start: int, end: int) -> Word:
+    """A note may make the sign a definition, or a question."""
+    if sign == "=" and "ref" not in note and _DEFINING_NOTE.search(note):
+        sign = ":="
+    return Word(r"\questeq" if "?" in note and sign in v.RELATIONS else sign, start, end, note)
+
+
+def _takes_limits(word: str) -> bool:
+    named = word.startswith((r"\operatorname", r"\mathbb", r"\mathrm"))
+    return named or word in v.BIG_OPERATORS or word in v.INTEGRALS or word in (r"\Sigma", r"\Pi", "E")
+
+
+def _are_scripts(words: tuple[str, ...], marks: tuple[str, ...]) -> bool:
+    depth, outermost = 0, []
+    for word in words:
+        outermost += [word] * (depth == 0)
+        depth += (word == "{") - (word == "}")
+    return len(outermost) % 2 == 0 and set(outermost[::2]) <= set(marks)
+
+
+def _is_one_name(words: list[Word]) -> bool:
+    return bool(words) and (v.is_name(words[0].text) or words[0].text in "01") and texts(words[1:2]) in ((), ("_",))
 
 
 def _marked(mark: str, words: list[Word], start: int, end: int) -> list[Word]:
     """An accent or a font on a letter leaves its script outside. On anything longer it makes one name of it all."""
-    rest = texts(words[1:])
-    has_script = rest[:1] == ("_",) or (rest[:1] == ("^",) and mark != r"\bar")  # the mean of x^2 is a name
-    one_argument = len(rest) == 2 or (rest[1:2] == ("{",) and rest.count("}") == 1 and rest[-1] == "}")
-    if has_script and one_argument:
+    outside = ("_",) if mark == r"\bar" else ("_", "^")  # the mean of x^2 is a name
+    if len(words) > 1 and _are_scripts(texts(words[1:]), outside):
         return [words[0]._replace(text=f"{mark}{{{words[0].text}}}"), *words[1:]]
     gap = " " * any(len(word.text) > 1 for word in words)
     return [Word(f"{mark}{{{gap.join(texts(words))}}}", start, end)]
 
 
-def _upright_name(text: str) -> str:
+def upright_name(text: str) -> str:
     if text in v.GREEK or text in v.SYMBOLS:
         return text
     if v.CONNECTIVES.fullmatch(text) or not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*\.?", text):
@@ -221,7 +271,7 @@ def _upright(words: list[Word], start: int, end: int) -> list[Word]:
     name = "".join(texts(words[:letters])).replace("\\", "")
     if len(name) == 2 and name[0] == "d" and name != "df":
         return [words[0]._replace(text=r"\mathrm{d}", start=start), *words[1:]]
-    return [Word(_upright_name(name), start, end), *words[letters:]] if letters else words
+    return [Word(upright_name(name), start, end), *words[letters:]] if letters else words
 
 
 def _bold_letter(letter: str) -> str:
@@ -244,38 +294,3 @@ def _bold(words: list[Word]) -> list[Word]:
             word = word._replace(text=word.text.replace("mathrm", "mathbf"))
         result.append(word)
     return result
-
-
-def _join(words: list[Word], tokens: Sequence[Token]) -> list[Word]:
-    """Make one word of `:=`, `...`, `\\arg\\max`, and of a function's name in plain letters."""
-    joined, place = [], 0
-    while place < len(words):
-        word, count = words[place], 1
-        ahead = texts(words[place : place + 3])
-        text = word.text
-        if ahead[:2] in _PAIRS:
-            text, count = _PAIRS[ahead[0], ahead[1]], 2
-        elif ahead == (".", ".", "."):
-            text, count = r"\dots", 3
-        elif ahead[:2] == (".", "."):
-            text, count = r"\dots", 2
-        elif text == r"\arg" and ahead[1:2] in ((r"\max",), (r"\min",)):
-            text, count = text + ahead[1][1:], 2
-        elif text == r"\Pr":
-            text = r"\operatorname{Pr}"
-        elif len(text) == 1 and text.isalpha() and (name := _plain_name(words, place, tokens)):
-            text, count = _upright_name(name), len(name)
-        joined.append(Word(text, word.start, words[place + count - 1].end, word.note))
-        place += count
-    return joined
-
-
-def _plain_name(words: list[Word], place: int, tokens: Sequence[Token]) -> str | None:
-    name = words[place].text
-    for word in words[place + 1 : place + 6]:
-        if word.text in ("(", "[", r"\{"):
-            return name if v.PLAIN_NAMES.fullmatch(name) else None
-        if len(word.text) > 1 or not word.text.isalpha() or tokens[word.start].spaced:
-            return None
-        name += word.text
-    return None

@@ -4,16 +4,14 @@ from __future__ import annotations
 
 from derive.meaning.errors import NOT_EXACT, UNREADABLE, ReadingError
 from derive.meaning.forms import DOTS, INDEX_LETTERS, ONE, form, free_letters, joined, letters_in
+from derive.meaning.notation.conditions import comparisons, indicator
 from derive.meaning.notation.ellipsis import contract
-from derive.meaning.notation.resolver import Resolver, parts_of, reads
+from derive.meaning.notation.resolver import Resolver, items_of, parts_of, reads
 from derive.meaning.notation.scripts import evaluated
-from derive.syntax import EMPTY, Node
-from derive.syntax import vocabulary as v
+from derive.meaning.notation.special import multinomial
+from derive.syntax import Node
 
-
-@reads("number")
-def number(_: Resolver, node: Node) -> Node:
-    return node
+_USUAL_VARIABLES = frozenset("xtuyz")
 
 
 @reads("dots")
@@ -23,10 +21,43 @@ def dots(_: Resolver, node: Node) -> Node:
 
 @reads("sum")
 def added(resolve: Resolver, node: Node) -> Node:
-    terms = [resolve(term) for term in node.children]
+    terms = [resolve(piece) for term in node.children for piece in _apart_from_dots(term)]
     terms = contract([DOTS if term == form("neg", DOTS) else term for term in terms], "sum")
+    terms = _evaluated_together(resolve, node, terms)
     terms = terms if resolve.notation.strict else _gathered(resolve, terms)
     return terms[0] if len(terms) == 1 else form("add", *terms)
+
+
+def _apart_from_dots(term: Node) -> list[Node]:
+    """Authors leave out the sign on one side of the dots: `a_1 + ... a_n`."""
+    items = items_of(term.children[0] if term.kind == "signed" else term)
+    if len(items) < 2 or "dots" not in (items[0].kind, items[-1].kind):
+        return [term]
+    leading = items[0].kind == "dots"
+    rest = _joined(items[1:] if leading else items[:-1])
+    rest = term.with_children((rest,)) if term.kind == "signed" else rest
+    return [items[0], rest] if leading else [rest, items[-1]]
+
+
+def _joined(items: tuple[Node, ...]) -> Node:
+    return items[0] if len(items) == 1 else Node("product", "", items, items[0].start, items[-1].end)
+
+
+def _evaluated_together(resolve: Resolver, node: Node, terms: list[Node]) -> list[Node]:
+    """In `x^2 + x |_0^1` the first term has the variable too, so the bar was meant to reach it."""
+    negative = terms[-1].kind == "neg"
+    last = terms[-1].children[0] if negative else terms[-1]
+    bar = node.children[-1].children[0] if node.children[-1].kind == "signed" else node.children[-1]
+    if last.kind != "evaluated" or bar.kind != "evaluated" or bar.children[0].children[-1].kind == "group":
+        return terms
+    body, low, high, variable = last.children
+    letters = {variable.text} if variable else letters_in(body) & _USUAL_VARIABLES
+    free = [place for place, term in enumerate(terms[:-1]) if letters & free_letters(term)]
+    settled = any(part.kind == "evaluated" for term in terms[:-1] for part in term.walk())
+    if not free or settled or resolve.option("narrow evaluation"):
+        return terms
+    whole = form("add", *terms[free[0] : -1], form("neg", body) if negative else body)
+    return [*terms[: free[0]], form("evaluated", whole, low, high, variable)]
 
 
 def _gathered(resolve: Resolver, terms: list[Node]) -> list[Node]:
@@ -70,7 +101,10 @@ def fraction(resolve: Resolver, node: Node) -> Node:
 def binomial(resolve: Resolver, node: Node) -> Node:
     top, bottom = node.children
     if bottom.kind == "list":
-        return form("opaque", resolve(top), *arguments(resolve, bottom), text=r"\operatorname{multinomial}")
+        counts = arguments(resolve, bottom)
+        if any(count.kind == "stack" for count in counts):
+            return form("opaque", resolve(top), *counts, text=r"\operatorname{multinomial}")
+        return multinomial(resolve(top), counts)
     return form("apply", resolve(top), resolve(bottom), text="binomial")
 
 
@@ -95,12 +129,16 @@ def relation(resolve: Resolver, node: Node) -> Node:
 
 
 def arguments(resolve: Resolver, inside: Node) -> list[Node]:
-    return contract([resolve(part) for part in parts_of(inside)], "stack")
+    parts = parts_of(inside)
+    pieces = [piece for part in parts for piece in _apart_from_dots(part)] if len(parts) > 1 else parts
+    return contract([resolve(piece) for piece in pieces], "stack")
 
 
 @reads("group")
 def group(resolve: Resolver, node: Node) -> Node:
     bracket, inside = node.text, node.children[0]
+    if bracket == "[" and (tests := comparisons(resolve, inside)):
+        return indicator(tests)
     if inside.kind == "list":
         parts = arguments(resolve, inside)
         if bracket == r"\langle" and len(parts) == 2:
@@ -109,45 +147,9 @@ def group(resolve: Resolver, node: Node) -> Node:
             return form("table", form("row", *parts), text="tuple")
         return form("opaque", *parts, text=rf"\{{{joined('#' * len(parts), inside.text)}\}}")
     value = resolve(inside)
-    if value.kind == "relation" and bracket == "[":
-        return form("cases", form("row", ONE, value), form("row", Node("number", "0")))
+    if bracket == "|" and inside.text == r"\{":  # the size of a set
+        return form("opaque", value, text=r"|\{#\}|")
     if bracket in (r"\lfloor", r"\lceil"):
         return form("apply", value, text=bracket[2:])
     kind = {"|": "bars", r"\|": "norm", r"\langle": "expect"}.get(bracket)
     return form(kind, value) if kind else value
-
-
-@reads("table")
-def table(resolve: Resolver, node: Node) -> Node:
-    if node.text.endswith("cases"):
-        return form("cases", *(_case(resolve, row) for row in node.children))
-    rows = []
-    for row in node.children:
-        cells = [resolve(cell) for cell in row.children if cell or node.text != "array"]
-        rows.append(DOTS if set(cells) == {DOTS} else form("row", *contract(cells, "stack")))
-    if not rows:
-        raise ReadingError("a matrix is empty")
-    matrix = form("table", *contract(rows, "stack"))
-    return form({"vmatrix": "det", "Vmatrix": "norm"}[node.text], matrix) if node.text[0] in "vV" else matrix
-
-
-def _case(resolve: Resolver, row: Node) -> Node:
-    """A row of `cases`: the value, then its conditions."""
-    parts = [part for cell in row.children for part in parts_of(cell) if part]
-    tests = [_without_words(part) for part in parts[1:]]
-    links = [resolve(test) for test in tests if test]
-    links = [link for found in links for link in (found.children if found.kind == "opaque" else (found,))]
-    if not parts or any(link.kind != "relation" or link.text not in v.COMPARISONS for link in links):
-        raise ReadingError("a case has a condition that is not a comparison")
-    return form("row", resolve(_without_words(parts[0])), *links)
-
-
-def _without_words(node: Node) -> Node:
-    if v.is_prose(node.text) or node.text == ".":
-        if node.text.strip(".}")[6:].lower() not in ("", "if", "for", "when", "otherwise", "else"):
-            raise ReadingError(f"the words “{v.prose_of(node.text)}” stand inside it")
-        return EMPTY
-    if node.kind in ("product", "relation", "sum"):
-        children = tuple(child for child in map(_without_words, node.children) if child or node.kind == "relation")
-        return node.with_children(children) if children else EMPTY
-    return node

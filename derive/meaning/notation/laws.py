@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 
-from derive.meaning.errors import UNREADABLE, ReadingError
 from derive.meaning.forms import ONE, TWO, form, number, plain_letter
 from derive.meaning.notation.resolver import Resolver, core
 from derive.syntax import Node
@@ -36,10 +35,9 @@ def law_call(resolve: Resolver, item: Node, parts: list[Node], separators: list[
         return form("density", *parts, text=name)
     if name and len(parts) == len(LAWS[name]) and set(separators) <= {","}:
         return form("law", *parts, text=name)
-    if word == r"\mathcal{N}" and len(parts) == 2 and plain_letter(parts[1].text) not in _BUNDLES:
-        lacking = ReadingError("a normal density needs a point, a mean and a variance", UNREADABLE, ill_formed=True)
-        lacking.side = resolve.words
-        raise lacking
+    centred = word == r"\mathcal{N}" and len(parts) == 2 and plain_letter(parts[1].text) not in _BUNDLES
+    if centred and not resolve.notation.strict:  # N(x; v) has the mean 0
+        return form("density", parts[0], number(0), parts[1], text="Normal")
     if word == r"\Phi" and item.kind == "name" and len(parts) == 1 and not resolve.option("unknown Phi"):
         error = form("apply", form("div", parts[0], form("apply", TWO, text="sqrt")), text="erf")
         return form("div", form("add", ONE, error), number(2))

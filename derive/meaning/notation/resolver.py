@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 from derive.meaning.errors import UNREADABLE, ReadingError
-from derive.meaning.forms import DOTS, ONE, form, product
+from derive.meaning.forms import DOTS, ONE, form, is_bold, is_capital, is_plain, operands, product
 from derive.meaning.notation.ellipsis import contract
-from derive.syntax import EMPTY, Node, ParseError, parse
+from derive.syntax import EMPTY, Node, ParseError, parse, parse_part
 from derive.syntax import vocabulary as v
 
 Items = Sequence[Node]
@@ -19,6 +21,7 @@ UnitRule = Callable[["Resolver", Items, int], Unit | None]
 
 NODE_RULES: dict[str, NodeRule] = {}
 UNIT_RULES: list[UnitRule] = []
+FALLBACK_RULES: list[UnitRule] = []
 
 
 def reads(*kinds: str) -> Callable[[NodeRule], NodeRule]:
@@ -37,6 +40,12 @@ def unit_rule(rule: UnitRule) -> UnitRule:
     return rule
 
 
+def fallback_rule(rule: UnitRule) -> UnitRule:
+    """Registers a notation that is tried only after those of `unit_rule`."""
+    FALLBACK_RULES.append(rule)
+    return rule
+
+
 @dataclass(frozen=True)
 class Notation:
     """What is known of the letters, and which of the less likely readings are taken."""
@@ -52,6 +61,8 @@ class Resolver:
     def __init__(self, words: tuple[str, ...], notation: Notation) -> None:
         self.words, self.notation = words, notation
         self.consulted: set[str] = set()
+        self.enclosing: list[str] = []  # the variables of the sums, integrals and limits that we are inside
+        self.limits: dict[str, tuple[Node, Node]] = {}  # of each index so far
 
     def option(self, name: str) -> bool:
         self.consulted.add(name)
@@ -59,6 +70,27 @@ class Resolver:
 
     def written(self, node: Node) -> str:
         return spelled(self.words[node.start : node.end])
+
+    @contextmanager
+    def binding(self, *variables: Node) -> Iterator[None]:
+        outer = self.enclosing
+        self.enclosing = [*outer, *(variable.text for variable in variables if is_plain(variable))]
+        try:
+            yield
+        finally:
+            self.enclosing = outer
+
+    def is_number(self, letter: str) -> bool:
+        """It can be neither a function nor a family."""
+        return letter in self.enclosing or (
+            letter == r"\pi" and self.notation.strict and letter not in self.notation.values
+        )
+
+    def tree_of(self, places: range) -> Node:
+        try:
+            return parse_part(self.words, places.start, places.stop)
+        except ParseError as error:
+            raise ReadingError(str(error), UNREADABLE) from None
 
     def __call__(self, node: Node) -> Node:
         return self.product(items_of(node))
@@ -72,7 +104,7 @@ class Resolver:
     def unit(self, items: Items, place: int) -> Unit:
         if place >= len(items):
             raise ReadingError("an operator has no operand")
-        for rule in UNIT_RULES:
+        for rule in chain(UNIT_RULES, FALLBACK_RULES):
             if found := rule(self, items, place):
                 return found
         return self.single(items[place]), place + 1
@@ -85,16 +117,14 @@ class Resolver:
             if not factors or mark is None:
                 factor, place = self.unit(items, place)
                 factors.append(factor)
+            elif mark in v.OTHER_OPERATIONS or (mark == r"\times" and factors[-1].text == "tuple"):  # as of two sets
+                return form("opaque", _product(factors), self.product(items[place + 1 :]), text=f"(# {mark} #)")
             elif mark in v.TIMES and place + 1 < len(items):
                 factors.append(form("dot"))
                 place += 1
             elif mark == "/":
                 denominator, place = self.denominator(items, place + 1)
                 factors = [form("div", _product(factors), denominator)]
-            elif mark in v.OTHER_OPERATIONS:
-                return form("opaque", _product(factors), self.product(items[place + 1 :]), text=f"(# {mark} #)")
-            elif mark == r"\%":
-                factors, place = [form("div", _product(factors), Node("number", "100"))], place + 1
             else:
                 raise ReadingError(f"{mark} stands where a value should")
         return _product(factors)
@@ -140,8 +170,30 @@ def scripts_of(item: Node) -> tuple[Node, Node]:
     return (item.children[1], item.children[2]) if item.kind == "scripted" else (EMPTY, EMPTY)
 
 
+def operator_of(item: Node) -> tuple[str, Node, Node]:
+    """The operator with its subscript and superscript. Its name is empty if the item is none."""
+    return (core(item).text, *scripts_of(item)) if core(item).kind == "operator" else ("", EMPTY, EMPTY)
+
+
 def items_of(node: Node) -> tuple[Node, ...]:
     return node.children if node.kind == "product" else (node,)
+
+
+def closer_of(words: Sequence[str], group: Node) -> str:
+    return words[group.children[0].end]
+
+
+def unbraced(node: Node) -> Node:
+    while node.kind == "group" and node.text == "{":
+        node = node.children[0]
+    return node
+
+
+def is_matrix_like(value: Node) -> bool:
+    """It has a capital or a bold letter, or a transpose."""
+    names = (part for part in operands(value) if part.kind == "symbol")
+    has_matrix = any(part.kind in ("transpose", "table") for part in operands(value))
+    return has_matrix or any(is_bold(name.text) or is_capital(name.text) for name in names)
 
 
 def separators_of(inside: Node) -> list[str]:

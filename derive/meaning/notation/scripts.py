@@ -6,12 +6,15 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from derive.meaning.errors import ReadingError
-from derive.meaning.forms import MINUS_ONE, PROBABILITY_LETTERS, form, is_bold, is_capital
-from derive.meaning.notation.resolver import Resolver, core, items_of, parts_of, reads
+from derive.meaning.forms import MINUS_ONE, PROBABILITY_LETTERS, TWO, form, is_capital
+from derive.meaning.notation.conditions import INDICATORS, comparisons, indicator
+from derive.meaning.notation.primes import primed
+from derive.meaning.notation.resolver import Resolver, core, is_matrix_like, items_of, parts_of, reads, scripts_of
+from derive.meaning.notation.special import double_factorial, positive_part
 from derive.syntax import EMPTY, Node
 from derive.syntax import vocabulary as v
 
-_TRANSPOSES = (r"\top", r"\mathrm{T}", r"\mathrm{t}", r"\mathbf{T}", "T")
+TRANSPOSES = (r"\top", r"\mathrm{T}", r"\mathrm{t}", r"\mathbf{T}", "T")
 
 
 @reads("name")
@@ -36,19 +39,51 @@ def with_scripts(resolve: Resolver, item: Node, value: Node, names: bool = False
     value = with_scripts(resolve, inner, value, names)
     named = names and value.kind == "symbol"
     if item.kind == "factorial":
-        return form("apply", value, text="factorial")
+        return double_factorial(value) if item.text else form("apply", value, text="factorial")
     if item.kind == "prime":
-        return _primed(resolve, value, named)
+        return primed(resolve, value, named)
     _, below, above = item.children
-    if below and inner.kind == "group" and inner.text == "[" and above:
+    if below and inner.kind == "group" and inner.text == "[" and above and not _is_entry(resolve, below, above):
         return evaluated(resolve, value, below, above)
+    if named and _is_entry_of_result(resolve, value, below, above):
+        return form("entry", _superscripted(resolve, value, above, named), *indices(resolve, below, "sub"))
     if below and inner.kind == "group" and value.kind == "expect" and inner.text == r"\langle":
         value = expectation(resolve, value.children[0], (), below)
+    elif below and (inner.text in INDICATORS or inner.text == "1") and (tests := comparisons(resolve, below)):
+        value, named = indicator(tests), False
+    elif below and value.kind == "norm" and _is_weight(resolve, below):
+        vector = value.children[0]
+        square = form("mul", form("transpose", vector), resolve(below), vector)
+        value, above = (square, EMPTY) if above == TWO else (form("apply", square, text="sqrt"), above)
     elif below:
         value = _subscripted(resolve, value, below, named)
     if named:
         value = Node(value.kind, value.text, value.children, item.start, item.end)
     return _superscripted(resolve, value, above, named) if above else value
+
+
+def _is_entry(resolve: Resolver, below: Node, above: Node) -> bool:
+    """`[A]_{ij}^2` is the square of an entry, and `[x^2]_1^2` a difference."""
+    place = resolve.written(below).replace(",", "")
+    return above == TWO and (len(place) == 2 and place.isalnum() or place in ("i", "j", "k"))
+
+
+def _is_entry_of_result(resolve: Resolver, matrix: Node, below: Node, above: Node) -> bool:
+    """`A^{-1}_{ij}` is an entry of the inverse, but `A_{11}^{-1}` the inverse of an entry or a block."""
+    if not below or not (above.text in TRANSPOSES or resolve.written(above) == "-1") or not is_capital(matrix.text):
+        return False
+    places = resolve.written(below).replace(",", "")
+    raised_first, lettered = above.start < below.start, set(places) <= set("ijkl")
+    if len(places) != 2 or not (raised_first or lettered) or (resolve.notation.strict and not raised_first):
+        return False
+    likely = raised_first and (lettered or matrix.text in resolve.notation.values)
+    return likely != resolve.option("scripts in the other order")
+
+
+def _is_weight(resolve: Resolver, below: Node) -> bool:
+    """The declared matrix of `\\|x\\|_A`."""
+    letter = core(below).text
+    return letter in resolve.notation.values and is_capital(letter) and letter != "F"
 
 
 def expectation(resolve: Resolver, body: Node, given: Sequence[Node], below: Node) -> Node:
@@ -76,32 +111,29 @@ def evaluated(resolve: Resolver, body: Node, below: Node, above: Node) -> Node:
     """`[F]_a^b`, or `F|_{x = a}`."""
     variable, points = EMPTY, []
     for point in (below, above):
+        if not above and point.kind == "list" and all(part.text == "=" for part in point.children):
+            for part in point.children:
+                body = evaluated(resolve, body, part, EMPTY)
+            return body
         if point.kind == "relation" and point.text == "=":
             variable, point = resolve(point.children[0]), point.children[1]
         points.append(resolve(point) if point else EMPTY)
     return form("evaluated", body, *points, variable)
 
 
-def _primed(resolve: Resolver, value: Node, named: bool) -> Node:
-    letter = value.text
-    may_transpose = is_bold(letter) or is_capital(letter)
-    declared = letter in resolve.notation.values and letter + "'" not in resolve.notation.values
-    if not named or (declared and letter not in resolve.notation.functions):
-        return form("transpose", value)
-    if not resolve.notation.strict and (_gram_product(resolve.words) or (may_transpose and resolve.option("primes"))):
-        return form("transpose", value)
-    return Node("symbol", letter + "'", value.children, value.start, value.end)
-
-
-def _gram_product(words: tuple[str, ...]) -> bool:
-    """`X'X` shows that the author transposes with a prime."""
-    triples = zip(words, words[1:], words[2:], strict=False)
-    return any(a == c and b == "'" and (is_capital(a) or is_bold(a)) for a, b, c in triples)
-
-
 def _subscripted(resolve: Resolver, value: Node, below: Node, named: bool) -> Node:
     if value.kind == "norm":
-        return form("norm", *value.children, text=resolve.written(below))
+        order = max(scripts_of(below), key=bool) if core(below).text in (r"\ell", "l", "L") else EMPTY
+        return form("norm", *value.children, text=resolve.written(order or below))
+    if value.kind == "inner":
+        usual = resolve.written(below) in ("2", "F", r"\mathrm{F}")
+        return (
+            value
+            if usual
+            else form("opaque", *value.children, text=rf"\langle #, # \rangle_{{{resolve.written(below)}}}")
+        )
+    if below.kind == "mark" and below.text == "+" and not named:
+        return positive_part(value)
     parts = indices(resolve, below, "sub")
     if named:
         scripts = sorted((*value.children, *parts), key=lambda script: script.kind == "sup")
@@ -130,17 +162,25 @@ def indices(resolve: Resolver, script: Node, kind: str) -> tuple[Node, ...]:
 
 
 def _superscripted(resolve: Resolver, value: Node, above: Node, named: bool) -> Node:
-    if _is_transpose(above, value):
+    if _is_transpose(above, value) or (above.text == "t" and _small_t_transposes(resolve, above, value)):
         return form("transpose", value, text=above.text * (above.text == "T"))
     if above.kind == "signed" and above.text == "-" and _is_transpose(above.children[0], value):
         return form("transpose", form("pow", value, MINUS_ONE), text="T" * (above.children[0].text == "T"))
-    if above.text == r"\prime":
-        return _primed(resolve, value, named)
-    if named and value.text not in ("e", r"\mathrm{e}") and _is_index(above):
+    if _is_inverse_and_transpose(above):
+        return form("pow", form("transpose", value), MINUS_ONE)
+    if above.kind == "mark" and above.text == "+" and not named and not is_matrix_like(value):
+        return positive_part(value)
+    if named and _is_block_label(resolve, value, above):
+        return Node("symbol", f"{value.text}^{{{above.text}}}", value.children, value.start, value.end)
+    indexable = named and value.text not in ("e", r"\mathrm{e}") and not _is_number(resolve, value)
+    if indexable and above.kind == "scripted" and not above.children[1] and _is_index(above.children[0]):  # x^{(i)^2}
+        member = _superscripted(resolve, value, above.children[0], named)
+        return _superscripted(resolve, member, above.children[2], False)
+    if indexable and _is_index(above):
         parts = indices(resolve, above.children[0], "sup")
         return Node("symbol", value.text, (*value.children, *parts), value.start, value.end)
     pieces = items_of(above)
-    if named and len(pieces) == 2 and _is_index(pieces[0]) and value.text != "e":  # x^{(i)T}
+    if indexable and len(pieces) == 2 and _is_index(pieces[0]):  # x^{(i)T}
         return _superscripted(resolve, _superscripted(resolve, value, pieces[0], named), pieces[1], False)
     if named and any(map(_is_label, pieces)) and len(pieces) <= 2:
         label = next(filter(_is_label, pieces))
@@ -152,9 +192,36 @@ def _superscripted(resolve: Resolver, value: Node, above: Node, named: bool) -> 
 
 def _is_transpose(above: Node, base: Node) -> bool:
     if above.text != "T":
-        return above.text in _TRANSPOSES and not above.children
+        return above.text in TRANSPOSES and not above.children
     # T may be a number, as in \gamma^T. Where it is declared, `building` takes a scalar's transpose for a power.
     return base.kind != "number"
+
+
+def _is_number(resolve: Resolver, name: Node) -> bool:
+    return resolve.notation.strict and not name.children and resolve.is_number(name.text)
+
+
+def _small_t_transposes(resolve: Resolver, above: Node, base: Node) -> bool:
+    """Where t is nothing else in the side. In notes it must also stand before a factor, as in `w^t x`."""
+    words = resolve.words
+    raised = all("^" in words[max(0, place - 2) : place] for place, word in enumerate(words) if word == "t")
+    if not raised or "t" in resolve.notation.values or not is_matrix_like(base):
+        return False
+    following = next((word for word in words[above.end :] if word != "}"), "")
+    return resolve.notation.strict or (v.is_name(following) or following == "(") != resolve.option("t counts")
+
+
+def _is_inverse_and_transpose(above: Node) -> bool:
+    """`A^{T-1}` and `A^{-1T}`, where a T that might be a number does not count."""
+    leaves = [part.text for part in above.walk() if part.text]
+    marks = [text for text in leaves if text in TRANSPOSES and (text != "T" or above.kind == "signed")]
+    return len(marks) == 1 and leaves in ([*marks, "-", "1"], ["-", "1", *marks])
+
+
+def _is_block_label(resolve: Resolver, value: Node, above: Node) -> bool:
+    """The blocks of an inverse are written `\\Sigma^{12}`."""
+    digits = above.kind == "number" and len(above.text) == 2 and set(above.text) <= set("123")
+    return digits and is_capital(value.text) and value.text not in resolve.notation.values
 
 
 def _is_index(above: Node) -> bool:

@@ -1,0 +1,161 @@
+"""Words that mean something only together: `:=`, `...`, `\\arg\\max`, `1{,}000`, a name in plain letters."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from derive.documents.model import Token
+from derive.syntax import vocabulary as v
+from derive.syntax.gaps import with_gaps
+from derive.syntax.words import Word, clean, texts, upright_name
+
+_PHRASES: dict[tuple[str, ...], str] = {
+    (":", "="): ":=",
+    ("=", ":"): "=:",
+    ("<", "="): r"\le",
+    (">", "="): r"\ge",
+    ("=", "="): "=",
+    ("=", ">"): r"\Rightarrow",
+    ("<", "=", ">"): r"\Leftrightarrow",
+    ("<", "<"): r"\ll",
+    (">", ">"): r"\gg",
+    (r"\not", "="): r"\ne",
+    (r"\not", r"\equiv"): r"\ne",
+    (r"\not", r"\in"): r"\notin",
+    (".", ".", "."): r"\dots",
+    (".", "."): r"\dots",
+    (r"\cdot", r"\cdot", r"\cdot"): r"\dots",
+    (r"\arg", r"\max"): r"\argmax",
+    (r"\arg", r"\min"): r"\argmin",
+    (r"\Pr",): r"\operatorname{Pr}",
+    (r"\mathbb{V}", r"\operatorname{ar}"): r"\operatorname{Var}",
+    (r"\mathbb{V}", "a", "r"): r"\operatorname{Var}",
+    (r"\mathbb{C}", r"\operatorname{ov}"): r"\operatorname{Cov}",
+    (r"\mathbb{C}", "o", "v"): r"\operatorname{Cov}",
+    ("{", r"\mathrm{d}", "}"): r"\mathrm{d}",
+}
+_OPENS_PHRASE = frozenset(phrase[0] for phrase in _PHRASES)
+_AS_OPERATORS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
+_GROUPED_DIGITS = re.compile(r"(?<![\d.,;])[1-9]\d{0,2}([,;]\d{3})+(?![,;]?\d)")
+_SCIENTIFIC = re.compile(r"(?<![\w.^])(?:1|\d+\.\d+)(e-?\d{1,3})(?![\w.^(\\])")
+_DECIMAL_COMMA = re.compile(r"(?<![\d.,;])\d+;\d+(?![,;]?\d)")
+
+
+def to_words(tokens: Sequence[Token]) -> list[Word]:
+    words = _joined(_with_angles(clean(tokens)), tokens)
+    words = _with_exponents(_with_whole_numbers(words, tokens), tokens)
+    return with_gaps(_with_bars(words), tokens)
+
+
+def _with_angles(words: list[Word]) -> list[Word]:
+    """`<x, y>` is an inner product: its first sign has nothing before it to compare."""
+    for place in (place for place, word in enumerate(words) if word.text == "<"):
+        ahead = texts(words[place + 1 : place + 60])
+        end = next((spot for spot, text in enumerate(ahead) if text in v.RELATIONS or text == r"\\"), 0)
+        if not end or ahead[end] != ">" or (place and words[place - 1].text not in v.BEFORE_OPERAND):
+            continue
+        if {",", "|", r"\mid"} & set(ahead[:end]) and not {r"\quad", r"\forall"} & set(ahead[:end]):
+            words[place] = words[place]._replace(text=r"\langle")
+            words[place + end + 1] = words[place + end + 1]._replace(text=r"\rangle")
+    return words
+
+
+def _joined(words: list[Word], tokens: Sequence[Token]) -> list[Word]:
+    joined, place = [], 0
+    while place < len(words):
+        word = words[place]
+        text, count = _phrase_at(words, place, tokens)
+        joined.append(Word(text, word.start, words[place + count - 1].end, word.note))
+        place += count
+    return joined
+
+
+def _phrase_at(words: list[Word], place: int, tokens: Sequence[Token]) -> tuple[str, int]:
+    """The one word that the words from here make, and how many they are."""
+    text = words[place].text
+    if text in _OPENS_PHRASE:
+        for count in (3, 2, 1):
+            if (ahead := texts(words[place : place + count])) in _PHRASES:
+                return _PHRASES[ahead], len(ahead)
+    elif text in _AS_OPERATORS:
+        ahead = texts(words[place + 1 : place + 5])
+        if ahead[:2] == ("_", "{") and ahead[3:] == ("=",):  # \Sigma_{i=1}^n
+            return _AS_OPERATORS[text], 1
+    elif len(text) == 1 and text.isalpha() and (name := _plain_name(words, place, tokens)):
+        return upright_name(name), len(name)
+    return text, 1
+
+
+def _plain_name(words: list[Word], place: int, tokens: Sequence[Token]) -> str | None:
+    name = words[place].text
+    for word in words[place + 1 : place + 6]:
+        if word.text in ("(", "[", r"\{"):
+            return name if v.PLAIN_NAMES.fullmatch(name) else None
+        if len(word.text) > 1 or not word.text.isalpha() or tokens[word.start].spaced:
+            return None
+        name += word.text
+    return None
+
+
+def _with_whole_numbers(words: list[Word], tokens: Sequence[Token]) -> list[Word]:
+    """Without the commas of `1,000` and `1{,}000`, and with a point for the comma of `0{,}5`."""
+    if all(word.text != "," for word in words):
+        return words
+    outline = "".join(_outline(words, tokens))
+    separators = {
+        place
+        for match in _GROUPED_DIGITS.finditer(outline)
+        for place in range(*match.span())
+        if not outline[place].isdigit()
+    }
+    points = {outline.index(";", match.start()) for match in _DECIMAL_COMMA.finditer(outline)}
+    return [
+        word._replace(text=".") if place in points else word
+        for place, word in enumerate(words)
+        if place not in separators
+    ]
+
+
+def _outline(words: list[Word], tokens: Sequence[Token]) -> list[str]:
+    """A character for each word: its digit or point, `;` for `{,}`, and `,` for a comma that may be within a number."""
+    outline: list[str] = []
+    may_list: list[bool] = []  # for each open bracket and brace
+    for place, word in enumerate(words):
+        text = word.text
+        if v.nesting(text) > 0:
+            may_list.append(text != "{" or (place > 0 and words[place - 1].text in ("_", "^")))
+        elif v.nesting(text) and may_list:
+            may_list.pop()
+        if text == "," and word.end - word.start > 1:
+            outline.append(";")
+        elif text == "," and place + 1 < len(words):
+            following = words[place + 1]
+            spaced = following.start < len(tokens) and tokens[following.start].spaced
+            in_list = may_list[-1:] == [True] and following.text != "0"
+            outline.append(" " if spaced or in_list else ",")
+        else:
+            outline.append(text if len(text) == 1 and text in "0123456789." else " ")
+    return outline
+
+
+def _with_exponents(words: list[Word], tokens: Sequence[Token]) -> list[Word]:
+    """`2.5e-3`, written with no space, is not Euler's number less 3."""
+    outline = "".join(word.text if len(word.text) == 1 else " " for word in words)
+    for match in reversed(list(_SCIENTIFIC.finditer(outline))):
+        first, end = match.span(1)
+        letter, last = words[first], words[end - 1]
+        if not any(token.spaced for token in tokens[letter.start : last.end]):
+            power = [letter._replace(text=text) for text in (r"\cdot", "1", "0", "^", "{")]
+            words[first:end] = [*power, *words[first + 1 : end], last._replace(text="}")]
+    return words
+
+
+def _with_bars(words: list[Word]) -> list[Word]:
+    """`\\mid x \\mid` is an absolute value: nothing stands before the first bar that could be conditioned."""
+    result, opened = list[Word](), False
+    for word in words:
+        if word.text == r"\mid" and (opened or (result[-1].text if result else "") in v.BEFORE_OPERAND - v.TIMES):
+            word, opened = word._replace(text="|"), not opened
+        result.append(word)
+    return result
