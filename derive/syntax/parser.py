@@ -27,6 +27,7 @@ import re
 from functools import lru_cache
 
 from derive.syntax import vocabulary as v
+from derive.syntax.lookahead import DIFFERENTIALS, at_differential, check_brackets, differential_follows
 from derive.syntax.tree import EMPTY, Node
 from derive.syntax.words import MAX_NESTING, ParseError
 
@@ -35,7 +36,6 @@ _ENDS = v.SIGNS | v.RELATIONS | v.SEPARATORS | set(v.CLOSERS.values()) | v.IMPLI
 _ENDS |= {"", "}", "&", r"\\", r"\choose", r"\over", r"\rvert", r"\rVert"}
 _PERIOD = re.compile(r"\\(?:bar|dot)\{([0-9]{1,100})\}")
 _PRIMES = (r"\prime", "'")
-_DIFFERENTIALS = ("d", r"\mathrm{d}")
 
 
 @lru_cache(maxsize=4096)
@@ -55,22 +55,6 @@ def parse_part(words: tuple[str, ...], start: int, end: int) -> Node:
         return _Parser(words[:end], start, double_bars=False).whole()  # as in ||x| - |y||
 
 
-def check_brackets(words: tuple[str, ...]) -> None:
-    opened: list[str] = []
-    for word in words:
-        if word in ("(", "["):
-            opened.append(word)
-        elif word == "," and opened:
-            opened[-1] = ","  # perhaps a half-open interval, which any bracket closes
-        elif word in (")", "]"):
-            if not opened:
-                raise ParseError(f"this {word} closes no bracket", bracket="," not in words)
-            if (bracket := opened.pop()) != "," and v.CLOSERS[bracket] != word:
-                raise ParseError(f"a {bracket} is closed by {word}", bracket=True)
-    if opened:
-        raise ParseError("a bracket is never closed", bracket=True)
-
-
 def _bare(item: Node) -> Node:
     return item.children[0] if item.kind == "scripted" else item
 
@@ -78,7 +62,7 @@ def _bare(item: Node) -> Node:
 def _awaits_operand(item: Node) -> bool:
     if item.kind == "frac":
         top, bottom = item.children
-        differentials = (*_DIFFERENTIALS, r"\partial")
+        differentials = (*DIFFERENTIALS, r"\partial")
         return (
             _bare(top).text in differentials and bottom.kind == "product" and bottom.children[0].text in differentials
         )
@@ -206,7 +190,7 @@ class _Parser:
 
     def product_ends(self, begun: bool) -> bool:
         word = self.word
-        if word in _ENDS or word.startswith(r"\end{") or (self.integrating and self.at_differential(self.place)):
+        if word in _ENDS or word.startswith(r"\end{") or (self.integrating and at_differential(self.words, self.place)):
             return True
         if word in ("|", r"\|") and begun:
             after_operator = self.words[self.place - 1] in v.FUNCTIONS | v.TIMES | {"/"}
@@ -384,38 +368,6 @@ class _Parser:
                 return self.node("table", start, name, *rows)
             cells.append(self.inside())
 
-    def at_differential(self, place: int) -> bool:
-        word, following = self.words[place : place + 2]
-        if word not in _DIFFERENTIALS:
-            return False
-        if following == "{" and self.words[place + 2 : place + 4][1:] == ("}",):
-            following = self.words[place + 2]
-        if v.is_name(following):
-            return following not in _DIFFERENTIALS and not (word == "d" and self.is_said_again(place))
-        return word != "d" and following in ("^", "(")
-
-    def is_said_again(self, place: int) -> bool:
-        """In `\\int d x^2 dx` the first d is a number."""
-        variable = self.words[place + 1]
-        scripted = self.words[place + 2] == "_" or self.words[place + 2 : place + 5] == ("^", "{", "(")
-        for later in range(place + 2, len(self.words) - 2):
-            if scripted or self.words[later] in v.INTEGRALS or self.words[later] == r"\frac":
-                break
-            if self.words[later] in _DIFFERENTIALS and self.words[later + 1] == variable:
-                return variable != "{" and self.words[later + 2] not in ("_", "^", "'")
-        return False
-
-    def differential_follows(self) -> bool:
-        depth, needed = 0, 1
-        for place in range(self.place, len(self.words) - 2):
-            word = self.words[place]
-            depth += v.nesting(word)
-            if depth == 0:
-                needed += v.INTEGRALS.get(word, 0) - self.at_differential(place)
-            if depth < 0 or needed == 0:
-                break
-        return needed == 0
-
     def integral(self, signs: int = 0) -> Node:
         start = self.place
         self.descend()
@@ -425,7 +377,7 @@ class _Parser:
         if signs > 1:
             body = self.integral(signs - 1)
         else:
-            body = self.expression() if self.differential_follows() else self.product()
+            body = self.expression() if differential_follows(self.words, self.place) else self.product()
         self.integrating = outer
         differential = self.differential()
         if not body and not self.product_ends(True):  # as physicists write it: \int dx f(x)
@@ -434,9 +386,9 @@ class _Parser:
         return self.node("integral", start, "", low, high, body, differential)
 
     def differential(self) -> Node:
-        if self.word in (",", r"\dots") and self.at_differential(self.place + 1):
+        if self.word in (",", r"\dots") and at_differential(self.words, self.place + 1):
             self.place += 1
-        if not self.at_differential(self.place):
+        if not at_differential(self.words, self.place):
             return EMPTY
         self.place += 1
         self.scripts()

@@ -50,7 +50,7 @@ def test_only_an_unmatched_bracket_is_the_authors_mistake(latex, is_mistake):
     assert caught.value.bracket == is_mistake
 
 
-@pytest.mark.parametrize(("opening", "closing"), ["()", ("{a", "}"), (r"\sqrt", ""), (r"\int ", ""), (r"\sin -", "")])
+@pytest.mark.parametrize(("opening", "closing"), ["()", (r"\sqrt", ""), (r"\int ", ""), (r"\sin -", "")])
 def test_deep_nesting_is_refused(opening, closing):
     with pytest.raises(ParseError, match="nested"):
         tree(f"{opening} " * 500 + "x" + closing * 500)

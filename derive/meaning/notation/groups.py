@@ -6,6 +6,7 @@ from derive.meaning.errors import NOT_EXACT, UNREADABLE, ReadingError
 from derive.meaning.forms import DOTS, INDEX_LETTERS, ONE, form, free_letters, joined, letters_in
 from derive.meaning.notation.conditions import comparisons, indicator
 from derive.meaning.notation.ellipsis import contract
+from derive.meaning.notation.positions import is_whole
 from derive.meaning.notation.resolver import Resolver, items_of, parts_of, reads
 from derive.meaning.notation.scripts import evaluated
 from derive.meaning.notation.special import multinomial
@@ -111,9 +112,13 @@ def binomial(resolve: Resolver, node: Node) -> Node:
 @reads("sqrt")
 def root(resolve: Resolver, node: Node) -> Node:
     radicand, degree = node.children
-    if degree:
-        return form("pow", resolve(radicand), form("div", ONE, resolve(degree)))
-    return form("apply", resolve(radicand), text="sqrt")
+    value = resolve(radicand)
+    if not degree:
+        return form("apply", value, text="sqrt")
+    exponent = form("div", ONE, resolve(degree))
+    if is_whole(degree) and int(degree.text) % 2 and value.kind != "number":  # a negative number has an odd root
+        return form("mul", form("apply", value, text="sign"), form("pow", form("apply", value, text="abs"), exponent))
+    return form("pow", value, exponent)
 
 
 @reads("evaluated")
