@@ -11,6 +11,7 @@ ALONE = [
     r"a_1 + a_2 + \dots + a_n = \sum_{j=1}^n a_j",
     r"\log (z_1 \cdots z_m) = \sum_{i=1}^m \log z_i",
     r"\sum_i a_i b_i + a_i c_i = \sum_i a_i (b_i + c_i)",
+    r"\left( \sum_i a_i \right)^2 = \sum_i a_i^2 + 2 \sum_{i<j} a_i a_j",
     r"(z - W h)^\top (z - W h) = z^\top z - 2 h^\top W^\top z + h^\top W^\top W h",
     r"\mathbf{u}^\top \mathbf{v} = \sum_{i=1}^d u_i v_i",
     r"\mathbf{u}^\top \mathbf{M} \mathbf{u} = \sum_i \sum_j u_i M_{ij} u_j",

@@ -27,6 +27,8 @@ MATRICES = (r"let P \in \mathbb{R}^{m \times n}", r"let u \in \mathbb{R}^m")
         (r"\mathbf{1}^\top (u \odot u) = \|u\|^2", MATRICES),
         (r"\mathbf{1}^\top \operatorname{diag}(P P^\top) = \mathbf{1}^\top (P \odot P) \mathbf{1}", MATRICES),
         (r"\frac{\partial}{\partial z_1^2} \sum_{k=1}^K z_k^4 = 2 z_1^2", (FAMILY,)),
+        (r"\sum_j z_j = \sum_{k=1}^K z_k", (FAMILY,)),
+        (r"\frac{\partial \, u^\top u}{\partial u^\top} = 2 u^\top", MATRICES),
         (r"E[Y^2] = t^2 + 4", (REAL, r"let Y \sim \mathcal{N}(t, 4)")),
     ],
 )

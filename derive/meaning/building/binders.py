@@ -93,6 +93,8 @@ def sum_or_product(build: Builder, node: Node) -> Term:
         return (add if kind is Sum else mul)(*(_at(build, letter, build(member), body) for member in members))
     if first.kind != "set" and last:
         low, high = _stated_limits(build, letter, first, last)
+    elif declared := first.kind != "set" and _declared_range(build, letter, body):
+        low, high = build(first or declared[0]), build(declared[1])
     elif build.strict:
         raise ReadingError("a sum has no limits")
     elif isinstance(extent := _implied_range(build, letter, first, body), Measure):
@@ -114,12 +116,38 @@ def _stated_limits(build: Builder, letter: Node, first: Node, last: Node) -> tup
     return low, high
 
 
+def _declared_range(build: Builder, letter: Node, body: Node) -> tuple[Node, Node] | None:
+    """The range that a directive gives to the place where the body uses this index."""
+    for name in (part for part in operands(body) if part.kind == "symbol"):
+        places = [place for place, script in enumerate(name.children) if script.text == letter.text]
+        family, whole = build.scope.declared(name), build.scope.declared(forms.symbol(name.text))
+        if places and family and family[0].firm and places[0] in family[1]:
+            own = family[0].head.children[places[0]].text
+            return next((low, high) for counter, low, high in family[0].ranges if counter.text == own)
+        if places and whole and whole[0].firm and len(whole[0].dims or ()) > places[0]:
+            return forms.ONE, (whole[0].dims or ())[places[0]]
+    return None
+
+
 def _implied_range(build: Builder, letter: Node, first: Node, body: Node) -> Measure | tuple[Term, Term]:
     """A sum without limits runs as another over the same letter does, or over a finite set of any size."""
     name, over_set = name_of(letter), first.kind == "set"
     if over_set:
         build.guesses.learn("set", name, value=first.text)
     limits = None if over_set else build.guesses.get("limits", name)
+    # Indices in one place of one letter, as in x_i x_j, run over the same set.
+    places = (
+        f"{part.text}_{place}"
+        for part in operands(body)
+        for place, script in enumerate(part.children if part.kind == "symbol" else ())
+        if script.text == name
+    )
+    for place in places:
+        build.guesses.learn("index of", place, value=name)
+        if (other := build.guesses.get("index of", place)) not in (None, name):
+            build.guesses.learn("runs as", name, value=other)
+    name = build.guesses.get("runs as", name) or name
+    limits = limits or (None if over_set else build.guesses.get("limits", name))
     where = first.text if over_set else build.guesses.get("set", name) or name
     count = build.guesses.size(("set", where), f"|{where}|")
     in_script = any(letter.text in letters_in(part) for part in body.walk() if part.kind in ("sub", "sup"))

@@ -19,10 +19,12 @@ from derive.terms import (
     apply,
     div,
     fresh,
+    is_vector,
     mul,
     number,
     root_variable,
     substitute,
+    transpose,
     variables,
 )
 
@@ -38,7 +40,9 @@ def derivative(build: Builder, node: Node) -> Term:
     term = build(body)
     for place in reversed(by):
         term = _differentiate(build, term, place, node)
-    return term
+    # A scalar's derivative by a row is a row; a vector's is the Jacobian either way.
+    by_row = node.text == "by a transpose" and is_vector(term) and not build.option("plain layout")
+    return transpose(term) if by_row else term
 
 
 def _implied_variable(body: Node) -> Node:
