@@ -42,6 +42,7 @@ def average(value: Value, tag: int) -> Value:
         return value
     total = matrices.zeros(matrices.dims_of(value))
     pooled: dict[frozenset[Variate], Value] = {}
+    in_doubt = False
     for monomial, part in value.terms.items():
         meter.spend(4 + 2 * len(monomial))
         factor, hard = _average_monomial(monomial, tag)
@@ -49,9 +50,16 @@ def average(value: Value, tag: int) -> Value:
             variates, piece = hard[0].variates, hard[0] * times(factor, part)
             pooled[variates] = pooled[variates] + piece if variates in pooled else piece
         else:  # even beside a factor of 0, since E[X / Y] does not exist where E[1 / Y] doesn't
-            total = total + times(prod([_numerically(group) for group in hard], start=factor), part)
+            try:
+                total = total + times(prod([_numerically(group) for group in hard], start=factor), part)
+            except Diverges:
+                if len(value.terms) == 1:
+                    raise
+                in_doubt = True
     for poly in pooled.values():
         total = total + (_numerically(poly) if tag_of(poly) == tag else poly)
+    if in_doubt:
+        raise Inconclusive("parts of an expectation diverge, and may cancel")
     return total
 
 

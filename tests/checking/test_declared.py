@@ -100,3 +100,9 @@ def test_an_answer_survives_the_cache():
     fix = Slip(1, "swap", (Splice(0, 1, ("-", Copy(0, 2, 3))),), proved=True)
     found = Answer("ill-formed", "why", assumes=("a",), fixes=(fix,), steps=(("x", "y"),), instead=Answer("definition"))
     assert Answer.from_json(found.to_json()) == found
+
+
+def test_a_pole_that_cancels_is_no_divergence():
+    given = (r"let t \in \mathbb{R}", r"let U, V \sim \mathcal{N}(t, 1)")
+    assert not declared(r"\mathrm{Cov}\left(U + \frac{2}{(U + V)/2} (U + V), V\right) = 0", *given).alarm
+    assert declared(r"E\left[\frac{U}{V}\right] = 1", *given).alarm
