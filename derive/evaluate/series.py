@@ -114,6 +114,10 @@ class Series:
         signs = [_sign(term) for term in self.terms[-_ORDER:]]
         if reached:
             heights = [max(abs(arb(x)).abs_lower() for term in row for x in scalars(primal(term))) for row in far]
+            # The terms of exp(10^600) still grow out there, but by a ratio that falls without end.
+            ratios = [magnitude(row[2]) / magnitude(row[0]) for row in far]
+            if ratios[-1] < ratios[-2] / 1000:
+                return None
             if heights[0] > 0 and all(later > earlier * 0.3 for earlier, later in pairwise(heights)):
                 lasting = {_sign(term) for row in far for term in row}
                 raise Diverges("a series diverges", lasting.pop() if len(lasting) == 1 else 0)

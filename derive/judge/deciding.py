@@ -140,7 +140,9 @@ def _try_guess(link: Link, reading: Reading, failures: _Failures) -> Answer | No
         judgement = judge_claim(reading.claim, _effort(reading, outcome), outcome)
         if judgement.holds:
             found = _answer(link, reading, judgement)
-            repeats = repeats_statement(link, reading.recipe.options, reading.builder.used)
+            repeats = repeats_statement(
+                link, reading.recipe.options, reading.builder.used, reading.recipe.mode != "direct"
+            )
             return (
                 Answer("definition", "it repeats an earlier statement", definitions=found.definitions)
                 if repeats

@@ -45,9 +45,9 @@ def sides_of(link: Link, notation: Notation) -> tuple[Node, Node]:
     return resolve(link.left, notation)[0], resolve(link.right, notation)[0]
 
 
-def repeats_statement(link: Link, options: frozenset[str], used: Iterable[Definition]) -> bool:
+def repeats_statement(link: Link, options: frozenset[str], used: Iterable[Definition], as_step: bool) -> bool:
     """Whether the link says just what an earlier statement did. Saying a thing twice is no evidence for it."""
-    if link.premise in ((link.left, link.right), (link.right, link.left)):
+    if as_step and link.premise in ((link.left, link.right), (link.right, link.left)):
         return True
     left, right = sides_of(link, link.notation(options))
     said = [(left, right), (right, left), *((made.head, made.value) for made in (defining(left, right),) if made)]
