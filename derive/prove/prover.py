@@ -21,6 +21,8 @@ BUDGETS = {"quick": 3_500, "full": 150_000}
 
 def prove(claim: t.Claim, effort: str = "full") -> Attempt:
     """Try to prove the claim for all values and sizes. With effort="quick", the budget is smaller and SymPy unused."""
+    if _singles_out_a_base(claim.relation):
+        return Attempt(False)
     cut_short = False
     for by_entries in ways_to_write(claim.relation, *claim.assumptions):
         scope = Scope(BUDGETS.get(effort, BUDGETS["full"]), by_entries, effort != "quick")
@@ -32,6 +34,14 @@ def prove(claim: t.Claim, effort: str = "full") -> Attempt:
             pass
         cut_short |= scope.cut_short
     return Attempt(False, cut_short=cut_short)
+
+
+def _singles_out_a_base(relation: t.Relation) -> bool:
+    """The laws of powers pass over the few points where a real base is 0, and a delta may pick just such a point."""
+    parts = list(relation.walk())
+    deltas = (part for part in parts if isinstance(part, t.Apply) and part.function == "delta")
+    picked = {variable for delta in deltas for variable in delta.free if not variable.domain.integer}
+    return any(isinstance(part, t.Pow) and part.exponent.free and picked & part.base.free for part in parts)
 
 
 def ways_to_write(*terms: t.Term) -> list[bool]:
