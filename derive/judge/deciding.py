@@ -239,10 +239,10 @@ def _impossible(link: Link, failures: _Failures) -> Answer | None:
         return None
     plain = failures.readings[0]
     relation = plain.claim.relation
-    scalar = relation.free and not any(found.dims or found.over for found in relation.free)
+    scalar = relation.free and not any(found.dims or found.over or found.domain.integer for found in relation.free)
     if relation.op not in _OPPOSITES or plain.builder.used or not scalar or _has(relation, Call, Expect, Covariance):
         return None
-    anywhere = {found: Var(found.name) for found in relation.free if not found.domain.integer}
+    anywhere = {found: Var(found.name) for found in relation.free}
     opposite = Relation(_OPPOSITES[relation.op], *(substitute(side, anywhere) for side in relation.children))
     if judge_claim(Claim(opposite), "quick").verdict != "proved":
         return None

@@ -19,6 +19,7 @@ CORRECT = {
     "an equation to solve": "$$t^2 + 2t = 3$$",
     "an affine function": "$$E[g(Y)] = g(E[Y])$$",
     "a line": "$$t_1 + t_2 = 2 t_1$$",
+    "a case outside a stated range": r"Let $k \in \{a, \ldots, b\}$. $$F(k) = 0, \; \text{if} \; k < a$$",
     "a circle": "$$u^2 + v^2 = 1$$",
     "a stationary point": r"$$\frac{\partial L}{\partial w} = 2w - 2c = 0$$",
     "an abbreviation in words": r"Write $m$ for the mean of $y$. $$2 E[y] + c = 2m + c$$",
