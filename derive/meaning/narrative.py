@@ -10,7 +10,7 @@ from derive.documents import Directive, Document, Notice, Source, tokenize
 from derive.meaning import errors
 from derive.meaning.chains import CONSTANTS, EQUALS, Chain, Reader
 from derive.meaning.directives import defining
-from derive.meaning.forms import form, key_of, letters_in, operands
+from derive.meaning.forms import form, letters_in, operands
 from derive.meaning.links import Link
 from derive.meaning.scope import Scope
 from derive.meaning.statements import Side, Unreadable, statements
@@ -91,11 +91,10 @@ def _linked(reader: Reader, chain: Chain, place: int, entry: Entry) -> Entry:
     is_name = named is not None and left.text not in CONSTANTS
     to_zero = right.text == "0" and any(side.kind in ("derivative", "slope") for side in chain.forms[: place + 1])
     near = above and (above.statement.formula is statement.formula or statement.chain.lead in v.IMPLICATIONS)
-    stray, lost = _odd_names(chain, place)
     link = replace(
         link,
-        scope=replace(_usable(scope, chain, restated, set(referred)), strangers=(*scope.strangers, *stray)),
-        lost=lost,
+        scope=_usable(scope, chain, restated, set(referred)),
+        lost=_lost_letters(chain, place),
         defines=sign in EQUALS and (sign != "=" or (first and is_name)),
         condition=sign == "=" and ("!" in entry.sign.note or to_zero),
         head=chain.forms[0],
@@ -106,16 +105,15 @@ def _linked(reader: Reader, chain: Chain, place: int, entry: Entry) -> Entry:
     return replace(entry, link=link, premise=premise[1] if premise else None, facts=tuple(facts))
 
 
-def _odd_names(chain: Chain, place: int) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The names that a side of this link has, and the letters that it lacks, unlike both of its neighbours."""
-    stray, lost = set[str](), set[str]()
+def _lost_letters(chain: Chain, place: int) -> tuple[str, ...]:
+    """The letters that a side of this link lacks, though both of its neighbours have them."""
+    lost = set[str]()
     for middle in (place, place + 1):
         sides = chain.forms[middle - 1 : middle + 2] if middle else []
         if len(sides) == 3 and all(sides):
             before, own, after = ({part for part in operands(side) if part.kind == "symbol"} for side in sides)
-            stray |= set(map(key_of, own)) - set(map(key_of, before | after))
             lost |= {name.text for name in before & after} - {name.text for name in own}
-    return tuple(sorted(stray)), tuple(sorted(lost))
+    return tuple(sorted(lost))
 
 
 def _usable(scope: Scope, chain: Chain, restated: Node | None, referred: set[int]) -> Scope:

@@ -143,7 +143,7 @@ class Scope:
     carriers: tuple[tuple[str, str], ...] = ()  # a letter, and an index that it has carried, or ## for two at once
     bold_vectors: bool = False  # the author sets vectors in bold, so plain small letters are scalars
     topics: tuple[str, ...] = ()  # "independence", "symmetry" and "matrices", if the prose nearby speaks of them
-    strangers: tuple[str, ...] = ()  # names that no other statement has, or that pass through one row only
+    strangers: tuple[str, ...] = ()  # names that no other statement has
 
     def declared(self, use: Node) -> tuple[Declaration, tuple[int, ...]] | None:
         for declaration in self._by_letter.get(use.text, ()):

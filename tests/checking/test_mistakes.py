@@ -24,7 +24,6 @@ MENDED = {
     "a restatement": "$$y = (a + b)^2$$ that is, $$y = a^2 + 4ab + b^2$$",
     "a step": rows(r"\frac{u}{v} &= \frac{a + 1}{b}", r"u b &= v (a - 1)"),
     "a name lost for one row": rows("c (a + b)^2 &= (a^2 + 2ab + b^2)", "&= c (b + a)^2"),
-    "a name in one row only": rows("(a + b) t &= t (b + a)", "&= (a + b) s", "&= at + bt") + "Here $s$ is a speed.",
     "a sum over another index": r"$$m = \frac{1}{K} \sum_{j=1}^K z_k$$",
     "a lost index": r"The data are $z_k$. $$m = \frac{1}{K} \sum_{k=1}^K z$$",
     "a sum that starts too early": r"Given $\{z_k\}_{k=1}^K$, $$m = \sum_{k=0}^K z_k$$",
