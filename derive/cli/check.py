@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import sys
+from collections.abc import Iterable
 from contextlib import closing
 from typing import TYPE_CHECKING
 
@@ -13,7 +15,10 @@ from derive.report.plain import counted, location, mistyped_directives
 
 if TYPE_CHECKING:
     from derive.cli.inputs import Gatherer
+    from derive.judge.findings import FileReport, Finding
     from derive.judge.run import Outcome
+
+    Accepted = Iterable[tuple[str, list[Finding]]]  # each file, with the findings whose fixes are to be written
 
 EXAMPLES = r"""{keep}
 Examples:
@@ -21,6 +26,7 @@ Examples:
   derive check --preamble macros.tex course/ every document in a folder
   derive check -v notes.md                   every relation, not only alarms
   derive check --diff notes.md               the fixes that --fix would make
+  derive check --review notes.md             decide on each suggestion
   derive check --format html notes.md > report.html
   derive check -e '\sqrt{{x^2}} = x' --given 'assume x > 0'
 
@@ -50,7 +56,8 @@ Settings are read from the nearest derive.toml.
 )
 @click.option("-v", "--verbose", is_flag=True, help="List every relation.")
 @click.option("--explain", is_flag=True, help="List every relation, with the steps of its proof.")
-@click.option("--fix", is_flag=True, help="Apply each fix that is proved and the only one found.")
+@click.option("--fix", is_flag=True, help="Apply each fix that is certain.")
+@click.option("--review", is_flag=True, help="Go through the suggestions one by one, on a terminal.")
 @click.option("--diff", is_flag=True, help="Print what --fix would change, and change nothing.")
 @click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Use N workers (default: one a core).")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of verdicts.")
@@ -65,6 +72,7 @@ def command(
     verbose: bool,
     explain: bool,
     fix: bool,
+    review: bool,
     diff: bool,
     jobs: int | None,
     no_cache: bool,
@@ -82,6 +90,10 @@ def command(
         raise click.UsageError(f"--diff prints a diff, so it cannot go with --format {form}")
     if fix and not diff and (relations or "-" in paths):
         raise click.UsageError("--fix changes files; use --diff with -e or standard input")
+    if review and (diff or form != "text" or relations or "-" in paths):
+        raise click.UsageError("--review changes files, so it cannot go with --diff, --format, -e or standard input")
+    if review and not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise click.UsageError("--review asks questions, so it needs a terminal")
 
     from derive.cli.inputs import Gatherer
     from derive.settings import SettingsError
@@ -96,7 +108,9 @@ def command(
             else:
                 gatherer.add_path(path)
         outcome = _check(gatherer, strict, jobs, no_cache)
-        if fix and not diff and _fix_files(outcome, gatherer.errors):
+        if fix and not diff and _write(_certain(outcome, paths), outcome, gatherer.errors):
+            outcome = _check(gatherer, strict, jobs, no_cache)
+        if review and _write(_reviewed(outcome, paths), outcome, gatherer.errors):
             outcome = _check(gatherer, strict, jobs, no_cache)
     except SettingsError as error:
         raise click.ClickException(str(error)) from None
@@ -111,7 +125,7 @@ def command(
     for message in errors:
         complain(message)
     if diff:
-        _print_diff(outcome)
+        _print_diff(_certain(outcome, paths), outcome)
     elif outcome.reports or not errors or form == "json":
         _print_report(outcome, form, verbose or explain or bool(relations), explain)
     return 2 if errors else int(any(finding.alarm for report in outcome.reports for finding in report.relations))
@@ -129,34 +143,60 @@ def _check(gatherer: Gatherer, strict: bool, jobs: int | None, no_cache: bool) -
     return outcome
 
 
-def _fix_files(outcome: Outcome, errors: list[str]) -> bool:
+def _editable(outcome: Outcome, paths: tuple[str, ...]) -> list[FileReport]:
+    """The reports with a suggestion, but for those on files that are somebody else's, such as a shared `\\input`."""
+    from derive.cli.fixing import is_within, roots_of
+
+    roots, editable = roots_of(paths or (os.curdir,)), []
+    for report in outcome.reports:
+        if not any(finding.has_suggestion for finding in report.relations):
+            continue
+        if is_within(report.path, roots):
+            editable.append(report)
+        else:
+            say(f"{report.path}: left as it is, since it lies outside the repository or folder that was named")
+    return editable
+
+
+def _certain(outcome: Outcome, paths: tuple[str, ...]) -> Accepted:
+    from derive.cli.fixing import certain_fixes
+
+    return [(report.path, certain_fixes(report)) for report in _editable(outcome, paths)]
+
+
+def _reviewed(outcome: Outcome, paths: tuple[str, ...]) -> Accepted:
+    from derive.cli.review import review
+
+    return review(_editable(outcome, paths), outcome.sources)
+
+
+def _write(accepted: Accepted, outcome: Outcome, errors: list[str]) -> bool:
     """Whether any file was changed."""
-    from derive.cli.fixing import FixError, fix_file, safe_fixes
+    from derive.cli.fixing import FixError, fix_file
 
     changed = False
-    for report in outcome.reports:
-        if not (findings := safe_fixes(report)):
+    for path, findings in accepted:
+        if not findings:
             continue
         try:
-            fix_file(report.path, findings, outcome.sources)
+            fix_file(path, findings, outcome.sources)
         except FixError as error:
-            errors.append(f"{report.path}: not fixed: {error}")
+            errors.append(f"{path}: not fixed: {error}")
             continue
         changed = True
         for finding in findings:
-            say(f"{location(report.path, finding)}: fixed: {finding.fix and finding.fix.message}")
+            say(f"{location(path, finding)}: fixed: {finding.fix and finding.fix.message}")
     return changed
 
 
-def _print_diff(outcome: Outcome) -> None:
-    from derive.cli.fixing import safe_fixes, unified_diff
+def _print_diff(accepted: Accepted, outcome: Outcome) -> None:
+    from derive.cli.fixing import unified_diff
     from derive.report.terminal import show_diff
 
     count = 0
-    for report in outcome.reports:
-        findings = safe_fixes(report)
+    for path, findings in accepted:
         count += len(findings)
-        diff = unified_diff(report.path, findings, outcome.sources)
+        diff = unified_diff(path, findings, outcome.sources)
         if sys.stdout.isatty():
             sys.stdout.write(show_diff(diff, wants_colour()))
         else:  # byte for byte, for `patch`

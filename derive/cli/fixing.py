@@ -1,4 +1,4 @@
-"""Apply the fixes that are safe to apply unseen, and change no other byte."""
+"""Write fixes to their files, and change no other byte."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from derive.judge.findings import Edit, FileReport, Finding
@@ -31,22 +32,34 @@ class Splice(NamedTuple):
     text: str
 
 
-def safe_fixes(report: FileReport) -> list[Finding]:
-    """The findings whose fix is proved and the only one.
+def certain_fixes(report: FileReport) -> list[Finding]:
+    """The findings whose fix may be written unasked.
 
     Of two that share any text, as neighbouring links of a chain do, only the first is taken: each fix was judged
     without the other.
     """
     taken: list[Finding] = []
     for finding in report.relations:
-        fix = finding.fix
-        safe = finding.alarm and fix and fix.proved and fix.unique and fix.edits
-        if safe and not any(_overlap(finding, other) for other in taken):
+        certain = finding.has_suggestion and finding.fix and finding.fix.certain
+        if certain and not any(overlap(finding, other) for other in taken):
             taken.append(finding)
     return taken
 
 
-def _overlap(first: Finding, second: Finding) -> bool:
+def roots_of(paths: Iterable[str]) -> list[Path]:
+    """The folders in which files may be changed: each path's repository or, with none, its folder."""
+    roots = []
+    for path in map(Path, paths):
+        folder = (path if path.is_dir() else path.parent).resolve()
+        roots.append(next((up for up in (folder, *folder.parents) if (up / ".git").exists()), folder))
+    return roots
+
+
+def is_within(path: str, roots: list[Path]) -> bool:
+    return any(Path(path).resolve().is_relative_to(root) for root in roots)
+
+
+def overlap(first: Finding, second: Finding) -> bool:
     return any(
         one.cell == other.cell
         and (one.line, one.column) <= (other.end_line, other.end_column)

@@ -33,6 +33,12 @@ class Slip:
     message: str
     splices: tuple[Splice, ...]
     proved: bool = False
+    certain: bool = False
+
+    @property
+    def applied_to_itself(self) -> tuple[object, ...]:
+        """The same for one edit of a side, whether that is the right of a link or the left of the next."""
+        return self.message, *(splice[:2] for splice in self.splices)
 
     def applied(self, sides: tuple[tuple[str, ...], ...]) -> tuple[str, ...]:
         words = list(sides[self.side])

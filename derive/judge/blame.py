@@ -12,16 +12,35 @@ from derive.meaning.errors import FOLLOWS_MISTAKE
 _BESIDE_MISTAKE = Answer("unchecked", FOLLOWS_MISTAKE)
 
 
-def assign_blame(chains: Sequence[int], answers: Sequence[Answer]) -> list[Answer]:
-    """`chains` says which chain each link belongs to."""
+def assign_blame(chains: Sequence[int], claimed: Sequence[bool], answers: Sequence[Answer]) -> list[Answer]:
+    """`chains` says which chain each link belongs to, and `claimed` whether the author made it a claim."""
     blamed = list(answers)
     links: dict[int, list[int]] = {}
     for place, chain in enumerate(chains):
         links.setdefault(chain, []).append(place)
     for places in links.values():
-        for place, found in zip(places, _in_chain([answers[place] for place in places]), strict=True):
+        own = _with_certainty([answers[place] for place in places], claimed[places[-1]])
+        for place, found in zip(places, _in_chain(own), strict=True):
             blamed[place] = found
     return blamed
+
+
+def _with_certainty(answers: list[Answer], claimed: bool) -> list[Answer]:
+    """A fix is certain if it alone mends both links of a middle side, or the last side of a claim."""
+    answers[0] = replace(
+        answers[0],
+        fixes=tuple(fix for fix in answers[0].fixes if fix.side != LEFT or answers[0].verdict == "ill-formed"),
+    )
+    for place, found in enumerate(answers):
+        if place + 1 < len(answers):
+            below = {fix.applied_to_itself for fix in answers[place + 1].fixes if fix.side == LEFT and fix.proved}
+            both = [fix for fix in found.fixes if fix.side == RIGHT and fix.applied_to_itself in below]
+        else:
+            above_holds = place == 0 or answers[place - 1].verdict not in ALARMS
+            both = [fix for fix in found.fixes if fix.side == RIGHT and claimed and above_holds]
+        if len(both) == 1 and both[0].proved:
+            answers[place] = replace(found, fixes=(replace(both[0], certain=True),))
+    return answers
 
 
 def _in_chain(answers: list[Answer]) -> list[Answer]:

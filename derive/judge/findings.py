@@ -34,6 +34,7 @@ class Fix:
     edits: tuple[Edit, ...]  # none if the slip lies in a macro's definition
     proved: bool = False
     unique: bool = False  # no different edit was found that also holds
+    certain: bool = False  # so is the place of the mistake, and `--fix` may write it unasked
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,15 @@ class Finding:
     fix: Fix | None = None
     steps: tuple[ProofStep, ...] = ()
     cell: int | None = None
+    skip: Edit | None = None  # for an alarm, the edit that adds a `skip` directive
 
     @property
     def alarm(self) -> bool:
         return self.verdict in ALARMS
+
+    @property
+    def has_suggestion(self) -> bool:
+        return self.alarm and self.fix is not None and bool(self.fix.edits)
 
 
 @dataclass(frozen=True)

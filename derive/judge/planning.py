@@ -36,7 +36,7 @@ class Plan:
         remaining = iter(answers)
         every = [self.settled.get(place) or next(remaining) for place in range(len(self.sites))]
         reports = {path: FileReport(path) for path in self.paths}
-        blamed = assign_blame([site.chain for site in self.sites], every)
+        blamed = assign_blame([site.chain for site in self.sites], [site.claimed for site in self.sites], every)
         located = [site.finding(found) for site, found in zip(self.sites, blamed, strict=True)]
         for path, finding in (*located, *self.unreadable):
             reports.setdefault(path, FileReport(path)).relations.append(finding)

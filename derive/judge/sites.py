@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from derive.documents import Source
 from derive.judge.answers import LEFT, RIGHT, SIGN, Answer, Copy, Slip, Splice
-from derive.judge.findings import Edit, Finding, Fix, Place, ProofStep
+from derive.judge.findings import ALARMS, Edit, Finding, Fix, Place, ProofStep
+from derive.judge.skipping import skip_edit
 from derive.meaning.narrative import Entry
 from derive.meaning.notation.resolver import spelled
 from derive.meaning.statements import Side
@@ -60,6 +61,8 @@ class Site:
     definitions: tuple[Spot | None, ...]  # where each of the scope's definitions was made
     premise: Spot | None
     facts: tuple[Spot, ...]
+    claimed: bool
+    formula: int  # where the inside of the right side's formula starts
 
     def finding(self, answer: Answer) -> tuple[str, Finding]:
         left, right, sign = self.parts
@@ -89,6 +92,7 @@ class Site:
             self._fix(slip, len(answer.fixes) == 1) if slip else None,
             tuple(ProofStep(*step) for step in answer.steps),
             source.cell,
+            skip_edit(right.source, self.formula) if answer.verdict in ALARMS and source is right.source else None,
         )
 
     def _text(self, side: int = SIGN, changes: tuple[Change, ...] = (), instead: str | None = None) -> str:
@@ -116,7 +120,7 @@ class Site:
         edits = tuple(
             Edit(*source.position(start), *source.position(end), text, source.cell) for start, end, text in made
         )
-        return Fix(self._text(slip.side, made), slip.message, edits, slip.proved, unique)
+        return Fix(self._text(slip.side, made), slip.message, edits, slip.proved, unique, slip.certain)
 
     def _change(self, part: Written, splice: Splice) -> Change | None:
         start, end, pieces = splice
@@ -186,4 +190,6 @@ def site_of(entry: Entry, places: Mapping[int, Spot]) -> Site:
         tuple(places.get(found.origin) for found in entry.link.scope.definitions) if entry.link else (),
         (entry.premise.formula.source, entry.premise.start) if entry.premise else None,
         tuple(places[number] for number in entry.facts),
+        bool(entry.link and entry.link.scope.strict),
+        entry.right.formula.start,
     )

@@ -35,7 +35,7 @@ def _relation(finding: Finding, explain: bool) -> dict[str, Any]:
 
 def _fix(fix: Fix) -> dict[str, Any]:
     edits = [_fields(edit, "line", "column", "end_line", "end_column", "replacement") for edit in fix.edits]
-    return {"text": fix.text, "message": fix.message, "edits": edits}
+    return {"text": fix.text, "message": fix.message, "edits": edits, "certain": fix.certain}
 
 
 def _fields(item: Finding | FileWarning | Place | Edit, *names: str) -> dict[str, Any]:

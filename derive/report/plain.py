@@ -5,14 +5,10 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
-from os.path import commonprefix
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from derive.judge.findings import FileReport, FileWarning, Finding, Fix, Place
-
-QUOTED_WHOLE = 72  # characters
-CONTEXT = 16  # characters shown on each side of a change
 
 # Control characters, and those that break a line or turn the direction of writing.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -64,7 +60,16 @@ def summary(reports: list[FileReport]) -> str:
     }
     total = counted(counts.total(), "relation") + (f" in {len(reports)} files" if len(reports) > 1 else "")
     parts = ", ".join(f"{counts[kind]} {word}" for kind, word in words.items() if counts[kind])
-    return f"{total}: {parts}" if parts else total
+    return (f"{total}: {parts}" if parts else total) + _what_waits(reports)
+
+
+def _what_waits(reports: list[FileReport]) -> str:
+    fixes = [found.fix for report in reports for found in report.relations if found.fix and found.has_suggestion]
+    certain = sum(fix.certain for fix in fixes)
+    others = len(fixes) - certain
+    waiting = f"{counted(others, 'suggestion')} {'waits' if others == 1 else 'wait'} for --review"
+    parts = [text for count, text in ((certain, f"--fix mends {certain}"), (others, waiting)) if count]
+    return f" ({'; '.join(parts)})" if parts else ""
 
 
 def headline(finding: Finding) -> str:
@@ -78,7 +83,7 @@ def notes(finding: Finding) -> list[str]:
     if evidence := " ".join(filter(None, [point and f"at {point}", finding.detail])):
         lines.append(evidence)
     if finding.fix:
-        lines.append(f"fix: {describe_fix(finding.fix, finding.text)}")
+        lines.append(f"fix: {describe_fix(finding.fix)}")
     if finding.assumes:
         lines.append(f"assumes: {'; '.join(finding.assumes)}")
     if finding.uses:
@@ -88,24 +93,8 @@ def notes(finding: Finding) -> list[str]:
     return lines
 
 
-def describe_fix(fix: Fix, original: str) -> str:
-    giving = fix.edits[0].replacement.strip() if len(fix.edits) == 1 else ""
-    if len(giving) < 4 or giving in fix.message:  # too little to recognise, or nothing new
-        giving = _round_the_change(visible(original), visible(fix.text))
-    return f"{fix.message}, giving {giving}{' (proved)' if fix.proved else ''}"
-
-
-def _round_the_change(before: str, after: str) -> str:
-    """The mended relation, or only the words near the change if it is long."""
-    if len(after) <= QUOTED_WHOLE:
-        return after
-    start = len(commonprefix([before, after]))
-    end = len(after) - len(commonprefix([before[start:][::-1], after[start:][::-1]]))
-    start, end = (
-        after.rfind(" ", 0, max(0, start - CONTEXT)) + 1,
-        (after + " ").find(" ", min(len(after), end + CONTEXT)),
-    )
-    return ("... " if start else "") + after[start:end] + (" ..." if end < len(after) else "")
+def describe_fix(fix: Fix) -> str:
+    return f"{fix.message}, giving {visible(fix.text).strip()}{' (proved)' if fix.proved else ''}"
 
 
 def describe_place(place: Place) -> str:

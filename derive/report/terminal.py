@@ -34,6 +34,12 @@ def render(
     return "\n".join([*printer.lines, _paint(summary(reports), BOLD, colour)]) + "\n"
 
 
+def render_finding(path: str, finding: Finding, sources: Mapping[tuple[str, int | None], str], colour: bool) -> str:
+    printer = _Printer(sources, False, colour)
+    printer.finding(path, finding)
+    return "\n".join(printer.lines) + "\n"
+
+
 def show_diff(diff: str, colour: bool) -> str:
     styles = {"+": GREEN, "-": RED, "@": BLUE}
     lines = [line.rstrip("\r") for line in diff.split("\n")[:-1]]

@@ -15,6 +15,8 @@ from derive.documents import SUFFIXES
 
 TRUE = r"(a + b)^2 = a^2 + 2ab + b^2"
 FALSE = r"(a + b)^2 = a^2 + 3ab + b^2"
+MENDED = TRUE + " = (b + a)^2"
+WRONG_IN_THE_MIDDLE = FALSE + " = (b + a)^2"
 NEEDS_MACRO = r"\[ \sq{a + b} = a^2 + 2ab + b^2 \]"
 MACRO = r"\newcommand{\sq}[1]{(#1)^2}"
 
@@ -165,22 +167,25 @@ def test_diff_shows_what_fix_then_does(derive, write):
     def notes(formula):
         return b"\xef\xbb\xbf$$" + formula.encode() + b"$$\r\n\r\nCaf\xc3\xa9.\r\n"
 
-    path = write("a.md", notes(FALSE))
+    path = write("a.md", notes(WRONG_IN_THE_MIDDLE))
     shown = derive("check", "--diff", path)
-    assert shown.returncode == 1 and f"$${TRUE}$$\r\n" in shown.stdout
-    assert path.read_bytes() == notes(FALSE)
+    assert shown.returncode == 1 and f"$${MENDED}$$\r\n" in shown.stdout
+    assert path.read_bytes() == notes(WRONG_IN_THE_MIDDLE)
     fixed = derive("check", "--fix", path)
-    assert (fixed.returncode, fixed.stdout) == (0, "1 relation: 1 proved\n")
-    assert path.read_bytes() == notes(TRUE)
+    assert (fixed.returncode, fixed.stdout) == (0, "2 relations: 2 proved\n")
+    assert path.read_bytes() == notes(MENDED)
 
 
 def test_fix_in_a_notebook(derive, write):
-    cells = [nbformat.v4.new_code_cell("x = '$1 = 2$'"), nbformat.v4.new_markdown_cell(f"Été\n\n$${FALSE}$$")]
+    cells = [
+        nbformat.v4.new_code_cell("x = '$1 = 2$'"),
+        nbformat.v4.new_markdown_cell(f"Été\n\n$${WRONG_IN_THE_MIDDLE}$$"),
+    ]
     before = nbformat.writes(nbformat.v4.new_notebook(cells=cells))
     path = write("a.ipynb", before)
     assert derive("check", path).stdout.startswith("a.ipynb:cell 2:3:")
     assert derive("check", "--fix", path).returncode == 0
-    assert path.read_bytes() == before.replace(FALSE, TRUE).encode()
+    assert path.read_bytes() == before.replace(WRONG_IN_THE_MIDDLE, MENDED).encode()
 
 
 def test_fix_leaves_a_macros_definition(derive, write):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from derive.cli.fixing import FixError, fix_file, safe_fixes, unified_diff
+from derive.cli.fixing import FixError, certain_fixes, fix_file, unified_diff
 from derive.judge.findings import Edit, FileReport, Fix
 
 
@@ -14,7 +14,7 @@ from derive.judge.findings import Edit, FileReport, Fix
 def fixable(finding):
     def fixable(line, column, end_line, end_column, replacement, cell=None):
         edit = Edit(line, column, end_line, end_column, replacement, cell)
-        return finding("a = b", line=line, column=column, cell=cell, fix=Fix("", "", (edit,), True, True))
+        return finding("a = b", line=line, column=column, cell=cell, fix=Fix("", "", (edit,), True, True, True))
 
     return fixable
 
@@ -23,16 +23,16 @@ def as_read(path):
     return {(str(path), None): path.read_bytes().decode(errors="surrogateescape")}
 
 
-def test_only_a_proved_and_unique_fix_with_edits_is_safe(fixable):
+def test_only_a_certain_fix_with_edits_is_written(fixable):
     safe = fixable(1, 1, 1, 2, "b")
-    assert safe_fixes(FileReport("a", [safe])) == [safe]
-    for doubt in ({"proved": False}, {"unique": False}, {"edits": ()}):
-        assert safe_fixes(FileReport("a", [replace(safe, fix=replace(safe.fix, **doubt))])) == []
+    assert certain_fixes(FileReport("a", [safe])) == [safe]
+    for doubt in ({"certain": False}, {"edits": ()}):
+        assert certain_fixes(FileReport("a", [replace(safe, fix=replace(safe.fix, **doubt))])) == []
 
 
 def test_of_two_links_that_share_a_side_one_is_fixed(fixable):
     first, second, apart = fixable(1, 1, 1, 2, "x"), fixable(1, 5, 1, 6, "y"), fixable(2, 1, 2, 2, "z")
-    assert safe_fixes(FileReport("a", [first, second, apart])) == [first, apart]
+    assert certain_fixes(FileReport("a", [first, second, apart])) == [first, apart]
 
 
 @pytest.mark.parametrize("bom_was_read", [True, False])

@@ -18,7 +18,7 @@ def test_terminal_shows_an_alarm_as_a_compiler_would(sample):
         "      = fix: double a term, giving (a + b)^2 = a^2 + 2ab + b^2 (proved)",
         "      = assumes: a, b are real",
         "notes.tex:6:1: warning: this $ is never closed",
-        "5 relations: 1 proved, 1 tested, 1 definition, 1 unchecked, 1 to look at",
+        "5 relations: 1 proved, 1 tested, 1 definition, 1 unchecked, 1 to look at (1 suggestion waits for --review)",
     ]
 
 
@@ -84,6 +84,7 @@ def test_json_has_the_fields_of_the_contract(sample):
             "text": "(a + b)^2 = a^2 + 2ab + b^2",
             "message": "double a term",
             "edits": [{"line": 1, "column": 19, "end_line": 1, "end_column": 21, "replacement": "2ab"}],
+            "certain": False,
         },
     }
     assert file["relations"][2]["uses"] == [{"line": 1}, {"line": 7, "path": "other.tex"}]
@@ -130,7 +131,7 @@ def test_json_of_a_hostile_document_is_strictly_valid(hostile):
     assert "café".encode() in json.dumps(json.loads(text), ensure_ascii=False).encode()
 
 
-def test_the_fix_of_a_long_relation_is_quoted_near_the_change(finding):
+def test_a_fix_shows_the_whole_mended_formula(finding):
     text = "a + " * 30 + "{}" + " + b" * 30 + " = 0"
     report = FileReport("a.md", [finding(text.format("Q"), fix=Fix(text.format("R"), "rename it", ()))])
-    assert "giving ... a + a + a + a + R + b + b + b + b ...\n" in terminal.render([report], {})
+    assert f"giving {text.format('R')}\n" in terminal.render([report], {})

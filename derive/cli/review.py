@@ -1,0 +1,62 @@
+"""`derive check --review`: the suggestions, one by one, for the author to decide."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+import click
+
+from derive.cli.console import wants_colour
+from derive.cli.fixing import overlap
+from derive.judge.findings import FileReport, Finding, Fix
+from derive.report import terminal
+
+if TYPE_CHECKING:
+    from derive.judge.run import Sources
+
+
+class Answer(StrEnum):
+    APPLY = "a"
+    PASS = "p"
+    SKIP = "s"
+    QUIT = "q"
+
+
+_LABELS = {Answer.APPLY: "[a]pply", Answer.PASS: "[p]ass", Answer.SKIP: "add a [s]kip directive", Answer.QUIT: "[q]uit"}
+
+
+def review(reports: list[FileReport], sources: Sources) -> Iterator[tuple[str, list[Finding]]]:
+    """Each file with the findings whose `fix` the author accepted. Quitting keeps what was accepted until then."""
+    for report in reports:
+        accepted: list[Finding] = []
+        for finding in report.relations:
+            if not finding.has_suggestion or any(_settles(earlier, finding) for earlier in accepted):
+                continue
+            sys.stdout.write("\n" + terminal.render_finding(report.path, finding, sources, wants_colour()))
+            answer = _ask([answer for answer in Answer if answer is not Answer.SKIP or finding.skip])
+            if answer is Answer.QUIT:
+                yield report.path, accepted
+                return
+            if answer is Answer.APPLY:
+                accepted.append(finding)
+            elif answer is Answer.SKIP and finding.skip:
+                accepted.append(replace(finding, fix=Fix(finding.text, "add a skip directive", (finding.skip,))))
+        yield report.path, accepted
+
+
+def _settles(accepted: Finding, later: Finding) -> bool:
+    skips_it = accepted.fix is not None and accepted.fix.edits == (later.skip,)
+    return skips_it or overlap(accepted, later)
+
+
+def _ask(offered: list[Answer]) -> Answer:
+    question = ", ".join(_LABELS[answer] for answer in offered)
+    choices = click.Choice([answer.value for answer in offered], case_sensitive=False)
+    try:
+        return Answer(click.prompt(question, Answer.PASS.value, type=choices, show_choices=False))
+    except click.Abort:  # Ctrl-C or Ctrl-D
+        return Answer.QUIT
