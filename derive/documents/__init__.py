@@ -2,13 +2,17 @@
 
 from derive.documents.files import SUFFIXES
 from derive.documents.model import (
+    COMPUTED,
     Boundary,
     Directive,
     Document,
     DocumentError,
+    End,
     Formula,
+    Genre,
     Item,
     Notice,
+    Part,
     Prose,
     Source,
     Token,

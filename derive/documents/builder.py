@@ -7,7 +7,7 @@ import re
 from derive.documents.characters import BLANKS, EMPTY_LINE, INVISIBLE, printable
 from derive.documents.expansion import Expander
 from derive.documents.formulas import expand_formula
-from derive.documents.model import Boundary, Directive, Formula, Item, Notice, Prose, Source
+from derive.documents.model import Boundary, Directive, Formula, Item, Notice, Part, Prose, Source
 from derive.documents.stream import lex
 
 _GAP = re.compile(f"[{BLANKS}\n]{{2,}}|[{BLANKS[1:]}\n]")  # all white space but a single plain space
@@ -54,7 +54,7 @@ class Builder:
             self._add(formula)
 
     def boundary(self, kind: str, start: int) -> None:
-        self._add(Boundary(self.source, kind, start))
+        self._add(Boundary(self.source, Part(kind), start))
 
     def notice(self, message: str, start: int) -> None:
         if (message, start) not in self._noticed:  # a macro may repeat its fault

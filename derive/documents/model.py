@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from dataclasses import dataclass, field
+from enum import Enum, StrEnum, auto
 from functools import cached_property
 from typing import NamedTuple
 
@@ -32,6 +33,9 @@ class Source:
         line = bisect_right(self._line_starts, offset)
         mark = line == 1 and offset > 0 and self.text.startswith("\ufeff")  # a byte-order mark takes no column
         return line, offset - self._line_starts[line - 1] + 1 - mark
+
+
+COMPUTED = "\\computedvalue"  # the token for what a program fills in, such as inline R
 
 
 class Token(NamedTuple):
@@ -73,12 +77,49 @@ class Prose:
     start: int
 
 
+class Part(StrEnum):
+    """What a boundary starts."""
+
+    SECTION = auto()  # any heading
+    BLOCK = auto()  # a frame, a theorem, a box, the text after a rule...
+    ITEM = auto()  # of a list
+
+
+class Genre(Enum):
+    """What a part of the document says that it is."""
+
+    FRAME = auto()  # a slide
+    THEOREM = auto()  # also a lemma, proposition, corollary or claim
+    DEFINITION = auto()
+    ASSUMPTION = auto()  # also an axiom or a conjecture
+    PROOF = auto()  # also a derivation
+    EXAMPLE = auto()
+    EXERCISE = auto()  # also a problem, question or quiz
+    HINT = auto()
+    SOLUTION = auto()  # also an answer
+    REMARK = auto()  # also a note or a tip
+    WARNING = auto()  # also a caution, pitfall or common mistake
+    ALGORITHM = auto()
+
+
 @dataclass(frozen=True)
 class Boundary:
-    """The start of a part of the document."""
+    """The start of a part of the document. Its title also follows it, as ordinary prose and formulas."""
 
     source: Source
-    kind: str  # "section" (any heading), "block" (a frame, theorem, exercise, rule...) or "item"
+    kind: Part
+    start: int
+    genre: Genre | None = None  # from its markup, or else from a title such as "Example 3"
+    title: str = ""  # without markup, and with its formulas as written, between dollar signs
+    level: int = 0  # of a heading or an item; a greater one lies within a smaller
+
+
+@dataclass(frozen=True)
+class End:
+    """The end of a block or an item. Each has one, and they nest. A section has none."""
+
+    source: Source
+    opening: Boundary
     start: int
 
 
@@ -99,9 +140,10 @@ class Notice:
     source: Source
     message: str
     start: int
+    passed_over: bool = False  # it tells of mathematics that stands here and is not checked
 
 
-Item = Formula | Prose | Boundary | Directive | Notice
+Item = Formula | Prose | Boundary | End | Directive | Notice
 
 
 @dataclass
