@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from numeric._correlation import rounding_level, spreads, symmetric
-from numeric._inputs import Array
+from numeric._types import Array
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -28,7 +28,7 @@ def principal_axes(covariance: ArrayLike) -> tuple[Array, Array]:
     >>> values.round(12), vectors[:, 0]
     (array([25.,  0.]), array([0.6, 0.8]))
     """
-    matrix = symmetric("covariance", covariance)
+    matrix, _ = symmetric("covariance", covariance)
     d, spread = len(matrix), spreads(matrix.diagonal())
     if axes := plain_axes(matrix, d):
         return axes

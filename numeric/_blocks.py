@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from numeric._inputs import Array, Values
+from numeric._types import Array, Values
 
 BLOCK = 16384  # doubles: two or three such buffers share a level 2 cache
 

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from numeric import _inputs
+from numeric import _classes, _inputs
+from numeric._data import Data
 from numeric._discriminants import ExpandedScores, QuadraticScores
 from numeric._estimator import Estimator
-from numeric._inputs import Array
 from numeric._scatter import summarise
+from numeric._types import Array
 from numeric._whitening import Whitener
 
 if TYPE_CHECKING:
@@ -21,8 +22,9 @@ class GaussianClassifier(Estimator):
     """Choose the class c with the largest y_c(x) = -½ (x - μ_c)ᵀ Σ_c⁻¹ (x - μ_c) - ½ ln |Σ_c| + ln P(c).
 
     `covariance` is "full" (one for each class), "shared" (pooled by counts) or "diagonal". Each is the
-    maximum-likelihood estimate plus ``epsilon * I``. `priors` are in the order of `classes_`, and default to the class
-    frequencies. With "shared", y_c is ``X @ coef_.T + intercept_`` plus a term that all classes have in common.
+    maximum-likelihood estimate plus ``epsilon * I``. `priors` are a series or a dictionary by class, or a list in the
+    order of `classes_`, and default to the class frequencies. With "shared", y_c is ``X @ coef_.T + intercept_`` plus a
+    term that all classes have in common.
 
     >>> model = GaussianClassifier().fit([0, 2, 8, 10], ["low", "low", "high", "high"])
     >>> model.predict([3, 7]).tolist()
@@ -31,7 +33,7 @@ class GaussianClassifier(Estimator):
 
     _parameters = ("covariance", "epsilon", "priors")
 
-    def __init__(self, covariance: str = "full", epsilon: float = 0.0, priors: ArrayLike | None = None) -> None:
+    def __init__(self, covariance: str = "full", epsilon: float = 0.0, priors: _classes.Priors = None) -> None:
         self.covariance = covariance
         self.epsilon = epsilon
         self.priors = priors
@@ -46,18 +48,17 @@ class GaussianClassifier(Estimator):
         if self.covariance not in ("full", "shared", "diagonal"):
             raise ValueError(f"covariance must be 'full', 'shared' or 'diagonal', not {self.covariance!r}")
         epsilon, rows = _inputs.non_negative("epsilon", self.epsilon), _inputs.samples("X", X)
-        if not len(rows):
+        n, d = rows.shape
+        if not n:
             raise ValueError("too few samples: X is empty")
-        classes, members = _group(_labels(y, len(rows)))
-        log_priors = self._log_priors(np.array([len(indices) for indices in members]))
+        classes, members = _classes.group(_classes.labels_of(y, rows))
+        log_priors = _classes.log_priors(self.priors, classes, np.array([len(indices) for indices in members]))
 
         diagonal = self.covariance == "diagonal"
-        ridge = epsilon if diagonal else epsilon * np.eye(rows.shape[1])
-        # `take` is the faster, but would first copy all of an array in another layout.
-        groups = (rows.take(indices, axis=0) if rows.flags.c_contiguous else rows[indices] for indices in members)
-        scatters = [summarise("X", group, diagonal=diagonal) for group in groups]
+        ridge = epsilon if diagonal else epsilon * np.eye(d)
+        scatters = [summarise(rows.take(indices, axis=0), diagonal=diagonal) for indices in members]
         if self.covariance == "shared":
-            pooled = np.sum([scatter.per(len(rows)) for scatter in scatters], axis=0) + ridge
+            pooled = np.sum([scatter.per(n) for scatter in scatters], axis=0) + ridge
             whiteners = [Whitener("the shared covariance of X, pooled over the classes,", pooled)] * len(classes)
         else:
             whiteners = [
@@ -65,12 +66,12 @@ class GaussianClassifier(Estimator):
                 for label, indices, s in zip(classes.tolist(), members, scatters, strict=True)
             ]
 
-        self._start_fitted_state(X, rows.shape[1])
+        self._start_fitted_state(rows)
         self.classes_ = classes
         self._quadratic = QuadraticScores(scatters, whiteners, log_priors)
         self._scores: QuadraticScores | ExpandedScores = self._quadratic
         if self.covariance == "shared":
-            plain = ExpandedScores(scatters, whiteners, log_priors, centre=np.zeros(rows.shape[1]))
+            plain = ExpandedScores(scatters, whiteners, log_priors, centre=np.zeros(d))
             self.coef_, self.intercept_ = plain.slopes, plain.intercepts
         if self.covariance != "full":
             centre = np.sort([scatter.mean for scatter in scatters], axis=0)[len(classes) // 2]
@@ -86,9 +87,9 @@ class GaussianClassifier(Estimator):
         array([[ -0.693, -32.693]])
         """
         rows = self._new_samples(X)
-        result = np.empty((len(rows), len(self.classes_)))
+        result = np.empty((rows.shape[0], len(self.classes_)))
         with np.errstate(all="ignore"):
-            for place, scores in self._quadratic.blocks(rows):
+            for place, scores in self._quadratic.discriminants(rows):
                 result[place] = scores.T
         return result
 
@@ -98,16 +99,7 @@ class GaussianClassifier(Estimator):
         >>> GaussianClassifier("diagonal").fit([0, 2, 8, 10], [0, 0, 1, 1]).predict([4, 6])
         array([0, 1])
         """
-        rows = self._new_samples(X)
-        winners = np.empty(len(rows), dtype=np.intp)
-        with np.errstate(all="ignore"):
-            for place, scores in self._scores.blocks(rows):
-                best = scores.max(axis=0)
-                if not np.isfinite(best).all():
-                    row = place.start + np.isfinite(best).argmin()
-                    raise ValueError(f"X has no class at row {row}: it holds NaN or infinity, or is too large")
-                winners[place] = _first_true(scores == best)
-        return self.classes_.take(winners)
+        return self._predict(self._new_samples(X))
 
     def predict_log_proba(self, X: ArrayLike) -> Array:
         """ln P(c | x) = y_c(x) - ln Σ_k exp y_k(x), which stays finite where the probability underflows.
@@ -116,7 +108,7 @@ class GaussianClassifier(Estimator):
         array([-840.])
         """
         rows = self._new_samples(X)
-        result = np.empty((len(rows), len(self.classes_)))
+        result = np.empty((rows.shape[0], len(self.classes_)))
         with np.errstate(all="ignore"):
             for place, scores in self._scores.blocks(rows):
                 scores -= scores.max(axis=0)
@@ -142,51 +134,28 @@ class GaussianClassifier(Estimator):
         >>> print(GaussianClassifier().fit([0, 2, 8, 10], [0, 0, 1, 1]).score([1, 9], [0, 0]))
         0.5
         """
-        predicted = self.predict(X)
-        if not len(predicted):
+        rows = self._new_samples(X)
+        if not rows.shape[0]:
             raise ValueError("too few samples for a score: X is empty")
-        return np.mean(predicted == _labels(y, len(predicted)))
+        truth = _classes.labels_of(y, rows)
+        _classes.require_same_kind(truth, self.classes_)
+        return np.mean(self._predict(rows) == truth)
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags, Tags, TargetTags
 
         return Tags("classifier", TargetTags(required=True), classifier_tags=ClassifierTags())
 
-    def _log_priors(self, counts: Array) -> Array:
-        priors = counts
-        if self.priors is not None:
-            priors = _inputs.frequencies("priors", self.priors).astype(np.float64)
-            if priors.shape != counts.shape:
-                raise ValueError(f"priors must have shape {counts.shape}, one for each class, not {priors.shape}")
-            if abs(priors.sum() - 1) > 1e-6:
-                raise ValueError(f"priors must sum to 1, not {priors.sum():.9g}")
-        with np.errstate(divide="ignore"):
-            return np.log(priors / priors.sum())
-
-
-def _labels(y: ArrayLike, n: int) -> Array:
-    labels = np.asarray(y)
-    if labels.shape not in ((n,), (n, 1)):
-        raise ValueError(f"y must have shape ({n},), one label for each row of X, not {labels.shape}")
-    # NumPy turns the numbers in a list of strings into text, NaN among them.
-    became_text = labels.dtype.kind == "U" and not isinstance(y, np.ndarray)
-    if became_text and not all(isinstance(label, str) for label in np.array(y, dtype=object).flat):
-        raise ValueError("y mixes strings with numbers or missing values (NaN)")
-    if labels.dtype.kind == "f":
-        _inputs.require_finite("y", labels)
-    return labels.reshape(n)
-
-
-def _group(labels: Array) -> tuple[Array, list[Array]]:
-    """The sorted classes, and the rows of each."""
-    try:
-        classes = np.unique(labels)
-        if any(label is None or label != label for label in classes):
-            raise TypeError
-    except TypeError:
-        raise ValueError("y must be labels of one kind, with no missing values (NaN or None)") from None
-    codes = np.searchsorted(classes, labels).astype(np.min_scalar_type(len(classes)))  # small integers sort by radix
-    return classes, np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
+    def _predict(self, rows: Data) -> Array:
+        winners = np.empty(rows.shape[0], dtype=np.intp)
+        with np.errstate(all="ignore"):
+            for place, scores in self._scores.blocks(rows):
+                best = scores.max(axis=0)
+                if not np.isfinite(best).all():
+                    row = place.start + np.isfinite(best).argmin()
+                    raise ValueError(f"X has no class at row {row}: it holds NaN or infinity, or is too large")
+                winners[place] = _first_true(scores == best)
+        return self.classes_.take(winners)
 
 
 def _first_true(flags: Array) -> Array:

@@ -7,16 +7,19 @@ from collections.abc import Iterator
 import numpy as np
 
 from numeric._blocks import BLOCK, buffer, repeated, row_blocks
-from numeric._inputs import Array
+from numeric._data import Data
 from numeric._scatter import Scatter
+from numeric._types import Array
 from numeric._whitening import Whitener
+
+_FAR = 1e5  # a score this far below 0 has a rounding error of 1e-11, and so have the odds
 
 
 class QuadraticScores:
     """y_c itself. Each class subtracts its own mean first: expanding the square would cancel digits."""
 
     def __init__(self, scatters: list[Scatter], whiteners: list[Whitener], log_priors: Array) -> None:
-        self._means = [scatter.mean for scatter in scatters]
+        self._scatters, self._means = scatters, [scatter.mean for scatter in scatters]
         self._whiteners = whiteners
         self._constants = (log_priors - [whitener.log_determinant / 2 for whitener in whiteners])[:, None]
         # Far from the origin, the rounding of a mean is worth a second subtraction.
@@ -25,7 +28,18 @@ class QuadraticScores:
             for scatter, whitener in zip(scatters, whiteners, strict=True)
         ]
 
-    def blocks(self, X: Array) -> Iterator[tuple[slice, Array]]:
+    def blocks(self, data: Data) -> Iterator[tuple[slice, Array]]:
+        """y_c less a term common to all classes, so that their differences are right however far the point."""
+        for place, scores in self.discriminants(data):
+            best = scores.max(axis=0)
+            if len(far := np.flatnonzero((best < -_FAR) & (best > -np.inf))):
+                points = data.take(place.start + far, axis=0)
+                # Rounding may have chosen the first leader. The second is near enough to the winner.
+                scores[:, far] = self._leads(points, self._leads(points, scores[:, far]))
+            yield place, scores
+
+    def discriminants(self, data: Data) -> Iterator[tuple[slice, Array]]:
+        X = data.values
         rows = max(1, min(len(X), self._whiteners[0].rows))
         batch = rows * max(1, 2 * BLOCK // (rows * max(X.shape[1], len(self._means))))
         offsets, scratch = buffer(rows, X.shape[1]), buffer(rows, X.shape[1])
@@ -38,12 +52,34 @@ class QuadraticScores:
                 for part, block in row_blocks(points, rows):
                     size = len(block)
                     np.subtract(block, means[:size], out=offsets[:size])
+                    if data.remainder is not None:
+                        offsets[:size] += data.remainder[place][part]
                     if residual is not None:
                         offsets[:size] -= residual
                     whitener.squared_lengths(block, offsets[:size], scratch[:size], out[part])
             scores *= -0.5
             scores += self._constants
             yield place, scores
+
+    def _leads(self, points: Data, scores: Array) -> Array:
+        """y_c - y_k for each point's leading class k, from |z_c|² - |z_k|² = (z_c - z_k)·(z_c + z_k).
+
+        At x = 1e20, x - μ_c and x - μ_k are one float. So z_c - z_k is taken from the gaps between the two classes'
+        means and factors, wherever the point is farther from class c than class k is.
+        """
+        leads, leaders = np.empty_like(scores), scores.argmax(axis=0)
+        for k in np.unique(leaders):
+            led = np.flatnonzero(leaders == k)
+            rows, leader, inverse = points.take(led, axis=0), self._scatters[k], self._whiteners[k].inverse
+            offsets = rows.less(leader.mean) - leader.residual
+            z_k = _times(offsets, inverse)
+            for c, (scatter, whitener) in enumerate(zip(self._scatters, self._whiteners, strict=True)):
+                z_c = _times(rows.less(scatter.mean) - scatter.residual, whitener.inverse)
+                gap = _whitened((scatter.mean - leader.mean) + (scatter.residual - leader.residual), whitener)
+                change = _times(offsets, _difference(whitener.inverse, inverse)) - gap
+                change = np.where(np.abs(z_c) > np.abs(gap), change, z_c - z_k)
+                leads[c, led] = (self._constants[c] - self._constants[k]) - np.vecdot(change, z_c + z_k) / 2
+        return np.where(np.isneginf(scores), scores, leads)
 
 
 class ExpandedScores:
@@ -71,10 +107,11 @@ class ExpandedScores:
                 self.intercepts -= [whitener.log_determinant / 2 for whitener in whiteners]
                 self.is_accurate &= precisions.min() > 1e-100 and precisions.max() < 1e100  # v² must not overflow
 
-    def blocks(self, X: Array) -> Iterator[tuple[slice, Array]]:
+    def blocks(self, data: Data) -> Iterator[tuple[slice, Array]]:
+        X, centre = data.beside(self._centre)
         rows = max(1, min(len(X), self._rows))
         batch = rows * max(1, 2 * BLOCK // (rows * len(self.slopes)))
-        centres, offsets = repeated(self._centre, rows), buffer(rows, X.shape[1])
+        centres, offsets = repeated(centre, rows), buffer(rows, X.shape[1])
         slopes = self.slopes.T.copy()
         curvatures = None if self._curvatures is None else self._curvatures.T.copy()
         for place, points in row_blocks(X, batch):
@@ -89,3 +126,14 @@ class ExpandedScores:
 
 def _whitened(offset: Array, whitener: Whitener) -> Array:
     return whitener.apply(offset[None], np.empty((1, len(offset))))[0]
+
+
+def _times(rows: Array, factor: Array) -> Array:
+    """A diagonal factor is kept as a vector."""
+    return rows * factor if factor.ndim == 1 else rows @ factor
+
+
+def _difference(a: Array, b: Array) -> Array:
+    if a.ndim != b.ndim:
+        a, b = (np.diag(factor) if factor.ndim == 1 else factor for factor in (a, b))
+    return a - b

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from numeric import _inputs
-from numeric._inputs import Array
+from numeric import _inputs, _labels
+from numeric._data import Data
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -31,27 +31,24 @@ class Estimator:
         arguments = ", ".join(f"{name}={value!r}" for name, value in self.get_params().items())
         return f"{type(self).__name__}({arguments})"
 
-    def _start_fitted_state(self, X: ArrayLike, features: int) -> None:
+    def _start_fitted_state(self, X: Data) -> None:
         """Forget any earlier fit. Call it once nothing can fail, so that a refused fit changes nothing."""
         for name in [name for name in vars(self) if name.endswith("_") and not name.startswith("_")]:
             delattr(self, name)
-        self.n_features_in_ = features
-        if (names := _column_names(X)) is not None:
-            self.feature_names_in_ = np.array(names, dtype=object)
+        self.n_features_in_, self._labels = X.shape[1], X.labels()
+        if self._labels is not None and _labels.is_text(self._labels):
+            self.feature_names_in_ = np.array(self._labels, dtype=object)
 
     def _require_fitted(self) -> None:
         if not hasattr(self, "n_features_in_"):
             raise ValueError(f"this {type(self).__name__} is not fitted yet: call fit first")
 
-    def _new_samples(self, X: ArrayLike) -> Array:
+    def _new_samples(self, X: ArrayLike) -> Data:
         self._require_fitted()
         rows = _inputs.samples("X", X, self.n_features_in_)
-        names, fitted = _column_names(X), list(getattr(self, "feature_names_in_", []))
-        if names and fitted and names != fitted:
-            raise ValueError(f"X must have the columns that were fitted, in the same order: {fitted}, not {names}")
+        if _labels.matching_order("X", rows.labels(), self._labels):  # refused, as by every step of a pipeline
+            raise ValueError(
+                "X must have the columns that were fitted, in the same order: "
+                f"{_labels.shown(self._labels)}, not {_labels.shown(rows.labels())}"
+            )
         return rows
-
-
-def _column_names(X: ArrayLike) -> list[str] | None:
-    names = list(getattr(X, "columns", []))
-    return names if names and all(isinstance(name, str) for name in names) else None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from numeric._inputs import Array
+from numeric._types import Array
 
 
 def two_sum(a: Array, b: Array) -> tuple[Array, Array]:

@@ -3,40 +3,18 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from numeric import _labels
+from numeric._data import Data, read
+from numeric._types import Array, Axis, Labels, Seed
+
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
-
-Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
-Values: TypeAlias = Any  # a float64 scalar or array, as the shape of the input decides
-Seed: TypeAlias = "np.random.Generator | int | None"
-
-_NOT_REAL = (str, bytes, complex, np.complexfloating)  # NumPy would parse these, or drop a part of them
-
-
-def real(name: str, value: Any) -> Array:
-    """An array of a type that casts safely to float64. Large data are converted later, a block at a time."""
-    try:
-        array = np.asarray(value)
-        if array.dtype.kind == "O":
-            if any(issubclass(kind, _NOT_REAL) for kind in set(map(type, array.flat))):
-                raise TypeError("it holds text or complex numbers")
-            if hasattr(value, "isna"):  # pandas' own missing value does not convert by itself
-                array = np.where(value.isna(), np.nan, array)
-            array = array.astype(np.float64)
-        elif array.dtype.kind == "f" and array.itemsize > 8:
-            array = array.astype(np.float64)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise ValueError(f"{name} must be real numbers in a dense, rectangular shape ({error})") from None
-    if array.dtype.kind not in "biuf":
-        raise ValueError(f"{name} must be real numbers, not {array.dtype}")
-    if hasattr(value, "fill_value") and np.ma.is_masked(value):
-        return np.where(np.ma.getmaskarray(value), np.nan, array)
-    return array
 
 
 def require_finite(name: str, array: Array) -> None:
@@ -45,22 +23,23 @@ def require_finite(name: str, array: Array) -> None:
         raise ValueError(f"{name} must be finite, but contains NaN or infinity")
 
 
-def parameter(name: str, value: ArrayLike) -> Array:
+def parameter(name: str, value: ArrayLike) -> Data:
     """A finite float64 copy, which later changes to the caller's array cannot reach."""
-    array = np.array(real(name, value), dtype=np.float64, order="C")
+    data = read(name, value)
+    array = np.array(data.values, dtype=np.float64, order="C")
     require_finite(name, array)
-    return array
+    return replace(data, values=array)
 
 
-def vector(name: str, value: ArrayLike) -> Array:
-    array = parameter(name, value)
-    if array.ndim != 1 or not array.size:
-        raise ValueError(f"{name} must be a vector of at least one number, not of shape {array.shape}")
-    return array
+def vector(name: str, value: ArrayLike) -> Data:
+    data = parameter(name, value)
+    if len(data.shape) != 1 or not data.values.size:
+        raise ValueError(f"{name} must be a vector of at least one number, not of shape {data.shape}")
+    return data
 
 
 def number(name: str, value: ArrayLike) -> float:
-    array = parameter(name, value)
+    array = parameter(name, value).values
     if array.ndim:
         raise ValueError(f"{name} must be a single number, not of shape {array.shape}")
     return float(array)
@@ -87,40 +66,61 @@ def whole_number(name: str, value: Any, least: int = 0) -> int:
     return int(value)
 
 
-def frequencies(name: str, value: ArrayLike) -> Array:
-    array = real(name, value)
-    require_finite(name, array)
-    if array.size and array.min() < 0:
-        raise ValueError(f"{name} must not be negative, but contains {array.min():g}")
-    return array
+def frequencies(name: str, value: ArrayLike) -> Data:
+    data = read(name, value)
+    require_finite(name, data.values)
+    if data.values.size and data.values.min() < 0:
+        raise ValueError(f"{name} must not be negative, but contains {data.values.min():g}")
+    return data
 
 
-def samples(name: str, value: ArrayLike, features: int | None = None) -> Array:
+def weights(name: str, value: ArrayLike, n: int, rows: Axis = None) -> Array:
+    """A frequency for each of the n rows of X, whose labels are `rows`."""
+    data = frequencies(name, value)
+    if data.shape != (n,):
+        raise ValueError(f"{name} must have shape ({n},), one for each row of X, not {data.shape}")
+    _labels.require_paired(name, data.axes[0], "X", rows)
+    return data.values
+
+
+def samples(name: str, value: ArrayLike, features: int | None = None) -> Data:
     """Rows of shape (n, d); a 1-D array is n samples of one feature. Finiteness is checked as they are summed."""
-    given = real(name, value)
-    array = given[:, None] if given.ndim == 1 else given
-    if array.ndim != 2 or not array.shape[1]:
+    given = read(name, value)
+    data = given.as_column() if len(given.shape) == 1 else given
+    if len(data.shape) != 2 or not data.shape[1]:
         raise ValueError(f"{name} must have shape (n, d), one sample a row and at least one feature, not {given.shape}")
-    if features is not None and array.shape[1] != features:
+    if features is not None and data.shape[1] != features:
         raise ValueError(f"{name} must have shape (n, {features}), one column for each feature, not {given.shape}")
-    return array
+    return data
 
 
-def points(name: str, value: ArrayLike, features: int) -> Array:
-    array = real(name, value)
-    if not array.ndim or array.shape[-1] != features:
+def points(name: str, value: ArrayLike, features: int, labels: Labels) -> Data:
+    """A point (d,) or points (..., d), with their features in the order of the labels."""
+    data = read(name, value)
+    if data.shape[-1:] != (features,):
         raise ValueError(
-            f"{name} must be a point of shape ({features},) or points of shape (..., {features}), not {array.shape}"
+            f"{name} must be a point of shape ({features},) or points of shape (..., {features}), not {data.shape}"
         )
-    return array
+    return data.ordered(labels)
 
 
-def common_shape(**arrays: Array) -> tuple[int, ...]:
+def common_axes(*arguments: Data) -> tuple[Axis, ...]:
+    """The labels of arguments that must broadcast together, and must agree on them."""
     try:
-        return np.broadcast(*arrays.values()).shape
+        shape = np.broadcast(*(data.values for data in arguments)).shape
     except ValueError:
-        shapes = ", ".join(f"{name} {array.shape}" for name, array in arrays.items())
+        shapes = ", ".join(f"{data.name} {data.shape}" for data in arguments)
         raise ValueError(f"these shapes do not broadcast together: {shapes}") from None
+    axes = []
+    for axis in range(-len(shape), 0):
+        spanning = [data for data in arguments if len(data.shape) >= -axis and data.shape[axis] == shape[axis]]
+        common = None
+        for place, data in enumerate(spanning):
+            for earlier in spanning[:place]:
+                _labels.require_paired(earlier.name, earlier.axes[axis], data.name, data.axes[axis])
+            common = _labels.most_telling(common, data.axes[axis])
+        axes.append(common)
+    return tuple(axes)
 
 
 def generator(rng: Seed) -> np.random.Generator:

@@ -13,7 +13,7 @@ from functools import cache
 import numpy as np
 
 from numeric._exact import two_product, two_sum
-from numeric._inputs import Array
+from numeric._types import Array
 
 _ROOT_HALF = math.sqrt(0.5)
 _ROOT_TWO_PI = math.sqrt(2 * math.pi)

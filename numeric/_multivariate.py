@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from numeric import _inputs
+from numeric import _inputs, _labels
 from numeric._correlation import symmetric
-from numeric._inputs import Array, Seed, Values
 from numeric._moments import divisor
 from numeric._normal import LOG_TWO_PI, Normal
 from numeric._scatter import summarise
+from numeric._types import Array, Axis, Labels, Seed, Values
 from numeric._whitening import Whitener
 
 if TYPE_CHECKING:
@@ -26,17 +27,25 @@ class MultivariateNormal:
     """The density N(x; μ, Σ) = exp(-½ (x - μ)ᵀ Σ⁻¹ (x - μ)) / √((2π)ᵈ |Σ|).
 
     Methods take one point (d,) or points (..., d). A NaN point gives NaN, and an infinite one has density 0.
+    If the features have labels, from a data frame, a series or `labels`, then labelled arguments are matched to them.
 
     >>> law = MultivariateNormal([1, 2], [[4, 2], [2, 2]])
     >>> law.pdf([[1, 2], [3, 3]]).round(4)
     array([0.0796, 0.0483])
     """
 
-    def __init__(self, mean: ArrayLike, covariance: ArrayLike) -> None:
-        self._mean = _inputs.vector("mean", mean)
-        d = len(self._mean)
-        self._covariance = symmetric("covariance", covariance, d)
+    def __init__(self, mean: ArrayLike, covariance: ArrayLike, *, labels: Axis = None) -> None:
+        centre = _inputs.vector("mean", mean)
+        (d,) = centre.shape
+        if labels is not None:
+            if isinstance(labels, str) or not hasattr(labels, "__getitem__") or len(labels) != d:
+                raise ValueError(f"labels must be a sequence of {d}, one for each feature, not {labels!r}")
+            names = _labels.frozen(labels)
+            centre = replace(centre.ordered(names), axes=(names,))
+        self._mean = centre.values
+        self._covariance, self._labels = symmetric("covariance", covariance, centre)
         self._whitener = whitener = Whitener("covariance", self._covariance)
+        centre.require_float_mean(self._covariance.diagonal())
         self._log_peak = -(d * LOG_TWO_PI + whitener.log_determinant) / 2
         # No step can overflow for a point within this length, so one point needs no guards.
         gain = max(1.0, d * float(np.abs(whitener.inverse).max()))
@@ -52,16 +61,24 @@ class MultivariateNormal:
         array([[1.5, 2. ],
                [2. , 4.5]])
         """
-        X, epsilon = _inputs.samples("X", X), _inputs.non_negative("epsilon", epsilon)
-        count = divisor("X", len(X), ddof)
-        scatter = summarise("X", X, diagonal=diagonal)
+        rows, epsilon = _inputs.samples("X", X), _inputs.non_negative("epsilon", epsilon)
+        n, d = rows.shape
+        count = divisor("X", n, ddof)
+        scatter = summarise(rows, diagonal=diagonal)
         covariance = np.diag(scatter.per(count)) if diagonal else scatter.per(count)
         covariance[np.diag_indices_from(covariance)] += epsilon
         try:
-            return cls(scatter.mean, covariance)
+            law = cls(scatter.mean, covariance, labels=rows.labels())
         except ValueError as error:
-            scarce = " has too few samples" if len(X) <= (1 if diagonal else X.shape[1]) else ""
-            raise ValueError(f"X of shape {X.shape}{scarce}: its {error}") from None
+            scarce = " has too few samples" if n <= (1 if diagonal else d) else ""
+            raise ValueError(f"X of shape {rows.shape}{scarce}: its {error}") from None
+        rows.require_float_mean(covariance.diagonal())
+        return law
+
+    @property
+    def labels(self) -> Labels:
+        """The labels of the features, in the order of `mean` and of every result; None if they have none."""
+        return self._labels
 
     @property
     def mean(self) -> Array:
@@ -84,7 +101,7 @@ class MultivariateNormal:
         >>> print(MultivariateNormal([0, 0], np.eye(2)).pdf([0, 0]).round(6))
         0.159155
         """
-        return self._whitener.distances(self._points(x), self._mean, self._to_density)
+        return self._whitener.distances(*self._beside_mean(x), self._to_density)
 
     def logpdf(self, x: ArrayLike) -> Values:
         """-½ (x - μ)ᵀ Σ⁻¹ (x - μ) - ½ ln |Σ| - (d/2) ln 2π, with the last axis of x dropped.
@@ -92,13 +109,14 @@ class MultivariateNormal:
         >>> MultivariateNormal([0, 0], np.eye(2)).logpdf([[30, 40], [np.inf, 0]]).round(3)
         array([-1251.838,      -inf])
         """
+        mean = self._mean
         if type(x) is not np.ndarray or x.dtype is not _FLOAT64:
-            x = self._points(x)
-        if x.shape == self._mean.shape and math.hypot(*x.tolist()) < self._safe_length:
-            offset, whitener = x - self._mean, self._whitener
+            x, mean = self._beside_mean(x)
+        if x.shape == mean.shape and math.hypot(*x.tolist()) < self._safe_length:
+            offset, whitener = x - mean, self._whitener
             white = offset * whitener.inverse if whitener.diagonal else offset.dot(whitener.inverse)
             return np.float64(self._log_peak - math.hypot(*white.tolist()) ** 2 / 2)
-        return self._whitener.distances(self._points(x), self._mean, self._to_log_density)
+        return self._whitener.distances(self._beside_mean(x)[0], mean, self._to_log_density)
 
     def mahalanobis_squared(self, x: ArrayLike) -> Values:
         """(x - μ)ᵀ Σ⁻¹ (x - μ), with the last axis of x dropped. The ½ belongs to the density, not to the distance.
@@ -106,7 +124,7 @@ class MultivariateNormal:
         >>> print(MultivariateNormal([0, 0], [[4, 0], [0, 1]]).mahalanobis_squared([6, 4]))
         25.0
         """
-        return self._whitener.distances(self._points(x), self._mean)
+        return self._whitener.distances(*self._beside_mean(x))
 
     def whiten(self, x: ArrayLike) -> Array:
         """z = L⁻¹(x - μ), where L is the Cholesky factor of Σ. Its covariance is I, and zᵀz is the squared distance.
@@ -114,7 +132,7 @@ class MultivariateNormal:
         >>> MultivariateNormal([0, 0], [[4, 2], [2, 2]]).whiten([6, 7])
         array([3., 4.])
         """
-        return self._whitener.whiten(self._points(x), self._mean)
+        return self._whitener.whiten(*self._beside_mean(x))
 
     def sample(self, n: int, rng: Seed = None) -> Array:
         """n draws μ + L z with z standard normal, of shape (n, d). `rng` is a NumPy Generator or a seed.
@@ -133,11 +151,14 @@ class MultivariateNormal:
         >>> MultivariateNormal([1, 2], [[4, 2], [2, 2]]).project([1, 1])
         Normal(mean=3.0, variance=10.0)
         """
-        R, d = _inputs.parameter("R", R), len(self._mean)
-        if R.ndim not in (1, 2) or len(R) != d or not R.size:
-            raise ValueError(f"R must have shape ({d},) or ({d}, k), not {R.shape}")
-        image = self._image("R", R.reshape(d, -1).T, 0.0)
-        return Normal(image.mean[0], image.covariance[0, 0]) if R.ndim == 1 else image
+        data, d = _inputs.parameter("R", R), len(self._mean)
+        if len(data.shape) not in (1, 2) or data.shape[0] != d or not data.values.size:
+            raise ValueError(f"R must have shape ({d},) or ({d}, k), not {data.shape}")
+        directions = data.ordered(self._labels, axis=0).values
+        if directions.ndim == 2:
+            return self._image("R", directions.T, 0.0, data.labels(1))
+        image = self._image("R", directions[None], 0.0, None)
+        return Normal(image.mean[0], image.covariance[0, 0])
 
     def affine(self, A: ArrayLike, b: ArrayLike) -> MultivariateNormal:
         """The law of AX + b, which is N(Aμ + b, AΣAᵀ), for A of shape (k, d) and b of shape (k,) or a number.
@@ -145,12 +166,20 @@ class MultivariateNormal:
         >>> MultivariateNormal([1, 2], np.eye(2)).affine([[2, 0], [1, 1]], [0, 10]).mean
         array([ 2., 13.])
         """
-        A, b, d = _inputs.parameter("A", A), _inputs.parameter("b", b), len(self._mean)
-        if A.ndim != 2 or A.shape[1] != d or not A.size:
-            raise ValueError(f"A must have shape (k, {d}), not {A.shape}")
-        if b.shape not in ((), (len(A),)):
-            raise ValueError(f"b must have shape ({len(A)},) to fit A, not {b.shape}")
-        return self._image("A", A, b)
+        matrix, shift, d = _inputs.parameter("A", A), _inputs.parameter("b", b), len(self._mean)
+        if matrix.shape[1:] != (d,) or not matrix.values.size:
+            raise ValueError(f"A must have shape (k, {d}), not {matrix.shape}")
+        if shift.shape not in ((), matrix.shape[:1]):
+            raise ValueError(f"b must have shape {matrix.shape[:1]} to fit A, not {shift.shape}")
+        labels = matrix.labels(0)
+        if shift.shape:
+            if labels is None and matrix.shape[0] == d and set(shift.labels() or ()) == set(self._labels or ()):
+                labels = self._labels  # a shift of the features themselves, as in affine(np.eye(d), -frame.mean())
+            shift = shift.ordered(labels)
+            labels = _labels.most_telling(labels, shift.labels())
+        image = self._image("A", matrix.ordered(self._labels).values, shift.values, labels)
+        shift.require_float_mean(image.covariance.diagonal())
+        return image
 
     def ellipse(self, mass: float) -> Array:
         """A closed curve, (200, 2), round that share of the mass: μ + r L (cos t, sin t), r = mass_radius(mass, 2).
@@ -169,10 +198,11 @@ class MultivariateNormal:
         return self._mean + self._whitener.colour(mass_radius(mass, 2) * circle)
 
     def __repr__(self) -> str:
-        return f"MultivariateNormal(mean={self._mean!r}, covariance={self._covariance!r})"
+        labels = "" if self._labels is None else f", labels={self._labels!r}"
+        return f"MultivariateNormal(mean={self._mean!r}, covariance={self._covariance!r}{labels})"
 
-    def _points(self, x: ArrayLike) -> Array:
-        return _inputs.points("x", x, len(self._mean))
+    def _beside_mean(self, x: ArrayLike) -> tuple[Array, Array]:
+        return _inputs.points("x", x, len(self._mean), self._labels).beside(self._mean)
 
     def _to_log_density(self, distances: Array, _: Array) -> None:
         distances *= -0.5
@@ -182,12 +212,12 @@ class MultivariateNormal:
         self._to_log_density(distances, block)
         np.exp(distances, out=distances)
 
-    def _image(self, name: str, A: Array, b: Array | float) -> MultivariateNormal:
+    def _image(self, name: str, A: Array, b: Array | float, labels: Labels) -> MultivariateNormal:
         factor = self._whitener.factor
         try:
             with np.errstate(all="ignore"):
                 covariance = A @ self._covariance @ A.T
-                image = MultivariateNormal(A @ self._mean + b, covariance / 2 + covariance.T / 2)
+                image = MultivariateNormal(A @ self._mean + b, covariance / 2 + covariance.T / 2, labels=labels)
                 # Cancellation in AΣAᵀ can hide dependent rows of A; in (AL)(AL)ᵀ it cannot.
                 root = A * factor if self._whitener.diagonal else A @ factor.T
                 Whitener("covariance", root @ root.T)
@@ -202,7 +232,7 @@ def mass_radius(mass: ArrayLike, d: int) -> Values:
     >>> mass_radius([0.5, 0.95, 0.99], 2).round(3)
     array([1.177, 2.448, 3.035])
     """
-    mass, d = _inputs.parameter("mass", mass), _inputs.whole_number("d", d, least=1)
+    mass, d = _inputs.parameter("mass", mass).values, _inputs.whole_number("d", d, least=1)
     outside = (mass < 0) | (mass > 1)
     if outside.any():
         raise ValueError(f"mass must be a share between 0 and 1, not {mass[outside][0]:g}")

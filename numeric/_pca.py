@@ -11,11 +11,13 @@ from numeric._axes import axes_of_rows, plain_axes
 from numeric._blocks import BLOCK, row_blocks
 from numeric._correlation import rounding_level
 from numeric._estimator import Estimator
-from numeric._inputs import Array
 from numeric._scatter import summarise
+from numeric._types import Array
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
+
+_LEAST_VARIANCE = 1e-305  # below this, squares have lost digits to underflow
 
 
 class PCA(Estimator):
@@ -48,10 +50,12 @@ class PCA(Estimator):
         if count > min(n, d):
             raise ValueError(f"n_components is {count}, but X has only {n} samples and {d} features")
 
-        scatter = summarise("X", rows, diagonal=n <= d)  # wide data never form their d by d covariance
+        scatter = summarise(rows, diagonal=n <= d)  # wide data never form their d by d covariance
+        if scatter.scaled.max() < _LEAST_VARIANCE and (rows.values != rows.values[0]).any():
+            raise ValueError("X is spread too narrowly: its sum of squares underflows, so rescale it")
         axes = plain_axes(scatter.per(n - 1), count) if n > d else None
         if axes is None:
-            centred = rows - scatter.mean
+            centred = rows.less(scatter.mean)
             centred -= scatter.residual
             # Whitening would magnify whatever is singular within rounding. Otherwise only the SVD's own noise goes.
             squares, vectors = axes_of_rows(centred, rounding_level(d) ** (1 if self.whiten else 2))
@@ -64,7 +68,7 @@ class PCA(Estimator):
                 f"so n_components must be at most {rank}, not {count}"
             )
 
-        self._start_fitted_state(X, d)
+        self._start_fitted_state(rows)
         self.mean_, self._residual = scatter.mean, scatter.residual
         self.components_ = np.ascontiguousarray(vectors.T)
         self.explained_variance_ = variances
@@ -77,12 +81,12 @@ class PCA(Estimator):
         >>> PCA(1, whiten=True).fit([[0, 0], [3, 4], [6, 8]]).transform([[9, 12]])
         array([[2.]])
         """
-        rows = self._new_samples(X)
+        rows, mean = self._new_samples(X).beside(self.mean_)
         projection = self.components_.T / self._units
         result = np.empty((len(rows), len(self._units)))
         with np.errstate(all="ignore"):
             for place, block in row_blocks(rows, max(256, BLOCK // rows.shape[1])):
-                np.matmul(block - self.mean_ - self._residual, projection, out=result[place])
+                np.matmul(block - mean - self._residual, projection, out=result[place])
         return result
 
     def fit_transform(self, X: ArrayLike, y: object = None) -> Array:
@@ -101,8 +105,10 @@ class PCA(Estimator):
         """
         self._require_fitted()
         scores = _inputs.samples("X", X, len(self._units))
+        if set(scores.labels() or ()) == set(range(len(self._units))):
+            scores = scores.ordered(tuple(range(len(self._units))))
         with np.errstate(all="ignore"):
-            return (scores * self._units) @ self.components_ + self._residual + self.mean_
+            return (scores.values * self._units) @ self.components_ + self._residual + self.mean_
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import Tags, TargetTags, TransformerTags

@@ -12,8 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from numeric._blocks import BLOCK, buffer, repeated
+from numeric._data import Data
 from numeric._exact import two_sum
-from numeric._inputs import Array, require_finite
+from numeric._inputs import require_finite
+from numeric._types import Array
 
 _GUESS_ROWS = 64
 _MAX_PASSES = 5
@@ -32,14 +34,28 @@ class Scatter(NamedTuple):
         """The scatter divided by a count."""
         return self.scaled / math.ldexp(divisor, -exponent_of(self.total_weight))
 
+    def reordered(self, order: list[int]) -> Scatter:
+        """The summary of the features in another order."""
+        scaled = self.scaled[np.ix_(*[order] * self.scaled.ndim)]
+        return Scatter(self.total_weight, self.mean[order], self.residual[order], scaled)
+
 
 def exponent_of(total_weight: float) -> int:
     """Scaling by this power of two is exact, and lets weights be of any magnitude."""
     return math.frexp(total_weight)[1]
 
 
-def summarise(name: str, X: Array, weights: Array | None = None, diagonal: bool = False) -> Scatter:
-    """Summarise the rows of X, and refuse NaN and infinity in them under that name."""
+def summarise(X: Data, weights: Array | None = None, diagonal: bool = False) -> Scatter:
+    """Summarise the rows of X, and refuse NaN and infinity in them."""
+    if X.remainder is None or (weights is not None and not weights.any()):
+        return _summarise_floats(X.name, X.values, weights, diagonal)
+    origin = _guess(X.values, weights)  # about a typical row, wide integers are small enough for float64
+    about = _summarise_floats(X.name, X.less(origin), weights, diagonal)
+    mean, lost = two_sum(origin, about.mean)
+    return Scatter(about.total_weight, *two_sum(mean, lost + about.residual), about.scaled)
+
+
+def _summarise_floats(name: str, X: Array, weights: Array | None, diagonal: bool) -> Scatter:
     d = X.shape[1]
     with np.errstate(all="ignore"):
         count = float(len(X) if weights is None else weights.sum(dtype=np.float64))

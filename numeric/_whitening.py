@@ -9,7 +9,7 @@ import numpy as np
 
 from numeric._blocks import BLOCK, aligned, buffer, repeated, row_blocks
 from numeric._correlation import rounding_level
-from numeric._inputs import Array, Values
+from numeric._types import Array, Values
 
 _REMEDIES = "Add epsilon to its diagonal, use a diagonal covariance, or reduce the features with PCA"
 

@@ -88,6 +88,26 @@ def test_far_points_and_points_without_a_value(data, kind):
 
 
 @every_kind
+@pytest.mark.parametrize("gap", [4, 1e4])
+@pytest.mark.parametrize("shape", [[[0, 0], [2, 1], [1, 3], [1, 0]], [[0, 0], [2, 0], [0, 4], [2, 4]]])
+def test_a_huge_coordinate_does_not_drown_the_gap_between_classes(kind, gap, shape):
+    X, y = np.vstack([np.add(shape, [shift, 0]) for shift in (0, 2, gap)]), np.repeat([0, 1, 2], 4)
+    points = [[1e20, 0], [-1e17, 1], [1.5, 1e7], [1.5, -1e9], [3, 1]]
+    model, want = GaussianClassifier(kind).fit(X, y), reference.log_posterior(X, y, points, kind)
+    assert_allclose(model.predict_log_proba(points), want, rtol=1e-11, atol=1e-15)
+    assert_array_equal(model.predict(points), want.argmax(axis=1))
+
+
+@every_kind
+def test_far_points_among_classes_of_very_different_spreads(rng, kind):
+    y = np.repeat([0, 1, 2], 4)
+    X = np.vstack([[[0, 0], [2, 0], [0, 4], [2, 4]], rng.normal(size=(4, 2)) * 1e-6 + 3e3, rng.normal(size=(4, 2))])
+    points = 3e3 + rng.normal(size=(8, 2)) * np.logspace(-4, 6, 8)[:, None]
+    want = reference.log_posterior(X, y, points, kind)
+    assert_allclose(GaussianClassifier(kind).fit(X, y).predict_log_proba(points), want, rtol=1e-11, atol=1e-15)
+
+
+@every_kind
 def test_a_class_with_no_prior_is_never_chosen(data, kind):
     X, y = data
     model = GaussianClassifier(kind, priors=[0, 0.5, 0.5]).fit(X, y)

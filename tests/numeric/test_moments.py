@@ -144,3 +144,30 @@ def test_moments_are_immutable_and_picklable():
         moments.count = 5
     assert_array_equal(moments.mean, [2, 5])
     assert_array_equal(moments.variance(), [1, 9])
+
+
+@pytest.mark.parametrize(
+    "moments",
+    [
+        Moments.of_histogram([1 / 20] * 20, np.arange(20)),
+        Moments.of_histogram([3.2, 4.9, 1.9], [0.05, 0.15, 0.25]),
+        Moments.of(np.arange(20), [1 / 20] * 20),
+        Moments.of(np.arange(10), np.full(10, 0.1, np.float32)),
+        Moments.of([1, 2, 4], [0.34, 0.34, 0.33]),
+        Moments.of([1, 2], [0.5, 0.5]) + Moments.of([3, 7], [0.2, 0.8]) + Moments.of([1, 2, 3]),
+        sum(Moments.of([x], [1 / 20]) for x in range(20)),
+    ],
+    ids=["histogram", "density", "weights", "float32", "rounded", "merged", "one by one"],
+)
+def test_probabilities_have_a_variance_but_no_number_of_samples(moments):
+    assert moments.variance() > 0
+    with pytest.raises(ValueError, match="counts.*probabilities"):
+        moments.variance(ddof=1)
+
+
+def test_frequencies_need_not_be_whole():
+    assert_allclose(covariance([0, 4], 1, [1.5, 1.5]), 6)
+    assert_allclose((Moments.of([0, 9], [1, 0]) + Moments.of([4], [1])).variance(1), 8)
+    assert_allclose(Moments.of_histogram(np.array([0.1, 0.2, 0.7]) * 30 / 3, [0, 0, 1]).variance(1), 2.1 / 9)
+    with pytest.raises(ValueError, match="too few samples"):
+        covariance(np.arange(20), 2, np.full(20, 0.1))  # the sum is 2, but for rounding
