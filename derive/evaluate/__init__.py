@@ -2,8 +2,9 @@
 
 # These modules register the translation of their kinds of term.
 from derive.evaluate import algebra, binders, derivatives, expectations, laws, limits
+from derive.evaluate.outcomes import Obstacle, Outcome, Status
 from derive.evaluate.plain import sample_points, value_at
 from derive.evaluate.screening import screen
-from derive.evaluate.searching import Outcome, search
+from derive.evaluate.searching import search
 
-__all__ = ["Outcome", "sample_points", "screen", "search", "value_at"]
+__all__ = ["Obstacle", "Outcome", "Status", "sample_points", "screen", "search", "value_at"]

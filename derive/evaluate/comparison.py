@@ -61,10 +61,17 @@ def compiled_side(side: t.Term) -> Code:
             if error.term not in (None, side) or not isinstance(side, t.Binder | t.Expect):
                 error.sign = 0
             return error
-        except ValueError as error:  # members whose sizes depend on their indices pass the check of shapes
+        except ValueError as error:
+            if not _has_ragged_family(side):
+                raise
             raise Inconclusive("the sizes don't fit") from error
 
     return run
+
+
+def _has_ragged_family(term: t.Term) -> bool:
+    """Members whose sizes depend on their indices pass the check of shapes, and FLINT is the first to object."""
+    return any(axis.index in size.free for family in term.free for axis in family.over for size in family.dims)
 
 
 def compare(op: str, left: Value, right: Value, close_bits: int, zero_bits: int) -> Result:

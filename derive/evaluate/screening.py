@@ -30,7 +30,7 @@ def screen(claim: t.Claim) -> bool | None:
     """True if the claim looks to hold, False if it fails, and None if a glance can't tell."""
     try:
         return _screen(claim)
-    except Exception:  # a slip of ours on one odd variant must not end the search for a fix
+    except RecursionError:  # the term is nested too deeply
         return None
 
 

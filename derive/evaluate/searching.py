@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -19,6 +18,7 @@ from derive.evaluate.draws import Mood, Style
 from derive.evaluate.failures import (
     Diverges,
     Exhausted,
+    Imprecise,
     Inconclusive,
     NoValue,
     OutOfRange,
@@ -26,6 +26,7 @@ from derive.evaluate.failures import (
     Undefined,
     Vanishing,
 )
+from derive.evaluate.outcomes import Obstacle, Outcome, Status
 from derive.evaluate.plans import Plan
 from derive.evaluate.points import Point
 from derive.evaluate.shrinking import descend, shrink
@@ -54,21 +55,8 @@ _EFFORTS = {
 }
 
 
-@dataclass(frozen=True)
-class Outcome:
-    """`status` is "holds", "fails", "diverges", "out of range" or "undecided".
-
-    `left` and `right` are the values of the sides at `counterexample`. `conditions` say, in LaTeX, where points were
-    skipped as undefined. `failed_share` is the share of the generic points that failed.
-    """
-
-    status: str
-    counterexample: dict[str, str] = field(default_factory=dict)
-    left: str = ""
-    right: str = ""
-    conditions: tuple[str, ...] = ()
-    failed_share: float = 0.0
-    detail: str = ""
+# Of the errors that kept points from counting, the first kind in this list explains an undecided search.
+_TELLING_ERRORS = (Inconclusive, Diverges, OutOfRange, Unsolved, Undefined, Rejected)
 
 
 def search(claim: t.Claim, effort: str = "full") -> Outcome:
@@ -81,9 +69,18 @@ def search(claim: t.Claim, effort: str = "full") -> Outcome:
     try:
         return _Search(claim, _EFFORTS[effort]).outcome()
     except RecursionError:
-        return Outcome("undecided", detail="it is nested too deeply to evaluate")
-    except Exception as error:  # a slip of ours decides nothing, and the prover may still answer
-        return Outcome("undecided", detail=f"a bug in the evaluator ({type(error).__name__}: {str(error)[:120]})")
+        return Outcome(Status.UNDECIDED, detail="it is nested too deeply to evaluate", obstacle=Obstacle.TOO_COSTLY)
+
+
+def _obstacle_of(error: NoValue) -> Obstacle:
+    match error:
+        case Rejected() | OutOfRange():
+            return Obstacle.NO_POINTS
+        case Imprecise():
+            return Obstacle.TOO_CLOSE
+        case Exhausted():
+            return Obstacle.TOO_COSTLY
+    return Obstacle.NO_METHOD
 
 
 class _Search:
@@ -99,7 +96,7 @@ class _Search:
         self.unexplained: tuple[OutOfRange, Point] | None = None  # a slip only if no point is in range
         self.tied = False
         self.blind_spots = 0  # generic points that could not be judged
-        self.obstacles: list[NoValue] = []
+        self.errors: list[NoValue] = []
         self.conditions: dict[str, None] = {}
         self.cost = 0  # of a typical trial
 
@@ -130,11 +127,12 @@ class _Search:
         if self.stray:
             error, point = self.stray
             sizes = {p.name: str(v) for p, v in point.values.items() if p.slot.variable in self.survey.sizes}
-            return Outcome("out of range", sizes, failed_share=1.0, detail=str(error))
+            return Outcome(Status.OUT_OF_RANGE, sizes, failed_share=1.0, detail=str(error))
         if self.failure:
             return self._refutation(self.failure)
-        doubt = self._doubt(1 if constant else self.needed)
-        return Outcome("undecided" if doubt else "holds", conditions=tuple(self.conditions), detail=doubt)
+        if doubt := self._doubt(1 if constant else self.needed):
+            return Outcome(Status.UNDECIDED, conditions=tuple(self.conditions), obstacle=doubt[0], detail=doubt[1])
+        return Outcome(Status.HOLDS, conditions=tuple(self.conditions))
 
     def _attempt(self, point: Point, steps: int, ladder: Sequence[Care] = USUAL) -> Trial | None:
         approximations = meter.approximations
@@ -145,7 +143,7 @@ class _Search:
             self._note(error, point)
             return None
         if meter.approximations > approximations and abs(point.style.scale) > _LARGEST_TRUSTED_SCALE:
-            self.obstacles.append(Inconclusive("quadrature is no ground for a verdict at such extreme values"))
+            self.errors.append(Inconclusive("quadrature is no ground for a verdict at such extreme values"))
             return None
         if trial.result is not Result.AGREES and not self.failure:
             self.failure = trial
@@ -154,14 +152,14 @@ class _Search:
         return trial
 
     def _note(self, error: NoValue, point: Point) -> None:
-        self.obstacles.append(error)
+        self.errors.append(error)
         if isinstance(error, Undefined) and error.condition:
             self.conditions[error.condition] = None
         elif isinstance(error, Tie):
             self.tied |= point.style.mood.generic or point.style.mood is Mood.SIMPLE
         elif isinstance(error, OutOfRange) and self._is_slip(error, point):
             self.stray = self.stray or (error, point)
-        elif isinstance(error, OutOfRange) and all(isinstance(e, OutOfRange | Rejected) for e in self.obstacles):
+        elif isinstance(error, OutOfRange) and all(isinstance(e, OutOfRange | Rejected) for e in self.errors):
             self.unexplained = self.unexplained or (error, point)
         elif not isinstance(error, OutOfRange | Rejected):
             self.unexplained = None
@@ -195,17 +193,17 @@ class _Search:
             if trial := self._attempt(self.plan.generic(turn), steps, PERSISTENT):
                 self.generic.append(trial)
                 self.cost = self.cost or meter.spent - before
-            elif isinstance(error := self.obstacles[-1], Inconclusive) and not isinstance(error, Exhausted | Vanishing):
+            elif isinstance(error := self.errors[-1], Inconclusive) and not isinstance(error, Exhausted | Vanishing):
                 self.blind_spots += 1
 
     def _is_evaluable(self) -> bool:
         """False once it is plain that more points won't help."""
         if self.generic:
             return True
-        kinds = Counter(map(type, self.obstacles))
+        kinds = Counter(map(type, self.errors))
         patience = self.effort.generic_points
         hopeless = max(2 * kinds[Exhausted], 2 * self.blind_spots, kinds[Unsolved]) >= patience
-        tired = len(self.obstacles) >= 4 and self.spent > 3 * self.effort.phase_steps
+        tired = len(self.errors) >= 4 and self.spent > 3 * self.effort.phase_steps
         return not hopeless and not tired
 
     def _try_special(self) -> None:
@@ -250,25 +248,25 @@ class _Search:
                 if final.result is trial.result:
                     divergences = [str(side) for side in (final.left, final.right) if isinstance(side, Diverges)]
                     return Outcome(
-                        "diverges" if final.result is Result.DIVERGES else "fails",
+                        Status.DIVERGES if final.result is Result.DIVERGES else Status.FAILS,
                         show_point(final, self.survey),
                         *show_sides(final),
                         tuple(self.conditions),
                         failed / max(len(self.generic), 1),
                         divergences[0] if divergences else "",
                     )
-        return Outcome("undecided", detail="a counterexample did not stand up to more precision")
+        detail = "a counterexample did not stand up to more precision"
+        return Outcome(Status.UNDECIDED, detail=detail, obstacle=Obstacle.TOO_CLOSE)
 
-    def _doubt(self, needed: int) -> str:
+    def _doubt(self, needed: int) -> tuple[Obstacle, str] | None:
         """Why the trials that agreed are not enough; nothing, if they are."""
         if self.tied:
-            return "the sides are too close to tell apart"
+            return Obstacle.TOO_CLOSE, "the sides are too close to tell apart"
         if self.op == "=" and self.approximate and self.survey.has_long_sum:
-            return "a sum has too many terms to check its last digits"
+            return Obstacle.TOO_COSTLY, "a sum has too many terms to check its last digits"
         if len(self.generic) >= max(needed, 3 * self.blind_spots + 1):
-            return ""
-        for kind in (Inconclusive, Diverges, OutOfRange, Unsolved, Undefined, Rejected):
-            for error in self.obstacles:
-                if isinstance(error, kind):
-                    return "a side is undefined at almost every point tried" if kind is Undefined else str(error)
-        return "it takes too many steps to evaluate"
+            return None
+        error = next((e for kind in _TELLING_ERRORS for e in self.errors if isinstance(e, kind)), Exhausted())
+        if isinstance(error, Undefined):
+            return Obstacle.UNDEFINED, "a side is undefined at almost every point tried"
+        return _obstacle_of(error), str(error)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from derive.evaluate import Outcome, screen, search
+from derive.evaluate import Obstacle, Outcome, screen, search
 from derive.judge.answers import Answer, Slip, Splice
 from derive.judge.cost import work_of
 from derive.judge.credibility import lonely_names
@@ -149,7 +149,7 @@ def _try_guess(link: Link, reading: Reading, failures: _Failures) -> Answer | No
                 else found
             )
         failures.unsure = failures.unsure or judgement
-        if "undefined" not in outcome.detail:
+        if outcome.obstacle is not Obstacle.UNDEFINED:
             return None
     elif outcome.status == "diverges" and plainest:
         return _answer(link, reading, judge_claim(reading.claim, "none", outcome))

@@ -64,11 +64,10 @@ def antiderivative(p: Poly, x: Atom) -> Poly:
     import sympy
 
     symbols = {sympy_bridge.to_sympy(variable): variable for variable in term.free}
+    integrand, variable = sympy_bridge.to_sympy(term), sympy_bridge.to_sympy(names[x])
     try:
         with _backstop(_SECONDS):
-            guess = sympy.integrate(
-                sympy_bridge.to_sympy(term), sympy_bridge.to_sympy(names[x]), conds="none", meijerg=False
-            )
+            guess = sympy.integrate(integrand, variable, conds="none", meijerg=False)
     except _OutOfTime:
         current().cut_short = True
         raise Stuck from None

@@ -13,7 +13,7 @@ from derive.prove.normal.chains import Matrix
 from derive.prove.normal.form import constant, infinite_side
 from derive.prove.normal.grids import Grid
 from derive.prove.results import Attempt
-from derive.prove.scope import Scope, Stuck, current
+from derive.prove.scope import Exhausted, Scope, Stuck, current
 from derive.prove.tell import explain
 
 BUDGETS = {"quick": 3_500, "full": 150_000}
@@ -30,7 +30,7 @@ def prove(claim: t.Claim, effort: str = "full") -> Attempt:
             with scope.entered():
                 if converter := decided(claim):
                     return Attempt(True, explain.proof(claim.relation, converter), tuple(scope.conditions))
-        except Exception:  # a slip of ours must not cost the user the other relations, and it proves nothing
+        except (Stuck, Exhausted, RecursionError):  # the last from a term that is nested too deeply
             pass
         cut_short |= scope.cut_short
     return Attempt(False, cut_short=cut_short)

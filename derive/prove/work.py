@@ -25,7 +25,7 @@ def _attempt(work: Callable[[], T], *terms: t.Term) -> T | None:
         try:
             with Scope(3 * prover.BUDGETS["full"], by_entries, True).entered():
                 return work()
-        except (Stuck, Exhausted, RecursionError, t.ShapeError):
+        except (Stuck, Exhausted, RecursionError):
             continue
     return None
 

@@ -30,6 +30,6 @@ def test_claim(status, given, latex):
     claim = read_claim(latex, given)
     outcome = search(claim)
     assert outcome.status == status, outcome
-    assert "a bug" not in outcome.detail
+    assert (outcome.obstacle is not None) == (status == "undecided")
     if status == "holds":
         assert screen(claim) is not False

@@ -10,6 +10,7 @@ from derive import terms as t
 from derive.evaluate import search
 from derive.meaning import read_claim, read_term
 from derive.prove import closed_form, prove, simplify, solve, to_sympy
+from derive.prove.normal import functions
 
 GIVEN = [
     r"let \mu, m \in \mathbb{R}",
@@ -75,6 +76,12 @@ def test_chain_rule_for_an_unknown_function():
 def test_term_that_outgrows_the_budget_is_given_up():
     attempt = prove(read_claim(r"(\mu + m + v + s + p)^{60} = (p + s + v + m + \mu)^{60}", GIVEN))
     assert (attempt.proved, attempt.cut_short) == (False, False)
+
+
+def test_a_fault_reaches_the_caller(monkeypatch):
+    monkeypatch.setattr(functions, "apply", lambda *_: 1 / 0)
+    with pytest.raises(ZeroDivisionError):
+        prove(read_claim(r"\sin m = \sin m + 0", GIVEN))
 
 
 def test_quick_effort_never_loads_sympy():
