@@ -43,7 +43,7 @@ def calls(d: int) -> dict[str, Callable[[], Any]]:
 def main() -> int:
     print("| d | hungriest call | MB | limit |\n|---|---|---|---|")
     all_met = True
-    for d in (1, 2, 8, 64, 160, 255, 256, 512):
+    for d in (1, 2, 8, 48, 64, 160, 192, 255, 256, 512):
         peak, name = max((extra_memory(call), name) for name, call in calls(d).items())
         print(f"| {d} | {name} | {peak / 1e6:.1f} | {memory_limit(d) / 1e6:.1f} |", flush=True)
         all_met &= peak <= memory_limit(d)

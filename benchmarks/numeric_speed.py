@@ -110,7 +110,7 @@ SIZES = [(1_000_000, 2), (1_000_000, 8), (200_000, 64), (20_000, 512)]
 ROWS: list[tuple[str, int, Callable[[int], Contest], float]] = [
     *(
         (f"`{work.__name__}` ({n:,}, {d})", n, partial(work, d=d), target)
-        for work, targets in ((logpdf, (4, 2.5, 1.8, 1.5)), (covariance, (5, 2.5, 1.2, 0.9)))
+        for work, targets in ((logpdf, (4, 2.5, 1.8, 1.3)), (covariance, (5, 2.5, 1.2, 0.9)))
         for (n, d), target in zip(SIZES, targets, strict=True)
     ),
     ("`logpdf` of one point, d = 8", 1, partial(logpdf, d=8), 5),

@@ -53,8 +53,8 @@ def plain_axes(covariance: Array, count: int) -> tuple[Array, Array] | None:
     return values.copy(), _with_fixed_signs(vectors)
 
 
-def axes_of_rows(centred: Array, floor: float) -> tuple[Array, Array]:
-    """The min(n, d) axes of ``centred.T @ centred``, without forming it, which would square its condition number.
+def axes_of_rows(centred: Array, floor: float, count: int) -> tuple[Array, Array]:
+    """The leading axes of ``centred.T @ centred``, without forming it, which would square its condition number.
 
     Directions in which the correlation matrix has an eigenvalue below `floor` get the eigenvalue 0.
     """
@@ -63,7 +63,8 @@ def axes_of_rows(centred: Array, floor: float) -> tuple[Array, Array]:
     squares = np.einsum("ij,ij->j", root, root)
     _, singular, directions = np.linalg.svd(root / spreads(squares), full_matrices=False)
     kept = singular**2 > floor
-    return _axes_of_root(directions[kept].T * singular[kept], np.sqrt(squares), min(n, d))
+    values, vectors = _axes_of_root(directions[kept].T * singular[kept], np.sqrt(squares), max(count, kept.sum()))
+    return values[:count], vectors[:, :count]
 
 
 def _axes_of_root(root: Array, spread: Array, count: int) -> tuple[Array, Array]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Hashable, Mapping
 from numbers import Number
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from numeric import _inputs, _labels
+from numeric import _inputs, _labels, _sklearn
 from numeric._data import Data, computed, mask_of
 from numeric._types import Array, Labels
 from numeric._wide import remainder_of
@@ -21,10 +22,15 @@ Priors: TypeAlias = "ArrayLike | Mapping[Any, float] | None"
 
 def labels_of(y: ArrayLike, X: Data) -> Array:
     """The label of each row of X."""
+    if y is None:
+        raise ValueError("a classifier requires y to be passed, but the target y is None")
     y, n = computed(y), X.shape[0]
     labels = np.asarray(y)
     if labels.shape not in ((n,), (n, 1)):
         raise ValueError(f"y must have shape ({n},), one label for each row of X, not {labels.shape}")
+    if labels.ndim == 2:
+        message = "A column-vector y was passed when a 1d array was expected. It is read as y.ravel()."
+        warnings.warn(message, _sklearn.exception("DataConversionWarning", UserWarning), stacklevel=3)
     _labels.require_paired("y", _labels.axes_of("y", y, labels.ndim)[0], "X", X.axes[0])
     if mask_of(y, labels.ndim) is not None:
         raise ValueError("y must have no missing values, but some are masked")
@@ -39,9 +45,15 @@ def labels_of(y: ArrayLike, X: Data) -> Array:
     return labels.reshape(n)
 
 
-def group(labels: Array) -> tuple[Array, list[Array]]:
-    """The sorted classes, and the rows of each."""
+def group(labels: Array, weights: Array | None) -> tuple[Array, list[Array]]:
+    """The sorted classes, and the rows of each. A row without weight is no row, and founds no class."""
+    if weights is not None and not weights.all():
+        present = np.flatnonzero(weights)
+        classes, members = group(labels[present], None)
+        return classes, [present[indices] for indices in members]
     classes = _distinct(labels)
+    if classes.dtype.kind == "f" and len(classes) > max(20, len(labels) / 2) and (classes % 1).any():
+        raise ValueError(f"y is continuous, not classes: {len(labels)} samples have {len(classes)} different values")
     codes = np.searchsorted(classes, labels).astype(np.min_scalar_type(len(classes)))  # small integers sort by radix
     return classes, np.split(np.argsort(codes, kind="stable"), np.bincount(codes).cumsum()[:-1])
 

@@ -9,7 +9,7 @@ import numpy as np
 from numeric import _classes, _inputs
 from numeric._data import Data
 from numeric._discriminants import ExpandedScores, QuadraticScores
-from numeric._estimator import Estimator
+from numeric._estimator import Estimator, sample_weights
 from numeric._scatter import summarise
 from numeric._types import Array
 from numeric._whitening import Whitener
@@ -32,14 +32,17 @@ class GaussianClassifier(Estimator):
     """
 
     _parameters = ("covariance", "epsilon", "priors")
+    _weighted_methods = ("fit", "score")
 
     def __init__(self, covariance: str = "full", epsilon: float = 0.0, priors: _classes.Priors = None) -> None:
         self.covariance = covariance
         self.epsilon = epsilon
         self.priors = priors
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Estimate each class. With "shared", coef_[c] = Σ⁻¹μ_c and intercept_[c] = -½ μ_cᵀ Σ⁻¹ μ_c + ln P(c).
+
+        A weight is a frequency, in the moments and in the default priors. Only the ratios of the weights matter.
 
         >>> GaussianClassifier("shared").fit([0, 2, 8, 10], [0, 0, 1, 1]).coef_
         array([[1.],
@@ -51,18 +54,26 @@ class GaussianClassifier(Estimator):
         n, d = rows.shape
         if not n:
             raise ValueError("too few samples: X is empty")
-        classes, members = _classes.group(_classes.labels_of(y, rows))
-        log_priors = _classes.log_priors(self.priors, classes, np.array([len(indices) for indices in members]))
+        weights = sample_weights(sample_weight, rows)
+        if weights is not None:
+            _inputs.require_finite("X", rows.values)  # even in rows without weight, as in `Moments`
+        classes, members = _classes.group(_classes.labels_of(y, rows), weights)
 
         diagonal = self.covariance == "diagonal"
         ridge = epsilon if diagonal else epsilon * np.eye(d)
-        scatters = [summarise(rows.take(indices, axis=0), diagonal=diagonal) for indices in members]
+        scatters = [
+            summarise(rows.take(indices, axis=0), None if weights is None else weights[indices], diagonal)
+            for indices in members
+        ]
+        counts = np.array([scatter.total_weight for scatter in scatters])
+        log_priors = _classes.log_priors(self.priors, classes, counts)
         if self.covariance == "shared":
-            pooled = np.sum([scatter.per(n) for scatter in scatters], axis=0) + ridge
-            whiteners = [Whitener("the shared covariance of X, pooled over the classes,", pooled)] * len(classes)
+            pooled = np.average([s.per(s.total_weight) for s in scatters], axis=0, weights=counts / counts.sum())
+            name = f"the shared covariance of X ({_size(n, d)}), pooled over the classes,"
+            whiteners = [Whitener(name, pooled + ridge)] * len(classes)
         else:
             whiteners = [
-                Whitener(f"the covariance of class {label!r} ({len(indices)} samples)", s.per(len(indices)) + ridge)
+                Whitener(f"the covariance of class {label!r} ({_size(len(indices), d)})", s.per(s.total_weight) + ridge)
                 for label, indices, s in zip(classes.tolist(), members, scatters, strict=True)
             ]
 
@@ -128,8 +139,8 @@ class GaussianClassifier(Estimator):
         with np.errstate(under="ignore"):
             return np.exp(result, out=result)
 
-    def score(self, X: ArrayLike, y: ArrayLike) -> float:
-        """The accuracy: correct predictions / n.
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """The accuracy: the share of the samples, or of their weight, that is predicted correctly.
 
         >>> print(GaussianClassifier().fit([0, 2, 8, 10], [0, 0, 1, 1]).score([1, 9], [0, 0]))
         0.5
@@ -139,7 +150,15 @@ class GaussianClassifier(Estimator):
             raise ValueError("too few samples for a score: X is empty")
         truth = _classes.labels_of(y, rows)
         _classes.require_same_kind(truth, self.classes_)
-        return np.mean(self._predict(rows) == truth)
+        return np.average(self._predict(rows) == truth, weights=sample_weights(sample_weight, rows))
+
+    def set_score_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Say whether metadata routing is to pass `sample_weight` to `score`, or under which other name.
+
+        >>> GaussianClassifier().set_score_request(sample_weight=True).get_metadata_routing().score.requests
+        {'sample_weight': True}
+        """
+        return self._request_weights("score", sample_weight)
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags, Tags, TargetTags
@@ -156,6 +175,10 @@ class GaussianClassifier(Estimator):
                     raise ValueError(f"X has no class at row {row}: it holds NaN or infinity, or is too large")
                 winners[place] = _first_true(scores == best)
         return self.classes_.take(winners)
+
+
+def _size(n: int, d: int) -> str:
+    return f"{n} sample(s) of {d} feature(s)"
 
 
 def _first_true(flags: Array) -> Array:

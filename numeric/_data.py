@@ -16,6 +16,10 @@ _NOT_REAL = (str, bytes, complex, np.complexfloating, np.datetime64, np.timedelt
 NEGLIGIBLE = 1e-11  # the share of a standard deviation, or of an interval's width, that rounding an integer may take
 
 
+class NotNumbersError(ValueError, TypeError):
+    """Bad input is a ValueError here. For an object that is no number, scikit-learn's callers expect a TypeError."""
+
+
 @dataclass(frozen=True, eq=False)
 class Data:
     name: str
@@ -92,6 +96,8 @@ def mask_of(value: Any, ndim: int) -> Array | None:
 
 
 def _real(name: str, value: Any) -> Array:
+    if hasattr(type(value), "nnz"):
+        raise ValueError(f"{name} must be dense: sparse input is not supported")
     try:
         array = np.asarray(value)
         if array.dtype.kind == "O":
@@ -103,7 +109,9 @@ def _real(name: str, value: Any) -> Array:
         elif array.dtype.kind == "f" and array.itemsize > 8:
             array = array.astype(np.float64)
     except (TypeError, ValueError, OverflowError) as error:
-        raise ValueError(f"{name} must be real numbers in a dense, rectangular shape ({error})") from None
+        raise NotNumbersError(f"{name} must be real numbers in a dense, rectangular shape ({error})") from None
+    if array.dtype.kind == "c":
+        raise ValueError(f"Complex data not supported: {name} must be real numbers, not {array.dtype}")
     if array.dtype.kind not in "biuf":
         raise ValueError(f"{name} must be real numbers, not {array.dtype}")
     return array

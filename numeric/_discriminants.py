@@ -125,7 +125,7 @@ class ExpandedScores:
 
 
 def _whitened(offset: Array, whitener: Whitener) -> Array:
-    return whitener.apply(offset[None], np.empty((1, len(offset))))[0]
+    return whitener.apply(offset[None])[0]
 
 
 def _times(rows: Array, factor: Array) -> Array:

@@ -1,13 +1,15 @@
-"""The part of scikit-learn's protocol that `clone`, `Pipeline` and `GridSearchCV` need, without importing it."""
+"""scikit-learn's protocol for estimators, without inheriting from it, so that it need not be installed."""
 
 from __future__ import annotations
 
+import copy
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
-from numeric import _inputs, _labels
+from numeric import _inputs, _labels, _sklearn
 from numeric._data import Data
+from numeric._types import Array
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 
 class Estimator:
     _parameters: ClassVar[tuple[str, ...]]
+    _weighted_methods: ClassVar[tuple[str, ...]] = ("fit",)
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """The constructor's arguments, by name."""
@@ -27,9 +30,30 @@ class Estimator:
         vars(self).update(params)
         return self
 
+    def get_metadata_routing(self) -> Any:
+        """For scikit-learn's metadata routing: which methods have asked for `sample_weight`."""
+        from sklearn.utils.metadata_routing import MetadataRequest
+
+        if hasattr(self, "_metadata_request"):  # the name under which `clone` copies it
+            return copy.deepcopy(self._metadata_request)
+        request = MetadataRequest(owner=type(self).__name__)
+        for method in self._weighted_methods:
+            getattr(request, method).add_request(param="sample_weight", alias=None)
+        return request
+
+    def set_fit_request(self, *, sample_weight: bool | str | None) -> Self:
+        """Say whether metadata routing is to pass `sample_weight` to `fit`, or under which other name."""
+        return self._request_weights("fit", sample_weight)
+
     def __repr__(self) -> str:
         arguments = ", ".join(f"{name}={value!r}" for name, value in self.get_params().items())
         return f"{type(self).__name__}({arguments})"
+
+    def _request_weights(self, method: str, alias: bool | str | None) -> Self:
+        request = self.get_metadata_routing()
+        getattr(request, method).add_request(param="sample_weight", alias=alias)
+        self._metadata_request: Any = request
+        return self
 
     def _start_fitted_state(self, X: Data) -> None:
         """Forget any earlier fit. Call it once nothing can fail, so that a refused fit changes nothing."""
@@ -41,14 +65,27 @@ class Estimator:
 
     def _require_fitted(self) -> None:
         if not hasattr(self, "n_features_in_"):
-            raise ValueError(f"this {type(self).__name__} is not fitted yet: call fit first")
+            error = _sklearn.exception("NotFittedError", ValueError)
+            raise error(f"this {type(self).__name__} is not fitted yet: call fit first")
 
     def _new_samples(self, X: ArrayLike) -> Data:
         self._require_fitted()
-        rows = _inputs.samples("X", X, self.n_features_in_)
+        rows = _inputs.samples("X", X, self.n_features_in_, type(self).__name__)
         if _labels.matching_order("X", rows.labels(), self._labels):  # refused, as by every step of a pipeline
             raise ValueError(
                 "X must have the columns that were fitted, in the same order: "
                 f"{_labels.shown(self._labels)}, not {_labels.shown(rows.labels())}"
             )
         return rows
+
+
+def sample_weights(sample_weight: ArrayLike | None, X: Data) -> Array | None:
+    """The frequency of each row, if any are given."""
+    if sample_weight is None:
+        return None
+    weights = _inputs.weights("sample_weight", sample_weight, X.shape[0], X.axes[0]).astype(np.float64, copy=False)
+    with np.errstate(over="ignore"):
+        total = weights.sum()
+    if not 0 < total < np.inf:
+        raise ValueError(f"sample_weight must have a finite sum above zero, not {total:g}")
+    return weights

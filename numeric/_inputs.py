@@ -83,14 +83,23 @@ def weights(name: str, value: ArrayLike, n: int, rows: Axis = None) -> Array:
     return data.values
 
 
-def samples(name: str, value: ArrayLike, features: int | None = None) -> Data:
-    """Rows of shape (n, d); a 1-D array is n samples of one feature. Finiteness is checked as they are summed."""
+def samples(name: str, value: ArrayLike, features: int | None = None, reader: str = "the law") -> Data:
+    """Rows of shape (n, d); a 1-D array is n samples of one feature. Finiteness is checked as they are summed.
+
+    The messages hold the phrases by which scikit-learn's checks, and its users, know these faults.
+    """
     given = read(name, value)
     data = given.as_column() if len(given.shape) == 1 else given
-    if len(data.shape) != 2 or not data.shape[1]:
-        raise ValueError(f"{name} must have shape (n, d), one sample a row and at least one feature, not {given.shape}")
+    if len(data.shape) != 2:
+        raise ValueError(f"{name} must have shape (n, d), one sample a row, not {given.shape}")
+    if not data.shape[1]:
+        raise ValueError(f"{name} has 0 feature(s) (shape={given.shape}) while a minimum of 1 is required.")
     if features is not None and data.shape[1] != features:
-        raise ValueError(f"{name} must have shape (n, {features}), one column for each feature, not {given.shape}")
+        advice = ". Reshape your data to (1, -1) if they are one sample" if given.shape == (features,) else ""
+        raise ValueError(
+            f"{name} has {data.shape[1]} features, but {reader} is expecting {features} features as input: "
+            f"its shape must be (n, {features}), not {given.shape}{advice}"
+        )
     return data
 
 

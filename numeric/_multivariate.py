@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from numeric import _inputs, _labels
+from numeric import _inputs, _labels, _selection
 from numeric._correlation import symmetric
+from numeric._divergence import divergence
 from numeric._moments import divisor
 from numeric._normal import LOG_TWO_PI, Normal
 from numeric._scatter import summarise
@@ -181,6 +183,77 @@ class MultivariateNormal:
         shift.require_float_mean(image.covariance.diagonal())
         return image
 
+    def marginal(self, features: Any) -> Normal | MultivariateNormal:
+        """The law of some features alone, N(μ_a, Σ_aa): a `Normal` for one label or position, else a sequence of them.
+
+        >>> MultivariateNormal([1, 2, 3], np.diag([4, 5, 6])).marginal([2, 0]).mean
+        array([3., 1.])
+        """
+        kept = _selection.places(features, self._labels, len(self._mean))
+        if not kept:
+            raise ValueError("features must name at least one feature")
+        if _selection.is_single(features, self._labels):
+            return Normal(self._mean[kept[0]], self._covariance[kept[0], kept[0]])
+        return MultivariateNormal(self._mean[kept], self._covariance[np.ix_(kept, kept)], labels=self._labels_at(kept))
+
+    def condition(self, features: Any, values: ArrayLike | None = None) -> MultivariateNormal:
+        """The law of the other features, given x_b: N(μ_a + Σ_ab Σ_bb⁻¹ (x_b - μ_b), Σ_aa - Σ_ab Σ_bb⁻¹ Σ_ba).
+
+        Pass labels or positions and their values, or else one dictionary or series of values.
+
+        >>> law = MultivariateNormal([1, 2], [[4, 2], [2, 2]]).condition([0], [5])
+        >>> law.mean, law.covariance
+        (array([4.]), array([[1.]]))
+        """
+        if values is None:
+            if not isinstance(features, Mapping) and not hasattr(features, "iloc"):
+                raise ValueError("values must be given, unless features is a dictionary or a series of them")
+            pairs = list(features.items())
+            features, values = [key for key, _ in pairs], [value for _, value in pairs]
+        seen = _selection.places(features, self._labels, len(self._mean))
+        observed = _inputs.parameter("values", values)
+        if observed.shape != (len(seen),) and (observed.shape or len(seen) != 1):
+            raise ValueError(f"values must have shape ({len(seen)},), one for each feature, not {observed.shape}")
+        rest, k = sorted(set(range(len(self._mean))) - set(seen)), len(seen)
+        if not rest:
+            raise ValueError("features must leave at least one feature unobserved")
+        if not seen:
+            return self
+        if observed.shape:
+            observed = observed.ordered(self._labels_at(seen) or tuple(seen))
+        # With the observed features first, the Cholesky factor holds the slopes, and a root of the Schur complement.
+        joint = Whitener("covariance", self._covariance[np.ix_(seen + rest, seen + rest)])
+        factor, offsets = joint.upper_factor(), np.append(observed.less(self._mean[seen]), np.zeros(len(rest)))
+        with np.errstate(all="ignore"):
+            mean = self._mean[rest] + joint.apply(offsets[None])[0, :k] @ factor[:k, k:]
+        if not np.isfinite(mean).all():
+            raise ValueError("values are too far from the mean: the conditional mean overflows")
+        return MultivariateNormal(mean, factor[k:, k:].T @ factor[k:, k:], labels=self._labels_at(rest))
+
+    def entropy(self) -> float:
+        """-E[ln N(X; μ, Σ)] = ½ ln |2πe Σ|, in nats.
+
+        >>> print(MultivariateNormal([0, 0], np.eye(2)).entropy().round(6))
+        2.837877
+        """
+        return np.float64(len(self._mean) / 2 - self._log_peak)
+
+    def kl_divergence(self, other: MultivariateNormal) -> float:
+        """KL(self ‖ other) = ½ (tr(S⁻¹Σ) + (μ - m)ᵀ S⁻¹ (μ - m) - d + ln |S| - ln |Σ|) nats, for other = N(m, S).
+
+        >>> print(MultivariateNormal([3, 4], np.eye(2)).kl_divergence(MultivariateNormal([0, 0], np.eye(2))))
+        12.5
+        """
+        if not isinstance(other, MultivariateNormal):
+            raise ValueError(f"other must be a MultivariateNormal, not {type(other).__name__}")
+        if other._mean.shape != self._mean.shape:
+            raise ValueError(f"other must have {len(self._mean)} features, not {len(other._mean)}")
+        if order := _labels.matching_order("other", other._labels, self._labels):
+            other = MultivariateNormal(other._mean[order], other._covariance[np.ix_(order, order)])
+        with np.errstate(over="ignore"):
+            gap, change = self._mean - other._mean, self._covariance - other._covariance
+        return divergence(gap, change, self._whitener, other._whitener)
+
     def ellipse(self, mass: float) -> Array:
         """A closed curve, (200, 2), round that share of the mass: μ + r L (cos t, sin t), r = mass_radius(mass, 2).
 
@@ -203,6 +276,9 @@ class MultivariateNormal:
 
     def _beside_mean(self, x: ArrayLike) -> tuple[Array, Array]:
         return _inputs.points("x", x, len(self._mean), self._labels).beside(self._mean)
+
+    def _labels_at(self, places: list[int]) -> Labels:
+        return None if self._labels is None else tuple(self._labels[place] for place in places)
 
     def _to_log_density(self, distances: Array, _: Array) -> None:
         distances *= -0.5

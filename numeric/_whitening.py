@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from numeric._correlation import rounding_level
 from numeric._types import Array, Values
 
 _REMEDIES = "Add epsilon to its diagonal, use a diagonal covariance, or reduce the features with PCA"
+_TRIANGULAR_ROWS = 512  # a block for BLAS's triangular product, which packs the whole factor at each call
+_FEW_ROWS = 128  # below this it gains nothing, and SciPy is not worth loading
 
 
 class Whitener:
@@ -47,7 +50,8 @@ class Whitener:
 
     def _prepare_for_speed(self, variances: Array) -> None:
         d = self.d
-        self.rows, width = (max(64, BLOCK // d), 32) if d <= 512 or self.diagonal else (256, 128)
+        self._triangular = not self.diagonal and d >= 48 and (d >= 192 or not _has_avx512())
+        self.rows, width = _TRIANGULAR_ROWS if self._triangular else max(64, BLOCK // d), 32 if d <= 512 else 128
         # Half of the inverse is zeros, which panels skip.
         starts = range(0, d, width) if d >= 64 and not self.diagonal else ()
         self._panels = [(start, aligned(self.inverse[: start + width, start : start + width])) for start in starts]
@@ -56,23 +60,45 @@ class Whitener:
         self._precisions = 1 / variances if self.diagonal and variances.min() > 1e-200 else None
         self._ones = np.ones(d)
 
-    def apply(self, offsets: Array, out: Array) -> Array:
+    def apply(self, offsets: Array, out: Array | None = None) -> Array:
         """Whiten rows from which the mean is already taken."""
+        out = np.empty(offsets.shape) if out is None else out
         if self.diagonal:
             return np.multiply(offsets, self.inverse, out=out)
+        if self._is_for_blas(offsets) and out.flags.c_contiguous:
+            np.copyto(out, offsets)
+            return self._apply_in_place(out)
         if not self._panels:
             return np.matmul(offsets, self.inverse, out=out)
         for start, panel in self._panels:
             np.matmul(offsets[:, : len(panel)], panel, out=out[:, start : len(panel)])
         return out
 
+    def _is_for_blas(self, offsets: Array) -> bool:
+        return self._triangular and len(offsets) >= _FEW_ROWS
+
+    def _apply_in_place(self, offsets: Array) -> Array:
+        from scipy.linalg.blas import dtrmm
+
+        # To Fortran, row-major rows are columns, and the upper L⁻ᵀ is the lower L⁻¹.
+        return dtrmm(1.0, self.inverse.T, offsets.T, lower=True, overwrite_b=True).T
+
     def colour(self, white: Array) -> Array:
         """The inverse of `apply`."""
         return white * self.factor if self.diagonal else white @ self.factor
 
+    def upper_factor(self) -> Array:
+        """Lᵀ as a matrix, even where it is diagonal."""
+        return np.diag(self.factor) if self.diagonal else self.factor
+
     def squared_lengths(self, points: Array, offsets: Array, scratch: Array, out: Array) -> None:
-        """Write the squared Mahalanobis length of each row of `offsets`, which is `points` less the mean."""
-        if self._precisions is not None:
+        """Write the squared Mahalanobis length of each row of `offsets`, which is `points` less the mean.
+
+        Both `offsets` and `scratch` may be overwritten.
+        """
+        if self._is_for_blas(offsets):
+            self._sum_squares(self._apply_in_place(offsets), out)
+        elif self._precisions is not None:
             np.dot(np.square(offsets, out=scratch), self._precisions, out=out)
         elif self._side_by_side is not None and len(offsets) % 4 == 0:
             np.matmul(offsets.reshape(-1, 8), self._side_by_side, out=scratch.reshape(-1, 8))
@@ -80,13 +106,14 @@ class Whitener:
         else:
             self._sum_squares(self.apply(offsets, scratch), out)
         if not math.isfinite(np.maximum.reduce(out)):
-            # The two shortcuts can overflow early or spread a NaN to the next point, so take the plain way.
-            self._sum_squares(self.apply(offsets, scratch), out)
+            if self._precisions is not None or self._side_by_side is not None:
+                # These two shortcuts can overflow early or spread a NaN to the next point, so take the plain way.
+                self._sum_squares(self.apply(offsets, scratch), out)
             # An infinite or huge point meets ∞ - ∞ or 0 · ∞, but is infinitely far. Only NaN points keep NaN.
             out[np.isnan(out) & ~np.isnan(points).any(axis=1)] = np.inf
 
     def _sum_squares(self, white: Array, out: Array) -> None:
-        if self.d >= 64:
+        if self.d >= 48:
             np.vecdot(white, white, out=out)
             return
         np.square(white, out=white)
@@ -116,6 +143,14 @@ class Whitener:
                 if finish:
                     finish(out, block)
         return result.reshape(points.shape[:-1])[()]
+
+
+@cache
+def _has_avx512() -> bool:
+    """With it, BLAS's kernels for small matrices make the panels faster than its triangular product up to d = 192."""
+    extensions = np.show_config(mode="dicts").get("SIMD Extensions", {})
+    names = [*extensions.get("baseline", ()), *extensions.get("found", ())]
+    return any(name.startswith(("AVX512", "X86_V4")) for name in names)
 
 
 def _factor_and_inverse(matrix: Array) -> tuple[Array, Array] | None:

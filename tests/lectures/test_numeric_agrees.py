@@ -1,13 +1,15 @@
 """Each function of `numeric` against its derived formula."""
 
 import inspect
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pytest
+from scipy import linalg
 
 import numeric
-from derive import assert_agrees
+from derive import assert_agrees, work_out
 from derive.lectures import TOPICS
 from derive.terms import to_latex
 from numeric import PCA, GaussianClassifier, Moments, MultivariateNormal, Normal, NormalInverseWishart
@@ -110,6 +112,52 @@ def moments(law):
     return law.mean, law.variance if isinstance(law, Normal) else law.covariance
 
 
+def observed_jointly(mean, covariance, A, noise):
+    """The law of (x, y), where y is A x plus noise, and the places of y. Every joint normal law has this form."""
+    mixing = np.block([[np.eye(len(mean)), np.zeros(A.T.shape)], [A, np.eye(len(A))]])
+    apart = MultivariateNormal(np.append(mean, np.zeros(len(A))), linalg.block_diag(covariance, noise))
+    return apart.affine(mixing, 0), np.arange(len(mean), len(mixing))
+
+
+def log_marginal(y, *model):
+    joint, places = observed_jointly(*model)
+    return joint.marginal(places).logpdf(y)
+
+
+def log_conditional(x, y, *model):
+    joint, places = observed_jointly(*model)
+    return joint.condition(places, y).logpdf(x)
+
+
+OF_X, OF_Y = rf"\mathcal{{N}}({X}; {MU}, \Sigma)", rf"\mathcal{{N}}(\mathbf{{y}}; A {X}, S)"
+OWN, OTHER = rf"\mathcal{{N}}(\mathbf{{X}}; {MU}, \Sigma)", r"\mathcal{N}(\mathbf{X}; \mathbf{m}, T)"
+OBSERVATION = [r"\mathbf{y}", MU, SIGMA, "A", "S"]
+NORMALS = [
+    rf"let {X}, {MU}, \mathbf{{m}} \in \mathbb{{R}}^d",
+    r"let \Sigma, T \in \mathbb{R}^{d \times d}, positive definite",
+    rf"let \mathbf{{X}} \sim \mathcal{{N}}({MU}, \Sigma)",
+    r"let \mathbf{y} \in \mathbb{R}^k",
+    r"let A \in \mathbb{R}^{k \times d}",
+    r"let S \in \mathbb{R}^{k \times k}, positive definite",
+]
+# What the lectures leave out is worked out here, from its definition.
+DEFINITIONS = {
+    "marginal": (rf"\int_{{\mathbb{{R}}^d}} {OF_X} {OF_Y} \, d{X}", NORMALS),
+    "entropy": (rf"E[-\log {OWN}]", NORMALS),
+    "divergence": (rf"E[\log {OWN} - \log {OTHER}]", NORMALS),
+    # In one dimension, the inverse Wishart law of the variance is a gamma law of the precision t.
+    "predictive": (
+        r"\int_0^\infty \mathcal{N}(y; m, \frac{1}{t} + \frac{1}{\kappa t}) \mathrm{Gamma}(t; \nu/2, s/2) \, dt",
+        [r"let y, m \in \mathbb{R}", r"let \kappa, \nu, s \in \mathbb{R}_{>0}"],
+    ),
+    # In d dimensions it is taken as given that averaging over Σ is averaging over Σ = Ψ/t, with t ~ χ²(ν - d + 1).
+    # Here q is the squared distance under Ψ, and D its determinant.
+    "scale_mixture": (
+        r"\int_0^\infty \left(\frac{\kappa t}{2 \pi (\kappa + 1)}\right)^{d/2} D^{-1/2}"
+        r" \exp\left(-\frac{\kappa t q}{2 (\kappa + 1)}\right) \mathrm{Gamma}(t; (\nu - d + 1)/2, 1/2) \, dt",
+        [r"let \kappa, \nu, q, D, d \in \mathbb{R}_{>0}", r"assume \nu > d"],
+    ),
+}
 BELL = r"\exp\left(-\frac{(x - \mu)^2}{2 \sigma^2}\right)"
 LOG_DENSITY = r"-\frac{1}{2} \left(# + d \log(2 \pi) + \log \det(\Sigma)\right)"
 UNIVARIATE, INTERVAL = ["x", r"\mu", r"\sigma^2"], ["a", "b", r"\mu", r"\sigma^2"]
@@ -188,11 +236,26 @@ TIES = [
     Tie("NormalInverseWishart.update NormalInverseWishart.mode",
         lambda x, *prior: moments(NormalInverseWishart(*prior).update(x).mode()), "estimation.most_probable_normal",
         PRIOR, given=[r"assume \nu > d"]),
+    Tie("NormalInverseWishart.predictive_logpdf",
+        lambda y, m, k, s, nu: NormalInverseWishart([m], k, [[s]], nu).predictive_logpdf([y]), "predictive",
+        ["y", "m", r"\kappa", "s", r"\nu"], formula=r"\log\left(#\right)"),
+    Tie("MultivariateNormal.marginal", log_marginal, "marginal", OBSERVATION, formula=r"\log\left(#\right)"),
+    Tie("MultivariateNormal.condition", log_conditional, "marginal", [X, *OBSERVATION],
+        formula=rf"\log \frac{{{OF_X} {OF_Y}}}{{#}}"),
+    Tie("MultivariateNormal.entropy", lambda s: MultivariateNormal(s[0], s).entropy(), "entropy", [SIGMA]),
+    Tie("MultivariateNormal.kl_divergence",
+        lambda m, s, *other: MultivariateNormal(m, s).kl_divergence(MultivariateNormal(*other)), "divergence",
+        [MU, SIGMA, r"\mathbf{m}", "T"]),
 ]
 # fmt: on
 
 
+@cache
 def derived(name):
+    if name in DEFINITIONS:
+        derivation = work_out(*DEFINITIONS[name])
+        assert derivation.proved
+        return derivation
     topic, function = name.split(".")
     return TOPICS[topic].by_name[function]
 
@@ -212,14 +275,10 @@ def test_numeric_computes_the_derived_formula(tie):
     check(tie)
 
 
-def test_the_predictive_of_the_conjugate_prior():
-    """It is not derived, but is the ratio of the posterior's normaliser to the prior's."""
-    updated = r"\Psi + \frac{\kappa}{\kappa + 1} (\mathbf{y} - \mathbf{m}) (\mathbf{y} - \mathbf{m})^\top"
-    formula = (
-        r"\frac{d}{2} \log \frac{\kappa}{\pi (\kappa + 1)} + \log \frac{\Gamma((\nu + 1)/2)}{\Gamma((\nu + 1 - d)/2)}"
-        rf" + \frac{{\nu}}{{2}} \log \det(\Psi) - \frac{{\nu + 1}}{{2}} \log \det\left({updated}\right)"
-    )
+def test_the_predictive_of_the_conjugate_prior_in_d_dimensions():
+    formula = rf"\log\left({to_latex(derived('scale_mixture').results[0].term)}\right)"
     given = [*derived("estimation.most_probable_normal").given, r"let \mathbf{y} \in \mathbb{R}^d", r"assume \nu > d"]
+    given += [r"let q = (\mathbf{y} - \mathbf{m})^\top \Psi^{-1} (\mathbf{y} - \mathbf{m})", r"let D = \det(\Psi)"]
     args = [r"\mathbf{y}", *PRIOR[1:]]
     assert_agrees(lambda y, *prior: NormalInverseWishart(*prior).predictive_logpdf(y), formula, args, given)
 
@@ -231,8 +290,9 @@ def test_no_function_is_left_out():
         members = [key for key, value in vars(found).items() if key[0] != "_" and not isinstance(value, property)]
         public |= {f"{name}.{member}" for member in members} if inspect.isclass(found) else {name}
     covered = {name for tie in TIES for name in tie.covers.split()}
-    # An accuracy has no formula in the lectures, and the predictive has its own test.
-    assert public - covered == {"GaussianClassifier.score", "NormalInverseWishart.predictive_logpdf"}
+    # An accuracy has no formula in the lectures, and the rest is scikit-learn's protocol.
+    protocol = {"PCA.set_output", "PCA.get_feature_names_out", "GaussianClassifier.set_score_request"}
+    assert public - covered == {"GaussianClassifier.score", *protocol}
 
 
 @pytest.mark.parametrize(
@@ -242,8 +302,12 @@ def test_no_function_is_left_out():
         ("MultivariateNormal.affine", lambda m, s, A, b: (A @ m + b, A @ s @ A.reshape(A.T.shape))),
         ("MultivariateNormal.mahalanobis_squared", lambda x, m, s: MultivariateNormal(m, s).mahalanobis_squared(x) / 2),
         ("Normal.pdf", lambda x, m, v: Normal(m, np.sqrt(v)).pdf(x)),
+        (
+            "MultivariateNormal.kl_divergence",
+            lambda m, s, *other: MultivariateNormal(*other).kl_divergence(MultivariateNormal(m, s)),
+        ),
     ],
-    ids=["a wrong ddof", "a lost transpose", "a stray half", "a deviation for a variance"],
+    ids=["a wrong ddof", "a lost transpose", "a stray half", "a deviation for a variance", "two laws swapped"],
 )
 def test_a_planted_bug_is_caught(covers, bug):
     tie = next(tie for tie in TIES if tie.covers == covers)

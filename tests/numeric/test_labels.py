@@ -175,7 +175,7 @@ def test_rows_in_another_order_are_refused(X, index):
         lambda: covariance(shuffled, weights=y),
         lambda: covariance(shuffled[0], weights=y),
         lambda: model.fit(shuffled, y),
-        lambda: model.fit(shuffled, y.to_frame()),
+        lambda: model.fit(frame, y, sample_weight=y[::-1]),
         lambda: model.score(shuffled, y),
     ):
         with pytest.raises(ValueError, match="same labels in another order"):

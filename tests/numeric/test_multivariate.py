@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy import stats
+from scipy import linalg, stats
 
 from numeric import MultivariateNormal, Normal, mass_radius
 from tests.numeric import reference
@@ -77,6 +77,21 @@ def test_nan_and_infinity_stay_in_their_place(rng, d, diagonal):
     assert_allclose(law.logpdf(X), want, rtol=1e-14)
     assert_allclose([law.logpdf(x) for x in X], want, rtol=1e-14)
     assert_allclose(law.pdf(X), np.exp(want), rtol=1e-12)
+
+
+@pytest.mark.parametrize("avx512", [False, True])
+@pytest.mark.parametrize("d", [48, 100, 200])
+def test_the_triangular_product_and_the_panels_agree_with_scipy(rng, monkeypatch, d, avx512):
+    monkeypatch.setattr("numeric._whitening._has_avx512", lambda: avx512)
+    law = pickle.loads(pickle.dumps(random_law(rng, d)))
+    X = law.sample(1100, rng)  # two whole blocks, and a short one
+    white = linalg.solve_triangular(linalg.cholesky(law.covariance, lower=True), (X - law.mean).T, lower=True).T
+    assert_allclose(law.whiten(X), white, atol=1e-13)
+    want = stats.multivariate_normal(law.mean, law.covariance).logpdf(X)
+    X[5, -1], X[6, 0], X[600], want[[5, 6, 600]] = np.nan, np.inf, 1e308, [np.nan, -np.inf, -np.inf]
+    before = X.copy()
+    assert_allclose(law.logpdf(X), want, rtol=1e-12)
+    assert_array_equal(X, before)
 
 
 def test_masked_and_missing_values_are_nan():
