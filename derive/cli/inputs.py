@@ -6,14 +6,18 @@ import os
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
+from pathlib import Path
 
 from derive.documents import SUFFIXES, Document, formula_document, read_file, read_text
+from derive.documents.files import OTHER_DOCUMENTS, ending
 from derive.documents.limits import NOTEBOOK_BYTES
 from derive.judge.planning import plan
 from derive.judge.run import Input
 from derive.settings import FILE_NAME, Settings, SettingsError, SettingsFinder
 
 NOT_THE_AUTHORS = ("node_modules", "site-packages", "__pycache__")
+DOCUMENT_ENDINGS = SUFFIXES | OTHER_DOCUMENTS.keys()
+MOST_NAMED = 20
 
 
 class Gatherer:
@@ -50,14 +54,20 @@ class Gatherer:
             self.notes.append(f"{path}: skipped, as {FILE_NAME} excludes it")
         elif not os.path.isdir(path):
             self._add_file(path)
-        elif files := list(self._walk(path)):
-            for file in files:
-                self._add_file(file)
         else:
-            self.errors.append(f"{path}: no file to check in this folder (looked for {' '.join(sorted(SUFFIXES))})")
+            self._add_folder(path)
 
     def excluded(self, path: str) -> bool:
         return self._settings.for_file(path).excludes(path)
+
+    def _add_folder(self, path: str) -> None:
+        files = list(self._walk(path))
+        readable = [file for file in files if ending(file) in SUFFIXES]
+        for file in readable:
+            self._add_file(file)
+        if not readable:
+            self.errors.append(f"{path}: no file to check in this folder (looked for {' '.join(sorted(SUFFIXES))})")
+        self.notes += _other_languages(files, readable)
 
     def _add_file(self, path: str) -> None:
         if (real := os.path.realpath(path)) not in self._seen:
@@ -76,8 +86,21 @@ class Gatherer:
 
         for folder, subfolders, names in os.walk(root, onerror=unreadable):
             subfolders[:] = wanted(folder, subfolders)
-            for name in wanted(folder, [name for name in names if name.lower().endswith(tuple(SUFFIXES))]):
+            for name in wanted(folder, [name for name in names if ending(name) in DOCUMENT_ENDINGS]):
                 yield os.path.join(folder, name).removeprefix(os.curdir + os.sep)
+
+
+def _other_languages(files: list[str], readable: list[str]) -> Iterator[str]:
+    """A line for each language that is not read. `a.html` is left out if there is an `a.md` that it was built from."""
+    sources = {Path(file).stem for file in readable}
+    by_language: dict[str, list[str]] = {}
+    for file in files:
+        language = OTHER_DOCUMENTS.get(ending(file))
+        if language and not (ending(file) == ".html" and Path(file).stem in sources):
+            by_language.setdefault(language, []).append(file)
+    for language, names in by_language.items():
+        more = f" and {len(names) - MOST_NAMED} more" if len(names) > MOST_NAMED else ""
+        yield f"{', '.join(names[:MOST_NAMED])}{more}: not checked, as {language} files are not read"
 
 
 @cache

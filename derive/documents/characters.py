@@ -8,7 +8,14 @@ BLANKS = " \t\r\f\v\u00a0\udca0\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\
 BLANK = f"[{BLANKS}]"  # a pattern for white space within a line
 EMPTY_LINE = re.compile(f"\n{BLANK}*\n")
 
+_ODD_BLANK = re.compile(f"[{BLANKS[2:].removesuffix(INVISIBLE)}]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def with_plain_blanks(text: str) -> str:
+    """`text` with the same offsets, in which only spaces and tabs are blank. A byte-order mark becomes a line end."""
+    text = _ODD_BLANK.sub(" ", text)
+    return "\n" + text[1:] if text.startswith("\ufeff") else text
 
 
 def printable(text: str) -> str:

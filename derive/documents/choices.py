@@ -1,163 +1,211 @@
-"""Commands that choose between pieces of text: conditionals, and Beamer's overlays."""
+"""Commands that choose among their arguments: those of LaTeX, ifthen, etoolbox and xparse."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import NamedTuple
 
-from derive.documents.macros import NO_VALUE, TRUE, Definitions
+from derive.documents.conditionals import UNDECIDED, Engine, compare, decide, number
+from derive.documents.macros import NO_VALUE, TRUE, grouped, split
 from derive.documents.model import Token
 from derive.documents.stream import Stream, spelling
 from derive.documents.vocabulary import commands
 
-# A chooser takes its command's arguments from the stream, and returns the tokens to read instead.
-Chooser = Callable[[Stream, Definitions], Sequence[Token]]
-Test = Callable[[Stream, Definitions], bool]
+
+class Choice(NamedTuple):
+    taken: Sequence[Token]  # to be read instead of the call; a token with no place gets that of the call
+    dropped: Sequence[Token] = ()
+
+
+Chooser = Callable[[Stream, Engine], Choice]
+Test = Callable[[Stream, Engine], bool | None]
 
 
 def _argument(stream: Stream) -> list[Token]:
     return stream.argument() or []
 
 
-def _is_defined(stream: Stream, definitions: Definitions) -> bool:
-    return spelling(_argument(stream)) in definitions.authored
+def _expanded(stream: Stream, engine: Engine) -> str:
+    return spelling(engine.expand_fully(_argument(stream)))
 
 
-def _is_undefined_name(stream: Stream, definitions: Definitions) -> bool:
-    return "\\" + spelling(_argument(stream)) not in definitions.authored
+def _is_defined(stream: Stream, engine: Engine) -> bool:
+    return engine.definitions.is_defined(spelling(_argument(stream)))
 
 
-def _is_absent(stream: Stream, definitions: Definitions) -> bool:
-    return spelling(_argument(stream)) == NO_VALUE.text
+def _is_defined_name(stream: Stream, engine: Engine) -> bool:
+    return engine.definitions.is_defined("\\" + _expanded(stream, engine))
 
 
-def _is_present(stream: Stream, definitions: Definitions) -> bool:
-    return not _is_absent(stream, definitions)
+def _is(mark: Token, stream: Stream, engine: Engine) -> bool:
+    return spelling(_argument(stream)) == mark.text
 
 
-def _is_set(stream: Stream, definitions: Definitions) -> bool:
-    return spelling(_argument(stream)) == TRUE.text
-
-
-def _is_blank(stream: Stream, definitions: Definitions) -> bool:
+def _is_blank(stream: Stream, engine: Engine) -> bool:
     return not _argument(stream)
 
 
-def _are_equal(stream: Stream, definitions: Definitions) -> bool:
+def _is_empty_macro(stream: Stream, engine: Engine) -> bool:
+    return not _expanded(stream, engine)
+
+
+def _are_equal(stream: Stream, engine: Engine) -> bool:
     return spelling(_argument(stream)) == spelling(_argument(stream))
 
 
-def _ifthen_test(stream: Stream, definitions: Definitions) -> bool:
-    """The first argument of `\\ifthenelse`. A test that is not known here holds."""
+def _expand_alike(stream: Stream, engine: Engine) -> bool:
+    return _expanded(stream, engine) == _expanded(stream, engine)
+
+
+def _switch(prefix: str, stream: Stream, engine: Engine) -> bool | None:
+    macro = engine.definitions.macros.get(prefix + _expanded(stream, engine))
+    return decide(macro.body[0].text, Stream(""), engine, False) if macro and macro.final else None
+
+
+def _numbers(sign: str, stream: Stream, engine: Engine) -> bool | None:
+    left = _argument(stream)
+    middle = [Token(sign, 0, 0)] if sign else _argument(stream)
+    test = Stream.of([*left, *middle, *_argument(stream)])
+    value = compare(test, engine)
+    return None if test.peek() else value
+
+
+def _is_loaded(stream: Stream, engine: Engine) -> bool | None:
+    return spelling(_argument(stream)) in engine.definitions.packages or None  # another package may load it
+
+
+def _is_odd(stream: Stream, engine: Engine) -> bool | None:
+    value = number(Stream.of(_argument(stream)), engine)
+    return None if value is None else value % 2 == 1
+
+
+_IFTHEN_TESTS: dict[str, Test] = {
+    "\\equal": _expand_alike,
+    "\\isempty": _is_blank,
+    "\\isundefined": lambda stream, engine: not _is_defined(stream, engine),
+    "\\boolean": partial(_switch, "\\if"),
+    "\\isodd": _is_odd,
+}
+
+
+def _ifthen_test(stream: Stream, engine: Engine) -> bool | None:
+    """The first argument of `\\ifthenelse`, whose `\\and` and `\\or` have no precedence."""
     test = Stream.of(_argument(stream))
-    negated = test.take("\\not") or test.take("\\NOT")
-    if test.take("\\equal"):
-        return _are_equal(test, definitions) != negated
-    if test.take("\\isempty"):
-        return _is_blank(test, definitions) != negated
-    if test.take("\\isundefined"):
-        return _is_defined(test, definitions) == negated
-    return True
+    value, joint = True, "\\and"
+    while joint in ("\\and", "\\or"):
+        negated = test.take("\\not") or test.take("\\NOT")
+        name = test.peek()
+        term = _IFTHEN_TESTS[name](test, engine) if name in _IFTHEN_TESTS and test.take(name) else compare(test, engine)
+        if term is None:
+            return None
+        value = (value and term != negated) if joint == "\\and" else (value or term != negated)
+        joint = test.peek().lower()
+        test.next()
+    return None if joint else value
 
 
-def _branch(test: Test, branches: str, stream: Stream, definitions: Definitions) -> Sequence[Token]:
-    wanted = "T" if test(stream, definitions) else "F"
-    return {branch: _argument(stream) for branch in branches}.get(wanted, ())
+def either(value: bool | None, if_true: Sequence[Token], if_false: Sequence[Token]) -> Choice:
+    """One of two branches, or both within a conditional that is never decided."""
+    if value is None:
+        opener, middle, closer = (Token(text, 0, 0, True) for text in (UNDECIDED, "\\else", "\\fi"))
+        return Choice([opener, *if_true, middle, *if_false, closer])
+    return Choice(if_true, if_false) if value else Choice(if_false, if_true)
 
 
-def _pick(index: int, count: int, stream: Stream, definitions: Definitions) -> Sequence[Token]:
-    stream.overlay()
-    return [_argument(stream) for _ in range(count)][index]
+def _branch(test: Test, branches: str, stream: Stream, engine: Engine) -> Choice:
+    value = test(stream, engine)
+    written = {branch: _argument(stream) for branch in branches}
+    return either(value, written.get("T", ()), written.get("F", ()))
 
 
-def _reveal(stream: Stream, definitions: Definitions) -> Sequence[Token]:
-    stream.overlay()
-    return stream.between("{", "}") or ()
+def _pick(index: int, count: int, stream: Stream, engine: Engine) -> Choice:
+    return Choice([_argument(stream) for _ in range(count)][index])
 
 
-def _only(stream: Stream, definitions: Definitions) -> Sequence[Token]:
-    """Of `\\only<1>{a}\\only<2>{b}`, which never stand on one slide, the last is read."""
-    slides = stream.overlay() or "-"
-    shown = _argument(stream)
-    replaced = not slides.endswith("-") and stream.peek() == "\\only"
-    return () if replaced else shown
-
-
-def _if_starred(stream: Stream, definitions: Definitions) -> Sequence[Token]:
+def _if_starred(stream: Stream, engine: Engine) -> Choice:
     starred, plain = _argument(stream), _argument(stream)
-    return starred if stream.take("*") else plain
+    return Choice(starred if stream.take("*") else plain)
 
 
-def _nothing(stream: Stream, definitions: Definitions) -> Sequence[Token]:
-    return ()
+def _if_next(stream: Stream, engine: Engine) -> Choice:
+    wanted, found, otherwise = (_argument(stream) for _ in range(3))
+    return Choice(found if stream.peek() == spelling(wanted).replace("\\bgroup", "{") else otherwise)
 
 
-CHOOSERS: dict[str, Chooser] = {
-    "\\ifthenelse": partial(_branch, _ifthen_test, "TF"),
-    "\\@ifundefined": partial(_branch, _is_undefined_name, "TF"),
-    "\\@ifstar": _if_starred,
-    "\\ifdef": partial(_branch, _is_defined, "TF"),
-    "\\ifundef": partial(_branch, _is_defined, "FT"),
-    "\\ifstrequal": partial(_branch, _are_equal, "TF"),
-    "\\mathchoice": partial(_pick, 0, 4),
-    "\\texorpdfstring": partial(_pick, 0, 2),
-    "\\alt": partial(_pick, 0, 2),
-    "\\temporal": partial(_pick, 1, 3),
-    **dict.fromkeys(commands("ifblank ifstrempty"), partial(_branch, _is_blank, "TF")),
-    **dict.fromkeys(commands("uncover visible invisible onslide alert action structure"), _reveal),
-    **dict.fromkeys(commands("pause xspace relax protect global long delimsize makeatletter makeatother"), _nothing),
+def _each(pieces: list[list[Token]], command: Sequence[Token]) -> Choice:
+    return Choice([token for piece in pieces if piece for token in (*command, *grouped(piece))])
+
+
+def _process_list(stream: Stream, engine: Engine) -> Choice:
+    groups = Stream.of(_argument(stream))
+    return _each(list(iter(groups.argument, None)), _argument(stream))
+
+
+def _for_each_value(stream: Stream, engine: Engine) -> Choice:
+    command = _argument(stream)
+    return _each(split(_argument(stream), ","), command)
+
+
+def _unwrapped(stream: Stream, engine: Engine) -> Choice:
+    """For a command whose braces make no group, so that what is defined in them lasts."""
+    stream.overlay()
+    return Choice(stream.between("{", "}") or ())
+
+
+def _nothing(stream: Stream, engine: Engine) -> Choice:
+    return Choice(())
+
+
+# Each test, and the order in which its command takes the true and the false branch.
+_TESTS: dict[str, tuple[Test, str]] = {
+    "ifthenelse": (_ifthen_test, "TF"),
+    "ifdef": (_is_defined, "TF"),
+    "ifundef": (_is_defined, "FT"),
+    "ifcsdef": (_is_defined_name, "TF"),
+    "ifcsundef @ifundefined": (_is_defined_name, "FT"),
+    "ifstrequal": (_are_equal, "TF"),
+    "ifdefstring ifdefequal IfStrEq": (_expand_alike, "TF"),
+    "ifblank ifstrempty @ifmtarg": (_is_blank, "TF"),
+    "notblank": (_is_blank, "FT"),
+    "ifdefempty ifdefvoid": (_is_empty_macro, "TF"),
+    "ifbool": (partial(_switch, "\\if"), "TF"),
+    "notbool": (partial(_switch, "\\if"), "FT"),
+    "iftoggle": (partial(_switch, "\\if@toggle"), "TF"),
+    "nottoggle": (partial(_switch, "\\if@toggle"), "FT"),
+    "ifnumcomp": (partial(_numbers, ""), "TF"),
+    "ifnumequal": (partial(_numbers, "="), "TF"),
+    "ifnumgreater": (partial(_numbers, ">"), "TF"),
+    "ifnumless": (partial(_numbers, "<"), "TF"),
+    "ifnumodd": (_is_odd, "TF"),
+    "@ifpackageloaded @ifclassloaded IfPackageLoadedTF IfClassLoadedTF": (_is_loaded, "TF"),
     **{
-        f"\\If{name}{branches}": partial(_branch, test, branches)
-        for name, test in (("NoValue", _is_absent), ("Value", _is_present), ("Boolean", _is_set), ("Blank", _is_blank))
+        f"If{name}{branches}": (test, branches.translate(str.maketrans("TF", order)))
+        for name, test, order in (
+            ("NoValue", partial(_is, NO_VALUE), "TF"),
+            ("Value", partial(_is, NO_VALUE), "FT"),
+            ("Boolean", partial(_is, TRUE), "TF"),
+            ("Blank", _is_blank, "TF"),
+        )
         for branches in ("TF", "T", "F")
     },
 }
-# In prose, every slide's text is read; in a formula, they would run together.
-MATHS_CHOOSERS: dict[str, Chooser] = {**CHOOSERS, "\\only": _only, "\\ensuremath": partial(_pick, 0, 1)}
-PROSE_CHOOSERS: dict[str, Chooser] = {**CHOOSERS, "\\only": _reveal}
 
-
-def opens_conditional(text: str, stream: Stream) -> bool:
-    """Whether a token just taken is one of TeX's own conditionals, which end with `\\fi`."""
-    if not text.startswith("\\if") or text == "\\iff" or text in CHOOSERS:
-        return False
-    return text in ("\\iffalse", "\\iftrue", "\\ifmmode") or stream.peek() != "{"
-
-
-def decide(text: str, stream: Stream, definitions: Definitions, maths: bool) -> bool | None:
-    """Take the test of a conditional and give its value, or None if only TeX could tell."""
-    if text == "\\ifmmode":
-        return maths
-    if text == "\\ifdefined":
-        return _is_defined(stream, definitions)
-    if text in ("\\ifx", "\\if"):
-        first, second = (_meaning(stream.next(), definitions) for _ in range(2))
-        return first == second
-    return definitions.switches.get(text)
-
-
-def _meaning(token: Token | None, definitions: Definitions) -> str | None:
-    if token is None or token.text in ("\\relax", "\\\\"):
-        return token and token.text
-    if token.text in definitions.authored:
-        return spelling(definitions.macros[token.text].body)
-    if token.text in ("\\empty", "\\@empty"):
-        return ""
-    return None if token.text.startswith("\\") else token.text
-
-
-def skip_branch(stream: Stream) -> str | None:
-    """Pass a branch that is not taken, and give the `\\else` or `\\fi` that ends it. Without one, pass nothing."""
-    passed: list[Token] = []
-    directives = len(stream.directives)
-    depth, limit = 0, stream.lookahead
-    while len(passed) < limit and (token := stream.next()):
-        if not depth and token.text in ("\\else", "\\fi"):
-            while len(stream.directives) > directives:
-                stream.directives.pop()
-            return token.text
-        declared = bool(passed) and passed[-1].text == "\\newif"
-        depth += (not declared and opens_conditional(token.text, stream)) - (token.text == "\\fi")
-        passed.append(token)
-    stream.retreat(passed)
-    return None
+CHOOSERS: dict[str, Chooser] = {
+    **{name: partial(_branch, *test) for names, test in _TESTS.items() for name in commands(names)},
+    "\\@ifstar": _if_starred,
+    "\\@ifnextchar": _if_next,
+    "\\ProcessList": _process_list,
+    "\\forcsvlist": _for_each_value,
+    "\\mathchoice": partial(_pick, 0, 4),
+    **dict.fromkeys(commands("texorpdfstring @firstoftwo"), partial(_pick, 0, 2)),
+    "\\@secondoftwo": partial(_pick, 1, 2),
+    **dict.fromkeys(
+        commands("AtBeginDocument AtEndPreamble AfterPreamble AtEndOfPackage mode detokenize alert action structure"),
+        _unwrapped,
+    ),
+    **dict.fromkeys(
+        commands("pause xspace relax protect long protected outer delimsize makeatletter makeatother"), _nothing
+    ),
+}
+MATHS_CHOOSERS: dict[str, Chooser] = {**CHOOSERS, "\\ensuremath": partial(_pick, 0, 1)}

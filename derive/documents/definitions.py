@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 
-from derive.documents.macros import OPTIONAL, REQUIRED, STAR, Definitions, Macro, Parameter, placeless
+from derive.documents.conditionals import Engine
+from derive.documents.genres import genre_of_name, genre_of_title
+from derive.documents.macros import OPTIONAL, REQUIRED, STAR, Macro, Parameter, itself, placeless
 from derive.documents.model import Token
-from derive.documents.stream import PARAGRAPH, Stream, lex, spelling
-from derive.documents.vocabulary import MATHS_ENVIRONMENTS, commands
+from derive.documents.scope import Definitions
+from derive.documents.stream import Stream, lex, spelling
+from derive.documents.vocabulary import ENTER, LEAVE, MATHS_ENVIRONMENTS, Unread, commands
+from derive.documents.xparse import BODY, specified_parameters
 
 Definer = Callable[[Stream, Definitions], None]
 
@@ -16,7 +21,6 @@ Definer = Callable[[Stream, Definitions], None]
 _BARE_EDGES = {f"\\{name}": f"\\begin{{{name}}}" for name in MATHS_ENVIRONMENTS} | {
     f"\\end{name}": f"\\end{{{name}}}" for name in MATHS_ENVIRONMENTS
 }
-_BRACKETS = {"o": ("[", "]"), "g": ("{", "}")}
 
 
 def _name(stream: Stream) -> str:
@@ -38,44 +42,28 @@ def _counted_parameters(stream: Stream) -> tuple[Parameter, ...]:
     return (OPTIONAL._replace(default=placeless(default)),) + (REQUIRED,) * (count - 1)
 
 
-def _specified_parameters(stream: Stream) -> tuple[Parameter, ...] | None:
-    """Read an xparse specification such as `{s O{2} m}`; None if it has a type that is not known here."""
-    specification = Stream.of(_body(stream))
-    parameters: list[Parameter] = []
-    while token := specification.next():
-        letter = token.text
-        if letter == "m":
-            parameters.append(REQUIRED)
-        elif letter in ("s", "t"):
-            parameters.append(STAR if letter == "s" else Parameter("flag", spelling(_body(specification))))
-        elif letter == "e":
-            parameters += [Parameter("script", mark.text) for mark in _body(specification)]
-        elif letter.lower() in ("o", "g", "d", "r"):
-            opener, closer = _BRACKETS.get(letter.lower()) or [spelling(_body(specification)) for _ in range(2)]
-            parameter = Parameter("optional", opener, closer)
-            if letter.isupper():
-                parameter = parameter._replace(default=placeless(_body(specification)))
-            parameters.append(parameter)
-        elif letter not in ("+", "!"):
-            return None
-    return tuple(parameters)
-
-
 ParameterReader = Callable[[Stream], tuple[Parameter, ...] | None]
 
 
 def _command(read: ParameterReader, replaces: bool, stream: Stream, definitions: Definitions) -> None:
     stream.overlay()
     name, parameters, body = _name(stream), read(stream), _body(stream)
-    if parameters is not None and (replaces or name not in definitions.authored):
-        definitions.define(name, Macro(body, parameters))
+    if replaces or not definitions.is_defined(name):
+        definitions.define(name, itself(name) if parameters is None else Macro(body, parameters))
 
 
-def _environment(read: ParameterReader, stream: Stream, definitions: Definitions) -> None:
+def _environment(read: ParameterReader, replaces: bool, stream: Stream, definitions: Definitions) -> None:
     stream.overlay()
     name, parameters, opening, closing = _name(stream), read(stream), _body(stream), _body(stream)
-    if parameters is not None:
-        _define_environment(definitions, name, parameters, opening, closing)
+    if parameters is None or not (replaces or not definitions.is_defined(f"\\begin{{{name}}}")):
+        return
+    if BODY not in parameters and any(token.text == "#" for token in closing) and len(parameters) < 9:
+        parameters, opening = (*parameters, BODY), (*opening, *lex(f"#{len(parameters) + 1}"))
+    if BODY in parameters:  # one macro then does it all, so that the end can use the arguments too
+        begin, end = f"\\begin{{{name}}}", f"\\end{{{name}}}"
+        parameters = tuple(p._replace(opener=begin, closer=end) if p == BODY else p for p in parameters)
+        opening, closing = (*opening, *closing, Token(end, 0, 0, True)), ()
+    _define_environment(definitions, name, parameters, opening, closing)
 
 
 def _environ(stream: Stream, definitions: Definitions) -> None:
@@ -85,6 +73,8 @@ def _environ(stream: Stream, definitions: Definitions) -> None:
     if "\\BODY" in texts:
         middle = texts.index("\\BODY")
         _define_environment(definitions, name, parameters, body[:middle], body[middle + 1 :])
+    elif not body:
+        definitions.unread[name] = Unread.EXCLUDED
 
 
 def _define_environment(
@@ -95,15 +85,30 @@ def _define_environment(
     closing: Sequence[Token],
 ) -> None:
     if any(token.text in ("\\verbatim", "\\comment") for token in opening):
-        definitions.unread.add(name)
+        definitions.unread[name] = Unread.CODE
+    elif definitions.unread.get(name) is Unread.EXCLUDED:
+        del definitions.unread[name]
+    opening, closing = [Token(ENTER + name + "}", 0, 0), *opening], [*closing, Token(LEAVE + name + "}", 0, 0)]
     for edge, body, taken in (("begin", opening, parameters), ("end", closing, ())):
         tokens = tuple(token._replace(text=_BARE_EDGES.get(token.text, token.text)) for token in body)
         definitions.define(f"\\{edge}{{{name}}}", Macro(tokens, taken))
 
 
 def _def(stream: Stream, definitions: Definitions) -> None:
-    """`\\def\\name#1,#2{body}`. A parameter ends at the first token of its delimiter."""
-    name = _name(stream)
+    name, parameters = _name(stream), _parameter_text(stream)
+    if (body := stream.between("{", "}")) is not None:
+        definitions.define(name, Macro(tuple(body), parameters))
+
+
+def define_expanded(stream: Stream, engine: Engine) -> None:
+    """`\\edef`, whose body means what it does now."""
+    name, parameters = _name(stream), _parameter_text(stream)
+    if (body := stream.between("{", "}")) is not None:
+        engine.definitions.define(name, Macro(tuple(engine.expand_fully(body)), parameters))
+
+
+def _parameter_text(stream: Stream) -> tuple[Parameter, ...]:
+    """The `#1,#2` of `\\def\\name#1,#2{body}`. A parameter ends at the first token of its delimiter."""
     parameters: list[Parameter] = []
     while len(parameters) < 30 and stream.peek() not in ("{", "}", ""):
         text = stream.pending.pop().text
@@ -111,12 +116,13 @@ def _def(stream: Stream, definitions: Definitions) -> None:
             if stream.peek() != "{":
                 stream.next()
                 parameters.append(REQUIRED)
+            elif parameters and parameters[-1] == REQUIRED:
+                parameters[-1] = Parameter("before group")
         elif parameters and parameters[-1] == REQUIRED:
             parameters[-1] = Parameter("delimited", closer=text)
         else:
             parameters.append(Parameter("literal", text))
-    if (body := stream.between("{", "}")) is not None:
-        definitions.define(name, Macro(tuple(body), tuple(parameters)))
+    return tuple(parameters)
 
 
 def _let(stream: Stream, definitions: Definitions) -> None:
@@ -126,14 +132,10 @@ def _let(stream: Stream, definitions: Definitions) -> None:
     if not meaning:
         return
     text = meaning[0].text
-    if text in definitions.switches:
-        definitions.switches[name] = definitions.switches[text]
-    elif text in ("\\relax", "\\undefined", "\\@undefined"):
-        if name in definitions.authored:
-            definitions.authored.remove(name)
-            del definitions.macros[name]
+    if text in ("\\relax", "\\undefined", "\\@undefined"):
+        definitions.undefine(name)
     else:
-        definitions.define(name, definitions.macros.get(text, Macro((meaning[0],), final=True)))
+        definitions.define(name, definitions.macros.get(text, itself(text)))
 
 
 def _wrapped(command: str, stream: Stream, definitions: Definitions) -> None:
@@ -157,27 +159,54 @@ def _paired_delimiter(form: str, stream: Stream, definitions: Definitions) -> No
     definitions.define(name, Macro(tuple(body), (STAR, OPTIONAL, *parameters)))
 
 
-def _switch(stream: Stream, definitions: Definitions) -> None:
+def _new_if(stream: Stream, definitions: Definitions) -> None:
+    _new_switch(_name(stream), definitions)
+
+
+def _new_switch(name: str, definitions: Definitions) -> None:
     """`\\newif\\ifname`, which also defines `\\nametrue` and `\\namefalse`."""
-    name = _name(stream)
     if name.startswith("\\if"):
-        definitions.switches[name] = False
+        definitions.define(name, itself("\\iffalse"))
         for value in ("true", "false"):
-            definitions.define(f"\\{name[3:]}{value}", Macro(tuple(lex(f"\\let{name}\\if{value}"))))
+            body = tuple(Token(text, 0, 0) for text in ("\\let", name, f"\\if{value}"))
+            definitions.macros[f"\\{name[3:]}{value}"] = Macro(body)
 
 
-def define_all(latex: str, definitions: Definitions) -> None:
-    """Carry out the definitions in a text that holds nothing else."""
-    stream = Stream(latex)
-    while token := stream.next():
-        if token.text != PARAGRAPH:
-            DEFINERS[token.text](stream, definitions)
+def _new_boolean(prefix: str, stream: Stream, definitions: Definitions) -> None:
+    if not definitions.is_defined(name := prefix + _name(stream)):
+        _new_switch(name, definitions)
 
 
-def _unread_environment(stream: Stream, definitions: Definitions) -> None:
-    definitions.unread.add(_name(stream))
+def _set_boolean(prefix: str, value: str | None, stream: Stream, definitions: Definitions) -> None:
+    name, value = prefix + _name(stream), value or _name(stream).lower()
+    definitions.define(name, itself(f"\\if{value}" if value in ("true", "false") else name))
 
 
+def _unread_environment(kind: Unread | None, stream: Stream, definitions: Definitions) -> None:
+    name = _name(stream)
+    if kind:
+        definitions.unread[name] = kind
+    else:
+        definitions.unread.pop(name, None)
+
+
+def _theorem(stream: Stream, definitions: Definitions) -> None:
+    """`\\newtheorem{name}[counter]{Title}[counter]`, and the like with options before the name."""
+    stream.between()
+    name, _, title, _ = _name(stream), stream.between(), _name(stream), stream.between()
+    if genre := genre_of_title(title) or genre_of_name(title):
+        definitions.genres[name] = genre
+
+
+def _declared_theorem(stream: Stream, definitions: Definitions) -> None:
+    """thmtools' `\\declaretheorem[name=Title]{name}`."""
+    before, name, after = stream.between(), _name(stream), stream.between()
+    title = re.search(r"\b(?:name|title|heading) ?=([^,]*)", spelling(before or after or ()))
+    if title and (genre := genre_of_name(title[1])):
+        definitions.genres[name] = genre
+
+
+EXPANDING_DEFINERS = commands("edef xdef protected@edef")
 DEFINERS: dict[str, Definer] = {
     name: definer
     for names, definer in (
@@ -185,24 +214,41 @@ DEFINERS: dict[str, Definer] = {
             "newcommand renewcommand DeclareRobustCommand newrobustcmd renewrobustcmd",
             partial(_command, _counted_parameters, True),
         ),
-        ("providecommand", partial(_command, _counted_parameters, False)),
+        ("providecommand providerobustcmd", partial(_command, _counted_parameters, False)),
         (
-            "NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand NewExpandableDocumentCommand",
-            partial(_command, _specified_parameters, True),
+            "NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand NewExpandableDocumentCommand "
+            "RenewExpandableDocumentCommand DeclareExpandableDocumentCommand",
+            partial(_command, specified_parameters, True),
         ),
-        ("ProvideDocumentCommand", partial(_command, _specified_parameters, False)),
-        ("newenvironment renewenvironment", partial(_environment, _counted_parameters)),
-        ("NewDocumentEnvironment RenewDocumentEnvironment", partial(_environment, _specified_parameters)),
+        ("ProvideDocumentCommand ProvideExpandableDocumentCommand", partial(_command, specified_parameters, False)),
+        ("newenvironment renewenvironment", partial(_environment, _counted_parameters, True)),
+        (
+            "NewDocumentEnvironment RenewDocumentEnvironment DeclareDocumentEnvironment",
+            partial(_environment, specified_parameters, True),
+        ),
+        ("ProvideDocumentEnvironment", partial(_environment, specified_parameters, False)),
         ("NewEnviron RenewEnviron", _environ),
-        ("def gdef edef xdef", _def),
-        ("let LetLtxMacro NewCommandCopy RenewCommandCopy", _let),
+        ("def gdef", _def),
+        ("let LetLtxMacro NewCommandCopy RenewCommandCopy DeclareCommandCopy", _let),
         ("DeclareMathOperator", partial(_wrapped, "\\operatorname")),
         ("bmdefine DeclareBoldMathCommand", partial(_wrapped, "\\boldsymbol")),
         ("DeclarePairedDelimiter", partial(_paired_delimiter, "")),
         ("DeclarePairedDelimiterX", partial(_paired_delimiter, "X")),
         ("DeclarePairedDelimiterXPP", partial(_paired_delimiter, "XPP")),
-        ("newif", _switch),
-        ("lstnewenvironment DefineVerbatimEnvironment excludecomment", _unread_environment),
+        ("newif", _new_if),
+        ("newboolean provideboolean newbool providebool", partial(_new_boolean, "\\if")),
+        ("setboolean setbool", partial(_set_boolean, "\\if", None)),
+        ("booltrue", partial(_set_boolean, "\\if", "true")),
+        ("boolfalse", partial(_set_boolean, "\\if", "false")),
+        ("newtoggle providetoggle", partial(_new_boolean, "\\if@toggle")),
+        ("settoggle", partial(_set_boolean, "\\if@toggle", None)),
+        ("toggletrue", partial(_set_boolean, "\\if@toggle", "true")),
+        ("togglefalse", partial(_set_boolean, "\\if@toggle", "false")),
+        ("lstnewenvironment DefineVerbatimEnvironment newtcblisting", partial(_unread_environment, Unread.CODE)),
+        ("excludecomment excludeversion", partial(_unread_environment, Unread.EXCLUDED)),
+        ("includecomment includeversion", partial(_unread_environment, None)),
+        ("newtheorem spnewtheorem newmdtheoremenv newtcbtheorem", _theorem),
+        ("declaretheorem", _declared_theorem),
     )
     for name in commands(names)
 }

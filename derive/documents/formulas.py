@@ -37,6 +37,22 @@ def maths_tokens(stream: Stream, expander: Expander) -> Iterator[Token]:
         yield token
 
 
+def equations(tokens: Sequence[Token]) -> Iterator[list[Token]]:
+    """The equations of a `math` directive, which empty lines part. One within a group or an environment does not."""
+    equation: list[Token] = []
+    depth = 0
+    for token in tokens:
+        text = token.text
+        depth += (text == "{" or text.startswith("\\begin{")) - (text == "}" or text.startswith("\\end{"))
+        if text != PARAGRAPH:
+            equation.append(token)
+        elif depth <= 0 and equation:
+            yield equation
+            equation = []
+    if equation:
+        yield equation
+
+
 def drop_layout(stream: Stream) -> None:
     """Take the arguments of an environment such as `alignat`."""
     stream.between()
@@ -59,7 +75,8 @@ def expand_formula(
     texts = {token.text for token in written}
     if (expander.leaves_alone(texts) and _TAKE_MORE.isdisjoint(texts)) or _excess(written):
         return make_formula(source, written, display, start, end, None)
-    tokens = list(maths_tokens(Stream.of(written), expander))
+    with expander.group():
+        tokens = list(maths_tokens(Stream.of(written), expander))
     problem, expander.problem = expander.problem, None
     return make_formula(source, tokens, display, start, end, problem)
 

@@ -3,123 +3,106 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import TYPE_CHECKING
 
+from derive.documents import overlays
 from derive.documents.builder import Builder
-from derive.documents.definitions import DEFINERS
+from derive.documents.choices import Choice, either
+from derive.documents.definitions import DEFINERS, EXPANDING_DEFINERS
 from derive.documents.dollars import opens_another, opens_another_display
-from derive.documents.expansion import Expander
-from derive.documents.fallbacks import load_known_package
 from derive.documents.formulas import drop_layout, expand_formula, make_formula, maths_tokens
-from derive.documents.model import Formula, Item, Source, Token
+from derive.documents.latex_parts import LatexParts
+from derive.documents.model import Formula, Token
+from derive.documents.packages import require
 from derive.documents.stream import PARAGRAPH, Stream, spelling
+from derive.documents.text import plain_words, printed
 from derive.documents.vocabulary import (
-    BLOCK_COMMANDS,
     HEADINGS,
-    LAYOUT_ENVIRONMENTS,
     LAYOUT_OPENERS,
     MATHS_CLOSERS,
+    MATHS_COMMANDS,
     TEXT_COMMANDS,
+    Unread,
     commands,
-    environment_name,
 )
+
+if TYPE_CHECKING:
+    from derive.documents.projects import Project
 
 _INLINE_OPENERS = ("$", "\\(", "\\begin{math}")
 _NEVER_IN_MATHS = HEADINGS | {"\\item", "\\end{document}"}
-_REFERENCES = commands("ref eqref cref Cref autoref")
-_INPUTS = commands("input include subfile SweaveInput")
-_IMPORTS = commands("import subimport inputfrom subinputfrom includefrom subincludefrom")
+_IMPORTS = commands("import inputfrom includefrom")
+_SUBIMPORTS = commands("subimport subinputfrom subincludefrom")
+_INPUTS = commands("input include subfile subfileinclude SweaveInput") | _IMPORTS | _SUBIMPORTS
 _PACKAGES = {"\\usepackage": ".sty", "\\RequirePackage": ".sty", "\\documentclass": ".cls", "\\LoadClass": ".cls"}
-_DEFINING = _INPUTS | _IMPORTS | frozenset(DEFINERS)
-_DEFINING |= commands("else fi expandafter IfFileExists InputIfFileExists endinput end{document}")
-# Commands with so many arguments that are not words of the text.
-_SETTINGS = dict.fromkeys(
-    commands(
-        "label cite citep citet citealp nocite pageref index vspace hspace color textcolor colorbox includegraphics "
-        "bibliography bibliographystyle pagestyle thispagestyle stepcounter refstepcounter tikzset lstset hypersetup "
-        "lstinputlisting verbatiminput scalebox raisebox parbox includeonly tikz"
-    ),
-    1,
-) | dict.fromkeys(commands("setlength addtolength setcounter addtocounter resizebox fontsize multicolumn rule"), 2)
-_SIZED_ENVIRONMENTS = frozenset({"tabular", "minipage", "column", "multicols", "subfigure", "spacing"})
-_PRINTED = {PARAGRAPH: "\n\n", "{": "", "}": "", "\\ldots": "...", "\\dots": "..."}
-_PRINTED |= dict.fromkeys(("~", "&", *commands("\\ , ; : quad qquad newline hfill"), "\\ "), " ")
-_PRINTED |= {"\\" + character: character for character in "%&$#_{}"}
-
-
-class Includer(Protocol):
-    """Reads the other files that a LaTeX file names."""
-
-    skimming: bool  # only definitions are wanted from here on
-
-    def begin_document(self) -> None: ...
-
-    def include(self, name: str, reader: LatexReader, start: int, required: bool = True) -> None: ...
-
-    def load_package(self, name: str, reader: LatexReader) -> None: ...
+_IF_FILE = commands("IfFileExists InputIfFileExists")
+_DEFINING = _INPUTS | _IF_FILE | frozenset(DEFINERS) | EXPANDING_DEFINERS | commands("else fi")
 
 
 class LatexReader:
-    """Walks through a file as TeX would, expanding the author's macros, and appends what it finds to `items`."""
+    """Walks through a text as TeX would, expanding the author's macros, and gives what it finds to `builder`."""
 
-    def __init__(self, source: Source, items: list[Item], expander: Expander, includer: Includer) -> None:
-        self.source = source
-        self.builder = Builder(source, items, expander)
-        self._expander = expander
-        self._includer = includer
-        self._stream = Stream(source.text, unread=expander.definitions.unread)
-        expander.allow_for(source.text)
+    def __init__(self, builder: Builder, project: Project, stream: Stream) -> None:
+        self.source = builder.source
+        self.builder = builder
+        self._project = project
+        self._expander = builder.expander
+        self._stream = stream
+        self._parts = LatexParts(builder, self._stream)
+        self._is_whole_source = (stream.offset, stream.end) == (0, len(self.source.text))
         self._furthest = -1
         self._seen: set[tuple[Token, ...]] = set()
 
     def read(self) -> None:
-        stream, builder = self._stream, self.builder
+        stream, definitions = self._stream, self._expander.definitions
+        depth, matters_until = definitions.depth, -1
         while True:
-            if self._includer.skimming:
-                stream.skim(self._may_define)
+            if self._project.skimming and not stream.pending and stream.offset >= matters_until:
+                if (found := stream.find(self._may_define)) is None:
+                    definitions.unwind(depth)  # as the rest of the text would have done
+                    break
+                matters_until = found
             start = stream.offset
             if words := stream.words():
                 self._catch_up(start)
-                builder.prose(words.replace("~", " ").replace("&", " "), start)
-            token = self._next_in_prose()
-            if token is None or token.text in ("\\end{document}", "\\endinput"):
+                self.builder.prose(plain_words(words), start)
+            if not self._step():
                 break
-            self._catch_up(token.start)
-            if token.spaced:
-                builder.prose(" ", token.start)
-            self._handler(token.text)(token)
         self._catch_up(stream.offset)
-        builder.flush()
+
+    def _step(self) -> bool:
+        """Read one token of the prose. False at the end."""
+        token = self._next_in_prose()
+        if token is None or token.text in ("\\end{document}", "\\endinput"):
+            return False
+        self._catch_up(token.start)
+        if token.spaced:
+            self.builder.prose(" ", token.start)
+        self._handler(token.text)(token)
+        return True
 
     def _may_define(self, text: str) -> bool:
         """Whether a command can change what is defined, by itself or as a macro for one that can."""
         definitions = self._expander.definitions
-        if text in definitions.authored:
+        if definitions.is_authored(text):
             return any(token.text in _DEFINING for token in definitions.macros[text].body)
-        if text.startswith("\\begin{"):
-            return environment_name(text) in definitions.unread
-        return text in _DEFINING or text.startswith("\\if")
+        return text in _DEFINING
 
     def _next_in_prose(self) -> Token | None:
         stream, expander = self._stream, self._expander
-        text = stream.peek()
-        if not text:
+        if not stream.peek():
             return None
         written = stream.pending[-1]
         if not written.expanded and written.start > self._furthest:  # only new text earns a new budget
             self._furthest = written.start
             expander.start_afresh()
-        if text.startswith("\\begin{") and expander.expands_in_prose(text) and not self._opens_maths(text):
-            self._catch_up(written.start)
-            self._mark_environment(written)
         token = expander.next(stream, maths=False)
         if expander.problem:
             self.builder.notice(expander.problem, written.start)
             expander.problem = None
+        while expander.switched_off:
+            self.builder.passed_over("a conditional leaves it out", expander.switched_off.pop().start)
         return token
-
-    def _opens_maths(self, name: str) -> bool:
-        return any(t.text == "$" or t.text in MATHS_CLOSERS for t in self._expander.definitions.macros[name].body)
 
     def _catch_up(self, offset: int) -> None:
         """Add the directives and faults that the stream passed before `offset`."""
@@ -128,76 +111,78 @@ class LatexReader:
             self.builder.unclosed(*stream.unclosed.popleft())
         while stream.directives and stream.directives[0][0] <= offset:
             self.builder.directive(*stream.directives.popleft())
+        while stream.skipped and stream.skipped[0][1] <= offset:
+            name, start, end = stream.skipped.popleft()
+            match self._expander.definitions.unread.get(name):
+                case Unread.PICTURE:
+                    self.builder.pass_over("it is in a picture", start, end)
+                case Unread.EXCLUDED:
+                    self.builder.pass_over(f"the environment {name} is switched off", start, end)
 
     def _handler(self, text: str) -> Callable[[Token], None]:
         if text == "$" or text in MATHS_CLOSERS:
             return self._maths
         if text == "\\ensuremath":
             return self._ensured_maths
-        if text.startswith("\\begin{"):
-            return self._environment
-        if text in _INPUTS or text in _IMPORTS or text in _PACKAGES or text.endswith("IfFileExists"):
-            return self._other_file
+        if text == "\\begin{document}":
+            return self._begin_document
+        if text in _INPUTS:
+            return self._input
+        if text in _PACKAGES:
+            return self._packages
+        if text in _IF_FILE:
+            return self._if_file_exists
+        if text in overlays.COMMANDS:
+            return self._overlay
         return self._text
 
     def _text(self, token: Token) -> None:
-        text, stream, builder = token.text, self._stream, self.builder
-        if text in _PRINTED or len(text) == 1:
-            builder.prose(_PRINTED.get(text, text), token.start)
-            if text == "\\\\":
-                stream.between()
+        text, stream = token.text, self._stream
+        if text in MATHS_COMMANDS or text == "^":
+            self.builder.stray(token.start)
+        if self._parts.take(token):
             return
-        stream.overlay()
-        if text in HEADINGS:
-            builder.boundary("section", token.start)
-            stream.take("*")
-            stream.between()
-            if title := stream.between("{", "}"):
-                stream.push([*title, Token(PARAGRAPH, stream.reached, stream.reached)])
-        elif text == "\\item" or text in BLOCK_COMMANDS:
-            builder.boundary("item" if text == "\\item" else "block", token.start)
-        elif text in _REFERENCES:
-            builder.prose(f"({spelling(stream.argument() or ())})", token.start)
-        elif text in _SETTINGS:
-            stream.take("*")
-            stream.between()
-            stream.between()
-            for _ in range(_SETTINGS[text]):
-                stream.argument()
-        elif text.startswith("\\end{") and environment_name(text) not in LAYOUT_ENVIRONMENTS:
-            builder.prose("\n\n", token.start)
+        if text[1:].isalpha() and text != PARAGRAPH and text not in MATHS_COMMANDS:
+            stream.overlay()
+        self.builder.prose(printed(token, stream), token.start)
 
-    def _environment(self, token: Token) -> None:
-        self._mark_environment(token)
-        self._stream.overlay()
-        name = environment_name(token.text)
-        if name in LAYOUT_ENVIRONMENTS or name == "frame":
-            self._stream.between()
-        if name in _SIZED_ENVIRONMENTS:
-            self._stream.argument()
+    def _overlay(self, token: Token) -> None:
+        shown = overlays.shown_in_prose(token.text, self._stream)
+        self._expander.push_choice(Choice(shown), token, self._stream)
 
-    def _mark_environment(self, token: Token) -> None:
-        name = environment_name(token.text)
-        if name == "document":
+    def _begin_document(self, token: Token) -> None:
+        if self._is_whole_source:
             self.builder.discard_text()  # the settings of a preamble are no prose
-            self._includer.begin_document()
-        elif name not in LAYOUT_ENVIRONMENTS and not token.expanded:
-            self.builder.boundary("block", token.start)
+            self._project.begin_document()
 
-    def _other_file(self, token: Token) -> None:
-        stream, text = self._stream, token.text
-        if text in _PACKAGES:
-            stream.between()
-            for name in self._file_name().split(","):
-                load_known_package(name.strip(), self._expander.definitions)
-                self._includer.load_package(name.strip() + _PACKAGES[text], self)
-        elif text.endswith("IfFileExists"):
-            name, found, _ = self._file_name(), stream.argument(), stream.argument()
-            if text == "\\InputIfFileExists" or any(t.text in _INPUTS for t in found or ()):
-                self._includer.include(name, self, token.start, required=False)
+    def _packages(self, token: Token) -> None:
+        options = spelling(self._stream.between() or ())
+        for name in self._file_name().split(","):
+            require(name.strip(), self._expander.definitions, options)
+            self._project.load_package(name.strip() + _PACKAGES[token.text], self.builder)
+
+    def _if_file_exists(self, token: Token) -> None:
+        name, found, missing = self._file_name(), self._stream.argument(), self._stream.argument()
+        exists: bool | None = self._project.locate_input(name, self.source) is not None
+        if exists and token.text == "\\InputIfFileExists":
+            self._project.input(name, self.builder, token.start)
+        elif not exists and name.endswith((".sty", ".cls")):
+            exists = None  # it may be installed
+        self._expander.push_choice(either(exists, found or (), missing or ()), token, self._stream)
+
+    def _input(self, token: Token) -> None:
+        project, text = self._project, token.text
+        if text in _IMPORTS or text in _SUBIMPORTS:
+            self._stream.take("*")
+            folder, name = self._file_name(), self._file_name()
+            with project.importing(folder, relative=text in _SUBIMPORTS):
+                project.input(name, self.builder, token.start)
+        elif text.startswith("\\subfile"):
+            folder, _, name = self._file_name().removeprefix("\\subfix").strip("{}").rpartition("/")
+            with project.importing(folder, relative=True), self._expander.group():
+                project.input(name, self.builder, token.start)
         else:
-            folder = self._file_name().rstrip("/") + "/" if text in _IMPORTS else ""
-            self._includer.include(folder + self._file_name(), self, token.start)
+            project.input(self._file_name(), self.builder, token.start)
 
     def _file_name(self) -> str:
         """Take a name in braces, or one that ends at a space as in `\\input chapter`."""
@@ -208,9 +193,9 @@ class LatexReader:
             while (
                 len(stream.peek()) == 1 and stream.peek() not in "${}" and not (written and stream.pending[-1].spaced)
             ):
+                stream.reached = stream.pending[-1].end
                 written.append(stream.pending.pop())
-        name = Stream.of(written)
-        return spelling(iter(lambda: self._expander.next(name, maths=False), None)).strip('"')
+        return spelling(self._expander.expand_fully(written)).strip('"')
 
     def _ensured_maths(self, token: Token) -> None:
         if written := self._stream.argument():
@@ -225,12 +210,17 @@ class LatexReader:
             stream.reached = opener.end
             drop_layout(stream)
             opener = opener._replace(end=max(opener.end, stream.reached))
-        tokens, closer = self._to_closer(opener, nesting=True)
+        with self._expander.group():
+            tokens, closer = self._to_closer(opener, nesting=True)
         if closer is None and opener.text[0] == "$" and any(token.text == "$" for token in tokens):
             stream.retreat(tokens)  # a `\text{` that is never closed hid the closing sign
-            tokens, closer = self._to_closer(opener, nesting=False)
+            with self._expander.group():
+                tokens, closer = self._to_closer(opener, nesting=False)
         if closer is None:
-            self.builder.notice(self._expander.problem or f"{opener.text} is never closed", opener.start)
+            if self._expander.problem:
+                self.builder.notice(self._expander.problem, opener.start)
+            else:
+                self.builder.unclosed(opener.text, opener.start)
             self._expander.problem = None
             stream.retreat(tokens)
             return

@@ -6,3 +6,5 @@ FORMULA_TOKENS = 20_000
 BRACE_DEPTH = 100
 EXPANSION_TOKENS = 100_000  # what the macros of one formula may read and write
 INPUT_DEPTH = 30
+REREAD_CHARACTERS = 5_000_000  # of files that one document includes more than once
+BLOCK_DEPTH = 100  # of lists, quotations and directives within one another

@@ -5,18 +5,17 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 
 from derive.documents.builder import Builder
 from derive.documents.expansion import Expander
-from derive.documents.fallbacks import fallbacks
-from derive.documents.files import kind_of, load, require_text
+from derive.documents.files import Format, format_of, load, refuse_other_language, require_text
 from derive.documents.formulas import expand_formula
-from derive.documents.macros import Definitions
-from derive.documents.markdown import MarkdownReader
 from derive.documents.model import Document, DocumentError, Formula, Source, Token
-from derive.documents.notebook import read_notebook
+from derive.documents.packages import fallbacks
 from derive.documents.projects import Project, read_preambles
 from derive.documents.roots import find_root
+from derive.documents.scope import Definitions
 from derive.documents.stream import lex
 
 Path = str | os.PathLike[str]
@@ -24,32 +23,45 @@ Path = str | os.PathLike[str]
 _SIGNS_OF_LATEX = re.compile(
     r"\\(?:documentclass|(?:sub)*section|chapter|input|item|begin\{(?:document|frame))|^[ \t]*%", re.M
 )
+_SIGNS_OF_RST = re.compile(r"^\ufeff?[ \t]*+\.\. [\w:-]+::|:math:`", re.M)
 _NOTEBOOK_START = re.compile(r'\ufeff?\s*\{\s*"(?:cells|metadata|nbformat)"')
 
 
 def read_file(path: Path, preambles: Iterable[Path] = ()) -> Document:
     """Read a file, with the macros of `preambles`. Raises `DocumentError` if it can't be read at all."""
     name = os.fspath(path)
+    refuse_other_language(name)
     return read_text(load(name), name, preambles=preambles)
 
 
 def read_text(text: str, path: Path = "<stdin>", kind: str | None = None, preambles: Iterable[Path] = ()) -> Document:
-    """Read a text as "latex", "markdown" or "notebook". By default the ending of `path` decides, then the text."""
+    """Read a text in a `Format`, such as "latex". By default the ending of `path` decides, then the text."""
     name = os.fspath(path)
+    if kind is None:
+        refuse_other_language(name)
+    elif kind not in list(Format):
+        raise DocumentError(f"{name}: unknown format {kind!r}; use latex, markdown, rst or notebook")
     require_text(text, name)
-    kind = kind or kind_of(name) or _guess_kind(text)
+    form = Format(kind) if kind else format_of(name) or _guess_format(text)
     document = Document(name)
-    root = find_root(name, text) if kind == "latex" and os.path.isfile(name) else None
-    expander = _start(document, preambles, root[1] if root else None)
-    if kind == "latex":
-        Project(document, expander, os.path.dirname(root[0] if root else name)).read(Source(name, text), document.items)
-    elif kind == "markdown":
-        MarkdownReader(Source(name, text), document.items, expander).read()
-    elif kind == "notebook":
-        read_notebook(text, name, document.items, expander)
-    else:
-        raise DocumentError(f"{name}: unknown format {kind!r}; use latex, markdown or notebook")
+    _project(document, text, form, preambles).read(Source(name, text), document.items, form)
     return document
+
+
+def _project(document: Document, text: str, form: Format, preambles: Iterable[Path]) -> Project:
+    """A project that starts with what the root of a chapter, or the site around a page, has defined."""
+    name = document.path
+    if not os.path.isfile(name):
+        return Project(document, _start(document, preambles), os.path.dirname(name))
+    if form is Format.LATEX:
+        root, definitions = find_root(name, text) or (name, None)
+        return Project(document, _start(document, preambles, definitions), os.path.dirname(root))
+    from derive.documents.sites import site_of
+
+    site = site_of(name, form)
+    document.items += site.notices
+    expander = _start(document, preambles, site.definitions)
+    return Project(document, expander, os.path.dirname(name), site.conventions)
 
 
 def formula_document(latex: str, given: Iterable[str] = (), preambles: Iterable[Path] = ()) -> Document:
@@ -58,7 +70,11 @@ def formula_document(latex: str, given: Iterable[str] = (), preambles: Iterable[
     expander = _start(document, preambles)
     for directive in given:
         Builder(Source("<given>", directive), document.items, expander).directive(0, len(directive))
-    document.items.append(_formula(Source(document.path, latex), expander))
+    source = Source(document.path, latex)
+    formula, count = _formula(source, expander), len(document.items)
+    Builder(source, document.items, expander).formula(formula)
+    if len(document.items) == count:  # even an empty one is there
+        document.items.append(replace(formula, tokens=()))
     return document
 
 
@@ -79,14 +95,18 @@ def _formula(source: Source, expander: Expander) -> Formula:
     return expand_formula(source, tokens, expander, True, 0, len(source.text))
 
 
-def _guess_kind(text: str) -> str:
+def _guess_format(text: str) -> Format:
     if _NOTEBOOK_START.match(text):
-        return "notebook"
-    return "latex" if _SIGNS_OF_LATEX.search(text) and "```" not in text and "<!--" not in text else "markdown"
+        return Format.NOTEBOOK
+    if "```" in text or "<!--" in text:
+        return Format.MARKDOWN
+    if _SIGNS_OF_RST.search(text):
+        return Format.RST
+    return Format.LATEX if _SIGNS_OF_LATEX.search(text) else Format.MARKDOWN
 
 
 def _start(document: Document, preambles: Iterable[Path], inherited: Definitions | None = None) -> Expander:
-    """An expander with the definitions of the root and then the preambles, whose directives open the document."""
+    """An expander with the inherited definitions and then the preambles', whose directives open the document."""
     definitions = inherited or fallbacks()
     if paths := tuple(os.fspath(path) for path in preambles):
         preamble = read_preambles(paths)

@@ -9,9 +9,9 @@ from functools import lru_cache
 from glob import glob
 
 from derive.documents.files import load, stamp
-from derive.documents.macros import Definitions
 from derive.documents.model import DocumentError
 from derive.documents.projects import locate, read_preambles
+from derive.documents.scope import Definitions
 
 _NAMED_ROOT = re.compile(
     r"^\ufeff?%[ \t]*!?[ \t]*TeX[ \t]+root[ \t]*=([^\r\n]+)|\\documentclass\[([^\]\n]{1,300})\]\{subfiles\}",

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 from derive.documents.characters import BLANK, BLANKS, EMPTY_LINE, INVISIBLE, printable
-from derive.documents.model import Token
+from derive.documents.model import COMPUTED, Token
 from derive.documents.vocabulary import UNREAD_ENVIRONMENTS
 
 PARAGRAPH = "\\par"
+Note = TypeVar("Note", bound=tuple)
 
 _PLAIN = r"[!-$&-;=-\[\]-~]|\\(?!begin|end|verb|url|href|lstinline|mintinline|Sexpr)[a-zA-Z@]+|\\[!-?\\{-~]|<(?!<)"
 _PLAIN_NEXT = re.compile(rf"([ \t]*+(?:\r?\n[ \t]*+)?+)({_PLAIN})")
@@ -21,7 +23,8 @@ _NEXT = re.compile(
       | (?P<comment>%[^\r\n]*)
       | (?P<code>\\(?:verb\*?|lstinline(?:\[[^\]\n]{{0,200}}\])?|mintinline\{{\w+\}})
                     (?P<fence>[^a-zA-Z\s{{\[*]).{{0,500}}?(?P=fence)
-                | \\(?:url|href|Sexpr|lstinline(?:\[[^\]\n]{{0,200}}\])?|mintinline\{{\w+\}})\{{[^}}\n]{{0,2000}}\}})
+                | \\(?:url|href|lstinline(?:\[[^\]\n]{{0,200}}\])?|mintinline\{{\w+\}})\{{[^}}\n]{{0,2000}}\}})
+      | (?P<computed>\\Sexpr\{{(?:[^{{}}]|\{{[^{{}}]{{0,500}}+\}}){{0,2000}}+\}})
       | (?P<chunk><<[^\n]{{0,500}}?>>=)
       | (?P<space>\\(?=[{BLANKS}\n]))
       | (?P<other>\\[a-zA-Z]+|\\?[^\n])
@@ -30,8 +33,8 @@ _NEXT = re.compile(
 )
 _DIRECTIVE = re.compile(rf"%+{BLANK}*derive{BLANK}*:")
 _CHUNK_END = re.compile(r"^[ \t]*@(?!\S)", re.MULTILINE)
-_COMMAND_OR_COMMENT = re.compile(r"\\(?:begin\{[^{}]*\}|end\{document\}|[a-zA-Z@]+|.)|%")
-_WORDS = re.compile(r"[^\\$%{}<]*[^\\$%{}<" + BLANKS + r"\n]")
+_COMMAND = re.compile(r"\\(?:begin\{[^{}]*\}|[a-zA-Z@]+|.)|%+[ \t]*derive")
+_WORDS = re.compile(r"[^\\$%{}<^]*[^\\$%{}<^" + BLANKS + r"\n]")
 
 
 def spelling(tokens: Iterable[Token]) -> str:
@@ -57,6 +60,10 @@ def within(commands: Collection[str], tokens: Iterable[Token]) -> Iterator[bool]
         yield depth > 0 and not nested
 
 
+def _outside(notes: deque[Note], place: int, start: int, end: int) -> deque[Note]:
+    return deque(note for note in notes if not start <= note[place] < end) if notes else notes
+
+
 class Stream:
     """The tokens still to be read: first those that were put back, then the rest of the text."""
 
@@ -70,6 +77,7 @@ class Stream:
         self.reached = start  # the end of the last argument read
         self.directives: deque[tuple[int, int]] = deque()  # the spans after `% derive:` that were passed
         self.unclosed: deque[tuple[str, int]] = deque()  # verbatim openers with no end, and their offsets
+        self.skipped: deque[tuple[str, int, int]] = deque()  # the names and spans of the unread environments
         self._unread = unread
         self._endless: set[str] = set()
         self._patience = 100_000 + 5 * (self.end - start)
@@ -127,11 +135,14 @@ class Stream:
                 text = f"\\{match['edge']}{{{match['name']}}}"
                 if match["edge"] == "begin" and match["name"] in self._unread:
                     self._skip_to(re.compile(rf"\\end\s*\{{{re.escape(match['name'])}\}}"), text, start)
+                    self.skipped.append((match["name"], start, self.offset))
                     return None
                 return text
             case "comment":
                 if directive := _DIRECTIVE.match(self.text, start, self.end):
                     self.directives.append((directive.end(), self.offset))
+            case "computed":
+                return COMPUTED
             case "chunk":
                 if start and "\n" not in match[1] and self.text[start - 1] not in "\n\ufeff":
                     self.offset = start + 1
@@ -158,11 +169,15 @@ class Stream:
         self.offset = match.end()
         return match[0]
 
-    def skim(self, matters: Callable[[str], bool]) -> None:
-        """Pass all text up to the next comment, or command that matters."""
-        if not self.pending:
-            marks = _COMMAND_OR_COMMENT.finditer(self.text, self.offset, self.end)
-            self.offset = next((mark.start() for mark in marks if mark[0] == "%" or matters(mark[0])), self.end)
+    def find(self, matters: Callable[[str], bool]) -> int | None:
+        """The end of the next directive, or command that matters, in the text that is not yet cut."""
+        marks = _COMMAND.finditer(self.text, self.offset, self.end)
+        return next((mark.end() for mark in marks if mark[0][0] == "%" or matters(mark[0])), None)
+
+    def forget(self, start: int, end: int) -> None:
+        """Drop what was noted between two offsets, as that text is not typeset."""
+        self.directives = _outside(self.directives, 0, start, end)
+        self.skipped = _outside(self.skipped, 1, start, end)
 
     def push(self, tokens: Sequence[Token]) -> None:
         """Put tokens in front of the rest."""
@@ -232,7 +247,7 @@ class Stream:
                 if braces < 0:
                     break
             elif not braces:
-                if text == PARAGRAPH and closer != "}":
+                if text == PARAGRAPH and closer != "}" and not closer.startswith("\\end{"):
                     break
                 pairs += (text == opener) - (text == closer)
         self.retreat(inside)

@@ -1,7 +1,7 @@
 import pytest
 
-from derive.documents import Directive, Formula, Prose
-from tests.documents.helpers import formulas, latex, notices, only, outline, split, texts
+from derive.documents import COMPUTED, Directive, Formula, Prose
+from tests.documents.helpers import formulas, latex, maths, notices, only, outline, split, texts
 
 
 @pytest.mark.parametrize(
@@ -54,6 +54,9 @@ def test_delimiters(text, display):
         r"\Sexpr{d$x}",
         r"costs \$5 or 10\%",
         r"\newcommand{\hide}[1]{}\hide{$x=1$}",
+        r"\invisible<1->{$x=1$} \only<0>{$x=1$} \phantom{$x=1$}",
+        r"\begin{frame}<presentation:0> $x=1$ \end{frame} \frame<0>{$x=1$}",
+        r"\begin{invisibleenv}<1-> $x=1$ \end{invisibleenv}",
     ],
 )
 def test_what_is_left_alone(hidden):
@@ -133,3 +136,31 @@ def test_an_unclosed_opener_is_reported_and_the_rest_is_read(opener, rest):
     document = latex(f"$x$\n\nSee {opener}{rest}")
     assert notices(document) == [(3, 5, f"{opener} is never closed")]
     assert formulas(document) == [["x"], ["c", "=", "d"]]
+
+
+def test_text_that_any_slide_shows_is_read():
+    assert maths(latex(r"\only<1>{$a$}\alt<2>{$b$}{$c$}\invisible<2>{$d$}\temporal<2>{$e$}{$f$}{$g$}")) == list(
+        "abcdefg"
+    )
+
+
+def test_a_statement_that_a_later_slide_replaces_is_a_formula_of_its_own():
+    document = latex(r"\begin{align} \only<1>{a&=b\\&=c\\} \only<2>{d&=e\\} f&=g \end{align}")
+    assert maths(document) == [r"a&=b\\&=c", r"d&=e\\f&=g"] and not notices(document)
+
+
+def test_both_branches_of_an_undecided_test_are_read():
+    assert maths(latex(r"\ifnum\value{page}>1 $a$\else $b$\fi \iftoggle{unknown}{$c$}{$d$}")) == list("abcd")
+
+
+@pytest.mark.parametrize(("before", "after"), [("", ""), (r"\begin{split}", r"\end{split}")])
+def test_intertext_is_prose_between_two_displays(before, after):
+    document = latex(
+        rf"\begin{{align}}{before} a&=b \\ \intertext{{and, as $c$ is \emph{{odd}},}} &=d {after}\end{{align}}"
+    )
+    assert outline(document) == [f"${before}a&=b{after}$", "and, as ", "$c$", " is odd,", f"${before}&=d{after}$"]
+    assert [formula.display for formula in only(Formula, document)] == [True, False, True]
+
+
+def test_a_value_from_sweave_is_one_unknown_token():
+    assert formulas(latex(r"$1 \Sexpr{f(d$x, {2})} = 3$")) == [["1", COMPUTED, "=", "3"]]

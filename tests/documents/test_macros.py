@@ -49,6 +49,53 @@ from tests.documents.helpers import formulas, latex, only, split, texts
         (r"\renewcommand{\sum}{\textstyle\Sigma}", r"\sum", r"\sum"),
         (r"\renewcommand{\bar}[1]{\setbox0\hbox{#1}\@bar}", r"\bar x", r"\bar x"),
         ("", r"a \uncover<2->{= b} \pause \only<1>{?}\only<2>{+c} \alt<2>{d}{e}", "a = b + c d"),
+        ("", r"a \only<1>{?}\only<2->{b} \invisible<1>{+c} \invisible<1->{+d}\invisible{e}", "a b + c"),
+        ("", r"a \alt<1>{?}{b} \only<0>{c} \only<handout:0>{d} \visible<1>{e}", "a b d"),
+        ("", r"\only<+>{a}\only<+>{b} \temporal<2>{c}{d}{e} \onslide<1> f \onslide<2-> g", "b d g"),
+        (r"\def\a{1}\edef\b{\a\noexpand\a}\def\a{2}", r"\b", "12"),
+        (r"\def\a{1}\edef\a{\a2}\edef\a{\a\unexpanded{\c}}\def\c{3}", r"\a", "123"),
+        (r"\def\a{1}\expandafter\def\expandafter\a\expandafter{\a2}", r"\a", "12"),
+        (r"\providecommand{\pi}{3}\providecommand{\log}{x}\providecommand{\abs}{y}", r"\pi\log\abs", r"\pi\log y"),
+        (r"\usepackage{physics}\providecommand{\abs}{y}", r"\abs x", r"\left|x\right|"),
+        (r"\def\a{1}{\def\a{2}}\begingroup\def\a{3}\endgroup\begin{x}\def\a{4}\end{x}$\def\a{5}$", r"\a", "1"),
+        (r"\def\a{1}", r"{\def\a{2}\a}\a", "{2}1"),
+        (r"{\gdef\a{1}\global\let\b\a\def\c{2}\xdef\d{\c}\global\long\def\e{3}}", r"\a\b\c\d\e", r"11\c23"),
+        (r"\def\a{1}\newenvironment{x}{\def\a{2}}{}\begin{x}\end{x}", r"\a", "1"),
+        (r"\def\a{1}\AtBeginDocument{\def\a{2}}", r"\a", "2"),
+        (r"\newif\ifa{\atrue}\newif\ifb{\global\btrue}", r"\ifa1\else2\fi\ifb3\fi\unless\ifa4\fi", "234"),
+        (r"\def\n{12}", r"\ifnum\n>3 a\else b\fi\ifnum-1=1 c\fi\ifodd\n d\else e\fi", "ae"),
+        ("", r"\ifcase2 a\or b\or c\or d\else e\fi\ifcase7 a\or b\else f\fi\ifcase0 g\or h\fi", "cfg"),
+        (
+            r"\def\a{x}\def\b{x}",
+            r"\ifx\a\b1\fi\ifx\sin\cos2\fi\ifx\no\undefined3\fi\if\a x4\fi\ifdefined\sin5\fi",
+            "1345",
+        ),
+        ("", r"\expandafter\ifx\csname no\endcsname\relax1\else2\fi\ifcsname sin\endcsname3\fi", "13"),
+        (
+            r"\newboolean{a}\setboolean{a}{true}",
+            r"\ifthenelse{\boolean{a}\AND\NOT2<1}{x}{y}\ifthenelse{1>2}{x}{y}",
+            "xy",
+        ),
+        (r"\newtoggle{a}\newbool{b}\booltrue{b}", r"\iftoggle{a}{1}{2}\ifbool{b}{3}{4}\ifnumless{1}{2}{5}{6}", "235"),
+        (r"\def\a{x}", r"\ifthenelse{\equal{\a}{x}}{1}{2}", "1"),
+        (r"\def\f{\@ifnextchar[{a}{b}}", r"\f[\f(", "a[b("),
+        (r"\ifdim\textwidth>1cm \def\a{1}\def\b{3}\else\def\a{2}\def\b{3}\fi", r"\a\b", r"\a3"),
+        (r"\def\a{1}\def\a{\setbox0\hbox{2}}", r"\a", r"\a"),
+        ("", r"\ifft x", r"\ifft x"),
+        (r"\renewcommand{\partial}{d}\renewcommand{\frac}{\dfrac}", r"\frac\partial x", r"\frac d x"),
+        (r"\NewDocumentCommand\f{E{^_}{{n}{0}}}{#2-#1}", r"\f_a^b,\f^b_a,\f_a,\f", "a-b,a-b,a-n,0-n"),
+        (r"\NewDocumentCommand\f{O{#2} m !o}{#1#2\IfValueT{#3}{#3}}", r"\f{a}[b]\f[c]{d} [e]", "aab cd[e]"),
+        (
+            r"\NewDocumentCommand\f{>{\SplitArgument{1}{|}}m}{\g#1}\def\g#1#2{#1\IfValueT{#2}{;#2}}",
+            r"\f{a|b}\f{c}",
+            "a;bc",
+        ),
+        (r"\NewDocumentCommand\f{>{\SplitList{,}}m}{\ProcessList{#1}{\g}}\def\g#1{+#1}", r"\f{a,bc}", "+a+bc"),
+        (r"\NewDocumentCommand\f{u{;} l m}{#3#2#1}", r"\f a;b{c}", "cba"),
+        (r"\NewDocumentEnvironment{e}{m}{(}{)^#1}", r"\begin{e}{2}a\end{e}", "(a)^2"),
+        (r"\NewDocumentEnvironment{e}{o +b}{#2+#2}{!}", r"\begin{e}a\end{e}", "a+a!"),
+        ("", r"\eqalignno{a&=b&(1)\cr&=c\cr}", r"\begin{aligned}a&=b\\&=c\\\end{aligned}"),
+        ("", r"\eqalign{a&=b\cr}", r"\begin{aligned}a&=b\cr\end{aligned}"),
         ("", r"\color<2>{red} a < b, c > d", r"\color{red} a < b, c > d"),
         (r"\usepackage{amsmath, physics}", r"\sin[2](x) \div F", r"\sin^{2}(x) \nabla\cdot F"),
     ],
@@ -98,6 +145,15 @@ def test_a_body_has_the_place_of_the_call_and_an_argument_its_own():
         ("n", r"\p{x}", True),
         ("+", "+", False),
     ]
+
+
+def test_a_call_that_passes_through_helpers_has_its_whole_place():
+    assert {written for _, written, expanded in places(r"$\abs*{x}$") if expanded} == {r"\abs*{x}"}
+
+
+def test_a_formula_with_a_test_that_only_tex_could_decide_has_no_tokens():
+    (formula,) = only(Formula, latex(r"$a \ifdim\textwidth>1cm +\else -\fi b$"))
+    assert "only TeX could decide" in formula.problem and not formula.tokens
 
 
 def test_unicode_keeps_its_place():

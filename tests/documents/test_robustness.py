@@ -2,14 +2,16 @@ import random
 
 import pytest
 
-from derive.documents import DocumentError, Formula, limits, read_file, read_text
-from tests.documents.helpers import formulas, latex, markdown, notices, only, outline
+from derive.documents import Boundary, DocumentError, End, Formula, Part, limits, read_file, read_text
+from tests.documents.helpers import formulas, latex, markdown, notices, only, outline, pandoc, rst
 
 CLEAN = {
     "notes.tex": "Let $x \\in \\R$ be déjà vu. % derive: assume x > 0\n\n\\section{Next}\n<<>>=\nd$x\n@\n"
     "\\begin{align}\n  x² &= x\\ x \\\\\n  &= x×x\n\\end{align}\n",
     "notes.md": "---\ntitle: $t$\n---\n# Déjà vu\nLet $x \\in \\R$ cost $5 or $6.\n\n<!-- derive: assume x > 0 -->\n"
     "```\n$c$\n```\n\n- so\n\n> $$\n> x² = x\\\n> x\n> $$ {#eq-a}\n",
+    "notes.rst": "Déjà vu\n=======\n\nLet :math:`x \\in \\R`::\n\n  :math:`c`\n\n.. note:: So\n\n"
+    "  .. math::\n    :label: a\n\n    x² = x\n",
 }
 SAVED = {
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -35,6 +37,16 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, name, way):
     assert first.source.text.encode("utf-8", "surrogateescape") == path.read_bytes()
 
 
+@pytest.mark.parametrize(
+    ("name", "language"), [("a.typ", "Typst"), ("a.ORG", "Org"), ("a.docx", "Word"), ("a.py", "Python")]
+)
+def test_another_language_is_refused_by_name(tmp_path, name, language):
+    (tmp_path / name).write_text("$ 2^10 = 1024 $\0")
+    for read in (lambda: read_file(tmp_path / name), lambda: read_text("$x$", name)):
+        with pytest.raises(DocumentError, match=f"{name}: {language} files are not read"):
+            read()
+
+
 def test_files_that_cannot_be_read_name_the_cause(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 100)
     (tmp_path / "wide.md").write_text("$x$", encoding="utf-16")
@@ -55,6 +67,7 @@ def test_files_that_cannot_be_read_name_the_cause(tmp_path, monkeypatch):
     ("text", "found"),
     [
         ("\\section{A} % $x$\n$y$", "y"),
+        ("Title\n=====\n\n$x$ is :math:`y`", "y"),
         ("5% of `$x$` is $y$", "y"),
         ('{"cells": [{"cell_type": "markdown", "source": "$y$"}]}', "y"),
     ],
@@ -107,14 +120,23 @@ def test_a_long_document_of_long_arguments_stays_within_the_budget():
 PIECES = r"""
 $ $$ \[ \] \( \) { } [ ] \def \let \newcommand \a \b #1 # \begin{align} \end{align} \text{ \iffalse \else \fi \ifx
 \only < > % ` ``` <!-- --> derive: \\ \ x = ² √ ( ) \norm \dv \csname \endcsname \begin \section \input \verb
+\edef \expandafter \ifnum \ifcase \or \intertext{ \item \begin{frame} \end{frame} \num \invisible 1 - a. ::: {note}
+{math} .. math:: :math:` :: | +--+ === --- <div> </div> <h1> </h1> {% %} !!! **Proof.**
 """
 
 
-@pytest.mark.parametrize("read", [latex, markdown])
+@pytest.mark.parametrize("read", [latex, markdown, pandoc, rst])
 def test_any_text_is_read_with_places_inside_it(read):
     generator = random.Random(7)
     for _ in range(500):
         text = "".join(generator.choices([*PIECES.split(), " ", "\n", "\n\n"], k=25))
-        for formula in only(Formula, read(text)):
+        document, opened = read(text), []
+        for item in only(Boundary | End, document):
+            if isinstance(item, End):
+                assert item.opening == opened.pop(), text
+            elif item.kind is not Part.SECTION:
+                opened.append(item)
+        assert not opened, text
+        for formula in only(Formula, document):
             assert 0 <= formula.start <= formula.end <= len(text), text
             assert all(0 <= token.start <= token.end <= len(text) for token in formula.tokens), text

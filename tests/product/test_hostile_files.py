@@ -111,3 +111,16 @@ def test_a_documents_text_stays_text(derive, write):
     assert "<script>alert" in json.loads(output["json"])["files"][0]["relations"][0]["text"]
     assert "<script>alert" not in output["html"] and "&lt;script&gt;alert" in output["html"]
     assert "\n::error::" not in output["text"] + output["github"]
+
+
+def test_a_file_in_another_language_is_named_and_never_rewritten(derive, write):
+    typst = write("course/a.typ", "$ 2^10 = 1024 $")
+    write("course/b.md", AFTER)
+    write("course/site/b.html", AFTER)
+    write("course/c.adoc", AFTER)
+    alone, folder = derive("check", "--fix", typst), derive("check", "--fix", "course")
+    assert alone.returncode == 2 and "a.typ: Typst files are not read" in alone.stderr
+    assert folder.returncode == 0 and "1 proved" in folder.stdout
+    assert "a.typ: not checked" in folder.stderr and "c.adoc: not checked" in folder.stderr
+    assert "b.html" not in folder.stderr
+    assert typst.read_text() == "$ 2^10 = 1024 $"

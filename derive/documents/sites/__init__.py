@@ -1,0 +1,181 @@
+"""The macros that a site keeps for its pages. Every configuration is read as data, and none is run."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from derive.documents.builder import Builder, outlasts_text
+from derive.documents.expansion import Expander
+from derive.documents.files import Format, ending, load, stamp
+from derive.documents.macros import Origin
+from derive.documents.model import Document, DocumentError, Item, Source
+from derive.documents.packages import fallbacks
+from derive.documents.projects import Conventions, Project, locate
+from derive.documents.scope import Definitions
+from derive.documents.sites.macros import define_table, entries
+from derive.documents.sites.metadata import define_from_metadata, parse_toml, parse_yaml, read_header, read_header_file
+
+_LEVELS_UP = 8
+_MOST_THEME_FILES = 200
+_LARGEST_THEME_FILE = 200_000  # bytes; a larger one is a library
+
+# The files that mark the root of a site, and those that also count in the folders below it.
+_MARKDOWN_ROOTS = (
+    *("conf.py", "_config.yml", "_config.yaml", "myst.yml", "mkdocs.yml", "mkdocs.yaml", "book.toml"),
+    *("hugo.toml", "hugo.yaml", "docusaurus.config.js", "docusaurus.config.ts", "_quarto.yml", "_quarto.yaml"),
+)
+_CONFIGURATIONS = {
+    Format.RST: (("conf.py", "_config.yml"), ()),
+    Format.PANDOC: (
+        ("_quarto.yml", "_quarto.yaml", "_output.yml", "_bookdown.yml", "_site.yml", "index.Rmd"),
+        ("_metadata.yml",),
+    ),
+}
+_OTHERWISE = (_MARKDOWN_ROOTS, ("_metadata.yml", ".vscode/settings.json"))
+# Where themes keep the templates and scripts that set up MathJax or KaTeX.
+_THEME_FOLDERS = (
+    *("_layouts", "_includes", "layouts", "_templates", "overrides", "theme", "_static"),
+    *("javascripts", "js", "assets/js", "static/js"),
+)
+_SETS_UP_MATHS = re.compile(
+    r"""\b[mM]acros["']?\s*[:=]\s*\{|\\(?:(?:re)?newcommand|g?def|DeclareMathOperator)\b|physics"""
+)
+_HOLDS_SETTINGS = re.compile(
+    r"(?i)math|latex|macros|include|_header|_body|javascript|preamble|metadata-file|extend|extra_"
+)
+
+
+@dataclass(frozen=True)
+class Site:
+    """What a page starts with."""
+
+    definitions: Definitions
+    conventions: Conventions
+    notices: list[Item]
+    stamps: dict[str, tuple[int, int] | None]
+
+
+_sites: dict[tuple[str, str, Format], Site] = {}
+
+
+def site_of(path: str, form: Format) -> Site:
+    """The site around a page, remembered while none of its files changes. Its parts are the caller's to change."""
+    folder = os.path.dirname(path)
+    key = (os.getcwd(), folder, form)
+    site = _sites.get(key)
+    if not site or any(stamp(path) != then for path, then in site.stamps.items()):
+        site = _sites[key] = _read_site(folder, form)
+    return replace(site, definitions=site.definitions.copy(), conventions=replace(site.conventions))
+
+
+def _read_site(folder: str, form: Format) -> Site:
+    roots, others = _CONFIGURATIONS.get(form, _OTHERWISE)
+    folders = list(_folders_up(folder, roots))
+    top = folders[-1]
+    rooted = any(os.path.isfile(os.path.join(top, name)) for name in roots)
+    project = Project(Document(folder), Expander(fallbacks()), top, Conventions(top if rooted else None))
+    for place in reversed(folders):
+        for path in _theme_files(place):
+            _read_theme_file(path, project)
+        for name in (*roots, *others):
+            if configuration := locate(name, [place], ("",)):
+                _read_configuration(configuration, project)
+    watched = {*project.files, *project.headers, *(place or os.curdir for place in folders)}
+    notices = list(filter(outlasts_text, project.document.items))
+    return Site(project.expander.definitions, project.conventions, notices, {path: stamp(path) for path in watched})
+
+
+def _folders_up(folder: str, roots: tuple[str, ...]) -> Iterator[str]:
+    """From a page's folder up to the root of its site, or else of its repository."""
+    for _ in range(_LEVELS_UP + 1):
+        yield folder
+        parent = os.path.normpath(os.path.join(folder, os.pardir))
+        marked = any(os.path.exists(os.path.join(folder, name)) for name in (*roots, ".git"))
+        if marked or os.path.abspath(parent) == os.path.abspath(folder):
+            return
+        folder = parent
+
+
+def _theme_files(folder: str) -> Iterator[str]:
+    for theme in _THEME_FOLDERS:
+        found: list[str] = []
+        for place, subfolders, names in os.walk(os.path.join(folder, theme)):
+            subfolders.sort()
+            found += [os.path.join(place, name) for name in sorted(names) if ending(name) in (".html", ".js", ".hbs")]
+            if len(found) > _MOST_THEME_FILES:
+                break
+        yield from (path for path in found[:_MOST_THEME_FILES] if not path.endswith(".min.js"))
+
+
+def _read_theme_file(path: str, project: Project) -> None:
+    """Which template a page uses is not worked out, so a macro on which two of them differ stays unknown."""
+    if not os.path.isfile(path) or os.path.getsize(path) > _LARGEST_THEME_FILE:
+        return
+    try:
+        text = load(path)
+    except DocumentError:
+        return
+    if not _SETS_UP_MATHS.search(text) or (ending(path) == ".js" and not re.search("(?i)mathjax|katex", text)):
+        return
+    apart = Project(Document(path), Expander(fallbacks()), project.folder)
+    read_header_file(path, Builder(Source(path, text), project.document.items, apart.expander), apart)
+    project.files |= apart.headers
+    definitions = project.expander.definitions
+    definitions.in_doubt = True
+    for name, macro in apart.expander.definitions.macros.items():
+        if macro.origin is Origin.AUTHOR:
+            definitions.define(name, macro)
+        elif macro.origin is Origin.PACKAGE and not definitions.is_authored(name):
+            definitions.macros[name] = macro
+    definitions.in_doubt = False
+
+
+def _read_configuration(path: str, project: Project) -> None:
+    from derive.documents.sites.conf_py import apply_settings, parse_conf
+
+    name = os.path.basename(path)
+    project.files.add(os.path.realpath(path))
+    project.conventions.myst |= name in ("conf.py", "myst.yml") or os.path.isfile(
+        os.path.join(project.folder, "_toc.yml")
+    )
+    try:
+        source = Source(path, load(path))
+    except DocumentError as error:
+        Builder(Source(path, ""), project.document.items, project.expander).notice(str(error), 0)
+        return
+    builder = Builder(source, project.document.items, project.expander)
+    if name == "index.Rmd":  # bookdown joins the chapters to it
+        read_header(source.text, Format.PANDOC, builder, project)
+    elif name == "conf.py":
+        apply_settings(parse_conf(builder), builder, project)
+    elif not _HOLDS_SETTINGS.search(source.text):
+        return
+    elif ending(path) == ".toml":
+        _read_toml(builder, project)
+    elif ending(path) in (".yml", ".yaml"):
+        data = parse_yaml(source.text, builder, 0)
+        sphinx = data.get("sphinx") if isinstance(data, dict) else None  # Jupyter Book
+        if isinstance(sphinx, dict):
+            settings = sphinx.get("config")
+            apply_settings(sphinx | (settings if isinstance(settings, dict) else {}), builder, project)
+        else:
+            define_from_metadata(data, builder, project, 0)
+    else:
+        read_header_file(path, builder, project)
+
+
+def _read_toml(builder: Builder, project: Project) -> None:
+    """Hugo keeps a table of macros there, and mdBook the name of a file with a line `\\name:body` for each."""
+    data = parse_toml(builder.source.text, builder, 0)
+    define_from_metadata(data, builder, project, 0)
+    for key, value in entries(data):
+        if key == "macros" and isinstance(value, str) and (path := locate(value, [project.folder], ("",))):
+            project.files.add(os.path.realpath(path))
+            try:
+                lines = (line.partition(":") for line in load(path).splitlines() if line.startswith("\\"))
+                define_table({name.strip(): body for name, _, body in lines}, project.expander.definitions)
+            except DocumentError as error:
+                builder.notice(f"an input file can't be read: {error}", 0)
