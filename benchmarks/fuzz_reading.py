@@ -1,6 +1,6 @@
 """Fuzzes the readers or the formula parser with atheris (`pip install atheris`).
 
-Usage: python benchmarks/fuzz_reading.py latex|markdown|notebook|parser [-max_total_time=SECONDS]
+Usage: python benchmarks/fuzz_reading.py latex|markdown|pandoc|rst|notebook|parser [-max_total_time=SECONDS]
 
 An input fails if it raises anything but `DocumentError`, takes over a minute, or gets a place outside its text.
 The failing input is written to the current folder; name that file as an argument to run it again.
@@ -15,6 +15,9 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["derive"]):
+    import derive.documents.markdown  # noqa: F401  (loaded on first use, which would be too late to instrument it)
+    import derive.documents.notebook  # noqa: F401
+    import derive.documents.rst  # noqa: F401
     from derive.documents import DocumentError, Formula, Prose, formula_document, read_text
     from derive.syntax import parse_formula
 
@@ -28,20 +31,34 @@ FORMULAS = [
     "∑ᵢ xᵢ² ≥ √(½ ŷ) − 𝐱ᵀ𝐱 ∈ ℝ",
 ]
 LATEX = [
+    r"{\def\a{1}\xdef\b{\a}}\ifnum\b>0 $a$\fi\ifcase1\or b\fi\ifthenelse{\equal{a}{b}\OR1<2}{c}{d}\newtheorem{t}{Lemma}",
+    r"\begin{frame}<1>{a}\begin{align}\only<+>{b=c\\}\alt<2>{d}{e}\intertext{f $g$}\invisible<1->{h}\end{align}\end{frame}",
+    r"\usepackage{physics,siunitx}$\eval[x|_0\xmat*{a}{2}{2}\dmat{a,b}\SI{1.2(3)e4}{\kilo\metre\per s}\eqalignno{a&b\cr}$",
     r"\newcommand{\a}[2][n]{#2^#1}\def\b#1,{\a{#1}}\let\c\b\DeclareMathOperator*{\t}{t} $\c x, \t$ % derive: skip",
     r"\NewDocumentCommand\d{s O{1} d() e{_} m}{\IfBooleanT{#1}{#2}#5}\DeclarePairedDelimiterX\p[1](){#1}\[\d*x\p y\]",
     r"\newif\ifa\atrue\ifa\only<2->{$$a$$}\else\ifx\a\b\fi\fi\expandafter\def\csname e\endcsname{\ensuremath{e}}\e",
     r"\newenvironment{e}[1]{\begin{alignat}{2}}{\end{alignat}}\section*[a]{b}\begin{e}x\end{e}\item\verb|$|\input x",
     "\\documentclass{a}\\usepackage{physics}\\begin{document}\n<<>>=\n$\n@\n\\begin{verbatim}$\\end{verbatim}\\(x\\)",
 ]
+RST = [
+    "==\nT\n==\n\n.. math:: a\n   :label: b\n\n   c\n\n- :math:`d` ``e`` `f <g>`_::\n\n    h\n\n.. derive: skip",
+    ".. default-role:: math\n.. note:: `a`\n\n   (i) b\n\n+---+--+\n|`c`|d |\n+---+--+\n\n== ==\ne  `f`\n== ==\n\n:g: h",
+    ".. raw:: latex\n\n   $a$\n\n.. role:: m(math)\n.. [1] :m:`b`\n.. |c| replace:: d\n\n| e\n\n----\n\n>>> f",
+]
 MARKDOWN = [
     "---\na: b\n---\n# T\n- [a](b) `c` $5 and $6 $x\\_i$\n\n    code\n<!-- derive: let x -->\n> $$\n> \\\\{&lt;$$",
     "```math\na\n```\n$`b`$ {math}`c` \\\\(d\\\\) \\[e=f\\] <pre>$</pre> $$g$$ {#eq-a} \\eqref{a}\nT\n===\n::: x",
+    "````{prf:lemma} $a$\n:label: b\n:::{math}\nc\n\nd\n:::\n````\n% e\n(f)=\n!!! tip \"g\"\n    a. h\n\n: i\n[^1]: j",
+    "{% comment %}a{% endcomment %}{{< katex >}}b{{< /katex >}}<div class=proof><h1>c</h1></div>\n**Proof.** $`r d$e`$",
+    "---\nmath: {'\\a': '#1'}\nheader-includes: \\def\\b{}\n---\n<script>MathJax={macros:{c:['#1',1,'d']}}</script>",
+    "```{theorem, name='a'}\n\\begin{align}b(\\#eq:c)\\end{align}\n```\n::: {#thm-d}\n## e\n:::\n```{=tex}\n$f$\n```",
     "\\newcommand{\\a}{b}\\begin{alignat}{2}\\a\\end{alignat} $\\def\\c{\\text{$d$}}\\c$",
 ]
 SEEDS = {
     "latex": LATEX + [f"${formula}$" for formula in FORMULAS],
     "markdown": MARKDOWN + [f"$${formula}$$" for formula in FORMULAS],
+    "pandoc": MARKDOWN,
+    "rst": RST + [f".. math:: {formula}" for formula in FORMULAS],
     "notebook": [json.dumps({"cells": [{"cell_type": "markdown", "source": [text]}]}) for text in MARKDOWN],
     "parser": FORMULAS,
 }
@@ -68,7 +85,7 @@ def check_parser(text: str) -> None:
 
 def write_dictionary(path: Path) -> None:
     """Every command that the source names, so that mutations are made of real words."""
-    source = "".join(file.read_text() for file in Path(__file__).parents[1].glob("derive/[ds]*/*.py"))
+    source = "".join(file.read_text() for file in Path(__file__).parents[1].glob("derive/[ds]*/**/*.py"))
     words = set(re.findall(r"\\[a-zA-Z]{2,}(?:\{[a-z]+\})?", source + "".join(LATEX + FORMULAS)))
     path.write_text("".join(f'"\\{word}"\n' for word in sorted(words)))
 

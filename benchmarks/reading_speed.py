@@ -32,6 +32,17 @@ TEXTS = {
     "one long line": ("> ", "$a>\tb$ _ ", ""),
     "prices": ("", "$5 and ", ""),
     "white space": ("$$x", " \t ", "\n"),
+    "nested conditionals": ("", "\\ifdim x ", "\\fi "),
+    "nested groups": ("", "{\\gdef\\a{x}\\begin{a}", "\\end{b}}"),
+    "nested expansions": ("\\def\\a{x}", "\\expandafter\\edef\\csname a", "\\endcsname"),
+    "overlays in formulas": ("", "\\[ \\only<+>{a = b} \\only<+>{a = c} \\] ", ""),
+    "nested lists": ("", "- > a. ", "\n"),
+    "unclosed directives": ("", "````{note}\n:::{math}\n", ""),
+    "unclosed tags": ("", "<div> {% highlight %} {{< a >}} \\begin{a} \\a{ [ \n\n", "</div>"),
+    "many paragraphs": ("", "$$\n+ a\n$$\n- b\n", ""),
+    "roles": ("", ".. note:: :math:`a=b` and `c\n\n   .. math:: d\n\n", ""),
+    "unclosed roles": ("", ":math:`a ``b \\[ *c ", ""),
+    "tables": ("", "+---+\n| a |\n", "=== ===\n"),
     "directives": ("", "% derive: skip\n<!-- derive: skip -->\n", ""),
 }
 
@@ -49,7 +60,7 @@ def main() -> None:
     print(f"one unit: {time.perf_counter() - start:.2f} s")
     for name, (head, opening, closing) in TEXTS.items():
         row = f"{name:28}"
-        for kind in ("latex", "markdown"):
+        for kind in ("latex", "markdown", "rst"):
             short, long = (seconds(head + opening * n + closing * n, kind) for n in (repeats, 10 * repeats))
             row += f"  {kind} {short:5.2f} s {long:6.2f} s (x{long / short:3.0f})"
         print(row, flush=True)
