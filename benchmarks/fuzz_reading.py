@@ -31,9 +31,12 @@ FORMULAS = [
     "∑ᵢ xᵢ² ≥ √(½ ŷ) − 𝐱ᵀ𝐱 ∈ ℝ",
 ]
 LATEX = [
-    r"{\def\a{1}\xdef\b{\a}}\ifnum\b>0 $a$\fi\ifcase1\or b\fi\ifthenelse{\equal{a}{b}\OR1<2}{c}{d}\newtheorem{t}{Lemma}",
-    r"\begin{frame}<1>{a}\begin{align}\only<+>{b=c\\}\alt<2>{d}{e}\intertext{f $g$}\invisible<1->{h}\end{align}\end{frame}",
-    r"\usepackage{physics,siunitx}$\eval[x|_0\xmat*{a}{2}{2}\dmat{a,b}\SI{1.2(3)e4}{\kilo\metre\per s}\eqalignno{a&b\cr}$",
+    r"{\def\a{1}\xdef\b{\a}}\ifnum\b>0 $a$\fi\ifcase1\or b\fi",
+    r"\ifthenelse{\equal{a}{b}\OR1<2}{c}{d}\newtheorem{t}{Lemma}",
+    r"\begin{frame}<1>{a}\begin{align}\only<+>{b=c\\}\alt<2>{d}{e}\intertext{f $g$}"
+    r"\invisible<1->{h}\end{align}\end{frame}",
+    r"\usepackage{physics,siunitx}$\eval[x|_0\xmat*{a}{2}{2}\dmat{a,b}$",
+    r"$\SI{1.2(3)e4}{\kilo\metre\per s}\eqalignno{a&b\cr}$",
     r"\newcommand{\a}[2][n]{#2^#1}\def\b#1,{\a{#1}}\let\c\b\DeclareMathOperator*{\t}{t} $\c x, \t$ % derive: skip",
     r"\NewDocumentCommand\d{s O{1} d() e{_} m}{\IfBooleanT{#1}{#2}#5}\DeclarePairedDelimiterX\p[1](){#1}\[\d*x\p y\]",
     r"\newif\ifa\atrue\ifa\only<2->{$$a$$}\else\ifx\a\b\fi\fi\expandafter\def\csname e\endcsname{\ensuremath{e}}\e",
@@ -42,13 +45,14 @@ LATEX = [
 ]
 RST = [
     "==\nT\n==\n\n.. math:: a\n   :label: b\n\n   c\n\n- :math:`d` ``e`` `f <g>`_::\n\n    h\n\n.. derive: skip",
-    ".. default-role:: math\n.. note:: `a`\n\n   (i) b\n\n+---+--+\n|`c`|d |\n+---+--+\n\n== ==\ne  `f`\n== ==\n\n:g: h",
+    ".. default-role:: math\n.. note:: `a`\n\n   (i) b\n\n+---+--+\n|`c`|d |\n+---+--+\n",
+    "== ==\ne  `f`\n== ==\n\n:g: h",
     ".. raw:: latex\n\n   $a$\n\n.. role:: m(math)\n.. [1] :m:`b`\n.. |c| replace:: d\n\n| e\n\n----\n\n>>> f",
 ]
 MARKDOWN = [
     "---\na: b\n---\n# T\n- [a](b) `c` $5 and $6 $x\\_i$\n\n    code\n<!-- derive: let x -->\n> $$\n> \\\\{&lt;$$",
     "```math\na\n```\n$`b`$ {math}`c` \\\\(d\\\\) \\[e=f\\] <pre>$</pre> $$g$$ {#eq-a} \\eqref{a}\nT\n===\n::: x",
-    "````{prf:lemma} $a$\n:label: b\n:::{math}\nc\n\nd\n:::\n````\n% e\n(f)=\n!!! tip \"g\"\n    a. h\n\n: i\n[^1]: j",
+    '````{prf:lemma} $a$\n:label: b\n:::{math}\nc\n\nd\n:::\n````\n% e\n(f)=\n!!! tip "g"\n    a. h\n\n: i\n[^1]: j',
     "{% comment %}a{% endcomment %}{{< katex >}}b{{< /katex >}}<div class=proof><h1>c</h1></div>\n**Proof.** $`r d$e`$",
     "---\nmath: {'\\a': '#1'}\nheader-includes: \\def\\b{}\n---\n<script>MathJax={macros:{c:['#1',1,'d']}}</script>",
     "```{theorem, name='a'}\n\\begin{align}b(\\#eq:c)\\end{align}\n```\n::: {#thm-d}\n## e\n:::\n```{=tex}\n$f$\n```",
