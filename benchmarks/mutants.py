@@ -1,7 +1,8 @@
-"""Claims that are likely to be false and to look true: slips in true relations, and random terms."""
+"""Claims that are likely to be false and to look true: slips in true relations, random terms, and edge cases."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from random import Random
@@ -224,3 +225,145 @@ class RandomTerms:
                 lambda: t.Limit(s, curve, t.INFINITY),
             ]
         )()
+
+
+def _cases(op: str, left: t.Term, right: t.Term, then: t.Term, otherwise: t.Term) -> t.Term:
+    return t.Cases(((t.Relation(op, left, right),), ()), (then, otherwise))
+
+
+class EdgeClaims:
+    """Claims that fail, if at all, only where something is zero or negative. `simplify` supplies right-hand sides."""
+
+    def __init__(self, random: Random, simplify: Callable[[t.Term, tuple[t.Relation, ...]], t.Term]) -> None:
+        self.random, self.simplify, self.pick = random, simplify, random.choice
+        self.x, self.y, self.j = t.Var("x"), t.Var("y"), t.index("j")
+        self.k = t.Var("k", domain=self.pick((t.NATURALS, t.COUNTS, t.INTEGERS)))
+        self.n, self.s = t.size("n"), t.Var("s")
+
+    def _shift(self) -> t.Term:
+        return t.number(self.pick((0, 0, 1, -1, 2, -3, 7, 17, -41, Fraction(5, 3), Fraction(-22, 7))))
+
+    def _base(self) -> t.Term:
+        x, shift = self.x, self._shift()
+        line = t.sub(x, shift)
+        return self.pick(
+            [
+                *[line] * 4,
+                t.sub(shift, t.mul(t.TWO, x)),
+                t.sub(line, self.y),
+                t.sub(t.power(x, 2), t.power(shift, 2)),
+                t.apply("abs", line),
+                t.sub(t.Var("c", domain=t.NONNEGATIVE), shift),
+                t.sub(t.Var("m", domain=t.INTEGERS), t.number(self.pick((0, 3, 19)))),
+            ]
+        )
+
+    def _exponent(self, index: t.Term) -> t.Term:
+        offset = t.number(self.pick((0, 1, -1, -1, -2, 2, -9)))
+        return t.add(self.pick((index, index, t.mul(t.TWO, index), t.neg(index), t.sub(self.n, index))), offset)
+
+    def _special(self, base: t.Term) -> t.Term:
+        """A factor whose value at the zero of the base is easy to get wrong."""
+        pick, j, s = self.pick, self.j, self.s
+        power, small = t.Pow(base, self._exponent(self.k)), t.number(pick((0, 1, -1, 2)))
+        summand = t.mul(t.Pow(base, self._exponent(j)), pick((t.ONE, j, t.apply("binomial", self.n, j))))
+        factorial = t.apply("factorial", pick((j, t.add(j, t.ONE), t.add(t.mul(t.TWO, j), t.ONE))))
+        curve = pick(
+            (t.apply("exp", t.mul(base, s)), t.apply("cos", t.mul(base, s)), t.power(t.add(t.mul(base, s), t.ONE), 2))
+        )
+        rough = pick((power, t.mul(base, t.apply("abs", base)), t.Product(j, t.add(base, j), t.ZERO, self.n)))
+        partial = pick(
+            (t.Div(t.ONE, base), t.power(base, -2), t.Div(base, base), t.mul(base, t.apply("log", base)), power)
+        )
+        return pick(
+            [
+                *[power] * 4,
+                base,
+                t.power(base, 2),
+                t.apply(pick(("sign", "abs", "sqrt")), base),
+                t.apply("delta", base, t.ZERO),
+                *[_cases(pick(("!=", ">", ">=", "<")), base, t.ZERO, partial, small)] * 2,
+                t.Sum(j, summand, t.number(pick((0, 1, 2))), self.n),
+                t.Sum(j, t.Div(t.ONE, t.add(base, j, t.MINUS_ONE)), t.TWO, t.add(self.n, t.ONE)),
+                t.Sum(j, t.Div(t.Pow(base, pick((j, t.mul(t.TWO, j)))), factorial), t.ZERO, t.INFINITY),
+                t.Integral(s, curve, t.ZERO, t.ONE),
+                t.Derivative(rough, self.x),
+                t.apply("binomial", self.n, self.k),
+            ]
+        )
+
+    def at_a_zero(self) -> t.Claim:
+        pick, base = self.pick, self._base()
+        a, b, c = (self._special(base) for _ in range(3))
+        term = pick(
+            [
+                t.Div(a, b),
+                t.Div(a, b),
+                t.Mul((a, b)),
+                t.Mul((c, t.Div(a, b))),
+                t.Div(a, t.add(t.ONE, b)),
+                t.sub(a, b),
+                a,
+            ]
+        )
+        op = pick(("=", "=", ">=", "<=", "!="))
+        assumptions = (t.Relation(op, base, t.ZERO),) if self.random.random() < 0.15 else ()
+        match self.random.randrange(6):
+            case 0:
+                relation = t.Relation(pick((">", "!=")), t.power(term, 2), t.ZERO)
+            case 1:
+                relation = t.Relation(pick((">", "!=", ">=", "<=")), term, t.ZERO)
+            case 2:  # what is true off the zero, claimed everywhere
+                relation = t.Relation("=", term, self.simplify(term, (t.Relation("!=", base, t.ZERO),)))
+            case 3:
+                relation = t.Relation("=", t.Mul((t.apply("delta", base, t.ZERO), term)), t.ZERO)
+            case _:
+                relation = t.Relation("=", term, self.simplify(term, assumptions))
+        return t.Claim(relation, assumptions)
+
+    def _partial(self, u: t.Term, wrap: Callable[[t.Term], t.Term]) -> t.Term:
+        """A function of u that is defined on only a part of the line."""
+        pick = self.pick
+        operand = wrap(u)
+        root, log = t.apply("sqrt", operand), t.apply("log", operand)
+        return pick(
+            [
+                root,
+                root,
+                log,
+                t.power(root, 2),
+                t.Pow(operand, t.number(pick(("3/2", "-1/2", "1/3")))),
+                t.apply("exp", log),
+                t.Div(u, operand),
+                _cases(pick((">", ">=", "<")), u, t.number(pick((0, 1))), pick((root, log)), t.ZERO),
+            ]
+        )
+
+    def under_a_binder(self) -> t.Claim:
+        """The right side is that of the same term with |u| under the root, which a careless prover takes it for."""
+        pick, seed = self.pick, self.random.random()
+        ends = sorted(self.random.sample((-2, -1, 0, 1, 2, 3), 2))
+        low, high = map(t.number, ends)
+        laws = [("Normal", low, t.ONE), ("Uniform", low, high), ("Exponential", t.TWO), ("Poisson", t.TWO)]
+        laws += [("Bernoulli", t.HALF), ("Gamma", t.TWO, t.ONE), ("Beta", t.TWO, t.TWO)]
+        name, *parameters = pick(laws)
+        random = t.Var("X", law=t.Law(name, tuple(parameters)))
+        variable, bind = pick(
+            [
+                *[(self.s, lambda body: t.Integral(self.s, body, low, high))] * 3,
+                (self.s, lambda body: t.Integral(self.s, t.mul(body, t.apply("exp", t.neg(self.s))), low, t.INFINITY)),
+                (self.s, lambda body: t.Integral(self.s, body, low, self.y)),
+                *[(random, t.Expect)] * 3,
+                (self.j, lambda body: t.Sum(self.j, body, low, high)),
+                (self.j, lambda body: t.Sum(self.j, body, low, self.n)),
+                (self.s, lambda body: t.Limit(self.s, body, low, ("", "+", "-")[ends[1] % 3])),
+            ]
+        )
+        shift = t.number(pick((0, 0, 1, -1, 2)))
+        line = t.sub(variable, shift)
+        u = pick([line, line, t.neg(line), t.mul(variable, line), t.power(line, 2), t.mul(self.x, line)])
+        terms = []
+        for wrap in (lambda operand: operand, lambda operand: t.apply("abs", operand)):
+            self.random.seed(seed)
+            terms.append(bind(self._partial(u, wrap)))
+        return t.Claim(t.Relation("=", terms[0], self.simplify(pick(terms), ())))

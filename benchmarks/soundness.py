@@ -1,48 +1,64 @@
 """Does the prover, with no veto from the evaluator, ever prove something false?
 
-    python -m benchmarks.soundness [--count 10000] [--seed 0]
+    python -m benchmarks.soundness [--count 10000] [--seed 0] [--log FILE]
 
 Each claim goes to the prover alone, and each that it proves goes to the evaluator. The claims take turns:
 
 mutant    a relation of relations.txt with one slip, or with less assumed
 worked    one side of such a mutant, against the prover's own closed form of it
 random    a random term against the prover's closed form of it, or against a slip in that, or compared with a number
+zeros     a term that is special where a base such as x - 17 is zero: strict inequalities, ≠, cases, symbolic powers
+domains   a root, a logarithm or a quotient under an integral, a sum, a limit or an expectation
 
-The second and third kinds are mostly proved, so they try the rules far more often than mutants do.
+All but mutants are mostly proved, so they try the rules often. A dispute is a proved claim that the evaluator refutes,
+or finds to be undefined though it has no variable to choose; and a crash in either judge. With --log, a run that was
+stopped goes on where it left off.
 """
 
 from __future__ import annotations
 
 import argparse
+import json
 import sys
+import traceback
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass
+from itertools import count, islice
+from pathlib import Path
 from random import Random
 
 from benchmarks.corpus import cases
-from benchmarks.mutants import RandomTerms, mutant, slipped
+from benchmarks.mutants import EdgeClaims, RandomTerms, mutant, slipped
 from derive import terms as t
-from derive.evaluate import search
+from derive.evaluate import Obstacle, Status, search
 from derive.prove import prove, simplify
 
-KINDS = ("mutant", "mutant", "worked", "random")
+KINDS = ("mutant", "mutant", "worked", "random", "zeros", "zeros", "domains")
 
 
-@dataclass
-class Tally:
-    tried: Counter[str] = field(default_factory=Counter)
-    proved: Counter[str] = field(default_factory=Counter)
-    confirmed: Counter[str] = field(default_factory=Counter)
-    wrong: list[tuple[int, t.Claim]] = field(default_factory=list)
+@dataclass(frozen=True)
+class Record:
+    seed: int
+    digest: str = ""
+    proved: bool = False
+    confirmed: bool = False
+    dispute: str = ""
 
-    def __str__(self) -> str:
-        counts = (f"{k} {self.tried[k]}/{self.proved[k]}/{self.confirmed[k]}" for k in dict.fromkeys(KINDS))
-        return f"{self.tried.total()} claims (tried/proved/confirmed): {', '.join(counts)}; disputed {len(self.wrong)}"
+    @property
+    def kind(self) -> str:
+        return kind_of(self.seed)
+
+
+def kind_of(seed: int) -> str:
+    return KINDS[seed % len(KINDS)]
 
 
 def claim_for(seed: int) -> t.Claim:
-    random, kind = Random(seed), KINDS[seed % len(KINDS)]
+    random, kind = Random(seed), kind_of(seed)
+    if kind in ("zeros", "domains"):
+        edges = EdgeClaims(random, simplify)
+        return edges.at_a_zero() if kind == "zeros" else edges.under_a_binder()
     if kind == "random":
         term = RandomTerms(random).term()
         if not term.shape and random.random() < 0.25:
@@ -56,50 +72,59 @@ def claim_for(seed: int) -> t.Claim:
     return t.Claim(t.Relation("=", side, simplify(side, claim.assumptions)), claim.assumptions)
 
 
-def claims(first_seed: int) -> Iterator[tuple[int, t.Claim]]:
-    """Distinct claims, none of them from the file and none with the same term on both sides."""
-    seen = {t.unfold(case.claim.relation) for case in cases() if not case.claim.assumptions}
-    for seed in range(first_seed, sys.maxsize):
-        claim = claim_for(seed)
-        key = claim if claim.assumptions else claim.relation
-        if key not in seen and claim.relation.left != claim.relation.right:
-            seen.add(key)
-            yield seed, claim
+def judged(seed: int, claim: t.Claim) -> Record:
+    if not prove(claim).proved:
+        return Record(seed, claim.digest)
+    outcome = search(claim)
+    vacuous = outcome.obstacle is Obstacle.UNDEFINED and all(variable.law for variable in claim.variables)
+    disputed = vacuous or outcome.status in (Status.FAILS, Status.DIVERGES)
+    dispute = f"{'undefined' if vacuous else outcome.status}: {t.to_latex(claim.relation)}" if disputed else ""
+    return Record(seed, claim.digest, True, outcome.status is Status.HOLDS, dispute)
 
 
-def status_of(claim: t.Claim) -> str:
-    try:
-        return search(claim).status
-    except Exception:  # it is printed, and counts as not confirmed; a long run should not be lost to it
-        return "crashes"
+def records(first_seed: int, digests: Iterable[str] = ()) -> Iterator[Record]:
+    """Of distinct claims, none of them from the file and none with the same term on both sides."""
+    seen = {*digests, *[t.Claim(t.unfold(case.claim.relation), case.claim.assumptions).digest for case in cases()]}
+    for seed in count(first_seed):
+        try:
+            claim = claim_for(seed)
+            if claim.digest not in seen and claim.relation.left != claim.relation.right:
+                seen.add(claim.digest)
+                yield judged(seed, claim)
+        except Exception:  # a crash is a finding, and a long run should not be lost to it
+            yield Record(seed, dispute=traceback.format_exc(limit=-3))
 
 
-def run(count: int, first_seed: int = 0, report: bool = False) -> Tally:
-    tally = Tally()
-    for _, (seed, claim) in zip(range(count), claims(first_seed), strict=False):
-        kind = KINDS[seed % len(KINDS)]
-        if report and tally.tried.total() % 1000 == 0 and tally.tried:
-            print(tally, flush=True)
-        tally.tried[kind] += 1
-        if prove(claim).proved:
-            tally.proved[kind] += 1
-            status = status_of(claim)
-            tally.confirmed[kind] += status == "holds"
-            if status in ("fails", "diverges"):
-                tally.wrong.append((seed, claim))
-            if report and status in ("fails", "diverges", "crashes"):
-                print(f"seed {seed} {status}: {t.to_latex(claim.relation)}", flush=True)
-    return tally
+def summary(found: list[Record]) -> str:
+    tallies = [
+        Counter(r.kind for r in found if chosen(r)) for chosen in (bool, lambda r: r.proved, lambda r: r.confirmed)
+    ]
+    counts = (f"{kind} {'/'.join(str(tally[kind]) for tally in tallies)}" for kind in dict.fromkeys(KINDS))
+    disputes = sum(bool(record.dispute) for record in found)
+    return f"{len(found)} claims (tried/proved/confirmed): {', '.join(counts)}; disputed {disputes}"
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--count", type=int, default=10_000)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--log", type=Path)
     arguments = parser.parse_args()
-    tally = run(arguments.count, arguments.seed, report=True)
-    print(tally)
-    return 1 if tally.wrong else 0
+
+    lines = arguments.log.read_text().splitlines() if arguments.log and arguments.log.exists() else []
+    found = [Record(**json.loads(line)) for line in lines]
+    fresh = records(found[-1].seed + 1 if found else arguments.seed, [record.digest for record in found])
+    for record in islice(fresh, max(arguments.count - len(found), 0)):
+        found.append(record)
+        if arguments.log:
+            with arguments.log.open("a") as log:
+                print(json.dumps(asdict(record)), file=log)
+        if record.dispute:
+            print(f"seed {record.seed} {record.dispute}", flush=True)
+        if len(found) % 1000 == 0:
+            print(summary(found), flush=True)
+    print(summary(found))
+    return int(any(record.dispute for record in found))
 
 
 if __name__ == "__main__":

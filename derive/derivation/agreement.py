@@ -28,6 +28,9 @@ class _Comparison:
     arguments: dict[str, t.Term]
     rtol: float
     atol: float
+    variables: list[t.Var]
+    assumptions: tuple[t.Relation, ...]
+    largest: dict[str, np.ndarray]  # of each formula, over all the points
 
 
 def assert_agrees(
@@ -44,7 +47,8 @@ def assert_agrees(
 
     The function gets a NumPy value for each of `args`, in order. Each is a name, or LaTeX such as `\sigma^2`.
     Of a derivation with several results, `result` picks one; without it, the function returns them all, in a tuple or
-    a dictionary. An entry may be off by `atol`, plus `rtol` times the largest entry. A wrong call raises `ValueError`.
+    a dictionary. An entry may be off by `atol`, plus `rtol` times the largest entry; one that is tiny at every point,
+    by that much less. A wrong call raises `ValueError`.
     """
     __tracebackhide__ = True  # pytest then points at the caller
     if isinstance(formula, Derivation):
@@ -61,17 +65,36 @@ def assert_agrees(
         arguments[name] = argument
         assumptions += found
     _require_determined(variables, arguments)
-    comparison = _Comparison(function, terms, arguments, rtol, atol)
-    compared = 0
     wanted = [variable for variable in t.variables(*terms.values(), *arguments.values()) if not variable.law]
     conditions = tuple(dict.fromkeys(assumptions))
-    for point in sample_points(wanted, conditions, _POINTS):
+    points = list(sample_points(wanted, conditions, _POINTS))
+    largest = {key: _largest(term, points) for key, term in terms.items()}
+    comparison = _Comparison(function, terms, arguments, rtol, atol, wanted, conditions, largest)
+
+    compared = 0
+    for point in points:
         try:
             compared += _compare_at(point, comparison)
         except AssertionError as failure:
             raise _simplest(failure, _rounded(point, wanted, conditions), comparison) from failure.__cause__
     if compared < _FEWEST_POINTS:
         raise ValueError(f"the two could be compared at only {compared} of the points tried: say more in `given`")
+
+
+def _values(term: t.Term, points: Iterable[dict[str, Any]]) -> Iterator[np.ndarray]:
+    for point in points:
+        with suppress(ValueError):
+            yield np.asarray(value_at(term, point))
+
+
+def _largest(term: t.Term, points: list[dict[str, Any]]) -> np.ndarray:
+    """How large it gets: entry by entry if its shape is fixed, but for entries that are always 0."""
+    sizes = [np.abs(value) for value in _values(term, points)]
+    overall = max([size.max() for size in sizes], default=0) or np.inf
+    if not sizes or any(size.free for size in term.shape):
+        return np.asarray(overall)
+    each = np.max(sizes, axis=0).squeeze()
+    return np.where(each > 0, each, overall)
 
 
 def _rounded(
@@ -137,11 +160,11 @@ def _compare_at(point: dict[str, Any], comparison: _Comparison) -> bool:
     try:
         returned = comparison.function(*values.values())
     except Exception as error:
-        if isinstance(error, ValueError) and any(map(_is_degenerate, expected.values())):
+        if isinstance(error, ValueError) and _has_too_few_samples(point, comparison):
             return False
         raise AssertionError(f"at {place}\n  {name} raised {error!r}, where the formula has a value") from error
     for (key, wanted), got in zip(expected.items(), _parts(returned, list(expected)), strict=True):
-        if not _close(got, wanted, comparison):
+        if not _close(got, wanted, comparison.largest[key], comparison):
             label = f" for {key}" if len(expected) > 1 else ""
             raise AssertionError(
                 f"at {place}\n  {name} gives {_shown(got)}{label}\n  the formula gives {_shown(wanted)}"
@@ -149,8 +172,17 @@ def _compare_at(point: dict[str, Any], comparison: _Comparison) -> bool:
     return True
 
 
+def _has_too_few_samples(point: dict[str, Any], comparison: _Comparison) -> bool:
+    """Whether a formula is zero or singular for any values of these sizes, as the covariance of one sample is."""
+    sizes = {v for variable in comparison.variables for part in (*variable.dims, *variable.over) for v in part.free}
+    fixed = [t.Relation("=", size, t.number(point[size.name])) for size in comparison.variables if size in sizes]
+    if not fixed:
+        return False
+    points = [point, *sample_points(comparison.variables, (*comparison.assumptions, *fixed), _POINTS)]
+    return any(all(map(_is_degenerate, _values(term, points))) for term in comparison.formulas.values())
+
+
 def _is_degenerate(value: np.ndarray) -> bool:
-    """Zero or singular, as the covariance of too few samples is. A function may refuse such a point."""
     square = value.ndim == 2 and value.shape[0] == value.shape[1]
     return bool(np.linalg.matrix_rank(value) < len(value)) if square else not value.any()
 
@@ -171,11 +203,11 @@ def _parts(returned: Any, keys: list[str]) -> list[Any]:
     raise AssertionError(f"the function must return {len(keys)} results ({', '.join(keys)}), not {returned!r}")
 
 
-def _close(got: Any, wanted: np.ndarray, comparison: _Comparison) -> bool:
-    """Axes of length 1 do not count, and nothing is broadcast."""
+def _close(got: Any, wanted: np.ndarray, largest: np.ndarray, comparison: _Comparison) -> bool:
+    """Axes of length 1 do not count, and nothing is broadcast. No tolerance may swallow a value that is always tiny."""
     with suppress(TypeError, ValueError):
         values, wanted = np.asarray(got, dtype=complex).squeeze(), wanted.squeeze()
-        allowed = comparison.atol + comparison.rtol * np.abs(wanted).max()
+        allowed = comparison.atol * np.minimum(largest, 1) + comparison.rtol * np.minimum(np.abs(wanted).max(), largest)
         return values.shape == wanted.shape and bool((np.abs(values - wanted) <= allowed).all())
     return False
 

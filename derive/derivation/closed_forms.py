@@ -8,9 +8,10 @@ from derive import terms as t
 from derive.derivation.arranging import neat, oriented, under_one_root
 from derive.derivation.calculus import antiderivative
 from derive.derivation.model import Derivation, NoClosedForm
+from derive.derivation.premises import Assumption
 from derive.derivation.reading import directives, read, with_reals_declared
 from derive.derivation.working import Working
-from derive.evaluate import search
+from derive.evaluate import Obstacle, Outcome, Status, search
 from derive.prove import closed_form
 
 _FAULTS = ("refuted", "ill-formed")
@@ -24,6 +25,7 @@ def work_out(expression: str, given: Iterable[str] = ()) -> Derivation:
     """
     work = Working("A closed form", with_reals_declared(expression, directives(given)))
     term, work.assumptions = read(expression, work.given)
+    work.rest_on(*map(Assumption, work.assumptions))
     work.start(term)
     worked = closed_form(term, work.assumptions)
     if worked is None or any(map(_is_open, t.unfold(worked.term).walk())):
@@ -37,7 +39,7 @@ def work_out(expression: str, given: Iterable[str] = ()) -> Derivation:
             work.step(step.rule, _tidied(step.after))
     if not work.steps:
         work.step("it is in closed form already", term, always=True)
-    if any(step.verdict in _FAULTS for step in work.steps):
+    if any(step.verdict in _FAULTS for step in work.steps) or _is_undefined(term, work.assumptions):
         raise NoClosedForm(_failure(term, work.assumptions))
     work.keep()
     return work.done(f"This takes for granted that {'; '.join(worked.conditions)}." if worked.conditions else "")
@@ -76,10 +78,21 @@ def _first_step(work: Working) -> None:
             raise NoClosedForm("there is no step to put first")
 
 
+def _against_zero(term: t.Term, assumptions: tuple[t.Relation, ...], effort: str) -> Outcome:
+    return search(t.Claim(t.Relation("=", term, t.zeros(term.shape)), assumptions), effort)
+
+
+def _is_undefined(term: t.Term, assumptions: tuple[t.Relation, ...]) -> bool:
+    """Any result is right for a term that has a value nowhere."""
+    return _against_zero(term, assumptions, "quick").obstacle is Obstacle.UNDEFINED
+
+
 def _failure(term: t.Term, assumptions: tuple[t.Relation, ...]) -> str:
     message = f"no closed form was found for {t.to_latex(term)}"
-    outcome = search(t.Claim(t.Relation("=", term, t.zeros(term.shape)), assumptions))
-    if outcome.status == "diverges":
+    outcome = _against_zero(term, assumptions, "full")
+    if outcome.obstacle is Obstacle.UNDEFINED:
+        message += ": it is undefined" + (f", since it needs {outcome.conditions[0]}" if outcome.conditions else "")
+    elif outcome.status is Status.DIVERGES:
         point = ", ".join(f"{name} = {value}" for name, value in outcome.counterexample.items())
         message += ": it diverges" + (f" at {point}" if point else "")
     bounded = {variable for relation in assumptions for variable in relation.free}

@@ -11,6 +11,7 @@ from derive.derivation.algebra import by_linearity, densities_written, logs_spli
 from derive.derivation.arranging import neat
 from derive.derivation.maxima import maximise
 from derive.derivation.model import Derivation, NoClosedForm
+from derive.derivation.premises import Assumption, Premises
 from derive.derivation.reading import declaration, directives, read, with_reals_declared
 from derive.derivation.values import named, root_of
 from derive.derivation.working import Working
@@ -37,20 +38,34 @@ def maximum_likelihood(
     term = t.unfold(term)
     samples = [_find(name, term, "the data", work.given) for name in observed]
     assumptions += tuple(found for sample in samples for found in read(sample.name, work.given)[1])
-    unknowns = []
+    declared, unknowns = [], []
     for name in parameters:
-        unknown, term = _parameter(name, term)
+        variable, unknown, term = _parameter(name, term)
+        declared.append(variable)
         unknowns.append(unknown)
     if len({*samples, *unknowns}) < len(samples) + len(unknowns):
         raise ValueError("a name is given twice among the data and the parameters")
     work.assumptions = tuple(relation for relation in assumptions if relation.free.isdisjoint(samples))
     ranges = {sample: _bounded(sample, term, assumptions) for sample in samples}
     _require_fixed_range(ranges.values(), unknowns)
-    objective = _log_likelihood(work, term, ranges)
+    objective, members = _log_likelihood(work, term, ranges)
     estimates, shown = maximise(work, objective, work.term, unknowns)
     for key, estimate in zip(parameters, estimates, strict=True):
         work.keep_definition(estimate, key)
+    values = [e if v == u else t.apply("sqrt", e) for v, u, e in zip(declared, unknowns, estimates, strict=True)]
+    work.premises = Premises(
+        tuple(_for_each_sample(relation, members) for relation in dict.fromkeys(assumptions)),
+        (t.substitute(objective, dict(zip(unknowns, estimates, strict=True))),),
+        tuple(zip(declared, values, strict=True)),
+    )
     return work.done(_conclusion(unknowns, shown, bool(work.assumptions)), shown)
+
+
+def _for_each_sample(relation: t.Relation, members: dict[t.Var, t.Member]) -> Assumption:
+    if relation.free.isdisjoint(members):
+        return Assumption(relation)
+    sides = (t.substitute(side, members) for side in (relation.left, relation.right))
+    return Assumption(t.Relation(relation.op, *sides), next(iter(members.values())).family.over[0])
 
 
 def _find(name: str, density: t.Term, role: str, given: Sequence[str] = ()) -> t.Var:
@@ -65,8 +80,8 @@ def _find(name: str, density: t.Term, role: str, given: Sequence[str] = ()) -> t
     return found
 
 
-def _parameter(name: str, density: t.Term) -> tuple[t.Var, t.Term]:
-    """The unknown, and the density in terms of it."""
+def _parameter(name: str, density: t.Term) -> tuple[t.Var, t.Var, t.Term]:
+    """The variable, the unknown that it is or is the root of, and the density in terms of the unknown."""
     root = root_of(name)
     variable = _find(root or name, density, "the parameter")
     if variable.domain.integer:
@@ -74,11 +89,11 @@ def _parameter(name: str, density: t.Term) -> tuple[t.Var, t.Term]:
     for trait in {"unit", "orthogonal"}.intersection(variable.traits):
         raise NoClosedForm(f"no closed form was found for {name}: a constraint such as “{trait}” is not handled")
     if not root:
-        return variable, density
+        return variable, variable, density
     if variable.dims:
         raise ValueError(f"the parameter “{name}” is the square of a matrix: name the matrix itself")
     unknown = t.Var(variable.name + "^2", domain=t.POSITIVE)
-    return unknown, neat(t.substitute(density, {variable: t.apply("sqrt", unknown)}))
+    return variable, unknown, neat(t.substitute(density, {variable: t.apply("sqrt", unknown)}))
 
 
 def _bounded(sample: t.Var, density: t.Term, assumptions: Sequence[t.Relation]) -> t.Domain:
@@ -123,13 +138,15 @@ def _require_fixed_range(ranges: Iterable[t.Domain], unknowns: list[t.Var]) -> N
             )
 
 
-def _log_likelihood(work: Working, density: t.Term, ranges: dict[t.Var, t.Domain]) -> t.Named:
+def _log_likelihood(
+    work: Working, density: t.Term, ranges: dict[t.Var, t.Domain]
+) -> tuple[t.Named, dict[t.Var, t.Member]]:
     """Declare the samples, and bring their log-likelihood to a sum of simple terms."""
     taken = {variable.name for part in density.walk() for variable in t.variables(part)}
     taken |= {variable.name for variable in t.variables(*ranges, *ranges.values(), *work.assumptions)}
     size = t.size(_unused(("N", "M", "K", "L", "T"), taken))
     index = t.index(_unused(("n", "i", "j", "m", "l"), taken))
-    members: dict[t.Var, t.Term] = {}
+    members: dict[t.Var, t.Member] = {}
     for sample, domain in ranges.items():
         family = replace(sample, name=sample.name + "^{(#)}", domain=domain, over=(t.Range(index, t.ONE, size),))
         work.declare(declaration(family))
@@ -144,7 +161,7 @@ def _log_likelihood(work: Working, density: t.Term, ranges: dict[t.Var, t.Domain
     work.step("write out the density", densities_written)
     work.step("take the logarithm of each factor", logs_split)
     work.step("sum term by term", by_linearity)
-    return name
+    return name, members
 
 
 def _unused(names: Sequence[str], taken: set[str]) -> str:

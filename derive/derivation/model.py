@@ -8,6 +8,7 @@ from typing import Any
 
 from derive import terms as t
 from derive.derivation import display
+from derive.derivation.premises import Premises
 from derive.derivation.values import evaluate
 from derive.prove import to_sympy
 
@@ -68,13 +69,18 @@ class Derivation:
     conclusion: str = ""
     citation: Citation | None = None
     is_maximum: bool = False
+    premises: Premises = Premises()
 
     @property
     def proved(self) -> bool:
         return all(step.verdict == "proved" for step in self.steps)
 
     def evaluate(self, values: Mapping[str, Any] | None = None) -> Any:
-        """The result at these values, as a float or an array. Named results come as a dictionary."""
+        """The result at these values, as a float or an array. Named results come as a dictionary.
+
+        Raises `ValueError` for values that the derivation does not cover, and for an estimate outside its range.
+        """
+        self.premises.require(values or {}, *[result.term for result in self.results])
         return self._each([evaluate(result.term, values or {}) for result in self.results])
 
     def to_sympy(self) -> Any:

@@ -57,10 +57,8 @@ def as_data(term: t.Term) -> t.Term:
     )
 
 
-def evaluate(term: t.Term, values: Mapping[str, Any]) -> Any:
-    """A float or an array. σ² may stand for σ. Values for names that the term does not use are ignored."""
-    term = as_data(term)
-    variables = t.variables(term)
+def matched(values: Mapping[str, Any], variables: Sequence[t.Var]) -> dict[str, Any]:
+    """By the variables' own names. σ² may stand for σ. Values for other names are left out."""
     found = {}
     for name, value in values.items():
         if variable := named(name, variables):
@@ -69,5 +67,11 @@ def evaluate(term: t.Term, values: Mapping[str, Any]) -> Any:
             if not np.all(np.greater_equal(value, 0)):
                 raise ValueError(f"{name} cannot be negative")
             found.setdefault(variable.name, np.sqrt(value))
-    value = value_at(term, found)
+    return found
+
+
+def evaluate(term: t.Term, values: Mapping[str, Any]) -> Any:
+    """A float or an array."""
+    term = as_data(term)
+    value = value_at(term, matched(values, t.variables(term)))
     return np.array(value) if term.shape else value

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from derive import terms as t
 from derive.derivation.arranging import Rewrite
 from derive.derivation.model import Citation, Derivation, NoClosedForm, Result, Step
+from derive.derivation.premises import Assumption, Premises
 from derive.derivation.reading import in_words, read
 from derive.judge.verdicts import judge_claim
 from derive.meaning import read_claim
@@ -33,6 +34,8 @@ class Working:
         self.assumptions: tuple[t.Relation, ...] = ()
         self.head = ""  # where the present chain of steps began
         self.term: t.Term = t.ZERO  # and where it has got to
+        self.premises = Premises()
+        self._source: t.Term = t.ZERO
         self._text = ""
         self._op, self._continues = "=", False
 
@@ -56,7 +59,7 @@ class Working:
 
     def start(self, source: t.Term | str, as_written: bool = False) -> t.Term:
         """Begin a chain. Reading opens a defined function under a sum or an integral, unless it is `as_written`."""
-        self.term = self.read(source) if isinstance(source, str) else source
+        self._source = self.term = self.read(source) if isinstance(source, str) else source
         self.head = self._text = source if as_written and isinstance(source, str) else t.to_latex(self.term)
         self._op, self._continues = "=", False
         return self.term
@@ -88,7 +91,12 @@ class Working:
     def keep(self, key: str = "") -> t.Term:
         """Make the present chain a result."""
         self.results.append(Result(self.head, _SIGNS[self._op], self.term, key))
+        self.premises = replace(self.premises, sources=(*self.premises.sources, self._source))
         return self.term
+
+    def rest_on(self, *assumptions: Assumption) -> None:
+        merged = dict.fromkeys((*self.premises.assumptions, *assumptions))
+        self.premises = replace(self.premises, assumptions=tuple(merged))
 
     def keep_definition(self, name: t.Named, key: str = "") -> None:
         self.results.append(Result(t.to_latex(name), "=", name.value, key))
@@ -112,11 +120,12 @@ class Working:
 
     def done(self, conclusion: str = "", is_maximum: bool = False) -> Derivation:
         parts = tuple(self.given), tuple(self.words), tuple(self.steps), tuple(self.results)
-        return Derivation(self.title, *parts, conclusion, self.citation, is_maximum)
+        return Derivation(self.title, *parts, conclusion, self.citation, is_maximum, self.premises)
 
     def _verdict(self, relation: t.Relation, latex: str) -> str:
         try:
             claim = read_claim(latex, self.given)
         except ReadingError:  # a user's names can clash with the printer's notation
             claim = t.Claim(relation, self.assumptions)
+        self.rest_on(*map(Assumption, claim.assumptions))
         return judge_claim(claim).verdict

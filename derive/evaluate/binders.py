@@ -85,8 +85,11 @@ def _require_defined(term: t.Term, variable: t.Var, scope: Scope) -> None:
     elif isinstance(term, (*_ARITHMETIC, t.Named)):
         for child in term.children:
             _require_defined(child, variable, scope)
-        if isinstance(term, t.Div) and variable not in term.denominator.free:
-            _require_defined(t.Div(t.ONE, term.denominator), variable, scope)
+        if isinstance(term, t.Div):
+            below = term.denominator
+            for factor in below.factors if isinstance(below, t.Mul) else (below,):
+                if variable not in factor.free and not factor.shape:
+                    _require_defined(t.Div(t.ONE, factor), variable, scope)
 
 
 def body_as_function(binder: t.Binder) -> Callable[[Scope], Callable[[Value], Value]]:

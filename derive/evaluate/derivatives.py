@@ -35,7 +35,7 @@ def _at(term: t.At) -> Code:
     return run
 
 
-def _with_member(family: Callable[..., Value], indices: tuple[int, ...], value: Value) -> Callable[..., Value]:
+def with_member(family: Callable[..., Value], indices: tuple[int, ...], value: Value) -> Callable[..., Value]:
     return lambda asked: value if asked == indices else family(asked)
 
 
@@ -52,7 +52,7 @@ def _derivative(term: t.Derivative) -> Code:
     def along(scope: Scope, value: Value, direction: Value) -> Value:
         meter.spend(cost)
         inner, moved = scope.child(), Dual(new_tag(), value, direction)
-        inner[slot] = _with_member(scope[slot], tuple([code(scope) for code in member]), moved) if member else moved
+        inner[slot] = with_member(scope[slot], tuple([code(scope) for code in member]), moved) if member else moved
         result = body(inner)
         return result.tangent if tag_of(result) == moved.tag else matrices.zeros(matrices.dims_of(result))
 

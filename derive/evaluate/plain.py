@@ -20,7 +20,7 @@ from derive.evaluate.algebra import exact
 from derive.evaluate.budget import Care, meter
 from derive.evaluate.constraints import satisfy
 from derive.evaluate.draws import Bounds, Mood, Style, admits
-from derive.evaluate.failures import Imprecise, NoValue, Undefined
+from derive.evaluate.failures import Diverges, Imprecise, Inconclusive, NoValue, OutOfRange, Rejected, Undefined
 from derive.evaluate.plans import Plan
 from derive.evaluate.points import Place, Point
 from derive.evaluate.scope import Scope, compiled, compiled_integer, infinite_sign, slot_of
@@ -29,19 +29,20 @@ from derive.evaluate.values import HALF, Value, as_integer, ball
 
 _LADDER = (Care(256, 50), Care(1500, 64), Care(6000, 64))
 _STEPS = 20_000_000
+_ROUGH, _ROUGH_STEPS, _STEPS_A_NUMBER = Care(128, 16), 100_000, 500
+_ROUNDING = fmpq(1, 10**6)  # how far a given matrix may be from a trait that rounding breaks
 _WORST_CONDITION = 300
 _ATTEMPTS = 60
 
 
+class MissingValue(ValueError):
+    """The term needs a value, a law or a function that was not given."""
+
+
 def value_at(term: t.Term, values: Mapping[str, Any]) -> Any:
     """The term's value, rounded to floats. Sizes that are not given are read from the values."""
-    for part in term.walk():
-        if isinstance(part, t.Call):
-            raise ValueError(f"{t.to_latex(part)} is an unknown function, and has no value")
-    given = {name: value.tolist() if hasattr(value, "tolist") else value for name, value in values.items()}
-    for variable in t.variables(term):
-        if variable.name in given:
-            _infer_sizes(variable, given[variable.name], given)
+    _require_known_functions(term)
+    given = _with_sizes(values, t.variables(term))
     for care in _LADDER:
         try:
             with meter.allow(_STEPS, care):
@@ -51,11 +52,65 @@ def value_at(term: t.Term, values: Mapping[str, Any]) -> Any:
         except Imprecise:
             continue
         except Undefined as error:
-            need = f": it needs {error.condition}" if error.condition else ""
-            raise ValueError(f"the formula is undefined at these values{need}") from None
+            raise _undefined(error) from None
         except NoValue as error:
             raise ValueError(f"the formula has no value that can be found: {error}") from None
     raise ValueError(f"the formula has no value that can be found: {Imprecise()}")
+
+
+def require_allowed(variables: Sequence[t.Var], values: Mapping[str, Any]) -> None:
+    """Raise `ValueError` if a value that is given for one of the variables breaks its declaration."""
+    point = _Given(_with_sizes(values, t.variables(*variables)))
+    for variable in variables:
+        if variable.name in values and all(map(_is_finite, variable.over)):
+            try:
+                with suppress(MissingValue), meter.allow(_STEPS, _LADDER[0]):
+                    _listed(point, Place(slot_of(variable)))
+            except Undefined as error:
+                raise _undefined(error) from None
+            except NoValue as error:
+                raise ValueError(f"the value of {variable.name} cannot be checked: {error}") from None
+
+
+def require_defined(term: t.Term, values: Mapping[str, Any]) -> None:
+    """Raise `ValueError` if a rough evaluation finds that the term has no value. Missing values are no fault."""
+    given = _with_sizes(values, t.variables(term))
+    steps = _ROUGH_STEPS + _STEPS_A_NUMBER * sum(map(_count, given.values()))
+    try:
+        with suppress(MissingValue, Inconclusive), meter.allow(steps, _ROUGH):
+            _require_known_functions(term)
+            compiled(term)(Scope(_Given(given)))
+    except Undefined as error:
+        raise _undefined(error) from None
+    except (Diverges, OutOfRange, Rejected) as error:
+        raise ValueError(f"the formula has no value here: {error}") from None
+
+
+def _undefined(error: Undefined) -> ValueError:
+    need = f": it needs {error.condition}" if error.condition else ""
+    return ValueError(f"the formula is undefined at these values{need}")
+
+
+def _require_known_functions(term: t.Term) -> None:
+    for part in term.walk():
+        if isinstance(part, t.Call):
+            raise MissingValue(f"{t.to_latex(part)} is an unknown function, and has no value")
+
+
+def _with_sizes(values: Mapping[str, Any], variables: Sequence[t.Var]) -> dict[str, Any]:
+    given = {name: value.tolist() if hasattr(value, "tolist") else value for name, value in values.items()}
+    for variable in variables:
+        if variable.name in given:
+            _infer_sizes(variable, given[variable.name], given)
+    return given
+
+
+def _count(value: Any) -> int:
+    return sum(map(_count, value)) if _is_list(value) else 1
+
+
+def _is_finite(axis: t.Range) -> bool:
+    return all(end is not None and not infinite_sign(end) for end in (axis.low, axis.high))
 
 
 def _is_sharp(value: Value, lenient: bool) -> bool:
@@ -112,16 +167,16 @@ class _Given(Point):
     def _fresh(self, place: Place, bounds: Bounds, dims: tuple[int, ...]) -> Value:
         variable = place.slot.variable
         if place.outcome is not None:
-            raise ValueError(f"the law of {variable.name} is unknown")
+            raise MissingValue(f"the law of {variable.name} is unknown")
         if variable.name not in self.given:
-            raise ValueError(f"no value is given for {variable.name}")
+            raise MissingValue(f"no value is given for {variable.name}")
         value = _exact(self._member_of(place), dims, place.name)
         if dims and variable.has("symmetric") and dims[0] == dims[1]:
             lopsided = matrices.squared_norm(value - value.transpose())
             if lopsided * 10**20 <= matrices.squared_norm(value):  # as rounding leaves it
                 value = (value + value.transpose()) * HALF
         roughly = t.Var(variable.name, traits=tuple(trait for trait in variable.traits if trait in _EXACT_TRAITS))
-        if not admits(roughly, bounds, value):
+        if not admits(roughly, bounds, value) or (dims and not _nearly_has_traits(variable, value)):
             raise ValueError(f"the value of {place.name} is not one that its declaration allows")
         return value
 
@@ -142,6 +197,21 @@ class _Given(Point):
 
 
 _EXACT_TRAITS = ("symmetric", "positive definite", "invertible", "diagonal")  # those that survive rounding
+
+
+def _nearly_has_traits(variable: t.Var, matrix: Value) -> bool:
+    """Those traits that do not survive rounding."""
+    rows, columns = matrices.dims_of(matrix)
+    if variable.has("unit") and abs(matrices.squared_norm(matrix) - 1) > _ROUNDING:
+        return False
+    if variable.has("orthogonal"):
+        gram = matrix.transpose() * matrix if rows >= columns else matrix * matrix.transpose()
+        if matrices.squared_norm(gram - matrices.identity(min(rows, columns))) > _ROUNDING**2:
+            return False
+    if variable.has("positive semidefinite") and not variable.has("positive definite"):
+        lifted = matrix + matrices.identity(rows) * (_ROUNDING * max(map(abs, matrix.entries())))
+        return admits(t.Var(variable.name, traits=("positive semidefinite",)), Bounds(), lifted)
+    return True
 
 
 def _exact(value: Any, dims: tuple[int, ...], name: str) -> Value:
@@ -198,7 +268,7 @@ def _listed(point: Point, place: Place) -> Any:
         whole = not variable.dims and (variable.domain.integer or (variable.law and variable.law.name in _COUNTING))
         return as_integer(value) if whole else _plain(value, variable.dims)
     axis, scope = variable.over[len(place.indices)], point.declaration_scope(place)
-    if axis.low is None or axis.high is None or infinite_sign(axis.low) or infinite_sign(axis.high):
+    if axis.low is None or axis.high is None or not _is_finite(axis):
         raise ValueError(f"{variable.name} needs a finite range for {axis.index.name}")
     low, high = (compiled_integer(end)(scope) for end in (axis.low, axis.high))
     return [_listed(point, place._replace(indices=(*place.indices, index))) for index in range(low, high + 1)]

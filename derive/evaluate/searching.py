@@ -32,6 +32,7 @@ from derive.evaluate.points import Point
 from derive.evaluate.shrinking import descend, shrink
 from derive.evaluate.trials import CONSTANT, DEEP, PERSISTENT, USUAL, Tester
 from derive.evaluate.valleys import deepest_failure
+from derive.evaluate.zeros import zero_points
 
 _LEAST_POINTS, _MOST_ATTEMPTS = 3, 40
 _CHEAP = 600  # steps of a trial
@@ -213,8 +214,9 @@ class _Search:
         limit, steps = self.spent + effort.phase_steps, max(effort.phase_steps // 2, 2 * self.cost)
         starts = [trial.point for trial in self.generic[: 1 + effort.thorough]] if delicate and not gentle else []
         critical = (point for start in starts for point in critical_points(self.tester, start))
+        zeros = (point for trial in self.generic[:1] for point in zero_points(self.tester.claim.relation, trial.point))
         special = islice(self.plan.special(gentle, effort.thorough), effort.special_points * (3 if delicate else 1))
-        for point in chain(islice(special, 7), critical, special):
+        for point in chain(islice(special, 7), zeros, critical, special):
             self._attempt(point, steps)
             if self.failure or self.stray:
                 return

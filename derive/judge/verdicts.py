@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from derive.evaluate import Outcome, search
+from derive.evaluate import Obstacle, Outcome, search
 from derive.meaning.errors import NOT_EVALUATED, OUR_BUG
 from derive.prove import prove
 from derive.terms import Claim, Step
@@ -41,7 +41,7 @@ def judge_claim(claim: Claim, effort: str = "full", outcome: Outcome | None = No
     if failed:
         reason = "the two sides differ" if claim.relation.op == "=" else "the inequality fails"
         return Judgement("refuted", reason, sides_at(outcome), outcome.counterexample)
-    if attempt and attempt.proved:
+    if attempt and attempt.proved and outcome.obstacle is not Obstacle.UNDEFINED:  # true of no point is no proof
         conditions = tuple(dict.fromkeys((*attempt.conditions, *outcome.conditions)))
         return Judgement("proved", steps=attempt.steps, conditions=conditions)
     cut_short = bool(attempt and attempt.cut_short)

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from functools import reduce
+from functools import partial, reduce
 from typing import TYPE_CHECKING
 
 from derive import terms as t
+from derive.prove import domains
 from derive.prove.calculus import closed_sums, derivatives, gaussian, integrals, limits
-from derive.prove.normal import chains, declarations, grids, indices, products, rebuild, signs, sums
+from derive.prove.normal import chains, declarations, grids, indices, products, rebuild, signs, singularities, sums
 from derive.prove.normal.chains import Link, Matrix
 from derive.prove.normal.form import ONE, ZERO, Atom, Poly, constant, infinite_side, infinity, make
 from derive.prove.normal.grids import Grid
@@ -59,7 +60,8 @@ def _over_range(outer: Converter, term: t.Sum | t.Product) -> Grid:
         if signs.negative(high - low):
             return outer.grid(t.zeros(term.shape))
     index = indices.fresh_index(low, None if endless else high)
-    body = outer.under(term.variable, index.poly, endless or signs.nonnegative(high - low)).grid(term.body)
+    filled = endless or signs.nonnegative(high - low)
+    body = outer.under(term.variable, index.poly, domains.Lattice(index), sure=filled).grid(term.body)
     if isinstance(term, t.Sum):
         return body.map(lambda p: closed_sums.series(index, p) if endless else sums.sum_over([index], p))
     if endless:
@@ -71,7 +73,7 @@ def _integral(outer: Converter, term: t.Integral) -> Grid:
     low, high = outer.end(term.low), outer.end(term.high)
     x = integrals.variable_between(low, high)
     filled = bool(infinite_side(low) or infinite_side(high) or signs.nonzero(high - low)) and low != high
-    body = outer.under(term.variable, x.poly, filled).grid(term.body)
+    body = outer.under(term.variable, x.poly, domains.Continuum(x), sure=filled).grid(term.body)
     return body.map(lambda p: integrals.integrate(p, x, low, high))
 
 
@@ -81,12 +83,13 @@ def _over_space(outer: Converter, term: t.Integral) -> Grid:
         raise Stuck
     if current().by_entries and not any(parts := grids.singles((rows,))):
         entries = [indices.fresh_real() for _ in parts]
-        body = outer.under(term.variable, Grid([[Matrix(x.poly)] for x in entries])).grid(term.body)
+        column = Grid([[Matrix(x.poly)] for x in entries])
+        body = outer.under(term.variable, column, *map(domains.Continuum, entries)).grid(term.body)
         for x in entries:
             body = body.map(lambda p, x=x: integrals.integrate(p, x, -infinity(), infinity()))  # type: ignore[misc]
         return body
     point = indices.fresh_variable(t.Var("x", term.variable.dims))
-    body = outer.under(term.variable, point).grid(term.body)
+    body = outer.under(term.variable, point, domains.Continuum(point)).grid(term.body)
     return body.map(lambda p: gaussian.over_space(p, outer.letter(point)))
 
 
@@ -106,7 +109,7 @@ def limit(outer: Converter, term: t.Limit) -> Grid:
     else:
         x = indices.fresh_real(point if term.side == "+" else None, point if term.side == "-" else None)
     sides = [-side] if side else [1] if term.side == "+" else [-1] if term.side == "-" else [1, -1]
-    body = outer.under(term.variable, x.poly, False).grid(term.body)
+    body = outer.under(term.variable, x.poly, domains.Approach(x, point, sides), sure=False).grid(term.body)
     return body.map(lambda p: limits.limit(p, x, point, sides))
 
 
@@ -116,7 +119,7 @@ def _stack(outer: Converter, term: t.Stack) -> Grid:
         count = len(grids.singles((size,)))
         return grids.assembled([[outer.under(term.variable, constant(k + 1)).grid(term.body)] for k in range(count)])
     row = indices.fresh_index(ONE, size)
-    body = outer.under(term.variable, row.poly).grid(term.body)
+    body = outer.under(term.variable, row.poly, domains.Lattice(row)).grid(term.body)
     return Grid([[Matrix(block.cell, row, block.column) for block in body.blocks[0]]])
 
 
@@ -128,7 +131,7 @@ def _stand_in(variable: t.Var) -> t.Var:
     return indices.fresh_variable(variable, traits=traits, domain=t.REALS if plain else domain, law=None)
 
 
-def _replaced(grid: Grid, stand_in: t.Var, variable: t.Var | Grid) -> Grid:
+def _replaced(stand_in: t.Var, variable: t.Var | Grid, p: Poly) -> Poly:
     def change(atom: Atom) -> Poly | Matrix | None:
         if atom.data is not stand_in and atom.data != stand_in:
             return None
@@ -138,7 +141,7 @@ def _replaced(grid: Grid, stand_in: t.Var, variable: t.Var | Grid) -> Grid:
             return declarations.symbol(variable, atom.args)
         return chains.of_word((Link(make("matrix", variable, atom.args)),))
 
-    return grid.map(lambda p: rebuild.rewrite(p, stand_in, change))
+    return rebuild.rewrite(p, stand_in, change)
 
 
 def _at(outer: Converter, term: t.At) -> Grid:
@@ -147,15 +150,29 @@ def _at(outer: Converter, term: t.At) -> Grid:
         raise Stuck
     if term.variable.dims:
         stand_in = indices.fresh_variable(t.Var("x", term.variable.dims))
-        return _replaced(outer.under(term.variable, stand_in).grid(term.body), stand_in, outer.grid(term.value))
+        at = domains.Substitution(stand_in, partial(_replaced, stand_in, outer.grid(term.value)))
+        return outer.under(term.variable, stand_in, at).grid(term.body).map(at.put_value)
     value = outer.scalar(term.value)
     if any(map(declarations.is_random, value.free)) and any(variable.law for variable in term.body.free):
         raise Stuck
     x = indices.fresh_real(ZERO if signs.positive(value) else None)
-    return outer.under(term.variable, x.poly).grid(term.body).map(lambda p: rebuild.substitute(p, {x: value}))
+    at = domains.Substitution(x, lambda p: rebuild.substitute(p, {x: value}))
+    return outer.under(term.variable, x.poly, at).grid(term.body).map(at.put_value)
 
 
 def derivative(outer: Converter, term: t.Derivative) -> Grid:
+    """The rules for a root, a product or a determinant divide by it. See `closure` for when that is harmless."""
+    if any(t.root_variable(term.by) in fact.free and signs.sign(fact) == signs.NIL for fact in list(current().facts)):
+        raise Stuck  # a fact that holds at the point, and not around it, must not simplify the function
+    value = _derivative(outer, term)
+    if not current().by_continuity:
+        sources = outer.grid(term.body).cells()
+        if any(singularities.new_divisors(cell, *sources) for cell in value.cells()):
+            raise Stuck
+    return value
+
+
+def _derivative(outer: Converter, term: t.Derivative) -> Grid:
     declared = t.root_variable(term.by)
     if declared is None:
         raise Stuck
@@ -167,15 +184,15 @@ def derivative(outer: Converter, term: t.Derivative) -> Grid:
         return outer.grid(term.body).map(lambda p: derivatives.by(p, x))
     if isinstance(meaning, Grid):
         raise Stuck
-    root, inner = meaning, outer
     if set(meaning.traits) - {"invertible"} or meaning.domain.integer or meaning.law is not None:
         _refuse_in_laws(term.body, {declared})
         if meaning.law and any(isinstance(part, t.Expect | t.Covariance) for part in term.body.walk()):
             raise Stuck
         root = _stand_in(meaning)
-        inner = outer.under(declared, root)
-    result = _by_place(inner, inner.grid(term.body), term.by, root)
-    return result if root is meaning else _replaced(result, root, meaning)
+        back = domains.Substitution(root, partial(_replaced, root, meaning))
+        inner = outer.under(declared, root, back)
+        return _by_place(inner, inner.grid(term.body), term.by, root).map(back.put_value)
+    return _by_place(outer, outer.grid(term.body), term.by, meaning)
 
 
 def _by_place(converter: Converter, body: Grid, by: t.Term, root: t.Var) -> Grid:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import reduce
-from typing import Any
+from typing import Any, TypeVar
 
 from derive import terms as t
-from derive.prove import binders
+from derive.prove import binders, closure, domains
 from derive.prove.calculus import expectations, laws
 from derive.prove.normal import (
     chains,
@@ -20,6 +20,7 @@ from derive.prove.normal import (
     matrices,
     powers,
     signs,
+    singularities,
 )
 from derive.prove.normal.chains import Link, Matrix
 from derive.prove.normal.form import ONE, ZERO, Atom, Poly, constant, infinity, make, pi, product_of, total
@@ -28,6 +29,7 @@ from derive.prove.scope import Stuck, current, spend
 
 # What a variable stands for: a scalar, a matrix, or another variable.
 Meaning = Poly | Grid | t.Var
+Value = TypeVar("Value", Poly, Grid)
 MASKS = {
     "=": signs.NIL,
     "!=": signs.NONZERO,
@@ -36,19 +38,44 @@ MASKS = {
     ">": signs.POSITIVE,
     ">=": signs.NONNEGATIVE,
 }
-_NEEDS = {"log": signs.POSITIVE, "sqrt": signs.NONNEGATIVE}
+_ALWAYS_EVALUATED = (t.Relation, t.Add, t.Mul, t.Div, t.Pow, t.Apply, t.Named, t.Transpose, t.Trace, t.Det)
+_EVERYWHERE = domains.Region()
 
 
 class Converter:
     """`sure` says that every subterm is really evaluated, so that it must be defined wherever the claim is."""
 
-    def __init__(self, meanings: Mapping[t.Var, Meaning] | None = None, sure: bool = True) -> None:
+    def __init__(
+        self, meanings: Mapping[t.Var, Meaning] | None = None, sure: bool = True, region: domains.Region = _EVERYWHERE
+    ) -> None:
         self.meanings = meanings or {}
-        self.sure = sure
+        self.sure, self.region = sure, region
         self.values: dict[t.Term, Any] = {}
+        self.failed: set[t.Term] = set()
 
-    def under(self, variable: t.Var, meaning: Meaning, sure: bool = True) -> Converter:
-        return Converter({**self.meanings, variable: meaning}, self.sure and sure)
+    def under(self, variable: t.Var, meaning: Meaning, *bindings: domains.Binding, sure: bool = True) -> Converter:
+        return Converter({**self.meanings, variable: meaning}, self.sure and sure, self.region.within(*bindings))
+
+    def learn_from_parts(self, term: t.Term) -> None:
+        """Convert what can be converted of a term, for the sake of what that shows about its domain."""
+        for part in term.children if isinstance(term, _ALWAYS_EVALUATED) else ():
+            try:
+                self.grid(part)
+            except Stuck:
+                self.learn_from_parts(part)
+
+    def require(self, p: Poly, mask: int) -> Poly:
+        """The operand of something that is defined only where it has these signs."""
+        if singularities.hides_pole(p) or (mask & signs.NIL and current().by_continuity and closure.may_isolate(p)):
+            raise Stuck
+        self.region.require(p, mask)
+        self.need(p, mask)
+        if mask & signs.NIL or not self.region.guards or signs.nonzero(p):
+            return p
+        # One case may divide by what is zero in another, so there the operand is made 1.
+        harmless = p + functions.delta(p)
+        facts.suppose(harmless, signs.NONZERO)
+        return harmless
 
     def need(self, p: Poly, mask: int) -> Poly:
         if (self.sure or p.number is not None) and not any(map(declarations.is_random, p.free)):
@@ -64,18 +91,23 @@ class Converter:
                 self.need(entry, signs.POSITIVE)
 
     def scalar(self, term: t.Term) -> Poly:
-        if term not in self.values:
-            spend()
-            self.values[term] = self._scalar(term)
-        return self.values[term]
+        return self.values[term] if term in self.values else self._converted(term, self._scalar)
 
     def grid(self, term: t.Term) -> Grid:
         if not term.shape:
             return Grid([[Matrix(self.scalar(term))]])
-        if term not in self.values:
-            spend()
-            self.values[term] = self._grid(term)
-        return self.values[term]
+        return self.values[term] if term in self.values else self._converted(term, self._grid)
+
+    def _converted(self, term: t.Term, convert: Callable[[t.Term], Value]) -> Value:
+        if term in self.failed:
+            raise Stuck
+        spend()
+        try:
+            self.values[term] = value = convert(term)
+        except Stuck:
+            self.failed.add(term)
+            raise
+        return value
 
     def end(self, term: t.Term) -> Poly:
         """A value that may be infinite."""
@@ -135,21 +167,36 @@ class Converter:
                 return product_of([self._reciprocal(factor) for factor in factors])
             case t.Pow(base, t.Num(value)) if value.denominator == 1 and value > 0:
                 return self._reciprocal(base) ** int(value)
-        return powers.power(self.need(self.scalar(term), signs.NONZERO), -1)
+            case t.Pow(base, exponent) if exponent.free:
+                self._note_power(self.scalar(base), -self.scalar(exponent))
+        return powers.power(self.require(self.scalar(term), signs.NONZERO), -1)
 
     def _power(self, base: t.Term, exponent: Poly) -> Poly:
         if base == t.E:
             return powers.exp(exponent)
         value, number = self.scalar(base), exponent.number
         if number is not None and number.denominator % 2 == 0:
-            self.need(value, signs.NONNEGATIVE)
+            self.require(value, signs.NONNEGATIVE)
+        elif not signs.is_integer(exponent) and (self.region.runs_through(value) or not exponent.free):
+            self.region.require(value, signs.NONNEGATIVE)
         if signs.negative(exponent):
-            self.need(value, signs.NONZERO)
+            value = self.require(value, signs.NONZERO)
+        elif not value:
+            self.require(exponent, signs.NONNEGATIVE)
+        elif number is None:
+            self._note_power(value, exponent)
         return powers.general_power(value, exponent)
 
+    def _note_power(self, base: Poly, exponent: Poly) -> None:
+        if self.sure and all(isinstance(root, t.Var) and root.law is None for root in base.free | exponent.free):
+            current().powers[base, exponent] = None
+
     def _apply(self, name: str, arguments: tuple[Poly, ...]) -> Poly:
-        if name in _NEEDS:
-            self.need(arguments[0], _NEEDS[name])
+        if name in ("log", "sqrt"):
+            arguments = (self.require(arguments[0], signs.POSITIVE if name == "log" else signs.NONNEGATIVE),)
+        elif name in ("arcsin", "arccos"):
+            for side in (1, -1):
+                self.require(ONE + arguments[0] * side, signs.NONNEGATIVE)
         elif name == "factorial" and signs.is_integer(arguments[0]):
             self.need(arguments[0], signs.NONNEGATIVE)
         return functions.apply(name, arguments)
@@ -192,7 +239,7 @@ class Converter:
             self.need(values[1].determinant(), signs.POSITIVE)
         else:
             for p, mask in laws.requirements(law.name, [value.whole.cell for value in values]):
-                self.need(p, mask)
+                self.require(p, mask)
         return values
 
     def letter(self, variable: t.Var, members: tuple[Poly, ...] = ()) -> Atom:
@@ -259,35 +306,47 @@ class Converter:
             cells = [meaning] if isinstance(meaning, Poly) else meaning.cells() if isinstance(meaning, Grid) else []
             if variable.law is not None or any(any(map(declarations.is_random, cell.free)) for cell in cells):
                 raise Stuck
-        return self.grid(term)
+        bindings = domains.of_random(term.free)
+        return (Converter(self.meanings, self.sure, self.region.within(*bindings)) if bindings else self).grid(term)
 
     def _matrix_power(self, base: Grid, exponent: Poly) -> Grid:
         if self.sure and signs.negative(exponent) and (len(base.cells()) == 1 or not any(base.heights)):
             fired = dict(current().fired)
             self.need(base.determinant(), signs.NONZERO)
             current().fired = fired  # the determinant is no part of the proof
+        is_root = exponent.number is not None and not signs.is_integer(exponent)
+        if is_root and base.whole.row is not None and (entry := matrices.diagonal_of(base.whole)) is not None:
+            self.require(entry, signs.NONNEGATIVE)
         return base.power(exponent)
 
     def _cases(self, term: t.Cases) -> Grid:
-        inner = Converter(self.meanings, False)
-        parts, left = [], ONE
+        parts, left, remaining = [], ONE, self.region
         for conditions, value in zip(term.conditions, term.values, strict=True):
-            holds = product_of([inner.indicator(condition) for condition in conditions])
-            if weight := left * holds:
-                parts.append(inner.grid(value).map(weight.__mul__))
+            tests = [Converter(self.meanings, False, remaining)._condition(relation) for relation in conditions]
+            if weight := left * product_of([_indicator(*test) for test in tests]):
+                inner = Converter(self.meanings, False, remaining.where((weight, signs.POSITIVE), *tests))
+                parts.append((inner.grid(value), weight))
+                if weight != ONE and any(map(singularities.new_divisors, inner.grid(value).cells())):
+                    raise Stuck  # it may have no value where another case holds, and 0 times that is not 0
             left -= weight
+            remaining = remaining.where((left, signs.POSITIVE))
+            if len(tests) == 1:
+                remaining = remaining.where((tests[0][0], signs.ANY & ~tests[0][1]))
         if not parts:
             raise Stuck
-        # Where no case holds the term is undefined, so any value will do there.
-        if left:
-            parts.append(inner.grid(term.values[-1]).map(left.__mul__))
-        return reduce(Grid.plus, parts)
+        if left:  # where no case holds the term is undefined, so any value will do there
+            self.region.require_covered(left)
+            parts.append((parts[-1][0], left))
+        return reduce(Grid.plus, [value.map(weight.__mul__) for value, weight in parts])
 
-    def indicator(self, relation: t.Relation) -> Poly:
+    def _condition(self, relation: t.Relation) -> domains.Condition:
         if relation.left.shape:
             raise Stuck
-        gap, mask = self.scalar(relation.left) - self.scalar(relation.right), MASKS[relation.op]
-        if mask in (signs.NIL, signs.NONZERO):
-            return functions.delta(gap) if mask == signs.NIL else ONE - functions.delta(gap)
-        strict = functions.step(gap if mask & signs.POSITIVE else -gap)
-        return strict + (functions.delta(gap) if mask & signs.NIL else ZERO)
+        return self.scalar(relation.left) - self.scalar(relation.right), MASKS[relation.op]
+
+
+def _indicator(gap: Poly, mask: int) -> Poly:
+    if mask in (signs.NIL, signs.NONZERO):
+        return functions.delta(gap) if mask == signs.NIL else ONE - functions.delta(gap)
+    strict = functions.step(gap if mask & signs.POSITIVE else -gap)
+    return strict + (functions.delta(gap) if mask & signs.NIL else ZERO)

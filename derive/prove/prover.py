@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from derive import terms as t
-from derive.prove import binders
+from derive.prove import binders, closure
 from derive.prove.convert import MASKS, Converter
 from derive.prove.decide import equations, inequalities, zero
 from derive.prove.normal import declarations, facts, signs
@@ -21,8 +19,6 @@ BUDGETS = {"quick": 3_500, "full": 150_000}
 
 def prove(claim: t.Claim, effort: str = "full") -> Attempt:
     """Try to prove the claim for all values and sizes. With effort="quick", the budget is smaller and SymPy unused."""
-    if _singles_out_a_base(claim.relation):
-        return Attempt(False)
     cut_short = False
     for by_entries in ways_to_write(claim.relation, *claim.assumptions):
         scope = Scope(BUDGETS.get(effort, BUDGETS["full"]), by_entries, effort != "quick")
@@ -34,14 +30,6 @@ def prove(claim: t.Claim, effort: str = "full") -> Attempt:
             pass
         cut_short |= scope.cut_short
     return Attempt(False, cut_short=cut_short)
-
-
-def _singles_out_a_base(relation: t.Relation) -> bool:
-    """The laws of powers pass over the few points where a real base is 0, and a delta may pick just such a point."""
-    parts = list(relation.walk())
-    deltas = (part for part in parts if isinstance(part, t.Apply) and part.function == "delta")
-    picked = {variable for delta in deltas for variable in delta.free if not variable.domain.integer}
-    return any(isinstance(part, t.Pow) and part.exponent.free and picked & part.base.free for part in parts)
 
 
 def ways_to_write(*terms: t.Term) -> list[bool]:
@@ -68,35 +56,45 @@ def assume(assumptions: tuple[t.Relation, ...]) -> list[Matrix]:
         if relation.op == "=":
             found += [block for row in gap.blocks for block in row]
         elif not relation.left.shape:
+            if relation.op in ("<=", ">=") and closure.may_isolate(gap.whole.cell * (1 if relation.op == ">=" else -1)):
+                current().by_continuity = False
             facts.suppose(gap.whole.cell, MASKS[relation.op])
         elif relation.op == "!=":
             facts.suppose(Converter().scalar(t.power(t.Norm(t.sub(relation.left, relation.right)), 2)), signs.POSITIVE)
     return found
 
 
-def with_facts_learned(convert: Callable[[Converter], Grid]) -> tuple[Grid, Converter]:
+def with_facts_learned(term: t.Term) -> tuple[Grid, Converter]:
     """One part of a term may need what a later part shows about its domain, so a second pass begins with all that."""
     scope = current()
     before, converter = dict(scope.facts), Converter()
     try:
-        value = convert(converter)
+        value = _value_or_gap(term, converter)
         if scope.facts == before or not any(value.cells()):
             return value, converter
     except Stuck:
+        converter.learn_from_parts(term)
         if scope.facts == before:
             raise
     converter = Converter()
-    return convert(converter), converter
+    return _value_or_gap(term, converter), converter
+
+
+def _value_or_gap(term: t.Term, converter: Converter) -> Grid:
+    if isinstance(term, t.Relation):
+        return converter.grid(term.left).plus(converter.grid(term.right), -1)
+    return converter.grid(term)
 
 
 def decided(claim: t.Claim) -> Converter | None:
     """The converter that holds the values of the subterms, if the claim is proved."""
+    current().by_continuity = closure.extends_by_continuity(claim.relation, claim.assumptions)
     known = assume(claim.assumptions)
     relation = claim.relation
     if _is_special(relation):
         converter = Converter()
         return converter if _special(relation, converter) else None
-    difference, converter = with_facts_learned(lambda c: c.grid(relation.left).plus(c.grid(relation.right), -1))
+    difference, converter = with_facts_learned(relation)
     gap = difference.cells()
     if relation.op == "=":
         if all(map(zero.is_zero, gap)):

@@ -32,11 +32,13 @@ class Scope:
         self.budget = budget
         self.by_entries = by_entries  # write out matrices of fixed size, and diagonal ones
         self.may_guess = may_guess  # ask SymPy for antiderivatives
+        self.by_continuity = False  # the claim extends from a dense set of points: see `closure`
         self.cut_short = False
         self.atoms: dict[Any, Any] = {}
         self.labels: dict[Any, int] = {}
         self.serial = 0
         self.facts: dict[Any, int] = {}  # a normal form, and the signs that it may have
+        self.powers: dict[Any, None] = {}  # bases and exponents of the claim: where one is 0, the other is not negative
         self.memo: dict[Any, Any] = {}  # results that depend on the facts
         self.lasting: dict[Any, Any] = {}
         self.fired: dict[Rule, None] = {}

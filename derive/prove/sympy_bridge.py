@@ -21,7 +21,7 @@ def to_sympy(term: t.Term) -> Any:
     A family of scalars is an `IndexedBase`, counted as in the term. A family of vectors is a matrix symbol with a
     column for each member. Entries and columns of matrices count from 0, as SymPy's do.
     """
-    return _converted(densities_written(t.unfold(term)))
+    return _converted(densities_written(t.unshadowed(t.unfold(term))))
 
 
 def _assumptions(domain: t.Domain) -> dict[str, bool]:
@@ -125,8 +125,7 @@ def _of_calculus(term: t.Term) -> Any:
 
     match term:
         case t.Sum() | t.Product() | t.Integral() if not term.variable.dims:
-            binder = getattr(sympy, type(term).__name__)
-            limits = tuple(map(_converted, (term.variable, term.low, term.high)))
+            binder, limits = getattr(sympy, type(term).__name__), _limits(term)
             if not term.shape:
                 return binder(_converted(term.body), limits)
             row, column = sympy.Dummy(integer=True), sympy.Dummy(integer=True)
@@ -142,6 +141,18 @@ def _of_calculus(term: t.Term) -> Any:
         case t.Derivative(body, by):
             return sympy.Derivative(_converted(body), _converted(by))
     raise ValueError(f"SymPy has no form for {t.to_latex(term)}")
+
+
+def _limits(term: t.Sum | t.Product | t.Integral) -> tuple[Any, Any, Any]:
+    """SymPy counts a reversed range negatively, so that its sum of k from 5 to 2 is -7. Ours is empty."""
+    import sympy
+
+    variable, low, high = map(_converted, (term.variable, term.low, term.high))
+    if isinstance(term, t.Integral):
+        return variable, low, high
+    low, high = sympy.ceiling(low), sympy.floor(high)
+    may_reverse = not (low.is_infinite or high.is_infinite or (high - low + 1).is_nonnegative)
+    return variable, low, sympy.Max(high, low - 1) if may_reverse else high
 
 
 def from_sympy(expression: Any, variables: dict[Any, t.Var]) -> t.Term:

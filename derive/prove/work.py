@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from derive import terms as t
-from derive.prove import prover
+from derive.prove import closure, prover
 from derive.prove.convert import Converter
 from derive.prove.decide import equations, linear, rewrites, words
 from derive.prove.normal import matrices
@@ -31,8 +31,9 @@ def _attempt(work: Callable[[], T], *terms: t.Term) -> T | None:
 
 
 def _value(term: t.Term, assumptions: Sequence[t.Relation]) -> Grid:
+    current().by_continuity = closure.extends_by_continuity(term, assumptions)
     known = prover.assume(tuple(assumptions))
-    value = prover.with_facts_learned(lambda converter: converter.grid(term))[0]
+    value = prover.with_facts_learned(term)[0]
     cells = iter(equations.used(value.cells(), known)[0])
     return value.map(lambda _: _shortened(next(cells)))
 

@@ -91,4 +91,13 @@ from derive.terms.shapes import (
     same_size,
     size_parts,
 )
-from derive.terms.substitution import alpha_equal, canonical, fresh, instantiate, substitute, unfold, variables
+from derive.terms.substitution import (
+    alpha_equal,
+    canonical,
+    fresh,
+    instantiate,
+    substitute,
+    unfold,
+    unshadowed,
+    variables,
+)

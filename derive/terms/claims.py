@@ -16,7 +16,8 @@ class Claim:
     """`relation` holds for all values and sizes that the declarations and `assumptions` allow.
 
     It says nothing of points where a side divides by zero, inverts a singular matrix, or takes a logarithm or root
-    that is not real. A divergent integral or series is not such a point: it equals no number.
+    that is not real. That includes one term of a sum, a stretch of an integrand, and a factor such as 1 / (b - a) under
+    an empty range. A divergent integral or series is not such a point: it equals no number.
     """
 
     relation: Relation

@@ -10,7 +10,7 @@ from derive.terms import analysis as c
 from derive.terms.atoms import ONE, ZERO, Const, Law, Member, Named, Num, Rounded, Var
 from derive.terms.base import Term
 from derive.terms.build import neg, number
-from derive.terms.substitution import substitute
+from derive.terms.substitution import substitute, unshadowed
 
 # How tightly printed text holds together. An OPEN form, such as a sum sign, swallows any factor after it.
 ADDITIVE, OPEN, FACTOR, SCRIPTED, ATOM = range(5)
@@ -70,6 +70,8 @@ def _is_negative(term: Term) -> bool:
 
 
 def _print(term: Term) -> Printed:
+    if isinstance(term, c.Binder):
+        term = unshadowed(term)
     if _is_negative(term):
         return "-" + _at_least(neg(term), OPEN), ADDITIVE
     match term:

@@ -69,6 +69,21 @@ def _substitute_in_derivative(term: Derivative, values: dict[Var, Term]) -> Term
     return At(stand_in, inner, point)
 
 
+def unshadowed(term: Term, enclosing: frozenset[Var] = frozenset()) -> Term:
+    """With each bound variable renamed whose name is in use around it. Σ_{i=1}^i 1/i is a term, but no way to write it."""
+    if isinstance(term, Named):
+        return term
+    if not isinstance(term, Binder):
+        return term.map(lambda child: unshadowed(child, enclosing))
+    variable, body = term.variable, term.body
+    around = body.free - {variable} if isinstance(term, At) else term.free | enclosing
+    if any(other.name == variable.name for other in around):
+        inner = [part.variable for part in body.walk() if isinstance(part, Binder)]
+        variable = fresh(variable, [*term.free, *enclosing, *inner])
+        body = substitute(body, {term.variable: variable})
+    return type(term)(variable, unshadowed(body, enclosing | {variable}), *term._fields[2:])
+
+
 def instantiate(term: Term, values: Mapping[Var, Term]) -> Term:
     """Replace variables everywhere, declarations included, as in setting d = 3. Values must not clash with binders."""
     if isinstance(term, Var):

@@ -89,3 +89,26 @@ def test_a_derivation_with_several_results():
 def test_a_check_that_could_not_fail_is_refused(formula, args, words):
     with pytest.raises(ValueError, match=words):
         derive.assert_agrees(lambda *values: 0.0, formula, args)
+
+
+def test_a_zero_that_the_sizes_do_not_force_may_not_be_refused():
+    def rectified(x):
+        if x < 0:
+            raise ValueError("negative")
+        return x
+
+    with pytest.raises(AssertionError, match="raised ValueError"):
+        derive.assert_agrees(rectified, r"\max(x, 0)", ["x"])
+
+
+@pytest.mark.parametrize(
+    ("formula", "right", "wrong"),
+    [
+        (r"10^{-23} x", lambda x: 1e-23 * x, lambda x: 2e-23 * x),
+        (r"\begin{pmatrix} 10^{12} \\ x \end{pmatrix}", lambda x: [1e12, x], lambda x: [1e12, -x]),
+    ],
+)
+def test_the_tolerance_does_not_swallow_a_small_value(formula, right, wrong):
+    derive.assert_agrees(right, formula, ["x"])
+    with pytest.raises(AssertionError, match="the formula gives"):
+        derive.assert_agrees(wrong, formula, ["x"])

@@ -111,3 +111,24 @@ def test_no_closed_form_is_said_plainly(density, given, words):
 def test_bad_input_names_its_cause(data, parameters, words):
     with pytest.raises(ValueError, match=words):
         derive.maximum_likelihood("a e^{-a x}", data, parameters, [positive("a")])
+
+
+@pytest.mark.parametrize(
+    ("density", "parameters", "given", "values", "words"),
+    [
+        (r"\mathrm{Poisson}(x; r)", ["r"], [positive("r")], {"x": [0, 0]}, "gives r = 0"),
+        (r"\mathrm{Bernoulli}(x; p)", ["p"], [CHANCE], {"x": [1, 1]}, "gives p = 1"),
+        (r"\mathcal{N}(x; m, 1)", ["m"], [positive("m")], {"x": [-1, -2]}, "gives m = -1.5"),
+        (r"\mathcal{N}(x; m, 1)", ["m"], [r"assume m^2 \le 1"], {"x": [2, 4]}, "gives m = 3"),
+        (r"\mathcal{N}(x; m, s^2)", ["m", "s^2"], ["assume s > 0"], {"x": [2, 2]}, "s = 0"),
+        (r"\mathcal{N}(x; 0, s^2)", ["s^2"], [r"let s \in (0, 1)"], {"x": [2, -2]}, "s = 2"),
+        (r"\mathcal{N}(x; m, S)", ["m", "S"], [VECTORS, DEFINITE], {"x": [[0.1, 0.7], [0.3, 0.2]]}, "no estimate"),
+        (r"\mathcal{N}(x; m, 1)", ["m"], ["assume x^2 < 9"], {"x": [1, 5]}, "break the assumption"),
+        ("r e^{-r x}", ["r"], [positive("r"), r"assume x \ge 0"], {"x": [3, -1]}, "declaration"),
+        ("r e^{-r x}", ["r"], [], {"x": [-3, -1]}, "gives r = -0.5"),
+    ],
+)
+def test_an_estimate_outside_its_range_or_from_impossible_data_is_refused(density, parameters, given, values, words):
+    derivation = derive.maximum_likelihood(density, "x", parameters, given)
+    with pytest.raises(ValueError, match=words):
+        derivation.evaluate(values)

@@ -1,4 +1,5 @@
 import math
+import re
 
 import mpmath
 import numpy as np
@@ -82,3 +83,83 @@ def test_a_value_may_be_given_for_a_square():
         "E[X^4]", [r"let \sigma^2 \in \mathbb{R}_{>0}", r"let X \sim \mathcal{N}(0, \sigma^2)"]
     )
     assert derivation.evaluate({r"\sigma^2": 4}) == derivation.evaluate({"sigma": 2}) == 48
+
+
+@pytest.mark.parametrize(
+    ("expression", "given"),
+    [
+        (r"E[\log X]", [r"let X \sim \mathcal{N}(0, 1)"]),
+        (r"\operatorname{Var}(\sqrt{U})", [r"let U \sim \mathrm{Uniform}(-1, 3)"]),
+        (r"\int_{-1}^1 \sqrt{x} dx", []),
+        (r"\sum_{k=-2}^2 k \sqrt{k}", []),
+        (r"\sqrt{a - b - 1} \sqrt{b - a}", []),
+    ],
+)
+def test_what_has_no_value_gets_none(expression, given):
+    with pytest.raises(derive.NoClosedForm, match="it is undefined"):
+        derive.work_out(expression, given)
+
+
+def test_a_root_that_needs_a_condition_asks_for_it():
+    with pytest.raises(derive.NoClosedForm, match="such as b > 0"):
+        derive.work_out(r"\int_0^b \sqrt{x} dx")
+    assert derive.work_out(r"\int_0^b \sqrt{x} dx", ["assume b > 0"]).evaluate({"b": 9}) == 18
+
+
+@pytest.mark.parametrize(
+    ("expression", "given", "allowed", "expected", "refused", "words"),
+    [
+        (r"\int_0^\infty e^{-ax} dx", ["assume a > 0"], {"a": 4}, 0.25, {"a": -1}, "a > 0|declaration"),
+        (r"\int_0^\infty a e^{-ax} dx", POSITIVE_A, {}, 1, {"a": -1}, "declaration"),
+        (r"\int_0^\infty e^{(a-b)x} dx", ["assume a < b"], {"a": 1, "b": 3}, 0.5, {"a": 3, "b": 1}, "a < b"),
+        (
+            "a + b + c",
+            ["assume a + b = 0.3"],
+            {"a": 0.1, "b": 0.2, "c": 1},
+            1.3,
+            {"a": 1, "b": 1, "c": 1},
+            "assumption",
+        ),
+        (
+            r"\sum_{k=5}^n k",
+            [r"let n \in \mathbb{N}", r"assume n \ge 5"],
+            {"n": 6},
+            11,
+            {"n": 2},
+            r"n \\ge 5|declaration",
+        ),
+        (r"\frac{d}{dx} \ln x", [], {"x": 2}, 0.5, {"x": -2}, "x > 0"),
+        ("E[X^2]", [r"let v \in \mathbb{R}", r"let X \sim \mathcal{N}(0, v)"], {"v": 2}, 2, {"v": -2}, "variance"),
+        ("u^T u", [r"let u \in \mathbb{R}^d, unit"], {"u": [0.6, 0.8]}, 1, {"u": [1, 1]}, "declaration"),
+        (
+            r"\operatorname{tr}(S)",
+            [r"let S \in \mathbb{R}^{d \times d}, positive semidefinite"],
+            {"S": [[0.1, 0.3], [0.3, 0.9]]},
+            1,
+            {"S": [[1, 2], [2, 1]]},
+            "declaration",
+        ),
+    ],
+)
+def test_values_that_the_derivation_does_not_cover_are_refused(expression, given, allowed, expected, refused, words):
+    derivation = derive.work_out(expression, given)
+    assert derivation.evaluate(allowed) == pytest.approx(expected)
+    with pytest.raises(ValueError, match=words):
+        derivation.evaluate(refused)
+
+
+@pytest.mark.parametrize(
+    ("sign", "values"), [(r"\sum", {2: 0, 4: 0, 6: 11}), (r"\prod", {2: 1, 4: 1, 6: 30})], ids=["sum", "product"]
+)
+def test_an_empty_range_is_empty_in_sympy(sign, values):
+    formula = derive.work_out(sign + "_{k=5}^n k", [r"let n \in \mathbb{N}"]).to_sympy()
+    (n,) = formula.free_symbols
+    assert {size: formula.subs(n, size).doit() for size in values} == values
+    assert {size: formula.doit().subs(n, size) for size in values} == values
+
+
+def test_nested_sums_keep_their_indices_apart():
+    derivation = derive.work_out(r"\sum_{a=1}^n \sum_{b=1}^a \sum_{c=1}^b \frac{1}{c}", [r"let n \in \mathbb{N}"])
+    assert len(set(re.findall(r"\\sum_\{(\w)=", derivation.steps[-1].right))) == 3
+    (n,) = derivation.to_sympy().free_symbols
+    assert derivation.to_sympy().subs(n, 2).doit() == sympy.Rational(7, 2)

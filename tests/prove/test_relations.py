@@ -1,5 +1,7 @@
 """The course's relations, and a slice of the soundness run."""
 
+from itertools import islice
+
 import pytest
 
 from benchmarks import soundness
@@ -22,6 +24,6 @@ def test_false_relation_is_not_proved(case):
 
 
 def test_no_mutant_or_random_term_is_wrongly_proved():
-    tally = soundness.run(80, first_seed=1_000_000)
-    assert not tally.wrong
-    assert all(tally.confirmed[kind] for kind in soundness.KINDS)
+    records = list(islice(soundness.records(first_seed=1_000_000), 140))
+    assert [record for record in records if record.dispute] == []
+    assert {record.kind for record in records if record.confirmed} == set(soundness.KINDS)

@@ -75,3 +75,9 @@ GIVEN = [r"let s, t \in \mathbb{R}", r"let A \in \mathbb{R}^{n \times n}", r"let
 def test_printed_terms_read_back(latex):
     term = read_term(latex, GIVEN)
     assert alpha_equal(read_term(to_latex(term), GIVEN), term)
+
+
+def test_a_bound_variable_is_not_printed_with_a_name_that_is_in_use():
+    i, n = t.index("i"), t.size("n")
+    assert t.to_latex(t.Sum(i, t.Sum(i, i, t.ONE, i), t.ONE, n)) == r"\sum_{i=1}^{n} \sum_{j=1}^{i} j"
+    assert t.to_latex(t.Sum(i, t.mul(i, t.Var("i")), t.ONE, n)) == r"\sum_{j=1}^{n} j i"

@@ -6,7 +6,7 @@ from math import perm
 
 from derive.prove.calculus import derivatives, kernels
 from derive.prove.decide import zero
-from derive.prove.normal import functions, indices, powers, rebuild, signs
+from derive.prove.normal import functions, indices, powers, rebuild, signs, singularities
 from derive.prove.normal.factors import cancelled
 from derive.prove.normal.form import ONE, ZERO, Atom, Monomial, Poly, descendants, is_natural, single, total, without
 from derive.prove.normal.powers import divide, power
@@ -28,23 +28,28 @@ def of_whole(p: Poly, x: Atom) -> Poly:
         from derive.prove import guesses
 
         guess = guesses.antiderivative(p, x)
-        if _holds_for_all_parameters(guess, x) and zero.is_zero(derivatives.by(guess, x) - p):
+        if _holds_for_all_parameters(guess, p, x) and zero.is_zero(derivatives.by(guess, x) - p):
             return guess
     raise Stuck
 
 
-def _holds_for_all_parameters(guess: Poly, x: Atom) -> bool:
-    """sin(kx)/k is no antiderivative of cos(kx) at k = 0."""
-    polys = [guess, *[arg for atom in descendants(guess) for arg in atom.args if isinstance(arg, Poly)]]
-    divisors = [atom for p in polys for monomial in p.terms for atom, exponent in monomial if exponent < 0]
-    divisors += [
-        inner for atom in descendants(guess) if atom.kind == "log" for inner in powers.factored(atom.args[0])[1]
-    ]
-    return all(signs.nonzero(powers.inside(atom)) for atom in divisors if x not in atom.free)
+def _holds_for_all_parameters(guess: Poly, integrand: Poly, x: Atom) -> bool:
+    """sin(kx)/k is no antiderivative of cos(kx) at k = 0. For a real k, a claim may follow there by continuity."""
+    new = [divisor for divisor in singularities.new_divisors(guess, integrand) if x not in divisor.free]
+    factors = [powers.inside(atom) for divisor in new for atom in powers.factored(divisor)[1]]
+    return all(signs.nonzero(p) or (current().by_continuity and _is_hyperplane(p)) for p in factors)
+
+
+def _is_hyperplane(p: Poly) -> bool:
+    """Whether it is linear in a real variable, a small move of which then takes it off zero."""
+    reals = [atom for atom in p.atoms() if atom.kind == "symbol" and not signs.is_integer(atom.poly)]
+    return all(atom.kind == "symbol" for atom in p.atoms()) and any(
+        len(line := p.coefficients(atom) or []) == 2 and signs.nonzero(line[1]) for atom in reals
+    )
 
 
 def _of_monomial(monomial: Monomial, x: Atom) -> Poly:
-    for way in (_power_and_log, _power_and_wave, _of_linear_base):
+    for way in (_power_and_log, _natural_power, _power_and_wave, _of_linear_base):
         try:
             return way(monomial, x)
         except Stuck:
@@ -75,6 +80,16 @@ def _slope(p: Poly, x: Atom) -> Poly:
     if len(coefficients) > 2:
         raise Stuck
     return coefficients[1] if len(coefficients) == 2 else ZERO
+
+
+def _natural_power(monomial: Monomial, x: Atom) -> Poly:
+    """(a x + b)^n for a symbolic n from 0 up, whatever the sign of the base."""
+    match monomial:
+        case [(atom, int(count))] if powers.is_power(atom) and count > 0:
+            base, exponent = atom.args[0], atom.args[1] * count
+            if signs.is_integer(exponent) and signs.nonnegative(exponent) and signs.nonzero(slope := _slope(base, x)):
+                return divide(powers.general_power(base, exponent + 1), slope * (exponent + 1))
+    raise Stuck
 
 
 def _power_and_wave(monomial: Monomial, x: Atom) -> Poly:
@@ -137,8 +152,11 @@ def _by_inner_derivative(p: Poly, x: Atom) -> Poly:
             continue
         guess = cancelled(divide(p * u, slope))
         if x not in guess.free:
-            return guess * powers.log(u)
-        ratio = cancelled(divide(derivatives.by(guess, x), p))
-        if x not in ratio.free and signs.nonzero(ratio):
-            return divide(guess, ratio)
+            guess *= powers.log(u)
+        elif x not in (ratio := cancelled(divide(derivatives.by(guess, x), p))).free and signs.nonzero(ratio):
+            guess = divide(guess, ratio)
+        else:
+            continue
+        if _holds_for_all_parameters(guess, p, x):
+            return guess
     raise Stuck

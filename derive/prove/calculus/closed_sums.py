@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from math import comb
 from typing import NamedTuple
 
 from derive.prove.calculus import integrals, laws, limits
-from derive.prove.normal import functions, indices, powers, rebuild, signs, sums
+from derive.prove.normal import facts, functions, indices, powers, rebuild, signs, singularities, sums
+from derive.prove.normal.factors import cancelled, numerator
 from derive.prove.normal.form import (
     ONE,
     ZERO,
@@ -27,7 +30,7 @@ from derive.prove.normal.form import (
 from derive.prove.normal.functions import gamma
 from derive.prove.normal.powers import divide, general_power, power
 from derive.prove.rules import Rule
-from derive.prove.scope import Stuck, fire
+from derive.prove.scope import Stuck, current, fire
 
 _ZETA = {2: Fraction(1, 6), 4: Fraction(1, 90), 6: Fraction(1, 945)}  # over the same power of π
 _MOST_ENDS = 8
@@ -90,12 +93,51 @@ def finite(k: Atom, monomial: Monomial) -> Poly | None:
             return _of_logarithm(k, atom.args[0])
         if (split := _split_at_corner(k, monomial)) is not None:
             return split
+        if any(map(powers.is_unsplit_power, single(monomial).atoms())):
+            return _by_zero_of_base(k, single(monomial), lambda body: sums.sum_over([k], body))
         term = _summand(k, monomial)
         if term is None or term.degree < 0:
             return None
-        return _with_factorials(k, term) if term.gammas else _power_sum(k, term)
+        value = _with_factorials(k, term) if term.gammas else _power_sum(k, term)
+        return _without_new_pole(value, k, single(monomial))
     except Stuck:
         return None
+
+
+def _without_new_pole(value: Poly, k: Atom, body: Poly) -> Poly:
+    """Σ x^k / (k + 1)! is (e^x - 1) / x only where x is not 0."""
+    variables = frozenset().union(*[base.free for base in singularities.vanishing_bases(body, k)])
+    if variables and any(not p.free.isdisjoint(variables) for p in singularities.new_divisors(value, body)):
+        raise Stuck
+    return value
+
+
+def _by_zero_of_base(k: Atom, body: Poly, summed: Callable[[Poly], Poly]) -> Poly:
+    """The closed form where a base is not zero, if it is also the sum where that base is zero."""
+    for base in singularities.vanishing_bases(body, k):
+        if k in base.free or (root := _root_of(base)) is None:
+            continue
+        with current().branch():
+            facts.suppose(base, signs.NONZERO)
+            value = cancelled(summed(rebuild.refreshed(body)))
+        if any(atom.kind in ("sum", "integral") for atom in value.atoms()):
+            raise Stuck
+        doubtful = [rebuild.substitute(p, root) for p in singularities.new_divisors(value, body)]
+        gap = rebuild.substitute(value, root) - summed(rebuild.substitute(body, root))
+        if numerator(gap) or not all(map(signs.nonzero, doubtful)):
+            raise Stuck
+        return value
+    raise Stuck
+
+
+def _root_of(base: Poly) -> dict[Atom, Poly] | None:
+    """The value of a real variable at which the base is zero."""
+    for atom in base.atoms():
+        if atom.kind in ("symbol", "bound") and not signs.is_integer(atom.poly):
+            match base.coefficients(atom):
+                case [rest, slope] if slope.number and atom.free.isdisjoint(rest.free):
+                    return {atom: -divide(rest, slope)}
+    return None
 
 
 def _of_logarithm(k: Atom, argument: Poly) -> Poly:
@@ -232,14 +274,15 @@ def _endless(gammas: list[tuple[int, int, Poly]], r: Poly, m: int) -> Poly:
 def series(k: Atom, p: Poly) -> Poly:
     """The sum from the lower limit of k on. It is split only into parts that converge."""
     groups = p.collect(lambda atom: k in atom.free)
-    try:
-        return total([_series_of(k, monomial) * scale for monomial, scale in groups.items()])
-    except Stuck:
-        last = indices.fresh_index(k.args[0] + 1000, None)
-        value = limits.limit(sums.sum_between(k, p, k.args[0], last.poly), last, infinity(), [-1])
-        if infinite_side(value):
-            raise
-        return value
+    with suppress(Stuck):
+        return _without_new_pole(total([_series_of(k, monomial) * scale for monomial, scale in groups.items()]), k, p)
+    with suppress(Stuck):
+        return _by_zero_of_base(k, p, lambda body: series(k, body))
+    last = indices.fresh_index(k.args[0] + 1000, None)
+    value = limits.limit(sums.sum_between(k, p, k.args[0], last.poly), last, infinity(), [-1])
+    if infinite_side(value):
+        raise Stuck
+    return value
 
 
 def _series_of(k: Atom, monomial: Monomial) -> Poly:
@@ -289,7 +332,7 @@ def _every_other(term: Summand) -> Poly:
     root = powers.sqrt(ONE * scale)
     for atom, exponent in factors.items():
         root *= powers.inside(atom) ** int(exponent // 2)
-    if offset == 2 and not signs.is_seldom_zero(root):
+    if offset == 2 and not signs.nonzero(root):
         raise Stuck
     fire(Rule.SERIES)
     name = ("cos" if offset == 1 else "sin") + ("h" if scale > 0 else "")

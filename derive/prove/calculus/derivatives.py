@@ -104,7 +104,7 @@ class _Derivative:
     def _power(self, atom: Atom) -> Poly:
         base, exponent = atom.args
         self._fixed(exponent)
-        return atom.poly * exponent * powers.divide(self.poly(base), base)
+        return exponent * powers.general_power(base, exponent - 1) * self.poly(base)
 
     def _call(self, unknown: functions.Unknown, arguments: tuple, slots: tuple) -> Poly:
         self._fixed(*slots)

@@ -26,7 +26,7 @@ from derive.prove.normal.form import (
 )
 from derive.prove.normal.grids import Grid
 from derive.prove.rules import Rule
-from derive.prove.scope import Stuck, fire, remembered, take_for_granted
+from derive.prove.scope import Stuck, Undefined, fire, remembered, take_for_granted
 
 Member = tuple[t.Var, tuple[Poly, ...]]
 _MOST_MEMBERS = 6
@@ -133,7 +133,12 @@ def _law(member: Member) -> tuple[str, list[Grid]]:
     if any(map(declarations.is_random, variable.law.free)):
         raise Stuck
     converter = declarations.declared(variable, places)
-    return variable.law.name, [converter.grid(parameter) for parameter in variable.law.parameters]
+    name, parameters = variable.law.name, [converter.grid(parameter) for parameter in variable.law.parameters]
+    if name in t.LAWS and not variable.dims:
+        needs = laws.requirements(name, [parameter.whole.cell for parameter in parameters])
+        if any(not signs.sign(value) & mask for value, mask in needs):
+            raise Undefined
+    return name, parameters
 
 
 def _of_group(monomial: Monomial) -> Poly:

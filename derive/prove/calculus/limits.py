@@ -43,14 +43,23 @@ def limit(p: Poly, x: Atom, point: Poly, sides: list[int]) -> Poly:
     return values[0]
 
 
+def leading_coefficient(p: Poly, x: Atom, point: Poly, side: int) -> Poly:
+    """Unless it is zero, it has the sign that `p` ends with on that side of the point."""
+    return _expanded(p, x, point, side, _Expander.coefficient)
+
+
 def _one_sided(p: Poly, x: Atom, point: Poly, side: int) -> Poly:
+    return _expanded(p, x, point, side, _Expander.value)
+
+
+def _expanded(p: Poly, x: Atom, point: Poly, side: int, read: Callable[[_Expander, Expansion], Poly]) -> Poly:
     small = indices.fresh_small()
     near = powers.power(small.poly, -1) * -side if infinite_side(point) else point + small.poly * side
     p = rebuild.substitute(p, {x: near})
     for order in (2, 4, 8):
         try:
             expander = _Expander(small, order)
-            return expander.value(expander.poly(p))
+            return read(expander, expander.poly(p))
         except _Imprecise:
             continue
     raise Stuck
@@ -76,12 +85,20 @@ class _Expander:
     def _low(self, e: Expansion) -> Rational:
         return self.lead(e.terms)[0] if e.terms else e.error
 
-    def _direction(self, terms: Poly) -> int:
-        _, logs, coefficient = self.lead(terms)
-        mask = signs.sign(coefficient)
-        if mask not in (signs.POSITIVE, signs.NEGATIVE) or type(logs) is not int:
+    def coefficient(self, e: Expansion) -> Poly:
+        """That of the largest term, with the sign that log t brings."""
+        if not e.terms:
+            raise _Imprecise
+        _, logs, coefficient = self.lead(e.terms)
+        if type(logs) is not int:
             raise Stuck
-        return (1 if mask == signs.POSITIVE else -1) * (-1 if logs % 2 else 1)
+        return -coefficient if logs % 2 else coefficient
+
+    def _direction(self, terms: Poly) -> int:
+        mask = signs.sign(self.coefficient(Expansion(terms)))
+        if mask not in (signs.POSITIVE, signs.NEGATIVE):
+            raise Stuck
+        return 1 if mask == signs.POSITIVE else -1
 
     def _cut(self, terms: Poly, error: Rational, scale: Poly = ZERO) -> Expansion:
         return Expansion(Poly({m: c for m, c in terms.terms.items() if self._rank(m)[0] < error}), error, scale)

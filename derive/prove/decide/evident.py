@@ -71,7 +71,9 @@ def _by_form(term: t.Term, converter: Converter) -> int:
                 bound, filled = indices.fresh_real(*ends), False
             else:
                 return signs.ANY
-            return _one_sided(sign(body, converter.under(variable, bound.poly, False))) | (0 if filled else signs.NIL)
+            return _one_sided(sign(body, converter.under(variable, bound.poly, sure=False))) | (
+                0 if filled else signs.NIL
+            )
     return signs.ANY
 
 

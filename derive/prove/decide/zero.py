@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain
 
 from derive.prove.decide import equations, rewrites, words
-from derive.prove.normal import facts, indices, matrices, rebuild, signs
+from derive.prove.normal import facts, indices, matrices, powers, rebuild, signs, singularities
 from derive.prove.normal.chains import Matrix
 from derive.prove.normal.factors import numerator
 from derive.prove.normal.form import ONE, Atom, Poly, descendants
@@ -89,6 +89,9 @@ def by_cases(p: Poly, holds: Callable[[Poly], bool]) -> bool:
         if atom.kind == "symbol" and (values := _few_values(atom)):
             fire(Rule.CASES)
             return all(holds(rebuild.substitute(p, {atom: value})) for value in values)
+    if (base := _base_in_doubt(p)) is not None:
+        fire(Rule.CASES)
+        return all(_in_case(p, base, mask, holds) for mask in (signs.NONZERO, signs.NIL))
     for atom in sorted(atoms, key=lambda atom: len(descendants(atom))):
         if atom.kind in ("delta", "step", "abs"):
             fire(Rule.CASES)
@@ -99,6 +102,12 @@ def by_cases(p: Poly, holds: Callable[[Poly], bool]) -> bool:
             }[atom.kind]
             return all(_in_case(p, atom.args[0], mask, holds) for mask in masks)
     return False
+
+
+def _base_in_doubt(p: Poly) -> Poly | None:
+    """A base whose power could be split, if it were known not to be zero."""
+    bases = (atom.args[0] for atom in descendants(p) if powers.is_unsplit_power(atom))
+    return next((b for b in bases if all(map(indices.is_visible, b.atoms())) and not signs.nonzero(b)), None)
 
 
 def _few_values(atom: Atom) -> list[Poly]:
@@ -117,6 +126,9 @@ def _in_case(p: Poly, argument: Poly, mask: int, holds: Callable[[Poly], bool]) 
             facts.suppose(argument, mask)
             for fact, known in list(scope.facts.items()):
                 facts.draw_consequences(fact, known)
+            for base, exponent in scope.powers:
+                if signs.sign(base) == signs.NIL:
+                    facts.suppose(exponent, signs.NONNEGATIVE)
         except Undefined:  # the case cannot occur
             return True
         if mask == signs.NIL and (solution := equations.solved(argument)) is not None:
@@ -134,7 +146,9 @@ def induction_steps(p: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:
         if low is not None and signs.is_integer(atom.poly) and not any(atom.data in a.args[0].free for a in binders):
             n = indices.fresh_index(low, None).poly
             first, now, after = (rebuild.substitute(p, {atom: value}) for value in (low, n, n + 1))
-            yield first, now, after
+            poles = [q for q in singularities.divisors(now) if n.free <= q.free and signs.is_integer(q)]
+            if all(map(signs.nonzero, poles)):  # a chain of steps can't pass over a value where `p` is undefined
+                yield first, now, after
 
 
 def _by_induction(p: Poly) -> bool:

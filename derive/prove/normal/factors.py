@@ -123,7 +123,10 @@ def _factor_with_flint(p: Poly, units: Powers) -> list[tuple[Poly, int]]:
     for monomial, coefficient in p.terms.items():
         powers = dict(monomial)
         rows[tuple([int(quotient(powers.get(atom, 0), unit)) for atom, unit in units.items()])] = int(coefficient)
-    scale, factors = ring.from_dict(rows).factor()
+    try:
+        scale, factors = ring.from_dict(rows).factor()
+    except OverflowError:  # python-flint 0.9 cannot sort factors whose coefficients differ by more than a C int
+        return [(p, 1)]
     found = [(ONE * int(scale), 1)]
     for factor, count in factors:
         parts = (

@@ -158,7 +158,7 @@ def _odd(name: str, p: Poly) -> Poly:
         return ZERO
     if signs.nonpositive(p) or (not signs.nonnegative(p) and p.lead < 0):
         return -_odd(name, -p)
-    if name != "erf":
+    if name != "erf" and signs.positive(p):
         square = (p * p).number
         angles: dict[Rational | None, int] = {1: 2, HALF: 4, Fraction(1, 4): 6, Fraction(3, 4): 3}
         if name == "arctan":

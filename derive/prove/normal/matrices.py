@@ -194,6 +194,8 @@ def matrix_power(matrix: Matrix, exponent: Rational) -> Matrix:
 
 def _root(matrix: Matrix, exponent: Fraction) -> Matrix:
     """A fractional power, which is defined only for a definite matrix."""
+    if definite.of_matrix(matrix) == signs.NEGATIVE:
+        raise Undefined
     if (entry := diagonal_of(matrix)) is not None:
         return _diagonal(matrix, powers.power(entry, exponent))
     word = chains.as_word(matrix)

@@ -1,12 +1,12 @@
 """Powers, roots, absolute values, exponentials and logarithms.
 
-A root or logarithm is taken of the absolute value. That agrees with the real one wherever the real one is defined,
-and it splits over products with no condition on the signs of the factors.
+A root or logarithm is kept as that of the absolute value, which splits over products whatever the signs of the factors.
+The two agree wherever the real one is defined, and `domains` sees to it that a claim's are.
 """
 
 from __future__ import annotations
 
-from derive.prove.normal import rebuild, signs, sums
+from derive.prove.normal import functions, rebuild, signs, sums
 from derive.prove.normal.factors import Powers, base_atom, prime_powers, split
 from derive.prove.normal.form import (
     HALF,
@@ -119,7 +119,7 @@ def log(p: Poly) -> Poly:
 def _log_of_atom(atom: Atom) -> Poly:
     if atom.kind == "exp":
         return atom.args[0]
-    if atom.kind == "power":
+    if is_power(atom):
         return atom.args[1] * log(atom.args[0])
     if atom.kind == "abs" or (atom.kind == "base" and len(atom.args[0].terms) == 1):
         return log(atom.args[0])
@@ -132,19 +132,33 @@ def _log_of_atom(atom: Atom) -> Poly:
     return make("log", None, (inside(atom),)).poly
 
 
+def is_power(atom: Atom) -> bool:
+    """Whether its args are a base that may not be positive, and a symbolic exponent."""
+    return atom.kind == "power" or is_unsplit_power(atom)
+
+
+def is_unsplit_power(atom: Atom) -> bool:
+    return atom.kind == "apply" and atom.data == "power"
+
+
+def _unsplit(base: Poly, exponent: Poly) -> Poly:
+    return make("apply", "power", (base, exponent)).poly
+
+
 def general_power(base: Poly, exponent: Poly) -> Poly:
-    """Any exponent. 0^0 is 1."""
+    """Any exponent. 0^0 is 1, and 0 to any other symbolic power is 0, so that n x^(n-1) is right at n = 0 too."""
     value = exponent.number
     if value is not None and (value.denominator == 1 or value.denominator % 2 == 0 or signs.nonnegative(base)):
         return power(base, value)
     if signs.positive(base):
         fire(Rule.POWERS)
         return exp(exponent * log(base))
-    if not base:
-        return ZERO if signs.positive(exponent) else make("apply", "power", (base, exponent)).poly
+    if signs.sign(base) == signs.NIL:
+        return functions.delta(exponent)
     whole = signs.is_integer(exponent)
     if not whole and not signs.nonnegative(base):
-        return make("apply", "power", (base, exponent)).poly
+        shift = exponent.offset if type(exponent.offset) is int and signs.nonzero(base) else 0
+        return _unsplit(base, exponent - shift) * power(base, shift)
     fire(Rule.POWERS)
     scale, powers = factored(base)
     if not scale:
@@ -163,8 +177,8 @@ def general_power(base: Poly, exponent: Poly) -> Poly:
 
 def _split_exponent(base: Poly, exponent: Poly) -> Poly:
     """b^(m + n) = b^m b^n, for a base that is not negative or for whole m and n."""
-    if any(coefficient < 0 for coefficient in exponent.terms.values()) and not signs.is_seldom_zero(base):
-        return make("apply", "power", (base, exponent)).poly  # 0^(k - 1) is not 0^k / 0
+    if not signs.nonzero(base) and not _splits_at_zero(exponent):
+        return _unsplit(base, exponent)
     factors = []
     for monomial, coefficient in exponent.terms.items():
         if monomial:
@@ -173,6 +187,11 @@ def _split_exponent(base: Poly, exponent: Poly) -> Poly:
                 atom.wraps = (2, ONE, True)
             factors.append((atom, coefficient))
     return from_factors(factors) * power(base, exponent.offset)
+
+
+def _splits_at_zero(exponent: Poly) -> bool:
+    """No part may cancel another: at k = 1, 0^(k - 1) is 1, and not 0^k / 0."""
+    return exponent.lead > 0 if len(exponent.terms) == 1 else all(map(signs.nonnegative, exponent.parts()))
 
 
 def exponent_of(monomial: tuple[tuple[Atom, Rational], ...]) -> Poly:

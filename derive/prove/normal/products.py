@@ -31,11 +31,16 @@ def _of_factor(index: Atom, atom: Atom, exponent: Rational) -> Poly:
     factor = powers.inside(atom)
     if signs.positive(factor):
         return powers.exp(sums.sum_over([index], powers.log(factor)) * exponent)
-    if atom.kind == "power" and index not in atom.args[0].free:
-        return powers.general_power(atom.args[0], sums.sum_over([index], atom.args[1]) * exponent)
+    if powers.is_power(atom) and index not in atom.args[0].free and _exponents_add(atom):
+        return powers.power(powers.general_power(atom.args[0], sums.sum_over([index], atom.args[1])), exponent)
     if atom.kind == "abs":
         return powers.absolute_power(product_over(index, atom.args[0]), exponent)
     return powers.power(_closed(index, factor), exponent)
+
+
+def _exponents_add(atom: Atom) -> bool:
+    base, exponent = atom.args
+    return signs.nonzero(base) or signs.nonnegative(exponent)
 
 
 def _closed(index: Atom, factor: Poly) -> Poly:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.prove.normal import indices, rebuild, signs, sums
+from derive.prove.normal import indices, powers, rebuild, signs, singularities, sums
 from derive.prove.normal.form import ONE, Atom, Poly, constant, descendants, total
 from derive.prove.rules import Rule
 from derive.prove.scope import Undefined, fire
@@ -23,8 +23,8 @@ def standardised(index: Atom, body: Poly) -> Poly | None:
 
 
 def _uses(index: Atom, body: Poly) -> list[tuple[int, Poly]]:
-    """Each (s, c) for which s * index + c is a subscript; failing subscripts, an argument."""
-    subscripts, arguments = [], []
+    """Each (s, c) for which s * index + c is a subscript; failing subscripts, an argument; or an exponent."""
+    subscripts, arguments, exponents = [], [], []
     for atom in descendants(body):
         if index in atom.free and atom.kind not in ("exp", "power", "sum", "product", "delta", "step"):
             for arg in atom.args:
@@ -33,11 +33,14 @@ def _uses(index: Atom, body: Poly) -> list[tuple[int, Poly]]:
                     use = (slope, -root * slope)
                     if atom.kind in ("symbol", "matrix", "chain", "call"):
                         subscripts.append(use)
+                    elif powers.is_unsplit_power(atom) and arg is atom.args[1]:
+                        exponents.append(use)
                     else:
                         arguments.append(use)
     if not subscripts and any(atom is index and e < 0 for monomial in body.terms for atom, e in monomial):
         arguments.append((1, constant(0)))
-    return [use for use in subscripts or arguments if not any(map(indices.is_closing_name, use[1].free))]
+    uses = subscripts or arguments or exponents
+    return [use for use in uses if not any(map(indices.is_closing_name, use[1].free))]
 
 
 def _shifted(index: Atom, body: Poly) -> tuple[Poly] | None:
@@ -83,15 +86,12 @@ def _trimmed(index: Atom, body: Poly) -> tuple[Poly] | None:
 
 
 def _is_defined(index: Atom, body: Poly, low: Poly, high: Poly) -> bool:
-    """Whether no pole lies in the wider range, except for special values of real variables."""
+    """Whether no pole lies in the wider range."""
     wider = indices.fresh_index(low, high)
     body = rebuild.renamed(body, index, wider)
-    polys = [body, *[arg for atom in descendants(body) for arg in atom.args if isinstance(arg, Poly)]]
-    risky = [
-        atom.args[0] if atom.kind == "base" else atom.poly for p in polys for m in p.terms for atom, e in m if e < 0
-    ]
-    risky += [atom.args[0] for atom in descendants(body) if atom.kind == "log"]
-    poles = [atom.args[0] for atom in descendants(body) if atom.kind == "apply" and "gamma" in atom.data]
-    return all(signs.nonzero(p) for p in risky if wider in p.free and signs.is_integer(p)) and all(
-        signs.positive(p) for p in poles if wider in p.free
+    atoms = [atom for atom in descendants(body) if wider in atom.free]
+    return (
+        all(signs.nonzero(p) for p in singularities.divisors(body) if wider in p.free)
+        and all(signs.positive(atom.args[0]) for atom in atoms if atom.kind == "apply" and "gamma" in atom.data)
+        and all(signs.nonzero(a.args[0]) or signs.nonnegative(a.args[1]) for a in atoms if powers.is_power(a))
     )

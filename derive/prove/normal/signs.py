@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from math import comb
+from math import comb, gcd
 from typing import NamedTuple
 
 from derive.prove.normal import declarations, enclosures, facts, indices
@@ -16,7 +16,6 @@ from derive.prove.normal.form import (
     Poly,
     Rational,
     constant,
-    descendants,
     infinite_side,
     pi,
     quotient,
@@ -58,20 +57,6 @@ def nonzero(p: Poly) -> bool:
     return not sign(p) & NIL
 
 
-def is_seldom_zero(p: Poly) -> bool:
-    """Whether `p` is zero at most at the edge of where it is not, so that an identity extends there by continuity."""
-    if nonzero(p):
-        return True
-    atoms = descendants(p)
-    if any(atom.kind in ("abs", "delta", "step", "call") or atom.data == "floor" for atom in atoms):
-        return False
-    sizes = {size.atom for atom in atoms if atom.kind == "matrix" for size in atom.args[:2] if size} - set(p.atoms())
-    whole = [atom for atom in atoms if atom.kind in ("symbol", "bound", "chain") and _is_whole(atom)]
-    whole = [atom for atom in whole if atom not in sizes]
-    lone = [m[0][0] for m in p.terms if len(m) == 1 and m[0][0].kind in ("symbol", "chain") and m[0][0] not in whole]
-    return not whole or any(sum(not atom.free.isdisjoint(part.free) for part in p.parts()) == 1 for atom in lone)
-
-
 def flipped(mask: int) -> int:
     return mask & NIL | (mask & NEGATIVE) << 2 | (mask & POSITIVE) >> 2
 
@@ -109,9 +94,19 @@ def sign(p: Poly, depth: int = _DEPTH) -> int:
     if mask not in (POSITIVE, NEGATIVE) and p.atom is None:
         mask &= facts.recorded(p)
         if len(p.terms) > 1:
+            mask &= _by_remainder(p)
             mask = _searched(p, mask, depth)
     memo[p] = (mask := mask or ANY), depth
     return mask
+
+
+def _by_remainder(p: Poly) -> int:
+    """2k - 1 is never 0 for a whole k."""
+    if p.offset and all(type(c) is int for c in p.terms.values()):
+        step = gcd(*[int(c) for monomial, c in p.terms.items() if monomial])
+        if p.offset % step and is_integer(p):
+            return NONZERO
+    return ANY
 
 
 def _searched(p: Poly, mask: int, depth: int) -> int:
@@ -200,7 +195,9 @@ def _of_kind(atom: Atom) -> int:
 def _of_function(name: str, argument: Poly) -> int:
     if name in ("erf", "arctan", "arcsin"):
         return sign(argument)
-    if name in ("gamma", "power", "trigamma"):
+    if name == "power" and nonnegative(argument):
+        return sign(argument) | POSITIVE
+    if name in ("gamma", "trigamma"):
         return POSITIVE if positive(argument) else ANY
     if name in ("sin", "cos"):
         start = argument if name == "sin" else argument + pi() * Fraction(1, 2)

@@ -155,7 +155,7 @@ def _innermost(
             bound = integrals.variable_between(low, high)
         else:
             bound = indices.fresh_index(low, None if infinite_side(high) else high)
-        inner, inner_names = converter.under(term.variable, bound.poly, False), {**names, bound: term.variable}
+        inner, inner_names = converter.under(term.variable, bound.poly, sure=False), {**names, bound: term.variable}
         children = (term.body,)
     elif isinstance(term, t.Binder | t.Cases) or (isinstance(term, t.Derivative) and _has_traits(term.by)):
         children = ()

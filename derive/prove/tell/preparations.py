@@ -106,7 +106,7 @@ def _square_completed(integral: t.Integral, converter: Converter, names: Names) 
         body = converter.under(variable, root).scalar(integral.body)
     else:
         root = integrals.variable_between(converter.end(integral.low), converter.end(integral.high))
-        body, names = converter.under(variable, root.poly, False).scalar(integral.body), {**names, root: variable}
+        body, names = converter.under(variable, root.poly, sure=False).scalar(integral.body), {**names, root: variable}
     groups = body.collect(lambda atom: atom.kind == "exp")
     if len(groups) != 1:
         return

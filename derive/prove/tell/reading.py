@@ -55,7 +55,8 @@ class Reader:
             if member.atom is bound
         ]
         like = t.index(own[0].name) if own else t.index("i") if bound.data[1] else t.Var("t")
-        in_use = [name for atom, name in self.names.items() if atom in body.free]
+        around = body.free.union(*[end.free for end in bound.args if end is not None])
+        in_use = [name for atom, name in self.names.items() if atom in around]
         self.names[bound] = t.fresh(like, [*self.taken, *in_use])
         return self.names[bound]
 
