@@ -11,7 +11,7 @@ from derive.derivation.algebra import by_linearity, densities_written, logs_spli
 from derive.derivation.arranging import neat
 from derive.derivation.maxima import maximise
 from derive.derivation.model import Derivation, NoClosedForm
-from derive.derivation.premises import Assumption, Premises
+from derive.derivation.premises import Assumption, Premises, summed
 from derive.derivation.reading import declaration, directives, read, with_reals_declared
 from derive.derivation.values import named, root_of
 from derive.derivation.working import Working
@@ -53,9 +53,12 @@ def maximum_likelihood(
     for key, estimate in zip(parameters, estimates, strict=True):
         work.keep_definition(estimate, key)
     values = [e if v == u else t.apply("sqrt", e) for v, u, e in zip(declared, unknowns, estimates, strict=True)]
+    # Sample by sample, since two negative densities have a positive product.
+    samples_range = next(iter(members.values())).family.over[0]
+    each_log = t.apply("log", t.substitute(term, {**members, **dict(zip(unknowns, estimates, strict=True))}))
     work.premises = Premises(
         tuple(_for_each_sample(relation, members) for relation in dict.fromkeys(assumptions)),
-        (t.substitute(objective, dict(zip(unknowns, estimates, strict=True))),),
+        (summed(each_log, samples_range),),
         tuple(zip(declared, values, strict=True)),
     )
     return work.done(_conclusion(unknowns, shown, bool(work.assumptions)), shown)

@@ -24,10 +24,13 @@ class Assumption:
     @property
     def breaches(self) -> t.Term:
         """How often it fails."""
-        count: t.Term = t.Cases(((_up_to_rounding(self.relation),), ()), (t.ZERO, t.ONE))
-        if self.over is None or self.over.low is None or self.over.high is None:
-            return count
-        return t.Sum(self.over.index, count, self.over.low, self.over.high)
+        return summed(t.Cases(((_up_to_rounding(self.relation),), ()), (t.ZERO, t.ONE)), self.over)
+
+
+def summed(term: t.Term, over: t.Range | None) -> t.Term:
+    if over is None or over.low is None or over.high is None:
+        return term
+    return t.Sum(over.index, term, over.low, over.high)
 
 
 def _up_to_rounding(relation: t.Relation) -> t.Relation:

@@ -269,6 +269,7 @@ class _Search:
         if len(self.generic) >= max(needed, 3 * self.blind_spots + 1):
             return None
         error = next((e for kind in _TELLING_ERRORS for e in self.errors if isinstance(e, kind)), Exhausted())
-        if isinstance(error, Undefined):
+        undefined = sum(isinstance(other, Undefined) for other in self.errors)
+        if isinstance(error, Undefined) or undefined > 3 * (len(self.errors) - undefined + len(self.generic)):
             return Obstacle.UNDEFINED, "a side is undefined at almost every point tried"
         return _obstacle_of(error), str(error)

@@ -70,7 +70,7 @@ def _substitute_in_derivative(term: Derivative, values: dict[Var, Term]) -> Term
 
 
 def unshadowed(term: Term, enclosing: frozenset[Var] = frozenset()) -> Term:
-    """With each bound variable renamed whose name is in use around it. Σ_{i=1}^i 1/i is a term, but no way to write it."""
+    """With each bound variable renamed whose name is in use around it. Nobody writes Σ_{i=1}^i 1/i."""
     if isinstance(term, Named):
         return term
     if not isinstance(term, Binder):

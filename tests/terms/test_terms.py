@@ -78,6 +78,6 @@ def test_printed_terms_read_back(latex):
 
 
 def test_a_bound_variable_is_not_printed_with_a_name_that_is_in_use():
-    i, n = t.index("i"), t.size("n")
-    assert t.to_latex(t.Sum(i, t.Sum(i, i, t.ONE, i), t.ONE, n)) == r"\sum_{i=1}^{n} \sum_{j=1}^{i} j"
-    assert t.to_latex(t.Sum(i, t.mul(i, t.Var("i")), t.ONE, n)) == r"\sum_{j=1}^{n} j i"
+    i, n = index("i"), size("n")
+    assert to_latex(Sum(i, Sum(i, i, ONE, i), ONE, n)) == r"\sum_{i=1}^{n} \sum_{j=1}^{i} j"
+    assert to_latex(Sum(i, mul(i, Var("i")), ONE, n)) == r"\sum_{j=1}^{n} j i"
