@@ -11,7 +11,7 @@ from derive.derivation.model import Derivation, NoClosedForm
 from derive.derivation.premises import Assumption
 from derive.derivation.reading import directives, read, with_reals_declared
 from derive.derivation.working import Working
-from derive.evaluate import Obstacle, Outcome, Status, search
+from derive.evaluate import Effort, Obstacle, Outcome, Status, search
 from derive.prove import closed_form
 
 _FAULTS = ("refuted", "ill-formed")
@@ -78,18 +78,18 @@ def _first_step(work: Working) -> None:
             raise NoClosedForm("there is no step to put first")
 
 
-def _against_zero(term: t.Term, assumptions: tuple[t.Relation, ...], effort: str) -> Outcome:
+def _against_zero(term: t.Term, assumptions: tuple[t.Relation, ...], effort: Effort) -> Outcome:
     return search(t.Claim(t.Relation("=", term, t.zeros(term.shape)), assumptions), effort)
 
 
 def _is_undefined(term: t.Term, assumptions: tuple[t.Relation, ...]) -> bool:
     """Any result is right for a term that has a value nowhere."""
-    return _against_zero(term, assumptions, "quick").obstacle is Obstacle.UNDEFINED
+    return _against_zero(term, assumptions, Effort.QUICK).obstacle is Obstacle.UNDEFINED
 
 
 def _failure(term: t.Term, assumptions: tuple[t.Relation, ...]) -> str:
     message = f"no closed form was found for {t.to_latex(term)}"
-    outcome = _against_zero(term, assumptions, "full")
+    outcome = _against_zero(term, assumptions, Effort.FULL)
     if outcome.obstacle is Obstacle.UNDEFINED:
         message += ": it is undefined" + (f", since it needs {outcome.conditions[0]}" if outcome.conditions else "")
     elif outcome.status is Status.DIVERGES:

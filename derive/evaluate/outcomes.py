@@ -6,6 +6,12 @@ from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
 
+class Effort(StrEnum):
+    QUICK = "quick"  # only generic points, and a counterexample is not shrunk
+    LIGHT = "light"  # also a few small special points
+    FULL = "full"
+
+
 class Status(StrEnum):
     HOLDS = "holds"
     FAILS = "fails"

@@ -11,11 +11,12 @@ from contextlib import contextmanager
 from derive import terms as t
 from derive.prove import sympy_bridge
 from derive.prove.calculus import derivatives
-from derive.prove.convert import Converter
+from derive.prove.convert.converter import Converter
 from derive.prove.normal import signs
 from derive.prove.normal.form import Atom, Poly, descendants
+from derive.prove.readback.reader import Reader
 from derive.prove.scope import Stuck, current
-from derive.prove.tell.reading import Reader
+from derive.prove.sympy_bridge import sympy
 
 _SECONDS, _MOST_ATOMS = 1.5, 14
 _ELEMENTARY = ("symbol", "bound", "pi", "base", "exp", "log", "apply")
@@ -60,8 +61,6 @@ def antiderivative(p: Poly, x: Atom) -> Poly:
     if x not in names:
         raise Stuck
     term = Reader((), names).scalar(p)
-
-    import sympy
 
     symbols = {sympy_bridge.to_sympy(variable): variable for variable in term.free}
     integrand, variable = sympy_bridge.to_sympy(term), sympy_bridge.to_sympy(names[x])

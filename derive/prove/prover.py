@@ -2,30 +2,39 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import partial
+
 from derive import terms as t
-from derive.prove import binders, closure
-from derive.prove.convert import MASKS, Converter
-from derive.prove.decide import equations, inequalities, zero
+from derive.prove import guesses
+from derive.prove.calculus import closed_sums, expectations, integrals
+from derive.prove.convert import binders, closure
+from derive.prove.convert.converter import MASKS, Converter
+from derive.prove.decide import inequalities
+from derive.prove.explain import steps
+from derive.prove.identities import equations, zero
 from derive.prove.normal import declarations, facts, signs
 from derive.prove.normal.chains import Matrix
+from derive.prove.normal.extensions import Extensions
 from derive.prove.normal.form import constant, infinite_side
 from derive.prove.normal.grids import Grid
-from derive.prove.results import Attempt
+from derive.prove.results import Attempt, Effort
 from derive.prove.scope import Exhausted, Scope, Stuck, current
-from derive.prove.tell import explain
 
-BUDGETS = {"quick": 3_500, "full": 150_000}
+BUDGETS = {Effort.QUICK: 3_500, Effort.FULL: 150_000}
+_OWN_RULES = Extensions(partial(Converter, sure=False), closed_sums.finite, integrals.rebuilt, expectations.expectation)
+EXTENSIONS = {Effort.QUICK: _OWN_RULES, Effort.FULL: replace(_OWN_RULES, guess_antiderivative=guesses.antiderivative)}
 
 
-def prove(claim: t.Claim, effort: str = "full") -> Attempt:
-    """Try to prove the claim for all values and sizes. With effort="quick", the budget is smaller and SymPy unused."""
-    cut_short = False
+def prove(claim: t.Claim, effort: Effort | str = Effort.FULL) -> Attempt:
+    """Try to prove the claim for all values and sizes."""
+    effort, cut_short = Effort(effort), False
     for by_entries in ways_to_write(claim.relation, *claim.assumptions):
-        scope = Scope(BUDGETS.get(effort, BUDGETS["full"]), by_entries, effort != "quick")
+        scope = Scope(BUDGETS[effort], EXTENSIONS[effort], by_entries)
         try:
             with scope.entered():
                 if converter := decided(claim):
-                    return Attempt(True, explain.proof(claim.relation, converter), tuple(scope.conditions))
+                    return Attempt(True, steps.proof(claim.relation, converter), tuple(scope.conditions))
         except (Stuck, Exhausted, RecursionError):  # the last from a term that is nested too deeply
             pass
         cut_short |= scope.cut_short

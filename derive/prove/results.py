@@ -1,10 +1,16 @@
-"""What the prover hands back."""
+"""What the prover is asked for, and what it hands back."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 from derive.terms import Step, Term
+
+
+class Effort(StrEnum):
+    QUICK = "quick"  # a small budget, and SymPy is never loaded
+    FULL = "full"
 
 
 @dataclass(frozen=True)

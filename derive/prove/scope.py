@@ -28,10 +28,10 @@ class Exhausted(Exception):
 class Scope:
     """Arithmetic operators cannot take a context as an argument, so the current scope is a context variable."""
 
-    def __init__(self, budget: int, by_entries: bool = False, may_guess: bool = False) -> None:
+    def __init__(self, budget: int, extensions: Any, by_entries: bool = False) -> None:
         self.budget = budget
         self.by_entries = by_entries  # write out matrices of fixed size, and diagonal ones
-        self.may_guess = may_guess  # ask SymPy for antiderivatives
+        self.extensions = extensions  # see `normal.extensions`
         self.by_continuity = False  # the claim extends from a dense set of points: see `closure`
         self.cut_short = False
         self.atoms: dict[Any, Any] = {}

@@ -3,16 +3,27 @@
 from __future__ import annotations
 
 from functools import reduce
+from importlib import import_module
 from operator import add, mul
 from typing import Any
 
 from derive import terms as t
+from derive.prove.explain.preparations import densities_written
 from derive.prove.scope import Stuck
-from derive.prove.tell.preparations import densities_written
 
 _NAMES = {"abs": "Abs", "ceil": "ceiling", "min": "Min", "max": "Max", "delta": "KroneckerDelta"}
 _NAMES |= {"arcsin": "asin", "arccos": "acos", "arctan": "atan"}
 _RELATIONS = {"=": "Eq", "!=": "Ne", "<": "Lt", "<=": "Le", ">": "Gt", ">=": "Ge"}
+
+
+class _SymPy:
+    """Stands for the module. Importing it takes longer than checking a lecture, and few claims need it."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(import_module("sympy"), name)
+
+
+sympy = _SymPy()
 
 
 def to_sympy(term: t.Term) -> Any:
@@ -36,14 +47,10 @@ def _family_name(family: t.Var) -> str:
 
 
 def _matrix(term: t.Term) -> Any:
-    import sympy
-
     return _converted(term) if term.shape else sympy.ImmutableMatrix([[_converted(term)]])
 
 
 def _converted(term: t.Term) -> Any:
-    import sympy
-
     match term:
         case t.Num(value) | t.Rounded(value):
             return sympy.Rational(value.numerator, value.denominator)
@@ -89,8 +96,6 @@ def _converted(term: t.Term) -> Any:
 
 
 def _of_matrices(term: t.Term) -> Any:
-    import sympy
-
     match term:
         case t.Transpose(matrix):
             return _converted(matrix).T if matrix.shape else _converted(matrix)
@@ -121,8 +126,6 @@ def _of_matrices(term: t.Term) -> Any:
 
 
 def _of_calculus(term: t.Term) -> Any:
-    import sympy
-
     match term:
         case t.Sum() | t.Product() | t.Integral() if not term.variable.dims:
             binder, limits = getattr(sympy, type(term).__name__), _limits(term)
@@ -145,8 +148,6 @@ def _of_calculus(term: t.Term) -> Any:
 
 def _limits(term: t.Sum | t.Product | t.Integral) -> tuple[Any, Any, Any]:
     """SymPy counts a reversed range negatively, so that its sum of k from 5 to 2 is -7. Ours is empty."""
-    import sympy
-
     variable, low, high = map(_converted, (term.variable, term.low, term.high))
     if isinstance(term, t.Integral):
         return variable, low, high
@@ -157,8 +158,6 @@ def _limits(term: t.Sum | t.Product | t.Integral) -> tuple[Any, Any, Any]:
 
 def from_sympy(expression: Any, variables: dict[Any, t.Var]) -> t.Term:
     """A scalar expression in these symbols and the built-in functions."""
-    import sympy
-
     if expression in variables:
         return variables[expression]
     if expression.is_Rational:

@@ -6,16 +6,18 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from derive import terms as t
-from derive.prove import closure, prover
-from derive.prove.convert import Converter
-from derive.prove.decide import equations, linear, rewrites, words
+from derive.prove import prover
+from derive.prove.convert import closure
+from derive.prove.convert.converter import Converter
+from derive.prove.decide import linear
+from derive.prove.explain import steps
+from derive.prove.explain.tidy import tidy
+from derive.prove.identities import equations, rewrites, words
 from derive.prove.normal import matrices
 from derive.prove.normal.form import Poly, descendants
 from derive.prove.normal.grids import Grid
-from derive.prove.results import Worked
+from derive.prove.results import Effort, Worked
 from derive.prove.scope import Exhausted, Scope, Stuck, current
-from derive.prove.tell import explain
-from derive.prove.tell.tidy import tidy
 
 T = TypeVar("T")
 
@@ -23,7 +25,7 @@ T = TypeVar("T")
 def _attempt(work: Callable[[], T], *terms: t.Term) -> T | None:
     for by_entries in prover.ways_to_write(*terms):
         try:
-            with Scope(3 * prover.BUDGETS["full"], by_entries, True).entered():
+            with Scope(3 * prover.BUDGETS[Effort.FULL], prover.EXTENSIONS[Effort.FULL], by_entries).entered():
                 return work()
         except (Stuck, Exhausted, RecursionError):
             continue
@@ -53,12 +55,12 @@ def closed_form(term: t.Term, assumptions: Sequence[t.Relation] = ()) -> Worked 
         if any(atom.kind == "integral" for cell in value.cells() for atom in descendants(cell)):
             raise Stuck
         result, conditions = tidy(value, t.unfold(term)), tuple(current().conditions)
-        story = explain.Story(term, Converter())
+        story = steps.Story(term, Converter())
         story.tell(in_detail=True)
-        current().budget = prover.BUDGETS["full"]
+        current().budget = prover.BUDGETS[Effort.FULL]
         current().fired, current().memo = {}, {}
         Converter().grid(story.term)
-        last = explain.step(current().fired, story.term, result)
+        last = steps.step(current().fired, story.term, result)
         story.go(last.rule, result, last.conditions)
         return Worked(result, tuple(story.steps), conditions)
 

@@ -162,4 +162,4 @@ def test_nested_sums_keep_their_indices_apart():
     derivation = derive.work_out(r"\sum_{a=1}^n \sum_{b=1}^a \sum_{c=1}^b \frac{1}{c}", [r"let n \in \mathbb{N}"])
     assert len(set(re.findall(r"\\sum_\{(\w)=", derivation.steps[-1].right))) == 3
     (n,) = derivation.to_sympy().free_symbols
-    assert derivation.to_sympy().subs(n, 2).doit().doit() == sympy.Rational(7, 2)  # SymPy needs two rounds
+    assert sympy.lambdify(n, derivation.to_sympy(), "math")(2) == 3.5

@@ -3,7 +3,8 @@
 import pytest
 
 from derive import terms as t
-from derive.evaluate import Obstacle, functions, screen, search
+from derive.evaluate import Obstacle, screen, search
+from derive.evaluate.arithmetic import functions
 from derive.meaning import read_claim
 
 

@@ -7,7 +7,7 @@ import pytest
 from benchmarks.mutants import mutant
 from derive.evaluate import search
 from derive.meaning import read_claim
-from derive.prove import prove, prover
+from derive.prove import Effort, prove, prover
 from derive.prove.rules import Rule
 from derive.prove.scope import Scope
 
@@ -119,7 +119,7 @@ def claim_of(rule, latex):
 @pytest.mark.parametrize("rule", Rule, ids=lambda rule: rule.name)
 def test_rule_proves_its_relation_and_the_evaluator_agrees(rule):
     claim = claim_of(rule, EXAMPLES[rule][0])
-    with Scope(prover.BUDGETS["full"]).entered() as scope:
+    with Scope(prover.BUDGETS[Effort.FULL], prover.EXTENSIONS[Effort.QUICK]).entered() as scope:
         assert prover.decided(claim)
     assert rule in scope.fired or (rule is Rule.EXPAND and not scope.fired)
     assert search(claim, "light").status == "holds"

@@ -5,8 +5,9 @@ from __future__ import annotations
 from math import perm
 
 from derive.prove.calculus import derivatives, kernels
-from derive.prove.decide import zero
+from derive.prove.identities import zero
 from derive.prove.normal import functions, indices, powers, rebuild, signs, singularities
+from derive.prove.normal.extensions import extensions
 from derive.prove.normal.factors import cancelled
 from derive.prove.normal.form import ONE, ZERO, Atom, Monomial, Poly, descendants, is_natural, single, total, without
 from derive.prove.normal.powers import divide, power
@@ -24,10 +25,8 @@ def of_whole(p: Poly, x: Atom) -> Poly:
             return way(p, x)
         except Stuck:
             continue
-    if current().may_guess:
-        from derive.prove import guesses
-
-        guess = guesses.antiderivative(p, x)
+    if guess_antiderivative := extensions().guess_antiderivative:
+        guess = guess_antiderivative(p, x)
         if _holds_for_all_parameters(guess, p, x) and zero.is_zero(derivatives.by(guess, x) - p):
             return guess
     raise Stuck

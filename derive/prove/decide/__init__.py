@@ -1,1 +1,1 @@
-"""Deciding that a normal form is zero, or has a sign."""
+"""Inequalities and linear equations."""

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from derive import terms as t
-from derive.prove.convert import Converter
+from derive.prove.convert.converter import Converter
 from derive.prove.normal import chains, declarations, facts, indices, powers, rebuild, signs, sums
 from derive.prove.normal.chains import Link
 from derive.prove.normal.form import HALF, ONE, Atom, Poly, descendants, is_natural, make, product_of, single, total

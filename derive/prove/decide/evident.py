@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import reduce
 
 from derive import terms as t
-from derive.prove.convert import Converter
+from derive.prove.convert.converter import Converter
 from derive.prove.normal import definite, facts, indices, signs
 from derive.prove.normal.form import infinite_side
 from derive.prove.scope import Stuck

@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from derive import terms as t
-from derive.prove.convert import Converter
+from derive.prove.convert.converter import Converter
 from derive.prove.decide import averages, evident, tangents
 from derive.prove.decide.positivity import Search
 from derive.prove.normal import powers, signs
 from derive.prove.normal.chains import Matrix
 from derive.prove.normal.form import Poly
+from derive.prove.readback.reader import Reader
 from derive.prove.rules import Rule
 from derive.prove.scope import Exhausted, current, fire, succeeds
-from derive.prove.tell.reading import Reader
 
 
 def holds(relation: t.Relation, gap: list[Poly], known: list[Matrix], converter: Converter) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import reduce
 
 from derive.prove.calculus import derivatives, gaussian
-from derive.prove.decide import words
+from derive.prove.identities import words
 from derive.prove.normal import chains, facts, indices, matrices, powers, rebuild, signs
 from derive.prove.normal.chains import Matrix
 from derive.prove.normal.factors import cancelled

@@ -7,7 +7,8 @@ from functools import partial
 
 from derive import terms as t
 from derive.prove.calculus import gaussian
-from derive.prove.decide import averages, equations, extremes, tangents, words, zero
+from derive.prove.decide import averages, extremes, tangents
+from derive.prove.identities import equations, words, zero
 from derive.prove.normal import chains, declarations, definite, indices, matrices, powers, rebuild, signs
 from derive.prove.normal.chains import Link, Matrix
 from derive.prove.normal.factors import cancelled

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from derive import terms as t
-from derive.prove.convert import Converter
+from derive.prove.convert.converter import Converter
 from derive.prove.normal import chains, definite, matrices, powers, rebuild, signs, sums
 from derive.prove.normal.factors import cancelled
 from derive.prove.normal.form import HALF, ONE, ZERO, Atom, Poly, descendants, product_of, single

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from derive.prove.normal import signs
-from derive.prove.normal.form import Atom, Poly, make
+from derive.prove.normal.extensions import Conversion, extensions
+from derive.prove.normal.form import Atom, Poly, Wrap, make
 from derive.prove.scope import Stuck
 from derive.terms import COUNTS, NONNEGATIVE, ONE, POSITIVE, UNIT_INTERVAL, ZERO, Const, Domain, Term, Var
-
-if TYPE_CHECKING:
-    from derive.prove.convert import Converter
 
 
 def symbol(variable: Var, indices: tuple[Poly, ...] = ()) -> Poly:
     atom = make("symbol", variable, indices)
     if any(domain.integer and (domain.low, domain.high) == (ZERO, ONE) for domain in _domains(variable)):
-        atom.wraps = (0, atom.poly, False)
+        atom.wraps = Wrap(0, atom.poly)
     return atom.poly
 
 
@@ -24,11 +20,13 @@ def is_random(root: object) -> bool:
     return isinstance(root, Var) and root.law is not None
 
 
-def declared(variable: Var, indices: tuple[Poly, ...]) -> Converter:
-    """A converter for the terms in the declaration of one member of a family."""
-    from derive.prove.convert import Converter
+def index_values(variable: Var, indices: tuple[Poly, ...]) -> dict[Var, Poly]:
+    return {axis.index: value for axis, value in zip(variable.over, indices, strict=True)}
 
-    return Converter({axis.index: value for axis, value in zip(variable.over, indices, strict=True)}, False)
+
+def declared(variable: Var, indices: tuple[Poly, ...]) -> Conversion:
+    """For the terms in the declaration of one member of a family."""
+    return extensions().conversion(index_values(variable, indices))
 
 
 def _owner(atom: Atom) -> tuple[Var, tuple[Poly, ...]] | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from derive.prove.normal import chains, facts, rebuild, signs
-from derive.prove.normal.chains import Link, Matrix, Word
 from derive.prove.normal.form import Atom, Monomial, Poly, make, single, without
 from derive.prove.scope import remembered
 
@@ -20,7 +19,7 @@ def learn_definite(letter: Atom) -> None:
             facts.suppose(_mark(letter), signs.POSITIVE)
 
 
-def is_invertible(link: Link) -> bool:
+def is_invertible(link: chains.Link) -> bool:
     if link.rows != link.columns:
         return False
     return link.power < 0 or signs.nonzero(make("det", None, (link.letter,)).poly)
@@ -44,7 +43,7 @@ def of_letter(letter: Atom) -> int:
     return signs.ANY
 
 
-def of_word(word: Word) -> int:
+def of_word(word: chains.Word) -> int:
     """Whether the word is Bᵀ M B with M definite."""
     half = len(word) // 2
     outer = word[len(word) - half :]
@@ -58,13 +57,13 @@ def of_word(word: Word) -> int:
     return mask if all(map(_is_injective, outer)) else mask | signs.NIL
 
 
-def _is_injective(link: Link) -> bool:
+def _is_injective(link: chains.Link) -> bool:
     if link.columns is None and (link.letter.kind == "ones" or chains.has_trait(link.letter, "unit")):
         return True
     return is_invertible(link)
 
 
-def of_matrix(matrix: Matrix) -> int:
+def of_matrix(matrix: chains.Matrix) -> int:
     """The signs that xᵀ M x can have for x other than 0, judged term by term."""
     if matrix.rows != matrix.columns:
         return signs.ANY
@@ -76,7 +75,7 @@ def of_matrix(matrix: Matrix) -> int:
     return mask
 
 
-def _of_term(matrix: Matrix, monomial: Monomial) -> int:
+def _of_term(matrix: chains.Matrix, monomial: Monomial) -> int:
     row, column = matrix.row, matrix.column
     assert row is not None and column is not None
     if len(monomial) == 1 and monomial[0][1] == 1 and (word := chains.word_between(monomial[0][0], row, column)):

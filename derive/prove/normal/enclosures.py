@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from flint import arb, ctx
+
 from derive.prove.normal import signs
 from derive.prove.normal.form import Atom, Poly, Rational
 from derive.prove.rules import Rule
@@ -14,8 +16,6 @@ _METHODS |= {name: name for name in ("sin", "cos", "erf", "gamma", "digamma", "f
 
 
 def sign(p: Poly) -> int:
-    from flint import ctx
-
     for bits in (64, 1024):
         with ctx.workprec(bits):
             try:
@@ -29,8 +29,6 @@ def sign(p: Poly) -> int:
 
 
 def _of_number(value: Rational) -> Any:
-    from flint import arb
-
     return arb(value.numerator) / value.denominator
 
 
@@ -47,8 +45,6 @@ def _of_poly(p: Poly) -> Any:
 
 
 def _of_atom(atom: Atom) -> Any:
-    from flint import arb
-
     match atom.kind:
         case "pi":
             return arb.pi()

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import partial
 from math import gcd, lcm
+
+from flint import fmpz_mpoly_ctx
 
 from derive.prove.normal.form import (
     ONE,
     Atom,
     Poly,
     Rational,
+    Wrap,
     exact,
     from_factors,
     make,
     quotient,
     rational_power,
+    reciprocal_of_term,
     total,
 )
 from derive.prove.scope import Undefined, current, spend
@@ -26,7 +31,7 @@ _MOST_TERMS, _HIGHEST_DEGREE = 400, 24
 def base_atom(inside: Poly) -> Atom:
     """Holds a polynomial whole, so that it can have a negative or fractional exponent."""
     atom = make("base", None, (inside,))
-    atom.wraps = (1, inside, len(inside.terms) == 1)
+    atom.wraps = Wrap(1, inside, partial(reciprocal_of_term, inside) if len(inside.terms) == 1 else None)
     return atom
 
 
@@ -115,8 +120,6 @@ def _unit(powers: list[Rational]) -> Rational:
 
 
 def _factor_with_flint(p: Poly, units: Powers) -> list[tuple[Poly, int]]:
-    from flint import fmpz_mpoly_ctx
-
     spend(10 * len(p.terms))
     ring = fmpz_mpoly_ctx.get(("x", len(units)), "lex")
     rows = {}

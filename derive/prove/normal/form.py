@@ -22,7 +22,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from derive.prove.scope import Exhausted, Stuck, current, spend
 
@@ -31,6 +31,14 @@ Monomial = tuple[tuple["Atom", Rational], ...]
 NOTHING: frozenset[Any] = frozenset()
 HALF = Fraction(1, 2)
 _LARGEST_POWER = 4000
+
+
+class Wrap(NamedTuple):
+    """atom^period = value. A period of 0 marks an atom that is 0 or 1."""
+
+    period: int
+    value: Poly
+    reciprocal: Callable[[], Poly] | None = None  # of the value; with it, negative exponents are brought up too
 
 
 class Atom:
@@ -43,7 +51,7 @@ class Atom:
     free: frozenset[Any]  # the declared variables and the bound atoms that it depends on
     key: int
     height: int  # how deeply binders are nested in it
-    wraps: tuple[int, Poly, bool] | None  # atom^period = value, and whether low exponents are raised by it too
+    wraps: Wrap | None
 
     @property
     def poly(self) -> Poly:
@@ -223,6 +231,7 @@ class Poly:
 
 
 ZERO, ONE = Poly({}), Poly({(): 1})
+PLUS_OR_MINUS_ONE = Wrap(2, ONE, lambda: ONE)
 
 
 def constant(value: Rational) -> Poly:
@@ -290,21 +299,23 @@ def from_factors(factors: Iterable[tuple[Atom, Rational]]) -> Poly:
     kept, spilled = [], []
     for atom, exponent in factors:
         if atom.wraps is not None:
-            period, value, both_ways = atom.wraps
+            period, value, reciprocal = atom.wraps
             if not period:  # 0 or 1
                 exponent = 1 if exponent > 0 else exponent
-            elif exponent >= period or (both_ways and exponent < 0):
+            elif exponent >= period:
                 turns, exponent = divmod(exponent, period)
-                spilled.append(value**turns if turns > 0 else _reciprocal(value) ** -turns)
+                spilled.append(value**turns)
+            elif reciprocal and exponent < 0:
+                turns, exponent = divmod(exponent, period)
+                spilled.append(reciprocal() ** -turns)
         if exponent:
             kept.append((atom, exact(exponent)))
     return product_of([single(tuple(sorted(kept, key=_by_key))), *spilled])
 
 
-def _reciprocal(value: Poly) -> Poly:
-    from derive.prove.normal.powers import power
-
-    return power(value, -1)
+def reciprocal_of_term(p: Poly) -> Poly:
+    ((monomial, coefficient),) = p.terms.items()
+    return from_factors([(atom, -exponent) for atom, exponent in monomial]) * rational_power(coefficient, -1)
 
 
 def descendants(root: Poly | Atom) -> list[Atom]:

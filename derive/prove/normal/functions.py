@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from derive.prove.normal import indices, powers, signs
 from derive.prove.normal.factors import cancelled, primitive
-from derive.prove.normal.form import HALF, ONE, ZERO, Atom, Poly, Rational, constant, make, pi, product_of, total
+from derive.prove.normal.form import HALF, ONE, ZERO, Atom, Poly, Rational, Wrap, constant, make, pi, product_of, total
 from derive.prove.rules import Rule
 from derive.prove.scope import Stuck, Undefined, fire
 
@@ -34,7 +34,7 @@ def call(unknown: Unknown, arguments: tuple[Poly | Atom, ...], slots: tuple[Poly
 
 def _indicator(kind: str, p: Poly) -> Poly:
     atom = make(kind, None, (p,))
-    atom.wraps = (0, atom.poly, False)
+    atom.wraps = Wrap(0, atom.poly)
     return atom.poly
 
 
@@ -149,7 +149,7 @@ def _wave(p: Poly, quarters: int) -> Poly:
     if not quarters:
         return _opaque("sin", p)
     atom = make("apply", "cos", (cancelled(p),))
-    atom.wraps = (2, ONE - _opaque("sin", p) ** 2, False)
+    atom.wraps = Wrap(2, ONE - _opaque("sin", p) ** 2)
     return atom.poly
 
 

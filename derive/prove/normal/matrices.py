@@ -5,15 +5,26 @@ from __future__ import annotations
 from fractions import Fraction
 
 from derive.prove.normal import chains, definite, functions, indices, powers, products, rebuild, signs
-from derive.prove.normal.chains import Link, Matrix, Word
-from derive.prove.normal.form import ONE, ZERO, Atom, Poly, Rational, descendants, from_factors, make, product_of, total
+from derive.prove.normal.form import (
+    ONE,
+    PLUS_OR_MINUS_ONE,
+    ZERO,
+    Atom,
+    Poly,
+    Rational,
+    descendants,
+    from_factors,
+    make,
+    product_of,
+    total,
+)
 from derive.prove.rules import Rule
 from derive.prove.scope import Stuck, Undefined, current, fire
 
 _HIGHEST_POWER = 24
 
 
-def diagonal_of(matrix: Matrix) -> Poly | None:
+def diagonal_of(matrix: chains.Matrix) -> Poly | None:
     """The diagonal entry in the row index, if the matrix is diagonal by its form."""
     assert matrix.row is not None and matrix.column is not None
     (delta,) = functions.delta(matrix.row.poly - matrix.column.poly).atoms() or (None,)
@@ -22,11 +33,11 @@ def diagonal_of(matrix: Matrix) -> Poly | None:
     return rebuild.renamed(matrix.cell, matrix.column, matrix.row)
 
 
-def _diagonal(like: Matrix, entry: Poly) -> Matrix:
+def _diagonal(like: chains.Matrix, entry: Poly) -> chains.Matrix:
     return like.holding(chains.chain((), indices.slot(like.row), indices.slot(like.column)) * entry)
 
 
-def scalar_part(matrix: Matrix) -> tuple[Poly, Matrix]:
+def scalar_part(matrix: chains.Matrix) -> tuple[Poly, chains.Matrix]:
     """A scalar, and the matrix that is left: the same for every multiple of this one."""
     scale, factors = powers.factored(matrix.cell)
     scalar = from_factors([(atom, e) for atom, e in factors.items() if not matrix.varies(atom)]) * scale
@@ -38,7 +49,7 @@ def scalar_part(matrix: Matrix) -> tuple[Poly, Matrix]:
     return scalar, rest
 
 
-def _prefers_negated(matrix: Matrix) -> bool:
+def _prefers_negated(matrix: chains.Matrix) -> bool:
     """Most terms should be positive. A tie goes by the keys, so that a matrix and its negative choose alike."""
     score = 0
     for monomial, scale in matrix.cell.collect(matrix.varies).items():
@@ -51,18 +62,22 @@ def _prefers_negated(matrix: Matrix) -> bool:
     return min((-cell).key for cell in cells) < min(cell.key for cell in cells)
 
 
-def as_link(matrix: Matrix) -> Link:
+def as_link(matrix: chains.Matrix) -> chains.Link:
     """One letter for the matrix, shared with its transpose."""
     own, turned = chains.packed(matrix), chains.packed(matrix.transposed())
 
-    def rank(letter: Atom, version: Matrix) -> tuple[int, ...]:
+    def rank(letter: Atom, version: chains.Matrix) -> tuple[int, ...]:
         words = [chains.word_between(atom, version.row, version.column) or () for atom in version.cell.atoms()]
         return letter.kind == "compound", sum(link.transposed for word in words for link in word), letter.key
 
-    return Link(own) if own is turned or rank(own, matrix) <= rank(turned, matrix.transposed()) else Link(turned, True)
+    return (
+        chains.Link(own)
+        if own is turned or rank(own, matrix) <= rank(turned, matrix.transposed())
+        else chains.Link(turned, True)
+    )
 
 
-def _weight(matrix: Matrix) -> int:
+def _weight(matrix: chains.Matrix) -> int:
     weight = 0
     for monomial in matrix.cell.terms:
         for atom in descendants(Poly({tuple(factor for factor in monomial if matrix.varies(factor[0])): 1})):
@@ -72,10 +87,10 @@ def _weight(matrix: Matrix) -> int:
     return weight
 
 
-def _outer_links(matrix: Matrix) -> list[Link]:
+def _outer_links(matrix: chains.Matrix) -> list[chains.Link]:
     """The square links with which the terms of the matrix begin."""
     assert matrix.row is not None
-    found: dict[Link, None] = {}
+    found: dict[chains.Link, None] = {}
     for atom in descendants(matrix.cell):
         if atom.kind == "chain":
             word = chains.word_of(atom)
@@ -87,7 +102,7 @@ def _outer_links(matrix: Matrix) -> list[Link]:
     return [link for link in found if not matrix.varies(link.letter)]
 
 
-def _without_left(link: Link, matrix: Matrix) -> Matrix | None:
+def _without_left(link: chains.Link, matrix: chains.Matrix) -> chains.Matrix | None:
     """M with the link taken off its left: possible if the link is invertible, or begins every term."""
     if link.letter.kind == "compound" and link.power < 0 and len(matrix.cell.terms) > 3:
         return None
@@ -98,10 +113,10 @@ def _without_left(link: Link, matrix: Matrix) -> Matrix | None:
     return None if inverted or _weight(rest) != _weight(matrix) - 2 * len(matrix.cell.terms) else rest
 
 
-def _peeled(matrix: Matrix) -> tuple[Word, Matrix, Word] | None:
+def _peeled(matrix: chains.Matrix) -> tuple[chains.Word, chains.Matrix, chains.Word] | None:
     """L, M', R with M = L M' R and M' simpler."""
     weight = _weight(matrix)
-    lefts: list[tuple[Word, Matrix]] = [((), matrix)]
+    lefts: list[tuple[chains.Word, chains.Matrix]] = [((), matrix)]
     for link in _outer_links(matrix):
         if (rest := _without_left(link, matrix)) is not None:
             if _weight(rest) < weight:
@@ -115,7 +130,7 @@ def _peeled(matrix: Matrix) -> tuple[Word, Matrix, Word] | None:
     return None
 
 
-def _rank_one(matrix: Matrix) -> tuple[Matrix, Matrix, Matrix] | None:
+def _rank_one(matrix: chains.Matrix) -> tuple[chains.Matrix, chains.Matrix, chains.Matrix] | None:
     """A, u, vᵀ with M = A + u vᵀ."""
     row, column = matrix.row, matrix.column
     update = total([p for p in matrix.cell.parts() if not any({row, column} <= atom.free for atom in p.atoms())])
@@ -130,22 +145,22 @@ def _rank_one(matrix: Matrix) -> tuple[Matrix, Matrix, Matrix] | None:
     if not rest.cell or not is_invertible(rest):
         return None
     fire(Rule.RANK_ONE)
-    return rest, Matrix(u, row, None), Matrix(v, None, column)
+    return rest, chains.Matrix(u, row, None), chains.Matrix(v, None, column)
 
 
-def is_invertible(matrix: Matrix) -> bool:
+def is_invertible(matrix: chains.Matrix) -> bool:
     return definite.of_matrix(matrix) in (signs.POSITIVE, signs.NEGATIVE) or signs.nonzero(determinant(matrix))
 
 
-def _square_word(matrix: Matrix) -> Word | None:
+def _square_word(matrix: chains.Matrix) -> chains.Word | None:
     word = chains.as_word(matrix)
     return word if word and all(link.rows == link.columns for link in word) else None
 
 
-def inverse(matrix: Matrix) -> Matrix:
+def inverse(matrix: chains.Matrix) -> chains.Matrix:
     """The inverse, where there is one."""
     if matrix.row is None:
-        return Matrix(powers.power(matrix.cell, -1))
+        return chains.Matrix(powers.power(matrix.cell, -1))
     if not matrix.cell:
         raise Undefined
     if word := _square_word(matrix):
@@ -159,15 +174,15 @@ def inverse(matrix: Matrix) -> Matrix:
     return result.holding(powers.divide(result.cell, scalar))
 
 
-def _inverse_of_primitive(matrix: Matrix) -> Matrix:
+def _inverse_of_primitive(matrix: chains.Matrix) -> chains.Matrix:
     if word := _square_word(matrix):
         return chains.of_word(chains.inverted(word))
     if peeled := _peeled(matrix):
         fire(Rule.INVERSE)
         left, middle, right = peeled
-        pieces: list[Word | Matrix] = [chains.inverted(right), inverse(middle), chains.inverted(left)]
+        pieces: list[chains.Word | chains.Matrix] = [chains.inverted(right), inverse(middle), chains.inverted(left)]
         row, column = indices.axis(matrix.rows), indices.axis(matrix.rows)
-        return Matrix(chains.joined(pieces, indices.slot(row), indices.slot(column)), row, column)
+        return chains.Matrix(chains.joined(pieces, indices.slot(row), indices.slot(column)), row, column)
     if parts := _rank_one(matrix):
         rest, u, v = parts
         plain = inverse(rest)
@@ -176,11 +191,11 @@ def _inverse_of_primitive(matrix: Matrix) -> Matrix:
     return chains.of_word((as_link(matrix)._replace(power=-1),))
 
 
-def matrix_power(matrix: Matrix, exponent: Rational) -> Matrix:
+def matrix_power(matrix: chains.Matrix, exponent: Rational) -> chains.Matrix:
     if exponent == 1:
         return matrix
     if matrix.row is None:
-        return Matrix(powers.power(matrix.cell, exponent))
+        return chains.Matrix(powers.power(matrix.cell, exponent))
     if abs(Fraction(exponent)) > _HIGHEST_POWER:
         raise Stuck
     if type(exponent) is not int:
@@ -192,7 +207,7 @@ def matrix_power(matrix: Matrix, exponent: Rational) -> Matrix:
     return result
 
 
-def _root(matrix: Matrix, exponent: Fraction) -> Matrix:
+def _root(matrix: chains.Matrix, exponent: Fraction) -> chains.Matrix:
     """A fractional power, which is defined only for a definite matrix."""
     if definite.of_matrix(matrix) == signs.NEGATIVE:
         raise Undefined
@@ -218,7 +233,7 @@ def _root(matrix: Matrix, exponent: Fraction) -> Matrix:
     return chains.of_word((as_link(matrix)._replace(power=exponent),))
 
 
-def symbolic_power(matrix: Matrix, exponent: Poly) -> Matrix:
+def symbolic_power(matrix: chains.Matrix, exponent: Poly) -> chains.Matrix:
     """A^(n + k) = A^n A^k for whole n and k from 0 up. A^n itself is a letter that nothing is known of."""
     if (entry := diagonal_of(matrix)) is not None:
         return _diagonal(matrix, powers.general_power(entry, exponent))
@@ -243,16 +258,16 @@ def symbolic_power(matrix: Matrix, exponent: Poly) -> Matrix:
     else:
         link = as_link(matrix)
         letter = make("function", chains.SYMBOLIC_POWER, (matrix.rows, matrix.rows, link.letter, exponent))
-        result = chains.of_word((Link(letter, link.transposed),))
+        result = chains.of_word((chains.Link(letter, link.transposed),))
     return result.holding(result.cell * powers.general_power(scalar, exponent))
 
 
-def determinant_of_word(word: Word) -> Poly:
+def determinant_of_word(word: chains.Word) -> Poly:
     parts = []
     for link in word:
         atom = make("det", None, (link.letter,))
         if chains.has_trait(link.letter, "orthogonal"):
-            atom.wraps = (2, ONE, True)
+            atom.wraps = PLUS_OR_MINUS_ONE
         if link.letter.data == chains.SYMBOLIC_POWER:
             base = determinant(chains.unpacked(link.letter.args[2]))
             parts.append(powers.general_power(base, link.letter.args[3] * link.power))
@@ -263,7 +278,7 @@ def determinant_of_word(word: Word) -> Poly:
     return product_of(parts)
 
 
-def determinant(matrix: Matrix) -> Poly:
+def determinant(matrix: chains.Matrix) -> Poly:
     size = matrix.rows
     if matrix.row is None or size is None:
         return matrix.cell
@@ -281,7 +296,7 @@ def determinant(matrix: Matrix) -> Poly:
     return powers.general_power(scalar, size) * _determinant_of_primitive(matrix)
 
 
-def _determinant_of_primitive(matrix: Matrix) -> Poly:
+def _determinant_of_primitive(matrix: chains.Matrix) -> Poly:
     fire(Rule.DETERMINANT)
     word = chains.as_word(matrix)
     if word and all(link.rows == link.columns for link in word):
@@ -303,7 +318,7 @@ def letters_inverted(p: Poly) -> list[Atom]:
     return list({link.letter: None for link in links if link.letter.kind == "compound" and link.power < 0})
 
 
-def is_definite(matrix: Matrix) -> bool:
+def is_definite(matrix: chains.Matrix) -> bool:
     """Whether a symmetric matrix is shown to be positive definite."""
     mask = definite.of_matrix(matrix)
     if mask == signs.POSITIVE or matrix.row is None:

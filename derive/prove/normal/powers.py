@@ -11,10 +11,12 @@ from derive.prove.normal.factors import Powers, base_atom, prime_powers, split
 from derive.prove.normal.form import (
     HALF,
     ONE,
+    PLUS_OR_MINUS_ONE,
     ZERO,
     Atom,
     Poly,
     Rational,
+    Wrap,
     constant,
     exact,
     from_factors,
@@ -79,7 +81,7 @@ def absolute_power(p: Poly, exponent: Rational) -> Poly:
     fire(Rule.POWERS)
     parts = [from_factors([(base_atom(constant(q)), count * exponent)]) for q, count in prime_powers(scale).items()]
     for atom, own in powers.items():
-        if atom.wraps and atom.wraps[:2] == (2, ONE):  # 1 or -1
+        if atom.wraps and (atom.wraps.period, atom.wraps.value) == (2, ONE):  # 1 or -1
             continue
         parts.append(from_factors([(atom if type(own) is not int else _magnitude(atom), own * exponent)]))
     return product_of(parts)
@@ -87,12 +89,12 @@ def absolute_power(p: Poly, exponent: Rational) -> Poly:
 
 def _magnitude(atom: Atom) -> Atom:
     value = inside(atom)
-    if signs.nonnegative(value) and (atom.wraps is None or atom.kind in ("base", "abs") or not atom.wraps[0]):
+    if signs.nonnegative(value) and (atom.wraps is None or atom.kind in ("base", "abs") or not atom.wraps.period):
         return atom
     if signs.nonnegative(value) or signs.nonpositive(value):
         return base_atom(value if signs.nonnegative(value) else -value)
     magnitude = make("abs", None, (value,))
-    magnitude.wraps = (2, value * value, True)
+    magnitude.wraps = Wrap(2, value * value, lambda: power(value, -2))
     return magnitude
 
 
@@ -184,7 +186,7 @@ def _split_exponent(base: Poly, exponent: Poly) -> Poly:
         if monomial:
             atom = make("power", None, (base, single(monomial)))
             if base == -ONE:
-                atom.wraps = (2, ONE, True)
+                atom.wraps = PLUS_OR_MINUS_ONE
             factors.append((atom, coefficient))
     return from_factors(factors) * power(base, exponent.offset)
 

@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
-from derive.prove.normal import chains, declarations, functions, indices, powers, sums
+from derive.prove.normal import chains, declarations, functions, indices, matrices, powers, products, sums
+from derive.prove.normal.extensions import extensions
 from derive.prove.normal.form import ONE, Atom, Poly, make, product_of, single, total
 from derive.prove.scope import Stuck, spend
-
-if TYPE_CHECKING:
-    from derive.prove.decide.completion import Rules
 
 # The new value of an atom (a Poly) or of a letter (a Matrix), or None to look inside it.
 Change = Callable[[Atom], Any]
 Summed = Callable[[list[Atom], Poly], Poly]
+
+
+class WordRules(Protocol):
+    """Equations that shorten products of matrices."""
+
+    def entry(self, word: chains.Word, row: Poly | None, column: Poly | None) -> Poly: ...
+
+    def trace(self, word: chains.Word, size: Poly) -> Poly: ...
 
 
 def substitute(p: Poly, values: Mapping[Atom, Poly]) -> Poly:
@@ -49,7 +55,7 @@ class Rewriter:
     """Visits what depends on `roots` (None: everything). `summed` closes sums, and `words` shortens products."""
 
     def __init__(
-        self, change: Change, roots: frozenset[Any] | None, summed: Summed | None = None, words: Rules | None = None
+        self, change: Change, roots: frozenset[Any] | None, summed: Summed | None = None, words: WordRules | None = None
     ) -> None:
         self.change, self.roots = change, roots
         self.words = words
@@ -139,15 +145,6 @@ class Rewriter:
                 return functions.call(atom.data, self.arguments(args[:count]), tuple(map(self.optional, args[count:])))
             case "chain" | "trace":
                 return self._chain(atom)
-        return self._rebuilt_above(atom)
-
-    def _rebuilt_above(self, atom: Atom) -> Poly:
-        """The atoms whose rules are built on top of substitution, and so are imported late."""
-        from derive.prove.calculus import expectations, integrals
-        from derive.prove.normal import matrices, products
-
-        args = atom.args
-        match atom.kind:
             case "det":
                 return matrices.determinant(self.letter(args[0]))
             case "sum" | "product":
@@ -155,9 +152,9 @@ class Rewriter:
                 body = inner.poly(args[0])
                 return self.summed(bounds, body) if atom.kind == "sum" else products.product_over(bounds[0], body)
             case "integral":
-                return integrals.rebuilt(atom, self)
+                return extensions().rebuilt_integral(atom, self)
             case "mean":
-                return expectations.expectation(self.sealed().poly(args[0]))
+                return extensions().expectation(self.sealed().poly(args[0]))
         raise Stuck
 
     def sealed(self) -> Rewriter:
@@ -193,14 +190,10 @@ class Rewriter:
             if letter.kind == "folded":
                 return chains.folded(chains.Matrix(cell, row, column))
             if letter.kind == "moment":
-                from derive.prove.calculus.expectations import expectation
-
-                cell = expectation(cell)
+                cell = extensions().expectation(cell)
             return chains.Matrix(cell, row, column)
         if letter.data == chains.SYMBOLIC_POWER:
-            from derive.prove.normal.matrices import symbolic_power
-
-            return symbolic_power(self.letter(letter.args[2]), self.poly(letter.args[3]))
+            return matrices.symbolic_power(self.letter(letter.args[2]), self.poly(letter.args[3]))
         sizes = tuple(map(self.optional, letter.args[:2]))
         new_letter = make(letter.kind, letter.data, (*sizes, *self.arguments(letter.args[2:])))
         value = self.change(new_letter)
@@ -217,8 +210,6 @@ class Rewriter:
             )
         if not any(self.touches(link.letter) for link in word):
             return chains.chain(word, row, column)
-        from derive.prove.normal import matrices
-
         pieces: list[chains.Word | chains.Matrix] = []
         for link in word:
             if not self.touches(link.letter):

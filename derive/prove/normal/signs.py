@@ -6,7 +6,7 @@ from fractions import Fraction
 from math import comb, gcd
 from typing import NamedTuple
 
-from derive.prove.normal import declarations, enclosures, facts, indices
+from derive.prove.normal import declarations, definite, enclosures, facts, indices
 from derive.prove.normal.factors import split
 from derive.prove.normal.form import (
     ONE,
@@ -184,8 +184,6 @@ def _of_kind(atom: Atom) -> int:
         case "call":
             return POSITIVE if atom.data.positive else ANY
         case "chain" | "trace" | "det":
-            from derive.prove.normal import definite
-
             return definite.sign(atom)
         case "apply":
             return _of_function(atom.data, atom.args[0]) if atom.free else enclosures.sign(atom.poly)

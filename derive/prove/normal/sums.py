@@ -5,6 +5,7 @@ from __future__ import annotations
 from itertools import groupby, islice, permutations, product
 
 from derive.prove.normal import chains, indices, ranges, rebuild, signs
+from derive.prove.normal.extensions import extensions
 from derive.prove.normal.form import (
     ONE,
     ZERO,
@@ -170,10 +171,8 @@ def _written_out(index: Atom, monomial: Monomial) -> Poly | None:
 
 
 def _in_closed_form(index: Atom, monomial: Monomial) -> Poly | None:
-    from derive.prove.calculus import closed_sums
-
     own = tuple([factor for factor in monomial if index in factor[0].free])
-    value = closed_sums.finite(index, own)
+    value = extensions().finite_sum(index, own)
     return None if value is None else value * without(monomial, *[atom for atom, _ in own])
 
 

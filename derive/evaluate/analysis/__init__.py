@@ -1,0 +1,1 @@
+"""Integrals, series and expectations of functions of those values."""

@@ -1,0 +1,1 @@
+"""Finding a counterexample, and making it small."""

@@ -1,0 +1,1 @@
+"""Which points to try, and how the two sides compare at one."""

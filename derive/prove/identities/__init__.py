@@ -1,0 +1,1 @@
+"""Showing that a normal form is zero, by rules that are too costly for every product."""

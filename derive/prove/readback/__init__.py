@@ -1,0 +1,1 @@
+"""From normal forms back to terms."""

@@ -1,1 +1,0 @@
-"""From normal forms back to terms and steps that people read."""
