@@ -8,8 +8,9 @@ from functools import lru_cache
 
 from derive import prove
 from derive import terms as t
-from derive.derivation.algebra import by_linearity, is_random, log_of, multiplied_out, signs_spread
-from derive.derivation.arranging import (
+from derive.derivation.model import NoClosedForm
+from derive.rewrite.algebra import by_linearity, is_random, log_of, multiplied_out, signs_spread
+from derive.rewrite.arranging import (
     Monomial,
     Rewrite,
     everywhere,
@@ -21,7 +22,6 @@ from derive.derivation.arranging import (
     under_one_root,
     visible_parts,
 )
-from derive.derivation.model import NoClosedForm
 
 Assumptions = Sequence[t.Relation]
 

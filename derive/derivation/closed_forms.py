@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from derive import terms as t
-from derive.derivation.arranging import neat, oriented, under_one_root
 from derive.derivation.calculus import antiderivative
 from derive.derivation.model import Derivation, NoClosedForm
 from derive.derivation.premises import Assumption
@@ -13,6 +12,7 @@ from derive.derivation.reading import directives, read, with_reals_declared
 from derive.derivation.working import Working
 from derive.evaluate import Effort, Obstacle, Outcome, Status, search
 from derive.prove import closed_form
+from derive.rewrite.arranging import neat, oriented, under_one_root
 
 _FAULTS = ("refuted", "ill-formed")
 

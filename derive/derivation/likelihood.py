@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import replace
 
 from derive import terms as t
-from derive.derivation.algebra import by_linearity, densities_written, logs_split
-from derive.derivation.arranging import neat
 from derive.derivation.maxima import maximise
 from derive.derivation.model import Derivation, NoClosedForm
 from derive.derivation.premises import Assumption, Premises, summed
 from derive.derivation.reading import declaration, directives, read, with_reals_declared
 from derive.derivation.values import named, root_of
 from derive.derivation.working import Working
+from derive.rewrite.algebra import by_linearity, densities_written, logs_split
+from derive.rewrite.arranging import neat
 
 _FLIPPED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 

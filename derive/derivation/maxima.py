@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from itertools import count
 
 from derive import terms as t
-from derive.derivation.arranging import Monomial, neat, summands, total
 from derive.derivation.calculus import Assumptions, differentiated, positive_root, provable, simplified, solved
-from derive.derivation.matrices import entries_written
 from derive.derivation.model import NoClosedForm
 from derive.derivation.reading import declaration
 from derive.derivation.working import Working
+from derive.rewrite.arranging import Monomial, neat, summands, total
+from derive.rewrite.matrices import entries_written
 
 _KINKED = ("abs", "sign", "floor", "ceil", "min", "max", "tan")
 

@@ -8,13 +8,13 @@ from copy import copy
 from dataclasses import dataclass, replace
 
 from derive import terms as t
-from derive.derivation.arranging import Rewrite
 from derive.derivation.model import Citation, Derivation, NoClosedForm, Result, Step
 from derive.derivation.premises import Assumption, Premises
 from derive.derivation.reading import in_words, read
 from derive.judge.verdicts import judge_claim
 from derive.meaning import read_claim
 from derive.meaning.errors import ReadingError
+from derive.rewrite.arranging import Rewrite
 
 _SIGNS = {"=": "=", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
 

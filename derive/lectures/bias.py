@@ -5,13 +5,13 @@ from __future__ import annotations
 import numeric
 from derive import terms as t
 from derive.derivation import Derivation
-from derive.derivation.algebra import by_linearity, definition_of, multiplied_out, recognised, then
 from derive.derivation.calculus import each, simplified, value_of
-from derive.derivation.matrices import products_reversed
 from derive.derivation.working import Working
 from derive.lectures.examples import worked_example
 from derive.lectures.notation import COVARIANCE, MEAN_AND_SPREAD, MEAN_VECTOR
 from derive.lectures.topic import Example, crowley
+from derive.rewrite.algebra import by_linearity, definition_of, multiplied_out, recognised, then
+from derive.rewrite.matrices import products_reversed
 
 BIAS = crowley("biased and unbiased variance")
 ESTIMATES = (r"let \hat{\mu} = \frac{1}{M} \sum_{m=1}^M X_m", r"let v = \frac{1}{M} \sum_{m=1}^M (X_m - \hat{\mu})^2")

@@ -9,11 +9,11 @@ import numpy as np
 import numeric
 from derive import terms as t
 from derive.derivation import Derivation
-from derive.derivation.algebra import by_linearity, densities_written, then, using
 from derive.derivation.calculus import as_normal, gaussian_integrals, simplified, square_completed, value_of
 from derive.derivation.working import Working
 from derive.lectures.examples import worked_example
 from derive.lectures.topic import Example, crowley
+from derive.rewrite.algebra import by_linearity, densities_written, then, using
 
 LIMIT = crowley("the central limit theorem")
 

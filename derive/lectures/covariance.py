@@ -7,7 +7,12 @@ from dataclasses import replace
 import numeric
 from derive import terms as t
 from derive.derivation import Derivation
-from derive.derivation.algebra import (
+from derive.derivation.calculus import simplified
+from derive.derivation.working import Working
+from derive.lectures.examples import worked_example
+from derive.lectures.notation import EIGENPAIR, POINT_AND_MEAN
+from derive.lectures.topic import Example, shimodaira
+from derive.rewrite.algebra import (
     definition_of,
     densities_written,
     logs_split,
@@ -18,12 +23,7 @@ from derive.derivation.algebra import (
     under_one_sum,
     using,
 )
-from derive.derivation.calculus import simplified
-from derive.derivation.matrices import cancelled, common_factors_out, diagonals_read, products_reversed, squares_paired
-from derive.derivation.working import Working
-from derive.lectures.examples import worked_example
-from derive.lectures.notation import EIGENPAIR, POINT_AND_MEAN
-from derive.lectures.topic import Example, shimodaira
+from derive.rewrite.matrices import cancelled, common_factors_out, diagonals_read, products_reversed, squares_paired
 
 PROPERTIES, PROBLEMS = shimodaira("the properties of a covariance"), shimodaira("problems in estimating a covariance")
 GAP = r"(\mathbf{x}^{(n)} - \boldsymbol{\mu})"

@@ -7,19 +7,19 @@ from collections.abc import Sequence
 import numeric
 from derive import terms as t
 from derive.derivation import Derivation
-from derive.derivation.algebra import definition_of, multiplied_out, then
 from derive.derivation.calculus import simplified
-from derive.derivation.matrices import (
+from derive.derivation.working import Working
+from derive.lectures.examples import worked_example
+from derive.lectures.notation import EIGENVECTORS
+from derive.lectures.topic import Example, crowley, shimodaira
+from derive.rewrite.algebra import definition_of, multiplied_out, then
+from derive.rewrite.matrices import (
     cancelled,
     cofactors_expanded,
     determinants_of_factors,
     diagonals_read,
     trace_cycled,
 )
-from derive.derivation.working import Working
-from derive.lectures.examples import worked_example
-from derive.lectures.notation import EIGENVECTORS
-from derive.lectures.topic import Example, crowley, shimodaira
 
 
 def by_cofactors(size: int, entries: Sequence[str] = ()) -> Derivation:

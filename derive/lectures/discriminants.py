@@ -7,7 +7,12 @@ from fractions import Fraction
 import numeric
 from derive import terms as t
 from derive.derivation import Derivation
-from derive.derivation.algebra import (
+from derive.derivation.calculus import differentiated
+from derive.derivation.working import Working
+from derive.lectures.examples import worked_example
+from derive.lectures.notation import COVARIANCE
+from derive.lectures.topic import Example, crowley, shimodaira
+from derive.rewrite.algebra import (
     by_linearity,
     definition_of,
     densities_written,
@@ -16,11 +21,6 @@ from derive.derivation.algebra import (
     recognised,
     then,
 )
-from derive.derivation.calculus import differentiated
-from derive.derivation.working import Working
-from derive.lectures.examples import worked_example
-from derive.lectures.notation import COVARIANCE
-from derive.lectures.topic import Example, crowley, shimodaira
 
 DISCRIMINANTS = shimodaira("Gaussians and discriminant functions")
 PRIOR, POINT = r"let P_c \in (0, 1)", r"let \mathbf{x}, \boldsymbol{\mu}_c \in \mathbb{R}^d"

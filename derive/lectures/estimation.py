@@ -7,7 +7,6 @@ from dataclasses import replace
 import numeric
 from derive import terms as t
 from derive.derivation import Derivation, maximum_likelihood
-from derive.derivation.algebra import by_linearity, definition_of, densities_written, log_of, logs_split, then
 from derive.derivation.calculus import (
     differentiated,
     normal_in,
@@ -18,6 +17,7 @@ from derive.lectures.central_limit import integrate_out
 from derive.lectures.examples import worked_example
 from derive.lectures.notation import COVARIANCE, POINT_AND_MEAN
 from derive.lectures.topic import Example, shimodaira
+from derive.rewrite.algebra import by_linearity, definition_of, densities_written, log_of, logs_split, then
 
 LIKELIHOOD, BAYES = shimodaira("maximum-likelihood estimation"), shimodaira("point and Bayesian estimation")
 MODEL = (r"let \mu, m \in \mathbb{R}", r"let \sigma, s \in \mathbb{R}_{>0}", r"let x^{(n)} \in \mathbb{R} for n = 1..N")

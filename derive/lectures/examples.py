@@ -10,10 +10,10 @@ import numpy as np
 
 from derive import terms as t
 from derive.derivation import Result
-from derive.derivation.arranging import neat
 from derive.derivation.values import as_data, evaluate, named
 from derive.lectures.topic import Example
 from derive.prove import simplify
+from derive.rewrite.arranging import neat
 
 
 def worked_example(words: str, result: Result, values: Mapping[str, Any], call: str, numeric: Any) -> Example:

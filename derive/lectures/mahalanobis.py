@@ -5,13 +5,13 @@ from __future__ import annotations
 import numeric
 from derive import terms as t
 from derive.derivation import Derivation
-from derive.derivation.algebra import by_linearity, definition_of, densities_written, logs_split, then, using
 from derive.derivation.calculus import each, integrand_simplified, solved
-from derive.derivation.matrices import cancelled, common_factors_out, products_reversed
 from derive.derivation.working import Working
 from derive.lectures.examples import worked_example
 from derive.lectures.notation import COVARIANCE, EIGENSYSTEM, POINT_AND_MEAN
 from derive.lectures.topic import Example, crowley, shimodaira
+from derive.rewrite.algebra import by_linearity, definition_of, densities_written, logs_split, then, using
+from derive.rewrite.matrices import cancelled, common_factors_out, products_reversed
 
 DISTANCE = crowley("the Mahalanobis distance")
 

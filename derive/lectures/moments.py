@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import numeric
 from derive.derivation import Derivation
-from derive.derivation.algebra import (
+from derive.derivation.working import Working
+from derive.lectures.examples import worked_example
+from derive.lectures.topic import Example, crowley
+from derive.rewrite.algebra import (
     by_linearity,
     definition_of,
     deltas_summed,
@@ -13,11 +16,8 @@ from derive.derivation.algebra import (
     sums_exchanged,
     using,
 )
-from derive.derivation.arranging import neat
-from derive.derivation.matrices import entries_written, trace_cycled
-from derive.derivation.working import Working
-from derive.lectures.examples import worked_example
-from derive.lectures.topic import Example, crowley
+from derive.rewrite.arranging import neat
+from derive.rewrite.matrices import entries_written, trace_cycled
 
 MOMENTS, MATRICES = crowley("expected values and moments"), crowley("moments by linear algebra")
 SAMPLE_MEAN = r"let \mu = \frac{1}{M} \sum_{m=1}^M X_m"

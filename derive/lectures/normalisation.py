@@ -5,7 +5,6 @@ from __future__ import annotations
 import numeric
 from derive import terms as t
 from derive.derivation import Derivation
-from derive.derivation.algebra import by_linearity, definition_of, densities_written, multiplied_out, then, using
 from derive.derivation.calculus import (
     by_coordinates,
     each,
@@ -15,11 +14,12 @@ from derive.derivation.calculus import (
     square_as_double_integral,
     substitution,
 )
-from derive.derivation.matrices import cancelled, products_reversed
 from derive.derivation.working import Working
 from derive.lectures.examples import worked_example
 from derive.lectures.notation import MEAN_AND_SPREAD, MEAN_VECTOR
 from derive.lectures.topic import Example, crowley
+from derive.rewrite.algebra import by_linearity, definition_of, densities_written, multiplied_out, then, using
+from derive.rewrite.matrices import cancelled, products_reversed
 
 UNIVARIATE, MULTIVARIATE = crowley("the univariate normal density"), crowley("the multivariate normal density")
 Z = t.Var("z")

@@ -5,13 +5,13 @@ from __future__ import annotations
 import numeric
 from derive import terms as t
 from derive.derivation import Derivation
-from derive.derivation.algebra import by_linearity, covariances_written, definition_of, signs_spread, then, using
 from derive.derivation.calculus import each
-from derive.derivation.matrices import cancelled, common_factors_out, products_reversed
 from derive.derivation.working import Working
 from derive.lectures.examples import worked_example
 from derive.lectures.notation import EIGENPAIR, EIGENSYSTEM, MEAN_VECTOR, NORMAL_VECTOR
 from derive.lectures.topic import Example, crowley, shimodaira
+from derive.rewrite.algebra import by_linearity, covariances_written, definition_of, signs_spread, then, using
+from derive.rewrite.matrices import cancelled, common_factors_out, products_reversed
 
 TRANSFORMS, GEOMETRY = crowley("linear transforms of the normal density"), shimodaira("the geometry of a covariance")
 

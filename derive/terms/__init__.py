@@ -22,6 +22,7 @@ from derive.terms.algebra import (
 )
 from derive.terms.analysis import (
     At,
+    Between,
     Binder,
     Covariance,
     Density,
@@ -29,17 +30,18 @@ from derive.terms.analysis import (
     Expect,
     Integral,
     Limit,
+    Optimum,
     Product,
     Stack,
     Sum,
     root_variable,
+    shape_of_law,
 )
 from derive.terms.atoms import (
     COUNTS,
     HALF,
     INFINITY,
     INTEGERS,
-    LAWS,
     MINUS_ONE,
     NATURALS,
     NONNEGATIVE,
@@ -80,7 +82,9 @@ from derive.terms.build import (
     zeros,
 )
 from derive.terms.claims import Claim, Step
+from derive.terms.laws import DISTRIBUTIONS, LAWS, Distribution, density_formula, support_of
 from derive.terms.printing import to_latex
+from derive.terms.probability import Conditional, Divergence, Entropy, Information, Marginal, Observed
 from derive.terms.shapes import (
     describe,
     is_vector,

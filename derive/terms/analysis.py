@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from typing import Any
 
-from derive.terms.algebra import Entry
-from derive.terms.atoms import ONE, Law, Member, Var
+from derive.terms.algebra import Entry, Relation
+from derive.terms.atoms import ONE, Law, Member, Num, Var
 from derive.terms.base import Shape, ShapeError, Term, node
 from derive.terms.shapes import describe, matrix_shape, require_same, require_scalar, rows_and_columns
 
@@ -62,6 +63,14 @@ class At(Binder):
     """`body` where the variable equals `value`: what a substitution into a derivative leaves."""
 
     value: Term
+
+
+@node
+class Between(Binder):
+    """`body` at `high` less `body` at `low`, as of an antiderivative. At an infinite end it is the limit."""
+
+    low: Term
+    high: Term
 
 
 @node
@@ -143,6 +152,49 @@ class Density(Term):
             require_same(self.point.shape, mean.shape, "subtract")
             require_same(spread.shape, matrix_shape(rows, rows), "match the covariances")
         else:
-            for term in (self.point, *self.law.parameters):
-                require_scalar(term, f"an argument of the {self.law.name} law")
+            require_same(self.point.shape, shape_of_law(self.law), f"take the {self.law.name} law at")
         return ()
+
+
+def shape_of_law(law: Law) -> Shape:
+    """The shape of a variable that has this named law."""
+    if law.name == "Normal":
+        return law.parameters[0].shape
+    *scalars, last = law.parameters
+    over_categories = law.name in ("Categorical", "Multinomial", "Dirichlet")
+    for parameter in scalars if over_categories else law.parameters:
+        require_scalar(parameter, f"an argument of the {law.name} law")
+    if over_categories and last.shape[1:] != (ONE,):
+        raise ShapeError(f"the {law.name} law needs a column vector, not {describe(last.shape)}")
+    return () if law.name == "Categorical" else last.shape
+
+
+@node
+class Optimum(Term):
+    """The least or greatest value of `body` as the variables run over their domains, within the constraints.
+
+    With `wants_point`, it is where that value is taken: a family of numbers, or several numbers, make a column.
+    """
+
+    sense: str  # "min" or "max"
+    variables: tuple[Var, ...]
+    body: Term
+    constraints: tuple[Relation, ...] = ()
+    wants_point: bool = False
+
+    def _shape(self) -> Shape:
+        require_scalar(self.body, "an objective")
+        first, *others = self.variables
+        if not self.wants_point:
+            return ()
+        if not others and not first.over:
+            return first.dims
+        if not others and not first.dims and len(first.over) == 1 and (count := first.over[0].high):
+            return matrix_shape(count, ONE)
+        if any(variable.dims or variable.over for variable in self.variables):
+            return ()  # several arrays make no single array
+        return Num(Fraction(len(self.variables))), ONE
+
+    def _free(self) -> frozenset[Any]:
+        sizes = [size.free for size in self.shape]
+        return (super()._free() - set(self.variables)).union(*sizes)

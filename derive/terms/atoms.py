@@ -58,24 +58,13 @@ _IMPLIED = {
     "diagonal": ("symmetric",),
 }
 
-# The parameters of each named law, in order.
-LAWS = {
-    "Normal": ("mean", "variance"),  # or a mean vector and a covariance
-    "Bernoulli": ("p",),
-    "Binomial": ("n", "p"),
-    "Poisson": ("rate",),
-    "Exponential": ("rate",),
-    "Uniform": ("low", "high"),
-    "Gamma": ("shape", "rate"),
-    "Beta": ("a", "b"),
-}
-
 
 @node
 class Law(Term):
     """How a random variable is distributed.
 
-    A key of `LAWS`: independent of every other variable, and of the other members of its family.
+    A key of `LAWS`: given the random variables in its parameters, it is independent of every variable that does not
+    rest on it, and of the other members of its family. So `y | w ~ N(w, 1)` is a law whose mean is the random `w`.
     "any": some law with all moments, dependent in any way on the other "any" variables.
     "independent": some law with all moments, independent of all else; each member of a family has its own law.
     "iid": as "independent", but the members of the family share one law.

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 
 from derive.terms import algebra as a
 from derive.terms import analysis as c
+from derive.terms import probability as p
 from derive.terms.atoms import ONE, ZERO, Const, Law, Member, Named, Num, Rounded, Var
 from derive.terms.base import Term
 from derive.terms.build import neg, number
@@ -28,6 +29,7 @@ _TEMPLATES = {
     "binomial": r"\binom{#}{#}",
     "delta": r"\delta_{#,#}",
 }
+_LAW_SYMBOLS = {"Normal": r"\mathcal{N}", "ChiSquared": r"\chi^2", "StudentT": "t"}
 _TALL = re.compile(r"\\(frac|sum|prod|int|begin|left|binom)")
 
 
@@ -111,7 +113,7 @@ def _print(term: Term) -> Printed:
             tests = (r"\text{if } " + _listed(tests) if tests else r"\text{otherwise}" for tests in conditions)
             rows = r" \\ ".join(f"{to_latex(value)} & {test}" for value, test in zip(values, tests, strict=True))
             return rf"\begin{{cases}} {rows} \end{{cases}}", OPEN
-    return _matrix(term) or _analysis(term)
+    return _matrix(term) or _of_model(term) or _analysis(term)
 
 
 def _product(factors: Sequence[Term]) -> Printed:
@@ -187,6 +189,14 @@ def _analysis(term: Term) -> Printed:
         case c.Limit(variable, body, point, side):
             target = to_latex(point) + (f"^{side}" if side else "")
             return rf"\lim_{{{variable.name} \to {target}}} {_at_least(body, OPEN)}", OPEN
+        case c.At(variable, body, a.Pow(Var(name), Num(2))) if variable.name == name + "^2":
+            return _print(body)  # a derivative by σ²
+        case c.Between(variable, body, low, high):
+            return rf"\left[{to_latex(body)}\right]_{{{variable.name}={to_latex(low)}}}^{{{to_latex(high)}}}", FACTOR
+        case c.Optimum(sense, variables, body, constraints, wants_point):
+            operator = "\\arg" * wants_point + rf"\{sense}_{{{', '.join(map(_without_indices, variables))}}}"
+            subject = rf" \text{{ subject to }} {_listed(constraints)}" if constraints else ""
+            return f"{operator} {to_latex(body)}{subject}", ADDITIVE
         case c.At(variable, body, value):
             return rf"\left. {to_latex(body)} \right|_{{{variable.name} = {to_latex(value)}}}", FACTOR
         case c.Derivative(body, by):
@@ -208,4 +218,34 @@ def _analysis(term: Term) -> Printed:
 
 
 def _law_name(law: Law) -> str:
-    return r"\mathcal{N}" if law.name == "Normal" else rf"\mathrm{{{law.name}}}"
+    return _LAW_SYMBOLS.get(law.name, rf"\mathrm{{{law.name}}}")
+
+
+def _without_indices(variable: Var) -> str:
+    return re.sub(r"\^\{\([#,]+\)\}|_\{[#,]+\}", "", variable.name)
+
+
+def _of_model(term: Term) -> Printed | None:
+    match term:
+        case p.Observed(subject, value):
+            return _subject(subject) + ("" if value == subject else f" = {_subject(value)}"), ADDITIVE
+        case p.Marginal(observations):
+            return "p" + _bracket(_listed(observations)), ATOM
+        case p.Conditional(quantity, given):
+            inside, closing = re.fullmatch(r"(.*?)((?:\\right)?.)", to_latex(quantity)).groups()  # type: ignore[union-attr]
+            return rf"{inside} \mid {_listed(given)}{closing}", ATOM
+        case p.Entropy(subjects, given):
+            return "H" + _bracket(_listed(subjects) + (rf" \mid {_listed(given)}" if given else "")), ATOM
+        case p.Information(left, right):
+            return "I" + _bracket(f"{to_latex(left)}; {to_latex(right)}"), ATOM
+        case p.Divergence(left, right):
+            return "D_{KL}" + _bracket(rf"{to_latex(left)} \| {to_latex(right)}"), ATOM
+    return None
+
+
+def _subject(term: Term) -> str:
+    """A whole family is listed from its first member to its last."""
+    if isinstance(term, Var) and term.over:
+        ends = zip(*[(axis.low or ONE, axis.high or axis.index) for axis in term.over], strict=True)
+        return r", \dots, ".join(to_latex(Member(term, indices)) for indices in ends)
+    return to_latex(term)

@@ -3,11 +3,11 @@ import random
 import pytest
 
 from derive import terms as t
-from derive.derivation.algebra import multiplied_out, signs_spread
-from derive.derivation.arranging import neat, oriented, under_one_root
 from derive.derivation.reading import declaration, in_words, read
 from derive.derivation.working import Working
 from derive.evaluate import value_at
+from derive.rewrite.algebra import multiplied_out, signs_spread
+from derive.rewrite.arranging import neat, oriented, under_one_root
 
 
 def test_a_wrong_rewrite_is_refuted():

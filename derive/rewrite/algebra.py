@@ -7,7 +7,7 @@ from fractions import Fraction
 from itertools import product
 
 from derive import terms as t
-from derive.derivation.arranging import (
+from derive.rewrite.arranging import (
     Monomial,
     Rewrite,
     everywhere,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from derive import terms as t
-from derive.derivation.arranging import Monomial, everywhere, neat, summands, transposed
+from derive.rewrite.arranging import Monomial, everywhere, neat, summands, transposed
 
 
 def _reversed(term: t.Term) -> t.Term:
