@@ -110,7 +110,7 @@ def command(
         outcome = _check(gatherer, strict, jobs, no_cache)
         if fix and not diff and _write(_certain(outcome, paths), outcome, gatherer.errors):
             outcome = _check(gatherer, strict, jobs, no_cache)
-        if review and _write(_reviewed(outcome, paths), outcome, gatherer.errors):
+        if review and _write(_reviewed(outcome, paths, gatherer), outcome, gatherer.errors):
             outcome = _check(gatherer, strict, jobs, no_cache)
     except SettingsError as error:
         raise click.ClickException(str(error)) from None
@@ -164,10 +164,10 @@ def _certain(outcome: Outcome, paths: tuple[str, ...]) -> Accepted:
     return [(report.path, certain_fixes(report)) for report in _editable(outcome, paths)]
 
 
-def _reviewed(outcome: Outcome, paths: tuple[str, ...]) -> Accepted:
+def _reviewed(outcome: Outcome, paths: tuple[str, ...], gatherer: Gatherer) -> Accepted:
     from derive.cli.review import review
 
-    return review(_editable(outcome, paths), outcome.sources)
+    return review(_editable(outcome, paths), outcome.sources, [given.read for given in gatherer.inputs])
 
 
 def _write(accepted: Accepted, outcome: Outcome, errors: list[str]) -> bool:

@@ -18,3 +18,4 @@ from derive.documents.model import (
     Token,
 )
 from derive.documents.reading import formula_document, read_file, read_text, tokenize
+from derive.documents.skipping import Insertion, skip_directive

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from derive.documents import overlays
@@ -11,7 +12,7 @@ from derive.documents.characters import BLANKS, EMPTY_LINE, INVISIBLE, printable
 from derive.documents.expansion import Expander
 from derive.documents.formulas import equations, expand_formula
 from derive.documents.intertext import split_at_text
-from derive.documents.model import Directive, Formula, Item, Notice, Prose, Source, Token
+from derive.documents.model import Anchor, Directive, Formula, Item, Notice, Prose, Source, Token
 from derive.documents.outline import Outline
 from derive.documents.stream import lex
 from derive.documents.vocabulary import RELATION
@@ -43,6 +44,10 @@ class Builder:
         self._passed_over: dict[str, list[int]] = {}
         self._last_unclosed = -_REACH_OF_A_FAULT
         self._first = len(items)
+        self._anchor: Anchor | None = None
+        self._in_unit = False
+        self._skip: Directive | None = None  # the directive that covers the open unit, or else the next
+        self._skip_is_spent = False  # a formula has followed it
 
     def prose(self, text: str, start: int) -> None:
         if not self._scraps:
@@ -83,6 +88,27 @@ class Builder:
         self.outline = Outline(self.source, self.items, self.flush)
         self.starts_paragraph = True
 
+    @contextmanager
+    def unit(self, anchor: Anchor | None) -> Iterator[None]:
+        """The formulas between which no comment can stand, such as the parts of a display around `\\intertext`.
+
+        They share an anchor, and a `skip` covers them all. Of units that nest, the outermost counts.
+        """
+        if self._in_unit:
+            yield
+            return
+        if self._skip_is_spent:
+            self._skip = None
+        self._anchor, self._in_unit = anchor, True
+        yield
+        self._anchor, self._in_unit = None, False
+
+    def move_anchors(self, first: int, anchor: Anchor | None) -> None:
+        """Give this anchor to the first unit from an index of the items on, and none to the others."""
+        found = [(index, item) for index, item in enumerate(self.items[first:], first) if isinstance(item, Formula)]
+        for index, formula in found:
+            self.items[index] = replace(formula, anchor=anchor if formula.anchor == found[0][1].anchor else None)
+
     def formula(self, formula: Formula) -> None:
         """Add a formula, unless it held nothing but definitions."""
         if not overlays.COMMANDS.isdisjoint([token.text for token in formula.tokens]):
@@ -97,7 +123,10 @@ class Builder:
             if isinstance(part, Prose):
                 self.prose(part.text, part.start)
             elif part.tokens or part.problem:
-                self._add(part)
+                if self._skip and self._skip_is_spent and self._in_unit:
+                    self._add(self._skip)
+                self._add(replace(part, anchor=self._anchor))
+                self._skip_is_spent = True
                 self.starts_paragraph = False
 
     def written_formula(
@@ -155,7 +184,10 @@ class Builder:
             self.notice(f"the directive can't be read: {formula.problem}", start)
         else:
             text = printable(_GAP.sub(" ", written).strip())
-            self._add(Directive(self.source, text, formula.tokens, start))
+            directive = Directive(self.source, text, formula.tokens, start)
+            self._add(directive)
+            if text == "skip":
+                self._skip, self._skip_is_spent = directive, False
 
     def _add(self, item: Item) -> None:
         self.flush()

@@ -12,7 +12,7 @@ from derive.documents.definitions import DEFINERS, EXPANDING_DEFINERS
 from derive.documents.dollars import opens_another, opens_another_display
 from derive.documents.formulas import drop_layout, expand_formula, make_formula, maths_tokens
 from derive.documents.latex_parts import LatexParts
-from derive.documents.model import Formula, Token
+from derive.documents.model import Anchor, Formula, Setting, Token
 from derive.documents.packages import require
 from derive.documents.stream import PARAGRAPH, Stream, spelling
 from derive.documents.text import plain_words, printed
@@ -50,7 +50,7 @@ class LatexReader:
         self._stream = stream
         self._parts = LatexParts(builder, self._stream)
         self._is_whole_source = (stream.offset, stream.end) == (0, len(self.source.text))
-        self._furthest = -1
+        self._furthest = self._last_opener = -1
         self._seen: set[tuple[Token, ...]] = set()
 
     def read(self) -> None:
@@ -200,7 +200,7 @@ class LatexReader:
     def _ensured_maths(self, token: Token) -> None:
         if written := self._stream.argument():
             start, end = min(t.start for t in written), max(t.end for t in written)
-            self._add_formula(expand_formula(self.source, written, self._expander, False, start, end))
+            self._add_formula(expand_formula(self.source, written, self._expander, False, start, end), token)
 
     def _maths(self, opener: Token) -> None:
         stream = self._stream
@@ -229,14 +229,17 @@ class LatexReader:
             start = min((token.start for token in tokens), default=opener.start)
             end = max((token.end for token in tokens), default=start)
         display = opener.text not in _INLINE_OPENERS
-        self._add_formula(make_formula(self.source, tokens, display, start, end, self._expander.problem))
+        self._add_formula(make_formula(self.source, tokens, display, start, end, self._expander.problem), opener)
         self._expander.problem = None
 
-    def _add_formula(self, formula: Formula) -> None:
+    def _add_formula(self, formula: Formula, opener: Token) -> None:
         self._catch_up(formula.end)
         if formula.problem or formula.tokens not in self._seen:  # a macro may repeat its argument
             self._seen.add(formula.tokens)
-            self.builder.formula(formula)
+            is_first = opener.start != self._last_opener  # one call of a macro may give several formulas
+            self._last_opener = opener.start
+            with self.builder.unit(Anchor(opener.start, Setting.LATEX) if is_first else None):
+                self.builder.formula(formula)
 
     def _second_dollar(self) -> Token | None:
         stream = self._stream

@@ -53,6 +53,22 @@ class Token(NamedTuple):
     spaced: bool = False  # white space stood before it, which tells the words of `\text{...}` apart
 
 
+class Setting(Enum):
+    """What stands around a place, which decides how a comment is written there."""
+
+    LATEX = auto()
+    MARKDOWN_BLOCK = auto()  # the start of a paragraph or a fence
+    MARKDOWN_TEXT = auto()
+    RST_BLOCK = auto()
+
+
+class Anchor(NamedTuple):
+    """A place before a formula at which a directive for it can be written."""
+
+    offset: int
+    setting: Setting
+
+
 @dataclass(frozen=True)
 class Formula:
     """The inside of `$...$`, `\\[...\\]` or a maths environment, without those outer delimiters.
@@ -66,6 +82,7 @@ class Formula:
     start: int
     end: int
     problem: str | None = None  # why the tokens are missing or incomplete, such as a macro that never ends
+    anchor: Anchor | None = None
 
 
 @dataclass(frozen=True)

@@ -83,6 +83,9 @@ def test_leaving_a_review_keeps_the_answers_so_far(write, leaving):
         ("a.tex", "With $s = s$ we get $(s + t)^2 = s^2 + 3st + t^2$.\r\n"),
         ("a.md", "> So\n>\n> $$\n> (s + t)^2 = s^2 + 3st + t^2\n> $$\n"),
         ("a.md", "So\n\n```{math}\n:label: square\n(s + t)^2 = s^2 + 3st + t^2\n```\n"),
+        ("a.rst", "So\n\n.. math::\n\n   (s + t)^2 = s^2 + 3st + t^2\n"),
+        ("a.txt", "\\section{Squares} So $(s + t)^2 = s^2 + 3st + t^2$."),
+        ("a.ipynb", '{"cells": [{"cell_type": "markdown", "source": ["- $(s + t)^2 = s^2 + 3st + t^2$"]}]}'),
     ],
 )
 def test_an_added_skip_covers_its_formula(derive, write, name, text):

@@ -48,6 +48,7 @@ class Block:
     pieces: list[Piece] = field(default_factory=list)
     fence: Fence | None = None
     level: int = 0
+    marked: bool = False  # marks such as `##` stand before it on its line
 
 
 _FENCE = re.compile(r"`{3,}+(?![^`]*`)|~{3,}+|:{3,}+")
@@ -139,7 +140,7 @@ def _push(state: StateBlock, block: Block, nesting: int = 0) -> None:
 
 
 def _push_line(state: StateBlock, kind: Kind, start: int, end: int, level: int = 0) -> None:
-    block = Block(kind, start, end, level=level)
+    block = Block(kind, start, end, level=level, marked=True)
     _layout(state).scanner.scan(start, end, end, block.pieces)
     _push(state, block)
 
@@ -229,6 +230,7 @@ def _fence(state: StateBlock, start: int, end: int, silent: bool) -> bool:
         _push(state, Block(Kind.CLOSE_DIVISION, marks.start(), marks.end()))
         return True
     fence = read_fence(state.src, marks.end(), state.eMarks[start], colons, layout.form)
+    fence.start = marks.start()
     holds_markdown = fence.content in (Content.BLOCK, Content.TEXT)
     found = None if colons and holds_markdown else _closing_line(state, marks, start, end)
     last = end if found is None else found[0]

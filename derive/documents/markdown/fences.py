@@ -31,6 +31,7 @@ class Fence:
     is_directive: bool = False  # of MyST, so options may follow
     options: dict[str, str] = field(default_factory=dict)
     children: list[str] = field(default_factory=list)  # the files that a knitr chunk includes
+    start: int = 0  # of its opening marks
 
 
 def read_fence(text: str, start: int, end: int, colons: bool, form: Format) -> Fence:

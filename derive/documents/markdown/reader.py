@@ -26,7 +26,7 @@ from derive.documents.markdown.pieces import (
     Unclosed,
     Unread,
 )
-from derive.documents.model import Genre
+from derive.documents.model import Anchor, Genre, Setting
 from derive.documents.projects import locate
 from derive.documents.sites.front_matter import FrontMatter, Slides, read_front_matter
 from derive.documents.sites.macros import define_from_script
@@ -44,6 +44,13 @@ _SPACING_TAGS = ("br", "td", "th")
 _PARAGRAPH_TAGS = ("p", "tr", "dt", "dd", "caption", "figcaption", "center", "blockquote", "table", "hr")
 _EMBEDDED = {Content.LATEX: Format.LATEX, Content.RST: Format.RST, Content.HTML: Format.MDX}
 _BOX, _DIVISION = "box", "division"
+
+
+def _anchor(piece: Piece, block: Block) -> Anchor | None:
+    if block.kind is Kind.TITLE:  # it may be the value of an attribute
+        return None
+    opens_block = piece.start == block.start and not block.marked
+    return Anchor(piece.start, Setting.MARKDOWN_BLOCK if opens_block else Setting.MARKDOWN_TEXT)
 
 
 class MarkdownReader:
@@ -135,12 +142,14 @@ class MarkdownReader:
     def _fenced(self, fence: Fence, start: int, end: int) -> None:
         builder, project = self._builder, self._project
         label = fence.options.get("label") or fence.options.get("name")
+        anchor = Anchor(fence.start, Setting.MARKDOWN_BLOCK)
         if fence.content is Content.EQUATIONS:
-            if fence.title:  # an equation may stand on the directive's own line
-                builder.equations(maths_tokens(self._text, *fence.title, True, builder), label)
-            builder.equations(maths_tokens(self._text, start, end, True, builder), label)
+            with builder.unit(anchor):
+                if fence.title:  # an equation may stand on the directive's own line
+                    builder.equations(maths_tokens(self._text, *fence.title, True, builder), label)
+                builder.equations(maths_tokens(self._text, start, end, True, builder), label)
         elif fence.content is Content.FORMULA:
-            self._formula(start, end, True)
+            self._formula(start, end, True, anchor)
         elif fence.content in _EMBEDDED:
             project.read_part(builder, _EMBEDDED[fence.content], start, end, self._text)
         elif fence.content is Content.INCLUDE:
@@ -157,7 +166,7 @@ class MarkdownReader:
                 self._prose(offset, piece.start)
                 if isinstance(piece, RawLatex):
                     piece = self._with_closer(piece, block.pieces[index + 1 : index + 500])
-                self._piece(piece)
+                self._piece(piece, _anchor(piece, block))
                 offset = piece.end
         self._prose(offset, block.end)
 
@@ -165,17 +174,19 @@ class MarkdownReader:
         if start < end:
             self._builder.prose(_TABLE_ROW.sub("|\n\n", _EMPHASIS.sub("", self._text[start:end])), start)
 
-    def _piece(self, piece: Piece) -> None:
+    def _piece(self, piece: Piece, anchor: Anchor | None) -> None:
         builder = self._builder
         match piece:
             case Markup(words=words) if words:
                 builder.prose(words, piece.start)
             case Maths():
-                self._formula(*piece.inside, piece.display, piece.label)
+                self._formula(*piece.inside, piece.display, anchor, piece.label)
             case Comment():
                 self._comment(*piece.inside)
             case RawLatex():
+                first = len(builder.items)
                 self._project.read_part(builder, Format.LATEX, *piece.inside, self._text)
+                builder.move_anchors(first, anchor)  # a page would show a `%` here
             case Script():
                 define_from_script(self._text[slice(*piece.inside)], builder.expander.definitions, builder, piece.start)
             case Tag():
@@ -187,9 +198,10 @@ class MarkdownReader:
             case Unread():
                 builder.passed_over(piece.cause, piece.start)
 
-    def _formula(self, start: int, end: int, display: bool, label: str | None = None) -> None:
+    def _formula(self, start: int, end: int, display: bool, anchor: Anchor | None, label: str | None = None) -> None:
         tokens = maths_tokens(self._text, start, end, display, self._builder)
-        self._builder.written_formula(tokens, display, start, end, label)
+        with self._builder.unit(anchor):
+            self._builder.written_formula(tokens, display, start, end, label)
 
     def _with_closer(self, piece: RawLatex, later: list[Piece]) -> RawLatex:
         """A macro such as `\\be`, which opens a formula, together with all up to the macro that closes it."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
 from derive.documents import limits, sphinx
@@ -11,6 +12,7 @@ from derive.documents.builder import Builder
 from derive.documents.characters import with_plain_blanks
 from derive.documents.files import Format
 from derive.documents.genres import genre_of_name, run_in_title
+from derive.documents.model import Anchor, Setting
 from derive.documents.rst.inline import read_passage
 from derive.documents.rst.lines import GRID_BORDER, SIMPLE_BORDER, Line, Passage, grid_cells, simple_cells, split_lines
 from derive.documents.sphinx import Content
@@ -122,7 +124,8 @@ class RstReader:
         if style not in self._adornments:
             self._adornments.append(style)
         outline.section(start, self._adornments.index(style) + 1)
-        self._titled([lines[index + overlined]])
+        with self._unit(start):
+            self._titled([lines[index + overlined]])
         return index + 2 + overlined
 
     def _titled(self, lines: Sequence[Line]) -> None:
@@ -138,8 +141,9 @@ class RstReader:
         return end
 
     def _table(self, lines: Sequence[Line], index: int, end: int, grid: bool) -> int:
-        for cell in (grid_cells if grid else simple_cells)(lines[index:end]):
-            self._body(cell)
+        with self._unit(lines[index].start):
+            for cell in (grid_cells if grid else simple_cells)(lines[index:end]):
+                self._body(cell)
         return end
 
     def _paragraph(self, lines: Sequence[Line], index: int, end: int) -> int:
@@ -163,7 +167,12 @@ class RstReader:
     def _words(self, lines: Sequence[Line]) -> None:
         conventions = self._project.conventions
         roles = ("math", *conventions.maths_roles)
-        read_passage(Passage(lines), self._builder, roles, conventions.default_role, conventions.dollars)
+        with self._unit(lines[0].start):
+            read_passage(Passage(lines), self._builder, roles, conventions.default_role, conventions.dollars)
+
+    def _unit(self, start: int) -> AbstractContextManager[None]:
+        """A comment is a block, so it can stand before a paragraph or a table, and not within."""
+        return self._builder.unit(Anchor(start, Setting.RST_BLOCK))
 
     def _explicit(self, mark: re.Match[str], lines: Sequence[Line], index: int) -> int:
         """What starts with two dots: a directive, a footnote, a target or a comment."""
@@ -193,7 +202,9 @@ class RstReader:
         body = [*rest[:first], *rest[head:]]
         match sphinx.content_of(name, argument.words):
             case Content.EQUATIONS:
-                builder.equations(Passage([argument, *body]).tokens(), options.get("label") or options.get("name"))
+                label = options.get("label") or options.get("name")
+                with self._unit(start):
+                    builder.equations(Passage([argument, *body]).tokens(), label)
             case Content.LATEX | Content.HTML as content if body:
                 form = Format.LATEX if content is Content.LATEX else Format.MDX
                 project.read_part(builder, form, body[0].start, body[-1].end, self._text)
