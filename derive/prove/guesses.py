@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import signal
-import threading
-import time
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from inspect import CO_GENERATOR
+from types import FrameType
 
 from derive import terms as t
 from derive.prove import sympy_bridge
@@ -18,37 +18,45 @@ from derive.prove.readback.reader import Reader
 from derive.prove.scope import Stuck, current
 from derive.prove.sympy_bridge import sympy
 
-_SECONDS, _MOST_ATOMS = 1.5, 14
+_MOST_CALLS = 1_000_000  # about a second; the integrals of a first course take under a third of that
+_MOST_ATOMS = 14
 _ELEMENTARY = ("symbol", "bound", "pi", "base", "exp", "log", "apply")
 
 
-class _OutOfTime(BaseException):
+class _OutOfCalls(BaseException):
     """Not an `Exception`, which SymPy would swallow in places."""
 
 
+def _is_sympy(frame: FrameType) -> bool:
+    return frame.f_globals.get("__name__", "").startswith("sympy.")
+
+
 @contextmanager
-def _backstop(seconds: float) -> Iterator[None]:
-    """Interrupt the block after so long. A timer of the caller's is put back afterwards."""
+def _limited(calls: int) -> Iterator[None]:
+    """Interrupt the block after so many function calls.
 
-    def stop(*_: object) -> None:
-        raise _OutOfTime
+    Unlike a timer, a count is the same on a slow machine, and works in any thread and on any platform. The hook of a
+    debugger or of a coverage tool is put back afterwards.
+    """
 
-    started = time.monotonic()
-    handler = signal.signal(signal.SIGALRM, stop)
-    pending, interval = signal.setitimer(signal.ITIMER_REAL, seconds)
+    def count(frame: FrameType, *_: object) -> None:
+        nonlocal calls
+        calls -= 1
+        # Python drops an exception from a generator that is being closed, and the hook with it.
+        if calls < 0 and not frame.f_code.co_flags & CO_GENERATOR and _is_sympy(frame):
+            raise _OutOfCalls
+
+    previous = sys.gettrace()
+    sys.settrace(count)
     try:
         yield
     finally:
-        signal.setitimer(signal.ITIMER_REAL, 0)
-        signal.signal(signal.SIGALRM, handler)
-        if pending:
-            signal.setitimer(signal.ITIMER_REAL, max(pending - (time.monotonic() - started), 0.001), interval)
+        sys.settrace(previous)
 
 
 def antiderivative(p: Poly, x: Atom) -> Poly:
     atoms = descendants(p)
-    can_be_stopped = threading.current_thread() is threading.main_thread() and hasattr(signal, "setitimer")
-    if not can_be_stopped or current().cut_short or len(atoms) > _MOST_ATOMS:
+    if current().cut_short or len(atoms) > _MOST_ATOMS:
         raise Stuck
     if any(atom.kind not in _ELEMENTARY or (atom.kind == "symbol" and atom.args) for atom in atoms):
         raise Stuck
@@ -65,9 +73,9 @@ def antiderivative(p: Poly, x: Atom) -> Poly:
     symbols = {sympy_bridge.to_sympy(variable): variable for variable in term.free}
     integrand, variable = sympy_bridge.to_sympy(term), sympy_bridge.to_sympy(names[x])
     try:
-        with _backstop(_SECONDS):
+        with _limited(_MOST_CALLS):
             guess = sympy.integrate(integrand, variable, conds="none", meijerg=False)
-    except _OutOfTime:
+    except _OutOfCalls:
         current().cut_short = True
         raise Stuck from None
     except Exception as error:  # SymPy has no one class for the inputs that it cannot handle

@@ -20,7 +20,7 @@ class Attempt:
     proved: bool
     steps: tuple[Step, ...] = ()
     conditions: tuple[str, ...] = ()  # what the proof takes for granted beyond the claim's own assumptions
-    cut_short: bool = False  # a clock stopped the search, so another run may do better
+    cut_short: bool = False  # SymPy was stopped before it had answered
 
 
 @dataclass(frozen=True)

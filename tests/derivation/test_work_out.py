@@ -163,3 +163,9 @@ def test_nested_sums_keep_their_indices_apart():
     assert len(set(re.findall(r"\\sum_\{(\w)=", derivation.steps[-1].right))) == 3
     (n,) = derivation.to_sympy().free_symbols
     assert sympy.lambdify(n, derivation.to_sympy(), "math")(2) == 3.5
+
+
+def test_a_term_that_is_never_defined_is_not_blamed_on_a_rare_cause():
+    with pytest.raises(derive.NoClosedForm, match="it is undefined") as refusal:
+        derive.work_out(r"E[\log X]", [r"let X \sim \mathcal{N}(\mu, \sigma^2)"])
+    assert "variance" not in str(refusal.value)

@@ -1,5 +1,7 @@
 """An undecided search says why by type, and a fault of ours is never taken for one."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from derive import terms as t
@@ -32,3 +34,11 @@ def test_a_fault_reaches_the_caller(judge, fault, monkeypatch):
     unseen = t.Var(f"{judge.__name__} {fault.__name__}")  # compiled terms are cached
     with pytest.raises(fault):
         judge(t.Claim(t.Relation("=", t.apply("erf", unseen), t.ONE)))
+
+
+def test_one_thread_does_not_change_the_precision_of_another():
+    close = read_claim(r"\sum_{k=1}^{3000} (\ln(k + 10^{-150}) - \ln k) > 0")
+    rough = read_claim(r"\int_0^1 \frac{\sin(x t)}{1 + t} dt \le 1", [r"let x \in \mathbb{R}"])
+    alone = [search(close), search(rough)]
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(search, [close, rough] * 2)) == alone * 2

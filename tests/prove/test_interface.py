@@ -1,7 +1,9 @@
 """What callers rely on: steps, conditions, budgets, closed forms, solutions and the bridge to SymPy."""
 
+import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import sympy
@@ -9,7 +11,7 @@ import sympy
 from derive import terms as t
 from derive.evaluate import search
 from derive.meaning import read_claim, read_term
-from derive.prove import closed_form, prove, simplify, solve, to_sympy
+from derive.prove import Effort, closed_form, guesses, prove, simplify, solve, to_sympy
 from derive.prove.normal import functions
 
 GIVEN = [
@@ -78,6 +80,31 @@ def test_term_that_outgrows_the_budget_is_given_up():
     assert (attempt.proved, attempt.cut_short) == (False, False)
 
 
+NEEDS_A_GUESS = r"\int_0^1 \frac{x e^x}{(1 + x)^2} dx = e/2 - 1"
+
+
+def test_a_guess_is_had_in_any_thread_and_without_signals(monkeypatch):
+    monkeypatch.delattr(signal, "setitimer", raising=False)
+    claim = read_claim(NEEDS_A_GUESS)
+    assert not prove(claim, Effort.QUICK).proved
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(prove, claim).result().proved
+
+
+def test_sympy_is_stopped_in_any_thread_and_a_debugger_keeps_its_hook(monkeypatch):
+    def hook(*_):
+        return None
+
+    def debugged():
+        sys.settrace(hook)
+        return prove(read_claim(NEEDS_A_GUESS)), sys.gettrace()
+
+    monkeypatch.setattr(guesses, "_MOST_CALLS", 100)
+    with ThreadPoolExecutor(1) as pool:
+        attempt, hook_afterwards = pool.submit(debugged).result()
+    assert (attempt.proved, attempt.cut_short, hook_afterwards) == (False, True, hook)
+
+
 def test_a_fault_reaches_the_caller(monkeypatch):
     monkeypatch.setattr(functions, "apply", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
@@ -87,7 +114,7 @@ def test_a_fault_reaches_the_caller(monkeypatch):
 def test_quick_effort_never_loads_sympy():
     script = (
         "import sys; from derive.meaning import read_claim; from derive.prove import prove;"
-        r"prove(read_claim(r'\int_0^1 \frac{1}{1 + t^2} dt = \pi / 4'), 'quick'); sys.exit('sympy' in sys.modules)"
+        f"prove(read_claim({NEEDS_A_GUESS!r}), 'quick'); sys.exit('sympy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 

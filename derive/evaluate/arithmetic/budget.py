@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import RLock
 from typing import NamedTuple
 
 from flint import ctx
@@ -25,6 +26,7 @@ class Meter:
         self.accuracy = 0
         self.approximations = 0  # how many results so far have an estimated error, and not a bounded one
         self.run = 0
+        self.lock = RLock()  # threads take turns
 
     def spend(self, steps: int) -> None:
         self.spent += steps
@@ -42,13 +44,14 @@ class Meter:
     @contextmanager
     def allow(self, steps: int, care: Care) -> Iterator[None]:
         """Start an evaluation with a budget of its own."""
-        outer = self.limit, self.accuracy, ctx.prec
-        self.limit, self.accuracy, ctx.prec = self.spent + steps, care.accuracy, care.precision
-        self.run += 1
-        try:
-            yield
-        finally:
-            self.limit, self.accuracy, ctx.prec = outer
+        with self.lock:
+            outer = self.limit, self.accuracy, ctx.prec
+            self.limit, self.accuracy, ctx.prec = self.spent + steps, care.accuracy, care.precision
+            self.run += 1
+            try:
+                yield
+            finally:
+                self.limit, self.accuracy, ctx.prec = outer
 
     @contextmanager
     def at_most(self, steps: int) -> Iterator[None]:

@@ -29,7 +29,8 @@ Wishes = tuple[tuple[t.Var, tuple[int, int]], ...]
 def screen(claim: t.Claim) -> bool | None:
     """True if the claim looks to hold, False if it fails, and None if a glance can't tell."""
     try:
-        return _screen(claim)
+        with meter.lock:
+            return _screen(claim)
     except RecursionError:  # the term is nested too deeply
         return None
 
@@ -39,7 +40,7 @@ def _screen(claim: t.Claim) -> bool | None:
     # An inequality, or a relation with cases or indices, holds at one point by mere chance too often.
     needed, agreed, strays = 1 if relation.op == "=" and not _is_chancy(survey) else 3, 0, 0
     for turn in range(len(_MOODS)):
-        env = _scope(turn, _wishes(survey, turn), claim.assumptions)
+        env = _environment(turn, _wishes(survey, turn), claim.assumptions)
         if env is None:
             if turn >= 2:
                 break
@@ -78,7 +79,7 @@ def _wishes(survey: Survey, turn: int) -> Wishes:
 
 
 @lru_cache(maxsize=64)
-def _scope(turn: int, wishes: Wishes, assumptions: tuple[t.Relation, ...]) -> Environment | None:
+def _environment(turn: int, wishes: Wishes, assumptions: tuple[t.Relation, ...]) -> Environment | None:
     try:
         with meter.allow(_STEPS // 5, _CARE):
             point = Point(f"screen {turn}", Style(_MOODS[turn]), dict(wishes))

@@ -64,7 +64,8 @@ def search(claim: t.Claim, effort: Effort | str = Effort.FULL) -> Outcome:
     """Look for a counterexample."""
     allowance = _ALLOWANCES[Effort(effort)]
     try:
-        return _Search(claim, allowance).outcome()
+        with meter.lock:
+            return _Search(claim, allowance).outcome()
     except RecursionError:
         return Outcome(Status.UNDECIDED, detail="it is nested too deeply to evaluate", obstacle=Obstacle.TOO_COSTLY)
 
@@ -128,8 +129,14 @@ class _Search:
         if self.failure:
             return self._refutation(self.failure)
         if doubt := self._doubt(1 if constant else self.needed):
-            return Outcome(Status.UNDECIDED, conditions=tuple(self.conditions), obstacle=doubt[0], detail=doubt[1])
+            conditions = self._usual_conditions() if doubt[0] is Obstacle.UNDEFINED else tuple(self.conditions)
+            return Outcome(Status.UNDECIDED, conditions=conditions, obstacle=doubt[0], detail=doubt[1])
         return Outcome(Status.HOLDS, conditions=tuple(self.conditions))
+
+    def _usual_conditions(self) -> tuple[str, ...]:
+        """Those that often failed. That σ = 0 at one point is not why E[log X] has no value."""
+        counts = Counter(error.condition for error in self.errors if isinstance(error, Undefined))
+        return tuple(need for need, count in counts.most_common() if need and 4 * count >= counts.total())
 
     def _attempt(self, point: Point, steps: int, ladder: Sequence[Care] = USUAL) -> Trial | None:
         approximations = meter.approximations
