@@ -108,7 +108,7 @@ def command(
             else:
                 gatherer.add_path(path)
         outcome = _check(gatherer, strict, jobs, no_cache)
-        if fix and not diff and _write(_certain(outcome, paths), outcome, gatherer.errors):
+        if fix and not diff and _write(_certain(outcome, paths, gatherer), outcome, gatherer.errors):
             outcome = _check(gatherer, strict, jobs, no_cache)
         if review and _write(_reviewed(outcome, paths, gatherer), outcome, gatherer.errors):
             outcome = _check(gatherer, strict, jobs, no_cache)
@@ -125,7 +125,7 @@ def command(
     for message in errors:
         complain(message)
     if diff:
-        _print_diff(_certain(outcome, paths), outcome)
+        _print_diff(_certain(outcome, paths, gatherer), outcome)
     elif outcome.reports or not errors or form == "json":
         _print_report(outcome, form, verbose or explain or bool(relations), explain)
     return 2 if errors else int(any(finding.alarm for report in outcome.reports for finding in report.relations))
@@ -158,16 +158,21 @@ def _editable(outcome: Outcome, paths: tuple[str, ...]) -> list[FileReport]:
     return editable
 
 
-def _certain(outcome: Outcome, paths: tuple[str, ...]) -> Accepted:
+def _certain(outcome: Outcome, paths: tuple[str, ...], gatherer: Gatherer) -> Accepted:
     from derive.cli.fixing import certain_fixes
+    from derive.cli.written import Written
 
-    return [(report.path, certain_fixes(report)) for report in _editable(outcome, paths)]
+    reports = _editable(outcome, paths)
+    written = Written(given.read for given in gatherer.inputs if reports)
+    return [(report.path, certain_fixes(report, written)) for report in reports]
 
 
 def _reviewed(outcome: Outcome, paths: tuple[str, ...], gatherer: Gatherer) -> Accepted:
     from derive.cli.review import review
+    from derive.cli.written import Written
 
-    return review(_editable(outcome, paths), outcome.sources, [given.read for given in gatherer.inputs])
+    reports = _editable(outcome, paths)
+    return review(reports, outcome.sources, Written(given.read for given in gatherer.inputs if reports))
 
 
 def _write(accepted: Accepted, outcome: Outcome, errors: list[str]) -> bool:

@@ -13,7 +13,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from derive.cli.console import say
+from derive.cli.written import Written
+from derive.documents import Source
 from derive.judge.findings import Edit, FileReport, Finding
+from derive.report.plain import location
 
 if TYPE_CHECKING:
     from derive.judge.run import Sources
@@ -32,7 +36,7 @@ class Splice(NamedTuple):
     text: str
 
 
-def certain_fixes(report: FileReport) -> list[Finding]:
+def certain_fixes(report: FileReport, written: Written) -> list[Finding]:
     """The findings whose fix may be written unasked.
 
     Of two that share any text, as neighbouring links of a chain do, only the first is taken: each fix was judged
@@ -41,7 +45,9 @@ def certain_fixes(report: FileReport) -> list[Finding]:
     taken: list[Finding] = []
     for finding in report.relations:
         certain = finding.has_suggestion and finding.fix and finding.fix.certain
-        if certain and not any(overlap(finding, other) for other in taken):
+        if certain and (harm := written.harm(report.path, finding)):
+            say(f"{location(report.path, finding)}: to be fixed by hand, as {harm}")
+        elif certain and not any(overlap(finding, other) for other in taken):
             taken.append(finding)
     return taken
 
@@ -81,10 +87,9 @@ def _splices_by_cell(path: str, findings: list[Finding], sources: Sources) -> di
     edits = _edits(findings)
     splices = {}
     for cell in dict.fromkeys(edit.cell for edit in edits):
-        text = sources[path, cell]
-        starts = [int(text.startswith(BOM)), *(match.end() for match in re.finditer("\n", text))]
+        source = Source(path, sources[path, cell])
         splices[cell] = [
-            Splice(starts[e.line - 1] + e.column - 1, starts[e.end_line - 1] + e.end_column - 1, e.replacement)
+            Splice(source.offset(e.line, e.column), source.offset(e.end_line, e.end_column), e.replacement)
             for e in edits
             if e.cell == cell
         ]

@@ -1,5 +1,6 @@
 """File to formulas, prose and directives, with macros expanded and positions kept."""
 
+from derive.documents.editing import harm_of_edit
 from derive.documents.files import SUFFIXES
 from derive.documents.model import (
     COMPUTED,

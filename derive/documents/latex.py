@@ -35,6 +35,7 @@ _IMPORTS = commands("import inputfrom includefrom")
 _SUBIMPORTS = commands("subimport subinputfrom subincludefrom")
 _INPUTS = commands("input include subfile subfileinclude SweaveInput") | _IMPORTS | _SUBIMPORTS
 _PACKAGES = {"\\usepackage": ".sty", "\\RequirePackage": ".sty", "\\documentclass": ".cls", "\\LoadClass": ".cls"}
+_STRIKING = commands("sout xout deleted")
 _IF_FILE = commands("IfFileExists InputIfFileExists")
 _DEFINING = _INPUTS | _IF_FILE | frozenset(DEFINERS) | EXPANDING_DEFINERS | commands("else fi")
 
@@ -134,7 +135,14 @@ class LatexReader:
             return self._if_file_exists
         if text in overlays.COMMANDS:
             return self._overlay
+        if text in _STRIKING:
+            return self._struck_out
         return self._text
+
+    def _struck_out(self, token: Token) -> None:
+        self._stream.between()
+        if self._stream.argument():
+            self.builder.pass_over("it is struck out", token.start, self._stream.reached)
 
     def _text(self, token: Token) -> None:
         text, stream = token.text, self._stream

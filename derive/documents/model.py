@@ -34,6 +34,12 @@ class Source:
         mark = line == 1 and offset > 0 and self.text.startswith("\ufeff")  # a byte-order mark takes no column
         return line, offset - self._line_starts[line - 1] + 1 - mark
 
+    def offset(self, line: int, column: int) -> int:
+        """The inverse of `position`. A line beyond the last is at the end of the text."""
+        if line > len(self._line_starts):
+            return len(self.text)
+        return self._line_starts[line - 1] + column - 1 + (line == 1 and self.text.startswith("\ufeff"))
+
 
 COMPUTED = "\\computedvalue"  # the token for what a program fills in, such as inline R
 

@@ -63,6 +63,8 @@ IGNORED = commands(
     "tiny scriptsize footnotesize small normalsize large Large protect noindent centering it mit sf tt pause xspace "
     "hdashline midrule toprule bottomrule vline nobreak qed square blacksquare vfill medskip smallskip bigskip"
 ) | {"\\ ", "\\\n", "\\\t", "\\\r", "~", "\\"}
+BOXES = commands("square blacksquare")
+BLANK = r"\blank"  # stands for a gap that the reader is to fill in
 DROPS_ARGUMENT = commands(
     "label tag phantom hphantom vphantom hspace vspace color mspace footnote textcolor colorbox eqref ref cref cite "
     "cline cdashline noalign cancelto"

@@ -14,6 +14,7 @@ _SIDED_BARS = {("l", "|"): r"\lvert", ("r", "|"): r"\rvert", ("l", r"\|"): r"\lV
 _FONTS = v.BOLD | v.UPRIGHT | set(v.FONTS)
 _DECORATIONS = _FONTS | v.TRANSPARENT | set(v.ACCENTS)
 _OPERATOR_IN_ANY_FONT = re.compile(r"[Vv]ar|[Cc]ov|diag|det|exp|log")
+_OWES_OPERAND = (v.BEFORE_OPERAND | {"^", "_"}) - {"", ",", "&"}
 _DEFINING_NOTE = re.compile(r"def|\\triangle|\\Delta")
 
 
@@ -108,6 +109,8 @@ class _Cleaner:
         text = self.text(place)
         text = v.SYNONYMS.get(text, text)
         after = place + 1
+        if text in v.BOXES and self.is_blank(place):
+            return [Word(v.BLANK, place, after)], after
         if text in v.IGNORED or not text.strip():
             return [], after
         if place in self.closing:
@@ -140,6 +143,15 @@ class _Cleaner:
         if text in v.TEXT:
             return self.prose(text, place, depth)
         return [Word(text, place, after)], after
+
+    def is_blank(self, place: int) -> bool:
+        """Whether a box stands for something to fill in. At the end of a row it ends a proof."""
+        before, following = (
+            next((text for text in map(self.text, places) if text not in v.IGNORED), "")
+            for places in (range(place - 1, max(place - 20, -1), -1), range(place + 1, place + 20))
+        )
+        ends_row = following in ("", "}", ".", r"\\", r"\label", r"\tag") or following.startswith(r"\end{")
+        return not ends_row or before in _OWES_OPERAND
 
     def group(self, place: int, depth: int) -> tuple[list[Word], int]:
         close = self.closing[place]
@@ -181,6 +193,8 @@ class _Cleaner:
         inside = self.run(start, end, depth)
         while len(inside) == 3 and inside[0].text == "{":
             inside = inside[1:2]
+        if command in (r"\underline", r"\boxed") and set(texts(inside)) <= {r"\quad", "{", "}"}:
+            return [Word(v.BLANK, place, after)], after
         emphasis = command == r"\underline" and not _is_one_name(inside)
         if command in v.TRANSPARENT or emphasis:
             if command.endswith(("brace", "bracket")) and self.text(after) in ("_", "^"):

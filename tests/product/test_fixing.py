@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from derive.cli.fixing import FixError, certain_fixes, fix_file, unified_diff
+from derive.cli.written import Written
 from derive.judge.findings import Edit, FileReport, Fix
 
 
@@ -25,14 +26,14 @@ def as_read(path):
 
 def test_only_a_certain_fix_with_edits_is_written(fixable):
     safe = fixable(1, 1, 1, 2, "b")
-    assert certain_fixes(FileReport("a", [safe])) == [safe]
+    assert certain_fixes(FileReport("a", [safe]), Written([])) == [safe]
     for doubt in ({"certain": False}, {"edits": ()}):
-        assert certain_fixes(FileReport("a", [replace(safe, fix=replace(safe.fix, **doubt))])) == []
+        assert certain_fixes(FileReport("a", [replace(safe, fix=replace(safe.fix, **doubt))]), Written([])) == []
 
 
 def test_of_two_links_that_share_a_side_one_is_fixed(fixable):
     first, second, apart = fixable(1, 1, 1, 2, "x"), fixable(1, 5, 1, 6, "y"), fixable(2, 1, 2, 2, "z")
-    assert certain_fixes(FileReport("a", [first, second, apart])) == [first, apart]
+    assert certain_fixes(FileReport("a", [first, second, apart]), Written([])) == [first, apart]
 
 
 @pytest.mark.parametrize("bom_was_read", [True, False])

@@ -99,3 +99,11 @@ def test_an_added_skip_covers_its_formula(derive, write, name, text):
 def test_review_needs_a_terminal(derive, write):
     run = derive("check", "--review", write("a.md", LAST))
     assert run.returncode == 2 and "terminal" in run.stderr
+
+
+def test_an_edit_that_would_lose_a_comment_is_left_to_the_author(derive, write):
+    text = "% derive: strict\n% derive: let s, t ∈ ℝ\n\\[ (s + t)^2 = s^2 + 2st + t^2 + % why\n 1 = (t + s)^2 \\]"
+    path = write("a.tex", text)
+    assert "by hand" in derive("check", "--fix", path).stderr
+    assert "[a]pply" not in reviewed(path, "a\nq\n")
+    assert path.read_text() == text

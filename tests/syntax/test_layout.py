@@ -54,3 +54,15 @@ def test_chains(latex, expected):
 def test_a_label_belongs_to_the_chain_before_it():
     chains = split_chains(tokenize(r"a &= b \label{one} \\ c &= d \label{two}"))
     assert [chain.labels for chain in chains] == [["one"], ["two"]]
+
+
+@pytest.mark.parametrize(
+    "gap", [r"\square c", r"\square", r"\underline{\qquad} c", r"\underline{\hspace{1cm}}", r"\boxed{\phantom{2}} c"]
+)
+def test_a_gap_to_fill_in_is_not_dropped(gap):
+    assert outline(f"a = b + {gap}").startswith(r"a=b+\blank")
+
+
+@pytest.mark.parametrize("end", [r"\quad \square", r". \blacksquare", r"\;\square \\"])
+def test_the_box_that_ends_a_proof_is(end):
+    assert outline(f"a = b {end}") == "a=b"

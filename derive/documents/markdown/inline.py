@@ -17,6 +17,7 @@ from derive.documents.markdown.pieces import (
     Piece,
     RawLatex,
     Script,
+    StruckOut,
     Tag,
     Unclosed,
     Unread,
@@ -31,7 +32,7 @@ VARIABLE = r"\{\{(?:-?[ ]*(?:site|page|include|params)\.|<[ ]*(?:var|meta|param|
 _VALUE = r""""[^"]{0,2000}+"|'[^']{0,2000}+'|[\w%\#.:-]++|\{[^\n]{0,200}?\}"""
 _ATTRIBUTE = rf"\s++(?:[\w:-]++\s*+=\s*+(?:{_VALUE})|open|markdown|hidden|block|async|defer|controls)"
 _MARK = re.compile(
-    rf"""(?=[$`<\\\[\]{{:@&!])(?:
+    rf"""(?=[$`<\\\[\]{{:@&!~])(?:
         (?P<dollars>\$\$?)
       | (?P<computed>{INLINE_CODE}|{VARIABLE})
       | (?:\{{(?P<role>[\w:-]{{1,30}})\}}|:(?P<old_role>\w{{1,30}}):)?(?P<ticks>`+)
@@ -40,6 +41,7 @@ _MARK = re.compile(
       | (?P<template>(?:\{{\{{[<%]|\{{%)-?\s*(?P<ends>/\s*|end)?(?P<word>[\w./-]++)
                     (?P<arguments>[^{{}}]{{0,1000}}?)-?(?:[>%]\}}\}}|%\}}))
       | (?P<markup><https?:[^\s<>]*> | \{{(?:[\#.][a-zA-Z]|:|-\}}|width=)[^{{}}\n$]{{0,200}}\}}? | \[\^[\w-]{{1,50}}\])
+      | (?P<struck>(?<!~)~~(?![\s~]).{{1,2000}}?(?<![\s~])~~(?!~))
       | (?P<opening>!?\[)
       | (?P<closing>\](?P<target>\((?:[^()\[\n]|\([^\s()]*+\)){{0,2000}}+\)|\[[\w\ -]{{0,100}}\]|(?=\{{[.\#]))?)
       | (?:\\@ref\((?P<reference>[^()\n]{{1,200}})\)|@(?P<quarto_reference>eq-[\w-]+))
@@ -103,6 +105,8 @@ class Scanner:
             case "comment":
                 closer = self._find(_COMMENT_ENDS[mark[0]], end)
                 return Comment(start, closer.end(), (end, closer.start())) if closer else Unclosed(start, end)
+            case "struck":
+                return StruckOut(start, end, (start + 2, end - 2))
             case "tag":
                 return self._tag(mark)
             case "template":
@@ -160,6 +164,8 @@ class Scanner:
             self.open_elements -= name in _CONTAINERS and self.open_elements > 0
         elif name in _CONTAINERS:
             self.open_elements += self._is_closed(closing, end)
+        elif name in ("del", "s", "strike") and (closer := self._find(closing, end)):
+            return StruckOut(start, closer.end(), (end, closer.start()))
         elif name in (*_CODE_TAGS, "script", "math", "d-math") and (closer := self._find(closing, end)):
             inside = (end, closer.start())
             if name == "d-math" or (name == "script" and "math/tex" in attributes):

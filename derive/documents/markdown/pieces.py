@@ -37,6 +37,11 @@ class Comment(Enclosing):
 
 
 @dataclass(frozen=True)
+class StruckOut(Enclosing):
+    pass
+
+
+@dataclass(frozen=True)
 class Script(Enclosing):
     """It may configure MathJax or KaTeX."""
 

@@ -22,6 +22,7 @@ from derive.documents.markdown.pieces import (
     Piece,
     RawLatex,
     Script,
+    StruckOut,
     Tag,
     Unclosed,
     Unread,
@@ -189,6 +190,8 @@ class MarkdownReader:
                 builder.move_anchors(first, anchor)  # a page would show a `%` here
             case Script():
                 define_from_script(self._text[slice(*piece.inside)], builder.expander.definitions, builder, piece.start)
+            case StruckOut():
+                builder.pass_over("it is struck out", *piece.inside)
             case Tag():
                 self._tag(piece)
             case Include():
