@@ -6,7 +6,7 @@ import os
 from enum import StrEnum, auto
 from typing import TypeVar
 
-from derive.documents import limits
+from derive.documents import disk, limits
 from derive.documents.model import DocumentError
 
 Value = TypeVar("Value")
@@ -112,8 +112,7 @@ def load(path: str) -> str:
     """The text of a file. It encodes back to the same bytes with `errors="surrogateescape"`."""
     limit = limits.NOTEBOOK_BYTES if format_of(path) is Format.NOTEBOOK else limits.FILE_BYTES
     try:
-        with open(path, "rb") as file:
-            data = file.read(limit + 1)
+        data = disk.read(path, limit + 1)
     except OSError as error:
         raise DocumentError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from None
     if len(data) > limit:
@@ -129,12 +128,3 @@ def require_text(text: str, path: str) -> None:
         raise DocumentError(f"{path}: holds NUL bytes, so it is binary or UTF-16; save it as UTF-8")
     if "\n" not in text and "\r" in text.rstrip():
         raise DocumentError(f"{path}: its lines end in a bare carriage return; save it with LF or CRLF line ends")
-
-
-def stamp(path: str) -> tuple[int, int] | None:
-    """What changes when a file or folder does."""
-    try:
-        status = os.stat(path)
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from derive.documents import limits
+from derive.documents import disk, limits
 from derive.documents.builder import Builder
 from derive.documents.expansion import Expander
-from derive.documents.files import Format, load, stamp
+from derive.documents.files import Format, load
 from derive.documents.latex import LatexReader
 from derive.documents.model import Directive, Document, DocumentError, Item, Source
 from derive.documents.packages import fallbacks
@@ -23,7 +23,7 @@ Pick = Callable[[str], tuple[int, int]]
 def locate(name: str, folders: Iterable[str], endings: tuple[str, ...] = (".tex", "")) -> str | None:
     """The first file of this name in the folders. By default, the one that TeX would open for `\\input{name}`."""
     candidates = (os.path.normpath(os.path.join(folder, name + end)) for folder in folders for end in endings)
-    return next(filter(os.path.isfile, candidates), None)
+    return next(filter(disk.is_file, candidates), None)
 
 
 @dataclass
@@ -171,27 +171,17 @@ class Preamble:
     definitions: Definitions
     directives: list[Directive]
     at_input: dict[str, Definitions]
-    stamps: dict[str, tuple[int, int] | None]
 
 
-_preambles: dict[tuple[str, ...], Preamble] = {}
-
-
+@disk.remembered
 def read_preambles(paths: tuple[str, ...]) -> Preamble:
-    """The definitions of some files, read in order, or remembered if none of their files has changed."""
-    key = (os.getcwd(), *paths)
-    known = _preambles.get(key)
-    if known and all(stamp(path) == then for path, then in known.stamps.items()):
-        return known
+    """The definitions of some files, read in order."""
     definitions = fallbacks()
     items: list[Item] = []
     at_input: dict[str, Definitions] = {}
-    files: set[str] = set()
     for path in paths:
         survey = _Survey(path, definitions)
         survey.read(Source(path, load(path)), items, Format.LATEX)
         at_input |= survey.at_input
-        files |= survey.files
     directives = [item for item in items if isinstance(item, Directive)]
-    _preambles[key] = Preamble(definitions, directives, at_input, {path: stamp(path) for path in files})
-    return _preambles[key]
+    return Preamble(definitions, directives, at_input)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from derive.documents import disk
 from derive.documents.builder import Builder
 from derive.documents.expansion import Expander
 from derive.documents.files import Format, format_of, load, refuse_other_language, require_text
@@ -27,11 +28,15 @@ _SIGNS_OF_RST = re.compile(r"^\ufeff?[ \t]*+\.\. [\w:-]+::|:math:`", re.M)
 _NOTEBOOK_START = re.compile(r'\ufeff?\s*\{\s*"(?:cells|metadata|nbformat)"')
 
 
-def read_file(path: Path, preambles: Iterable[Path] = ()) -> Document:
-    """Read a file, with the macros of `preambles`. Raises `DocumentError` if it can't be read at all."""
+def read_file(path: Path, preambles: Iterable[Path] = (), unsaved: Mapping[str, str] | None = None) -> Document:
+    """Read a file, with the macros of `preambles`. Raises `DocumentError` if it can't be read at all.
+
+    `unsaved` gives texts by path, which are read in place of the files: this one, its root, its inputs or any other.
+    """
     name = os.fspath(path)
     refuse_other_language(name)
-    return read_text(load(name), name, preambles=preambles)
+    with disk.laid_over(unsaved or {}):
+        return read_text(load(name), name, preambles=preambles)
 
 
 def read_text(text: str, path: Path = "<stdin>", kind: str | None = None, preambles: Iterable[Path] = ()) -> Document:
@@ -51,7 +56,7 @@ def read_text(text: str, path: Path = "<stdin>", kind: str | None = None, preamb
 def _project(document: Document, text: str, form: Format, preambles: Iterable[Path]) -> Project:
     """A project that starts with what the root of a chapter, or the site around a page, has defined."""
     name = document.path
-    if not os.path.isfile(name):
+    if not disk.is_file(name):
         return Project(document, _start(document, preambles), os.path.dirname(name))
     if form is Format.LATEX:
         root, definitions = find_root(name, text) or (name, None)

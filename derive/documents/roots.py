@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from functools import lru_cache
-from glob import glob
 
-from derive.documents.files import load, stamp
+from derive.documents import disk
+from derive.documents.files import load
 from derive.documents.model import DocumentError
 from derive.documents.projects import locate, read_preambles
 from derive.documents.scope import Definitions
@@ -34,7 +33,8 @@ def find_root(path: str, text: str) -> tuple[str, Definitions] | None:
         return None
     for candidate in [root] if root else _roots_nearby(path):
         try:
-            preamble = read_preambles((candidate,))
+            with disk.as_saved(path):  # what it inherits is the same at every keystroke
+                preamble = read_preambles((candidate,))
         except DocumentError:
             continue
         if root or real in preamble.at_input:
@@ -46,24 +46,19 @@ def _roots_nearby(path: str) -> Iterator[str]:
     """The possible roots beside and above `path`. In each folder, those that name the file come first."""
     folder, name = os.path.split(os.path.splitext(path)[0])
     for _ in range(_LEVELS_UP + 1):
-        roots = _roots_in(os.path.abspath(folder), stamp(folder or os.curdir))
-        for root in sorted(roots, key=lambda root: name not in roots[root]):
-            yield os.path.join(folder, root)
+        paths = [os.path.join(folder, file) for file in disk.names_in(folder) if file.endswith(".tex")]
+        roots = {root: text for root in paths[:_MOST_NEIGHBOURS] if (text := _text_of_root(root))}
+        yield from sorted(roots, key=lambda root: name not in roots[root])
         if os.path.exists(os.path.join(folder, ".git")):
             return
         folder = os.path.normpath(os.path.join(folder, os.pardir))
 
 
-@lru_cache(maxsize=256)
-def _roots_in(folder: str, version: object) -> dict[str, str]:
-    """The names and texts of the files that have a class and include something. `version` renews the cache."""
-    roots = {}
-    for name in sorted(glob("*.tex", root_dir=folder))[:_MOST_NEIGHBOURS]:
-        path = os.path.join(folder, name)
-        try:
-            text = load(path) if os.path.isfile(path) else ""
-        except DocumentError:
-            continue
-        if "\\documentclass" in text and _CLASS.search(text) and _INCLUDES.search(text):
-            roots[name] = text
-    return roots
+@disk.remembered
+def _text_of_root(path: str) -> str:
+    """The text of a file that has a class and includes something. Of any other, nothing."""
+    try:
+        text = load(path) if disk.is_file(path) else ""
+    except DocumentError:
+        return ""
+    return text if "\\documentclass" in text and _CLASS.search(text) and _INCLUDES.search(text) else ""

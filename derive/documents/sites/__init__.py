@@ -6,10 +6,12 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
+from derive.documents import disk
 from derive.documents.builder import Builder, outlasts_text
 from derive.documents.expansion import Expander
-from derive.documents.files import Format, ending, load, stamp
+from derive.documents.files import Format, ending, load
 from derive.documents.macros import Origin
 from derive.documents.model import Document, DocumentError, Item, Source
 from derive.documents.packages import fallbacks
@@ -55,27 +57,21 @@ class Site:
     definitions: Definitions
     conventions: Conventions
     notices: list[Item]
-    stamps: dict[str, tuple[int, int] | None]
-
-
-_sites: dict[tuple[str, str, Format], Site] = {}
 
 
 def site_of(path: str, form: Format) -> Site:
-    """The site around a page, remembered while none of its files changes. Its parts are the caller's to change."""
-    folder = os.path.dirname(path)
-    key = (os.getcwd(), folder, form)
-    site = _sites.get(key)
-    if not site or any(stamp(path) != then for path, then in site.stamps.items()):
-        site = _sites[key] = _read_site(folder, form)
+    """The site around a page. Its parts are the caller's to change."""
+    site = _read_site((os.path.dirname(path), form))
     return replace(site, definitions=site.definitions.copy(), conventions=replace(site.conventions))
 
 
-def _read_site(folder: str, form: Format) -> Site:
+@disk.remembered
+def _read_site(pages: tuple[str, Format]) -> Site:
+    folder, form = pages
     roots, others = _CONFIGURATIONS.get(form, _OTHERWISE)
     folders = list(_folders_up(folder, roots))
     top = folders[-1]
-    rooted = any(os.path.isfile(os.path.join(top, name)) for name in roots)
+    rooted = any(disk.is_file(os.path.join(top, name)) for name in roots)
     project = Project(Document(folder), Expander(fallbacks()), top, Conventions(top if rooted else None))
     for place in reversed(folders):
         for path in _theme_files(place):
@@ -83,9 +79,8 @@ def _read_site(folder: str, form: Format) -> Site:
         for name in (*roots, *others):
             if configuration := locate(name, [place], ("",)):
                 _read_configuration(configuration, project)
-    watched = {*project.files, *project.headers, *(place or os.curdir for place in folders)}
     notices = list(filter(outlasts_text, project.document.items))
-    return Site(project.expander.definitions, project.conventions, notices, {path: stamp(path) for path in watched})
+    return Site(project.expander.definitions, project.conventions, notices)
 
 
 def _folders_up(folder: str, roots: tuple[str, ...]) -> Iterator[str]:
@@ -93,7 +88,7 @@ def _folders_up(folder: str, roots: tuple[str, ...]) -> Iterator[str]:
     for _ in range(_LEVELS_UP + 1):
         yield folder
         parent = os.path.normpath(os.path.join(folder, os.pardir))
-        marked = any(os.path.exists(os.path.join(folder, name)) for name in (*roots, ".git"))
+        marked = any(disk.exists(os.path.join(folder, name)) for name in (*roots, ".git"))
         if marked or os.path.abspath(parent) == os.path.abspath(folder):
             return
         folder = parent
@@ -101,13 +96,15 @@ def _folders_up(folder: str, roots: tuple[str, ...]) -> Iterator[str]:
 
 def _theme_files(folder: str) -> Iterator[str]:
     for theme in _THEME_FOLDERS:
-        found: list[str] = []
-        for place, subfolders, names in os.walk(os.path.join(folder, theme)):
-            subfolders.sort()
-            found += [os.path.join(place, name) for name in sorted(names) if ending(name) in (".html", ".js", ".hbs")]
-            if len(found) > _MOST_THEME_FILES:
-                break
-        yield from (path for path in found[:_MOST_THEME_FILES] if not path.endswith(".min.js"))
+        yield from islice(_scripts_and_templates(os.path.join(folder, theme)), _MOST_THEME_FILES)
+
+
+def _scripts_and_templates(folder: str) -> Iterator[str]:
+    paths = [os.path.join(folder, name) for name in disk.names_in(folder)]
+    yield from (path for path in paths if ending(path) in (".html", ".js", ".hbs") and not path.endswith(".min.js"))
+    for path in paths:
+        if os.path.isdir(path) and not os.path.islink(path):
+            yield from _scripts_and_templates(path)
 
 
 def _read_theme_file(path: str, project: Project) -> None:
@@ -122,7 +119,6 @@ def _read_theme_file(path: str, project: Project) -> None:
         return
     apart = Project(Document(path), Expander(fallbacks()), project.folder)
     read_header_file(path, Builder(Source(path, text), project.document.items, apart.expander), apart)
-    project.files |= apart.headers
     definitions = project.expander.definitions
     definitions.in_doubt = True
     for name, macro in apart.expander.definitions.macros.items():
@@ -137,8 +133,7 @@ def _read_configuration(path: str, project: Project) -> None:
     from derive.documents.sites.conf_py import apply_settings, parse_conf
 
     name = os.path.basename(path)
-    project.files.add(os.path.realpath(path))
-    project.conventions.myst |= name in ("conf.py", "myst.yml") or os.path.isfile(
+    project.conventions.myst |= name in ("conf.py", "myst.yml") or disk.is_file(
         os.path.join(project.folder, "_toc.yml")
     )
     try:
@@ -173,7 +168,6 @@ def _read_toml(builder: Builder, project: Project) -> None:
     define_from_metadata(data, builder, project, 0)
     for key, value in entries(data):
         if key == "macros" and isinstance(value, str) and (path := locate(value, [project.folder], ("",))):
-            project.files.add(os.path.realpath(path))
             try:
                 lines = (line.partition(":") for line in load(path).splitlines() if line.startswith("\\"))
                 define_table({name.strip(): body for name, _, body in lines}, project.expander.definitions)
