@@ -273,7 +273,7 @@ def _listed(point: Point, place: Place) -> Any:
     variable = place.slot.variable
     if len(place.indices) == len(variable.over):
         value = point.value(place)
-        whole = not variable.dims and (variable.domain.integer or (variable.law and variable.law.name in _COUNTING))
+        whole = not variable.dims and (variable.domain.integer or _counts(variable.law))
         return as_integer(value) if whole else _plain(value, variable.dims)
     axis, env = variable.over[len(place.indices)], point.declaration_env(place)
     if axis.low is None or axis.high is None or not _is_finite(axis):
@@ -282,7 +282,8 @@ def _listed(point: Point, place: Place) -> Any:
     return [_listed(point, place._replace(indices=(*place.indices, index))) for index in range(low, high + 1)]
 
 
-_COUNTING = ("Bernoulli", "Binomial", "Poisson")
+def _counts(law: t.Law | None) -> bool:
+    return law is not None and law.name in t.LAWS and t.support_of(law).integer
 
 
 def _is_well_conditioned(item: tuple[Place, Value]) -> bool:

@@ -60,6 +60,9 @@ class Rule(Enum):
     INDEPENDENCE = ("expectations of independent factors multiply", "the factors are independent")
     MOMENTS = ("moments of a named law",)
     ISSERLIS = ("Gaussian factors paired (Isserlis)", "the factors are jointly normal")
+    TOWER = ("the tower rule: the mean of a conditional mean is the mean", "the expectation exists")
+    JOINTLY_NORMAL = ("conditioning of jointly normal variables", "what is given has an invertible covariance")
+    DIRICHLET = ("counts add to the weights of a Dirichlet prior",)
 
     # Inequalities
     SIGNS = ("signs of the parts",)

@@ -82,7 +82,7 @@ from derive.terms.build import (
     zeros,
 )
 from derive.terms.claims import Claim, Step
-from derive.terms.laws import DISTRIBUTIONS, LAWS, Distribution, density_formula, support_of
+from derive.terms.laws import DISTRIBUTIONS, LAWS, OVER_CATEGORIES, Distribution, density_formula, support_of
 from derive.terms.printing import to_latex
 from derive.terms.probability import Conditional, Divergence, Entropy, Information, Marginal, Observed
 from derive.terms.shapes import (

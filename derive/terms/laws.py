@@ -152,7 +152,7 @@ DISTRIBUTIONS = {
         "Poisson",
         ("rate",),
         lambda rate: COUNTS,
-        _positive,
+        lambda rate: [Relation(">=", rate, ZERO)],
         lambda x, rate: Div(mul(Pow(rate, x), _decay(rate)), apply("factorial", x)),
         lambda rate: rate,
         lambda rate: rate,
@@ -286,3 +286,5 @@ DISTRIBUTIONS = {
 }
 # The parameters of each named law, in order.
 LAWS = {name: distribution.parameters for name, distribution in DISTRIBUTIONS.items()}
+# The laws whose last parameter is a vector with an entry for each category.
+OVER_CATEGORIES = ("Categorical", "Multinomial", "Dirichlet")

@@ -112,11 +112,16 @@ EXAMPLES = {
 }
 
 
+def test_every_rule_has_its_examples():
+    in_test_models = {Rule.TOWER, Rule.JOINTLY_NORMAL, Rule.DIRICHLET}
+    assert set(Rule) - set(EXAMPLES) == in_test_models
+
+
 def claim_of(rule, latex):
     return read_claim(latex, [*GIVEN, "assume x + y = 2 a"] if rule is Rule.ASSUMPTION else GIVEN)
 
 
-@pytest.mark.parametrize("rule", Rule, ids=lambda rule: rule.name)
+@pytest.mark.parametrize("rule", EXAMPLES, ids=lambda rule: rule.name)
 def test_rule_proves_its_relation_and_the_evaluator_agrees(rule):
     claim = claim_of(rule, EXAMPLES[rule][0])
     with Scope(prover.BUDGETS[Effort.FULL], prover.EXTENSIONS[Effort.QUICK]).entered() as scope:
@@ -125,14 +130,14 @@ def test_rule_proves_its_relation_and_the_evaluator_agrees(rule):
     assert search(claim, "light").status == "holds"
 
 
-@pytest.mark.parametrize("rule", Rule, ids=lambda rule: rule.name)
+@pytest.mark.parametrize("rule", EXAMPLES, ids=lambda rule: rule.name)
 def test_rule_keeps_to_its_side_condition(rule):
     claim = claim_of(rule, EXAMPLES[rule][1])
     assert search(claim).status in ("fails", "diverges")
     assert not prove(claim).proved
 
 
-@pytest.mark.parametrize("rule", Rule, ids=lambda rule: rule.name)
+@pytest.mark.parametrize("rule", EXAMPLES, ids=lambda rule: rule.name)
 def test_rule_proves_no_neighbour_that_the_evaluator_refutes(rule):
     claim, random = claim_of(rule, EXAMPLES[rule][0]), Random(rule.name)
     for neighbour in {mutant(claim, random): None for _ in range(8)}:

@@ -10,7 +10,7 @@ from math import prod
 from flint import arb
 
 from derive.evaluate.analysis.landmarks import Landmarks, find_landmarks
-from derive.evaluate.analysis.laws import Gamma, Gaussian, Measure, Poisson, Table, random_value
+from derive.evaluate.analysis.laws import Failures, Gamma, Gaussian, Measure, Poisson, Table, random_value
 from derive.evaluate.analysis.merging import by_radius, hessian, merged
 from derive.evaluate.analysis.quadrature import integrate
 from derive.evaluate.analysis.series import Series, horizon_of
@@ -176,7 +176,7 @@ def average_over(measure: Measure, function: Callable[[Value], Value], form: tup
         meter.spend(12)
         return times(measure.density(x), function(x))
 
-    discrete = isinstance(measure, Poisson)
+    discrete = isinstance(measure, Poisson | Failures)
     marks = find_landmarks([form[0]], form[1], measure.low, measure.high, discrete) if form else Landmarks()
     mean = rational_near(primal(measure.moment(1)))
     width = rational_near(sqrt(2 * abs(rational_near(primal(measure.moment(2)), 200) - mean * mean)), 4)

@@ -37,6 +37,7 @@ from derive.evaluate.arithmetic.values import (
     sign_of,
     times,
 )
+from derive.terms import OVER_CATEGORIES
 
 
 class Measure:
@@ -111,6 +112,25 @@ class Poisson(Measure):
 
 
 @dataclass
+class Failures(Measure):
+    """Before the r-th success, in trials with the chance p."""
+
+    r: Value
+    p: Value
+
+    def moment(self, order: int) -> Value:
+        odds, weights = divide(1 - self.p, self.p), [1]  # of the falling factorials: Stirling's numbers
+        for _ in range(order):
+            weights = [
+                k * same + lower for k, (same, lower) in enumerate(zip([*weights, 0], [0, *weights], strict=True))
+            ]
+        return sum([w * _rising(self.r, k) * power(odds, fmpq(k)) for k, w in enumerate(weights) if w], Q0)
+
+    def density(self, x: Value) -> Value:
+        return _within(_is_count(x), lambda: binomial(x + self.r - 1, x) * power(self.p, self.r) * power(1 - self.p, x))
+
+
+@dataclass
 class Table(Measure):
     values: list[Value]
     weights: list[Value]
@@ -134,6 +154,15 @@ def _constraints(name: str, parameters: list[Value]) -> tuple[list[Value], list[
             return [], [first, last, 1 - last]
         case "Uniform":
             return [last - first], []
+        case "Geometric" | "NegativeBinomial":
+            return parameters, [1 - last]
+        case "Laplace" | "LogNormal":
+            return [last], []
+        case "Dirichlet":
+            return matrices.entries(last), []
+        case "Categorical" | "Multinomial":
+            excess = sum(matrices.entries(last), -Q1)
+            return [], [*parameters[:-1], *matrices.entries(last), excess, -excess]
     return parameters, []
 
 
@@ -144,7 +173,7 @@ def _is_decided(value: Value) -> bool:
 
 
 def require_valid(name: str, parameters: list[Value]) -> None:
-    if any(map(matrices.dims_of, parameters)):
+    if name not in OVER_CATEGORIES and any(map(matrices.dims_of, parameters)):
         raise Inconclusive(f"the {name} law has a matrix for a parameter")
     positive, nonnegative = (filter(_is_decided, group) for group in _constraints(name, parameters))
     valid = all(sign_of(value) > 0 for value in positive) and all(sign_of(value) >= 0 for value in nonnegative)
@@ -225,7 +254,40 @@ def random_value(name: str, parameters: list[Value], variate: Callable[[Measure]
             return divide(variate(Gamma(first if name == "Gamma" else Q1)), last)
         case "Uniform":
             return first + (last - first) * variate(Beta(Q1, Q1))
+        case "Geometric":
+            return 1 + variate(Failures(Q1, first))
+        case "NegativeBinomial":
+            return variate(Failures(first, last))
+        case "ChiSquared":
+            return 2 * variate(Gamma(first * HALF))
+        case "InverseGamma":
+            return divide(last, variate(Gamma(first)))
+        case "StudentT":
+            return divide(variate(Gaussian(first * HALF)), sqrt(variate(Gamma(first * HALF))))
+        case "Laplace":
+            return first + last * variate(Table([-Q1, Q1], [HALF, HALF])) * variate(Gamma(Q1))
+        case "LogNormal":
+            return exp(first + variate(Gaussian(last)))
+        case "Categorical" | "Multinomial" | "Dirichlet":
+            return _over_categories(name, first, matrices.entries(last), variate)
     return variate(Beta(first, last))
+
+
+def _over_categories(name: str, trials: Value, shares: list[Value], variate: Callable[[Measure], Value]) -> Value:
+    categories = [fmpq(k + 1) for k in range(len(shares))]
+    if name == "Categorical":
+        return variate(Table(categories, shares))
+    if name == "Multinomial":
+        meter.spend(30 * len(shares) * (as_integer(constant(trials)) or 0))
+        draws = [variate(Table(categories, shares)) for _ in range(fmpz(as_integer(constant(trials))))]
+        parts = [sum([indicator("=", draw - category) for draw in draws], Q0) for category in categories]
+    else:  # each part breaks a share off what is left of a stick
+        parts, left = [], Q1
+        for place, weight in enumerate(shares[:-1]):
+            parts.append(left * variate(Beta(weight, sum(shares[place + 1 :], Q0))))
+            left = left - parts[-1]
+        parts.append(left)
+    return matrices.assemble(len(parts), 1, parts)
 
 
 def _random_normal(mean: Value, spread: Value, variate: Callable[[Measure], Value]) -> Value:

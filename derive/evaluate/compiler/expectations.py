@@ -57,7 +57,7 @@ class _Experiment:
             return point.value(place._replace(outcome=self.outcome))
         if variable.law.name in t.LAWS:
             parameters = [compiled(parameter)(env) for parameter in variable.law.parameters]
-            if variable.dims and not matrices.dims_of(parameters[0]):
+            if variable.dims and not t.shape_of_law(variable.law):
                 raise Inconclusive(f"the law of {variable.name} is that of a scalar")
             try:
                 return random_value(variable.law.name, parameters, variate)

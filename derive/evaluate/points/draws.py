@@ -153,6 +153,17 @@ def draw_matrix(rng: Rng, style: Style, bounds: Bounds, variable: Var, dims: tup
     raise Rejected(f"no value of {variable.name} fits its declaration")
 
 
+def draw_shares(rng: Rng, size: int, bounds: Bounds) -> Value:
+    """A column whose entries add up to the upper bound: counts, or positive fractions."""
+    if bounds.integer:
+        picks = [rng.below(size) for _ in range(min(as_integer(bounds.high) or 0, 1000))]
+        if len(picks) != bounds.high:
+            raise Rejected("there are too many trials")
+        return fmpq_mat(size, 1, [picks.count(category) for category in range(size)])
+    weights = [rng.between(1, 30) for _ in range(size)]
+    return fmpq_mat(size, 1, [fmpq(weight, sum(weights)) for weight in weights])
+
+
 def _candidate(rng: Rng, style: Style, bounds: Bounds, variable: Var, rows: int, columns: int) -> Value:
     def filled(height: int, width: int, manner: Style = style) -> Value:
         return fmpq_mat(height, width, [draw_scalar(rng, manner, bounds) for _ in range(height * width)])

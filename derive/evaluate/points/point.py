@@ -13,11 +13,20 @@ from derive.evaluate.analysis.laws import require_valid
 from derive.evaluate.arithmetic.budget import meter
 from derive.evaluate.arithmetic.failures import Inconclusive, OutOfRange, Rejected
 from derive.evaluate.arithmetic.matrices import dims_of
-from derive.evaluate.arithmetic.values import Q0, Q1, Value, primal
-from derive.evaluate.points.draws import Bounds, Mood, Style, admits, draw_integer, draw_matrix, draw_scalar
+from derive.evaluate.arithmetic.values import Value, primal
+from derive.evaluate.points.draws import (
+    Bounds,
+    Mood,
+    Style,
+    admits,
+    draw_integer,
+    draw_matrix,
+    draw_scalar,
+    draw_shares,
+)
 from derive.evaluate.points.environment import Code, Environment, Slot, compiled, compiled_dims, infinite_sign, slot_of
 from derive.evaluate.points.rng import Rng
-from derive.terms import LAWS, Term, Var
+from derive.terms import LAWS, Term, Var, support_of
 
 _LARGEST_TABLE = 8
 
@@ -118,6 +127,8 @@ class Point:
     def _fresh(self, place: Place, bounds: Bounds, dims: tuple[int, ...]) -> Value:
         variable = place.slot.variable
         rng = Rng(f"{self.seed} {variable.name} {place.indices} {place.outcome} {len(dims)}")
+        if variable.law and variable.law.name in ("Dirichlet", "Multinomial"):
+            return draw_shares(rng, dims[0], bounds)
         if dims:
             return draw_matrix(rng, self.style, bounds, variable, dims)
         if bounds.integer and variable in self.wishes:
@@ -150,12 +161,10 @@ class _Declaration:
             return Bounds(domain.integer, self.ends[0](env), self.ends[1](env), domain.low_open, domain.high_open)
         parameters = [compiled(parameter)(env) for parameter in law.parameters]
         require_valid(law.name, parameters)
-        match law.name:
-            case "Bernoulli" | "Binomial" | "Poisson":
-                return Bounds(True, Q0, {"Bernoulli": Q1, "Binomial": parameters[0]}.get(law.name))
-            case "Uniform":
-                return Bounds(False, parameters[0], parameters[1], True, True)
-        return Bounds(False, Q0, Q1 if law.name == "Beta" else None, True, True)
+        support = support_of(law)
+        low, high = (_compiled_end(end)(env) for end in (support.low, support.high))
+        is_open = not support.integer and law.name != "Dirichlet"  # whose one entry, if there is but one, is 1
+        return Bounds(support.integer, low, high, not support.integer, is_open)
 
 
 @cache

@@ -27,6 +27,7 @@ from derive.prove.normal.form import (
 from derive.prove.normal.grids import Grid
 from derive.prove.rules import Rule
 from derive.prove.scope import Stuck, Undefined, fire, remembered, take_for_granted
+from derive.terms.models import as_value, parents, sources
 
 Member = tuple[t.Var, tuple[Poly, ...]]
 _MOST_MEMBERS = 6
@@ -39,8 +40,29 @@ def _is_random(item: Atom | Poly) -> bool:
 def expectation(p: Poly) -> Poly:
     if not _is_random(p):
         return p
+    if any(parents(root) for root in p.free if isinstance(root, t.Var)):
+        return _by_tower(p)
     fire(Rule.EXPECTATION)
     return total([_of_monomial(monomial) * rest for monomial, rest in p.collect(_is_random).items()])
+
+
+def _by_tower(p: Poly) -> Poly:
+    """Average over each variable that has a random parameter, the last first, while all the others are held fixed."""
+    fire(Rule.TOWER)
+    model = sources(*[root for root in p.free if isinstance(root, t.Var)])
+    held: dict[t.Var, t.Var] = {}
+    for variable in model:
+        plain = t.instantiate(as_value(variable), held)
+        assert isinstance(plain, t.Var)
+        held[variable] = indices.fresh_variable(plain)
+        p = rebuild.with_variable(variable, held[variable], p)
+    for variable in filter(parents, reversed(model)):
+        assert variable.law is not None
+        alone = indices.fresh_variable(held[variable], law=t.instantiate(variable.law, held))
+        p = expectation(rebuild.with_variable(held[variable], alone, p))
+    for variable in model:
+        p = p if parents(variable) else rebuild.with_variable(held[variable], variable, p)
+    return expectation(p)
 
 
 def covariance(left: Grid, right: Grid) -> Grid:
@@ -134,7 +156,7 @@ def _law(member: Member) -> tuple[str, list[Grid]]:
         raise Stuck
     converter = declarations.declared(variable, places)
     name, parameters = variable.law.name, [converter.grid(parameter) for parameter in variable.law.parameters]
-    if name in t.LAWS and not variable.dims:
+    if name in t.LAWS and name not in t.OVER_CATEGORIES and not variable.dims:
         needs = laws.requirements(name, [parameter.whole.cell for parameter in parameters])
         if any(not signs.sign(value) & mask for value, mask in needs):
             raise Undefined
@@ -237,15 +259,40 @@ def _of_member(monomial: Monomial, member: Member) -> Poly:
             moved = _moved(single(monomial), *member)
             return total([_unknown(m, [member]) * rest for m, rest in moved.collect(_is_random).items()])
         return _unknown(monomial, [member])
+    if name in t.OVER_CATEGORIES:
+        return _over_categories(monomial, member, parameters[-1])
     (atom, exponent), *others = monomial
     if not others and atom.kind == "symbol" and is_natural(exponent):
-        return laws.moment(name, [parameter.whole.cell for parameter in parameters], int(exponent))
+        known = laws.moment(name, [parameter.whole.cell for parameter in parameters], int(exponent))
+        if known is not None:
+            return known
     return _against_density(single(monomial), member)
+
+
+def _over_categories(monomial: Monomial, member: Member, shares: Grid) -> Poly:
+    """A sum over the categories; for a vector, its mean and covariance give the moments of the first two orders."""
+    variable, places = member
+    assert variable.law is not None
+    fire(Rule.MOMENTS)
+    converter = declarations.declared(variable, places)
+    if not variable.dims:
+        (atom,) = declarations.symbol(variable, places).atoms()
+        category = indices.fresh_index(ONE, converter.scalar(variable.law.parameters[0].shape[0]))
+        body = rebuild.substitute(single(monomial), {atom: category.poly})
+        return sums.sum_over([category], body * shares.entry(category.poly, None))
+    if not all(_is_entry(atom) and is_natural(e) for atom, e in monomial) or sum(e for _, e in monomial) > 2:
+        raise Stuck
+    law = t.DISTRIBUTIONS[variable.law.name]
+    mean, spread = (converter.grid(moment(*variable.law.parameters)) for moment in (law.mean, law.variance))
+    rows = [_row(atom) for atom, e in monomial for _ in range(int(e))]
+    return product_of([mean.entry(row, None) for row in rows]) + (spread.entry(*rows) if rows[1:] else ZERO)
 
 
 def _against_density(p: Poly, member: Member) -> Poly:
     variable, places = member
     name, parameters = _law(member)
+    if name in t.OVER_CATEGORIES:
+        raise Stuck
     if not variable.dims:
         (atom,) = declarations.symbol(variable, places).atoms()
         return _averaged(p, atom, name, [parameter.whole.cell for parameter in parameters])
@@ -288,6 +335,8 @@ def _by_law_of_sum(monomial: Monomial) -> Poly | None:
         if inner.kind != "symbol" or not inner.data.law or inner.args != (atom.args[1].poly,):
             continue
         name, parameters = _law(_member(inner))
+        if name in t.OVER_CATEGORIES:
+            continue
         values = [parameter.whole.cell for parameter in parameters]
         if degree == 2 and name == "Normal" and not values[0] and signs.positive(values[1]):
             name, values = "Gamma", [ONE * powers.HALF, powers.power(values[1] * 2, -1)]
@@ -296,7 +345,7 @@ def _by_law_of_sum(monomial: Monomial) -> Poly | None:
         count = sums.count(atom.args[1])
         if any(atom.args[1] in value.free for value in values) or not signs.positive(count):
             continue
-        stand_in = indices.fresh_real(ZERO if name in ("Gamma", "Exponential") else None)
+        stand_in = indices.fresh_real(ZERO if name in ("Gamma", "Exponential", "ChiSquared") else None)
         try:
             body = rebuild.substitute(p, {atom: stand_in.poly})
             if inner.data not in body.free and atom.free <= p.free:

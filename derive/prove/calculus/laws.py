@@ -5,41 +5,47 @@ from __future__ import annotations
 from fractions import Fraction
 from functools import cache
 
+from derive import terms as t
 from derive.prove.normal import functions, powers, signs
+from derive.prove.normal.extensions import extensions
 from derive.prove.normal.form import ONE, ZERO, Poly, infinity, pi, total
 from derive.prove.normal.grids import Grid
 from derive.prove.normal.powers import HALF, divide, exp, general_power, power
 from derive.prove.rules import Rule
 from derive.prove.scope import Stuck, fire
 
-DISCRETE = ("Bernoulli", "Binomial", "Poisson")
+_MASKS = {">": signs.POSITIVE, ">=": signs.NONNEGATIVE, "<=": signs.NONNEGATIVE}
+_POINT = t.Var("point")
+
+
+@cache
+def _law(name: str) -> t.Law:
+    """With a plain variable for each parameter."""
+    return t.Law(name, tuple(map(t.Var, t.LAWS[name])))
+
+
+def _at(name: str, values: list[Poly], term: t.Term, point: Poly = ZERO) -> Poly:
+    """A term from the table of laws, at these values of the parameters."""
+    meanings = {t.Var(parameter): value for parameter, value in zip(t.LAWS[name], values, strict=True)}
+    return extensions().conversion({**meanings, _POINT: point}).scalar(term)
+
+
+DISCRETE = ("Categorical", "Multinomial") + tuple(
+    name for name in t.LAWS if name not in t.OVER_CATEGORIES and t.support_of(_law(name)).integer
+)
 
 
 def requirements(name: str, values: list[Poly]) -> list[tuple[Poly, int]]:
     """The signs without which the density is undefined."""
-    match name:
-        case "Normal":
-            return [(values[1], signs.POSITIVE)]
-        case "Bernoulli" | "Binomial":
-            return [(value, signs.NONNEGATIVE) for value in (*values, ONE - values[-1])]
-        case "Poisson":
-            return [(values[0], signs.NONNEGATIVE)]
-        case "Uniform":
-            return [(values[1] - values[0], signs.POSITIVE)]
-    return [(value, signs.POSITIVE) for value in values]
+    needs = t.DISTRIBUTIONS[name].requires(*_law(name).parameters)
+    gaps = [t.sub(need.right, need.left) if need.op == "<=" else t.sub(need.left, need.right) for need in needs]
+    return [(_at(name, values, gap), _MASKS[need.op]) for gap, need in zip(gaps, needs, strict=True)]
 
 
 def support(name: str, values: list[Poly]) -> tuple[Poly, Poly]:
-    match name:
-        case "Normal":
-            return -infinity(), infinity()
-        case "Bernoulli" | "Beta":
-            return ZERO, ONE
-        case "Binomial":
-            return ZERO, values[0]
-        case "Uniform":
-            return values[0], values[1]
-    return ZERO, infinity()
+    domain = t.support_of(_law(name))
+    low, high = (None if end is None else _at(name, values, end) for end in (domain.low, domain.high))
+    return -infinity() if low is None else low, infinity() if high is None else high
 
 
 def density(name: str, parameters: list[Grid], point: Grid) -> Poly:
@@ -47,7 +53,7 @@ def density(name: str, parameters: list[Grid], point: Grid) -> Poly:
         return _normal(point.plus(parameters[0], -1), parameters[1])
     values, x = [parameter.whole.cell for parameter in parameters], point.whole.cell
     low, high = support(name, values)
-    gaps = [x - low] + ([high - x] if high != infinity() else [])
+    gaps = ([x - low] if low != -infinity() else []) + ([high - x] if high != infinity() else [])
     inside = ONE
     for gap in gaps:
         inside *= ONE - functions.step(-gap)
@@ -55,7 +61,7 @@ def density(name: str, parameters: list[Grid], point: Grid) -> Poly:
         return ZERO
     if name in DISCRETE and (inside != ONE or not signs.is_integer(x)):
         raise Stuck
-    if name in ("Gamma", "Beta") and not all(map(signs.positive, gaps)):
+    if t.support_of(_law(name)).low_open and not all(map(signs.positive, gaps)):
         raise Stuck
     return inside * _on_support(name, values, x)
 
@@ -74,16 +80,7 @@ def _on_support(name: str, values: list[Poly], x: Poly) -> Poly:
             return functions.binomial(n, x) * _trials(n, p, x)
         case "Poisson", [rate]:
             return divide(general_power(rate, x) * exp(-rate), functions.gamma(x + 1))
-        case "Exponential", [rate]:
-            return rate * exp(-rate * x)
-        case "Uniform", [low, high]:
-            return power(high - low, -1)
-        case "Gamma", [shape, rate]:
-            kernel = general_power(x, shape - 1) * exp(-rate * x)
-            return divide(general_power(rate, shape) * kernel, functions.gamma(shape))
-        case "Beta", [a, b]:
-            return divide(general_power(x, a - 1) * general_power(ONE - x, b - 1), functions.beta(a, b))
-    raise Stuck
+    return _at(name, values, t.density_formula(_law(name), _POINT), x)
 
 
 def _trials(n: Poly, p: Poly, successes: Poly) -> Poly:
@@ -96,7 +93,8 @@ def stirling(n: int, k: int) -> int:
     return int(n == k) if not n or not k else k * stirling(n - 1, k) + stirling(n - 1, k - 1)
 
 
-def moment(name: str, values: list[Poly], order: int) -> Poly:
+def moment(name: str, values: list[Poly], order: int) -> Poly | None:
+    """None where it takes the integral to tell, as when only some moments exist."""
     fire(Rule.MOMENTS)
     rising = functions.rising
     match name, values:
@@ -114,18 +112,18 @@ def moment(name: str, values: list[Poly], order: int) -> Poly:
             return rising(shape, order) * powers.power(rate, -order)
         case "Beta", [a, b]:
             return divide(rising(a, order), rising(a + b, order))
-    raise Stuck
+    return None
 
 
 def of_sum(name: str, values: list[Poly], count: Poly) -> tuple[str, list[Poly]]:
     """The law of the sum of `count` independent copies."""
     match name, values:
-        case "Normal" | "Poisson", _:
+        case "Normal" | "Poisson" | "ChiSquared", _:
             return name, [value * count for value in values]
         case "Bernoulli", [p]:
             return "Binomial", [count, p]
         case "Exponential", [rate]:
             return "Gamma", [count, rate]
-        case "Binomial" | "Gamma", [first, second]:
+        case "Binomial" | "Gamma" | "NegativeBinomial", [first, second]:
             return name, [first * count, second]
     raise Stuck

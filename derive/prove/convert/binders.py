@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from derive import terms as t
 from derive.prove.calculus import closed_sums, derivatives, gaussian, integrals, limits
 from derive.prove.convert import domains
-from derive.prove.normal import chains, declarations, grids, indices, products, rebuild, signs, singularities, sums
-from derive.prove.normal.chains import Link, Matrix
-from derive.prove.normal.form import ONE, ZERO, Atom, Poly, constant, infinite_side, infinity, make
+from derive.prove.normal import declarations, grids, indices, products, rebuild, signs, singularities, sums
+from derive.prove.normal.chains import Matrix
+from derive.prove.normal.form import ONE, ZERO, Poly, constant, infinite_side, infinity
 from derive.prove.normal.grids import Grid
 from derive.prove.scope import Stuck, current
 
@@ -131,17 +131,8 @@ def _stand_in(variable: t.Var) -> t.Var:
     return indices.fresh_variable(variable, traits=traits, domain=t.REALS if plain else domain, law=None)
 
 
-def _replaced(stand_in: t.Var, variable: t.Var | Grid, p: Poly) -> Poly:
-    def change(atom: Atom) -> Poly | Matrix | None:
-        if atom.data is not stand_in and atom.data != stand_in:
-            return None
-        if isinstance(variable, Grid):
-            return variable.whole
-        if atom.kind == "symbol":
-            return declarations.symbol(variable, atom.args)
-        return chains.of_word((Link(make("matrix", variable, atom.args)),))
-
-    return rebuild.rewrite(p, stand_in, change)
+def _replaced(stand_in: t.Var, value: Grid, p: Poly) -> Poly:
+    return rebuild.rewrite(p, stand_in, lambda atom: value.whole if atom.data == stand_in else None)
 
 
 def _at(outer: Converter, term: t.At) -> Grid:
@@ -189,7 +180,7 @@ def _derivative(outer: Converter, term: t.Derivative) -> Grid:
         if meaning.law and any(isinstance(part, t.Expect | t.Covariance) for part in term.body.walk()):
             raise Stuck
         root = _stand_in(meaning)
-        back = domains.Substitution(root, partial(_replaced, root, meaning))
+        back = domains.Substitution(root, partial(rebuild.with_variable, root, meaning))
         inner = outer.under(declared, root, back)
         return _by_place(inner, inner.grid(term.body), term.by, root).map(back.put_value)
     return _by_place(outer, outer.grid(term.body), term.by, meaning)

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 from derive import terms as t
 from derive.prove.calculus import expectations, laws
-from derive.prove.convert import binders, closure, domains
+from derive.prove.convert import binders, closure, domains, models
 from derive.prove.normal import (
     chains,
     declarations,
@@ -156,6 +156,8 @@ class Converter:
                 return self._norm(self.grid(operand), order)
             case t.Entry(matrix, _):
                 return self.grid(matrix).entry(*self.slots(term))
+            case t.Density(law, point) if law.name in t.OVER_CATEGORIES:
+                return self._over_categories(law, point)
             case t.Density(law, point):
                 return laws.density(law.name, self.parameters(law), self.grid(point))
         return self._grid(term).whole.cell
@@ -232,6 +234,13 @@ class Converter:
                 self.need(self.scalar(size) - place, signs.NONNEGATIVE)
         return found[0], found[1]
 
+    def _over_categories(self, law: t.Law, point: t.Term) -> Poly:
+        if not point.shape:
+            category, count = self.scalar(point), self.scalar(law.parameters[0].shape[0])
+            if not (signs.is_integer(category) and signs.positive(category) and signs.nonnegative(count - category)):
+                raise Stuck
+        return self.scalar(t.density_formula(law, point))
+
     def parameters(self, law: t.Law) -> list[Grid]:
         values = [self.grid(parameter) for parameter in law.parameters]
         if law.name == "Normal" and law.parameters[1].shape:
@@ -295,6 +304,8 @@ class Converter:
                 return expectations.covariance(self._random(left), self._random(right))
             case t.Derivative():
                 return binders.derivative(self, term)
+            case t.Between() | t.Conditional() | t.Marginal() | t.Entropy() | t.Information() | t.Divergence():
+                return models.convert(self, term)
             case t.Binder():
                 return binders.convert(self, term)
         raise Stuck

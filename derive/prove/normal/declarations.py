@@ -6,7 +6,7 @@ from derive.prove.normal import signs
 from derive.prove.normal.extensions import Conversion, extensions
 from derive.prove.normal.form import Atom, Poly, Wrap, make
 from derive.prove.scope import Stuck
-from derive.terms import COUNTS, NONNEGATIVE, ONE, POSITIVE, UNIT_INTERVAL, ZERO, Const, Domain, Term, Var
+from derive.terms import LAWS, ONE, ZERO, Const, Domain, Var, support_of
 
 
 def symbol(variable: Var, indices: tuple[Poly, ...] = ()) -> Poly:
@@ -41,23 +41,8 @@ def _owner(atom: Atom) -> tuple[Var, tuple[Poly, ...]] | None:
 
 
 def _domains(variable: Var) -> list[Domain]:
-    found = [variable.domain]
-    match variable.law and (variable.law.name, *variable.law.parameters):
-        case ("Bernoulli", _):
-            found.append(Domain(True, ZERO, ONE))
-        case ("Binomial", Term() as trials, _):
-            found.append(Domain(True, ZERO, trials))
-        case ("Poisson", _):
-            found.append(COUNTS)
-        case ("Exponential", _):
-            found.append(NONNEGATIVE)
-        case ("Gamma", _, _):
-            found.append(POSITIVE)
-        case ("Beta", _, _):
-            found.append(UNIT_INTERVAL)
-        case ("Uniform", Term() as low, Term() as high):
-            found.append(Domain(False, low, high))
-    return found
+    named = variable.law and variable.law.name in LAWS and variable.law.name != "Normal"
+    return [variable.domain, support_of(variable.law)] if variable.law and named else [variable.domain]
 
 
 def bounds(atom: Atom) -> list[signs.Bound]:

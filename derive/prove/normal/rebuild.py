@@ -6,9 +6,11 @@ from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
 from derive.prove.normal import chains, declarations, functions, indices, matrices, powers, products, sums
+from derive.prove.normal.chains import Link, Matrix
 from derive.prove.normal.extensions import extensions
 from derive.prove.normal.form import ONE, Atom, Poly, make, product_of, single, total
 from derive.prove.scope import Stuck, spend
+from derive.terms import Var
 
 # The new value of an atom (a Poly) or of a letter (a Matrix), or None to look inside it.
 Change = Callable[[Atom], Any]
@@ -225,3 +227,16 @@ class Rewriter:
         if self.words is not None and (again := value.atom) and again.kind == "chain":
             return self.words.entry(chains.word_of(again), *again.args[:2])
         return value
+
+
+def with_variable(old: Var, new: Var, p: Poly) -> Poly:
+    """With one variable or family in the place of another, of the same shape."""
+
+    def change(atom: Atom) -> Poly | Matrix | None:
+        if atom.kind not in ("symbol", "matrix") or atom.data != old:
+            return None
+        if atom.kind == "symbol":
+            return declarations.symbol(new, atom.args)
+        return chains.of_word((Link(make("matrix", new, atom.args)),))
+
+    return rewrite(p, old, change)
