@@ -127,7 +127,7 @@ def command(
     if diff:
         _print_diff(_certain(outcome, paths, gatherer), outcome)
     elif outcome.reports or not errors or form == "json":
-        _print_report(outcome, form, verbose or explain or bool(relations), explain)
+        _print_report(outcome, gatherer, form, verbose or explain or bool(relations), explain)
     return 2 if errors else int(any(finding.alarm for report in outcome.reports for finding in report.relations))
 
 
@@ -210,7 +210,7 @@ def _print_diff(accepted: Accepted, outcome: Outcome) -> None:
     say(f"{counted(count, 'relation')} would be fixed")
 
 
-def _print_report(outcome: Outcome, form: str, verbose: bool, explain: bool) -> None:
+def _print_report(outcome: Outcome, gatherer: Gatherer, form: str, verbose: bool, explain: bool) -> None:
     if form == "json":
         from derive.report import json
 
@@ -219,10 +219,12 @@ def _print_report(outcome: Outcome, form: str, verbose: bool, explain: bool) -> 
         from derive.report import github
 
         text = github.render(outcome.reports)
+        github.add_to_job_summary(outcome.reports)
     elif form == "html":
+        from derive.cli.written import documents
         from derive.report import html
 
-        text = html.render(outcome.reports)
+        text = html.render(outcome.reports, documents(given.read for given in gatherer.inputs))
     else:
         from derive.report import terminal
 

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from derive.documents import Document, DocumentError, Formula, harm_of_edit, skip_directive
 from derive.judge.findings import Edit, Finding, Fix
 
 
+def documents(readers: Iterable[Callable[[], Document]]) -> Iterator[Document]:
+    for read in readers:
+        with suppress(DocumentError):  # the check has told of it
+            yield read()
+
+
 class Written:
     def __init__(self, readers: Iterable[Callable[[], Document]]) -> None:
         self._formulas: dict[tuple[str, int | None], list[Formula]] = {}  # by path and cell
-        for read in readers:
-            with suppress(DocumentError):  # the check has told of it
-                self._add(read())
+        for document in documents(readers):
+            self._add(document)
 
     def _add(self, document: Document) -> None:
         found: dict[tuple[str, int | None], list[Formula]] = {}

@@ -6,16 +6,21 @@ import base64
 import difflib
 import hashlib
 import re
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from derive.judge.findings import FileReport, Finding
 from derive.report import plain
+from derive.report.headings import arranged, headings_by_path
 from derive.report.mathml import typeset, typeset_within
+
+if TYPE_CHECKING:
+    from derive.documents import Document
 
 KINDS = {
     "alarm": "to look at",
@@ -28,15 +33,18 @@ _MATRIX = re.compile(r"\[\[([-\d/., ]+(?:\], \[[-\d/., ]+)*)\]\]")
 _WORD = re.compile(r"\\[a-zA-Z]+|\\?.")
 
 
-def render(reports: list[FileReport]) -> str:
+def render(reports: list[FileReport], documents: Iterable[Document] = ()) -> str:
+    """`documents` are those that were checked, which give their headings."""
     script = _asset("filter.js")
     digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
-    page = _fill("page.html", reports, verbose=True, script=script, script_digest=digest)
+    page = _fill(
+        "page.html", reports, verbose=True, headings=headings_by_path(documents), script=script, script_digest=digest
+    )
     return page.encode("ascii", "xmlcharrefreplace").decode()  # the same whatever standard output's encoding
 
 
 def render_fragment(reports: list[FileReport], verbose: bool) -> str:
-    return _fill("fragment.html", reports, verbose=verbose)
+    return _fill("fragment.html", reports, verbose=verbose, headings={})
 
 
 def _fill(template: str, reports: list[FileReport], **values: Any) -> str:
@@ -58,7 +66,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=lambda value: plain.visible(value) if type(value) is str else value,
     )
-    environment.globals |= {"asset": _asset, "kinds": KINDS}
+    environment.globals |= {"asset": _asset, "kinds": KINDS, "arranged": arranged}
     environment.filters |= {"typeset": typeset, "sentence": typeset_within, "values": _values}
     environment.filters |= {"place": plain.describe_place, "changes": _changes}
     return environment

@@ -5,6 +5,7 @@ from __future__ import annotations
 import html
 import re
 import unicodedata
+from itertools import pairwise
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
@@ -27,12 +28,24 @@ RESPELLINGS = {
     r":\s*=": r"\\coloneqq ",
     r"(?<=\\begin\{)(aligned|split)(?=\})|(?<=\\end\{)(aligned|split)(?=\})": "align*",
     r"\\mathrm\s*\{([a-zA-Z])\}": r"{\\text{\1}}",
+    r"(?<=\\begin)\{array\}(\s*\{[lcr| ]+\})?|(?<=\\end)\{array\}": "{matrix}",  # a finding's has no columns stated
+    r"\\(begin|end)\{([pbBvV]?)(?:small)?matrix\*?\}": r"\\\1{\2matrix}",
+    r"\\(begin|end)\{d?cases\*?\}": r"\\\1{cases}",
+    r"\\begin\{d?rcases\*?\}": r"\\left.\\begin{matrix}",
+    r"\\end\{d?rcases\*?\}": r"\\end{matrix}\\right\\}",
+    r"(\\begin\{\w+\})\s*\[": r"\1{}[",  # which it would take for an option
+    r"\\arg(?![a-zA-Z])": r"\\operatorname{arg}",
+    # The readers' own words.
+    r"\\blank(?![a-zA-Z])": r"\\square ",
+    r"\\computedvalue(?![a-zA-Z])": r"\\ldots ",
+    r"\\stray(?![a-zA-Z])": " ",
 }
+SCRIPTED = {"msub": 1, "msup": 1, "msubsup": 2}  # with the number of scripts
 BARS = ("|", "‖")
 OPENERS = ("(", "[", "{")
 BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", "{": "}"}
-TALL = re.compile(r"\\(d?frac|sum|prod|int|binom)(?![a-zA-Z])")
-SIZED = re.compile(r"\\(left|right|[bB]ig|sqrt\s*\[|begin)")
+TALL = re.compile(r"\\(d?frac|sum|prod|int|binom|begin)(?![a-zA-Z])")
+SIZED = re.compile(r"\\(left|right|[bB]ig|sqrt\s*\[)")
 
 
 def typeset(latex: str, display: bool = True) -> Markup:
@@ -43,7 +56,9 @@ def typeset(latex: str, display: bool = True) -> Markup:
             root = convert_to_element(_grow_brackets(_respelled(text)), display="block" if display else "inline")
             for element in root.iter():
                 _clean(element)
+                _join_base(element)
             for row in root.iter("mrow"):
+                _stretch_bars(row)
                 _space_functions(row)
                 _mark_signs(row)
             root.set("displaystyle", str(display).lower())
@@ -72,7 +87,7 @@ def _typeset_word(word: str) -> Markup:
 
 
 def _grow_brackets(latex: str) -> str:
-    """Put `\\left` and `\\right` on the brackets round a fraction or a sum: a finding's LaTeX comes without layout."""
+    """Put `\\left` and `\\right` on the brackets round anything tall: a finding's LaTeX comes without layout."""
     if SIZED.search(latex):
         return latex
     opened: list[re.Match[str]] = []
@@ -85,7 +100,27 @@ def _grow_brackets(latex: str) -> str:
                 return latex
             if token[0] != "}" and TALL.search(latex, opener.end(), token.start()):
                 sizes |= {opener.start(): r"\left", token.start(): r"\right"}
+    unclosed = [opener for opener in opened if latex.startswith(r"\{\begin", opener.start())]  # cases, as an array
+    if len(opened) == len(unclosed) == 1:
+        sizes[opened[0].start()], latex = r"\left", latex + r"\right."
     return "".join(sizes.get(index, "") + character for index, character in enumerate(latex))
+
+
+def _join_base(element: Element) -> None:
+    """The converter leaves the brackets of a matrix or a binomial beside it, where they count as its scripts."""
+    scripts = SCRIPTED.get(element.tag)
+    if scripts and len(element) > scripts + 1:
+        base = Element("mrow")
+        base.extend(element[:-scripts])
+        element[:-scripts] = [base]
+
+
+def _stretch_bars(row: Element) -> None:
+    """Those of a determinant."""
+    for first, second in pairwise(row):
+        if "mtable" in (first.tag, second.tag):
+            for bar in (child for child in (first, second) if child.text in BARS):
+                bar.set("stretchy", "true")
 
 
 def _mark_signs(row: Element) -> None:

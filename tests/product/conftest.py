@@ -16,7 +16,8 @@ def own_folder_and_cache(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / ".cache"))
     monkeypatch.setenv("PYTHONPATH", str(ROOT), prepend=os.pathsep)
-    monkeypatch.delenv("NO_COLOR", raising=False)
+    for name in ("NO_COLOR", "GITHUB_WORKSPACE", "GITHUB_STEP_SUMMARY", "PYTHONIOENCODING"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture

@@ -223,6 +223,11 @@ def test_every_format_survives_an_ascii_terminal(derive, write):
         assert run.returncode == 1 and "suspect" in run.stdout
 
 
+def test_a_pipe_gets_utf_8_whatever_the_locale(derive, write):
+    narrow = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    assert "α + α" in derive("check", "-v", write("a.md", "$α + α = 2α$"), env=narrow).stdout
+
+
 def test_the_pre_commit_hook_takes_every_kind_of_document():
     hook = (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text()
     pattern = re.search("files: (.*)", hook)[1]

@@ -1,8 +1,12 @@
 import json
+import ntpath
+import posixpath
 import re
+from types import SimpleNamespace
 from urllib.parse import unquote
 
 import pytest
+from markdown_it import MarkdownIt
 
 from derive.judge.findings import Edit, FileReport, FileWarning, Fix, Place
 from derive.report import github, terminal
@@ -109,6 +113,32 @@ def test_github_annotates_alarms_and_warnings(sample):
     assert error.startswith("::error file=notes.tex,line=1,endLine=1,col=1,endColumn=27,title=derive::suspect: the two")
     assert unquote(error).split("\n")[1] == "at a=1, b=1 the left is 4 and the right is 3"
     assert summary.startswith("5 relations")
+
+
+@pytest.mark.parametrize(
+    ("paths", "root", "path"),
+    [
+        (posixpath, None, "./week/a.tex"),
+        (posixpath, None, "week/figures/../a.tex"),
+        (posixpath, "/course", "/course/week/a.tex"),
+        (ntpath, "D:\\course", "D:\\course\\.\\week\\a.tex"),
+    ],
+)
+def test_an_annotation_s_path_starts_at_the_repository(finding, monkeypatch, paths, root, path):
+    system = SimpleNamespace(path=paths, sep=paths.sep, curdir=".", environ={"GITHUB_WORKSPACE": root})
+    monkeypatch.setattr(github, "os", system)
+    assert github.render([FileReport(path, [finding("a = b")])]).startswith("::error file=week/a.tex,")
+
+
+@pytest.mark.parametrize("count", [10, 12])
+def test_errors_beyond_the_tenth_go_to_the_job_summary(finding, write, monkeypatch, count):
+    page = write("summary.md", "earlier\n")
+    monkeypatch.setenv("GITHUB_STEP_SUMMARY", str(page))
+    detail = "</pre>\n\n*α* [x](y) <img>"
+    github.add_to_job_summary([FileReport("a.md", [finding("a", line=n + 1, detail=detail) for n in range(count)])])
+    shown = MarkdownIt().render(page.read_text(encoding="utf-8"))
+    assert re.findall(r"a\.md:(\d+)", shown) == [str(line) for line in range(11, count + 1)]
+    assert shown.startswith("<p>earlier") and not re.search("<(em|a|img)", shown)
 
 
 def test_a_document_cannot_steer_a_terminal_or_a_runner(hostile):

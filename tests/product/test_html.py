@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from html.parser import HTMLParser
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -37,7 +38,7 @@ DRIVER = """<iframe src="sample.html" width="900" height="2000"></iframe><iframe
   seen.searched = type("DENSITY");
   seen.none = [type("no such words"), page.querySelector("#nothing").checkVisibility()];
   seen.hostile = [hostile.title == "owned", hostile.scripts.length, hostile.images.length, hostile.links.length];
-  seen.text = hostile.querySelector("math").textContent;
+  seen.text = hostile.querySelector(".dv-formula math").textContent;
   document.querySelector("pre").textContent = JSON.stringify(seen);
 }</script>"""
 
@@ -112,3 +113,28 @@ def test_only_the_latex_of_a_sentence_is_typeset():
 def test_a_matrix_in_a_counterexample_is_set_as_one(finding):
     report = FileReport("a.md", [finding("A = B", counterexample={"A": "[[1, 0], [-1/2, 3]]"})])
     assert [tag for tag, _ in tags(html.render([report])) if tag in ("mtr", "mtd")] == ["mtr", "mtd", "mtd"] * 2
+
+
+@pytest.mark.parametrize(
+    "base", [r"\binom{n}{k}", *(rf"\begin{{{kind}matrix}}A&B\\C&D\end{{{kind}matrix}}" for kind in ("p", "b", "v"))]
+)
+def test_a_script_is_on_the_whole_of_a_bracketed_base(base):
+    whole, exponent = ElementTree.fromstring(typeset(base + "^{-1}")).find(".//msup")
+    assert "".join(exponent.itertext()) == "−1"
+    assert whole[0].text in "([|" and whole[-1].text in ")]|"
+
+
+@pytest.mark.parametrize("name", ["dcases", "dcases*", "rcases", "psmallmatrix", "bmatrix*", "array"])
+def test_rows_are_set_as_a_table(name):
+    table = ElementTree.fromstring(typeset(rf"\begin{{{name}}}[a]&b\\c&d\end{{{name}}}")).find(".//mtable")
+    assert [["".join(cell.itertext()) for cell in row] for row in table] == [["[a]", "b"], ["c", "d"]]
+
+
+def test_the_page_keeps_the_headings_that_have_relations(derive, write):
+    text = r"""\newcommand\half{\frac12} $1=1$ \section{Empty} \section{Costs of \$5 <b>} \subsection{On $\half$} $2=2$
+        \begin{frame}{A slide} $3=3$ \end{frame} \section{Last} $4=4$"""
+    page = derive("check", "--format", "html", write("a.tex", text)).stdout
+    found = re.findall(r'<(h[2-6])>(.*?)</h|data-source="(\d)', re.sub("<math[^>]*><mrow><mfrac>.*?</math>", "½", page))
+    assert ["".join(entry) for entry in found] == [
+        *("1", "h2Costs of $5 &lt;b&gt;", "h3On ½", "2", "h4A slide", "3", "h2Last", "4")
+    ]

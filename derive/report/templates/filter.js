@@ -2,14 +2,21 @@ const buttons = [...document.querySelectorAll("nav button")];
 const search = document.querySelector("nav input");
 let kind = "";
 
+// The path and the headings above an element.
+function titles(element) {
+  const section = element.parentElement.closest("section");
+  if (!section) return "";
+  const first = section.firstElementChild;
+  return `${titles(section)} ${/^H\d$/.test(first.tagName) ? first.textContent : ""}`;
+}
+
 function filter() {
   const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+  for (const article of document.querySelectorAll("article")) {
+    const text = `${titles(article)} ${article.dataset.source} ${article.textContent}`.toLowerCase();
+    article.hidden = (kind && !article.classList.contains(kind)) || !words.every((word) => text.includes(word));
+  }
   for (const section of document.querySelectorAll("section")) {
-    const path = section.querySelector("h2")?.textContent ?? "";
-    for (const article of section.querySelectorAll("article")) {
-      const text = `${path} ${article.dataset.source} ${article.textContent}`.toLowerCase();
-      article.hidden = (kind && !article.classList.contains(kind)) || !words.every((word) => text.includes(word));
-    }
     section.hidden = Boolean(kind || words.length) && !section.querySelector("article:not([hidden])");
   }
   for (const button of buttons) button.setAttribute("aria-pressed", button.value === kind);
