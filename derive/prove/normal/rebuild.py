@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from typing import Any, Protocol
 
 from derive.prove.normal import chains, declarations, functions, indices, matrices, powers, products, sums
-from derive.prove.normal.chains import Link, Matrix
 from derive.prove.normal.extensions import extensions
 from derive.prove.normal.form import ONE, Atom, Poly, make, product_of, single, total
 from derive.prove.scope import Stuck, spend
@@ -232,11 +231,11 @@ class Rewriter:
 def with_variable(old: Var, new: Var, p: Poly) -> Poly:
     """With one variable or family in the place of another, of the same shape."""
 
-    def change(atom: Atom) -> Poly | Matrix | None:
+    def change(atom: Atom) -> Poly | chains.Matrix | None:
         if atom.kind not in ("symbol", "matrix") or atom.data != old:
             return None
         if atom.kind == "symbol":
             return declarations.symbol(new, atom.args)
-        return chains.of_word((Link(make("matrix", new, atom.args)),))
+        return chains.of_word((chains.Link(make("matrix", new, atom.args)),))
 
     return rewrite(p, old, change)
