@@ -7,12 +7,14 @@ from derive.version import __version__
 
 if TYPE_CHECKING:
     from derive.api import check, check_file
+    from derive.codegen import function
     from derive.derivation import Derivation, NoClosedForm, assert_agrees, maximum_likelihood, work_out
 
 # Each name's module loads on first use, which keeps the command's start short.
 _EXPORTS = {
     "check": "derive.api",
     "check_file": "derive.api",
+    "function": "derive.codegen",
     "Derivation": "derive.derivation",
     "NoClosedForm": "derive.derivation",
     "assert_agrees": "derive.derivation",

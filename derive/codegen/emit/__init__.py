@@ -1,0 +1,1 @@
+"""From index notation to the text of a Python module."""

@@ -1,0 +1,5 @@
+"""Why no function was made."""
+
+
+class Unsupported(ValueError):
+    """The formula has a value, but uses something that has no array code."""

@@ -1,0 +1,1 @@
+"""From terms to index notation."""
