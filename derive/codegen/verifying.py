@@ -45,12 +45,20 @@ def verify(function: Callable[..., Any], terms: Mapping[str, t.Term], binding: B
 
 
 def _expected(term: t.Term, point: Point, subscripts: Sequence[t.Range]) -> np.ndarray:
-    if not subscripts:
-        value = np.asarray(value_at(term, point))
-        return value[0] if term.shape[:1] == (t.ONE,) else value
-    first, *rest = subscripts
-    low, high = (round(value_at(end, point)) for end in (first.low, first.high) if end)
-    return np.array([_expected(term, point | {first.index.name: k}, rest) for k in range(low, high + 1)])
+    """With NaN where it was not computed: the evaluator starts afresh for each value of the subscripts."""
+    ends = [[round(value_at(end, point)) for end in (axis.low, axis.high) if end] for axis in subscripts]
+    places = list(np.ndindex(*[max(high - low + 1, 0) for low, high in ends]))
+    if not places:
+        raise ValueError("a subscript has no values")
+    found = {}
+    for place in {places[0], places[len(places) // 3], places[-1]}:
+        indices = {axis.index.name: low + k for axis, (low, _), k in zip(subscripts, ends, place, strict=True)}
+        value = np.asarray(value_at(term, point | indices))
+        found[place] = value[0] if term.shape[:1] == (t.ONE,) else value
+    expected = np.full((*[k + 1 for k in places[-1]], *found[places[0]].shape), np.nan)
+    for place, value in found.items():
+        expected[place] = value
+    return expected
 
 
 def _passed(meaning: t.Term, point: Point) -> Any:
@@ -70,7 +78,9 @@ def _compare(function: Callable[..., Any], values: list[Any], wanted: dict[str, 
         got = _results(function, values)
         if all(_is_close(got[key], value) for key, value in wanted.items()):
             return True
-        if not any(value.any() for value in wanted.values()) and any(np.isnan(x).any() for x in got.values()):
+        if not any(np.nan_to_num(value).any() for value in wanted.values()) and any(
+            np.isnan(x).any() for x in got.values()
+        ):
             return False  # 0/0, as in the slope of the deviation of one sample
         for nudges in ([_NUDGE] * len(values), [_NUDGE ** (-1 - k) for k in range(len(values))]):
             near = _results(function, [_nudged(value, by) for value, by in zip(values, nudges, strict=True)])
@@ -92,5 +102,6 @@ def _results(function: Callable[..., Any], values: list[Any]) -> dict[str, np.nd
 
 
 def _is_close(got: np.ndarray, wanted: np.ndarray) -> bool:
-    allowed = _ATOL + _RTOL * np.abs(wanted).max(initial=0)
-    return got.shape == wanted.shape and bool((np.abs(got - wanted) <= allowed).all())
+    known = ~np.isnan(wanted)
+    allowed = _ATOL + _RTOL * np.abs(wanted[known]).max(initial=0)
+    return got.shape == wanted.shape and bool((np.abs(got - wanted)[known] <= allowed).all())

@@ -22,7 +22,10 @@ def write_function(binding: Binding, name: str, summary: str, notes: Sequence[st
     terms, namespace = list(binding.terms.values()), Namespace()
     declarations = Declarations([*terms, *binding.arguments], binding.assumptions)
     variables = dict.fromkeys([*binding.arguments, *t.variables(*terms, *binding.arguments)])
-    parameters = {v: declarations.parameter(v, namespace.claim(identifier(v.name))) for v in variables}
+    running = {subscript.index for subscript in binding.subscripts}
+    parameters = {
+        v: declarations.parameter(v, namespace.claim(identifier(v.name))) for v in variables if v not in running
+    }
     has_matrices = any(part.shape for term in (*terms, *binding.arguments) for part in term.walk())
     translator = Translator(declarations, parameters, broadcasts=not (has_matrices or binding.subscripts))
     inputs = tuple(

@@ -26,6 +26,7 @@ class Code:
     is_view: bool = False  # it shares its memory with its first part, and costs nothing to repeat
     is_cheap: bool = False  # as n - 1 is: as soon repeated as named
     is_syntax: bool = False  # a slice or a list, which gets no name
+    local_names: tuple[str, ...] = ()  # of a loop
     is_named: bool = False  # it gets a line of its own, under its role
 
     @property
@@ -100,6 +101,14 @@ def listed(template: str, *parts: Code, role: str = "") -> Code:
 def call(function: str, *arguments: Code, role: str = "", **options: object) -> Code:
     slots = ["{}"] * len(arguments) + [f"{name}={value}" for name, value in options.items()]
     return listed(f"{function}({', '.join(slots)})", *arguments, role=role)
+
+
+def loop(template: str, parts: list[Code], role: str, local_names: tuple[str, ...]) -> Code:
+    """Whole lines that fill `{name}`. The parts are `{0}` and so on, and are computed before the loop."""
+    named = [part if part.is_name or part.is_syntax else part.named(part.role or "term") for part in parts]
+    return Code(
+        template, tuple((part, Binding.ATOM) for part in named), role=role, is_named=True, local_names=local_names
+    )
 
 
 def sequence(brackets: str, parts: list[Code]) -> Code:

@@ -204,6 +204,11 @@ class Emitter:
                 case n.Product(1, (n.Call(F.POWER, (inner, n.TWO)),), summed) if summed and not base.free:
                     return Value(c.call("np.linalg.norm", self.value(inner).code, role="norm"))
             return self._applied("np.sqrt", [base], wish)
+        if base.free and exponent in (a.number(3), a.number(4)):  # NumPy's general power is many times slower
+            square = self.value(a.power(base, n.TWO), wish)
+            if exponent == a.number(4):
+                return entrywise(c.raised, [square, self.value(n.TWO)])
+            return entrywise(partial(_operated, "*"), [square, self.value(base, wish)])
         values = [self.value(base, wish), self.value(exponent, wish)]
         if is_integer(base) and not isinstance(exponent, n.Number) and not self._in_ints:
             return entrywise(partial(c.call, "np.float_power"), values, wish)  # ints would overflow

@@ -7,11 +7,20 @@ from typing import TYPE_CHECKING
 from derive.codegen.emit import code as c
 from derive.codegen.emit.arrays import Axes, Value, on_diagonals, reduced
 from derive.codegen.emit.code import Code
-from derive.codegen.tensors.nodes import Array, Index, Node, Operation, Operator
+from derive.codegen.tensors.algebra import as_product, negate
+from derive.codegen.tensors.nodes import Array, Index, Node, Operation, Operator, Sum
+from derive.codegen.tensors.ordering import typical
 from derive.codegen.tensors.signs import is_integer
 
 if TYPE_CHECKING:
     from derive.codegen.emit.emitter import Emitter
+
+_BY_COMPONENT = """\
+{name} = np.empty({0})
+for {k} in range(len({name})):
+    {gaps} = {2} - {3}[{k}]
+    {whitened} = linalg.solve_triangular({1}[{k}], {gaps}.T, lower=True)
+    {name}[{k}] = np.einsum("ij,ij->j", {whitened}, {whitened})"""
 
 
 def operation(emitter: Emitter, node: Operation) -> Value:
@@ -81,6 +90,31 @@ def _solution(emitter: Emitter, node: Operation, matrix: Code, batch: Axes) -> V
     if is_reshaped:
         solved = _reshaped(emitter, solved, axes) if columns else c.suffixed(solved, "[..., 0]", is_view=True)
     return Value(solved, axes, by_columns=node.array.definite)
+
+
+def distances_by_component(emitter: Emitter, node: Node, summed: Axes) -> Value | None:
+    """|Lₖ⁻¹ (xₙ - μₖ)|², for one k at a time: all the differences at once would take K times the data's memory."""
+    match node:
+        case Operation(Operator.WHITEN, (matrix, Array((axis,), Sum((first, second)))), indices) if indices == summed:
+            pass
+        case _:
+            return None
+    points, means = sorted((first, second), key=lambda term: bool(set(term.free) & set(matrix.free)))
+    samples = tuple(index for index in points.free if index is not axis)
+    if not (len(matrix.free) == len(samples) == 1 and axis in points.free and set(means.free) == {*matrix.free, axis}):
+        return None
+    (component,) = matrix.free
+    if samples[0] is component or typical(component.size) > typical(samples[0].size):
+        return None
+    if as_product(points).coefficient < 0:
+        points, means = negate(points), negate(means)
+    parts = [
+        c.sequence("()", [emitter.size(component), emitter.size(samples[0])]),
+        _cholesky(emitter.array(node.array).arranged((component, *node.array.axes)).code, (component,)),
+        emitter.value(points).arranged((*samples, axis)).code,
+        emitter.value(negate(means)).arranged((component, axis)).code,
+    ]
+    return Value(c.loop(_BY_COMPONENT, parts, "distances", ("k", "gaps", "whitened")), (component, *samples))
 
 
 def _general_solve(emitter: Emitter, matrix: Code, right: Code, is_batch: bool) -> Code:

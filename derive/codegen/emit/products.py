@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from derive.codegen.emit import code as c
 from derive.codegen.emit.arrays import Axes, Value, contracted, entrywise, reduced
 from derive.codegen.emit.code import Code
+from derive.codegen.emit.linear_algebra import distances_by_component
 from derive.codegen.tensors import algebra as a
 from derive.codegen.tensors import nodes as n
 from derive.codegen.tensors.nodes import Index, Node, Product
@@ -108,7 +109,8 @@ def _squared(factor: Node) -> Node | None:
 
 def _total(emitter: Emitter, factor: Node, summed: Axes) -> Value:
     if base := _squared(factor):
-        value = _distances(emitter, base, summed) or contracted(emitter.value(base), emitter.value(base), summed, ())
+        value = _distances(emitter, base, summed) or distances_by_component(emitter, base, summed)
+        value = value or contracted(emitter.value(base), emitter.value(base), summed, ())
         return replace(value, code=value.code.called("squares"))
     value = emitter.value(factor)
     if value.code.template == "{}.diagonal()":

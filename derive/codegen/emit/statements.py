@@ -39,6 +39,13 @@ class Statements:
             return
         for part in code.parts:
             self._prepare(part)
+        if code.local_names:
+            names = {name: self._namespace.claim(name) for name in code.local_names}
+            self._names[code] = self._namespace.claim(code.role)
+            self.lines += code.template.format(*map(self.inline, code.parts), name=self._names[code], **names).split(
+                "\n"
+            )
+            return
         room = _BODY - len(lead or f"{self._roles[code] or 'term'}_2 = ")
         while len(self.inline(code)) > room and (nameable := self._nameable(code)):
             self._name(max(nameable, key=lambda part: len(self.inline(part))))
