@@ -9,6 +9,7 @@ worked    one side of such a mutant, against the prover's own closed form of it
 random    a random term against the prover's closed form of it, or against a slip in that, or compared with a number
 zeros     a term that is special where a base such as x - 17 is zero: strict inequalities, ≠, cases, symbolic powers
 domains   a root, a logarithm or a quotient under an integral, a sum, a limit or an expectation
+angles    an identity of sines, their inverses or their integrals that holds on some intervals, claimed on a random one
 
 All but mutants are mostly proved, so they try the rules often. A dispute is a proved claim that the evaluator refutes,
 or finds to be undefined though it has no variable to choose; and a crash in either judge. With --log, a run that was
@@ -28,13 +29,14 @@ from itertools import count, islice
 from pathlib import Path
 from random import Random
 
+from benchmarks.angles import AngleClaims
 from benchmarks.corpus import cases
 from benchmarks.mutants import EdgeClaims, RandomTerms, mutant, slipped
 from derive import terms as t
 from derive.evaluate import Obstacle, Status, search
 from derive.prove import prove, simplify
 
-KINDS = ("mutant", "mutant", "worked", "random", "zeros", "zeros", "domains")
+KINDS = ("mutant", "mutant", "worked", "random", "zeros", "zeros", "domains", "angles")
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,8 @@ def claim_for(seed: int) -> t.Claim:
     if kind in ("zeros", "domains"):
         edges = EdgeClaims(random, simplify)
         return edges.at_a_zero() if kind == "zeros" else edges.under_a_binder()
+    if kind == "angles":
+        return AngleClaims(random, simplify).claim()
     if kind == "random":
         term = RandomTerms(random).term()
         if not term.shape and random.random() < 0.25:

@@ -5,8 +5,10 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from inspect import CO_GENERATOR
 from types import FrameType
+from typing import Any
 
 from derive import terms as t
 from derive.prove import sympy_bridge
@@ -54,6 +56,18 @@ def _limited(calls: int) -> Iterator[None]:
         sys.settrace(previous)
 
 
+@lru_cache(maxsize=256)
+def _asked(integrand: Any, variable: Any, calls: int) -> tuple[Any, bool]:
+    """SymPy's answer or None, and whether it was stopped. One attempt may meet the same integral several times."""
+    try:
+        with _limited(calls):
+            return sympy.integrate(integrand, variable, conds="none", meijerg=False), False
+    except _OutOfCalls:
+        return None, True
+    except Exception:  # SymPy has no one class for the inputs that it cannot handle
+        return None, False
+
+
 def antiderivative(p: Poly, x: Atom) -> Poly:
     atoms = descendants(p)
     if current().cut_short or len(atoms) > _MOST_ATOMS:
@@ -72,13 +86,8 @@ def antiderivative(p: Poly, x: Atom) -> Poly:
 
     symbols = {sympy_bridge.to_sympy(variable): variable for variable in term.free}
     integrand, variable = sympy_bridge.to_sympy(term), sympy_bridge.to_sympy(names[x])
-    try:
-        with _limited(_MOST_CALLS):
-            guess = sympy.integrate(integrand, variable, conds="none", meijerg=False)
-    except _OutOfCalls:
-        current().cut_short = True
-        raise Stuck from None
-    except Exception as error:  # SymPy has no one class for the inputs that it cannot handle
-        raise Stuck from error
+    guess, current().cut_short = _asked(integrand, variable, _MOST_CALLS)
+    if guess is None:
+        raise Stuck
     converter = Converter({name: atom.poly for atom, name in names.items()}, False)
     return converter.scalar(sympy_bridge.from_sympy(guess, symbols))

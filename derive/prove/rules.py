@@ -22,6 +22,7 @@ class Rule(Enum):
     TRIGONOMETRY = ("trigonometric identities",)
     CASES = ("cases taken one by one", "the cases cover every value")
     ASSUMPTION = ("an assumed equation used", "the coefficient that is divided by is not zero")
+    ALGEBRAIC = ("algebraic numbers compared exactly",)
     ENCLOSURE = ("constants enclosed in intervals",)
 
     # Sums and products

@@ -165,6 +165,8 @@ def from_sympy(expression: Any, variables: dict[Any, t.Var]) -> t.Term:
     if expression in (sympy.pi, sympy.E):
         return t.PI if expression == sympy.pi else t.E
     name = type(expression).__name__
+    if name in ("asinh", "acosh", "atanh"):
+        return from_sympy(expression.rewrite(sympy.log, deep=False), variables)
     name = {theirs: ours for ours, theirs in _NAMES.items()}.get(name, name)
     if name not in ("Add", "Mul", "Pow", *t.FUNCTIONS):
         raise Stuck

@@ -72,6 +72,8 @@ def _is_negative(term: Term) -> bool:
 
 
 def _print(term: Term) -> Printed:
+    while isinstance(term, Named) and not term.name:  # it only marks a value that is worth keeping
+        term = term.value
     if isinstance(term, c.Binder):
         term = unshadowed(term)
     if _is_negative(term):

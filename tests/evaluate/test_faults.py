@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from derive import terms as t
-from derive.evaluate import Obstacle, screen, search
+from derive.evaluate import Obstacle, Status, screen, search
 from derive.evaluate.arithmetic import functions
 from derive.meaning import read_claim
 
@@ -42,3 +42,14 @@ def test_one_thread_does_not_change_the_precision_of_another():
     alone = [search(close), search(rough)]
     with ThreadPoolExecutor(2) as pool:
         assert list(pool.map(search, [close, rough] * 2)) == alone * 2
+
+
+def test_a_condition_shows_a_factor_that_is_kept_outside_a_loop():
+    latex = r"\sum_{k=1}^n \frac{1}{k e^{-b} (b + k)^0 b} = \frac{e^b}{b} \sum_{k=1}^n \frac{1}{k}"
+    outcome = search(read_claim(latex, [r"let b \in \mathbb{R}", r"let n \in \mathbb{N}"]))
+    assert any(r"\exp(-b)" in condition for condition in outcome.conditions)
+
+
+def test_a_limit_that_is_reached_late_is_not_called_infinite():
+    latex = r"\lim_{t \to 0} \exp(\frac{(60 + t)^{55} - 60^{55}}{t}) = \exp(55 \cdot 60^{54})"
+    assert search(read_claim(latex)).status in (Status.HOLDS, Status.UNDECIDED)

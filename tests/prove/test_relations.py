@@ -24,6 +24,6 @@ def test_false_relation_is_not_proved(case):
 
 
 def test_no_mutant_or_random_term_is_wrongly_proved():
-    records = list(islice(soundness.records(first_seed=1_000_000), 140))
+    records = list(islice(soundness.records(first_seed=1_000_000), 160))
     assert [record for record in records if record.dispute] == []
     assert {record.kind for record in records if record.confirmed} == set(soundness.KINDS)

@@ -37,6 +37,10 @@ EXAMPLES = {
     Rule.TRIGONOMETRY: (r"\sin(2 x) = 2 \sin x \cos x", r"\arctan x + \arctan(1 / x) = \pi / 2"),
     Rule.CASES: (r"\max(\max(x, y), x) = \max(x, y)", r"E[|X|] = |E[X]|"),
     Rule.ASSUMPTION: (r"x y = 2 a y - y^2", r"x = 2 a"),
+    Rule.ALGEBRAIC: (
+        r"\sqrt{3 + 2\sqrt{2}} = 1 + \sqrt{2}",
+        r"\sqrt{10^{40} + 1} + \sqrt{10^{40} - 1} = 2 \cdot 10^{20}",
+    ),
     Rule.ENCLOSURE: (r"e^\pi > \pi^e", r"e^\pi - \pi > 20"),
     Rule.LINEAR_SUM: (
         r"\sum_{i=1}^n (f_i + 2 g_i) = \sum_{k=1}^n f_k + 2 \sum_{k=1}^n g_k",

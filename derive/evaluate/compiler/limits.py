@@ -18,7 +18,7 @@ from derive.evaluate.points.environment import Code, Environment, infinite_sign,
 
 Sequence = Callable[[fmpq], Value]  # of a number that grows without bound
 _DEPTHS = (12, 25, 50, 100, 200)  # powers of 3
-_DIVERGED_BY = 1500
+_FARTHER = (400, 800, 1600)  # it must still be growing here, to be called infinite
 _PROBE_STEPS = 20_000
 _UNSETTLED = "a limit does not settle"
 
@@ -45,10 +45,11 @@ def _from_afar(function: Sequence) -> Value:
         return widened(values[-1], SAFETY * gaps[-1] + noise)
     heights = [scalars(primal(value))[0] for value in values]
     with suppress(Inconclusive):
-        heights.append(scalars(primal(_far(function, _DIVERGED_BY, 0)))[0])
+        for depth in _FARTHER:
+            heights.append(scalars(primal(_far(function, depth, 0)))[0])
     sign = 1 if heights[-1] > 0 else -1
     rises = [sign * (b - a) for a, b in pairwise(heights)]
-    confirmed = len(heights) > len(_DEPTHS) or abs(heights[-1]) > arb(10) ** 1000
+    confirmed = len(heights) == len(_DEPTHS + _FARTHER) or abs(heights[-1]) > arb(10) ** 1000
     if confirmed and all(later > earlier * 0.9 > 0 for earlier, later in pairwise(rises)):
         raise Diverges("a limit is infinite", sign)
     restless = len(values) == len(_DEPTHS) and all(gap > gaps[0] / 100 > 0 for gap in gaps)

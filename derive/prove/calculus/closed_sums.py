@@ -8,10 +8,11 @@ from fractions import Fraction
 from math import comb
 from typing import NamedTuple
 
-from derive.prove.calculus import integrals, laws, limits
+from derive.prove.calculus import integrals, laws, limits, rational_series
 from derive.prove.normal import facts, functions, indices, powers, rebuild, signs, singularities, sums
 from derive.prove.normal.factors import cancelled, numerator
 from derive.prove.normal.form import (
+    HALF,
     ONE,
     ZERO,
     Atom,
@@ -278,6 +279,12 @@ def series(k: Atom, p: Poly) -> Poly:
         return _without_new_pole(total([_series_of(k, monomial) * scale for monomial, scale in groups.items()]), k, p)
     with suppress(Stuck):
         return _by_zero_of_base(k, p, lambda body: series(k, body))
+    with suppress(Stuck):
+        return _by_partial_sums(k, p)
+    return rational_series.series(k, p)
+
+
+def _by_partial_sums(k: Atom, p: Poly) -> Poly:
     last = indices.fresh_index(k.args[0] + 1000, None)
     value = limits.limit(sums.sum_between(k, p, k.args[0], last.poly), last, infinity(), [-1])
     if infinite_side(value):
@@ -294,6 +301,10 @@ def _series_of(k: Atom, monomial: Monomial) -> Poly:
         if alone and atom.kind == "base" and exponent < 0 and type(shift := (atom.args[0] - k.poly).number) is int:
             j = indices.fresh_index(low + shift, None)
             return series(j, _at(body, k, j.poly - shift))
+        if alone and exponent == -1 and powers.inside(atom) == k.poly * 2 + 1 and signs.nonnegative(low):
+            others = _summand(k, tuple(factor for factor in monomial if factor[0] is not atom))
+            if others is not None and not others.degree and not others.gammas:
+                return _over_odd_numbers(others.ratio) - _stretch(k, body, ZERO, low - 1)
     term = _summand(k, monomial)
     if term is None:
         integrals.grant_convergence(body, k)
@@ -323,17 +334,31 @@ def _over_power(term: Summand) -> Poly:
     raise Stuck
 
 
+def _as_square(r: Poly) -> tuple[Poly, bool]:
+    """x with r = ±x², and whether the sign is +."""
+    scale, factors = powers.factored(r)
+    if not all(is_natural(e) and e % 2 == 0 for e in factors.values()):
+        raise Stuck
+    roots = [powers.inside(atom) ** int(exponent // 2) for atom, exponent in factors.items()]
+    return powers.sqrt(ONE * scale) * product_of(roots), scale > 0
+
+
+def _over_odd_numbers(r: Poly) -> Poly:
+    """Σ r^k / (2k + 1), from 0 on."""
+    _require_small(r)
+    x, is_positive = _as_square(r)
+    if not signs.nonzero(x):
+        raise Stuck
+    fire(Rule.SERIES)
+    return divide(powers.log(divide(ONE + x, ONE - x)) * HALF if is_positive else functions.apply("arctan", (x,)), x)
+
+
 def _every_other(term: Summand) -> Poly:
     """Σ r^k / (2k)! and Σ r^k / (2k + 1)!, from 0 on."""
     offset, r = term.gammas[0][2].number, term.ratio
-    scale, factors = powers.factored(r)
-    if offset not in (1, 2) or not all(is_natural(e) and e % 2 == 0 for e in factors.values()):
-        raise Stuck
-    root = powers.sqrt(ONE * scale)
-    for atom, exponent in factors.items():
-        root *= powers.inside(atom) ** int(exponent // 2)
-    if offset == 2 and not signs.nonzero(root):
+    root, is_positive = _as_square(r)
+    if offset not in (1, 2) or (offset == 2 and not signs.nonzero(root)):
         raise Stuck
     fire(Rule.SERIES)
-    name = ("cos" if offset == 1 else "sin") + ("h" if scale > 0 else "")
+    name = ("cos" if offset == 1 else "sin") + ("h" if is_positive else "")
     return functions.apply(name, (root,)) * power(root, 1 - offset)

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from fractions import Fraction
+from math import ceil, floor
 
 from derive.prove.calculus import antiderivatives, closed_sums, continuity, derivatives, gaussian, kernels, limits
-from derive.prove.normal import chains, facts, functions, indices, powers, rebuild, signs, sums
+from derive.prove.identities import trigonometry
+from derive.prove.normal import chains, enclosures, facts, functions, indices, powers, rebuild, signs, sums
 from derive.prove.normal.form import (
     ONE,
     ZERO,
@@ -18,12 +21,15 @@ from derive.prove.normal.form import (
     infinite_side,
     infinity,
     make,
+    pi,
     single,
     total,
     without,
 )
 from derive.prove.rules import Rule
 from derive.prove.scope import Stuck, current, fire, take_for_granted
+
+_MOST_ARCHES = 12
 
 
 def _is_below(low: Poly, high: Poly) -> bool:
@@ -71,6 +77,19 @@ def _corners(p: Poly, x: Atom) -> Iterator[Poly]:
             match atom.args[0].coefficients(x):
                 case [fixed, slope] if x not in fixed.free | slope.free and signs.nonzero(slope):
                     yield -powers.divide(fixed, slope)
+    for wave in _signed_waves(p):
+        match wave.args[0].coefficients(x):
+            case [fixed, slope] if not (fixed.free or slope.free) and all(e is not None and not e.free for e in x.args):
+                ends = sorted(enclosures.estimate(slope * end + fixed) / enclosures.estimate(pi()) for end in x.args)
+                if ends[1] - ends[0] <= _MOST_ARCHES:
+                    for quarters in range(floor(2 * ends[0]), ceil(2 * ends[1])):
+                        yield powers.divide(pi() * Fraction(quarters, 2) - fixed, slope)
+
+
+def _signed_waves(p: Poly) -> list[Atom]:
+    """The sines and cosines whose sign matters."""
+    inner = [atom.args[0].atom for atom in descendants(p) if atom.kind in ("abs", "step")]
+    return [atom for atom in inner if atom is not None and trigonometry.is_wave(atom)]
 
 
 def _in_both_cases(gap: Poly, value: Callable[[], Poly]) -> Poly:
@@ -131,7 +150,7 @@ def _of_term(p: Poly, x: Atom, low: Poly, high: Poly, may_stay: bool) -> Poly:
 
 
 def _as_one_kernel(p: Poly, x: Atom, low: Poly, high: Poly) -> Poly:
-    """By a linear change of variable, to the positive numbers or to the unit interval."""
+    """By a change of variable, to the positive numbers or to the unit interval."""
     if not _is_below(low, high):
         raise Stuck
     if infinite_side(low) and infinite_side(high):
@@ -144,6 +163,10 @@ def _as_one_kernel(p: Poly, x: Atom, low: Poly, high: Poly) -> Poly:
         return integrate(p, x, low, centre) + integrate(p, x, centre, high)
     endless = infinite_side(low) or infinite_side(high)
     u = indices.fresh_real(ZERO, None if endless else ONE)
+    if (low, high) == (ZERO, pi() * powers.HALF) and any(map(trigonometry.is_wave, descendants(p))):
+        with suppress(Stuck):  # Wallis's integrals
+            moved = rebuild.substitute(p, {x: functions.apply("arcsin", (u.poly,))})
+            return _kernel(powers.divide(moved, powers.sqrt(ONE - u.poly**2)), u, False)
     stretch = ONE if endless else high - low
     if not signs.positive(stretch):
         raise Stuck
@@ -227,9 +250,29 @@ def _left_standing(p: Poly, x: Atom, low: Poly, high: Poly) -> Poly:
     anywhere = indices.fresh_real()
     wide = rebuild.renamed(p, x, anywhere)
     if not continuity.is_continuous(wide, anywhere):
-        return standing("interval", p, x, low, high)
+        return _reflected(p, x, low, high) if signs.nonpositive(x.poly) else standing("interval", p, x, low, high)
     ends = [(end, side) for end, side in ((high, 1), (low, -1)) if end]
-    return total([standing("interval", wide, anywhere, ZERO, end) * side for end, side in ends])
+    return total([_from_zero(wide, anywhere, end) * side for end, side in ends])
+
+
+def _from_zero(p: Poly, x: Atom, end: Poly) -> Poly:
+    """The integrals up to a and up to -a take one form, so that an odd integrand cancels."""
+    if end.lead > 0:
+        return standing("interval", p, x, ZERO, end)
+    return -_scaled_standing(rebuild.substitute(p, {x: -x.poly}), x, ZERO, -end)
+
+
+def _reflected(p: Poly, x: Atom, low: Poly, high: Poly) -> Poly:
+    y = variable_between(-high, -low)
+    return _scaled_standing(rebuild.substitute(p, {x: -y.poly}), y, -high, -low)
+
+
+def _scaled_standing(p: Poly, x: Atom, low: Poly, high: Poly) -> Poly:
+    """With the constant factor taken out, if there is one term. Several might not converge apart."""
+    (monomial, scale), *others = p.collect(lambda atom: x in atom.free).items()
+    if others:
+        return standing("interval", p, x, low, high)
+    return standing("interval", single(monomial), x, low, high) * scale
 
 
 def standing(kind: str, p: Poly, x: Atom, low: Poly, high: Poly) -> Poly:

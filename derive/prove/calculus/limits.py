@@ -209,7 +209,7 @@ class _Expander:
                 raise Stuck
             series = self._series(rest, lambda k: ONE * Fraction((-1) ** (k + 1), k) if k else ZERO)
             return self._cut(series.terms + powers.log(front) + e.scale, series.error)
-        if atom.kind in ("apply", "call"):
+        if atom.kind in ("apply", "call", "power"):
             return self._function(atom)
         raise Stuck
 
@@ -222,8 +222,8 @@ class _Expander:
             return self._far_out(atom, side)
         x = indices.fresh_real()
         args = tuple(x.poly if arg is varying[0] else arg for arg in atom.args)
-        if atom.kind == "apply":
-            slopes = [functions.apply(atom.data, args)]
+        if atom.kind != "call":
+            slopes = [functions.apply(atom.data or "power", args)]
         else:
             slopes = [functions.call(atom.data, args[: atom.data.count], args[atom.data.count :])]
         if not continuity.is_continuous(slopes[0], x, True, point):

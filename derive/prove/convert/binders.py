@@ -158,7 +158,8 @@ def derivative(outer: Converter, term: t.Derivative) -> Grid:
     value = _derivative(outer, term)
     if not current().by_continuity:
         sources = outer.grid(term.body).cells()
-        if any(singularities.new_divisors(cell, *sources) for cell in value.cells()):
+        divisors = [divisor for cell in value.cells() for divisor in singularities.new_divisors(cell, *sources)]
+        if not all(signs.nonzero(outer.region.with_values_put(divisor)) for divisor in divisors):
             raise Stuck
     return value
 

@@ -161,6 +161,12 @@ class Region:
     def where(self, *guards: Condition) -> Region:
         return replace(self, guards=self.guards + guards)
 
+    def with_values_put(self, p: Poly) -> Poly:
+        """Its value at the point at which a derivative is evaluated."""
+        for binding in reversed(self.bindings):
+            p = binding.put_value(p) if isinstance(binding, Substitution) else p
+        return p
+
     def runs_through(self, p: Poly) -> bool:
         return any(binding.root in p.free for binding in self.bindings)
 

@@ -8,7 +8,7 @@ from functools import partial
 from derive import terms as t
 from derive.prove.calculus import gaussian
 from derive.prove.decide import averages, extremes, tangents
-from derive.prove.identities import equations, words, zero
+from derive.prove.identities import equations, trigonometry, words, zero
 from derive.prove.normal import chains, declarations, definite, indices, matrices, powers, rebuild, signs
 from derive.prove.normal.chains import Link, Matrix
 from derive.prove.normal.factors import cancelled
@@ -44,7 +44,7 @@ class Search:
         if depth:
             ways += [self._by_exponents, self._by_logs, self._by_vector_square, self._by_averages, self._by_square]
             ways += [self._by_squared_sides, self._by_one_term, self._by_cases, self._by_spectrum, self._by_induction]
-            ways += [self._by_dropping, partial(extremes.by_derivative, self.shows)]
+            ways += [self._by_cosine, self._by_dropping, partial(extremes.by_derivative, self.shows)]
         if any(succeeds(way, p, strict, depth - 1) for way in ways):
             return True
         memo[key] = depth
@@ -190,6 +190,15 @@ class Search:
             return False
         fire(Rule.SQUARED_SIDES)
         return self.shows(larger**2 - (larger - p) ** 2, strict, depth)
+
+    def _by_cosine(self, p: Poly, strict: bool, depth: int) -> bool:
+        """A + B cos x ≥ 0 follows from A ≥ 0 and A² ≥ B² cos² x, in which only the sine is left."""
+        for atom in p.atoms():
+            match p.coefficients(atom) if trigonometry.is_wave(atom) and atom.data == "cos" else None:
+                case [a, b]:
+                    fire(Rule.SQUARED_SIDES)
+                    return self.shows(a, strict, depth) and self.shows(a * a - (b * atom.poly) ** 2, strict, depth)
+        return False
 
     def _by_cases(self, p: Poly, strict: bool, depth: int) -> bool:
         return zero.by_cases(p, lambda case: self.shows(case, strict, depth))

@@ -100,6 +100,9 @@ class Rules:
         return tuple([self.links[character] for character in text])
 
     def entry(self, word: Word, row: Poly | None, column: Poly | None) -> Poly:
+        # A word and its transpose are shortened by different rules, so like entries must be read the same way round.
+        if (0 if row is None else row.key) > (0 if column is None else column.key):
+            word, row, column = chains.reverse(word), column, row
         form = self._form(self._text(word))
         return total([chains.chain(self._word(text), row, column) * scale for text, scale in form.items()])
 

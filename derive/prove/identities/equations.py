@@ -7,7 +7,7 @@ from collections.abc import Callable
 from derive.prove.normal import chains, declarations, facts, powers, rebuild, signs
 from derive.prove.normal.chains import Matrix
 from derive.prove.normal.factors import numerator
-from derive.prove.normal.form import Atom, Poly, descendants, single, total
+from derive.prove.normal.form import ZERO, Atom, Poly, descendants, single, total
 from derive.prove.rules import Rule
 from derive.prove.scope import fire
 
@@ -63,6 +63,16 @@ def _reduced_by(p: Poly, equation: Poly) -> Poly:
     return p
 
 
+def _is_multiple(p: Poly, equation: Poly) -> bool:
+    """Whether each factor that could make the equation hold is a factor of `p`."""
+    if not p or any(atom.data == "gamma" for atom in p.atoms() + equation.atoms()):  # 1 / Γ has zeros too
+        return False
+    own = powers.factored(p)[1]
+    factors = [atom for atom, exponent in powers.factored(equation)[1].items() if exponent > 0]
+    factors = [atom for atom in factors if not signs.nonzero(powers.inside(atom))]
+    return bool(factors) and all(own.get(atom, 0) > 0 for atom in factors)
+
+
 def used(goals: list[Poly], equations: list[Matrix]) -> tuple[list[Poly], tuple[Matrix, ...]]:
     """The goals with what the equations give put in, and the matrix equations that are left."""
     pending = [e for e in equations if not any(map(declarations.is_random, e.cell.free))]
@@ -81,6 +91,7 @@ def used(goals: list[Poly], equations: list[Matrix]) -> tuple[list[Poly], tuple[
     for equation in left:
         if equation.row is None and equation.column is None:
             fire(Rule.ASSUMPTION)
+            goals = [ZERO if _is_multiple(goal, equation.cell) else goal for goal in goals]
             goals = [_reduced_by(goal, numerator(equation.cell)) for goal in goals]
     return goals, tuple(e for e in left if e.row is not None or e.column is not None)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 
-from derive.prove.identities import words
+from derive.prove.identities import algebraic, words
 from derive.prove.normal import chains, definite, functions, indices, matrices, powers, rebuild, signs, sums
 from derive.prove.normal.factors import cancelled, numerator
 from derive.prove.normal.form import (
@@ -13,18 +13,17 @@ from derive.prove.normal.form import (
     ZERO,
     Atom,
     Poly,
-    Wrap,
+    Rational,
     descendants,
-    from_factors,
-    make,
     pi,
+    product_of,
     single,
     total,
     without,
 )
 from derive.prove.normal.indices import is_visible
 from derive.prove.rules import Rule
-from derive.prove.scope import fire
+from derive.prove.scope import current, fire
 
 
 def summands_gathered(p: Poly) -> Poly:
@@ -108,28 +107,64 @@ def gammas_aligned(p: Poly) -> Poly:
     return rebuild.substitute(p, values) if values else p
 
 
-def waves_cancel(p: Poly) -> bool:
-    """Sines and cosines as complex exponentials."""
-    waves = [atom for atom in p.atoms() if atom.kind == "apply" and atom.data in ("sin", "cos")]
-    if not waves:
-        return False
-    unit = make("i")
-    unit.wraps = Wrap(2, -ONE, lambda: -ONE)
+def gammas_reflected(p: Poly) -> Poly:
+    """Euler's reflection formula, where both z and 1 - z occur."""
+    found = {a.args[0]: a for a in p.atoms() if a.kind == "apply" and a.data == "gamma" and signs.positive(a.args[0])}
+    values = {}
+    for z, atom in found.items():
+        if (other := found.get(ONE - z)) is not None and other not in values:
+            values[atom] = powers.divide(pi(), functions.sin(pi() * z) * other.poly)
+            fire(Rule.GAMMA)
+    return rebuild.substitute(p, values) if values else p
 
-    def turn(angle: Poly) -> Poly:
-        return from_factors([(make("cis", None, (single(m),)), c) for m, c in angle.terms.items()])
+
+def powers_merged(p: Poly) -> Poly:
+    """b^x b^y = b^(x + y), for a base of either sign.
+
+    At b = 0 that needs x and y not to be negative, as they are not in a power that the claim itself takes.
+    """
+    if not any(map(powers.is_unsplit_power, p.atoms())):
+        return p
+
+    def may_merge(atom: Atom, count: Rational) -> bool:
+        if not powers.is_power(atom) or type(count) is not int:
+            return False
+        base, exponent = atom.args
+        return signs.nonzero(base) or (count > 0 and (atom.args in current().powers or signs.nonnegative(exponent)))
 
     parts = []
-    for monomial, coefficient in p.collect(waves.__contains__).items():
-        for atom, exponent in monomial:
-            if type(exponent) is not int or exponent < 0:
-                return False
-            forward, back = turn(atom.args[0]), turn(-atom.args[0])
-            value = forward + back if atom.data == "cos" else (back - forward) * unit.poly
-            coefficient *= (value * Fraction(1, 2)) ** exponent
-        parts.append(coefficient)
-    fire(Rule.TRIGONOMETRY)
-    return not total(parts)
+    for monomial, coefficient in p.terms.items():
+        merging = [(atom, count) for atom, count in monomial if may_merge(atom, count)]
+        exponents: dict[Poly, Poly] = {}
+        for atom, count in merging:
+            exponents[atom.args[0]] = exponents.get(atom.args[0], ZERO) + atom.args[1] * count
+        merged = product_of([powers.general_power(base, exponent) for base, exponent in exponents.items()])
+        parts.append(merged * without(monomial, *[atom for atom, _ in merging]) * coefficient)
+    fire(Rule.POWERS)
+    return total(parts)
+
+
+def sizes_related(p: Poly) -> Poly:
+    """If a / b is known not to be negative, as it is under a root, then |a| = |b| a / b."""
+    sizes = {atom.args[0]: atom for atom in descendants(p) if atom.kind == "abs" and is_visible(atom)}
+    if len(sizes) < 2:
+        return p
+    for fact, mask in list(current().facts.items()):
+        if mask & signs.NONZERO not in (signs.POSITIVE, signs.NEGATIVE) or not fact.free <= p.free:
+            continue
+        scale, factors = powers.factored(fact)
+        odd = [powers.inside(atom) for atom, e in factors.items() if type(e) is int and e % 2]
+        odd = [factor for factor in odd if not signs.positive(factor)]
+        doubtful = [powers.inside(atom) for atom in factors if not signs.nonzero(powers.inside(atom))]
+        first = doubtful[0] if doubtful else odd[0] if odd else None
+        if len(odd) > 1 and len(doubtful) < 2 and first in odd and all(factor in sizes for factor in odd):
+            others = product_of([powers.divide(sizes[factor].poly, factor) for factor in odd if factor != first])
+            side = 1 if (scale > 0) == bool(mask & signs.POSITIVE) else -1
+            changed = rebuild.substitute(p, {sizes[first]: others * first * side})
+            if sizes[first] not in descendants(changed):  # under a root it comes back
+                fire(Rule.SIGNS)
+                return sizes_related(changed)
+    return p
 
 
 def binaries_split(p: Poly) -> Poly:
@@ -139,7 +174,7 @@ def binaries_split(p: Poly) -> Poly:
         return atom.wraps is not None and not atom.wraps.period and atom.kind in ("symbol", "delta")
 
     def summed(bounds: list[Atom], body: Poly) -> Poly:
-        nested = [a for atom in body.atoms() if not is_binary(atom) for a in descendants(atom)]
+        nested = [a for atom in body.atoms() for a in descendants(atom)[1:]]
         for z in [atom for atom in nested if is_binary(atom) and is_visible(atom)][:1]:
             fire(Rule.CASES)
             yes, no = (rebuild.substitute(body, {z: value}) for value in (ONE, ZERO))
@@ -244,4 +279,4 @@ def logs_joined(p: Poly) -> bool:
         value = powers.absolute_power(atom.args[0], abs(Fraction(count)))
         above, below = (above * value, below) if count > 0 else (above, below * value)
     fire(Rule.LOGARITHM)
-    return not numerator(above - below)
+    return not (gap := numerator(above - below)) or algebraic.is_zero(gap)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from itertools import chain
 
-from derive.prove.identities import equations, rewrites, words
+from derive.prove.identities import algebraic, equations, rewrites, trigonometry, words
 from derive.prove.normal import facts, indices, matrices, powers, rebuild, signs, singularities
 from derive.prove.normal.chains import Matrix
 from derive.prove.normal.factors import numerator
@@ -19,6 +19,9 @@ _REWRITES = (
     rewrites.summands_gathered,
     rewrites.gammas_halved,
     rewrites.gammas_aligned,
+    rewrites.gammas_reflected,
+    rewrites.powers_merged,
+    rewrites.sizes_related,
     rewrites.determinants_turned,
     rewrites.exponents_compared,
     rewrites.triangles_turned,
@@ -33,7 +36,7 @@ def is_zero(p: Poly, relations: tuple[Matrix, ...] = (), splits: int = _MOST_SPL
     rest = reduced(p)
     if not rest:
         return True
-    if succeeds(rewrites.waves_cancel, rest) or succeeds(rewrites.logs_joined, rest):
+    if any(succeeds(way, rest) for way in (trigonometry.waves_cancel, _is_plainly_zero, _by_angles, _by_arcs)):
         return True
     if succeeds(_by_words, p, relations):
         return True
@@ -62,6 +65,19 @@ def reduced(p: Poly) -> Poly:
             continue
         p = p if changed is p else _cleared(changed)
     return p
+
+
+def _is_plainly_zero(p: Poly) -> bool:
+    return not p or succeeds(rewrites.logs_joined, p) or algebraic.is_zero(p)
+
+
+def _by_angles(p: Poly) -> bool:
+    expanded = trigonometry.cosines_as_roots(trigonometry.angles_expanded(p))
+    return expanded is not p and _is_plainly_zero(reduced(expanded))
+
+
+def _by_arcs(p: Poly) -> bool:
+    return _is_plainly_zero(reduced(trigonometry.sine_of_arcs(p)))
 
 
 def _by_words(p: Poly, relations: tuple[Matrix, ...]) -> bool:
@@ -131,9 +147,15 @@ def _in_case(p: Poly, argument: Poly, mask: int, holds: Callable[[Poly], bool]) 
                     facts.suppose(exponent, signs.NONNEGATIVE)
         except Undefined:  # the case cannot occur
             return True
-        if mask == signs.NIL and (solution := equations.solved(argument)) is not None:
+        if mask == signs.NIL and (solution := equations.solved(_vanishing_factor(argument))) is not None:
             p = rebuild.substitute(p, dict([solution]))
         return holds(rebuild.refreshed(p))
+
+
+def _vanishing_factor(p: Poly) -> Poly:
+    """x, for 2x³: it is zero wherever `p` is."""
+    factors = [(powers.inside(atom), exponent) for atom, exponent in powers.factored(p)[1].items()]
+    return factors[0][0] if len(factors) == 1 and factors[0][1] > 1 else p
 
 
 def induction_steps(p: Poly) -> Iterator[tuple[Poly, Poly, Poly]]:

@@ -28,6 +28,22 @@ def sign(p: Poly) -> int:
     return signs.ANY
 
 
+def is_below(p: Poly, bits: int) -> bool:
+    """Whether the size of a constant is shown to be less than 2^-bits."""
+    with ctx.workprec(2 * bits + 200):
+        ball = _of_poly(p)
+        return bool(ball.is_finite() and abs(ball) < arb(2) ** -bits)
+
+
+def estimate(p: Poly) -> float:
+    """The value of a constant of moderate size, roughly. It may guide a search, and shows nothing."""
+    with ctx.workprec(64):
+        ball = _of_poly(p)
+    if not abs(ball) < 10**9:
+        raise Stuck
+    return float(ball.mid())
+
+
 def _of_number(value: Rational) -> Any:
     return arb(value.numerator) / value.denominator
 

@@ -95,7 +95,24 @@ def gamma(p: Poly) -> Poly:
 
 def _digamma(p: Poly) -> Poly:
     steps = _lowest_shift(p)
-    return _opaque("digamma", p - steps) + total([powers.power(p - k, -1) for k in range(1, steps + 1)])
+    return _lowest_digamma(p - steps) + total([powers.power(p - k, -1) for k in range(1, steps + 1)])
+
+
+def _lowest_digamma(p: Poly) -> Poly:
+    """By Gauss's theorem, for the fractions whose sines are plain roots."""
+    r = p.number
+    if r is None or not 0 < r < 1 or (q := r.denominator) not in (2, 3, 4, 6):
+        return _opaque("digamma", p)
+    logs = [cos(pi() * (2 * n * r)) * powers.log(sin(pi() * Fraction(n, q))) for n in range(1, (q + 1) // 2)]
+    cotangent = powers.divide(cos(pi() * r), sin(pi() * r))
+    return _opaque("digamma", ONE) - powers.log(constant(2 * q)) - pi() * cotangent * HALF + total(logs) * 2
+
+
+def _trigamma(p: Poly) -> Poly:
+    steps = _lowest_shift(p)
+    known = {ONE: Fraction(1, 6), constant(HALF): HALF}.get(p - steps)
+    lowest = pi() ** 2 * known if known else _opaque("trigamma", p - steps)
+    return lowest - total([powers.power(p - k, -2) for k in range(1, steps + 1)])
 
 
 def beta(a: Poly, b: Poly) -> Poly:
@@ -115,6 +132,12 @@ def binomial(n: Poly, k: Poly) -> Poly:
 
 def _half_turns(p: Poly) -> Rational:
     return p.terms.get(((make("pi"), 1),), 0)
+
+
+def _whole_half_turns(p: Poly) -> Poly:
+    """n, for x + nπ."""
+    counts = [powers.divide(part, pi()) for part in p.parts() if make("pi") in part.atoms()]
+    return total(filter(signs.is_integer, counts))
 
 
 def sin(p: Poly) -> Poly:
@@ -139,6 +162,8 @@ def _wave(p: Poly, quarters: int) -> Poly:
         return powers.sqrt(constant({0: 0, 2: 1, 3: 2, 4: 3, 6: 4}[int(twelfths)])) * HALF
     if signs.is_integer(count := powers.divide(p, pi())):
         return powers.general_power(-ONE, count) if quarters else ZERO
+    if len(p.terms) > 1 and (whole := _whole_half_turns(p)):
+        return powers.general_power(-ONE, whole) * _wave(p - whole * pi(), quarters)
     if p.lead < 0:
         return _wave(-p, 1) if quarters else -_wave(-p, 0)
     if (inner := p.atom) and inner.kind == "apply" and inner.data in ("arcsin", "arccos", "arctan"):
@@ -153,11 +178,29 @@ def _wave(p: Poly, quarters: int) -> Poly:
     return atom.poly
 
 
+def _angle_undone(name: str, p: Poly) -> Poly | None:
+    """arcsin(sin u) or arctan(tan u), where u is known to lie on one branch."""
+    angles = {atom.args[0] for atom in p.atoms() if atom.kind == "apply" and atom.data in ("sin", "cos")}
+    if len(angles) != 1 or len(p.terms) != 1:
+        return None
+    u = angles.pop()
+    for quarters in range(-4, 5):
+        angle = u + pi() * Fraction(quarters, 2)
+        if signs.nonnegative(pi() * HALF - angle) and signs.nonnegative(pi() * HALF + angle):
+            undone = p if name == "arcsin" else p * cos(angle)
+            if sin(angle) in (undone, -undone) and (name == "arcsin" or signs.nonzero(cos(angle))):
+                return angle if sin(angle) == undone else -angle
+    return None
+
+
 def _odd(name: str, p: Poly) -> Poly:
     if not (p := cancelled(p)):
         return ZERO
     if signs.nonpositive(p) or (not signs.nonnegative(p) and p.lead < 0):
         return -_odd(name, -p)
+    if name != "erf" and (angle := _angle_undone(name, p)) is not None:
+        fire(Rule.TRIGONOMETRY)
+        return angle
     if name != "erf" and signs.positive(p):
         square = (p * p).number
         angles: dict[Rational | None, int] = {1: 2, HALF: 4, Fraction(1, 4): 6, Fraction(3, 4): 3}
@@ -217,7 +260,7 @@ def apply(name: str, arguments: tuple[Poly, ...]) -> Poly:
         case "digamma":
             return _digamma(x)
         case "trigamma":
-            return _opaque(name, x)
+            return _trigamma(x)
         case "beta":
             return beta(*arguments)
         case "binomial":

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from fractions import Fraction
-from math import comb, gcd
+from math import comb, floor, gcd
 from typing import NamedTuple
 
-from derive.prove.normal import declarations, definite, enclosures, facts, indices
+from derive.prove.normal import declarations, definite, enclosures, facts, indices, rebuild
 from derive.prove.normal.factors import split
 from derive.prove.normal.form import (
     ONE,
@@ -21,7 +21,7 @@ from derive.prove.normal.form import (
     quotient,
     total,
 )
-from derive.prove.scope import current, remembered, spend
+from derive.prove.scope import Stuck, current, remembered, spend
 
 # A set of signs is a mask of these bits.
 NEGATIVE, NIL, POSITIVE = 1, 2, 4
@@ -199,9 +199,25 @@ def _of_function(name: str, argument: Poly) -> int:
         return POSITIVE if positive(argument) else ANY
     if name in ("sin", "cos"):
         start = argument if name == "sin" else argument + pi() * Fraction(1, 2)
-        ends = sign(start) | sign(pi() - start)
-        return ANY if ends & NEGATIVE else ends | POSITIVE
+        turns = _half_turns_below(start)
+        ends = sign(start - pi() * turns) | sign(pi() * (turns + 1) - start)
+        return ANY if ends & NEGATIVE else (flipped(ends | POSITIVE) if turns % 2 else ends | POSITIVE)
     return NONNEGATIVE if name in ("norm", "arccos") else ANY
+
+
+def _half_turns_below(angle: Poly) -> int:
+    """A guess at the arch of the sine on which it lies, from the middle of the range of each variable."""
+    middles = {}
+    for atom in angle.atoms():
+        ends = {bound.side: bound.value for bound in bounds(atom) if not bound.value.free}
+        if atom.kind in ("symbol", "bound") and len(ends) == 2:
+            middles[atom] = (ends[1] + ends[-1]) * Fraction(1, 2)
+    if not angle.free <= frozenset().union(*[atom.free for atom in middles]):
+        return 0
+    try:
+        return floor(enclosures.estimate(rebuild.substitute(angle, middles)) / enclosures.estimate(pi()))
+    except Stuck:
+        return 0
 
 
 @remembered
@@ -233,6 +249,8 @@ def _own_bounds(atom: Atom) -> list[Bound]:
             return [Bound(ONE, 1 if mask & POSITIVE else -1, not mask & NIL), Bound(ZERO, 1, True)]
         case "apply" if atom.data in ("sin", "cos", "erf"):
             return [Bound(-ONE, 1, atom.data == "erf"), Bound(ONE, -1, atom.data == "erf")]
+        case "apply" if atom.data in ("arcsin", "arctan"):
+            return [Bound(pi() * Fraction(-side, 2), side, atom.data == "arctan") for side in (1, -1)]
         case "apply" if atom.data == "floor":
             return [Bound(atom.args[0] - 1, 1, True), Bound(atom.args[0], -1)]
     return []
