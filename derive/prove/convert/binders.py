@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from derive import terms as t
 from derive.prove.calculus import closed_sums, derivatives, gaussian, integrals, limits
 from derive.prove.convert import domains
-from derive.prove.normal import declarations, grids, indices, products, rebuild, signs, singularities, sums
+from derive.prove.normal import declarations, grids, indices, powers, products, rebuild, signs, singularities, sums
 from derive.prove.normal.chains import Matrix
 from derive.prove.normal.form import ONE, ZERO, Poly, constant, infinite_side, infinity
 from derive.prove.normal.grids import Grid
@@ -159,9 +159,32 @@ def derivative(outer: Converter, term: t.Derivative) -> Grid:
     if not current().by_continuity:
         sources = outer.grid(term.body).cells()
         divisors = [divisor for cell in value.cells() for divisor in singularities.new_divisors(cell, *sources)]
-        if not all(signs.nonzero(outer.region.with_values_put(divisor)) for divisor in divisors):
-            raise Stuck
+        for divisor in divisors:
+            if not signs.nonzero(outer.region.with_values_put(divisor)):
+                if (
+                    term.shape
+                    or outer.meanings
+                    or not outer.sure
+                    or not _breaks_at(divisor, value.whole.cell, outer.scalar(term.by))
+                ):
+                    raise Stuck
+                outer.need(divisor, signs.NONZERO)
     return value
+
+
+def _breaks_at(divisor: Poly, slope: Poly, variable: Poly) -> bool:
+    """Whether the slope jumps or is infinite where the divisor is zero, as those of |x| and √x do at 0.
+
+    By the mean value theorem there is no derivative at such a point, so the claim does not speak of it.
+    """
+    x = variable.atom
+    match divisor.coefficients(x) if x is not None and x.kind == "symbol" and not x.args else None:
+        case [fixed, rate] if x is not None and rate.number and x.free.isdisjoint(fixed.free):
+            near = indices.fresh_real()
+            slope = rebuild.substitute(slope, {x: near.poly})
+            left, right = (limits.limit(slope, near, -powers.divide(fixed, rate), [side]) for side in (-1, 1))
+            return bool(infinite_side(left) or infinite_side(right)) or signs.nonzero(left - right)
+    return False
 
 
 def _derivative(outer: Converter, term: t.Derivative) -> Grid:
