@@ -41,6 +41,8 @@ def _spaces_between(left: Word, right: Word, tokens: Sequence[Token]) -> int:
 def _stands_apart(words: list[Word], place: int, tokens: Sequence[Token]) -> bool:
     """The rest of the row is a remark in brackets, or after much space, an equation's number or a relation."""
     opens = words[place].text == "("
+    if opens and texts(words[place + 1 : place + 2]) == (r"\text{because}",):
+        return True
     if not opens and words[place].start == words[place - 1].end:
         return False
     spaces = _spaces_between(words[place - 1], words[place], tokens)

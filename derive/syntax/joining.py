@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 from derive.documents.model import Token
 from derive.syntax import vocabulary as v
+from derive.syntax.bars import with_bars
+from derive.syntax.binomials import with_binomials
 from derive.syntax.gaps import with_gaps
 from derive.syntax.words import Word, clean, texts, upright_name
 
@@ -34,9 +36,13 @@ _PHRASES: dict[tuple[str, ...], str] = {
     (r"\mathbb{C}", r"\operatorname{ov}"): r"\operatorname{Cov}",
     (r"\mathbb{C}", "o", "v"): r"\operatorname{Cov}",
     ("{", r"\mathrm{d}", "}"): r"\mathrm{d}",
-}
+} | {(r"\not", sign): r"\not" + sign for sign in v.NEGATABLE}
 _OPENS_PHRASE = frozenset(phrase[0] for phrase in _PHRASES)
 _AS_OPERATORS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
+_PLACEHOLDERS = [("(", r"\cdot", bar) for bar in ("|", r"\mid", r"\lvert")]  # a whole law, as in p(\cdot | x)
+_WORDED = v.commands("gcd dim ker deg hom")  # read only before a bracket, as a bare name would be taken for a factor
+_TRIANGLES = v.commands("triangle bigtriangleup vartriangle")
+_PROBABILITY = re.compile(r"(?:\\\w+\{)?(?:[Pp]|Pr|Prob)\}?")
 _GROUPED_DIGITS = re.compile(r"(?<![\d.,;])[1-9]\d{0,2}([,;]\d{3})+(?![,;]?\d)")
 _SCIENTIFIC = re.compile(r"(?<![\w.^])(?:1|\d+\.\d+)(e-?\d{1,3})(?![\w.^(\\])")
 _DECIMAL_COMMA = re.compile(r"(?<![\d.,;])\d+;\d+(?![,;]?\d)")
@@ -45,7 +51,7 @@ _DECIMAL_COMMA = re.compile(r"(?<![\d.,;])\d+;\d+(?![,;]?\d)")
 def to_words(tokens: Sequence[Token]) -> list[Word]:
     words = _joined(_with_angles(clean(tokens)), tokens)
     words = _with_exponents(_with_whole_numbers(words, tokens), tokens)
-    return with_gaps(_with_bars(words), tokens)
+    return with_gaps(with_bars(with_binomials(_with_events(words))), tokens)
 
 
 def _with_angles(words: list[Word]) -> list[Word]:
@@ -74,6 +80,8 @@ def _joined(words: list[Word], tokens: Sequence[Token]) -> list[Word]:
 def _phrase_at(words: list[Word], place: int, tokens: Sequence[Token]) -> tuple[str, int]:
     """The one word that the words from here make, and how many they are."""
     text = words[place].text
+    if text == r"\cdot" and texts(words[place - 1 : place + 2]) in _PLACEHOLDERS:
+        return r"\mathrm{\cdot}", 1
     if text in _OPENS_PHRASE:
         for count in (3, 2, 1):
             if (ahead := texts(words[place : place + count])) in _PHRASES:
@@ -82,9 +90,38 @@ def _phrase_at(words: list[Word], place: int, tokens: Sequence[Token]) -> tuple[
         ahead = texts(words[place + 1 : place + 5])
         if ahead[:2] == ("_", "{") and ahead[3:] == ("=",):  # \Sigma_{i=1}^n
             return _AS_OPERATORS[text], 1
+    elif text in _WORDED or text in _TRIANGLES or text in (r"\Re", r"\Im"):
+        return _by_neighbours(text, texts(words[place - 1 : place]), texts(words[place + 1 : place + 3])), 1
     elif len(text) == 1 and text.isalpha() and (name := _plain_name(words, place, tokens)):
         return upright_name(name), len(name)
     return text, 1
+
+
+def _by_neighbours(command: str, before: tuple[str, ...], after: tuple[str, ...]) -> str:
+    following = after[0] if after else ""
+    if command in _TRIANGLES:  # an increment, but not the triangle ABC or the symmetric difference of two sets
+        is_increment = v.is_name(following) and not following.isupper() and not any(map(v.is_letter, after[1:]))
+        return r"\Delta" if is_increment else command
+    if command == r"\Re" and (before in ((r"\in",), (r"\to",)) or following in ("", "^")):
+        return r"\mathbb{R}"
+    return rf"\operatorname{{{command[1:]}}}" if following == "(" or command not in _WORDED else command
+
+
+def _with_events(words: list[Word]) -> list[Word]:
+    """Within a probability, `\\&` joins events, and a sign alone is the result of a test: `P(+ \\mid D)`."""
+    spelt = (*texts(words), "")
+    for start in (
+        place for place, text in enumerate(spelt) if text == "(" and _PROBABILITY.fullmatch(spelt[place - 1])
+    ):
+        inside = spelt[start : start + 60]
+        inside = inside[: inside.index(")") + 1] if ")" in inside else ()
+        bounds = ("(", ")", ",", "=", r"\mid", r"\&", r"\cap", "|" if inside.count("|") == 1 else ")")
+        for place, text in enumerate(inside, start):
+            if text == r"\&":
+                words[place] = words[place]._replace(text=r"\cap")
+            elif text in ("+", "-") and spelt[place - 1] in bounds and spelt[place + 1] in bounds[1:]:
+                words[place] = words[place]._replace(text=rf"\mathrm{{{text}}}")
+    return words
 
 
 def _plain_name(words: list[Word], place: int, tokens: Sequence[Token]) -> str | None:
@@ -149,13 +186,3 @@ def _with_exponents(words: list[Word], tokens: Sequence[Token]) -> list[Word]:
             power = [letter._replace(text=text) for text in (r"\cdot", "1", "0", "^", "{")]
             words[first:end] = [*power, *words[first + 1 : end], last._replace(text="}")]
     return words
-
-
-def _with_bars(words: list[Word]) -> list[Word]:
-    """`\\mid x \\mid` is an absolute value: nothing stands before the first bar that could be conditioned."""
-    result, opened = list[Word](), False
-    for word in words:
-        if word.text == r"\mid" and (opened or (result[-1].text if result else "") in v.BEFORE_OPERAND - v.TIMES):
-            word, opened = word._replace(text="|"), not opened
-        result.append(word)
-    return result

@@ -186,7 +186,9 @@ class _Splitter:
 
     def add_word(self, word: Word, rest: Row, begun: bool) -> None:
         text = word.text
-        if text in v.RELATIONS:
+        if self.side and self.side[-1].text in ("^", "_"):  # as in V^\perp
+            self.side.append(word)
+        elif text in v.RELATIONS:
             if self.current.signs and not self.side and self.current.signs[-1].text == text:
                 self.current.opens_row[-1] = not begun  # the sign is repeated across the break
                 return

@@ -128,7 +128,7 @@ class _Parser:
         start, parts, separators = self.place, [self.relation()], []
         while self.word in v.SEPARATORS or (self.word in ("|", r"\|") and not self.bar):
             separator = self.leaf("mark").text
-            if separator == "|" and self.word == "|" and parts[-1]:
+            if separator in ("|", r"\mid") and self.word == separator and parts[-1]:
                 separator, self.place = r"\|", self.place + 1
             separators.append({r"\mid": "|", r"\atop": ","}.get(separator, separator))
             parts.append(self.relation())

@@ -25,27 +25,52 @@ SYNONYMS = _aliases(
         r"\le": "leq leqslant leqq",
         r"\ge": "geq geqslant geqq",
         r"\ne": "neq",
-        "<": "lt",
-        ">": "gt",
+        "<": "lt lneq lneqq",
+        ">": "gt gneq gneqq",
+        r"\not\le": "nleq nleqslant",
+        r"\not\ge": "ngeq ngeqslant",
+        r"\not<": "nless",
+        r"\not>": "ngtr",
+        r"\not\sim": "nsim",
+        r"\not\approx": "ncong napprox",
+        r"\not\subseteq": "nsubseteq",
+        r"\not\to": "nrightarrow",
         r"\frac": "dfrac tfrac cfrac nicefrac sfrac",
         r"\binom": "dbinom tbinom",
         r"\dots": "ldots cdots dotsc dotsb dotsm dotsi dotso hdots vdots ddots",
         r"\{": "lbrace",
         r"\}": "rbrace",
+        "(": "lparen lgroup",
+        ")": "rparen rgroup",
+        r"\langle": "lang",
+        r"\rangle": "rang",
         "[": "lbrack",
         "]": "rbrack",
         "|": "vert",
         r"\|": "Vert parallel",
         r"\top": "intercal",
-        r"\to": "rightarrow longrightarrow",
+        r"\to": "rightarrow longrightarrow rarr",
+        r"\mapsto": "longmapsto",
+        r"\sim": "thicksim",
+        r"\propto": "varpropto",
+        r"\perp": "bot Perp upmodels",
+        r"\dagger": "dag",
+        r"\infty": "infin",
+        r"\nabla": "triangledown bigtriangledown",
+        r"\int": "intop smallint",
+        r"\limsup": "varlimsup",
+        r"\liminf": "varliminf",
+        r"\csc": "cosec",
+        r"\square": "Box qedsymbol",
+        r"\text{because}": "because",
         r"\leftarrow": "gets longleftarrow",
-        r"\Rightarrow": "implies Longrightarrow therefore leadsto",
-        r"\Leftrightarrow": "iff Longleftrightarrow leftrightarrow Leftarrow impliedby",
+        r"\Rightarrow": "implies Longrightarrow therefore leadsto rArr Rarr",
+        r"\Leftrightarrow": "iff Longleftrightarrow leftrightarrow Leftarrow Longleftarrow impliedby",
         ":=": "coloneqq coloneq triangleq defeq doteq",
         "=:": "eqqcolon",
         r"\quad": "qquad hfill eqno leqno",
         r"\\": "cr newline",
-        r"\approx": "simeq cong approxeq lessapprox gtrapprox lesssim gtrsim",
+        r"\approx": "simeq cong thickapprox doteqdot approxeq lessapprox gtrapprox lesssim gtrsim",
         r"\emptyset": "varnothing",
         r"\setminus": "backslash",
         r"\cdot": "cdotp centerdot",
@@ -56,42 +81,48 @@ SYNONYMS = _aliases(
         "/": "div slash",
     }
 ) | {rf"\var{name[1:]}": name for name in GREEK if name[1].isupper()}
+SYNONYMS |= {rf"\up{name[1:]}": name for name in GREEK if name[1].islower()}
 
 IGNORED = commands(
     ", ; : ! > / thinspace medspace thickspace negthinspace enspace enskip displaystyle textstyle scriptstyle limits "
     "scriptscriptstyle nolimits nonumber notag allowbreak displaybreak strut mathstrut relax hline checkmark qedhere "
     "tiny scriptsize footnotesize small normalsize large Large protect noindent centering it mit sf tt pause xspace "
-    "hdashline midrule toprule bottomrule vline nobreak qed square blacksquare vfill medskip smallskip bigskip"
+    "hdashline midrule toprule bottomrule vline nobreak qed square blacksquare vfill medskip smallskip bigskip "
+    "hfil hss negmedspace negthickspace nobreakspace displaylimits LARGE huge Huge normalfont sl nolinebreak hrulefill"
 ) | {"\\ ", "\\\n", "\\\t", "\\\r", "~", "\\"}
 BOXES = commands("square blacksquare")
 BLANK = r"\blank"  # stands for a gap that the reader is to fill in
 DROPS_ARGUMENT = commands(
-    "label tag phantom hphantom vphantom hspace vspace color mspace footnote textcolor colorbox eqref ref cref cite "
-    "cline cdashline noalign cancelto"
+    "label tag phantom hphantom vphantom hspace vspace color mspace footnote textcolor eqref ref cref cite "
+    "cline cdashline noalign cancelto vdotswithin shortvdotswithin tikzmark"
 )
+LENGTH_FOLLOWS = commands("kern mkern hskip mskip")
 TRANSPARENT = commands(
     "boxed mathop mathbin mathrel mathord mathopen mathclose smash mathclap mathllap mathrlap lefteqn ensuremath "
     "cancel bcancel xcancel underbrace overbrace underbracket overbracket substack alert shoveleft shoveright "
-    "mathnormal"
+    "mathnormal mathinner mathpunct"
 )
 SIZES = frozenset(f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m"))
 BOLD = commands("mathbf bm boldsymbol pmb mathbfit symbf bold")
 FONTS = _aliases(
-    {r"\mathcal": "mathcal mathscr cal", r"\mathbb": "mathbb mathds mathbbm Bbb", r"\mathfrak": "mathfrak"}
+    {r"\mathcal": "mathcal mathscr cal", r"\mathbb": "mathbb mathds mathbbm mathbbold Bbb", r"\mathfrak": "mathfrak"}
 )
-UPRIGHT = commands("mathrm operatorname mathsf mathtt mathit")
+UPRIGHT = commands("mathrm operatorname mathsf mathtt mathit mathup symup symrm")
 TEXT = commands("text textrm mbox hbox textit textsf texttt textnormal textup textsc textbf emph intertext")
+TEXT |= commands("textsl textmd fbox framebox makebox colorbox fcolorbox raisebox scalebox resizebox rlap llap clap")
+# With so many arguments before the text.
+SETTINGS_OF_BOXES = {r"\colorbox": 1, r"\fcolorbox": 2, r"\raisebox": 1, r"\scalebox": 1, r"\resizebox": 2}
 ACCENTS = _aliases(
     {
-        r"\hat": "hat widehat",
-        r"\bar": "bar overline",
-        r"\tilde": "tilde widetilde",
-        r"\vec": "vec overrightarrow",
-        r"\dot": "dot",
+        r"\hat": "hat widehat Hat",
+        r"\bar": "bar overline widebar overbar Bar",
+        r"\tilde": "tilde widetilde Tilde",
+        r"\vec": "vec overrightarrow Vec",
+        r"\dot": "dot Dot",
         r"\ddot": "ddot",
-        r"\check": "check",
+        r"\check": "check widecheck",
         r"\breve": "breve",
-        r"\underline": "underline",
+        r"\underline": "underline underbar",
     }
 )
 
@@ -99,6 +130,7 @@ SIGNS_WITH_NOTES = _aliases(
     {
         "=": "xlongequal xequal",
         r"\to": "xrightarrow",
+        r"\leftarrow": "xleftarrow",
         r"\Rightarrow": "xRightarrow",
         r"\Leftrightarrow": "xLeftrightarrow",
     }
@@ -111,17 +143,20 @@ INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3, r"\oint": 1}
 PLAIN_NAMES = re.compile(r"log|ln|exp|det|sin|cos|tanh?|[Tt]r|[Vv]ar|[Cc]ov|diag|Pr|erf|max|min|LL|KL|RSS|MSE|Bias")
 
 COMPARISONS = {"=": "=", r"\equiv": "=", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
+NEGATABLE = commands("le ge sim approx propto subset subseteq to perp") | {"<", ">"}
 RELATIONS = (
     frozenset(COMPARISONS)
     | {":=", "=:"}
     | commands("approx propto sim in notin ni to mapsto leftarrow subset subseteq supset supseteq ll gg succ succeq")
-    | commands("prec preceq perp downarrow uparrow questeq")
+    | commands("prec preceq perp downarrow uparrow questeq asymp subsetneq")
+    | {r"\not" + sign for sign in NEGATABLE}
 )
 IMPLICATIONS = commands("Rightarrow Leftrightarrow")
 QUANTIFIERS = commands("forall exists")
 SIGNS = frozenset({"+", "-", r"\pm", r"\mp"})
 TIMES = frozenset({r"\cdot", r"\times", "*"})
 OTHER_OPERATIONS = commands("otimes odot oplus circ cap cup setminus wedge vee land lor bmod mod")
+OTHER_OPERATIONS |= commands("circledast boxplus boxminus boxtimes ominus oslash sqcup uplus diamond")
 SEPARATORS = frozenset({",", ";", ":", r"\mid", r"\atop"})
 
 BEFORE_OPERAND = SIGNS | TIMES | RELATIONS | FUNCTIONS | {"", "(", "[", "{", "/", "&", ","}

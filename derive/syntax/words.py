@@ -15,6 +15,10 @@ _FONTS = v.BOLD | v.UPRIGHT | set(v.FONTS)
 _DECORATIONS = _FONTS | v.TRANSPARENT | set(v.ACCENTS)
 _OPERATOR_IN_ANY_FONT = re.compile(r"[Vv]ar|[Cc]ov|diag|det|exp|log")
 _OWES_OPERAND = (v.BEFORE_OPERAND | {"^", "_"}) - {"", ",", "&"}
+_LENGTH = re.compile(r"[-+]?[\d.]+(?:mu|pt|mm|cm|em|ex|in)")
+_BEFORE_TERM = v.SIGNS | v.TIMES | v.RELATIONS | {"", "(", "[", "{", "&", r"\\"}  # after which a group is no argument
+_BRACED_FOR_SPACING = v.RELATIONS | v.SIGNS | {",", r"\times", r"\cdot"}
+_SPANS_GROUP = v.commands("over choose atop")
 _DEFINING_NOTE = re.compile(r"def|\\triangle|\\Delta")
 
 
@@ -53,6 +57,7 @@ class _Cleaner:
         self.tokens = tokens
         self.closing: dict[int, int] = {}
         self.lone_bars: dict[int, tuple[str, ...]] = {}  # the words for each end of `\left. ... \right|`
+        self.coloured: set[int] = set()  # the places of the groups that `\textcolor` takes
         opened, lefts = [], []
         for place, token in enumerate(tokens):
             if token.text == "{":
@@ -82,7 +87,7 @@ class _Cleaner:
         if place in self.closing:
             return place + 1, self.closing[place], self.closing[place] + 1
         end = min(place + 1, len(self.tokens))
-        if self.text(place) in _FONTS:
+        if self.text(place) in _FONTS or self.text(place) in v.TEXT:
             end = self.closing.get(end, min(end, len(self.tokens) - 1)) + 1
         return min(place, end), end, end
 
@@ -120,13 +125,21 @@ class _Cleaner:
         if text in (r"\left", r"\right", r"\middle") or text in v.SIZES:
             return self.delimiter(text, place)
         if text in v.DROPS_ARGUMENT:
-            return [], self.argument(self.skip_optional(after + (self.text(after) == "*"), anything=True))[2]
+            after = self.argument(self.skip_optional(after + (self.text(after) == "*"), anything=True))[2]
+            if text == r"\textcolor" and not self.is_script(place):
+                self.coloured.add(after)
+            return [], after
+        if text in v.LENGTH_FOLLOWS:
+            length = _LENGTH.match("".join(token.text for token in self.tokens[after : after + 12]))
+            return ([], after + length.end()) if length else ([Word(text, place, after)], after)
         if text in v.SIGNS_WITH_NOTES:
             first, last, after = self.argument(self.skip_optional(after, anything=True))
             return [_noted(v.SIGNS_WITH_NOTES[text], self.raw(first, last), place, after)], after
+        if text == r"\begin{subarray}" and (stack := self.subarray(place, end, depth)):
+            return stack
         if text == r"\\" or v.environment(text):
             after = self.skip_optional(after)
-            if v.environment(text) in ("array", "subarray", "tabular") and after in self.closing:
+            if v.environment(text) in ("array", "tabular") and after in self.closing:
                 after = self.argument(after)[2]
             return [Word(text, place, after)], after
         if text in (r"\overset", r"\stackrel", r"\underset"):
@@ -144,6 +157,12 @@ class _Cleaner:
             return self.prose(text, place, depth)
         return [Word(text, place, after)], after
 
+    def subarray(self, place: int, end: int, depth: int) -> tuple[list[Word], int] | None:
+        """The rows under a sum, as a list."""
+        first = self.argument(place + 1)[2]
+        last = next((spot for spot in range(first, end) if self.text(spot) == r"\end{subarray}"), None)
+        return None if last is None else (_listed(self.run(first, last, depth)), last + 1)
+
     def is_blank(self, place: int) -> bool:
         """Whether a box stands for something to fill in. At the end of a row it ends a proof."""
         before, following = (
@@ -156,9 +175,25 @@ class _Cleaner:
     def group(self, place: int, depth: int) -> tuple[list[Word], int]:
         close = self.closing[place]
         inside = self.run(place + 1, close, depth)
-        if len(inside) == 1 and (inside[0].text in v.RELATIONS or inside[0].text == ",") and not self.is_script(place):
+        if len(inside) == 1 and inside[0].text in _BRACED_FOR_SPACING and not self.is_script(place):
             return [inside[0]._replace(start=place, end=close + 1)], close + 1
+        if self.misleads(place, inside):
+            return inside, close + 1
         return [Word("{", place, place + 1), *inside, Word("}", close, close + 1)], close + 1
+
+    def misleads(self, place: int, inside: list[Word]) -> bool:
+        """Whether braces would bind what they only colour or hold. `x - {a + b}` is printed as x - a + b."""
+        outermost = _outermost(texts(inside))
+        before = [v.SYNONYMS.get(token.text, token.text) for token in self.tokens[max(place - 2, 0) : place]]
+        is_argument = any(text in ("^", "_", "}", "]") or text[1:].isalpha() for text in before)
+        coloured = place in self.coloured or (self.text(place + 1) == r"\color" and not is_argument)
+        if not (coloured or "".join(before[-1:]) in _BEFORE_TERM) or not _SPANS_GROUP.isdisjoint(outermost):
+            return False
+        if self.text(self.closing[place] + 1) in ("|", r"\vert", r"\rvert", r"\right", *v.SIZES) and not coloured:
+            return False  # they show how far an evaluation reaches
+        coloured = coloured or self.text(place + 1) == r"\color"
+        parting = v.SIGNS | v.RELATIONS if coloured else v.SIGNS
+        return not parting.isdisjoint(outermost if coloured else outermost[1:-1])
 
     def is_script(self, place: int) -> bool:
         return place > 0 and self.text(place - 1) in ("^", "_")
@@ -182,8 +217,12 @@ class _Cleaner:
         if len(base) == 1 and (base[0].text in v.RELATIONS or base[0].text in v.IMPLICATIONS):
             return [_noted(base[0].text, note, place, after)], after
         if not any(map(_takes_limits, texts(base)[:2])):
-            is_accent = command != r"\underset" and len(base) == 1 and note_end - note_start == 1
-            return ([Word(rf"\overset{{{note}}}{{{base[0].text}}}", place, after)] if is_accent else base), after
+            if command == r"\underset" or note_end - note_start != 1:
+                return base, after
+            if len(base) == 1:
+                return [Word(rf"\overset{{{note}}}{{{base[0].text}}}", place, after)], after
+            is_accent = not note.isalnum() and (_is_one_name(base) or all(map(v.is_letter, texts(base))))
+            return (_marked(rf"\overset{{{note}}}", base, place, after) if is_accent and base else base), after
         script = self.run(note_start, note_end, depth)
         marks = [Word(mark, after, after) for mark in ("_" if command == r"\underset" else "^", "{", "}")]
         return [*base, *marks[:2], *script, marks[2]], after
@@ -200,7 +239,7 @@ class _Cleaner:
             if command.endswith(("brace", "bracket")) and self.text(after) in ("_", "^"):
                 after = self.argument(after + 1)[2]
             if command == r"\substack":
-                inside = [word._replace(text=",") if word.text == r"\\" else word for word in inside]
+                inside = _listed(inside)
         elif len(inside) > 2 and _OPERATOR_IN_ANY_FONT.fullmatch(name := "".join(texts(inside))):
             inside = [Word(upright_name(name), place, after)]
         elif command in v.BOLD:
@@ -216,7 +255,10 @@ class _Cleaner:
         return inside, after
 
     def prose(self, command: str, place: int, depth: int) -> tuple[list[Word], int]:
-        start, end, after = self.argument(place + 1)
+        after = self.skip_optional(self.skip_optional(place + 1))
+        for _ in range(v.SETTINGS_OF_BOXES.get(command, 0)):
+            after = self.skip_optional(self.argument(after)[2])
+        start, end, after = self.argument(after)
         cuts = [start - 1, *(spot for spot in range(start, end) if self.text(spot) == "$"), end]
         words = []
         for number, (first, last) in enumerate(zip(cuts, cuts[1:], strict=False)):
@@ -241,9 +283,22 @@ def _noted(sign: str, note: str, start: int, end: int) -> Word:
     return Word(r"\questeq" if "?" in note and sign in v.RELATIONS else sign, start, end, note)
 
 
+def _listed(rows: list[Word]) -> list[Word]:
+    return [word._replace(text=",") if word.text == r"\\" else word for word in rows]
+
+
 def _takes_limits(word: str) -> bool:
     named = word.startswith((r"\operatorname", r"\mathbb", r"\mathrm"))
     return named or word in v.BIG_OPERATORS or word in v.INTEGRALS or word in (r"\Sigma", r"\Pi", "E")
+
+
+def _outermost(words: tuple[str, ...]) -> list[str]:
+    """Those that stand in no bracket, and are no script."""
+    depth, found = 0, []
+    for before, word in zip(("", *words), words, strict=False):
+        depth += v.nesting(word) + word.startswith(r"\begin{") - word.startswith(r"\end{")
+        found += [word] * (depth == 0 and before not in ("^", "_"))
+    return found
 
 
 def _are_scripts(words: tuple[str, ...], marks: tuple[str, ...]) -> bool:

@@ -1,0 +1,50 @@
+"""Which bars enclose and which only part, whatever the author calls them."""
+
+from __future__ import annotations
+
+from derive.syntax import vocabulary as v
+from derive.syntax.words import Word, texts
+
+_PLAIN = {r"\lvert": "|", r"\rvert": "|", r"\lVert": r"\|", r"\rVert": r"\|"}
+_OPENER = {r"\rvert": r"\lvert", r"\rVert": r"\lVert"}
+
+
+def with_bars(words: list[Word]) -> list[Word]:
+    return _with_paired_mids(_without_lone_sides(words))
+
+
+def _with_paired_mids(words: list[Word]) -> list[Word]:
+    """`\\mid x \\mid` is an absolute value: nothing stands before the first bar that could be conditioned."""
+    result, opened = list[Word](), False
+    for word in words:
+        if word.text == r"\mid" and (opened or (result[-1].text if result else "") in v.BEFORE_OPERAND - v.TIMES):
+            word, opened = word._replace(text="|"), not opened
+        result.append(word)
+    return result
+
+
+def _without_lone_sides(words: list[Word]) -> list[Word]:
+    """A left or right bar with no partner in its brackets is a plain one, as in `p(y \\lvert x)`.
+
+    Those of bras and kets stay, lest `\\langle a \\rvert A \\lvert b \\rangle` be read with an absolute value.
+    """
+    lone: list[int] = []
+    levels: list[tuple[str, list[int]]] = [("", [])]  # each open bracket, with the left bars that are open within it
+    for place, word in enumerate(words):
+        bracket, opened = levels[-1]
+        if word.text in _OPENER and opened and words[opened[-1]].text == _OPENER[word.text]:
+            opened.pop()
+        elif word.text in _OPENER:
+            evaluates = texts(words[place + 1 : place + 2]) in (("_",), ("^",))
+            lone += [place] * (bracket != r"\langle" and not evaluates)
+        elif word.text in _PLAIN:
+            opened.append(place)
+        elif word.text == r"\rangle" and bracket != r"\langle":
+            opened.clear()
+        elif v.nesting(word.text) > 0:
+            levels.append((word.text, []))
+        elif v.nesting(word.text) < 0 and len(levels) > 1:
+            levels.pop()
+            lone += opened * (bracket != r"\langle")
+    plain = {*lone, *levels[0][1]}
+    return [word._replace(text=_PLAIN[word.text]) if place in plain else word for place, word in enumerate(words)]
