@@ -7,6 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from derive.documents.conditionals import UNDECIDED, Engine, compare, decide, number
+from derive.documents.loops import unrolled
 from derive.documents.macros import NO_VALUE, TRUE, grouped, split
 from derive.documents.model import Token
 from derive.documents.stream import Stream, spelling
@@ -197,6 +198,7 @@ CHOOSERS: dict[str, Chooser] = {
     "\\@ifnextchar": _if_next,
     "\\ProcessList": _process_list,
     "\\forcsvlist": _for_each_value,
+    "\\foreach": lambda stream, engine: Choice(unrolled(stream)),
     "\\mathchoice": partial(_pick, 0, 4),
     **dict.fromkeys(commands("texorpdfstring @firstoftwo"), partial(_pick, 0, 2)),
     "\\@secondoftwo": partial(_pick, 1, 2),

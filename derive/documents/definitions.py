@@ -9,7 +9,7 @@ from functools import partial
 from derive.documents.conditionals import Engine
 from derive.documents.genres import genre_of_name, genre_of_title
 from derive.documents.macros import OPTIONAL, REQUIRED, STAR, Macro, Parameter, itself, placeless
-from derive.documents.model import Token
+from derive.documents.model import COMPUTED, Token
 from derive.documents.scope import Definitions
 from derive.documents.stream import Stream, lex, spelling
 from derive.documents.vocabulary import ENTER, LEAVE, MATHS_ENVIRONMENTS, Unread, commands
@@ -94,8 +94,9 @@ def _define_environment(
         definitions.define(f"\\{edge}{{{name}}}", Macro(tokens, taken))
 
 
-def _def(stream: Stream, definitions: Definitions) -> None:
-    name, parameters = _name(stream), _parameter_text(stream)
+def _def(prefix: str, stream: Stream, definitions: Definitions) -> None:
+    """`\\def\\name`, or with a backslash as the prefix, `\\csdef{name}`."""
+    name, parameters = prefix + _name(stream), _parameter_text(stream)
     if (body := stream.between("{", "}")) is not None:
         definitions.define(name, Macro(tuple(body), parameters))
 
@@ -136,6 +137,32 @@ def _let(stream: Stream, definitions: Definitions) -> None:
         definitions.undefine(name)
     else:
         definitions.define(name, definitions.macros.get(text, itself(text)))
+
+
+def _calculated(stream: Stream, definitions: Definitions) -> None:
+    """`\\pgfmathsetmacro\\name{sum}`. Whatever the name meant before, it no longer does."""
+    name, _ = _name(stream), _body(stream)
+    definitions.define(name, Macro((Token(COMPUTED, 0, 0, True),)))
+
+
+def _altered(arguments: int, stream: Stream, definitions: Definitions) -> None:
+    """A command that changes a macro in a way that is not followed."""
+    name = _name(stream)
+    for _ in range(arguments):
+        _body(stream)
+    if definitions.is_authored(name):
+        definitions.define(name, itself(name))
+
+
+def _minted(stream: Stream, definitions: Definitions) -> None:
+    given, language, _ = stream.between(), _name(stream), _body(stream)
+    name = spelling(given) if given else language + "code"
+    definitions.unread |= dict.fromkeys((name, name + "*"), Unread.CODE)
+
+
+def _column_type(stream: Stream, definitions: Definitions) -> None:
+    """Its body may hold dollar signs that belong to no formula."""
+    _name(stream), _counted_parameters(stream), _body(stream)
 
 
 def _wrapped(command: str, stream: Stream, definitions: Definitions) -> None:
@@ -228,7 +255,15 @@ DEFINERS: dict[str, Definer] = {
         ),
         ("ProvideDocumentEnvironment", partial(_environment, specified_parameters, False)),
         ("NewEnviron RenewEnviron", _environ),
-        ("def gdef", _def),
+        ("def gdef", partial(_def, "")),
+        ("csdef csgdef @namedef", partial(_def, "\\")),
+        ("pgfmathsetmacro pgfmathtruncatemacro FPeval FPset", _calculated),
+        ("undef", partial(_altered, 0)),
+        ("appto preto gappto gpreto eappto xappto g@addto@macro", partial(_altered, 1)),
+        ("apptocmd pretocmd xapptocmd xpretocmd", partial(_altered, 3)),
+        ("patchcmd xpatchcmd", partial(_altered, 4)),
+        ("newminted", _minted),
+        ("newcolumntype", _column_type),
         ("let LetLtxMacro NewCommandCopy RenewCommandCopy DeclareCommandCopy", _let),
         ("DeclareMathOperator", partial(_wrapped, "\\operatorname")),
         ("bmdefine DeclareBoldMathCommand", partial(_wrapped, "\\boldsymbol")),

@@ -173,7 +173,7 @@ class Expander:
                 (definitions.enter if text.startswith(ENTER) else definitions.leave)(environment_name(text))
             return maths  # in prose it goes on to mark a block
         if text in DEFINERS or text in EXPANDING_DEFINERS:
-            definitions.globally |= text in ("\\gdef", "\\xdef")
+            definitions.globally |= text in ("\\gdef", "\\xdef", "\\csgdef")
             definitions.in_doubt = self._undecided > 0
             if text in DEFINERS:
                 DEFINERS[text](stream, definitions)

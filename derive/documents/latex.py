@@ -11,16 +11,18 @@ from derive.documents.choices import Choice, either
 from derive.documents.definitions import DEFINERS, EXPANDING_DEFINERS
 from derive.documents.dollars import opens_another, opens_another_display
 from derive.documents.formulas import drop_layout, expand_formula, make_formula, maths_tokens
+from derive.documents.knitr import children_of_chunk
 from derive.documents.latex_parts import LatexParts
 from derive.documents.model import Anchor, Formula, Setting, Token
 from derive.documents.packages import require
-from derive.documents.stream import PARAGRAPH, Stream, spelling
+from derive.documents.stream import CHUNK, PARAGRAPH, Stream, spelling
 from derive.documents.text import plain_words, printed
 from derive.documents.vocabulary import (
     HEADINGS,
     LAYOUT_OPENERS,
     MATHS_CLOSERS,
     MATHS_COMMANDS,
+    TAKE_OPTIONS,
     TEXT_COMMANDS,
     Unread,
     commands,
@@ -33,9 +35,9 @@ _INLINE_OPENERS = ("$", "\\(", "\\begin{math}")
 _NEVER_IN_MATHS = HEADINGS | {"\\item", "\\end{document}"}
 _IMPORTS = commands("import inputfrom includefrom")
 _SUBIMPORTS = commands("subimport subinputfrom subincludefrom")
-_INPUTS = commands("input include subfile subfileinclude SweaveInput") | _IMPORTS | _SUBIMPORTS
+_INPUTS = commands("input include subfile subfileinclude includestandalone SweaveInput") | _IMPORTS | _SUBIMPORTS
 _PACKAGES = {"\\usepackage": ".sty", "\\RequirePackage": ".sty", "\\documentclass": ".cls", "\\LoadClass": ".cls"}
-_STRIKING = commands("sout xout deleted")
+_STRIKING = commands("sout xout st deleted DIFdel replaced")
 _IF_FILE = commands("IfFileExists InputIfFileExists")
 _DEFINING = _INPUTS | _IF_FILE | frozenset(DEFINERS) | EXPANDING_DEFINERS | commands("else fi")
 
@@ -114,6 +116,9 @@ class LatexReader:
             self.builder.directive(*stream.directives.popleft())
         while stream.skipped and stream.skipped[0][1] <= offset:
             name, start, end = stream.skipped.popleft()
+            if name == CHUNK:
+                for child in children_of_chunk(self.source.text[start:end]):
+                    self._project.input(child, self.builder, start)
             match self._expander.definitions.unread.get(name):
                 case Unread.PICTURE:
                     self.builder.pass_over("it is in a picture", start, end)
@@ -141,8 +146,11 @@ class LatexReader:
 
     def _struck_out(self, token: Token) -> None:
         self._stream.between()
-        if self._stream.argument():
-            self.builder.pass_over("it is struck out", token.start, self._stream.reached)
+        kept = self._stream.argument() if token.text == "\\replaced" else None
+        start = self._stream.reached if kept else token.start
+        if self._stream.between("{", "}"):
+            self.builder.pass_over("it is struck out", start, self._stream.reached)
+        self._stream.push(kept or ())
 
     def _text(self, token: Token) -> None:
         text, stream = token.text, self._stream
@@ -190,6 +198,8 @@ class LatexReader:
             with project.importing(folder, relative=True), self._expander.group():
                 project.input(name, self.builder, token.start)
         else:
+            if text == "\\includestandalone":
+                self._stream.between()
             project.input(self._file_name(), self.builder, token.start)
 
     def _file_name(self) -> str:
@@ -217,6 +227,9 @@ class LatexReader:
         elif opener.text in LAYOUT_OPENERS:
             stream.reached = opener.end
             drop_layout(stream)
+            opener = opener._replace(end=max(opener.end, stream.reached))
+        elif opener.text in TAKE_OPTIONS and stream.peek() == "[" and not stream.pending[-1].spaced:
+            stream.between()
             opener = opener._replace(end=max(opener.end, stream.reached))
         with self._expander.group():
             tokens, closer = self._to_closer(opener, nesting=True)

@@ -29,6 +29,7 @@ class Content(Enum):
     RST = auto()
     INCLUDE = auto()
     PICTURE = auto()
+    HIDDEN = auto()  # text that is not shown, but whose definitions count
     CODE = auto()
 
 

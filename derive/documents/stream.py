@@ -12,16 +12,17 @@ from derive.documents.model import COMPUTED, Token
 from derive.documents.vocabulary import UNREAD_ENVIRONMENTS
 
 PARAGRAPH = "\\par"
+CHUNK = "<<"  # the name under which the first line of a chunk of Sweave or knitr counts as skipped
 Note = TypeVar("Note", bound=tuple)
 
-_PLAIN = r"[!-$&-;=-\[\]-~]|\\(?!begin|end|verb|url|href|lstinline|mintinline|Sexpr)[a-zA-Z@]+|\\[!-?\\{-~]|<(?!<)"
+_PLAIN = r"[!-$&-;=-\[\]-~]|\\(?!begin|end|[vV]erb|url|href|lstinline|mintinline|Sexpr)[a-zA-Z@]+|\\[!-?\\{-~]|<(?!<)"
 _PLAIN_NEXT = re.compile(rf"([ \t]*+(?:\r?\n[ \t]*+)?+)({_PLAIN})")
 _NEXT = re.compile(
     rf"""([{BLANKS}\n]*+)(?:
         (?P<plain>{_PLAIN})
       | (?P<environment>\\(?P<edge>begin|end){BLANK}*\{{{BLANK}*(?P<name>[\w*@:-]{{1,60}}){BLANK}*\}})
       | (?P<comment>%[^\r\n]*)
-      | (?P<code>\\(?:verb\*?|lstinline(?:\[[^\]\n]{{0,200}}\])?|mintinline\{{\w+\}})
+      | (?P<code>\\(?:[vV]erb\*?|lstinline(?:\[[^\]\n]{{0,200}}\])?|mintinline\{{\w+\}})
                     (?P<fence>[^a-zA-Z\s{{\[*]).{{0,500}}?(?P=fence)
                 | \\(?:url|href|lstinline(?:\[[^\]\n]{{0,200}}\])?|mintinline\{{\w+\}})\{{[^}}\n]{{0,2000}}\}})
       | (?P<computed>\\Sexpr\{{(?:[^{{}}]|\{{[^{{}}]{{0,500}}+\}}){{0,2000}}+\}})
@@ -147,6 +148,7 @@ class Stream:
                 if start and "\n" not in match[1] and self.text[start - 1] not in "\n\ufeff":
                     self.offset = start + 1
                     return "<"
+                self.skipped.append((CHUNK, start, self.offset))
                 self._skip_to(_CHUNK_END, "the code chunk", start)
             case "space":
                 self.offset += self.text[self.offset] not in "\r\n"

@@ -31,6 +31,7 @@ ROW_ENVIRONMENTS = frozenset({"aligned", "alignedat", "split", "gathered"})
 LAYOUT_OPENERS = frozenset(
     f"\\begin{{{name}}}" for name in _starred("alignat alignedat xalignat xxalignat IEEEeqnarray empheq")
 )
+TAKE_OPTIONS = frozenset(f"\\begin{{{name}}}" for name in _starred("dmath dseries darray"))  # those of breqn
 MATHS_CLOSERS = {"\\[": "\\]", "\\(": "\\)"} | {f"\\begin{{{n}}}": f"\\end{{{n}}}" for n in MATHS_ENVIRONMENTS}
 
 

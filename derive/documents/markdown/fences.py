@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from derive.documents.files import Format
 from derive.documents.genres import genre_of_name
+from derive.documents.knitr import children_of_chunk
 from derive.documents.model import Genre
 from derive.documents.sphinx import Content, content_of, has_title
 
@@ -16,7 +17,6 @@ _RAW = re.compile(r"\s*\{=(\w+)\}")
 _NAMED = re.compile(r"\s*([\w-]+)[\s\[]*")
 _TITLE = re.compile(r"""\b(?:name|title)\s*=\s*(["'])(.*?)\1""")
 _CLASS = re.compile(r"""(?<![\w"'])(?:\.([\w-]+)|\#([a-z]+)-)|\b(?:type|class)\s*=\s*["']?([\w -]+)""")
-_CHILD = re.compile(r"""\bchild\s*=\s*(?:c\(([^()]*)\)|("[^"]*"|'[^']*'))""")
 _TEXT_ENGINES = ("block", "block2")
 _LAYOUT_CLASS = re.compile(r"\.(?:columns?|hidden|center|small\w*|incremental|fragment|content-\w+|cell\S*)\b|\blayout")
 
@@ -58,7 +58,7 @@ def _division(text: str, start: int, end: int) -> Fence:
         return Fence(Content.BLOCK, named[1], genre_of_name(named[1]), title)
     info = text[start:end]
     if ".content-hidden" in info and not re.search(r"\b(?:when|unless)-", info):
-        return Fence(Content.CODE)
+        return Fence(Content.HIDDEN)
     genre = genre_of_attributes(info)
     arranges = not genre and _LAYOUT_CLASS.search(info)
     return Fence(Content.TEXT if arranges else Content.BLOCK, "", genre, title_in(text, start, end))
@@ -67,8 +67,8 @@ def _division(text: str, start: int, end: int) -> Fence:
 def _chunk(engine: str, text: str, start: int, end: int) -> Fence:
     """A chunk of knitr. Those of bookdown's theorems and blocks hold text."""
     info = text[start:end]
-    if child := _CHILD.search(info):
-        return Fence(Content.CODE, children=re.findall(r"""["']([^"']+)["']""", child[1] or child[2]))
+    if children := children_of_chunk(info):
+        return Fence(Content.CODE, children=children)
     if (genre := genre_of_name(engine)) or engine in _TEXT_ENGINES:
         return Fence(Content.BLOCK, engine, genre or genre_of_attributes(info), title_in(text, start, end))
     if engine in ("asis", "math", "tikz"):

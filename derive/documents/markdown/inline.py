@@ -25,14 +25,14 @@ from derive.documents.markdown.pieces import (
 from derive.documents.scope import Definitions
 from derive.documents.sphinx import role_words
 from derive.documents.stream import Stream
-from derive.documents.vocabulary import LAYOUT_OPENERS, MATHS_ENVIRONMENTS, ROW_ENVIRONMENTS
+from derive.documents.vocabulary import LAYOUT_OPENERS, MATHS_ENVIRONMENTS, RELATION, ROW_ENVIRONMENTS
 
 VARIABLE = r"\{\{(?:-?[ ]*(?:site|page|include|params)\.|<[ ]*(?:var|meta|param|env)[ ])[^{}\n]{1,200}\}\}"
 
 _VALUE = r""""[^"]{0,2000}+"|'[^']{0,2000}+'|[\w%\#.:-]++|\{[^\n]{0,200}?\}"""
 _ATTRIBUTE = rf"\s++(?:[\w:-]++\s*+=\s*+(?:{_VALUE})|open|markdown|hidden|block|async|defer|controls)"
 _MARK = re.compile(
-    rf"""(?=[$`<\\\[\]{{:@&!~])(?:
+    rf"""(?=[$`<\\\[\]{{:@&!~h-])(?:
         (?P<dollars>\$\$?)
       | (?P<computed>{INLINE_CODE}|{VARIABLE})
       | (?:\{{(?P<role>[\w:-]{{1,30}})\}}|:(?P<old_role>\w{{1,30}}):)?(?P<ticks>`+)
@@ -40,6 +40,8 @@ _MARK = re.compile(
       | (?P<tag><(?P<closes>/?)(?P<name>[a-zA-Z][a-zA-Z0-9-]*+)(?P<attributes>(?:{_ATTRIBUTE})*+)\s*+/?>)
       | (?P<template>(?:\{{\{{[<%]|\{{%)-?\s*(?P<ends>/\s*|end)?(?P<word>[\w./-]++)
                     (?P<arguments>[^{{}}]{{0,1000}}?)-?(?:[>%]\}}\}}|%\}}))
+      | (?:\{{\{{\#include[ ]+(?P<book_file>[^\s:{{}}]+)[ ]*\}}\}} | (?<!-)-++8<-++[ ]+"(?P<snippet>[^":\n]+)")
+      | (?P<address>\bhttps?://[!#-;=?-Z_a-z~]+)
       | (?P<markup><https?:[^\s<>]*> | \{{(?:[\#.][a-zA-Z]|:|-\}}|width=)[^{{}}\n$]{{0,200}}\}}? | \[\^[\w-]{{1,50}}\])
       | (?P<struck>(?<!~)~~(?![\s~]).{{1,2000}}?(?<![\s~])~~(?!~))
       | (?P<opening>!?\[)
@@ -60,6 +62,7 @@ _CODE_TEMPLATES = ("highlight", "comment", "code", "codeblock", "mermaid")
 _MATHS_TEMPLATES = ("katex", "math", "latex", "tex", "equation")
 _SHOWN_ALONE = re.compile(r"(?:[pbBvV]|small)?matrix\*?|array|[dr]?cases|CD")  # by MathJax, with no delimiters
 _DELIMITED = re.compile(r"\$|\\[(\[]")
+_WRAPPED_MATHS = re.compile(r"(?s)\$.*\$|\\[(\[].*\\[)\]]")  # as Hugo sites shield it from Markdown
 _PICTURED = re.compile(r"codecogs\.com|/render/math\b|forkosh\.|mathurl\.")
 _GROUP_MARK = re.compile(r"\\.|[{}]")
 _OPTION = re.compile(r"\*|\[[^\[\]\n]{0,200}\](?!\()")
@@ -115,6 +118,10 @@ class Scanner:
                 return self._environment(mark)
             case "command":
                 return self._command(mark[0], start, end)
+            case "book_file" | "snippet":  # of mdBook and MkDocs
+                return Include(start, end, mark[mark.lastgroup])
+            case "address":  # a dollar sign in it opens no formula
+                return self._unless_pictured(Markup(start, end, mark[0]))
             case "computed":
                 return Markup(start, end, "...")
             case "reference" | "quarto_reference":
@@ -154,6 +161,9 @@ class Scanner:
             return Maths(start, closer.end(), span, False)
         if closer[1] in ("{=latex}", "{=tex}"):
             return RawLatex(start, closer.end(), span)
+        wrapped = not role and _WRAPPED_MATHS.fullmatch(self.text, *span)
+        if wrapped and RELATION.search(wrapped[0]) and "\\" in wrapped[0][2:-2]:
+            return Unread(start, closer.end(), "it is in a code span")
         return Markup(start, closer.end(), "" if closer[1] else role_words(role, self.text[inside : closer.start()]))
 
     def _tag(self, mark: re.Match[str]) -> Piece:

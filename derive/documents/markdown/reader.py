@@ -155,6 +155,8 @@ class MarkdownReader:
             project.read_part(builder, _EMBEDDED[fence.content], start, end, self._text)
         elif fence.content is Content.INCLUDE:
             sphinx.include(fence.argument, fence.options, self._form, builder, project, start)
+        elif fence.content is Content.HIDDEN:
+            project.read_part(Builder(builder.source, [], builder.expander), Format.MDX, start, end, self._text)
         elif fence.content is Content.PICTURE:
             builder.pass_over("it is in a picture", start, end)
         for name in fence.children:
@@ -269,8 +271,9 @@ class MarkdownReader:
         root = project.conventions.root or project.folder
         if piece.folder:
             folders = [os.path.join(root, piece.folder)]
-        else:  # Quarto starts from the main file, and Jekyll from the one that includes
-            folders = [root] if name.startswith("/") else [project.folder, os.path.dirname(self._builder.source.path)]
+        else:  # Quarto starts from the main file, Jekyll from the one that includes, and MkDocs from the root
+            here = os.path.dirname(self._builder.source.path)
+            folders = [root] if name.startswith("/") else [project.folder, here, root]
         path, form = locate(name.lstrip("/"), folders, ("",)), format_of(name)
         # Any other file is code, or a widget of the site's theme, whose macros are already known.
         if form and form is not Format.NOTEBOOK:

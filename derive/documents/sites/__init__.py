@@ -28,6 +28,8 @@ _LARGEST_THEME_FILE = 200_000  # bytes; a larger one is a library
 _MARKDOWN_ROOTS = (
     *("conf.py", "_config.yml", "_config.yaml", "myst.yml", "mkdocs.yml", "mkdocs.yaml", "book.toml"),
     *("hugo.toml", "hugo.yaml", "docusaurus.config.js", "docusaurus.config.ts", "_quarto.yml", "_quarto.yaml"),
+    *(".vitepress/config.js", ".vitepress/config.mjs", ".vitepress/config.ts", ".vitepress/config.mts"),
+    *("astro.config.mjs", "astro.config.ts", "quartz.config.ts", "docusaurus.config.mjs"),
 )
 _CONFIGURATIONS = {
     Format.RST: (("conf.py", "_config.yml"), ()),
@@ -36,7 +38,7 @@ _CONFIGURATIONS = {
         ("_metadata.yml",),
     ),
 }
-_OTHERWISE = (_MARKDOWN_ROOTS, ("_metadata.yml", ".vscode/settings.json"))
+_OTHERWISE = (_MARKDOWN_ROOTS, ("_metadata.yml", ".vscode/settings.json", "preamble.sty"))  # the last is Obsidian's
 # Where themes keep the templates and scripts that set up MathJax or KaTeX.
 _THEME_FOLDERS = (
     *("_layouts", "_includes", "layouts", "_templates", "overrides", "theme", "_static"),
@@ -45,6 +47,7 @@ _THEME_FOLDERS = (
 _SETS_UP_MATHS = re.compile(
     r"""\b[mM]acros["']?\s*[:=]\s*\{|\\(?:(?:re)?newcommand|g?def|DeclareMathOperator)\b|physics"""
 )
+_OPENED_LATEX = re.compile(r"""^[^#\n]*\b(?:open|Path)\(\s*["']([^"'\n]+\.(?:sty|tex))["']""", re.MULTILINE)
 _HOLDS_SETTINGS = re.compile(
     r"(?i)math|latex|macros|include|_header|_body|javascript|preamble|metadata-file|extend|extra_"
 )
@@ -95,7 +98,8 @@ def _folders_up(folder: str, roots: tuple[str, ...]) -> Iterator[str]:
 
 
 def _theme_files(folder: str) -> Iterator[str]:
-    for theme in _THEME_FOLDERS:
+    installed = (os.path.join("themes", name, "layouts") for name in disk.names_in(os.path.join(folder, "themes")))
+    for theme in (*_THEME_FOLDERS, *installed):
         yield from islice(_scripts_and_templates(os.path.join(folder, theme)), _MOST_THEME_FILES)
 
 
@@ -146,7 +150,10 @@ def _read_configuration(path: str, project: Project) -> None:
         read_header(source.text, Format.PANDOC, builder, project)
     elif name == "conf.py":
         apply_settings(parse_conf(builder), builder, project)
-    elif not _HOLDS_SETTINGS.search(source.text):
+        for opened in _OPENED_LATEX.findall(source.text):
+            if header := locate(opened, [os.path.dirname(path)], ("",)):
+                read_header_file(header, builder, project)
+    elif name != "preamble.sty" and not _HOLDS_SETTINGS.search(source.text):
         return
     elif ending(path) == ".toml":
         _read_toml(builder, project)

@@ -100,7 +100,7 @@ def read_header_file(path: str, builder: Builder, project: Project) -> None:
         builder.notice(f"an input file can't be read: {error}", 0)
         return
     own = Builder(source, builder.items, builder.expander)
-    if ending(path) in (".js", ".mjs", ".ts", ".json"):
+    if ending(path) in (".js", ".mjs", ".ts", ".mts", ".json"):
         define_from_script(source.text, builder.expander.definitions, own, 0)
     elif ending(path) in (".yml", ".yaml"):
         define_from_metadata(parse_yaml(source.text, own, 0), own, project, 0)
