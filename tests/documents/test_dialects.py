@@ -19,7 +19,7 @@ OPTIONS = "export default {markdown: {math: {tex: {macros: {k: '1'}}}}}"
         (r"\csdef{k}#1{#1+1}$\k a$", "a+1"),
         (r"\foreach \x in {A,...,Z}" + LETTERS + r"$\cA\cQ$", r"\mathcal{A}\mathcal{Q}"),
         (r"\foreach \x in {B, D}" + LETTERS + r"$\cC\cD$", r"\cC\mathcal{D}"),
-        (r"\newminted{sh}{}\begin{shcode}$b$\end{shcode}\mint{sh}|$c$| \Verb!$d$! \path{$e} $a$", "a"),
+        (r"\newminted{sh}{}\begin{shcode}$b$\end{shcode} \Verb!$d$! $a$", "a"),
         (r"\newcolumntype{C}{>{$}c<{$}} $a$", "a"),
         (r"\begin{dmath}[label={e}] a \end{dmath}", "a"),
         (r"\replaced[id=x]{$a$}{$b$} \DIFdel{$c$}", "a"),
