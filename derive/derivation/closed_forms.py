@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from derive import terms as t
-from derive.derivation.calculus import antiderivative
 from derive.derivation.model import Derivation, NoClosedForm
+from derive.derivation.optima import optimise
 from derive.derivation.premises import Assumption
 from derive.derivation.reading import directives, read, with_reals_declared
 from derive.derivation.working import Working
 from derive.evaluate import Effort, Obstacle, Outcome, Status, search
 from derive.prove import closed_form
-from derive.rewrite.arranging import neat, oriented, under_one_root
+from derive.rewrite.operators import is_unfinished, with_squares_named
+from derive.rewrite.order import Group
+from derive.rewrite.rules.models import lemmas_for
 
 _FAULTS = ("refuted", "ill-formed")
 
@@ -26,56 +28,35 @@ def work_out(expression: str, given: Iterable[str] = ()) -> Derivation:
     work = Working("A closed form", with_reals_declared(expression, directives(given)))
     term, work.assumptions = read(expression, work.given)
     work.rest_on(*map(Assumption, work.assumptions))
-    work.start(term)
-    worked = closed_form(term, work.assumptions)
-    if worked is None or any(map(_is_open, t.unfold(worked.term).walk())):
-        raise NoClosedForm(_failure(term, work.assumptions))
-    if len(worked.steps) == 1:
-        with work.trial():
-            _first_step(work)
-            work.step("work this out, and simplify", _tidied(worked.term))
-    if not work.steps:
-        for step in worked.steps:
-            work.step(step.rule, _tidied(step.after))
-    if not work.steps:
-        work.step("it is in closed form already", term, always=True)
-    if any(step.verdict in _FAULTS for step in work.steps) or _is_undefined(term, work.assumptions):
-        raise NoClosedForm(_failure(term, work.assumptions))
+    work.rest_on(*map(Assumption, work.assumptions))
+    return answered(work, term)
+
+
+def answered(work: Working, question: t.Term, first: Sequence[Group] = ()) -> Derivation:
+    """`first` are the rules that a hint names."""
+    if isinstance(optimum := _optimum_in(question), t.Optimum):
+        return work.done(optimise(work, optimum), optimum.sense == "max")
+    question = with_squares_named(question)
+    for lemma in lemmas_for(question):
+        work.lemmas[lemma] = work.work_out(lemma)
+    worked = closed_form(question, work.assumptions)
+    if worked is None and not work.lemmas:
+        raise NoClosedForm(_failure(question, work.assumptions))
+    before = len(work.steps)
+    result = work.work_out(question, first)
+    if len(work.steps) == before:
+        work.step("it is in closed form already", question, always=True)
+    faulty = any(step.verdict in _FAULTS for step in work.steps)
+    if faulty or is_unfinished(t.unfold(result)) or _is_undefined(question, work.assumptions):
+        raise NoClosedForm(_failure(question, work.assumptions))
     work.keep()
-    return work.done(f"This takes for granted that {'; '.join(worked.conditions)}." if worked.conditions else "")
+    return work.done(
+        f"This takes for granted that {'; '.join(worked.conditions)}." if worked and worked.conditions else ""
+    )
 
 
-def _is_open(term: t.Term) -> bool:
-    if isinstance(term, t.Sum | t.Product):
-        return term.high == t.INFINITY
-    return isinstance(term, t.Integral | t.Limit)
-
-
-def _tidied(term: t.Term) -> t.Term:
-    return under_one_root(oriented(term))
-
-
-def _first_step(work: Working) -> None:
-    """What a teacher writes before the answer, where the prover goes straight to it."""
-    match work.term:
-        case t.Integral(variable, body, low, high) if not variable.dims and not body.shape:
-            primitive = antiderivative(work.term, work.assumptions)
-            upper, lower = (
-                t.Limit(variable, primitive, end)
-                if t.INFINITY in end.walk()
-                else neat(t.substitute(primitive, {variable: end}))
-                for end in (high, low)
-            )
-            between = upper if lower == t.ZERO else t.Add((upper, t.neg(lower)))
-            work.step(f"take the antiderivative ${t.to_latex(primitive)}$ between the limits", between)
-        case t.Derivative(t.Add(parts), by):
-            work.step("differentiate term by term", t.add(*[t.Derivative(part, by) for part in parts]))
-        case t.Derivative(t.Mul(factors), t.Var(dims=()) as by) if sum(by in factor.free for factor in factors) > 1:
-            places = [place for place, factor in enumerate(factors) if by in factor.free]
-            terms = [t.Mul((*factors[:k], t.Derivative(factors[k], by), *factors[k + 1 :])) for k in places]
-            work.step("the product rule", t.add(*terms))
-        case _:
-            raise NoClosedForm("there is no step to put first")
+def _optimum_in(question: t.Term) -> t.Term:
+    return _optimum_in(question.value) if isinstance(question, t.Named) else question
 
 
 def _against_zero(term: t.Term, assumptions: tuple[t.Relation, ...], effort: Effort) -> Outcome:

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from derive import terms as t
-from derive.derivation.maxima import maximise
 from derive.derivation.model import Derivation, NoClosedForm
+from derive.derivation.optima import best_point
 from derive.derivation.premises import Assumption, Premises, summed
 from derive.derivation.reading import declaration, directives, read, with_reals_declared
 from derive.derivation.values import named, root_of
@@ -48,8 +48,9 @@ def maximum_likelihood(
     work.assumptions = tuple(relation for relation in assumptions if relation.free.isdisjoint(samples))
     ranges = {sample: _bounded(sample, term, assumptions) for sample in samples}
     _require_fixed_range(ranges.values(), unknowns)
-    objective, members = _log_likelihood(work, term, ranges)
-    estimates, shown = maximise(work, objective, work.term, unknowns)
+    _, members = _log_likelihood(work, term, ranges)
+    point = best_point(work, t.Optimum("max", tuple(unknowns), work.term))
+    estimates, shown = list(point.values.values()), point.is_optimum
     for key, estimate in zip(parameters, estimates, strict=True):
         work.keep_definition(estimate, key)
     values = [e if v == u else t.apply("sqrt", e) for v, u, e in zip(declared, unknowns, estimates, strict=True)]

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass, replace
@@ -10,18 +11,24 @@ from dataclasses import dataclass, replace
 from derive import terms as t
 from derive.derivation.model import Citation, Derivation, NoClosedForm, Result, Step
 from derive.derivation.premises import Assumption, Premises
-from derive.derivation.reading import in_words, read
+from derive.derivation.reading import declaration, in_words, read
 from derive.judge.verdicts import judge_claim
 from derive.meaning import read_claim
 from derive.meaning.errors import ReadingError
 from derive.rewrite.arranging import Rewrite
+from derive.rewrite.order import Group
+from derive.rewrite.route import Route
+from derive.rewrite.rule import Context
 
+# A letter or a Greek one, with its font. The words of a directive have several letters, and so do not count.
+_LETTERS = re.compile(r"\\(?:mathbf|boldsymbol|mathcal)\{\\?[A-Za-z]+\}|\\[A-Za-z]+|(?<![A-Za-z])[A-Za-z](?![A-Za-z])")
 _SIGNS = {"=": "=", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
 
 
 @dataclass
 class Trial:
     proved: bool = False
+    kept: bool = False  # set inside the trial, to keep its steps whatever their verdicts
 
 
 class Working:
@@ -35,6 +42,7 @@ class Working:
         self.head = ""  # where the present chain of steps began
         self.term: t.Term = t.ZERO  # and where it has got to
         self.premises = Premises()
+        self.lemmas: dict[t.Term, t.Term] = {}
         self._source: t.Term = t.ZERO
         self._text = ""
         self._op, self._continues = "=", False
@@ -75,6 +83,24 @@ class Working:
         self.term, self._text, self._op = after, text, self._op if op == "=" else op
         return after
 
+    def context(self, question: t.Term) -> Context:
+        mentioned = _LETTERS.findall(" ".join(self.given))
+        return Context(question, self.assumptions, frozenset(mentioned), self.lemmas)
+
+    def work_out(self, question: t.Term, first: Sequence[Group] = ()) -> t.Term:
+        """A chain of steps along the route that the rules find. It goes on from the present one, if that is there."""
+        if question != self.term or not self._continues:
+            self.start(question)
+        for step in Route.of(self.context(question), first).steps:
+            for variable in t.variables(step.after):
+                if variable.law and variable not in t.variables(step.before):
+                    self.given.append(declaration(variable))
+            self.step(step.rule, step.after)
+        return self.term
+
+    def unused(self, names: Iterable[str], *near: t.Term) -> str:
+        return self.context(self.term).unused(names, *near)
+
     @contextmanager
     def trial(self) -> Iterator[Trial]:
         """Steps that are taken back, unless all are proved."""
@@ -85,7 +111,7 @@ class Working:
         with suppress(NoClosedForm):
             yield trial
             trial.proved = all(step.verdict == "proved" for step in self.steps[len(before["steps"]) :])
-        if not trial.proved:
+        if not (trial.proved or trial.kept):
             vars(self).update(before)
 
     def keep(self, key: str = "") -> t.Term:
@@ -101,8 +127,8 @@ class Working:
     def keep_definition(self, name: t.Named, key: str = "") -> None:
         self.results.append(Result(t.to_latex(name), "=", name.value, key))
 
-    def solve(self, name: t.Named, left: t.Term, right: t.Term, reason: str, show_equation: bool = True) -> bool:
-        """Present a computed name as the solution of an equation, and say whether the equation then holds.
+    def solve(self, name: t.Term, left: t.Term, right: t.Term, reason: str, show_equation: bool = True) -> bool:
+        """Present a computed name, or a column of them, as the solution of an equation, and say whether it is one.
 
         A definition holds trivially, so the step that states it takes the verdict on the equation.
         """
@@ -113,9 +139,10 @@ class Working:
         if show_equation:
             self.steps.append(Step(t.to_latex(left), "=", t.to_latex(right), reason, verdict))
             reason = f"solve for ${t.to_latex(name)}$"
-        self.steps.append(Step(t.to_latex(name), "=", t.to_latex(name.value), reason, verdict))
+        value = name.value if isinstance(name, t.Named) else name.map(lambda part: part.children[0])
+        self.steps.append(Step(t.to_latex(name), "=", t.to_latex(value), reason, verdict))
         self.start(name)
-        self.term, self._text, self._continues = name.value, t.to_latex(name.value), True
+        self.term, self._text, self._continues = value, t.to_latex(value), True
         return True
 
     def done(self, conclusion: str = "", is_maximum: bool = False) -> Derivation:

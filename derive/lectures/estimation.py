@@ -11,7 +11,7 @@ from derive.derivation.calculus import (
     differentiated,
     normal_in,
 )
-from derive.derivation.maxima import maximise
+from derive.derivation.optima import best_point
 from derive.derivation.working import Working
 from derive.lectures.central_limit import integrate_out
 from derive.lectures.examples import worked_example
@@ -23,6 +23,11 @@ LIKELIHOOD, BAYES = shimodaira("maximum-likelihood estimation"), shimodaira("poi
 MODEL = (r"let \mu, m \in \mathbb{R}", r"let \sigma, s \in \mathbb{R}_{>0}", r"let x^{(n)} \in \mathbb{R} for n = 1..N")
 JOINT = r"\mathcal{N}(\mu; m, s^2) \prod_{n=1}^N \mathcal{N}(x^{(n)}; \mu, \sigma^2)"
 PRIOR = r"The variance $\sigma^2$ is known, and the mean has a normal prior with centre $m$ and variance $s^2$."
+
+
+def maximise(work: Working, unknowns: list[t.Var]) -> tuple[list[t.Named], bool]:
+    point = best_point(work, t.Optimum("max", tuple(unknowns), work.term))
+    return list(point.values.values()), point.is_optimum
 
 
 def univariate() -> Derivation:
@@ -44,7 +49,7 @@ def most_probable_mean() -> Derivation:
     work.step("the logarithm of a product is a sum", then(definition_of(), logs_split))
     work.step("write out the densities, and sum term by term", then(densities_written, logs_split, by_linearity))
     assert isinstance(name, t.Named)
-    (estimate,), shown = maximise(work, name, work.term, [work.variable(r"\mu")])
+    (estimate,), shown = maximise(work, [work.variable(r"\mu")])
     work.keep_definition(estimate)
     return work.done("The estimate weighs the prior's centre against the samples, each by its precision.", shown)
 
@@ -103,7 +108,7 @@ def most_probable_normal() -> Derivation:
     work.start(name)
     work.step("the logarithms of the prior, up to a constant, and of the likelihood", name.value)
     work.step("write out the density, and sum term by term", t.add(prior, log_of(likelihood)))
-    estimates, shown = maximise(work, name, work.term, [work.variable(r"\boldsymbol{\mu}"), work.variable(r"\Sigma")])
+    estimates, shown = maximise(work, [work.variable(r"\boldsymbol{\mu}"), work.variable(r"\Sigma")])
     for key, estimate in zip(("mean", "covariance"), estimates, strict=True):
         work.keep_definition(estimate, key)
     return work.done(r"The scale $\Psi$ keeps this covariance invertible, however few the samples.", shown)

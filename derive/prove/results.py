@@ -25,8 +25,8 @@ class Attempt:
 
 @dataclass(frozen=True)
 class Worked:
-    """A closed form, with the steps that lead to it."""
+    """A closed form. `reason` names the rules that found it."""
 
     term: Term
-    steps: tuple[Step, ...] = ()
+    reason: str
     conditions: tuple[str, ...] = ()

@@ -8,7 +8,7 @@ from operator import add, mul
 from typing import Any
 
 from derive import terms as t
-from derive.prove.explain.preparations import densities_written
+from derive.prove.explain.steps import densities_written
 from derive.prove.scope import Stuck
 
 _NAMES = {"abs": "Abs", "ceil": "ceiling", "min": "Min", "max": "Max", "delta": "KroneckerDelta"}

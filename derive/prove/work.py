@@ -54,15 +54,7 @@ def closed_form(term: t.Term, assumptions: Sequence[t.Relation] = ()) -> Worked 
         value = _value(term, assumptions)
         if any(atom.kind == "integral" for cell in value.cells() for atom in descendants(cell)):
             raise Stuck
-        result, conditions = tidy(value, t.unfold(term)), tuple(current().conditions)
-        story = steps.Story(term, Converter())
-        story.tell(in_detail=True)
-        current().budget = prover.BUDGETS[Effort.FULL]
-        current().fired, current().memo = {}, {}
-        Converter().grid(story.term)
-        last = steps.step(current().fired, story.term, result)
-        story.go(last.rule, result, last.conditions)
-        return Worked(result, tuple(story.steps), conditions)
+        return Worked(tidy(value, t.unfold(term)), steps.reason(current().fired), tuple(current().conditions))
 
     return _attempt(work, term)
 

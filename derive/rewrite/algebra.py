@@ -103,7 +103,14 @@ signs_spread = everywhere(_number_inside)
 def is_random(term: t.Term) -> bool:
     if isinstance(term, t.Var):
         return term.law is not None
-    return not isinstance(term, t.Expect | t.Covariance) and any(map(is_random, term.children))
+    if isinstance(term, t.Conditional):
+        values = term.quantity.observations if isinstance(term.quantity, t.Marginal) else ()
+        return any(map(is_random, (*term.given, *values)))
+    if isinstance(term, t.Observed):
+        return is_random(term.value)
+    return not isinstance(term, t.Expect | t.Covariance | t.Entropy | t.Information) and any(
+        map(is_random, term.children)
+    )
 
 
 def _linear(term: t.Term) -> t.Term:
@@ -132,6 +139,8 @@ def _uses(variable: t.Var) -> Callable[[t.Term], bool]:
 def _expected(term: t.Term) -> t.Term:
     if isinstance(term, t.Sum):
         return t.Sum(term.variable, _expected(term.body), term.low, term.high)
+    if isinstance(term, t.Transpose | t.Trace) and is_random(term):
+        return type(term)(_expected(term.matrix))
     return t.Expect(term) if is_random(term) else term
 
 
@@ -212,8 +221,9 @@ def _logs_of(term: t.Term) -> list[t.Term]:
             return [*_logs_of(numerator), *map(t.neg, _logs_of(denominator))]
         case t.Det(t.Pow(matrix, exponent)):
             return [t.mul(exponent, t.apply("log", t.Det(matrix)))]
-        case t.Det(t.Mul((scale, t.Identity(size)))) if not scale.shape:
-            return [t.mul(size, log) for log in _logs_of(scale)]
+        case t.Det(t.Mul() | t.Div() as matrix) if (parts := Monomial.of(matrix)).scalar() != t.ONE:
+            rest = [t.Det(t.mul(*parts.matrices))] if not isinstance(parts.matrices[0], t.Identity) else []
+            return [*[t.mul(matrix.shape[0], log) for log in _logs_of(parts.scalar())], *map(_log, rest)]
         case t.Apply("sqrt", (base,)):
             return [t.mul(t.HALF, log) for log in _logs_of(base)]
         case t.Pow(base, exponent) if not (exponent == t.TWO and isinstance(base, t.Var | t.Member)):
@@ -233,40 +243,7 @@ def logs_split(term: t.Term) -> t.Term:
 
 
 def _written_out(term: t.Term) -> t.Term:
-    if not isinstance(term, t.Density):
-        return term
-    x = term.point
-    match term.law.name, term.law.parameters:
-        case "Normal", (mean, spread):
-            return _normal(x if mean == t.zeros(mean.shape) else t.sub(x, mean), spread)
-        case "Bernoulli", (p,):
-            return t.mul(t.Pow(p, x), t.Pow(t.sub(t.ONE, p), t.sub(t.ONE, x)))
-        case "Binomial", (n, p):
-            return t.mul(t.apply("binomial", n, x), t.Pow(p, x), t.Pow(t.sub(t.ONE, p), t.sub(n, x)))
-        case "Poisson", (rate,):
-            return t.Div(t.mul(t.Pow(rate, x), _decay(rate)), t.apply("factorial", x))
-        case "Exponential", (rate,):
-            return t.mul(rate, _decay(t.mul(rate, x)))
-        case "Gamma", (shape, rate):
-            front = t.Div(t.Pow(rate, shape), t.apply("gamma", shape))
-            return t.mul(front, t.Pow(x, t.sub(shape, t.ONE)), _decay(t.mul(rate, x)))
-        case "Beta", (a, b):
-            return t.Div(
-                t.mul(t.Pow(x, t.sub(a, t.ONE)), t.Pow(t.sub(t.ONE, x), t.sub(b, t.ONE))), t.apply("beta", a, b)
-            )
-    return term
-
-
-def _decay(exponent: t.Term) -> t.Term:
-    return t.apply("exp", t.neg(exponent))
-
-
-def _normal(gap: t.Term, spread: t.Term) -> t.Term:
-    turn = t.mul(t.TWO, t.PI)
-    if not gap.shape:
-        return t.Div(_decay(t.Div(t.power(gap, 2), t.mul(t.TWO, spread))), t.apply("sqrt", t.mul(turn, spread)))
-    volume = t.mul(t.Pow(turn, t.Div(gap.shape[0], t.TWO)), t.apply("sqrt", t.Det(spread)))
-    return t.Div(_decay(t.mul(t.HALF, t.transpose(gap), t.inverse(spread), gap)), volume)
+    return t.density_formula(term.law, term.point) if isinstance(term, t.Density) else term
 
 
 # Each named density by its formula, which holds on its support.
@@ -286,3 +263,27 @@ def _covariance(term: t.Term) -> t.Term:
 
 
 covariances_written = everywhere(_covariance)
+
+
+def _log(term: t.Term) -> t.Term:
+    return t.apply("log", term)
+
+
+def over_one_denominator(term: t.Add) -> t.Term | None:
+    """1 - 1/(1 + u) as u/(1 + u), where just one term is a fraction."""
+    fractions = [part for part in map(Monomial.of, term.terms) if any(e < 0 for e in part.powers.values())]
+    if len(fractions) != 1:
+        return None
+    below = Monomial(Fraction(1), {base: -e for base, e in fractions[0].powers.items() if e < 0}).term()
+    return t.Div(multiplied_out(t.add(*[neat(t.mul(part, below)) for part in term.terms])), below)
+
+
+def _trace_spread(term: t.Term) -> t.Term:
+    if not isinstance(term, t.Trace):
+        return term
+    parts = map(Monomial.of, summands(multiplied_out(term.matrix)))
+    return t.add(*[t.mul(part.scalar(), t.Trace(t.mul(*part.matrices))) for part in parts])
+
+
+# The trace of a product of sums, as a sum of traces.
+traces_spread = everywhere(_trace_spread)

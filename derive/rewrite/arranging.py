@@ -10,7 +10,19 @@ from derive import terms as t
 
 Rewrite = Callable[[t.Term], t.Term]
 _HALF = Fraction(1, 2)
-_OPERATORS = (t.Binder, t.Expect, t.Covariance, t.Derivative, t.Density, t.Det, t.Trace, t.Mul)
+_OPERATORS = (
+    t.Conditional,
+    t.Entropy,
+    t.Marginal,
+    t.Binder,
+    t.Expect,
+    t.Covariance,
+    t.Derivative,
+    t.Density,
+    t.Det,
+    t.Trace,
+    t.Mul,
+)
 
 
 @dataclass
@@ -135,9 +147,16 @@ def transposed(term: t.Term) -> t.Term:
     if isinstance(term, t.Transpose):
         return term.matrix
     plain = term.base if isinstance(term, t.Pow) else term
+    if isinstance(term, t.Pow) and isinstance(plain, t.Add | t.Mul) and _is_plainly_symmetric(plain):
+        return term
     root = plain.family if isinstance(plain, t.Member) else plain
     symmetric = isinstance(root, t.Identity | t.Diag) or (isinstance(root, t.Var) and root.has("symmetric"))
     return term if symmetric else t.transpose(term)
+
+
+def _is_plainly_symmetric(matrix: t.Term) -> bool:
+    runs = [Monomial.of(part).matrices for part in summands(matrix)]
+    return all(run == [transposed(factor) for factor in reversed(run)] for run in runs)
 
 
 def summands(term: t.Term) -> tuple[t.Term, ...]:
@@ -168,8 +187,20 @@ def neat(term: t.Term) -> t.Term:
             return t.zeros(term.shape)
         case t.Apply("sqrt", (t.Num(0 | 1) as root,)):
             return root
-        case t.Apply("exp", (t.ZERO,)):
+        case t.Apply("exp" | "cos", (t.ZERO,)) | t.Apply("factorial", (t.ZERO | t.ONE,)) | t.Pow(t.ONE, _):
             return t.ONE
+        case t.Apply("log", (t.ONE,)) | t.Apply("sin" | "erf" | "arctan", (t.ZERO,)):
+            return t.ZERO
+        case t.Pow(t.E, exponent):
+            return neat(t.apply("exp", exponent))
+        case t.Sum(_, body) | t.Trace(body) | t.Transpose(body) | t.Expect(body) if body == t.zeros(body.shape):
+            return t.zeros(term.shape)
+        case t.Trace(t.Identity(size)):
+            return size
+        case t.Transpose(t.Mul() | t.Div() as inner) if len((parts_ := Monomial.of(inner)).matrices) == 1:
+            return Monomial(parts_.coefficient, parts_.powers, [transposed(parts_.matrices[0])]).term()
+        case t.Transpose(t.Identity() | t.Diag() | t.Var() as inner):
+            return transposed(inner)
         case t.Pow(t.Apply("sqrt", (base,)), exponent) if exponent.free:
             return t.Pow(base, neat(t.Div(exponent, t.TWO)))
         case t.Pow(t.Pow(matrix, t.MINUS_ONE), t.MINUS_ONE):
@@ -216,14 +247,14 @@ def under_one_root(term: t.Term) -> t.Term:
 def _oriented(term: t.Term) -> t.Term:
     if isinstance(term, t.Mul) and (parts := Monomial.of(term)).coefficient < 0:
         for base, exponent in parts.powers.items():
-            if exponent == 1 and isinstance(base, t.Add) and any(map(_is_negative, base.terms)):
-                turned = t.add(*sorted(map(t.neg, base.terms), key=_is_negative))
+            if exponent == 1 and isinstance(base, t.Add) and any(map(is_negative, base.terms)):
+                turned = t.add(*sorted(map(t.neg, base.terms), key=is_negative))
                 powers = {turned if other == base else other: power for other, power in parts.powers.items()}
                 return Monomial(-parts.coefficient, powers, parts.matrices).term()
     return term
 
 
-def _is_negative(term: t.Term) -> bool:
+def is_negative(term: t.Term) -> bool:
     return Monomial.of(term).coefficient < 0
 
 
@@ -237,3 +268,35 @@ def visible_parts(term: t.Term) -> Iterator[t.Term]:
     if not isinstance(term, t.Named):
         for child in term.children:
             yield from visible_parts(child)
+
+
+def bulk(term: t.Term) -> float:
+    """About how many symbols it takes to write."""
+    match term:
+        case t.Named() | t.Var() | t.Member() | t.Entry(t.Var()) | t.Identity() | t.Filled():
+            return 1
+        case t.Num(value):
+            return 0.3 if value == -1 else 1 + (value.denominator > 1) + 0.1 * (value < 0)
+        case t.Mul():
+            return sum(map(bulk, term.children)) + 0.6 * sum(isinstance(part, t.Add) for part in term.children)
+        case t.Pow(base, exponent):
+            return bulk(base) + 0.6 * bulk(exponent) + 0.6 * isinstance(base, t.Add | t.Mul | t.Div)
+        case t.Transpose(matrix):
+            return bulk(matrix) + 0.3 + bool(matrix.children)
+    return max(len(term.children) - 1 if isinstance(term, t.Add) else 1, 1) + sum(map(bulk, term.children))
+
+
+def _sign_tidied(term: t.Term) -> t.Term:
+    match term:
+        case t.Mul((t.MINUS_ONE, t.Add(parts))):
+            return t.add(*map(t.neg, parts))
+        case t.Sum(variable, body, low, high) if is_negative(body):
+            return t.neg(t.Sum(variable, t.neg(body), low, high))
+        case t.Add(parts) if is_negative(parts[0]) and len(parts) == 2:
+            return t.add(*sorted(parts, key=is_negative))
+    return term
+
+
+def signs_tidied(term: t.Term) -> t.Term:
+    """Tidy, with no minus before a bracket, first in a difference or at the head of a summand."""
+    return everywhere(_sign_tidied)(neat(term))

@@ -17,10 +17,14 @@ def _reversed(term: t.Term) -> t.Term:
             return t.Sum(variable, t.Transpose(body), low, high)
         case t.Transpose(matrix):
             return transposed(matrix)
-        case t.Pow(t.Mul() as matrix, t.MINUS_ONE) if matrix.shape:
+        case t.Pow(t.Mul() as matrix, t.MINUS_ONE) if matrix.shape and all(map(_is_square, matrix.factors)):
             parts = Monomial.of(matrix)
             return t.Div(t.mul(*map(_inverse, reversed(parts.matrices))), parts.scalar())
     return term
+
+
+def _is_square(matrix: t.Term) -> bool:
+    return not matrix.shape or t.same_size(*matrix.shape)
 
 
 def _is_orthogonal(matrix: t.Term) -> bool:
@@ -61,6 +65,10 @@ def _cancelled(term: t.Term) -> t.Term:
     factors = [factor for factor in term.factors if factor.shape]
     while factors:
         factor = factors.pop(0)
+        run = list(factor.base.children) if isinstance(factor, t.Pow) and isinstance(factor.base, t.Mul) else []
+        if run and factor == t.inverse(t.Mul(tuple(run))) and run in (kept[-len(run) :], factors[: len(run)]):
+            kept, factors = (kept[: -len(run)], factors) if kept[-len(run) :] == run else (kept, factors[len(run) :])
+            continue
         merged = _merged(kept[-1], factor) if kept else None
         if merged is None:
             kept.append(factor)
@@ -109,7 +117,7 @@ def _of_factors(term: t.Term) -> t.Term:
     return term
 
 
-def _by_first_row(term: t.Term) -> t.Term:
+def by_first_row(term: t.Term) -> t.Term:
     if not (isinstance(term, t.Det) and isinstance(term.matrix, t.Block)):
         return term
     first, *rest = term.matrix.rows
@@ -184,7 +192,24 @@ def _paired(term: t.Term) -> t.Term:
 squares_paired = everywhere(_paired)
 trace_cycled = everywhere(_cycled)
 determinants_of_factors = everywhere(_of_factors)
-cofactors_expanded = everywhere(_by_first_row)
+cofactors_expanded = everywhere(by_first_row)
 entries_written = everywhere(_by_entries)
 # The determinant, trace or quadratic form of a diagonal matrix, from its diagonal.
 diagonals_read = everywhere(_from_diagonal)
+
+
+def _norm_written(term: t.Term) -> t.Term:
+    match term:
+        case t.Pow(t.Norm(operand, "2"), t.Num(2)) if operand.shape:
+            product = t.Mul((t.Transpose(operand), operand))
+            return t.Trace(product) if product.shape else product
+    return term
+
+
+def _root_written(term: t.Term) -> t.Term:
+    is_length = isinstance(term, t.Norm) and term.order == "2" and term.operand.shape
+    return t.apply("sqrt", _norm_written(t.power(term, 2))) if is_length else term
+
+
+def norms_written(term: t.Term) -> t.Term:
+    return everywhere(_root_written)(everywhere(_norm_written)(term))

@@ -17,7 +17,7 @@ from derive.terms.analysis import (
     Sum,
     shape_of_law,
 )
-from derive.terms.atoms import INFINITY, ONE, ZERO, Law, Member, Named, Num, Var
+from derive.terms.atoms import INFINITY, INTEGERS, ONE, REALS, ZERO, Law, Member, Named, Num, Var
 from derive.terms.base import Term
 from derive.terms.build import MINUS_INFINITY, add, apply, div, mul, neg, power, sub, transpose, zeros
 from derive.terms.laws import DISTRIBUTIONS, LAWS, support_of
@@ -104,6 +104,11 @@ def as_value(variable: Var) -> Var:
     )
 
 
+def value_name(variable: Var) -> str:
+    """x for a value of X."""
+    return variable.name.lower() if len(variable.name) == 1 else variable.name
+
+
 def _unobserved(term: Term, observed: Iterable[Term]) -> set[Var]:
     """The sources of the term that are reached without passing through an observed variable."""
     found: set[Var] = set()
@@ -172,6 +177,11 @@ class Joint:
     hidden: list[tuple[Var, Term, Term]]  # each with the ends of its range, the outermost first
     values: dict[Var, Term]  # what stands for each random variable
 
+    @property
+    def hidden_variables(self) -> list[Var]:
+        points = [point for point, _, _ in self.hidden]
+        return [variable for variable, value in self.values.items() if value in points]
+
     @classmethod
     def of(cls, observations: Sequence[Observed], *others: Term) -> Joint:
         everything = sources(*[observation.subject for observation in observations], *others)
@@ -207,12 +217,8 @@ class Joint:
         if DISTRIBUTIONS[law.name].total:
             raise Intractable
         support = support_of(law)
-        name = variable.name.lower() if len(variable.name) == 1 else variable.name
-        taken = [*[v for v in in_use if v != variable], *variables(*self.values.values(), law)]
-        taken = [other for other in taken if other != variable and other.name != variable.name] + [
-            other for other, _, _ in self.hidden
-        ]
-        point = Var(name, variable.dims, replace(Var(name).domain, integer=support.integer))
+        taken = [other for other in (*in_use, *variables(*self.values.values(), law)) if other != variable]
+        point = Var(value_name(variable), variable.dims, INTEGERS if support.integer else REALS)
         self.values[variable] = point = fresh(point, taken)
         self.hidden.append((point, support.low or MINUS_INFINITY, support.high or INFINITY))
 

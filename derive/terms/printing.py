@@ -123,10 +123,22 @@ def _product(factors: Sequence[Term]) -> Printed:
     for place, factor in enumerate(factors):
         last = place == len(factors) - 1
         piece = _at_least(factor, OPEN if last else FACTOR)
+        if _is_inner_product(factor) and sum(bool(other.shape) or _is_inner_product(other) for other in factors) > 1:
+            piece = _bracket(piece)
         if place and (piece[0].isdigit() or (isinstance(factors[place - 1], Num) and isinstance(factor, Num))):
             text += r" \cdot"
         text += f" {piece}"
     return text.strip(), OPEN if _print(factors[-1])[1] == OPEN else FACTOR
+
+
+def _is_inner_product(term: Term) -> bool:
+    return isinstance(term, a.Mul) and not term.shape and any(factor.shape for factor in term.factors)
+
+
+def _operand(body: Term) -> str:
+    """Of a derivative. A product is bracketed, or its later factors would seem to stand outside."""
+    text, level = _print(body)
+    return text if level >= OPEN and not isinstance(body, a.Mul) else _bracket(text, "[]")
 
 
 def _application(function: str, arguments: Sequence[Term]) -> Printed:
@@ -201,12 +213,18 @@ def _analysis(term: Term) -> Printed:
             return f"{operator} {to_latex(body)}{subject}", ADDITIVE
         case c.At(variable, body, value):
             return rf"\left. {to_latex(body)} \right|_{{{variable.name} = {to_latex(value)}}}", FACTOR
+        case c.Derivative(c.Derivative(body, first), by) if first == by and not body.shape and _print(by)[1] == ATOM:
+            name = _at_least(by, ATOM)
+            twice = rf"{name} \partial {name}^{{\top}}" if by.shape else f"{name}^{{2}}"
+            if isinstance(body, Var | Named | a.Call):
+                return rf"\frac{{\partial^{{2}} {to_latex(body)}}}{{\partial {twice}}}", FACTOR
+            return rf"\frac{{\partial^{{2}}}}{{\partial {twice}}} {_operand(body)}", OPEN
         case c.Derivative(body, by):
             if isinstance(body, Var | Named | a.Call):
                 return rf"\frac{{\partial {to_latex(body)}}}{{\partial {to_latex(by)}}}", FACTOR
-            text, level = _print(body)
-            operand = text if level >= OPEN else _bracket(text, "[]")
-            return rf"\frac{{\partial}}{{\partial {to_latex(by)}}} {operand}", OPEN
+            return rf"\frac{{\partial}}{{\partial {to_latex(by)}}} {_operand(body)}", OPEN
+        case c.Expect(a.Cases((tests, ()), (Num(1), Num(0)))):
+            return "P" + _bracket(_listed(tests)), ATOM
         case c.Expect(body):
             return r"\mathbb{E}" + _bracket(to_latex(body), "[]"), ATOM
         case c.Covariance(left, right):

@@ -33,7 +33,7 @@ def test_no_closed_form_shows_the_steps_so_far(run):
     model = [r"\mathrm{Gamma}(x; a, 1)", "--data", "x", "--parameter", "a", "--given", "assume a > 0"]
     status, out, err = run("maximum-likelihood", *model)
     assert status == 1
-    assert "differentiate by a" in out
+    assert "differentiate term by term" in out
     assert "no closed form" in err
 
 

@@ -36,7 +36,7 @@ def test_closed_forms(expression, given, values, expected):
 
 def test_an_integral_shows_its_antiderivative():
     first, last = derive.work_out(r"\int_1^2 \frac{1}{x^2} dx").steps
-    assert r"antiderivative $-\frac{1}{x}$" in first.reason
+    assert (first.reason, first.right) == ("find an antiderivative", r"\left[-\frac{1}{x}\right]_{x=1}^{2}")
     assert last.right == r"\frac{1}{2}"
 
 

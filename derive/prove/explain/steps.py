@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 
 from derive import terms as t
-from derive.prove.calculus import integrals
 from derive.prove.convert.converter import Converter
-from derive.prove.explain import preparations
 from derive.prove.explain.tidy import tidy
 from derive.prove.identities import zero
-from derive.prove.normal import indices
 from derive.prove.normal.extensions import extensions
-from derive.prove.normal.form import Atom, infinite_side
 from derive.prove.rules import Rule
 from derive.prove.scope import Exhausted, Stuck, current
 
@@ -29,6 +24,14 @@ def step(rules: Iterable[Rule], before: t.Term, after: t.Term, op: str = "=") ->
     return t.Step("; ".join(rule.words for rule in named), before, after, conditions, op)
 
 
+def reason(fired: Iterable[Rule]) -> str:
+    """The rules that say most of how an operator was worked out."""
+    rules = list(fired)
+    telling = (*_INTEGRAL_RULES[:-1], *_MOMENT_RULES, Rule.TOWER, Rule.SERIES, Rule.BINOMIAL, Rule.POWER_SUM)
+    named = [rule for rule in rules if rule in telling] or [rule for rule in rules if rule in _TOLD_APART] or rules
+    return "; ".join(rule.words for rule in named or [Rule.EXPAND])
+
+
 def proof(relation: t.Relation, converter: Converter) -> tuple[t.Step, ...]:
     """From the left side to its simplest form, across to that of the right side, and back up to the right side."""
     scope = current()
@@ -36,7 +39,7 @@ def proof(relation: t.Relation, converter: Converter) -> tuple[t.Step, ...]:
     scope.budget = _TELLING_BUDGET if extensions().guess_antiderivative else _TELLING_BUDGET // 20
     sides = [Story(side, converter) for side in (relation.left, relation.right)]
     for story in sides:
-        story.tell(in_detail=False)
+        story.tell()
     left, right = sides
     had_operators = any(map(is_operator, relation.walk()))
     if had_operators and not any(is_operator(part) for story in sides for part in story.term.walk()):
@@ -78,19 +81,16 @@ class Story:
             self.steps.append(t.Step(rule, self.term, after, conditions))
             self.term = after
 
-    def tell(self, in_detail: bool) -> None:
+    def tell(self) -> None:
         """As far as readable steps can be found. What is left is for one last step to say."""
         source = self.term
         kinds = {type(part) for part in source.walk()}
         if t.Named in kinds:
             self.go("definitions unfolded", t.unfold(source))
         if t.Density in kinds:
-            self.go("densities written out", preparations.densities_written(self.term))
+            self.go("densities written out", densities_written(self.term))
         try:
-            if in_detail:
-                self._innermost_first()
-            else:
-                self._as_converted(source)
+            self._as_converted(source)
         except (Stuck, Exhausted, t.ShapeError):
             return
 
@@ -104,7 +104,7 @@ class Story:
             if not is_operator(part) and not isinstance(part, t.Binder):
                 stack += reversed(part.children)
                 continue
-            written = preparations.densities_written(t.unfold(part))
+            written = densities_written(t.unfold(part))
             value = tidy(self.converter.grid(part), t.unfold(part))
             operator = next(filter(is_operator, part.walk()))
             self._worked(operator, _replaced(self.term, written, value), list(current().fired))
@@ -123,58 +123,6 @@ class Story:
             words = {t.Sum: "series summed", t.Limit: Rule.LIMIT.words}.get(type(operator), Rule.DERIVATIVE.words)
         self.go(words, after, tuple(rule.condition for rule in rules if rule.condition))
 
-    def _innermost_first(self) -> None:
-        settled: set[t.Term] = set()
-        while found := _innermost(self.term, self.converter, {}, settled, lambda term: term):
-            operator, converter, names, put = found
-            settled.add(operator)
-            value = converter.grid(operator)
-            for rule, prepared in preparations.before(operator, converter, names):
-                self.go(rule, put(prepared))
-            current().fired = {}
-            current().memo = {}
-            Converter(converter.meanings, converter.sure).grid(operator)
-            fired = list(current().fired)
-            result = tidy(value, operator, names)
-            settled.update(result.walk())
-            self._worked(operator, put(result), fired)
-
-
-Found = tuple[t.Term, Converter, dict[Atom, t.Var], Callable[[t.Term], t.Term]]
-
-
-def _innermost(
-    term: t.Term, converter: Converter, names: dict[Atom, t.Var], settled: set[t.Term], put: Callable[[t.Term], t.Term]
-) -> Found | None:
-    """An operator with none inside it, what its variables stand for, and how to put its value in its place."""
-    if term in settled:
-        return None
-    inner, inner_names, children = converter, names, term.children
-    if isinstance(term, t.Sum | t.Product | t.Integral) and not term.variable.dims:
-        low, high = converter.end(term.low), converter.end(term.high)
-        if isinstance(term, t.Integral):
-            bound = integrals.variable_between(low, high)
-        else:
-            bound = indices.fresh_index(low, None if infinite_side(high) else high)
-        inner, inner_names = converter.under(term.variable, bound.poly, sure=False), {**names, bound: term.variable}
-        children = (term.body,)
-    elif isinstance(term, t.Binder | t.Cases) or (isinstance(term, t.Derivative) and _has_traits(term.by)):
-        children = ()
-    for child in children:
-        if found := _innermost(child, inner, inner_names, settled, partial(_put_back, term, child, put)):
-            return found
-    wanted = is_operator(term) or (isinstance(term, t.Det) and isinstance(term.matrix, t.Block))
-    return (term, converter, names, put) if wanted else None
-
-
-def _has_traits(place: t.Term) -> bool:
-    root = t.root_variable(place)
-    return root is None or bool(root.traits) or root.domain.integer
-
-
-def _put_back(parent: t.Term, child: t.Term, put: Callable[[t.Term], t.Term], new: t.Term) -> t.Term:
-    return put(_flat(parent.map(lambda other: new if other is child else other)))
-
 
 def _flat(term: t.Term) -> t.Term:
     return t.add(*term.terms) if isinstance(term, t.Add) else term
@@ -186,3 +134,9 @@ def _replaced(term: t.Term, old: t.Term, new: t.Term) -> t.Term:
     return (
         term if isinstance(term, t.Binder) or is_operator(term) else _flat(term.map(lambda c: _replaced(c, old, new)))
     )
+
+
+def densities_written(term: t.Term) -> t.Term:
+    term = term.map(densities_written)
+    is_normal = isinstance(term, t.Density) and term.law.name == "Normal"
+    return t.density_formula(term.law, term.point) if isinstance(term, t.Density) and is_normal else term

@@ -1,0 +1,135 @@
+"""The order in which rules are tried, which is the teaching. The rules of one group may share a step."""
+
+from __future__ import annotations
+
+from derive.rewrite.rule import Rule
+from derive.rewrite.rules import (
+    derivatives,
+    integrals,
+    models,
+    moments,
+    posteriors,
+    preparing,
+    series,
+    substitutions,
+)
+
+Group = tuple[Rule, ...]
+
+
+def _each(*entries: Rule | Group) -> tuple[Group, ...]:
+    return tuple(entry if isinstance(entry, tuple) else (entry,) for entry in entries)
+
+
+_MODELS = _each(
+    (models.information, models.divergence, models.joint_entropy),
+    (models.normal_entropy, models.binary_entropy, models.entropy),
+    (models.own_density, models.moment_given_parameters, models.posterior_moment),
+    models.through_parameter,
+    models.known_factors_out,
+    models.given_parameters,
+    (models.normal_conditioning, models.normal_density),
+    models.over_posterior,
+    models.normal_mixture,
+    (posteriors.dirichlet, posteriors.bayes),
+    posteriors.densities,
+    posteriors.kernel,
+    posteriors.complete_square,
+    posteriors.recognise,
+    (models.marginalise, models.joint_density),
+    models.conditional_variance,
+    models.conditional_by_definition,
+)
+_PREPARING = _each(
+    preparing.square_put_back,
+    preparing.density,
+    preparing.logarithms,
+    preparing.norm_as_product,
+    preparing.shorter_body,
+    (preparing.cofactors, preparing.small_determinant),
+)
+_DERIVATIVES = _each(
+    derivatives.term_by_term,
+    derivatives.one_term,
+    (
+        derivatives.power,
+        derivatives.determinant,
+        derivatives.standard,
+        derivatives.by_entries,
+        derivatives.inverse,
+        derivatives.chain,
+        derivatives.varying_power,
+        derivatives.constant_vector,
+        derivatives.quotient,
+        derivatives.product,
+        derivatives.quadratic_of_vector,
+        derivatives.brackets,
+        derivatives.linear_form,
+        derivatives.quadratic_form,
+        derivatives.trace,
+    ),
+    derivatives.split_sum,
+    preparing.definition,
+)
+_MOMENTS = _each(
+    (moments.linearity, moments.uncorrelated, moments.cochran, moments.constants_out, moments.variances_add),
+    moments.trace_trick,
+    moments.mean_square,
+    moments.bilinear,
+    preparing.inner_definitions,
+    moments.independent_factors,
+    (moments.tower, moments.total_variance),
+    (moments.known_mean, moments.known_variance, moments.higher_moment),
+    moments.by_moments,
+    moments.brackets,
+    (moments.as_sum, moments.as_integral),
+)
+_SUMS_AND_INTEGRALS = _each(
+    (series.equal_terms, series.written_out),
+    integrals.split_range,
+    integrals.constants_out,
+    (series.binomial_as_factorials, series.factorials_as_binomial),
+    series.falling_factorials,
+    series.absorb,
+    series.shift,
+    (series.gather, integrals.gather),
+    substitutions.complete_square,
+    (substitutions.standardise, substitutions.to_gamma),
+    integrals.even,
+    (substitutions.to_beta, substitutions.centre_in_space),
+    series.as_derivative,
+    (
+        series.geometric_series,
+        series.geometric_sum,
+        series.geometric_differentiated,
+        series.exponential_series,
+        series.binomial_theorem,
+        series.binomial_series,
+        series.logarithmic_series,
+        series.power_sum,
+        series.telescope,
+        integrals.odd,
+        integrals.gaussian,
+        integrals.gaussian_moment,
+        integrals.gamma,
+        integrals.beta,
+        substitutions.gaussian_in_space,
+    ),
+    substitutions.inner_function,
+    integrals.by_parts,
+    (integrals.partial_fractions, series.partial_fractions, integrals.double_angle, integrals.polynomial),
+    (integrals.linear, integrals.term_by_term, series.term_by_term),
+    integrals.fundamental_theorem,
+    integrals.limits_put_in,
+    preparing.value_put_in,
+)
+
+WORKING = (*_MODELS, *_PREPARING, *_DERIVATIVES, *_MOMENTS, *_SUMS_AND_INTEGRALS)
+LAST_RESORT: Group = (preparing.by_the_prover,)
+FINISHING = _each(
+    preparing.inverse_cancels,
+    preparing.trace_of_outer_product,
+    preparing.gamma_of_half,
+    preparing.gamma_recurrence,
+    preparing.simplify,
+)

@@ -1,0 +1,93 @@
+"""The search for a teacher's route: the first rule in the order of teaching that applies, again and again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from derive import terms as t
+from derive.rewrite import asking
+from derive.rewrite.arranging import neat, signs_tidied
+from derive.rewrite.operators import is_operator, parts_to_work_out
+from derive.rewrite.order import FINISHING, LAST_RESORT, WORKING, Group
+from derive.rewrite.rule import Context, Rule
+
+_MOST_STEPS = 24  # after which the prover is asked for whatever is left
+_MOST_REFUSALS = 8
+
+
+@dataclass
+class Route:
+    """Steps from `context.question` to `term`. The prover has confirmed each."""
+
+    context: Context
+    term: t.Term
+    steps: list[t.Step] = field(default_factory=list)
+    _settled: set[t.Term] = field(default_factory=set)  # operators that no rule can take further, such as Σ 1/k
+    _seen: set[t.Term] = field(default_factory=set)
+    _refusals: int = 0
+
+    @classmethod
+    def of(cls, context: Context, first: Sequence[Group] = ()) -> Route:
+        """`first` are rules to try before all others, as for a hint of the method."""
+        route = cls(context, context.question)
+        route._seen.add(neat(route.term))
+        while innermost := set(route._innermost(route.term)):
+            patient = len(route.steps) < _MOST_STEPS and route._refusals < _MOST_REFUSALS
+            if not any(map(route._work, (*first, *WORKING, LAST_RESORT) if patient else (LAST_RESORT,))):
+                route._settled |= innermost
+        for group in FINISHING:
+            route.take(group)
+        return route
+
+    def take(self, group: Group) -> bool:
+        """One step by the first of these rules that applies to the whole term."""
+        for rule in group:
+            if (made := rule.apply(self.term, self.context)) and self._go(made[0], {made[1]: rule}):
+                return True
+        return False
+
+    def _innermost(self, term: t.Term) -> Iterator[t.Term]:
+        waits = term not in self._settled and is_operator(term)
+        inner = [found for part in parts_to_work_out(term, waits) for found in self._innermost(part)]
+        yield from inner or [term] * waits
+
+    def _work(self, group: Group) -> bool:
+        """One step, in which each innermost operator meets the first rule of the group that applies to it."""
+        reasons: dict[str, Rule] = {}
+
+        def visit(term: t.Term, context: Context) -> t.Term:
+            innermost = list(self._innermost(term))
+            if innermost == [term]:
+                for rule in group:
+                    if made := rule.apply(term, context):
+                        reasons[made[1]] = rule
+                        return made[0]
+            if innermost in ([], [term]):
+                return term
+            inner = context.inside(term) if isinstance(term, t.Binder) else context
+            if isinstance(term, t.Conditional):
+                return t.Conditional(term.quantity.map(lambda part: visit(part, inner)), term.given)
+            return term.map(lambda part: visit(part, inner))
+
+        after = visit(self.term, self.context)
+        return bool(reasons) and self._go(
+            after if any(rule.as_written for rule in group) else signs_tidied(after), reasons
+        )
+
+    def _go(self, after: t.Term, reasons: dict[str, Rule]) -> bool:
+        if after in self._seen or after == self.term:
+            return False
+        self._seen.add(after)
+        if not asking.provable("=", self.term, after, self.context.assumptions, "full"):
+            self._refusals += 1
+            return False
+        words = "; ".join(filter(None, reasons))
+        conditions = tuple(rule.condition for rule in reasons.values() if rule.condition)
+        repeats = self.steps and words in ("", self.steps[-1].rule)
+        if repeats and not any(rule.shows_each_use for rule in reasons.values()):
+            self.steps[-1] = replace(self.steps[-1], after=after)
+        else:
+            self.steps.append(t.Step(words, self.term, after, conditions))
+        self.term = after
+        return True

@@ -1,0 +1,1 @@
+"""The rules, by subject. `order` says which is tried first."""

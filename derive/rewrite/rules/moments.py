@@ -1,0 +1,356 @@
+"""Means, variances and covariances."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from fractions import Fraction
+
+from derive import terms as t
+from derive.rewrite.algebra import by_linearity, densities_written, is_random, multiplied_out, signs_spread
+from derive.rewrite.arranging import Monomial, neat, summands, transposed, visible_parts
+from derive.rewrite.factors import natural
+from derive.rewrite.matrices import products_reversed
+from derive.rewrite.rule import Applied, Context, rule
+from derive.terms.models import parents, sources
+
+Made = t.Term | Applied | None
+
+
+def law_of(term: t.Term) -> t.Law | None:
+    """Of a variable or a member of a family, where the law is a named one."""
+    root = term.family if isinstance(term, t.Member) else term
+    if not isinstance(root, t.Var) or not root.law or root.law.name not in t.LAWS:
+        return None
+    places = dict(zip([axis.index for axis in root.over], term.children[1:], strict=False))
+    return t.Law(root.law.name, tuple(t.substitute(part, places) for part in root.law.parameters))
+
+
+def fixed_law(term: t.Term) -> t.Law | None:
+    law = law_of(term)
+    return None if not law or sources(law) else law
+
+
+def are_independent(one: t.Term, other: t.Term) -> bool:
+    def roots(term: t.Term) -> set[object]:
+        return {"any" if source.law and source.law.name == "any" else source for source in sources(term)}
+
+    return roots(one).isdisjoint(roots(other))
+
+
+def random_atoms(term: t.Term) -> list[t.Term]:
+    """The random variables and members that the term mentions."""
+    if isinstance(term, t.Var | t.Member) or not is_random(term):
+        return [term] * is_random(term)
+    parts = [o.value for o in term.given] if isinstance(term, t.Conditional) else term.children
+    return list(dict.fromkeys(atom for part in parts for atom in random_atoms(part)))
+
+
+def _is_asked_for(variable: t.Term, context: Context) -> bool:
+    """Whether the question is a moment of this very variable, so that no table of moments may be quoted."""
+    match context.question:
+        case t.Expect(t.Pow(subject, t.Num()) | subject) | t.Covariance(subject, _) if not variable.shape:
+            return subject == variable and len(set(context.question.children)) == 1
+    return False
+
+
+@rule("linearity of expectation", "each part has an expectation")
+def linearity(term: t.Term, context: Context) -> Made:
+    if not isinstance(term, t.Expect):
+        return None
+    after = _mean(term.body)
+    return None if after == neat(term) else after
+
+
+def _mean(body: t.Term) -> t.Term:
+    """Term by term, however deep the brackets."""
+    after, before = by_linearity(t.Expect(body)), neat(t.Expect(body))
+    while after != before:
+        after, before = by_linearity(after), after
+    return after
+
+
+@rule("the mean of the <law> law")
+def known_mean(term: t.Term, context: Context) -> Made:
+    if not isinstance(term, t.Expect) or not (law := fixed_law(term.body)) or _is_asked_for(term.body, context):
+        return None
+    distribution = t.DISTRIBUTIONS[law.name]
+    return Applied(distribution.mean(*law.parameters), {"law": distribution.words})
+
+
+@rule("the variance of the <law> law")
+def known_variance(term: t.Term, context: Context) -> Made:
+    if not isinstance(term, t.Covariance) or term.left != term.right or _is_asked_for(term.left, context):
+        return None
+    law = fixed_law(term.left)
+    return law and Applied(
+        t.DISTRIBUTIONS[law.name].variance(*law.parameters), {"law": t.DISTRIBUTIONS[law.name].words}
+    )
+
+
+def _is_affine(term: t.Term) -> bool:
+    """Whether its variance follows from those of its variables."""
+    if isinstance(term, t.Var | t.Member) or not is_random(term):
+        return True
+    if isinstance(term, t.Add | t.Named | t.Transpose | t.Sum):
+        return all(map(_is_affine, term.children))
+    varying = [part for part in term.children if is_random(part)]
+    is_scaled = isinstance(term, t.Mul) or (isinstance(term, t.Div) and varying == [term.numerator])
+    return is_scaled and len(varying) == 1 and _is_affine(varying[0])
+
+
+def _has_named_laws(term: t.Term) -> bool:
+    return all(source.law and source.law.name in t.LAWS for source in sources(term))
+
+
+@rule("a mean square is the variance plus the square of the mean")
+def mean_square(term: t.Term, context: Context) -> Made:
+    match term:
+        case t.Expect(t.Pow(base, t.Num(2))) if not base.shape:
+            second = t.power(_mean(base), 2)
+        case t.Expect(t.Mul((base, t.Transpose(other)))) if base == other and t.is_vector(base):
+            second = t.mul(_mean(base), t.Transpose(_mean(base)))
+        case _:
+            return None
+    if not _is_affine(base) or not _has_named_laws(base) or _is_asked_for(base, context):
+        return None
+    is_asked_for = context.question == t.Covariance(base, base)
+    varying = t.add(*[part for part in summands(base) if is_random(part)])
+    return None if is_asked_for else t.add(t.Covariance(varying, varying), second)
+
+
+@rule("a number is its own trace, and the trace is cyclic")
+def trace_trick(term: t.Term, context: Context) -> Made:
+    match term:
+        case t.Expect(t.Mul((t.Transpose(left), *middle, right))) if not term.shape and right.shape:
+            if not any(map(is_random, middle)) and is_random(left) and is_random(right):
+                return t.Trace(t.mul(*middle, t.Expect(t.mul(right, t.Transpose(left)))))
+    return None
+
+
+@rule("the means of independent factors multiply", "the factors are independent")
+def independent_factors(term: t.Term, context: Context) -> Made:
+    if not isinstance(term, t.Expect):
+        return None
+    match term.body:
+        case t.Apply("exp", (t.Sum(index, body, low, high),)) if has_independent_terms(index, body):
+            return t.Product(index, t.Expect(t.apply("exp", body)), low, high)
+        case t.Product(index, body, low, high) if has_independent_terms(index, body):
+            return t.Product(index, t.Expect(body), low, high)
+        case t.Apply("exp", (exponent,)):
+            factors: list[t.Term] = [t.apply("exp", part) for part in summands(multiplied_out(exponent))]
+        case _:
+            parts = Monomial.of(term.body)
+            factors = [Monomial(Fraction(1), {base: power}).term() for base, power in parts.powers.items()]
+            factors += parts.matrices
+    for cut in range(1, len(factors)):
+        one, other = t.mul(*factors[:cut]), t.mul(*factors[cut:])
+        if are_independent(one, other):
+            return t.mul(*[t.Expect(part) if is_random(part) else part for part in (one, other)])
+    return None
+
+
+def has_independent_terms(index: t.Var, body: t.Term) -> bool:
+    atoms = random_atoms(t.unfold(body))
+    own = all(isinstance(atom, t.Member) and atom.indices == (index,) for atom in atoms)
+    return own and not any(parents(source) or (source.law and source.law.name == "any") for source in sources(body))
+
+
+@rule("multiply out")
+def brackets(term: t.Term, context: Context) -> Made:
+    if not isinstance(term, t.Expect):
+        return None
+    opened = multiplied_out(term.body)
+    return t.Expect(opened) if len(summands(opened)) > 1 else None
+
+
+@rule("a moment of the <law> law")
+def higher_moment(term: t.Term, context: Context) -> Made:
+    match term:
+        case t.Expect(t.Pow(base, order)) if natural(order) and (law := fixed_law(base)):
+            if not _is_asked_for(base, context):
+                return Applied(context.value(term), {"law": t.DISTRIBUTIONS[law.name].words})
+    return None
+
+
+def _sole_law(term: t.Term) -> tuple[t.Term, t.Law] | None:
+    """The one variable over which to average; of several independent ones, the last."""
+    atoms = random_atoms(term.body) if isinstance(term, t.Expect) else []
+    laws = [fixed_law(atom) for atom in atoms]
+    if not atoms or not all(laws) or len({t.root_variable(atom) for atom in atoms}) < len(atoms):
+        return None
+    bound = {part.variable for part in term.walk() if isinstance(part, t.Binder)}
+    law = laws[-1]
+    return (
+        (atoms[-1], law) if law and bound.isdisjoint(atoms[-1].free) and not t.DISTRIBUTIONS[law.name].total else None
+    )
+
+
+def _averaged(term: t.Term, context: Context, discrete: bool) -> Made:
+    found = _sole_law(term)
+    if not found or not isinstance(term, t.Expect) or t.support_of(found[1]).integer != discrete:
+        return None
+    (atom, law), support = found, t.support_of(found[1])
+    own = [atom.name.lower()] if isinstance(atom, t.Var) and len(atom.name) == 1 else []
+    names = "kjmi" if discrete else [r"\mathbf{x}", r"\mathbf{u}"] if atom.shape else [*own, *"xyuv"]
+    point = t.Var(context.unused(names, term), atom.shape, t.INTEGERS if discrete else t.REALS)
+
+    def put(part: t.Term) -> t.Term:
+        return point if part == atom else put(part.value) if isinstance(part, t.Named) else part.map(put)
+
+    value = put(term.body)
+    body = t.mul(t.Expect(value) if is_random(value) else value, densities_written(t.Density(law, point)))
+    return (t.Sum if discrete else t.Integral)(point, body, support.low or t.MINUS_INFINITY, support.high or t.INFINITY)
+
+
+@rule("weigh each value by its probability")
+def as_sum(term: t.Term, context: Context) -> Made:
+    return _averaged(term, context, discrete=True)
+
+
+@rule("integrate against the density")
+def as_integral(term: t.Term, context: Context) -> Made:
+    return _averaged(term, context, discrete=False)
+
+
+def _scaled_parts(term: t.Term) -> list[tuple[t.Term, t.Term]]:
+    """The random terms of a sum, each as a constant and what it multiplies."""
+    found: dict[t.Term, list[t.Term]] = {}
+    for parts in [Monomial.of(part) for part in summands(signs_spread(term)) if is_random(part)]:
+        varying = Monomial(Fraction(1), {base: e for base, e in parts.powers.items() if is_random(base)}).term()
+        scale = Monomial(parts.coefficient, {base: e for base, e in parts.powers.items() if not is_random(base)}).term()
+        run = parts.matrices
+        if not run and isinstance(varying, t.Mul) and all(factor.shape for factor in varying.factors):
+            run, varying = list(varying.factors), t.ONE
+            run = run if is_random(run[-1]) else [transposed(factor) for factor in reversed(run)]
+        cut = next((place for place, factor in enumerate(run) if is_random(factor)), len(run))
+        if varying != t.ONE and cut < len(run):
+            cut = 0
+        front, core = t.mul(scale, *run[:cut]), t.mul(varying, *run[cut:])
+        for inner_front, inner in _scaled_parts(core) if isinstance(core, t.Add) else [(t.ONE, core)]:
+            found.setdefault(inner, []).append(neat(t.mul(front, inner_front)))
+    return [(_front(fronts, core), core) for core, fronts in found.items()]
+
+
+def _front(fronts: list[t.Term], core: t.Term) -> t.Term:
+    if any(front.shape for front in fronts):
+        fronts = [front if front.shape else t.mul(front, t.Identity(core.shape[0])) for front in fronts]
+    return neat(t.add(*fronts))
+
+
+def _covariance(one: tuple[t.Term, t.Term], other: tuple[t.Term, t.Term]) -> t.Term:
+    return t.mul(one[0], t.Covariance(one[1], other[1]), products_reversed(t.transpose(other[0])))
+
+
+@rule("<how>")
+def constants_out(term: t.Term, context: Context) -> Made:
+    if not isinstance(term, t.Covariance):
+        return None
+    left, right = _scaled_parts(term.left), _scaled_parts(term.right)
+    if not left or not right:
+        return Applied(t.zeros(term.shape), {"how": "a constant has no variance"})
+    if len(left) > 1 or len(right) > 1 or neat(after := _covariance(left[0], right[0])) == neat(term):
+        return None
+    how = "a constant factor comes out" + " squared" * (term.left == term.right and not left[0][0].shape)
+    return Applied(
+        after, {"how": "adding a constant changes no variance" if left[0][0] == right[0][0] == t.ONE else how}
+    )
+
+
+@rule("the variances of independent terms add", "the terms are independent")
+def variances_add(term: t.Term, context: Context) -> Made:
+    if not isinstance(term, t.Covariance) or term.left != term.right:
+        return None
+    if isinstance(term.left, t.Sum) and has_independent_terms(term.left.variable, term.left.body):
+        return replace(term.left, body=t.Covariance(term.left.body, term.left.body))
+    parts = _scaled_parts(term.left)
+    pairs = [(one, other) for place, one in enumerate(parts) for other in parts[:place]]
+    if pairs and all(are_independent(one[1], other[1]) for one, other in pairs):
+        return t.add(*[_covariance(part, part) for part in parts])
+    return None
+
+
+@rule("the covariance is linear in each side")
+def bilinear(term: t.Term, context: Context) -> Made:
+    if not isinstance(term, t.Covariance):
+        return None
+    left, right = _scaled_parts(term.left), _scaled_parts(term.right)
+    if len(left) * len(right) < 2:
+        return None
+    if term.left == term.right and not any(core.shape for _, core in left):
+        mixed = [t.mul(t.TWO, _covariance(one, other)) for k, other in enumerate(left) for one in left[:k]]
+        return t.add(*[_covariance(part, part) for part in left], *mixed)
+    return t.add(*[_covariance(one, other) for one in left for other in right])
+
+
+@rule("independent variables have no covariance", "they are independent")
+def uncorrelated(term: t.Term, context: Context) -> Made:
+    if not isinstance(term, t.Covariance):
+        return None
+    if are_independent(term.left, term.right):
+        return t.zeros(term.shape)
+    for one, other in ((term.left, term.right), (term.right, term.left)):
+        if isinstance(other, t.Sum) and has_independent_terms(other.variable, other.body):
+            index = one.variable if isinstance(one, t.Sum) else next(iter(random_atoms(one)[0].children[1:]), None)
+            body = one.body if isinstance(one, t.Sum) else one
+            if isinstance(index, t.Var) and has_independent_terms(index, body) and term.left != term.right:
+                pair = (body, t.substitute(other.body, {other.variable: index}))
+                inner = t.Covariance(*(pair if one is term.left else pair[::-1]))
+                return replace(one, body=inner) if isinstance(one, t.Sum) else inner
+    return None
+
+
+@rule(r"for normal samples, the squares about their mean add up to $<spread>$ times $<q> \sim <law>$")
+def cochran(term: t.Term, context: Context) -> Made:
+    match term:
+        case t.Covariance(t.Sum(index, t.Pow(t.Add((sample, _)) as gap, t.Num(2)), t.ONE, count), other):
+            law = fixed_law(sample)
+            if other != term.left or not law or law.name != "Normal" or index in law.free:
+                return None
+            if context.holds(t.Sum(index, gap, t.ONE, count), "=", t.ZERO):
+                q = t.Var(context.unused("QUW", term), law=t.Law("ChiSquared", (neat(t.sub(count, t.ONE)),)))
+                scaled = t.mul(law.parameters[1], q)
+                return Applied(t.Covariance(scaled, scaled), {"spread": law.parameters[1], "q": q, "law": q.law or ""})
+    return None
+
+
+@rule("the <what> is the mean of the <product> less the <product> of the <means>")
+def by_moments(term: t.Term, context: Context) -> Made:
+    if not isinstance(term, t.Covariance) or not (_has_named_laws(term) or term == context.question):
+        return None
+    left, right = term.left, term.right
+    if left == right and not left.shape:
+        after = t.sub(t.Expect(t.power(left, 2)), t.power(t.Expect(left), 2))
+        return Applied(after, {"what": "variance", "product": "square", "means": "mean"})
+    after = t.sub(t.Expect(t.mul(left, t.transpose(right))), t.mul(t.Expect(left), t.transpose(t.Expect(right))))
+    return Applied(after, {"what": "covariance", "product": "product", "means": "means"})
+
+
+def _conditions(term: t.Term) -> tuple[t.Observed, ...]:
+    """All else that must be known for the last variable of a model to have its own law."""
+    atoms = random_atoms(t.add(*[t.Norm(part) for part in term.children]))
+    roots = [root for atom in atoms if (root := t.root_variable(atom))]
+    known = [parent for root in roots for parent in parents(root)]
+    if any(isinstance(part, t.Named) and is_random(part) for part in visible_parts(term)):
+        return ()
+    return tuple(t.Observed(variable, variable) for variable in sources(*known) if variable in known)
+
+
+@rule("the tower rule: condition on $<given>$", "the expectation exists")
+def tower(term: t.Term, context: Context) -> Made:
+    if not isinstance(term, t.Expect) or not (given := _conditions(term)):
+        return None
+    return Applied(t.Expect(t.Conditional(term, given)), {"given": ", ".join(map(t.to_latex, given))})
+
+
+@rule("the law of total <what>: condition on $<given>$", "the second moments exist")
+def total_variance(term: t.Term, context: Context) -> Made:
+    if not isinstance(term, t.Covariance) or not (given := _conditions(term)):
+        return None
+    fixed = {observation.subject for observation in given}
+    means = [
+        side if set(sources(side)) & side.free <= fixed else t.Conditional(t.Expect(side), given)
+        for side in term.children
+    ]
+    within = [] if set(means) & set(term.children) else [t.Expect(t.Conditional(term, given))]
+    what = "variance" if term.left == term.right else "covariance"
+    return Applied(t.add(*within, t.Covariance(*means)), {"what": what, "given": ", ".join(map(t.to_latex, given))})
