@@ -22,7 +22,8 @@ def unrolled(stream: Stream) -> list[Token]:
         return head
     variables = {token.text for token in head if token.text.startswith("\\")}
     listed, body = stream.argument() or (), stream.between("{", "}") or ()
-    defines = len(head) == 3 and any(token.text in _LASTING for token in body)
+    texts = {token.text for token in body}
+    defines = len(head) == 3 and texts & _LASTING and "\\foreach" not in texts  # nested turns would multiply
     values = _values(listed) if defines else [COMPUTED]
     return [
         token._replace(text=value, expanded=True) if token.text in variables else token

@@ -160,7 +160,7 @@ class _Cleaner:
     def subarray(self, place: int, end: int, depth: int) -> tuple[list[Word], int] | None:
         """The rows under a sum, as a list."""
         first = self.argument(place + 1)[2]
-        last = next((spot for spot in range(first, end) if self.text(spot) == r"\end{subarray}"), None)
+        last = next((spot for spot in range(first, end)[:200] if self.text(spot) == r"\end{subarray}"), None)
         return None if last is None else (_listed(self.run(first, last, depth)), last + 1)
 
     def is_blank(self, place: int) -> bool:

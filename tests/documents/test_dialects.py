@@ -19,6 +19,7 @@ OPTIONS = "export default {markdown: {math: {tex: {macros: {k: '1'}}}}}"
         (r"\csdef{k}#1{#1+1}$\k a$", "a+1"),
         (r"\foreach \x in {A,...,Z}" + LETTERS + r"$\cA\cQ$", r"\mathcal{A}\mathcal{Q}"),
         (r"\foreach \x in {B, D}" + LETTERS + r"$\cC\cD$", r"\cC\mathcal{D}"),
+        (r"\foreach\x in{a,...,z}{\gdef\k{1}" * 8 + "}" * 8 + r"$\k$", "1"),
         (r"\newminted{sh}{}\begin{shcode}$b$\end{shcode} \Verb!$d$! $a$", "a"),
         (r"\newcolumntype{C}{>{$}c<{$}} $a$", "a"),
         (r"\begin{dmath}[label={e}] a \end{dmath}", "a"),
