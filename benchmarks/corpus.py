@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from derive.meaning import read_claim
+from derive.elaborate import read_claim
 from derive.terms import Claim
 
 

@@ -11,13 +11,14 @@ from typing import overload
 
 from derive.documents import formula_document, read_file
 from derive.documents.model import Document
-from derive.judge.cache import Cache
-from derive.judge.findings import ALARMS, FileReport, FileWarning, Finding, Fix
-from derive.judge.pool import Pool
-from derive.judge.run import Input, Outcome, run
+from derive.engine.cache import Cache
+from derive.engine.findings import FileReport, FileWarning, Finding, Fix
+from derive.engine.pool import Pool
+from derive.engine.run import Input, Outcome, run
 from derive.report import terminal
 from derive.report.plain import mistyped_directives, visible
 from derive.settings import SettingsFinder
+from derive.verdicts import ALARMS
 
 WORST_FIRST = (*ALARMS, "unchecked", "tested", "proved", "definition")
 

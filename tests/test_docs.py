@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import derive
-from derive.meaning import errors
+from derive.forms.errors import Reason
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -34,7 +34,7 @@ def test_links_lead_to_files(page):
 
 def test_every_reason_for_unchecked_is_explained():
     page = (ROOT / "docs/verdicts.md").read_text()
-    assert [reason for name, reason in vars(errors).items() if name.isupper() and reason not in page] == []
+    assert [reason for reason in Reason if reason not in page] == []
 
 
 def test_the_demo_page_has_its_four_planted_mistakes(tmp_path, monkeypatch):

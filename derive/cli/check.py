@@ -15,8 +15,8 @@ from derive.report.plain import counted, location, mistyped_directives
 
 if TYPE_CHECKING:
     from derive.cli.inputs import Gatherer
-    from derive.judge.findings import FileReport, Finding
-    from derive.judge.run import Outcome
+    from derive.engine.findings import FileReport, Finding
+    from derive.engine.run import Outcome
 
     Accepted = Iterable[tuple[str, list[Finding]]]  # each file, with the findings whose fixes are to be written
 
@@ -25,6 +25,7 @@ Examples:
   derive check notes.tex                     one file, and what it \inputs
   derive check --preamble macros.tex course/ every document in a folder
   derive check -v notes.md                   every relation, not only alarms
+  derive check --why 42 notes.md             the facts and readings behind a verdict
   derive check --diff notes.md               the fixes that --fix would make
   derive check --review notes.md             decide on each suggestion
   derive check --format html notes.md > report.html
@@ -56,6 +57,7 @@ Settings are read from the nearest derive.toml.
 )
 @click.option("-v", "--verbose", is_flag=True, help="List every relation.")
 @click.option("--explain", is_flag=True, help="List every relation, with the steps of its proof.")
+@click.option("--why", type=click.IntRange(min=1), metavar="LINE", help="Show how this line came by its verdict.")
 @click.option("--fix", is_flag=True, help="Apply each fix that is certain.")
 @click.option("--review", is_flag=True, help="Go through the suggestions one by one, on a terminal.")
 @click.option("--diff", is_flag=True, help="Print what --fix would change, and change nothing.")
@@ -71,6 +73,7 @@ def command(
     form: str,
     verbose: bool,
     explain: bool,
+    why: int | None,
     fix: bool,
     review: bool,
     diff: bool,
@@ -92,6 +95,8 @@ def command(
         raise click.UsageError("--fix changes files; use --diff with -e or standard input")
     if review and (diff or form != "text" or relations or "-" in paths):
         raise click.UsageError("--review changes files, so it cannot go with --diff, --format, -e or standard input")
+    if why and (fix or diff or review or form != "text"):
+        raise click.UsageError("--why only explains, so it cannot go with --fix, --diff, --review or --format")
     if review and not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise click.UsageError("--review asks questions, so it needs a terminal")
 
@@ -107,6 +112,8 @@ def command(
                 gatherer.add_standard_input(stdin_filename)
             else:
                 gatherer.add_path(path)
+        if why and not gatherer.errors:
+            return _print_account(gatherer, why, strict)
         outcome = _check(gatherer, strict, jobs, no_cache)
         if fix and not diff and _write(_certain(outcome, paths, gatherer), outcome, gatherer.errors):
             outcome = _check(gatherer, strict, jobs, no_cache)
@@ -132,15 +139,32 @@ def command(
 
 
 def _check(gatherer: Gatherer, strict: bool, jobs: int | None, no_cache: bool) -> Outcome:
-    from derive.judge.cache import Cache
-    from derive.judge.pool import Pool
-    from derive.judge.run import run
+    from derive.engine.cache import Cache
+    from derive.engine.pool import Pool
+    from derive.engine.run import run
 
     with closing(Pool(jobs)) as pool, closing(ProgressBar()) as progress:
         outcome = run(gatherer.inputs, pool, None if no_cache else Cache(), strict, progress)
     named = {given.name for given in gatherer.inputs}
     outcome.reports = [r for r in outcome.reports if r.path in named or not gatherer.excluded(r.path)]
     return outcome
+
+
+def _print_account(gatherer: Gatherer, line: int, strict: bool) -> int:
+    from derive.documents import DocumentError
+    from derive.documents.characters import printable
+    from derive.engine.explaining import explain
+
+    if len(gatherer.inputs) != 1:
+        raise click.UsageError("--why takes one file")
+    (given,) = gatherer.inputs
+    try:
+        account = explain(given.read(), line, strict, given.directives)
+    except DocumentError as error:
+        complain(str(error))
+        return 2
+    click.echo("\n".join(map(printable, account)) or f"{given.name}: no relation stands on line {line}")
+    return 0
 
 
 def _editable(outcome: Outcome, paths: tuple[str, ...]) -> list[FileReport]:

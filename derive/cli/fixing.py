@@ -16,11 +16,11 @@ from typing import TYPE_CHECKING, NamedTuple
 from derive.cli.console import say
 from derive.cli.written import Written
 from derive.documents import Source
-from derive.judge.findings import Edit, FileReport, Finding
+from derive.engine.findings import Edit, FileReport, Finding
 from derive.report.plain import location
 
 if TYPE_CHECKING:
-    from derive.judge.run import Sources
+    from derive.engine.run import Sources
 
 BOM = "\ufeff"
 CHANGED = "it changed while it was being checked"

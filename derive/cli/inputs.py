@@ -11,8 +11,8 @@ from pathlib import Path
 from derive.documents import SUFFIXES, Document, formula_document, read_file, read_text
 from derive.documents.files import OTHER_DOCUMENTS, ending
 from derive.documents.limits import NOTEBOOK_BYTES
-from derive.judge.planning import plan
-from derive.judge.run import Input
+from derive.engine.planning import plan
+from derive.engine.run import Input
 from derive.settings import FILE_NAME, Settings, SettingsError, SettingsFinder
 
 NOT_THE_AUTHORS = ("node_modules", "site-packages", "__pycache__")

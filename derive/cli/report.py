@@ -104,9 +104,9 @@ def _sheets(names: tuple[str, ...]) -> list[_Sheet]:
 
 def _notes_sheet(name: str, exercise: bool) -> str:
     from derive.cli.inputs import Gatherer
-    from derive.judge.cache import Cache
-    from derive.judge.pool import Pool
-    from derive.judge.run import run
+    from derive.engine.cache import Cache
+    from derive.engine.pool import Pool
+    from derive.engine.run import run
     from derive.report.sheets.notes import notes_sheet
     from derive.settings import SettingsError
 

@@ -13,11 +13,11 @@ import click
 from derive.cli.console import wants_colour
 from derive.cli.fixing import overlap
 from derive.cli.written import Written
-from derive.judge.findings import FileReport, Finding
+from derive.engine.findings import FileReport, Finding
 from derive.report import terminal
 
 if TYPE_CHECKING:
-    from derive.judge.run import Sources
+    from derive.engine.run import Sources
 
 
 class Answer(StrEnum):

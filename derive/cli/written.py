@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
 from derive.documents import Document, DocumentError, Formula, harm_of_edit, skip_directive
-from derive.judge.findings import Edit, Finding, Fix
+from derive.engine.findings import Edit, Finding, Fix
 
 
 def documents(readers: Iterable[Callable[[], Document]]) -> Iterator[Document]:

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from derive import terms as t
-from derive.meaning import read_claim
-from derive.meaning.errors import ReadingError
+from derive.elaborate import read_claim
+from derive.forms.errors import ReadingError
 
 _UNDECLARED = re.compile(r"(\S+) is not declared")
 _RANGE = re.compile(r"(\S+)\s*=\s*(\S+?)\.\.(\S+?)(?=,|$)")

@@ -12,9 +12,9 @@ from derive import terms as t
 from derive.derivation.model import Citation, Derivation, NoClosedForm, Result, Step
 from derive.derivation.premises import Assumption, Premises
 from derive.derivation.reading import declaration, in_words, read
-from derive.judge.verdicts import judge_claim
-from derive.meaning import read_claim
-from derive.meaning.errors import ReadingError
+from derive.elaborate import read_claim
+from derive.forms.errors import ReadingError
+from derive.judgement import judge_claim
 from derive.rewrite.arranging import Rewrite
 from derive.rewrite.order import Group
 from derive.rewrite.route import Route

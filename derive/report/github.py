@@ -10,7 +10,7 @@ from contextlib import suppress
 from itertools import accumulate
 from typing import NamedTuple
 
-from derive.judge.findings import FileReport, FileWarning, Finding
+from derive.engine.findings import FileReport, FileWarning, Finding
 from derive.report.plain import headline, location, notes, summary, visible
 
 _IN_MESSAGE = {ord(character): f"%{ord(character):02X}" for character in "%\r\n"}

@@ -10,7 +10,7 @@ from derive.documents import Boundary, Document, Formula, Genre, Item, Part
 from derive.documents.stream import spelling
 
 if TYPE_CHECKING:
-    from derive.judge.findings import Finding
+    from derive.engine.findings import Finding
 
 _SLIDE = 100  # its level, below that of any section
 _ITEMS_OF_A_TITLE = 40

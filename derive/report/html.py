@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from derive.judge.findings import FileReport, Finding
+from derive.engine.findings import FileReport, Finding
 from derive.report import plain
 from derive.report.headings import arranged, headings_by_path
 from derive.report.mathml import typeset, typeset_within

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from typing import Any
 
-from derive.judge.findings import Edit, FileReport, FileWarning, Finding, Fix, Place
+from derive.engine.findings import Edit, FileReport, FileWarning, Finding, Fix, Place
 from derive.report.plain import encodable
 
 
@@ -24,6 +24,7 @@ def render(reports: list[FileReport], explain: bool = False) -> str:
 
 def _relation(finding: Finding, explain: bool) -> dict[str, Any]:
     relation = _fields(finding, "line", "column", "end_line", "display", "text", "verdict", "reason", "detail", "hint")
+    relation |= _fields(finding, "evidence", "matches")
     relation["assumes"] = list(finding.assumes)
     relation["uses"] = [_fields(place, "line", *(["path"] if place.path else [])) for place in finding.uses]
     relation["counterexample"] = finding.counterexample

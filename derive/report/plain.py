@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from derive.judge.findings import FileReport, FileWarning, Finding, Fix, Place
+    from derive.engine.findings import FileReport, FileWarning, Finding, Fix, Place
 
 # Control characters, and those that break a line or turn the direction of writing.
 _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")

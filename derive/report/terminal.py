@@ -6,8 +6,9 @@ import unicodedata
 from collections.abc import Mapping
 from functools import cache
 
-from derive.judge.findings import CONFIRMED, Edit, FileReport, FileWarning, Finding
+from derive.engine.findings import Edit, FileReport, FileWarning, Finding
 from derive.report.plain import headline, location, notes, summary, visible
+from derive.verdicts import CONFIRMED
 
 EXCERPT_WIDTH = 120
 EXCERPT_LINES = 6

@@ -147,6 +147,8 @@ def _with_whole_numbers(words: list[Word], tokens: Sequence[Token]) -> list[Word
         if not outline[place].isdigit()
     }
     points = {outline.index(";", match.start()) for match in _DECIMAL_COMMA.finditer(outline)}
+    if points - separators:  # beside `1{,}5`, `1{,}875` is a decimal too
+        separators -= points
     return [
         word._replace(text=".") if place in points else word
         for place, word in enumerate(words)

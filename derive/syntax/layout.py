@@ -26,6 +26,8 @@ class Chain:
     signs: list[Word] = field(default_factory=list)
     opens_row: list[bool] = field(default_factory=list)  # for each sign
     labels: list[str] = field(default_factory=list)
+    trail: str = ""  # for the last chain, the words that end the formula
+    ends_sentence: bool = False  # a full stop follows it
 
 
 def split_chains(tokens: Sequence[Token]) -> list[Chain]:
@@ -35,10 +37,14 @@ def split_chains(tokens: Sequence[Token]) -> list[Chain]:
     for row in _rows(words, _depths(words)):
         splitter.add_row(row)
     sides = [side for chain in splitter.chains for side in chain.sides]
+    full_stop = next((word.text for word in reversed(words) if word.text not in (*_GAPS, r"\\")), "") == "."
     _drop_punctuation(sides)
     _settle_stray_brackets(words, sides)
     _drop_punctuation(sides)
     chains = [chain for chain in splitter.chains if chain.signs or chain.sides[0]]
+    if chains:
+        chains[-1].ends_sentence = full_stop
+        chains[-1].trail = "" if splitter.current is chains[-1] else splitter.current.lead
     main = [chain for chain in chains if chain.signs and not chain.aside]
     for place, label in label_of(tokens):
         before = [chain for chain in main if chain.signs[0].start < place]

@@ -158,6 +158,7 @@ TIMES = frozenset({r"\cdot", r"\times", "*"})
 OTHER_OPERATIONS = commands("otimes odot oplus circ cap cup setminus wedge vee land lor bmod mod")
 OTHER_OPERATIONS |= commands("circledast boxplus boxminus boxtimes ominus oslash sqcup uplus diamond")
 SEPARATORS = frozenset({",", ";", ":", r"\mid", r"\atop"})
+DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial")
 
 BEFORE_OPERAND = SIGNS | TIMES | RELATIONS | FUNCTIONS | {"", "(", "[", "{", "/", "&", ","}
 

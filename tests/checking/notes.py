@@ -1,13 +1,13 @@
 """Checks a small document in this process, without workers or cache."""
 
 from derive.documents import read_text
-from derive.judge.deciding import answer
-from derive.judge.planning import plan
+from derive.engine.answering import answer
+from derive.engine.planning import plan
 
 
 def findings(text, kind="markdown", strict=False):
     made = plan(read_text(text, "notes", kind), strict)
-    return made.reports([answer(question) for question in made.questions])[0].relations
+    return made.reports([answer(question.link) for question in made.questions])[0].relations
 
 
 def displayed(text, **options):

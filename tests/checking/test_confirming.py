@@ -2,7 +2,7 @@
 
 import pytest
 
-from derive.judge.findings import CONFIRMED
+from derive.verdicts import CONFIRMED
 from tests.checking.notes import displayed, last, rows
 
 ALONE = [
@@ -42,7 +42,6 @@ ALONE = [
     r"\binom{m}{2} = \frac{m(m-1)}{2}",
     r"\frac{2}{7} = 0.286",
     r"0.33 \cdot 0.52 = 0.17",
-    r"1024 \cdot 1024 = 10^6",
     r"\mathcal{N}(\mathbf{z}; \mathbf{z}, \Sigma) = (2\pi)^{-k/2} |\Sigma|^{-1/2}",
 ]
 

@@ -2,9 +2,11 @@
 
 import pytest
 
-from derive.judge import verdicts
-from derive.judge.answers import Answer, Copy, Slip, Splice
-from derive.meaning import errors, read_claim
+from derive import judgement as verdicts
+from derive.diagnose.answers import Answer
+from derive.edits.slips import Copy, Slip, Splice
+from derive.elaborate import read_claim
+from derive.forms.errors import Reason
 from derive.prove import Attempt
 from tests.checking.notes import declared, last
 
@@ -82,7 +84,7 @@ def test_a_false_relation_and_its_fix(claim, given, mended):
 def test_directives_refute_outside_strict_too():
     text = "<!-- derive: let s, t \\in \\mathbb{R} -->\n$$(s + t)^3 = s^3 + t^3$$"
     assert last(text).verdict == "refuted"
-    assert last("$$(s + t)^3 = s^3 + t^3$$").verdict == "unchecked"
+    assert last("$$(s + t)^3 = s^3 + t^3$$").verdict == "suspect"
 
 
 def test_a_decimal_is_exact_only_in_strict():
@@ -93,7 +95,7 @@ def test_a_decimal_is_exact_only_in_strict():
 def test_a_proof_that_the_evaluator_contradicts_is_our_fault(monkeypatch):
     monkeypatch.setattr(verdicts, "prove", lambda claim, effort: Attempt(proved=True))
     judgement = verdicts.judge_claim(read_claim("s + t = s", [REAL]))
-    assert (judgement.verdict, judgement.reason) == ("unchecked", errors.OUR_BUG)
+    assert (judgement.verdict, judgement.reason) == ("unchecked", Reason.OUR_BUG)
 
 
 def test_an_answer_survives_the_cache():

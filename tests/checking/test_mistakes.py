@@ -2,7 +2,7 @@
 
 import pytest
 
-from derive.judge.findings import CONFIRMED
+from derive.verdicts import CONFIRMED
 from tests.checking.notes import alarms, displayed, findings, last, rows, with_fix
 
 MENDED = {

@@ -2,7 +2,8 @@
 
 import pytest
 
-from derive.meaning import errors, prose
+from derive.context import narrative
+from derive.forms.errors import Reason
 from tests.checking.notes import alarms, displayed, last, rows
 
 CORRECT = {
@@ -44,7 +45,7 @@ def test_no_alarm(text):
 
 def test_a_missing_condition_comes_with_the_directive_that_states_it():
     found = last(r"$$\sqrt{c^2 d} = c \sqrt{d}$$")
-    assert (found.verdict, found.reason) == ("unchecked", errors.NEEDS_CONDITION)
+    assert (found.verdict, found.reason) == ("unchecked", Reason.NEEDS_CONDITION)
     assert last(f"<!-- derive: {found.hint} -->\n" + r"$$\sqrt{c^2 d} = c \sqrt{d}$$").verdict == "proved"
 
 
@@ -59,7 +60,9 @@ def test_an_unreadable_formula_does_not_stop_the_next():
 
 
 def test_a_fault_of_ours_costs_one_formula(monkeypatch):
-    real = prose.declarations
-    monkeypatch.setattr(prose, "declarations", lambda run, place, known: real(run, place, known) if place else 1 / 0)
+    real = narrative.role_of
+    monkeypatch.setattr(
+        narrative, "role_of", lambda chain, *rest: 1 / 0 if chain.previous is None else real(chain, *rest)
+    )
     first, second = displayed("$$a = b$$\n\n$$t + t = 2t$$")
-    assert (first.verdict, second.verdict) == ("unchecked", "proved")
+    assert (first.reason, second.verdict) == (Reason.OUR_BUG, "proved")

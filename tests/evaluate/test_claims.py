@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 
+from derive.elaborate import read_claim
 from derive.evaluate import screen, search
-from derive.meaning import read_claim
 
 
 def directive(text):

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from derive import terms as t
+from derive.elaborate import read_claim
 from derive.evaluate import Obstacle, Status, screen, search
 from derive.evaluate.arithmetic import functions
-from derive.meaning import read_claim
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,9 @@ import sympy
 
 from derive.derivation.reading import read
 from derive.derivation.values import evaluate
+from derive.elaborate import read_claim
 from derive.lectures import LECTURES, TOPICS
 from derive.lectures.determinants import by_cofactors
-from derive.meaning import read_claim
 
 
 @pytest.mark.parametrize("name", TOPICS)

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import pytest
 
+from derive.elaborate import read_claim
 from derive.evaluate import search
-from derive.meaning import ReadingError, read_claim
+from derive.forms.errors import ReadingError
 
 
 def cases():
@@ -22,7 +23,7 @@ def outcome(latex, given):
     try:
         claim = read_claim(latex, given)
     except ReadingError as error:
-        return "ill-formed" if error.ill_formed else "unread", str(error)
+        return "ill-formed" if error.flaw else "unread", str(error)
     found = search(claim, "quick")
     return {"holds": "true", "fails": "false"}.get(found.status, found.status), found.detail
 

@@ -4,8 +4,9 @@ import re
 
 import pytest
 
+from derive.elaborate import read_claim
 from derive.evaluate import search
-from derive.meaning import ReadingError, read_claim
+from derive.forms.errors import ReadingError
 
 SQUARE = r"let A \in \mathbb{R}^{n \times n}"
 FAMILY = r"let x_n \in \mathbb{R} for n = 1..N"
@@ -62,7 +63,7 @@ def test_a_directive_allows_what_it_says_and_no_less(given, true, false):
         ("let = 2", "let takes a name"),
         ("let x =", "a value is missing"),
         (r"let x + y \in \mathbb{R}", "only a name"),
-        (r"let x \in \mathbb{C}", "the set is not one"),
+        (r"let x \in \mathbb{H}", "the set is not one"),
         (r"let x \in \mathbb{R}^*", "the set is not one"),
         (r"let x \in \{0, 2, \dots, n\}", "the set is not one"),
         (r"let x \in \{1, \dots, 9, 20\}", "the set is not one"),

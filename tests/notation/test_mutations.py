@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from derive.context.directives import read_directive
 from derive.documents import tokenize
-from derive.meaning.directives import DirectiveError, read_directive
-from derive.meaning.errors import ReadingError
-from derive.meaning.notation import Notation, resolve
+from derive.forms.errors import MistypedDirective, ReadingError
+from derive.forms.notation import Notation, resolve
 from derive.syntax import ParseError, split_chains, texts
 
 LINES = [line for path in sorted(Path(__file__).parent.glob("*.txt")) for line in path.read_text().splitlines()]
@@ -36,7 +36,7 @@ def read_sides(latex, strict):
     with suppress(ParseError):
         for side in (side for chain in split_chains(tokenize(latex)) for side in chain.sides):
             with suppress(ReadingError):
-                read += bool(resolve(texts(side), Notation(strict=strict))[0])
+                read += bool(resolve(texts(side), Notation(conventional=not strict))[0])
     return read
 
 
@@ -49,6 +49,6 @@ def test_damaged_formulas(strict):
 def test_damaged_directives():
     dice, read = random.Random(0), 0
     for text in DIRECTIVES * 30:
-        with suppress(DirectiveError):
-            read += bool(read_directive(mutated(text, dice), Notation(strict=True)))
+        with suppress(MistypedDirective):
+            read += bool(read_directive(mutated(text, dice), Notation(conventional=False)))
     assert read > 0

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from derive.documents import read_text
-from derive.judge.deciding import answer
-from derive.judge.planning import plan
+from derive.engine.answering import answer
+from derive.engine.planning import plan
 
 LINES = Path(__file__).with_name("undeclared.txt").read_text().splitlines()
 CASES = [line.split(" ", 1) for line in LINES if not line.startswith("#")]
@@ -16,7 +16,7 @@ CONFIRMED = ("proved", "tested")
 def findings(displays):
     text = "".join(f"\\[ {display} \\]\n" for display in displays.split(" ;; "))
     made = plan(read_text(text, "notes", "latex"))
-    return made.reports([answer(question) for question in made.questions])[0].relations
+    return made.reports([answer(question.link) for question in made.questions])[0].relations
 
 
 @pytest.mark.parametrize(("expected", "displays"), CASES, ids=[displays for _, displays in CASES])

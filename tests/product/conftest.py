@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from derive.judge.findings import Edit, FileReport, FileWarning, Finding, Fix, Place, ProofStep
+from derive.engine.findings import Edit, FileReport, FileWarning, Finding, Fix, Place, ProofStep
 
 ROOT = Path(__file__).parents[2]
 

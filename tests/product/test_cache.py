@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from derive.judge import cache
-from derive.judge.cache import Cache, fingerprint
+from derive.engine import cache
+from derive.engine.cache import Cache, fingerprint
 
 PATH = Path("answers.sqlite")
 

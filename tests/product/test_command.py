@@ -134,7 +134,7 @@ def test_a_recheck_loads_no_judge(derive, write):
     derive("check", write("a.md", f"$${TRUE}$$"))
     write("a.md", f"Moved down.\n\n$${TRUE}$$")
     script = (
-        "import sys; sys.modules['derive.judge.deciding'] = None; from derive.cli import main; main(['check', '.'])"
+        "import sys; sys.modules['derive.engine.answering'] = None; from derive.cli import main; main(['check', '.'])"
     )
     assert run_script(script).stdout == "1 relation: 1 proved\n"
 
@@ -146,13 +146,13 @@ def test_a_dead_worker_costs_one_relation_and_is_not_remembered(checked, write):
 import os
 import re
 from derive.cli import main
-from derive.judge import deciding
-def dies_once(question, answer=deciding.answer):
+from derive.engine import answering
+def dies_once(link, answer=answering.answer):
     if not os.path.exists("died"):
         os.mkdir("died")
         os.abort()
-    return answer(question)
-deciding.answer = dies_once
+    return answer(link)
+answering.answer = dies_once
 main(["check", "--jobs", "1", "--format", "json", "a.md"])
 """
     (file,) = json.loads(run_script(script).stdout)["files"]

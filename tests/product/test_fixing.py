@@ -8,7 +8,7 @@ import pytest
 
 from derive.cli.fixing import FixError, certain_fixes, fix_file, unified_diff
 from derive.cli.written import Written
-from derive.judge.findings import Edit, FileReport, Fix
+from derive.engine.findings import Edit, FileReport, Fix
 
 
 @pytest.fixture

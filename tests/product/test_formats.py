@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import pytest
 from markdown_it import MarkdownIt
 
-from derive.judge.findings import Edit, FileReport, FileWarning, Fix, Place
+from derive.engine.findings import Edit, FileReport, FileWarning, Fix, Place
 from derive.report import github, terminal
 from derive.report import json as json_report
 
@@ -78,6 +78,8 @@ def test_json_has_the_fields_of_the_contract(sample):
         "display": True,
         "text": "(a + b)^2 = a^2 + ab + b^2",
         "verdict": "suspect",
+        "evidence": None,
+        "matches": None,
         "reason": "the two sides differ",
         "detail": "the left is 4 and the right is 3",
         "hint": None,

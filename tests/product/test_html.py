@@ -10,7 +10,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from derive.judge.findings import FileReport
+from derive.engine.findings import FileReport
 from derive.report import html
 from derive.report.mathml import typeset, typeset_within
 

@@ -9,8 +9,8 @@ from functools import partial
 import psutil
 import pytest
 
-from derive.judge.pool import Pool
-from derive.judge.worker import Stopped
+from derive.engine.pool import Pool
+from derive.engine.worker import Stopped
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs fork and limits on memory")
 SQUARES = [partial(pow, n, 2) for n in range(100)]
@@ -90,7 +90,7 @@ def test_a_worker_that_died_while_idle_costs_nothing():
 def test_a_stuck_worker_ends_itself_when_its_parent_is_killed():
     script = """
 import os
-from derive.judge import pool, worker
+from derive.engine import pool, worker
 worker.ORPHAN_GRACE = 0
 def stuck():
     os.write(out, b"%d\\n" % os.getpid())
@@ -111,9 +111,9 @@ def test_an_interrupted_command_leaves_no_process(write, tmp_path, interruption)
     script = """
 import os, signal, time
 from derive.cli import main
-from derive.judge import deciding
+from derive.engine import answering
 signal.signal(signal.SIGINT, signal.default_int_handler)
-deciding.answer = lambda question: (open(f"{os.getpid()}.pid", "w"), time.sleep(600))
+answering.answer = lambda link: (open(f"{os.getpid()}.pid", "w"), time.sleep(600))
 main(["check", "--jobs", "2", "a.md"])
 """
     with subprocess.Popen([sys.executable, "-c", script], stderr=subprocess.PIPE, text=True) as command:

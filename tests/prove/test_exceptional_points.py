@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from derive.elaborate import read_claim
 from derive.evaluate import Obstacle, Status, search
-from derive.meaning import read_claim
 from derive.prove import prove
 from tests.evaluate.test_claims import directive
 

@@ -9,8 +9,8 @@ import pytest
 import sympy
 
 from derive import terms as t
+from derive.elaborate import read_claim, read_term
 from derive.evaluate import search
-from derive.meaning import read_claim, read_term
 from derive.prove import Effort, closed_form, guesses, prove, simplify, solve, to_sympy
 from derive.prove.normal import functions
 
@@ -113,7 +113,7 @@ def test_a_fault_reaches_the_caller(monkeypatch):
 
 def test_quick_effort_never_loads_sympy():
     script = (
-        "import sys; from derive.meaning import read_claim; from derive.prove import prove;"
+        "import sys; from derive.elaborate import read_claim; from derive.prove import prove;"
         f"prove(read_claim({NEEDS_A_GUESS!r}), 'quick'); sys.exit('sympy' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -5,8 +5,8 @@ from random import Random
 import pytest
 
 from benchmarks.mutants import mutant
+from derive.elaborate import read_claim
 from derive.evaluate import search
-from derive.meaning import read_claim
 from derive.prove import Effort, prove, prover
 from derive.prove.rules import Rule
 from derive.prove.scope import Scope

@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from derive.meaning import read_term
+from derive.elaborate import read_term
 from derive.terms import (
     ONE,
     At,

@@ -7,13 +7,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from derive.derivation.reading import in_words
-from derive.judge.findings import ALARMS
-from derive.judge.verdicts import judge_claim
+from derive.elaborate import read_claim
+from derive.judgement import judge_claim
 from derive.lectures import LECTURES
-from derive.meaning import read_claim
 from derive.report.sheets import page
 from derive.report.sheets.escaping import comment, escape
 from derive.report.sheets.values import evidence
+from derive.verdicts import ALARMS
 
 _READING = (
     r"We have these lectures only as text converted from PDF, so any of the mistakes below may be the converter's "
@@ -64,7 +64,7 @@ def mistake_blocks(mistake: Mistake, exercise: bool) -> Iterator[str]:
 
 
 def _counterexample(mistake: Mistake) -> str:
-    found = judge_claim(read_claim(mistake.wrong, mistake.given), effort="none")
+    found = judge_claim(read_claim(mistake.wrong, mistake.given), effort=None)
     return evidence(found.counterexample, found.detail) if found.verdict in ALARMS else "The checker found none."
 
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from derive.judge.findings import CONFIRMED, FileReport, Finding
+from derive.engine.findings import FileReport, Finding
 from derive.report.plain import describe_place, headline, summary
 from derive.report.sheets import page
 from derive.report.sheets.escaping import code, escape
 from derive.report.sheets.values import checker_words, evidence
+from derive.verdicts import CONFIRMED
 
 # Every formula here is skipped by directive: it means what it does only in the author's own file.
 

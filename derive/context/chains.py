@@ -1,0 +1,178 @@
+"""The first pass over a document: each statement joins its chain, and what it establishes goes into the table."""
+
+from __future__ import annotations
+
+import sys
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import StrEnum
+
+from derive.context import facts
+from derive.context.clauses import Mood, is_quoted, mood_of
+from derive.context.directives import read_directive, source_of
+from derive.context.equations import facts_in_chain
+from derive.context.facts import Fact, FactSource, Reach
+from derive.context.inline import facts_in_formula
+from derive.context.prose import facts_in_words
+from derive.context.settings import settings_in
+from derive.context.statements import Outline, Sentence, Side, Statement, Unreadable
+from derive.context.table import SymbolTable, Viewpoint
+from derive.documents import Directive, Formula, Notice, Source
+from derive.forms import constructs as f
+from derive.forms.base import Form
+from derive.forms.errors import MistypedDirective, ReadingError
+from derive.forms.notation import Notation, bare_names, resolve
+from derive.forms.queries import head_symbol
+from derive.syntax import Word
+from derive.syntax import vocabulary as v
+
+_LINKS_CARRIED = 20  # from the displays that a chain continues
+
+
+class Order(StrEnum):
+    """A directive of one word."""
+
+    SKIP = "skip"
+    CHECK = "check"
+    STRICT = "strict"
+    RESET = "reset"
+
+
+@dataclass(eq=False)
+class JoinedChain:
+    """A statement, joined to the display that it continues."""
+
+    view: Viewpoint
+    mood: Mood
+    sides: list[Side]
+    signs: list[Word]
+    forms: list[Form | None]  # None for a side that can't be read
+    inherited: int  # how many of the links belong to earlier displays
+    order: Order | None  # `skip` or `check`, if one stood before its formula
+    previous: JoinedChain | None  # the main chain before it
+    following: JoinedChain | None = None
+
+    @property
+    def statement(self) -> Statement:
+        return self.view.statement
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A formula on which derive's own code failed."""
+
+    formula: Formula
+    error: Exception
+
+
+class Reader:
+    def __init__(self, outline: Outline, strict: bool) -> None:
+        self.table = SymbolTable()
+        self.chains: list[JoinedChain] = []
+        self.labelled: dict[str, JoinedChain] = {}
+        self.places: dict[int, tuple[Source, int]] = {}
+        self.unreadable: list[Unreadable | Fault] = []
+        self.mistyped: list[Notice] = []
+        self._notation, self._floor = Notation(conventional=not strict), 0
+        self._last_main: JoinedChain | None = None
+        self._pending: Order | None = None
+        self._orders: dict[int, Order] = {}  # by the identity of their formulas
+        self._sentence: Sentence | None = outline.sentences[0] if outline.sentences else None
+        for number, event in enumerate(outline.events):
+            if isinstance(event, Directive):
+                self._obey(number, event)
+                continue
+            if self._pending:
+                self._orders[id(event.formula)], self._pending = self._pending, None
+            if isinstance(event, Statement):
+                try:
+                    self._absorb(event)
+                except Exception as error:  # even a fault of ours must cost only this formula
+                    self.unreadable.append(Fault(event.formula, error))
+            elif self._orders.get(id(event.formula)) is not Order.SKIP:
+                self.unreadable.append(event)
+
+    def _obey(self, number: int, directive: Directive) -> None:
+        self.places[number] = (directive.source, directive.start)
+        match source_of(directive.tokens):
+            case Order.SKIP | Order.CHECK as order:
+                self._pending = Order(order)
+            case Order.STRICT:
+                self._notation = replace(self._notation, conventional=False)
+            case Order.RESET:
+                self._notation, self._floor = Notation(conventional=self._notation.conventional), number
+                self._last_main = None
+            case text:
+                try:
+                    for fact in read_directive(text, replace(self._notation, conventional=False)):
+                        self._remember(replace(fact, reach=Reach(number, sys.maxsize, sys.maxsize), origin=number))
+                except MistypedDirective as error:
+                    message = f"cannot read the directive “{directive.text.strip()}”: {error}"
+                    self.mistyped.append(Notice(directive.source, message, directive.start))
+
+    def _remember(self, fact: Fact) -> None:
+        self.table.add(fact)
+        known, head = self._notation, head_symbol(fact.subject) if fact.subject else None
+        if head and fact.source is FactSource.DIRECTIVE:
+            known = replace(known, functions=known.functions - {head.name}, declared=known.declared | {head.name})
+        if head and isinstance(fact.subject, f.Call) and isinstance(fact.property, facts.Equals):
+            known = replace(known, functions=known.functions | {head.name})
+        self._notation = known
+
+    def _read_words_up_to(self, own: Sentence) -> None:
+        while (sentence := self._sentence) and sentence is not own.following:
+            self._sentence = sentence.following
+            if self._notation.conventional:
+                for fact in (*facts_in_words(sentence, self._notation), *settings_in(sentence)):
+                    self._remember(fact)
+
+    def _absorb(self, statement: Statement) -> None:
+        start = next((side.start for side in statement.sides if side.words), statement.formula.start)
+        self.places[statement.number] = (statement.formula.source, start)
+        self._read_words_up_to(statement.sentence)
+        chain = self._joined(statement)
+        if self._notation.conventional:
+            self.table.observe(statement, list(filter(None, chain.forms[chain.inherited :])))
+            quoted = is_quoted(statement.sentence) and chain.mood not in (Mood.GIVEN, Mood.CASE)
+            if chain.order is not Order.SKIP and not quoted:
+                signs = [sign.text for sign in chain.signs]
+                stated = facts_in_chain(statement, chain.mood, chain.forms, signs) if signs else ()
+                for fact in (*facts_in_formula(statement, chain.mood, self._notation), *stated):
+                    self._remember(fact)
+        if chain.signs:
+            self.chains.append(chain)
+            self.labelled |= dict.fromkeys(statement.chain.labels, chain)
+            if chain.previous and not chain.previous.following and not chain.inherited:
+                chain.previous.following = chain
+        if _is_main(chain):
+            self._last_main = chain
+
+    def _joined(self, statement: Statement) -> JoinedChain:
+        sides, signs, start, earlier = statement.sides, statement.chain.signs, statement.number, self._last_main
+        opens_with_sign = signs and not sides[0].words and not statement.after_boundary
+        if opens_with_sign and earlier and (statement.formula.display or not earlier.statement.formula.display):
+            sides = [*earlier.sides[-_LINKS_CARRIED - 1 :], *sides[1:]]
+            signs = [*earlier.signs[-_LINKS_CARRIED:], *signs]
+            start, earlier = earlier.view.chain_start, earlier.previous
+        conventional = self._notation.conventional
+        bare = frozenset().union(*(bare_names(side.texts) for side in sides)) if conventional else frozenset()
+        forms = [_form(side, replace(self._notation, bare=bare)) for side in sides]
+        view = Viewpoint(statement, start, self._floor, FactSource.CONVENTION if conventional else FactSource.DIRECTIVE)
+        inherited, order = len(signs) - len(statement.chain.signs), self._orders.get(id(statement.formula))
+        mood = mood_of(statement) if signs and not inherited else Mood.ASSERTED
+        return JoinedChain(view, mood, sides, signs, forms, inherited, order, earlier)
+
+
+def _form(side: Side, notation: Notation) -> Form | None:
+    with suppress(ReadingError, RecursionError):
+        return resolve(side.texts, notation).form if side.words else None
+    return None
+
+
+def _is_main(chain: JoinedChain) -> bool:
+    """Whether later rows continue it or follow from it. A remark in the prose does not take a display's place."""
+    statement, earlier = chain.statement, chain.previous
+    if statement.chain.aside or statement.formula.display:
+        return not statement.chain.aside
+    after_display = earlier is not None and earlier.statement.formula.display
+    return bool(chain.signs) and (not after_display or statement.chain.lead in v.IMPLICATIONS or len(chain.signs) > 1)

@@ -1,0 +1,277 @@
+"""What the words around a statement say that it is for: supposed, posed, quoted, or offered as a result."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from enum import Enum, auto
+from functools import lru_cache
+from itertools import islice
+
+from derive.context.facts import Reach
+from derive.context.statements import Passage, Sentence, Statement
+from derive.documents.model import Genre, Part
+
+
+def phrase(pattern: str) -> re.Pattern[str]:
+    """Whole words, in either case."""
+    return re.compile(rf"\b(?:{pattern})(?!\w)", re.IGNORECASE)
+
+
+class Mood(Enum):
+    """How its clause puts a statement forward."""
+
+    ASSERTED = auto()
+    GIVEN = auto()  # "let", "suppose", "where": it holds from here on
+    CASE = auto()  # "if", "for", "at": it holds to the end of the sentence
+    REASON = auto()  # "since", "using"
+    POSED = auto()  # "solve", "subject to"
+    DENIED = auto()  # "unless", "or"
+
+
+class Cue(Enum):
+    """What the words before a statement promise."""
+
+    RESULT = auto()  # "we obtain"
+    WORKING = auto()  # "expanding"
+    RESTATING = auto()  # "that is", "recall"
+    SOLUTION = auto()  # "setting the gradient to zero", "the roots are"
+    AFRESH = auto()  # "now", "another": a name may be taken up anew
+    ROUGHLY = auto()  # "for small x", "to first order"
+
+
+_MOODS = {
+    Mood.CASE: r"if|iff|when|whenever|for|at|around|near|cases?|provided|(?:as|so) long as|on|only",
+    Mood.GIVEN: r"let(?:ting)?|suppos\w+|assum\w+|where|with|given|put(?:ting)?|set(?:ting)?|tak(?:e|ing)|choos\w+"
+    r"|defin\w+|consider\w*|writ(?:e|ing)|fix|pick|substitut\w+|here",
+    Mood.REASON: r"since|because|as|using|use|by|from|recall\w*|not(?:e|ing)",
+    Mood.POSED: r"solv\w+|such that|subject to|s\.t\.?|constraints?|conditions?|until|hypothesis|requir\w+|want|need"
+    r"|equat(?:e|ing)|impos\w+|solutions? (?:of|to)|roots? of|zeros? of|find|determine|for (?:which|what)|intersect\w*",
+    Mood.DENIED: r"unless|or|either|except|not|neither|nor|than|instead of|versus|vs\.?",
+    Mood.ASSERTED: r"then|so|thus|hence|therefore|gives?|yields?|get|obtain\w*|becomes?|implies|follows"
+    r"|leads? to|shows?"
+    r"|means|says|states|reads|find that|have|has|is|are|satisf\w+|but|holds?|written|see|know",
+}
+_MOOD_WORD = phrase("|".join(f"(?P<{mood.name}>{words})" for mood, words in _MOODS.items()))
+_SUPPOSING = re.compile(r"\b(?:if|when|whenever|suppos\w+|assum\w+|let|provided)\b(?:(?!\bthen\b)[^,:;])*$", re.I)
+_LISTED = re.compile(r"(?:@\d+\s*(?:,\s*(?:and\s+)?|and\s+))+$")
+_CONTINUES_LIST = re.compile(r"@\d+\s*(?:,|and\b|then\b|we\b)")
+_NAMED_EQUATION = phrase(r"(?:the|an?|this|these|following)(?: [\w-]+){0,2} (?:equations?|system|inequality)(?! \(?\d)")
+_NEW_CASE = re.compile(r";|\b(?:otherwise|else|whereas|while|but|(?:and|or) (?=if|when|for))\b", re.IGNORECASE)
+_CASE_HEADING = re.compile(r"\W*(?:(?:first|second|third|base) )?(?:case\b|otherwise|in general)", re.IGNORECASE)
+
+_CUES = {
+    Cue.RESULT: phrase(
+        r"gives?|giving|yield\w*|gets?|obtain\w*|becomes?|therefore|thus|hence|so|then|follows|leads? to|find|found"
+        r"|we have|results? in|implies|shows?|arrive|conclude|is given by|are given by|satisf\w+|equals?|theorem|rule"
+        r"|identity|formula|law|solution|answer|roots?"
+    ),
+    Cue.WORKING: phrase(
+        r"expan(?:d\w*|sion)|multipl(?:y\w*|ied) out|simplif\w+|factor(?:s|ing|i[sz]\w+)|differentiat\w+|integrating"
+        r"|substitut\w+|plug\w*|collect\w+|rearrang\w+|complet\w+ the square|evaluat\w+|cancel\w*|squaring|identity"
+        r"|work\w* out|comput(?:e|ing)|calculat\w+"
+    ),
+    Cue.RESTATING: phrase(
+        r"recall\w*|remember|that is|i\.e\.?|equivalent\w*|in other words|re-?writ\w+|(?:also|be) (?:written"
+        r"|expressed|read)"
+        r"|same|again|as (?:before|above)|in terms of|forms?|restat\w+|summar\w+|we (?:saw|showed|found|had)|reads as"
+    ),
+    Cue.SOLUTION: phrase(
+        r"(?:mini|maxi|opti)m[ia]\w*|optimum|stationar\w+|critical|vanish\w*|to zero|solv\w+|solutions?|roots?|mle"
+        r"|first[- ]order condition|m-step|normal equations?"
+    ),
+    Cue.AFRESH: phrase(
+        r"let|consider|if|now|suppos\w+|assum\w+|for|when|case|instead|defin\w+|example|choose|set|take|another|other"
+        r"|similarly|alternativ\w+|new|or|while|whereas|otherwise|but|updat\w+|replac\w+|second|next|modif\w+"
+        r"|general\w*"
+    ),
+    Cue.ROUGHLY: phrase(
+        r"approximat\w+|roughly|(?:first|second|leading|lowest)[- ]order|small|large|neglect\w*|ignor\w+|linearis\w+"
+        r"|lineariz\w+|taylor|truncat\w+|limit|up to|drop\w*|omit\w*|asymptotic\w*|nearest|round\w+|about|discard\w*"
+    ),
+}
+
+# These call a formula wrong, or offer it for judgement, even from a title or from the sentence beside it.
+_JUDGES = phrase(
+    r"mistak\w+|wrong\w*|incorrect\w*|false(?![ -](?:positive|negative|discover|alarm))|falsely|fallac\w+|erroneous\w*"
+    r"|untrue|invalid|bogus|faulty|flaw\w*|blunder|misconceptions?|pitfalls?|traps?|absurd\w*|contradict\w+|impossible"
+    r"|nonsens\w+|which of|disprove|refut\w+"
+    r"|(?:common|typical|frequent|classic|spot the|find the|an|identify the) (?:error|slip)s?(?! (?:of|term|rate))"
+    r"|(?:not|n't|never)(?: \w+)? (?:true|correct|valid|right|hold|follow|the case)(?! (?:value|param|mean|model))"
+)
+# These cast doubt only on their own sentence.
+_HEDGES = phrase(
+    r"beware|tempt\w+|naively|students?|someone|classmate|friend|whether|fails?|diverg(?:es?|ent)"
+    r"|no (?:real )?solutions?"
+    r"|(?:not|n't|never)(?: \w+){0,2} (?:write|say|conclude|exist|converge|assume|claim|think|have|expect)"
+    r"|\w+n't (?:write|hold|have|exist)|cannot (?:write|say|conclude|hold|have|be)"
+    r"|would (?:then |also )?(?:get|have|need|give|mean|imply|follow|require|lead|obtain|force)"
+    r"|(?:might|may) (?:think|guess|expect|hope|believe)"
+)
+_ASKS_TRUTH = phrase(r"true|correct|right|valid|holds?|agree|error|sure|really|ok(?:ay)?|legitimate|allowed")
+_VERDICT_FOLLOWS = re.compile(
+    r"\W*(?:but |however,? )?(?:this|that|it|which|both|no\b|wrong|false|what|where|why|is )", re.I
+)
+_POINTS_AHEAD = phrase(r"following|below|these|true or false|which|each|statements?")
+_LONGEST_WARNING = 12  # statements; a longer passage has moved on to other things
+_STEM_DISTANCE = 12  # sentences between a quiz's question and its last option
+
+_ENGLISH = phrase(
+    r"the|of|and|is|are|we|to|that|with|this|by|for|be|it|from|then|which|where|let|have|can|if|on|at|thus|hence"
+)
+_FOREIGN = re.compile(
+    r"[^\W\x00-\x7f\u0370-\u03ff]|[\u0370-\u03ff]{3}|\b(?:l[aeo]s?|de[rnsl]?|d[au]s?|die|und|ist|sind|wir"
+    r"|ein\w*|gilt|nicht|une?|est?|et|que|en"
+    r"|el|una?|para|con|il|di|che|het|een|van|och|att|sei|soit|sea|r[ei]s[ou][le]\w+|dla|oraz|dan|yang)\b",
+    re.IGNORECASE,
+)
+
+
+def mood_at(sentence: Sentence, place: int, displayed: bool = False) -> Mood:
+    """The mood of the clause that reaches this place in the sentence."""
+    lead = sentence.text[:place]
+    listed = _LISTED.search(lead)
+    if listed and (
+        listed[0].rstrip().endswith("and") or (not displayed and _CONTINUES_LIST.match(sentence.text, place))
+    ):
+        lead = lead[: listed.start()]
+    clause = re.split(r"[,;]", lead.rstrip(" :" if displayed else " "))[-1]
+    supposing = _SUPPOSING.search(clause)
+    marks = list(_MOOD_WORD.finditer(clause))
+    if not marks:
+        return Mood.ASSERTED
+    mood, rest = Mood[str(marks[-1].lastgroup)], clause[marks[-1].end() :]
+    if mood is Mood.ASSERTED and supposing and marks[-1][0].lower() in ("have", "has", "is", "are", "satisfies"):
+        return Mood.CASE if supposing[0].lower().startswith(("if", "when", "provided")) else Mood.GIVEN
+    if mood is not Mood.POSED and any(mark.lastgroup == Mood.POSED.name for mark in marks[-3:-1]):
+        return mood if mood is Mood.ASSERTED else Mood.POSED  # "solve for x"
+    # A small word governs only what follows it closely: "for the variance we compute" supposes nothing.
+    far = (len(rest.split()) > (1 if displayed else 3) or (displayed and re.search(r"[@=\d]", rest))) and not supposing
+    return Mood.ASSERTED if far and mood is not Mood.POSED else mood
+
+
+def mood_of(statement: Statement) -> Mood:
+    sentence, displayed = statement.sentence, statement.is_displayed
+    lead = (
+        re.sub(r"(?:@\d+[\s,]*)+$", "", statement.lead) if displayed and _only_displays(statement) else statement.lead
+    )
+    if displayed and not re.search(r"\w\w", lead) and sentence.previous:
+        earlier = sentence.previous
+        ends = len(earlier.text.rstrip(" .:"))
+        posed = (
+            not any(found.chain.signs for found in earlier.statements) and mood_at(earlier, ends, True) is Mood.POSED
+        )
+        return Mood.POSED if posed else Mood.ASSERTED
+    mood = mood_at(sentence, len(lead), displayed)
+    named = _NAMED_EQUATION.search(re.split(r"[,;]", lead)[-1])
+    if mood is Mood.ASSERTED and named and not _CUES[Cue.RESULT].search(lead, named.end()):
+        return Mood.POSED
+    if mood in (Mood.CASE, Mood.GIVEN, Mood.ASSERTED) and re.match(r"@\d+,? or @", sentence.text[statement.place :]):
+        return Mood.DENIED
+    return mood
+
+
+def _only_displays(statement: Statement) -> bool:
+    """Nothing but other displays stands between it and the last words."""
+    earlier = re.search(r"(?:@\d+[\s,]*)+$", statement.lead)
+    numbers = set(map(int, re.findall(r"\d+", earlier[0]))) if earlier else set()
+    return all(found.formula.display for found in statement.sentence.statements if found.number in numbers)
+
+
+def cues_of(statement: Statement) -> tuple[Cue, ...]:
+    """Those in its sentence; and for one that opens with the formula, in the sentence before."""
+    sentence = statement.sentence
+    lead = statement.lead
+    if len(re.findall(r"[a-z]{2,}", lead)) < 2 and sentence.previous and sentence.previous.block is sentence.block:
+        lead = sentence.previous.text + lead
+    earlier = [found for found in sentence.statements if found.is_displayed and found.formula is not statement.formula]
+    own = lead[-(len(statement.lead) - max((f.place for f in earlier if f.place < statement.place), default=0)) :]
+    texts = {Cue.ROUGHLY: lead + sentence.text[statement.place :], Cue.SOLUTION: lead}
+    return tuple(cue for cue, words in _CUES.items() if words.search(texts.get(cue, own if earlier else lead)))
+
+
+@lru_cache(maxsize=64)
+def is_quoted(sentence: Sentence) -> bool:
+    """Its formulas are offered for judgement, or as wrong."""
+    following, block = sentence.following, sentence.block
+    if _judges(sentence) or _HEDGES.search(sentence.text) or _asks(sentence):
+        return True
+    if following and _VERDICT_FOLLOWS.match(following.text) and _judges(following):
+        return True
+    is_warning = Genre.WARNING in block.genres and block.last - block.first < _LONGEST_WARNING
+    if is_warning or any(map(_JUDGES.search, _titles(block))):
+        return True
+    for earlier in islice(_sentences_before(sentence), _STEM_DISTANCE):
+        if not any(found.chain.signs for found in earlier.statements):
+            points_here = len(sentence.words) < 3 or _is_item(block) or _POINTS_AHEAD.search(earlier.text)
+            lists_options = _is_item(block) and (_asks(earlier) or _HEDGES.search(earlier.text))
+            if (points_here and _judges(earlier)) or (lists_options and earlier.block is not block):
+                return True
+        if len(earlier.words) >= 3 and not _is_item(earlier.block):
+            break
+    return False
+
+
+def _asks(sentence: Sentence) -> bool:
+    return sentence.text.rstrip(' )"*').endswith("?")
+
+
+def _judges(sentence: Sentence) -> bool:
+    return bool(_JUDGES.search(sentence.text) or (_asks(sentence) and _ASKS_TRUTH.search(sentence.text)))
+
+
+def _is_item(block: Passage) -> bool:
+    return block.opening is not None and block.opening.kind is Part.ITEM
+
+
+def _titles(block: Passage | None) -> Iterator[str]:
+    while block:
+        yield block.opening.title if block.opening else ""
+        block = block.outer
+
+
+def _sentences_before(sentence: Sentence) -> Iterator[Sentence]:
+    earlier = sentence.previous
+    while earlier and earlier.section is sentence.section:
+        yield earlier
+        earlier = earlier.previous
+
+
+def is_foreign(sentence: Sentence) -> bool:
+    """The nearest words are in a language that we do not read."""
+    text = sentence.text
+    for earlier in islice(_sentences_before(sentence), _STEM_DISTANCE):
+        if len(text.split()) > _STEM_DISTANCE:
+            break
+        text += " " + earlier.text
+    return len(_FOREIGN.findall(text)) > 2 * len(_ENGLISH.findall(text))
+
+
+def reach_of(sentence: Sentence, place: int, mood: Mood, lasting: Passage | None = None) -> Reach:
+    """How far a hypothesis at this place holds. Unless it is one of several cases, that is to the end of `lasting`."""
+    section = sentence.section
+    remembered = (section.following or section).last
+    cuts = [0, *(cut.start() for cut in _NEW_CASE.finditer(sentence.text)), len(sentence.text)]
+    start, end = max(cut for cut in cuts if cut <= place), min(cut for cut in cuts if cut > place or cut == cuts[-1])
+    clause = [found.number for found in sentence.statements if start <= found.place < end] or [sentence.last + 1]
+    if heading := _case_heading(sentence):
+        return Reach(clause[0], _last_of_case(heading), section.last)
+    if mood is Mood.CASE:
+        return Reach(clause[0], clause[-1], section.last)
+    in_example = Genre.EXAMPLE in sentence.block.genres and sentence.block.outer
+    last = min(lasting.last if lasting else remembered, sentence.block.last if in_example else remembered)
+    return Reach(clause[0], last, section.last if lasting else max(last, section.last))
+
+
+def _case_heading(sentence: Sentence) -> Sentence | None:
+    """The sentence, if it opens a numbered case: "Case 2: x < 0."."""
+    return sentence if re.match(r"\W*case \(?[\divx]", sentence.text, re.IGNORECASE) else None
+
+
+def _last_of_case(heading: Sentence) -> int:
+    last = heading
+    while last.following and last.following.paragraph is heading.paragraph:
+        if _CASE_HEADING.match(last.following.text):
+            break
+        last = last.following
+    return last.last

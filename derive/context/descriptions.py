@@ -1,0 +1,134 @@
+"""What a noun phrase says of a name. It counts only if it is understood whole: "skew-symmetric" is not "symmetric"."""
+
+from __future__ import annotations
+
+import re
+
+from derive.context import facts
+from derive.context.facts import Gap, Property
+from derive.forms import constructs as f
+from derive.forms.base import Form
+
+_RESPELLINGS = (
+    (r"semi[- ]definite", "semidefinite"),
+    (r"positive-(?=semi|def)", "positive "),
+    (r"\bnon[- ]?singular", "invertible"),
+    (r"\bnon[- ]negative", "nonnegative"),
+    (r"\bnon[- ]zero", "nonzero"),
+    (r"\bi\.? ?i\.? ?d\b\.?", "iid"),
+    (r"real[- ]valued", "real"),
+    (r"\bspd\b", "positive definite"),
+    (r"\bpsd\b", "positive semidefinite"),
+    (r"variance-covariance", "covariance"),
+)
+_TRAITS = {
+    "positive definite": "positive definite",
+    "positive semidefinite": "positive semidefinite",
+    "nonnegative definite": "positive semidefinite",
+    "symmetric": "symmetric",
+    "hessian": "symmetric",
+    "orthogonal": "orthogonal",
+    "orthonormal": "orthogonal",
+    "rotation": "orthogonal",
+    "diagonal": "diagonal",
+    "invertible": "invertible",
+    "covariance": "positive definite",
+    "precision": "positive definite",
+    "correlation": "positive definite",
+}
+_TRAIT = re.compile(rf"(?<![\w-])({'|'.join(_TRAITS)})(?![\w-])")
+_NAMES_A_SPREAD = frozenset({"covariance", "precision", "correlation", "hessian"})  # any noun may stand before these
+_HARMLESS = re.compile(
+    r"an?|the|any|some|two|three|both|all|each|every|and|also|given|fixed|known|unknown|arbitrary|general|generic|real"
+    r"|square|random|constant|new|same|other|such|our|its|their|this|these|strictly|thus|therefore|still|then|nonzero"
+    r"|-?dimensional|column|conformable|corresponding|following|respective|independent|iid|distributed|identically"
+    r"|mutually|large|small"
+)
+_NUMBERS = re.compile(
+    r"(?:number|constant|scalar|real|integer|parameter|quantit(?:y|ie)|value|rate|weight|variable|coefficient|factor)s?"
+)
+# Nouns for things that need not obey the arithmetic of numbers or matrices.
+_OTHER_ALGEBRAS = re.compile(
+    r"(?:operator|map|mapping|transformation|\w+morphism|group|ring|quaternion|permutation|cycle|set|subset|string|word"
+    r"|tensor|ket|bra|observable|spinor|proposition|boolean|bit|language|ideal|coset|residue|gate|ordinal|cardinal"
+    r"|generator|rotation|reflection|subspace|space|interval|relation)s?"
+)
+# Properties that make equations true which are false in general, and that we do not model.
+_SPECIAL = re.compile(
+    r"(?:non-|anti|skew|cross|pseudo|semi-|quasi|self-|block|bi(?=diag)|tri(?=diag|ang))[\w-]*"
+    r"|(?:project\w+|idempotent|nilpotent|involut\w+|stochastic|hermitian|unitary|permutation|binary|indicator|dummy"
+    r"|one-hot|eigen\w+|commut\w+|uncorrelated|correlated|dependent|cent(?:e?red|e?ring)|(?:normali|standardi)[sz]ed"
+    r"|even|odd|periodic|conjugate|perpendicular|parallel|orthogonal|orthonormal|symmetric|definite|semidefinite"
+    r"|diagonali[sz]able|singular|rank\S*|prime|equal|identical|linear|affine|homogeneous|harmonic|unbiased|zero"
+    r"|negligible|infinitesimal|exchangeable|stationary|sign|disjoint|exclusive|complementary|identity|inverse|unit"
+    r"|root|solution|(?:mini|maxi)mi[sz]er|optim\w+|residual|imaginary|multiple|diagonal)s?"
+)
+_NEGATION = frozenset({"not", "no", "never", "neither", "nor", "nearly", "almost", "approximately", "or", "possibly"})
+_ADJECTIVE = re.compile(r"[\w-]+(?:ic|ent|ant|ular|able|ible|ian|ary|onal|ive|potent)")
+_RECTANGULAR = frozenset({"tall", "wide", "rectangular", "thin", "fat", "non-square", "nonsquare", "skinny"})
+
+
+def respelled(words: str) -> str:
+    words = words.lower()
+    for pattern, spelling in _RESPELLINGS:
+        words = re.sub(pattern, spelling, words)
+    return words
+
+
+def understand(phrase: str, dims: tuple[Form, ...] = ()) -> list[Property]:
+    """The properties that a phrase such as "a real symmetric matrix" gives. `dims` are the sizes that stand in it."""
+    phrase = re.sub(r"@\d+\S*|,", " ", respelled(phrase))
+    words = [word for word in phrase.split() if not _HARMLESS.fullmatch(word)]
+    noun, unread = words[-1] if words else "", facts.Unmodelled(Gap.PROPERTY, " ".join(phrase.split()))
+    kind: list[Property] = [facts.Complex()] if "complex" in words and "conjugate" not in words else []
+    words = [word for word in words if word not in ("complex", "complex-valued")]
+    kind += [facts.Random()] * ("random" in phrase.split() and "not" not in words)
+    if noun in ("matrix", "matrices") or (not words and len(dims) == 2 and dims[1] != f.ONE):
+        rectangular = not _RECTANGULAR.isdisjoint(words)
+        own = (f.symbol("m_0"), f.symbol("n_0")) if rectangular else (None, None)
+        return [facts.Shaped(dims or own), *kind, *_of_matrix([w for w in words[:-1] if w not in _RECTANGULAR], unread)]
+    if noun.removesuffix("s") == "vector" or noun.endswith("-vector"):
+        shape = facts.Shaped(dims or (None, f.ONE))
+        shape = facts.Shaped(shape.dims[::-1]) if "row" in words and shape.dims[0] != f.ONE else shape
+        if words[:-1] == ["unit"]:
+            return [shape, *kind, facts.HasTraits(("unit",))]
+        return [shape, *kind, *[unread] * any(map(_SPECIAL.fullmatch, words))]
+    if not _NEGATION.isdisjoint(words):
+        return kind
+    if _OTHER_ALGEBRAS.fullmatch(noun):
+        return [facts.Unmodelled(Gap.ALGEBRA, unread.words)]
+    if (
+        words
+        and not _TRAIT.sub("", " ".join(words)).strip()
+        and noun not in ("orthogonal", "orthonormal", "correlation")
+    ):
+        return _of_matrix(words, unread)
+    if bounds := _of_number(words):
+        return [*kind, bounds]
+    return [*kind, *[unread] * any(map(_SPECIAL.fullmatch, words))]
+
+
+def _of_matrix(modifiers: list[str], unread: Property) -> list[Property]:
+    text = " ".join(modifiers)
+    named, others = _TRAIT.findall(text), _TRAIT.sub("", text).split()
+    special = not _NEGATION.isdisjoint(others) or any(map(_SPECIAL.fullmatch, others))
+    if not named:
+        return [unread] * (special or any(map(_ADJECTIVE.fullmatch, others)))
+    if special or (others and _NAMES_A_SPREAD.isdisjoint(named)):
+        return [unread]
+    return [facts.HasTraits(tuple(dict.fromkeys(_TRAITS[word] for word in named)))]
+
+
+def _of_number(words: list[str]) -> facts.Bounded | None:
+    integer = not {"integer", "integers", "natural", "whole"}.isdisjoint(words)
+    signs = [word for word in words if not _NUMBERS.fullmatch(word) and word not in ("natural", "whole")]
+    match signs:
+        case ["positive"]:
+            return facts.Bounded(integer, f.ONE) if integer else facts.Bounded(low=f.ZERO, low_open=True)
+        case ["nonnegative"]:
+            return facts.Bounded(integer, f.ZERO)
+        case ["negative"]:
+            return facts.Bounded(integer, high=f.ZERO, high_open=True)
+        case [] if integer:
+            return facts.Bounded(True, f.ZERO if "natural" in words else None)
+    return None

@@ -1,0 +1,79 @@
+"""The facts that a chain of equalities leaves behind for what follows it."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator, Sequence
+
+from derive.context import facts
+from derive.context.clauses import Mood, reach_of
+from derive.context.facts import Fact, Force, Reach
+from derive.context.matching import defining
+from derive.context.statements import Statement
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.queries import is_plain, operands, variables_of
+
+EQUALS = ("=", ":=", "=:", r"\equiv")
+_SUPPOSED = (Mood.GIVEN, Mood.CASE, Mood.REASON)
+# These stand for the other side wherever in a chain they occur.
+_QUANTITIES = (f.Expect, f.Covariance, f.Derivative, f.Binder, f.Opaque, f.Optimum, f.Trace, f.Bars, f.Limit)
+
+
+def facts_in_chain(
+    statement: Statement, mood: Mood, forms: Sequence[Form | None], signs: Sequence[str]
+) -> Iterator[Fact]:
+    first = forms[0]
+    gives_range = is_plain(first) and first.name in conventions.SURE_INDICES and not statement.is_displayed
+    if gives_range or mood is Mood.DENIED or r"\dots" in statement.sides[-1].texts[-3:-1] and is_plain(first):
+        return
+    start = 0
+    for end in range(len(forms)):
+        if end == len(signs) or signs[end] not in EQUALS:
+            yield from _facts_in_run(statement, mood, forms[start : end + 1])
+            start = end + 1
+
+
+def _facts_in_run(statement: Statement, mood: Mood, equal: Sequence[Form | None]) -> Iterator[Fact]:
+    """Each name in a run of equalities stands for the side next to it and for the last; a later name for the first."""
+    for place, head in enumerate(equal):
+        later = equal[place + 1 :]
+        is_variance = isinstance(head, f.Pow) and not conventions.SCALES.isdisjoint(variables_of(head))
+        backwards = equal[:1] if place and (is_variance or isinstance(head, f.Symbol | f.Call)) else []
+        for value in filter(None, dict.fromkeys((*backwards, *later[:1], *later[-1:]))) if head else ():
+            assert head
+            stated = isinstance(head, _QUANTITIES) or (place == 0 and variables_of(head))
+            found = defining(head, value) or ((head, value) if stated else None)
+            if found and found[0] not in set(operands(value)) and not _is_constant(*found):
+                yield _equality(statement, mood, *found, backwards=value in backwards)
+    first, last = equal[0], equal[-1]
+    if first and last and first is not last and not defining(first, last) and variables_of(first):
+        reach = reach_of(statement.sentence, statement.place, mood, statement.sentence.section)
+        reach = reach if mood in _SUPPOSED else reach._replace(first=statement.number)
+        force = Force.GOVERNS if mood in _SUPPOSED else Force.CURRENT
+        yield Fact(f.Relation("=", first, last), facts.Holds(), force=force, reach=reach, origin=statement.number)
+
+
+def _is_constant(head: Form, value: Form) -> bool:
+    """`π = 3.14` and `e = lim ...` tell of the constant, while `π = 0.25` and `e = y - ŷ` take its letter."""
+    if not is_plain(head) or head.name not in conventions.EULER | {conventions.PI, conventions.INFINITY}:
+        return False
+    if isinstance(value, f.Number):
+        return value.digits.startswith(("3.1", "2.7"))
+    return not variables_of(value) - conventions.INDICES
+
+
+def _equality(statement: Statement, mood: Mood, head: Form, value: Form, backwards: bool) -> Fact:
+    sentence = statement.sentence
+    in_passing = not statement.is_displayed and not variables_of(value) and not isinstance(value, f.Table)
+    special = isinstance(head, f.Symbol) and (in_passing or (mood is Mood.CASE and not isinstance(value, f.Table)))
+    if special:
+        reach = reach_of(sentence, statement.place, mood, sentence.block if mood is Mood.GIVEN else sentence.paragraph)
+    else:
+        reach = Reach(reach_of(sentence, statement.place, Mood.GIVEN).first, sys.maxsize, sys.maxsize)
+    explains = mood in _SUPPOSED or statement.chain.aside
+    reach = reach if explains else reach._replace(first=statement.number)
+    force = Force.GOVERNS if mood in _SUPPOSED else Force.STALE if in_passing else Force.CURRENT
+    force = Force.STALE if backwards or mood is Mood.POSED else force
+    return Fact(head, facts.Equals(value, special), force=force, reach=reach, origin=statement.number)

@@ -1,0 +1,237 @@
+"""A fact: what is known of a name, who says so, and how far it holds."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum, auto
+from typing import Generic, NamedTuple, TypeVar
+
+from derive.forms import constructs as f
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.names import Name
+
+
+class FactSource(IntEnum):
+    """A greater source beats a smaller. `strict` admits only the greatest."""
+
+    CONVENTION = auto()
+    USE = auto()
+    TEXT = auto()
+    DIRECTIVE = auto()
+
+
+class Force(IntEnum):
+    """How surely a fact bears on one relation."""
+
+    LAPSED = auto()  # its clause has ended: it confirms nothing, but may excuse
+    STALE = auto()  # from another section, or said in passing: no alarm rests on it
+    CURRENT = auto()
+    GOVERNS = auto()  # a hypothesis of this very sentence, or one that the relation points to
+
+
+class Reach(NamedTuple):
+    """By the numbers of statements: a fact holds from `first` to `last`, and is remembered up to `remembered`."""
+
+    first: int
+    last: int
+    remembered: int
+
+
+@dataclass(frozen=True)
+class Property:
+    @property
+    def forms(self) -> tuple[Form, ...]:
+        """The forms that it mentions, whose names it brings into play."""
+        return ()
+
+
+@dataclass(frozen=True)
+class Shaped(Property):
+    dims: tuple[Form | None, ...]  # none for a scalar; None for a size without a name
+
+    @property
+    def forms(self) -> tuple[Form, ...]:
+        return tuple(filter(None, self.dims))
+
+
+@dataclass(frozen=True)
+class Bounded(Property):
+    integer: bool = False
+    low: Form | None = None
+    high: Form | None = None
+    low_open: bool = False
+    high_open: bool = False
+
+    @property
+    def forms(self) -> tuple[Form, ...]:
+        return tuple(filter(None, (self.low, self.high)))
+
+
+@dataclass(frozen=True)
+class Complex(Property):
+    pass
+
+
+@dataclass(frozen=True)
+class HasTraits(Property):
+    traits: tuple[str, ...]  # of `terms.TRAITS`, or "ones"
+
+
+class IndexRange(NamedTuple):
+    letter: f.Symbol
+    low: Form
+    high: Form
+
+
+@dataclass(frozen=True)
+class Numbered(Property):
+    ranges: tuple[IndexRange, ...]
+
+    @property
+    def forms(self) -> tuple[Form, ...]:
+        return tuple(limit for _, *limits in self.ranges for limit in limits)
+
+
+@dataclass(frozen=True)
+class Random(Property):
+    law: f.Law | None = None
+
+    @property
+    def forms(self) -> tuple[Form, ...]:
+        return (self.law,) if self.law else ()
+
+
+@dataclass(frozen=True)
+class Independent(Property):
+    """It is independent of the others of its group, or the members of a family of each other."""
+
+    group: tuple[Name, ...] = ()
+    identically: bool = False
+
+
+@dataclass(frozen=True)
+class HasMoment(Property):
+    value: Form
+    is_mean: bool  # or else the variance
+
+    @property
+    def forms(self) -> tuple[Form, ...]:
+        return (self.value,)
+
+
+@dataclass(frozen=True)
+class DependsOn(Property):
+    variables: tuple[f.Symbol, ...]
+
+
+@dataclass(frozen=True)
+class Equals(Property):
+    """The subject may be replaced by `value`. It is a name or a call, or any other side that was stated."""
+
+    value: Form
+    special: bool = False  # a value for one case or example, as in "at x = 2"
+    in_words: str = ""  # for a convention
+
+    @property
+    def forms(self) -> tuple[Form, ...]:
+        return (self.value,)
+
+
+@dataclass(frozen=True)
+class Holds(Property):
+    """The subject is a relation."""
+
+
+class Bearing(Enum):
+    """How an earlier equation may bear on a relation."""
+
+    ROW_ABOVE = auto()  # in the same display, or before an arrow
+    EQUATION_ABOVE = auto()
+    TO_SOLVE = auto()  # the text says that the relation solves an equation or finds an optimum, perhaps this one
+
+
+@dataclass(frozen=True)
+class Premise(Property):
+    """The subject is an earlier equation from which the relation may follow."""
+
+    bearing: Bearing
+
+
+@dataclass(frozen=True)
+class Described(Property):
+    """The text calls it something, and so a convention holds for it only if that agrees."""
+
+    as_usual: bool
+
+
+class Gap(IntEnum):
+    """How much is hidden by words that we cannot model."""
+
+    HYPOTHESIS = auto()  # "since the noise is white"
+    PROPERTY = auto()  # "a projection": what holds for all matrices still does
+    ALGEBRA = auto()  # "an operator", "modulo 7": the laws of arithmetic themselves may differ
+
+
+@dataclass(frozen=True)
+class Unmodelled(Property):
+    gap: Gap
+    words: str
+
+
+class Use(Enum):
+    FUNCTION = auto()
+    MATRIX = auto()  # it was transposed or inverted
+    VALUE = auto()  # it stood alone
+    ONLY_HERE = auto()  # no other statement has it, though others have its neighbours
+
+
+@dataclass(frozen=True)
+class UsedAs(Property):
+    use: Use
+
+
+@dataclass(frozen=True)
+class Carries(Property):
+    """The subject, a bare letter, was written with these scripts."""
+
+    scripts: tuple[f.Script, ...]
+
+
+@dataclass(frozen=True)
+class Settles(Property):
+    """The text says which way a choice goes, as in "angles are in degrees"."""
+
+    choice: Choice
+    taken: bool
+
+
+class Topic(Enum):
+    MATRICES = auto()
+    SYMMETRY = auto()
+    SINGULAR_VALUES = auto()
+    CROSS_PRODUCTS = auto()
+    COMPLEX_NUMBERS = auto()
+    DEPENDENCE = auto()
+
+
+@dataclass(frozen=True)
+class SpeaksOf(Property):
+    topic: Topic
+
+
+P = TypeVar("P", bound=Property, covariant=True)
+
+
+@dataclass(frozen=True)
+class Fact(Generic[P]):
+    """`subject` is None for what is said of every name. What is said of x_i with i among `indices` holds of x_j."""
+
+    subject: Form | None
+    property: P
+    source: FactSource = FactSource.TEXT
+    indices: tuple[Name, ...] = ()
+    force: Force = Force.CURRENT
+    # Where it stands is no part of a fact's value, so that moving a formula does not check it again.
+    reach: Reach = field(default=Reach(0, 0, 0), compare=False, repr=False)
+    origin: int | None = field(default=None, compare=False, repr=False)  # the statement that says it

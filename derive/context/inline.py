@@ -1,0 +1,183 @@
+"""The facts that small formulas give: `x \\in S`, `X \\sim law`, `0 < p < 1`, `\\{x_n\\}_{n=1}^N`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from derive.context import facts
+from derive.context.clauses import Mood, reach_of
+from derive.context.directives import SIGNS
+from derive.context.facts import Fact, Force, Gap, Property, Reach
+from derive.context.sets import listed, membership
+from derive.context.statements import Statement
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.errors import ReadingError
+from derive.forms.notation import Notation, resolve
+from derive.forms.notation.resolver import Words
+from derive.forms.queries import has, is_plain, is_whole, spelled, variables_of
+from derive.syntax import ParseError, parse
+
+_LONGEST_NAMES = 24  # words
+_ORDERS = {"<": "<", r"\le": r"\le", ">": "<", r"\ge": r"\le"}
+_LASTING = (facts.Shaped, facts.Numbered, facts.Random, facts.HasMoment, facts.Described, facts.Complex)
+_OTHER_ALGEBRA = re.compile(r"\\mathbb\{[HOF]\}|\\mathbb\{Z\}[_/]|GF|\\mathfrak|^S_|^G$|\\mathcal\{[LB]\}\(")
+_SPECIAL_MATRICES = re.compile(r"^(S?[OU]|[SG]L|\\operatorname\{(S?[OU]|[SG]L)\})[(_]|\\mathbb\{S\}|\\Delta")
+_ANY_INDEX, _NOWHERE = f.symbol("i"), Reach(0, 0, 0)
+
+
+def about(
+    symbol: f.Symbol,
+    said: Property,
+    by: Statement | None = None,
+    mood: Mood = Mood.GIVEN,
+    reach: Reach = _NOWHERE,
+) -> Fact:
+    """The fact, with the reach that its clause gives it. What is said of x_i is said of every x_j."""
+    if by:
+        reach = reach_of(by.sentence, by.place, Mood.GIVEN if isinstance(said, _LASTING) else mood)
+    letters = tuple(script.letter for script in symbol.scripts if script.letter in conventions.INDICES)
+    return Fact(symbol, said, indices=tuple(filter(None, letters)), reach=reach, origin=by.number if by else None)
+
+
+def subjects_of(statement: Statement, notation: Notation) -> list[f.Symbol]:
+    """The names in `x`, `x, y` or `x_1, ..., x_n`, which may go on with `\\in` or another sign."""
+    return _names(statement.sides[0].texts, notation)
+
+
+def _names(words: Words, notation: Notation) -> list[f.Symbol]:
+    parts: list[Form] = []
+    with suppress(ParseError, ReadingError):
+        parts = listed(words, notation) if 0 < len(words) <= _LONGEST_NAMES else []
+    symbols = [part for part in parts if isinstance(part, f.Symbol)]
+    if f.DOTS in parts and symbols and len(symbols[0].scripts) == 1:
+        return [f.Symbol(symbols[0].name, (f.Script("i", _ANY_INDEX, symbols[0].scripts[0].raised),))]
+    return symbols if len(symbols) == len(parts) else []
+
+
+def facts_in_formula(statement: Statement, mood: Mood, notation: Notation) -> list[Fact]:
+    found: list[Fact] = []
+    if mood is not Mood.DENIED:
+        for rule in (_membership, _law, _bounds, _numbering):
+            with suppress(ParseError, ReadingError):
+                found += rule(statement, mood, notation)
+    return found
+
+
+def _membership(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
+    if r"\in" not in statement.signs or statement.signs[: statement.signs.index(r"\in")] not in ([], ["="]):
+        return
+    words = statement.sides[statement.signs.index(r"\in") + 1].texts
+    text = spelled(words)
+    for symbol in subjects_of(statement, notation):
+        if text in SIGNS:
+            yield about(symbol, facts.Unmodelled(Gap.PROPERTY, f"in {text}"), statement, mood)
+        elif said := membership(words, notation):
+            yield from (about(symbol, part, statement, mood) for part in said if part != facts.Bounded())
+        elif _OTHER_ALGEBRA.search(text):
+            yield about(symbol, facts.Unmodelled(Gap.ALGEBRA, f"in {text}"), statement, Mood.GIVEN)
+        elif _SPECIAL_MATRICES.search(text) or words[0] == r"\{":
+            yield about(symbol, facts.Unmodelled(Gap.PROPERTY, f"in {text}"), statement, mood)
+
+
+def _law(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
+    if statement.signs[:1] != [r"\sim"]:
+        return
+    subjects, law = subjects_of(statement, notation), None
+    with suppress(ReadingError):
+        law = resolve(statement.sides[-1].texts, notation).form
+    text = statement.sentence.text.lower()
+    discrete = re.search(r"\b(die|dice|discrete|integers?)\b", text)
+    if not isinstance(law, f.Law) or (law.name == "Uniform" and discrete):
+        unknown = facts.Unmodelled(Gap.HYPOTHESIS, f"distributed as {spelled(statement.sides[-1].texts)}")
+        yield from (about(symbol, said, statement, mood) for symbol in subjects for said in (facts.Random(), unknown))
+        return
+    yield from _parameters(law, statement)
+    law, settled = _as_stated(law, text)
+    yield from (about(symbol, facts.Random(law), statement, mood) for symbol in subjects)
+    reach = reach_of(statement.sentence, statement.place, Mood.GIVEN)
+    if settled:
+        yield Fact(None, facts.Settles(settled, False), reach=reach)
+    if re.search(r"i\W*i\W*d|ind", statement.chain.signs[0].note):
+        group = facts.Independent(tuple(symbol.name for symbol in subjects))
+        yield from (about(symbol, group, statement, Mood.GIVEN) for symbol in subjects)
+
+
+def _as_stated(law: f.Law, text: str) -> tuple[f.Law, Choice | None]:
+    """The law by rate and by variance, whichever the sentence says that it is by; and the choice that this settles."""
+    *others, last = law.parameters
+    if law.name in ("Gamma", "Exponential"):
+        by_scale = re.search(r"\bscale\b" + r"|\bmean\b(?! is)" * (law.name == "Exponential"), text)
+        if re.search(r"\brate\b|inverse scale", text):
+            return law, Choice.SCALES_FOR_RATES
+        if by_scale:
+            return f.Law(law.name, (*others, f.Div(f.ONE, last))), Choice.SCALES_FOR_RATES
+    if law.name == "Normal" and not has(last, f.Pow):
+        if re.search(r"\bvariance\b", text):
+            return law, Choice.DEVIATION_FOR_VARIANCE
+        if re.search(r"standard deviation|\bs\.?d\b", text):
+            return f.Law(law.name, (*others, f.Pow(last, f.TWO))), Choice.DEVIATION_FOR_VARIANCE
+        if re.search(r"\bprecision\b", text) and is_plain(last):
+            return f.Law(law.name, (*others, f.Pow(last, f.MINUS_ONE))), None
+    return law, None
+
+
+def _parameters(law: f.Law, statement: Statement) -> Iterator[Fact]:
+    for place, parameter in enumerate(law.parameters):
+        said: Property = facts.Bounded(low=f.ZERO, low_open=True)
+        if not isinstance(parameter, f.Symbol) or law.name == "Uniform" or (law.name, place) == ("Normal", 0):
+            continue
+        if (law.name, place) == ("Binomial", 0):
+            said = facts.Bounded(True, f.ONE)
+        elif law.name in ("Bernoulli", "Binomial"):
+            said = facts.Bounded(False, f.ZERO, f.ONE, True, True)
+        elif parameter.name.is_capital:
+            said = facts.HasTraits(("positive definite",))
+        yield about(parameter, said, statement)
+
+
+def _bounds(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
+    """A bound by numbers says where a name lies. Any other inequality that the text supposes is assumed."""
+    signs, sides = statement.signs, [side.texts for side in statement.sides]
+    supposed = mood in (Mood.GIVEN, Mood.CASE, Mood.REASON)
+    if not signs or not set(signs) <= {*_ORDERS, r"\ne"} or (statement.is_displayed and not supposed):
+        return
+    if set(signs) <= {">", r"\ge"}:
+        signs, sides = [_ORDERS[sign] for sign in reversed(signs)], sides[::-1]
+    ends = [listed(side, notation) for side in sides]
+    numbers = [len(end) == 1 and not variables_of(end[0]) for end in ends]
+    subjects = _names(sides[numbers.index(False)], notation) if numbers.count(False) == 1 else []
+    if subjects and set(signs) <= {"<", r"\le"} and numbers in ([True, False], [False, True], [True, False, True]):
+        low, high = (
+            end[0] if is_number and f.INFINITY not in end[0].walk() else None
+            for end, is_number in ((ends[0], numbers[0]), (ends[-1], numbers[-1]))
+        )
+        bounds = facts.Bounded(False, low, high, bool(low) and signs[0] == "<", bool(high) and signs[-1] == "<")
+        yield from (about(symbol, bounds, statement, mood) for symbol in subjects)
+    elif supposed and all(len(end) == 1 for end in ends):
+        reach = reach_of(statement.sentence, statement.place, mood, statement.sentence.block)
+        for sign, left, right in zip(signs, ends, ends[1:], strict=False):
+            yield Fact(f.Relation(sign, *left, *right), facts.Holds(), reach=reach, origin=statement.number)
+
+
+def _numbering(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
+    """`\\{x_n\\}_{n=1}^N` and `x_1, ..., x_N` say how the family is numbered."""
+    for words in (side.texts for side in statement.sides if r"\{" in side.texts[:1] or r"\dots" in side.texts):
+        tree = parse(words)
+        if tree.kind == "scripted" and tree.children[1].text == "=" and tree.children[2]:
+            parts = (tree.children[0].children[0], *tree.children[1].children, tree.children[2])
+            head, index, low, high = (resolve(words[part.start : part.end], notation).form for part in parts)
+        elif tree.kind == "list" and (members := listed(words, notation))[-2:-1] == [f.DOTS]:
+            ends = [script.value for end in (members[0], members[-1]) for script in getattr(end, "scripts", ())]
+            if len(ends) != 2 or not is_whole(ends[0]) or not ends[1]:
+                continue
+            head, index, low, high = _names(words, notation)[0], _ANY_INDEX, ends[0], ends[1]
+        else:
+            continue
+        if isinstance(head, f.Symbol) and is_plain(index) and [script.value for script in head.scripts] == [index]:
+            fact = about(head, facts.Numbered((facts.IndexRange(index, low, high),)), statement)
+            yield Fact(head, fact.property, fact.source, (index.name,), Force.CURRENT, fact.reach, fact.origin)

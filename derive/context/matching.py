@@ -1,0 +1,118 @@
+"""Whether a fact is about a form, and what its indices and parameters then stand for."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from derive.context.facts import Equals, Fact, FactSource
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.names import Name
+from derive.forms.queries import head_symbol, key_of, names_in, subject_of
+
+Definition = Fact[Equals]
+Arguments = dict[Form, Form]
+
+
+def index_places(fact: Fact, use: f.Symbol) -> tuple[int, ...] | None:
+    """If the fact is about this symbol, the places of its scripts that are indices of the family."""
+    subject = fact.subject
+    if not isinstance(subject, f.Symbol) or subject.name != use.name or len(subject.scripts) != len(use.scripts):
+        return None
+    places = []
+    for place, (own, used) in enumerate(zip(subject.scripts, use.scripts, strict=True)):
+        varies = own.letter in fact.indices
+        if own.raised != used.raised or (own.text != used.text and not (varies and used.value)):
+            return None
+        places += [place] * varies
+    return tuple(places)
+
+
+def bind(definition: Definition, use: Form, bound: frozenset[Name] = conventions.INDICES) -> Arguments | None:
+    """What the parameters stand for in a use, or None if the use is of something else."""
+    if definition.source is FactSource.CONVENTION:  # it was made for one use
+        return {} if use == definition.subject else None
+    match definition.subject, use:
+        case f.Symbol() as head, f.Symbol():
+            return _bind_scripts(definition, head, use, bound)
+        case f.Call() as head, f.Call():
+            return _bind_call(definition, head, use, bound)
+        case f.Slope(head, order), f.Slope(call, used_order) if order == used_order:
+            return _bind_call(definition, head, call, bound)
+    return {} if definition.subject == use else None
+
+
+def _bind_scripts(definition: Definition, head: f.Symbol, use: f.Symbol, bound: frozenset[Name]) -> Arguments | None:
+    if head.name != use.name or len(head.scripts) != len(use.scripts):
+        return None
+    values: Arguments = {}
+    for own, used in zip(head.scripts, use.scripts, strict=True):
+        general = own.letter in conventions.INDICES and own.letter in names_in(definition.property.value)
+        varies = own.letter in definition.indices or (general and not bound.isdisjoint(names_in(used)))
+        if varies and own.raised == used.raised and own.value and used.value:
+            values[own.value] = used.value
+        elif own != used:
+            return None
+    return values
+
+
+def _bind_call(definition: Definition, head: f.Call, use: f.Call, bound: frozenset[Name]) -> Arguments | None:
+    values = _bind_scripts(definition, head.function, use.function, bound)
+    if values is None or len(head.arguments) != len(use.arguments):
+        return None
+    # The p of p(x) is another function than that of p(y).
+    density = head.function.name in conventions.PROBABILITIES and definition.source is not FactSource.DIRECTIVE
+    if density and len(head.outcomes) != len(use.outcomes):
+        return None
+    pairs = zip(head.arguments, use.arguments, strict=True)
+    return values if all(_bind_argument(definition, *pair, density, values) for pair in pairs) else None
+
+
+def _bind_argument(definition: Definition, parameter: Form, argument: Form, density: bool, values: Arguments) -> bool:
+    match parameter, argument:
+        case f.Relation(sign, left, right), f.Relation(used_sign, used_left, used_right):
+            same = (sign, left) == (used_sign, used_left)
+            return same and _bind_argument(definition, right, used_right, False, values)
+        case f.Relation() | f.Stack(), _:
+            return parameter == argument
+    name, used = subject_of(parameter), subject_of(argument)
+    if name is None or not (definition.source is FactSource.DIRECTIVE or name in _symbols(definition.property.value)):
+        return parameter == argument
+    if density and (used is None or used.name.letter != name.name.letter or isinstance(argument, f.Relation)):
+        return False
+    if isinstance(parameter, f.Pow):  # a function of \sigma^2
+        if isinstance(argument, f.Pow) and argument.exponent == parameter.exponent:
+            argument = argument.base
+        elif parameter.exponent == f.TWO:
+            argument = f.apply("sqrt", argument)
+        else:
+            return False
+    return values.setdefault(name, argument) == argument
+
+
+@lru_cache(maxsize=1024)
+def _symbols(value: Form) -> frozenset[Form]:
+    return frozenset(part for part in value.walk() if isinstance(part, f.Symbol))
+
+
+def defining(head: Form, value: Form) -> tuple[Form, Form] | None:
+    """The name that `head = value` defines, with its value: the head is a name, or its square, inverse or logarithm."""
+    match head:
+        case f.Symbol() | f.Call() | f.Slope():
+            return head, value
+        case f.Pow(f.Symbol() | f.Call() as name, f.TWO):
+            return name, f.apply("sqrt", value)
+        case f.Pow(f.Symbol() as name, f.MINUS_ONE):
+            return name, f.Pow(value, f.MINUS_ONE)
+        case f.Div(f.ONE, f.Symbol() | f.Pow(f.Symbol(), f.TWO) as inverted):
+            return defining(inverted, f.Div(f.ONE, value))
+        case f.Log(f.Symbol() | f.Call() as name, False) | f.Apply("log", (f.Symbol() | f.Call() as name,)):
+            return name, f.apply("exp", value)
+    return None
+
+
+def filed_under(head: Form) -> object:
+    """What a definition shares with every use of it."""
+    symbol = head_symbol(head)
+    return (type(head), key_of(symbol)) if symbol else head

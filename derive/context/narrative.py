@@ -1,0 +1,117 @@
+"""The second pass over a document: each relation becomes a link, with its role and the facts that it can reach."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from derive.context import facts
+from derive.context.chains import Fault, JoinedChain, Order, Reader
+from derive.context.clauses import cues_of
+from derive.context.equations import EQUALS
+from derive.context.facts import Fact, FactSource, Force
+from derive.context.links import Link
+from derive.context.premises import premises_of
+from derive.context.roles import COMPARED, named_by, opens_chain, role_of
+from derive.context.statements import Outline, Side, Unreadable
+from derive.documents import Directive, Document, Notice, Source, tokenize
+from derive.forms import constructs as f
+from derive.forms.errors import Reason
+from derive.forms.names import name
+from derive.syntax import Word
+from derive.syntax import vocabulary as v
+
+_REFERENCE = re.compile(r"ref\s*\{([^{}]*)\}")
+_EARLIER = 8  # chains that a relation may solve
+
+
+@dataclass
+class Entry:
+    """One relation of the document. It has a `link` to judge, or else a `reason` why it is unchecked."""
+
+    left: Side
+    sign: Word
+    right: Side
+    opens_row: bool
+    chain: int  # links of one chain share it, across displays too
+    link: Link | None = None
+    reason: Reason | None = None
+    detail: str | None = None
+
+
+@dataclass
+class Narrative:
+    entries: list[Entry]
+    unreadable: list[Unreadable | Fault]
+    mistyped: list[Notice]  # directives
+    places: dict[int, tuple[Source, int]]  # of each statement
+
+
+def narrate(document: Document, strict: bool = False, given: Sequence[str] = ()) -> Narrative:
+    standing = [Directive(Source(document.path, ""), text, tokenize(text), 0) for text in given]
+    reader, entries = Reader(Outline(replace(document, items=[*standing, *document.items])), strict), list[Entry]()
+    for count, chain in enumerate(reader.chains):
+        try:
+            entries += list(_entries(reader, chain, reader.chains[max(0, count - _EARLIER) : count]))
+        except Exception as error:  # even a fault of ours must cost only this formula
+            reader.unreadable.append(Fault(chain.statement.formula, error))
+    return Narrative(entries, reader.unreadable, reader.mistyped, reader.places)
+
+
+def _entries(reader: Reader, chain: JoinedChain, earlier: Sequence[JoinedChain]) -> Iterator[Entry]:
+    for place in range(chain.inherited, len(chain.signs)):
+        sign, (left, right) = chain.signs[place], chain.sides[place : place + 2]
+        restates_law = sign.text == r"\sim" and all(isinstance(side, f.Law) for side in chain.forms[place : place + 2])
+        complete = right.words and (left.words or chain.statement.formula.display)
+        if not complete or not (sign.text in COMPARED or restates_law):
+            continue
+        opens_row = chain.statement.chain.opens_row[place - chain.inherited]
+        entry = Entry(left, sign, right, opens_row, chain.view.chain_start)
+        if chain.order is Order.SKIP:
+            yield replace(entry, reason=Reason.SKIPPED)
+        elif not left.words:
+            yield replace(entry, reason=Reason.UNREADABLE, detail="nothing stands before it that it could continue")
+        elif sign.text == r"\leftarrow":
+            yield replace(entry, reason=Reason.NOT_EXACT, detail="it is an update")
+        else:
+            yield replace(entry, link=_link(reader, chain, place, earlier))
+
+
+def _link(reader: Reader, chain: JoinedChain, place: int, earlier: Sequence[JoinedChain]) -> Link:
+    sign, (left, right) = chain.signs[place], (side.texts for side in chain.sides[place : place + 2])
+    reads_text, opens = chain.view.weakest <= FactSource.TEXT, opens_chain(chain, place)
+    cues, named = cues_of(chain.statement) if reads_text else (), named_by(chain, place)
+    referred = [reader.labelled[label] for label in _REFERENCE.findall(sign.note) if label in reader.labelled]
+    referred = [found for found in referred if reads_text and found.view.chain_start != chain.view.chain_start]
+    given = [fact for found in referred if (fact := _as_hypothesis(found))]
+    if reads_text and opens and sign.text == "=":
+        given += premises_of(chain, named, cues, earlier)
+    view = replace(chain.view, referred=frozenset(found.statement.number for found in referred))
+    written = {name(word) for word in (*left, *right) if v.is_name(word)}
+    scope = reader.table.scope(view, list(filter(None, chain.forms[place : place + 2])), written, given)
+    claimed = chain.order is Order.CHECK or not reads_text
+    plain = sign.text in (r"\equiv", r"\sim") or (claimed and sign.text in EQUALS)
+    link = Link(left, "=" if plain else sign.text, right, scope, role_of(chain, place, scope, cues))
+    closes = place + 1 == len(chain.signs)
+    return replace(
+        link,
+        display=chain.statement.formula.display,
+        claimed=claimed,
+        names_value=named is not None and reads_text,
+        cues=cues,
+        annotated=bool(sign.note),
+        head=None if opens else chain.forms[0],
+        before=None if opens or chain.signs[place - 1].text not in EQUALS else chain.forms[place - 1],
+        after=None if closes or chain.signs[place + 1].text not in EQUALS else chain.forms[place + 2],
+        opens=opens,
+        closes=closes,
+    )
+
+
+def _as_hypothesis(chain: JoinedChain) -> Fact | None:
+    """Its first side equals its last. One that defines a function serves as a definition instead."""
+    first, last = chain.forms[0], chain.forms[-1]
+    if not first or not last or isinstance(first, f.Call | f.Slope) or any(sign.text != "=" for sign in chain.signs):
+        return None
+    return Fact(f.Relation("=", first, last), facts.Holds(), force=Force.GOVERNS, origin=chain.statement.number)

@@ -1,0 +1,87 @@
+"""The earlier equations from which a link may follow."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+from derive.context.chains import JoinedChain, Order
+from derive.context.clauses import Cue
+from derive.context.facts import Bearing, Fact, Premise
+from derive.context.matching import defining
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.names import Accent
+from derive.forms.queries import all_names, find, key_of
+from derive.syntax import vocabulary as v
+
+_LOOK_BACK, _MOST = 8, 3  # chains, and the problems taken from them
+
+
+def unknown_of(solution: f.Symbol) -> f.Symbol:
+    """The name that an estimate or an optimum answers for: w, for ŵ, w^* and w_ML."""
+    labels = (label for label in solution.name.labels if not _marks_solution(label))
+    scripts = tuple(script for script in solution.scripts if not _marks_solution(script.text))
+    if "".join(script.text for script in scripts) in conventions.SOLUTION_LABELS:
+        scripts = ()
+    return f.Symbol(solution.name.without(Accent.HAT).with_labels(*labels), scripts)
+
+
+def _marks_solution(label: str) -> bool:
+    return label in conventions.SOLUTION_LABELS or label.startswith((r"\operatorname", r"\text"))
+
+
+def premises_of(
+    chain: JoinedChain, named: Form | None, cues: Sequence[Cue], earlier: Sequence[JoinedChain]
+) -> list[Fact]:
+    """`earlier` are the chains before this one, the latest last."""
+    found = list(_equation_above(chain))
+    if isinstance(named, f.Symbol) and Cue.SOLUTION in cues:
+        known = {fact.subject for fact in found}
+        found += islice((fact for fact in _problems(chain, named, earlier) if fact.subject not in known), _MOST)
+    return found
+
+
+def _equation_above(chain: JoinedChain) -> Iterator[Fact]:
+    above, statement = chain.previous, chain.statement
+    implied = statement.chain.lead in v.IMPLICATIONS
+    if not above or above.order is Order.SKIP or statement.chain.aside or statement.after_boundary:
+        return
+    first = above.forms[0]
+    if not implied and not above.statement.is_displayed and first and defining(first, f.ZERO):
+        return  # a value that is given in passing reaches only as far as its clause
+    ours, theirs = (all_names(filter(None, found.forms)) for found in (chain, above))
+    if (statement.formula.display or implied) and len(ours & theirs) * 2 >= len(theirs) and (equation := _ends(above)):
+        bearing = (
+            Bearing.ROW_ABOVE if implied or above.statement.formula is statement.formula else Bearing.EQUATION_ABOVE
+        )
+        yield Fact(equation, Premise(bearing), origin=above.statement.number)
+
+
+def _ends(chain: JoinedChain) -> f.Relation | None:
+    """What a chain of equalities comes to. After `∂L/∂μ = ... = 0` that is the condition itself."""
+    if not chain.signs or chain.signs[-1].text != "=" or not (last := chain.forms[-1]):
+        return None
+    whole = all(sign.text == "=" for sign in chain.signs) and last != f.ZERO
+    first = (chain.forms[0] if whole else None) or chain.forms[-2]
+    return f.Relation("=", first, last) if first else None
+
+
+def _problems(chain: JoinedChain, solution: f.Symbol, earlier: Sequence[JoinedChain]) -> Iterator[Fact]:
+    """The equations that a stated solution may solve: one that was posed, or a gradient set to zero."""
+    keys = {key_of(solution), key_of(unknown_of(solution))}
+    for other in reversed(earlier[-_LOOK_BACK:]):
+        same_section = other.statement.sentence.section is chain.statement.sentence.section
+        equation = _ends(other) if same_section and other.order is not Order.SKIP else None
+        unknowns = [s for s in find(f.Symbol, equation) if key_of(s) in keys] if equation else []
+        if not equation or not unknowns or equation.left in unknowns:
+            continue
+        match equation.left:
+            case f.Derivative(by=(None,)) | f.Slope(order=1) if equation.right != f.ZERO:
+                equation = f.Relation("=", equation.right, f.ZERO)
+            case f.Derivative(by=(by,)) if by in unknowns and equation.right != f.ZERO:
+                equation = f.Relation("=", equation.right, f.ZERO)
+            case f.Call() | f.Symbol() if equation.right != f.ZERO:
+                equation = f.Relation("=", f.Derivative(equation.right, (unknowns[0],)), f.ZERO)
+        yield Fact(equation, Premise(Bearing.TO_SOLVE), origin=other.statement.number)

@@ -1,0 +1,206 @@
+"""The facts that the words of a sentence give: of the names that they are about, and of no others."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from derive.context import facts
+from derive.context.clauses import Mood, is_foreign, mood_at, phrase, reach_of
+from derive.context.descriptions import respelled, understand
+from derive.context.facts import Fact, Gap, Property
+from derive.context.inline import about, subjects_of
+from derive.context.sets import dimensions
+from derive.context.statements import Sentence, Statement
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.errors import ReadingError
+from derive.forms.notation import Notation, resolve
+from derive.syntax import ParseError
+
+_NAMES = r"@\d+(?:(?:,? and |, ?(?:\.\.\.,? ?)?)@\d+)*"
+_STOPS = (
+    "of|with|for|to|in|on|at|by|from|as|that|which|whose|such|so|then|where|if|when|while|since|because|than|but|is|are"
+    "|be|let|we|it|over|under|between|whereas|hence|has|have|given|into|via|using"
+)
+_WORD = rf"(?:(?!(?:{_STOPS})\b)(?:[a-z][\w.-]*(?<!\.)|i\.i\.d\.|@\d+(?:-[a-z]+)?(?! and @)(?= [a-z]|[.,]|$)))"
+_BE = r"(?:be|is|are|denotes?|being|represents?|(?:is|are) (?:assumed|taken|known) to be)"
+_NAME_FIRST = re.compile(rf"({_NAMES}),? {_BE} ({_WORD}(?:(?:, (?=[a-z]+(?:,| and| matri))| ){_WORD}){{0,7}})", re.I)
+_NAME_LAST = re.compile(rf"(?<![\w-])((?:{_WORD} ){{1,6}})({_NAMES})(?!-| (?:matri|vector))", re.I)
+_NO_VERB = re.compile(
+    rf"\b(?:for|with) ({_NAMES}) ((?:{_WORD} ){{0,3}}(?:definite|[a-z]+(?:ive|ic|ible|nal|even|odd)))\b", re.I
+)
+_DETERMINER = phrase(r"an?|the|any|every|each|all|two|some|and")
+_IS_OBJECT = re.compile(r"\b(?:of|in|on|to|by|between|at|from|than|about) $", re.IGNORECASE)
+_DEPENDS = re.compile(
+    rf"({_NAMES}) (?:depends? on|var(?:ies|y) with|(?:is|are|be) (?:a )?functions? of)(?: \w+){{0,3}} ({_NAMES})"
+)
+_RELATED = re.compile(
+    rf"({_NAMES}) (?:(?:do |does |all )?(?:not )?(?:anti-?)?commutes?"
+    r"|(?:can )?(?:only )?takes? (?:on )?(?:only )?(?:the |two )?values"
+    r"|(?:sums?|adds?(?: up)?) to|(?:has|have) (?:\w+ )?(?:correlation|orthonormal|orthogonal|unit|norm|rank|length)"
+    r"|lies? (?:on|in)|solves?|(?:mini|maxi)mi[sz]es?|agree|coincide)"
+)
+_INDEPENDENT = (
+    re.compile(
+        rf"({_NAMES})(?: {_BE}|,)? (?:(?!not\b|conditionally\b|linearly\b)\w+ ){{0,2}}(?:independent(?:ly)?"
+        r"|iid)\b(?! of)"
+    ),
+    re.compile(rf"(?<!not )(?<!linearly )\b(?:independent|iid)\b(?:,? (?!of\b|variable\b)[a-z-]+){{0,5}} ({_NAMES})"),
+    re.compile(rf"({_NAMES}) {_BE} (?:statistically )?independent of (?:the )?({_NAMES})"),
+)
+_CONDITIONALLY = re.compile(r"\b(?:conditional\w*|given @|pairwise|not necessarily)")
+_MOMENT = re.compile(
+    r"\b(?:(zero|unit)[- ](mean|variance)|(mean|expectation|expected value|(?:co)?variance|standard deviation)"
+    r"(?: vector| matrix)? (@\d+|zero|one|0|1)\b)"
+)
+_OWNS = re.compile(rf"({_NAMES}),? (?:{_BE}|has|have|with|each)\b")
+_HYPOTHESIS = re.compile(
+    r"\b(?:since|because|if|when|whenever|assum\w+|suppos\w+|provided|given that|due to|owing to|thanks to|under the"
+    r"|the fact that|by (?:symmetry|assumption|hypothesis|construction|\w+ity|\w+ence)|in (?:this|that|the \w+) case)\b"
+    r"(?:(?!\bthen\b|\bwe\b)[^,:;])*",
+    re.IGNORECASE,
+)
+_SAYS_NOTHING = phrase(
+    r"since|because|if|when|whenever|assum\w+|suppos\w+|provided|given|that|and|only|also|further|now|for|all"
+    r"|where|with"
+    r"|the|an?|have|has|is|are|holds?|so|instead|each|both"
+)
+_AS_USUAL = {
+    conventions.MEAN: phrase(r"means?|expect\w+|averages?"),
+    conventions.COVARIANCE: phrase(r"(?:co)?variances?|definite|scale|dispersion"),
+    conventions.PI: phrase(r"constant|number|irrational|circle|radians?"),
+    **dict.fromkeys(conventions.PRECISIONS, phrase(r"precisions?|(?:co)?variances?|definite|scale")),
+    **dict.fromkeys(conventions.IMAGINARY_UNITS, phrase(r"imaginary|complex")),
+}
+
+
+class _Reader:
+    def __init__(self, sentence: Sentence, notation: Notation) -> None:
+        self.sentence, self.notation, self.text = sentence, notation, sentence.text
+        self.statements = {statement.number: statement for statement in sentence.statements}
+        self.understood: list[tuple[int, int]] = []
+
+    def mentioned(self, text: str) -> list[Statement]:
+        return [self.statements[int(number)] for number in re.findall(r"@(\d+)", text)]
+
+    def subjects(self, text: str) -> list[tuple[Statement, f.Symbol]]:
+        inline = (found for found in self.mentioned(text) if not found.is_displayed or found.signs == [r"\sim"])
+        return [(found, symbol) for found in inline for symbol in subjects_of(found, self.notation)]
+
+    def say(self, subjects: str, properties: Sequence[Property]) -> Iterator[Fact]:
+        for statement, symbol in self.subjects(subjects):
+            mood = mood_at(self.sentence, statement.place)
+            yield from (about(symbol, found, statement, mood) for found in properties if mood is not Mood.DENIED)
+
+    def descriptions(self) -> Iterator[Fact]:
+        for match in _NAME_FIRST.finditer(self.text):
+            names = match[1]
+            if _IS_OBJECT.search(self.text, 0, match.start()) or self.is_clause_break(names):
+                names = (
+                    re.sub(r"^@\d+(?:,? and |, ?)?", "", names)
+                    if not _IS_OBJECT.search(self.text[: match.start()]) or "," in names
+                    else ""
+                )
+            yield from self.described(names, re.sub(r" and(?: @\d+.*| an?| the)?$", "", match[2]), match)
+        for match in _NAME_LAST.finditer(self.text):
+            words = (
+                _DETERMINER.split(match[1])[-1] if not re.search(r"\w,? and \w+ (matri|vector)", match[1]) else match[1]
+            )
+            singular = re.search(r"(matrix|vector|scalar|number|constant|operator) $", words)
+            yield from self.described(match[2].split(",")[0].split(" ")[0] if singular else match[2], words, match)
+        for match in _NO_VERB.finditer(self.text):
+            yield from self.described(match[1], match[2], match)
+
+    def is_clause_break(self, names: str) -> bool:
+        """In "if x > 0, A is invertible" the first formula is a clause of its own."""
+        first, *others = self.mentioned(names)
+        return bool(others and first.chain.signs and not others[0].chain.signs)
+
+    def described(self, names: str, words: str, match: re.Match[str]) -> Iterator[Fact]:
+        properties = understand(words, self.sizes(words))
+        if properties and not any(isinstance(found, facts.Unmodelled) for found in properties):
+            self.understood.append(match.span())
+        yield from self.say(names, properties)
+        for statement, symbol in self.subjects(names):
+            if (usual := _AS_USUAL.get(symbol.name.bare)) and (match.re is not _NAME_LAST or self.has_article(match)):
+                agrees = usual.search(words) and not re.search(r"\bnot\b", words)
+                if agrees or not properties or any(isinstance(found, facts.HasTraits) for found in properties):
+                    yield about(symbol, facts.Described(bool(agrees)), statement, Mood.GIVEN)
+
+    def has_article(self, match: re.Match[str]) -> bool:
+        return bool(re.search(r"\b(?:the|an?) [a-z -]+$", match[1], re.IGNORECASE))
+
+    def sizes(self, words: str) -> tuple[Form, ...]:
+        for statement in self.mentioned(words):
+            side = statement.sides[0].texts
+            with suppress(ReadingError, ParseError):
+                if not statement.signs and (side.count(r"\times") == 1 or re.search(r"@\d+-(dim|vector)", words)):
+                    return dimensions(side, self.notation)
+        return ()
+
+    def relations_in_words(self) -> Iterator[Fact]:
+        for match in _DEPENDS.finditer(self.text):
+            self.understood.append(match.span())
+            yield from self.say(match[1], [facts.DependsOn(tuple(symbol for _, symbol in self.subjects(match[2])))])
+        for match in _RELATED.finditer(self.text):
+            yield from self.say(match[1], [facts.Unmodelled(Gap.PROPERTY, match[0][len(match[1]) :].strip())])
+
+    def independence(self) -> Iterator[Fact]:
+        text = respelled(self.text)
+        for match in (match for pattern in _INDEPENDENT for match in pattern.finditer(text)):
+            subjects = [symbol for names in match.groups() for _, symbol in self.subjects(names)]
+            # Of "X is independent of Y and Z" we could model only that all three are independent.
+            too_many = match.re is _INDEPENDENT[2] and len(subjects) > 2
+            if too_many or _CONDITIONALLY.search(text) or re.search(r"\b(?:of|between) $", text[: match.start(1)]):
+                continue
+            self.understood.append(match.span())
+            identically = bool(re.search(r"\biid\b|identically|common|same", text))
+            group = facts.Independent(tuple(dict.fromkeys(symbol.name for symbol in subjects)), identically)
+            yield from (fact for names in match.groups() for fact in self.say(names, [group, facts.Random()]))
+
+    def moments(self) -> Iterator[Fact]:
+        for match in _MOMENT.finditer(self.text):
+            owners = [found for found in _OWNS.finditer(self.text, 0, match.start()) if self.subjects(found[1])]
+            value, moment = self.value(match[1] or match[4]), match[2] or match[3]
+            if not owners or not value or (isinstance(value, f.Symbol) and value.name.accents):
+                continue
+            self.understood.append((owners[-1].start(), match.end()))
+            value = f.Pow(value, f.TWO) if moment == "standard deviation" else value
+            is_mean = "var" not in moment and moment != "standard deviation"
+            yield from self.say(owners[-1][1], [facts.HasMoment(value, is_mean), facts.Random()])
+
+    def value(self, text: str) -> Form | None:
+        if not text.startswith("@"):
+            return f.ZERO if text in ("zero", "0") else f.ONE
+        with suppress(ReadingError):
+            return resolve(self.mentioned(text)[0].sides[0].texts, self.notation).form
+        return None
+
+    def hypotheses(self) -> Iterator[Fact]:
+        """A clause that supposes something, and that was not understood, may speak of any name that it has."""
+        for match in _HYPOTHESIS.finditer(self.text):
+            spans = (span for span in self.understood if span[0] < match.end() and span[1] > match.start())
+            rest = list(self.text)
+            for start, end in spans:
+                rest[start:end] = " " * (end - start)
+            unread = "".join(rest[match.start() : match.end()])
+            if not re.search(r"[a-z]{3}", _SAYS_NOTHING.sub("", unread)):
+                continue
+            gap = facts.Unmodelled(Gap.HYPOTHESIS, re.sub(r"@\d+", "…", match[0]).strip())
+            mood = Mood.GIVEN if re.match(r"assum|suppos", match[0], re.IGNORECASE) else Mood.CASE
+            reach = reach_of(self.sentence, match.start(), mood, self.sentence.paragraph)
+            named = [symbol for found, symbol in self.subjects(unread) if not found.signs]
+            yield from (about(symbol, gap, reach=reach) for symbol in named)
+            yield Fact(None, gap, reach=reach)
+        if self.sentence.statements and is_foreign(self.sentence):
+            reach = facts.Reach(self.sentence.first, self.sentence.last, self.sentence.last)
+            yield Fact(None, facts.Unmodelled(Gap.HYPOTHESIS, "in a language that derive does not read"), reach=reach)
+
+
+def facts_in_words(sentence: Sentence, notation: Notation) -> list[Fact]:
+    reader = _Reader(sentence, notation)
+    said = (*reader.descriptions(), *reader.relations_in_words(), *reader.independence(), *reader.moments())
+    return [*said, *reader.hypotheses()]

@@ -1,0 +1,106 @@
+"""What a link is for, which is decided before asking whether it holds."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derive.context import facts
+from derive.context.chains import JoinedChain, Order
+from derive.context.clauses import Cue, Mood, is_quoted
+from derive.context.facts import FactSource, Force
+from derive.context.links import Role
+from derive.context.matching import bind, defining
+from derive.context.scope import Scope
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.queries import has, is_plain, subject_of, variables_of
+from derive.syntax import vocabulary as v
+
+COMPARED = frozenset(v.COMPARISONS) | {":=", "=:", r"\approx", r"\propto", r"\leftarrow"}
+_SUPPOSED = (Mood.GIVEN, Mood.CASE, Mood.POSED, Mood.DENIED)
+
+
+def opens_chain(chain: JoinedChain, place: int) -> bool:
+    return place == 0 or chain.signs[place - 1].text not in COMPARED
+
+
+def named_by(chain: JoinedChain, place: int) -> Form | None:
+    """The name to which the link gives a value, if it opens its chain with one."""
+    left, right = chain.forms[place : place + 2]
+    found = defining(left, right or f.ZERO) if left and opens_chain(chain, place) else None
+    is_equation = chain.signs[place].text in ("=", ":=", r"\equiv")
+    constant = is_plain(left) and left.name in conventions.CONSTANTS and chain.mood not in _SUPPOSED
+    return found[0] if found and is_equation and not constant else None
+
+
+def role_of(chain: JoinedChain, place: int, scope: Scope, cues: Sequence[Cue]) -> Role:
+    sign, named = chain.signs[place], named_by(chain, place)
+    if chain.order is Order.CHECK or not scope.admits(FactSource.TEXT):
+        return Role.ASSERTION
+    if is_quoted(chain.statement.sentence) and not (named and chain.mood in _SUPPOSED):
+        return Role.QUOTATION
+    if sign.text in (":=", "=:"):
+        return Role.DEFINITION
+    if _sets_condition(chain, place):
+        return Role.DEFINITION if named and chain.mood is Mood.GIVEN else Role.CONDITION
+    if named:
+        return Role.ASSERTION if _is_result(chain, named, scope, cues) else Role.DEFINITION
+    if opens_chain(chain, place):
+        return Role.ASSERTION
+    return Role.DEFINITION if _names_result(chain, place, scope) else Role.STEP
+
+
+def _sets_condition(chain: JoinedChain, place: int) -> bool:
+    statement, sign, (left, right) = chain.statement, chain.signs[place], chain.forms[place : place + 2]
+    last = place == len(chain.signs) - 1
+    if sign.text == "=" and "!" in sign.note:
+        return True
+    if sign.text == "=" and right == f.ZERO and any(isinstance(side, f.Derivative | f.Slope) for side in chain.forms):
+        return True
+    if sign.text not in ("=", r"\equiv", r"\approx", r"\propto") and not statement.is_displayed:
+        short = min(len(side.words) for side in chain.sides[place : place + 2]) == 1
+        return short or chain.mood in _SUPPOSED  # `x > 0` in the running text says where x lies
+    if chain.mood in _SUPPOSED:
+        has_names = any(side and variables_of(side) for side in (left, right))
+        return last and (len(chain.signs) == 1 or (chain.mood is Mood.POSED and has_names))
+    return len(chain.signs) == 1 and bool(left) and _is_solved_next(chain)
+
+
+def _is_solved_next(chain: JoinedChain) -> bool:
+    """The next statement gives one of its names a number, as after an equation that was solved."""
+    match chain.following.forms if chain.following else None:
+        case [f.Symbol(name), *_, value] if value and not variables_of(value) and chain.following:
+            near = chain.following.statement.sentence in (chain.statement.sentence, chain.statement.sentence.following)
+            both = all(side and name in variables_of(side) for side in chain.forms)
+            return near and both and chain.following.mood is Mood.ASSERTED
+    return False
+
+
+def _is_result(chain: JoinedChain, named: Form, scope: Scope, cues: Sequence[Cue]) -> bool:
+    """A second equation for a name is a new definition, unless the text or the layout ties it to the first."""
+    if isinstance(named, f.Slope):
+        return True
+    earlier = [fact for fact in scope.definitions if bind(fact, named) is not None and fact.force >= Force.CURRENT]
+    if isinstance(named, f.Call):
+        general = all(subject_of(argument) for argument in named.arguments)
+        if not general or any(fact.subject != named for fact in earlier):
+            return bool(earlier) or named.function.name in conventions.PROBABILITIES or has(named, f.Law)
+        value = chain.forms[1]
+        if value and named.function.name in conventions.PROBABILITIES & variables_of(value) and Cue.RESULT in cues:
+            return True
+    declared = isinstance(named, f.Symbol) and scope.about(named, facts.Equals)[:1]
+    if declared and declared[0].source is FactSource.DIRECTIVE:
+        return True
+    if Cue.SOLUTION in cues or chain.statement.chain.lead in v.IMPLICATIONS:
+        return True
+    tied = Cue.RESTATING in cues or Cue.WORKING in cues or (Cue.RESULT in cues and not chain.statement.after_boundary)
+    return tied and Cue.AFRESH not in cues and (bool(earlier) or Cue.WORKING in cues)
+
+
+def _names_result(chain: JoinedChain, place: int, scope: Scope) -> bool:
+    """`... = L(q)` at the end of a chain introduces L, if nothing has yet."""
+    right = chain.forms[place + 1]
+    if place + 1 < len(chain.signs) or chain.signs[place].text != r"\equiv" or not isinstance(right, f.Symbol | f.Call):
+        return False
+    return all(bind(fact, right) is None for fact in scope.definitions)

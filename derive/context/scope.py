@@ -1,0 +1,98 @@
+"""The facts that one relation can reach. They are part of the key of its cached verdict."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from derive.context import facts
+from derive.context.facts import Fact, FactSource, Force, Property
+from derive.context.matching import Definition, index_places
+from derive.forms import constructs as f
+from derive.forms.choices import Choice
+from derive.forms.names import Name
+from derive.forms.queries import all_names, head_symbol
+
+P = TypeVar("P", bound=Property)
+
+
+@dataclass(frozen=True)
+class Scope:
+    known: tuple[Fact, ...] = ()  # the weightiest and latest first
+    weakest: FactSource = FactSource.CONVENTION  # the least source that is admitted
+
+    def admits(self, source: FactSource) -> bool:
+        return source >= self.weakest
+
+    def of_kind(self, kind: type[P]) -> list[Fact[P]]:
+        return self._by_kind.get(kind, [])
+
+    def about(self, symbol: f.Symbol, kind: type[P]) -> list[Fact[P]]:
+        """The facts of this kind about a symbol. One that a directive declares has no others."""
+        found = [fact for fact in self._by_name.get(symbol.name, ()) if index_places(fact, symbol) is not None]
+        directives = [fact for fact in found if fact.source is FactSource.DIRECTIVE]
+        own = [fact for fact in directives if fact.subject == min(directives, key=lambda d: len(d.indices)).subject]
+        return [fact for fact in own or found if isinstance(fact.property, kind)]
+
+    def declaration(self, symbol: f.Symbol) -> Fact[facts.Shaped] | None:
+        return next((fact for fact in self.about(symbol, facts.Shaped) if fact.source is FactSource.DIRECTIVE), None)
+
+    def is_used_as(self, symbol: f.Symbol, use: facts.Use) -> bool:
+        return any(fact.property.use is use for fact in self.about(symbol, facts.UsedAs))
+
+    def speaks_of(self, topic: facts.Topic) -> bool:
+        return any(fact.property.topic is topic for fact in self.of_kind(facts.SpeaksOf))
+
+    def settles(self, choice: Choice) -> bool:
+        """The text says that the choice is taken."""
+        return any(fact.property == facts.Settles(choice, True) for fact in self.of_kind(facts.Settles))
+
+    @cached_property
+    def definitions(self) -> tuple[Definition, ...]:
+        return tuple(fact for fact in self.of_kind(facts.Equals) if fact.force is not Force.LAPSED)
+
+    @cached_property
+    def declared(self) -> frozenset[Name]:
+        """The names that directives declare or define."""
+        given = (fact for fact in self.known if fact.source is FactSource.DIRECTIVE and fact.subject)
+        return self.sizes | {head.name for fact in given if fact.subject and (head := head_symbol(fact.subject))}
+
+    @cached_property
+    def sizes(self) -> frozenset[Name]:
+        """The names that directives use as sizes, and so declare."""
+        return frozenset().union(*map(sizes_in, self.known))
+
+    @cached_property
+    def functions(self) -> frozenset[Name]:
+        heads = [(fact.source, fact.subject) for fact in self.of_kind(facts.Equals)]
+        defined = {(source, head.function.name) for source, head in heads if isinstance(head, f.Call)}
+        uses = (fact.subject for fact in self.of_kind(facts.UsedAs) if fact.property.use is facts.Use.FUNCTION)
+        used = {name for _, name in defined} | {symbol.name for symbol in uses if isinstance(symbol, f.Symbol)}
+        return frozenset(used - self.declared | {name for source, name in defined if source is FactSource.DIRECTIVE})
+
+    @cached_property
+    def _by_kind(self) -> dict[type, list[Any]]:
+        table: dict[type, list[Fact]] = {}
+        for fact in self.known:
+            table.setdefault(type(fact.property), []).append(fact)
+        return table
+
+    @cached_property
+    def _by_name(self) -> dict[Name, list[Fact]]:
+        table: dict[Name, list[Fact]] = {}
+        for fact in self.known:
+            if isinstance(fact.subject, f.Symbol):
+                table.setdefault(fact.subject.name, []).append(fact)
+        return table
+
+
+def sizes_in(fact: Fact) -> frozenset[Name]:
+    match fact.property if fact.source is FactSource.DIRECTIVE else None:
+        case facts.Shaped() as shaped:
+            return all_names(shaped.forms)
+        case facts.Numbered(ranges):
+            return all_names(found.high for found in ranges)
+        case facts.Bounded(integer=True, high=high) if high:
+            return all_names([high])
+    return frozenset()

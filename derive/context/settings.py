@@ -1,0 +1,86 @@
+"""What a sentence says of all its formulas: the number system, the base of logarithms, a layout, a topic."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from derive.context import facts
+from derive.context.clauses import phrase
+from derive.context.facts import Fact, Gap, Reach, Topic
+from derive.context.statements import Sentence
+from derive.forms.choices import Choice
+from derive.forms.queries import spelled
+
+_OTHER_ARITHMETIC = phrase(
+    r"modul(?:o|ar)|mod|congruen\w+|boolean|(?:in|using|as) (?:binary|octal|hex\w*)(?! \w)|binary (?:arithmetic"
+    r"|addition"
+    r"|notation|numbers?|digits|field)|(?:in|to) base[- ](?!e\b)\w+(?!.*\blog)|hexadecimal|finite fields?|galois"
+    r"|characteristic (?:2|two|p)|anti-?commut\w+|non-?commut\w+|non-?abelian|quaternions?|pauli|tropical"
+    r"|m(?:ax|in)-plus"
+    r"|xor|clock arithmetic|ordinals?|floating[- ]point|integer division|grassmann|lie (?:algebra|bracket)s?"
+    r"|commutators?"
+    r"|(?:in|of) (?:an?|any|every|the) (?:\w+ )?(?:group|ring|semiring|monoid)|logic(?:al)? (?:or|and|gates?)"
+)
+_SET_OF_RESIDUES = re.compile(
+    r"(?:\\mathbb\{[ZF]\}[_/](?!\{?(?:[+>]|\\ge))|(?:\\operatorname\{GF\}|GF)\()|\\[pb]?mod\b"
+)
+_OPERATORS = phrase(r"operators|linear maps")
+_ABOUT_LOGS = phrase(r"log\w*|lg")
+_NO_BASE = {Choice.BASE_TWO: False, Choice.BASE_TEN: False}
+_SETTLED = (
+    (phrase(r"natural(?! (?:param|number|lang))|base[- ]e"), _ABOUT_LOGS, _NO_BASE),
+    (phrase(r"base[- ](?:2|two)|binary log\w*"), _ABOUT_LOGS, _NO_BASE | {Choice.BASE_TWO: True}),
+    (phrase(r"base[- ](?:10|ten)|(?:common|decimal) log\w*"), _ABOUT_LOGS, _NO_BASE | {Choice.BASE_TEN: True}),
+    (phrase(r"in radians"), None, {Choice.DEGREES: False}),
+    (phrase(r"in degrees"), None, {Choice.DEGREES: True}),
+    (
+        phrase(r"numerator[- ](?:layout|convention)|(?:gradients?|derivatives?) (?:is|are|as) (?:a )?rows?"),
+        None,
+        {Choice.ROW_GRADIENTS: True, Choice.TRANSPOSED_JACOBIANS: False},
+    ),
+    (
+        phrase(r"denominator[- ](?:layout|convention)"),
+        None,
+        {Choice.ROW_GRADIENTS: False, Choice.TRANSPOSED_JACOBIANS: True},
+    ),
+    (phrase(r"gradients? (?:is|are|as) (?:a )?columns?"), None, {Choice.ROW_GRADIENTS: False}),
+)
+_TOPICS = {
+    Topic.MATRICES: phrase(r"matri(?:x|ces)"),
+    Topic.SYMMETRY: phrase(r"symmetr\w+|definite|hessian"),
+    Topic.SINGULAR_VALUES: phrase(r"svd|singular values?"),
+    Topic.CROSS_PRODUCTS: phrase(r"(?:cross|vector|triple)[- ]products?|torque|angular momentum|curl"),
+    Topic.COMPLEX_NUMBERS: phrase(
+        r"complex(?:-valued| (?:numbers?|plane|conjugate|exponential|roots?))|imaginary|fourier|phasors?"
+    ),
+    Topic.DEPENDENCE: phrase(r"not(?: \w+){0,2} independent|(?<!in)dependent|(?<!un)correlat\w+|without replacement"),
+}
+_FOR_THE_SECTION = (Topic.SYMMETRY, Topic.SINGULAR_VALUES, Topic.COMPLEX_NUMBERS)
+
+
+def settings_in(sentence: Sentence) -> Iterator[Fact]:
+    text, section = sentence.text, sentence.section
+    written = " ".join(spelled(side.texts) for statement in sentence.statements for side in statement.sides)
+    about_it = f"{text} {written}"
+    own = Reach(sentence.first, sentence.last, sentence.last)
+    onward = Reach(sentence.first, section.last, section.last)
+    # A sentence with no relation of its own sets the scene for those that follow it.
+    sets_scene = not any(statement.chain.signs for statement in sentence.statements)
+    if found := _OTHER_ARITHMETIC.search(text) or _SET_OF_RESIDUES.search(written):
+        is_heading = section.opening is not None and section.opening.title.strip() == text.strip()
+        lasting = is_heading or re.search(r"\b(all|throughout|work\w*|from (now|here))\b", text, re.IGNORECASE)
+        last = section.last if lasting else max(sentence.paragraph.last, sentence.last + sets_scene)
+        yield Fact(None, facts.Unmodelled(Gap.ALGEBRA, found[0]), reach=Reach(sentence.first, last, last))
+    elif found := _OPERATORS.search(text):
+        yield Fact(None, facts.Unmodelled(Gap.HYPOTHESIS, found[0]), reach=own)
+    settled = [
+        choices
+        for words, subject, choices in _SETTLED
+        if words.search(text) and (not subject or subject.search(about_it))
+    ]
+    if len({choice for choices in settled for choice in choices}) == sum(map(len, settled)):  # or it compares two
+        yield from (Fact(None, facts.Settles(*pair), reach=onward) for choices in settled for pair in choices.items())
+    for topic in (topic for topic, words in _TOPICS.items() if words.search(text)):
+        nearby = Reach(sentence.first, sentence.last + sets_scene, sentence.last + sets_scene)
+        yield Fact(None, facts.SpeaksOf(topic), reach=onward if topic in _FOR_THE_SECTION else nearby)

@@ -1,0 +1,192 @@
+"""The symbol table: all the facts of a document, and the part of it that one relation can reach."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from derive.context import facts
+from derive.context.facts import Fact, FactSource, Force, Use
+from derive.context.matching import bind, filed_under
+from derive.context.scope import Scope, sizes_in
+from derive.context.statements import Statement
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.names import Name
+from derive.forms.queries import Key, all_names, find, head_symbol, key_of, names_in, operands, variables_of
+
+_LOOK_BACK = 40  # entries under one key
+_DEFINITIONS_A_NAME, _DEFINITIONS, _EQUATIONS = 4, 20, 3
+_ONE_A_NAME = (facts.Shaped, facts.Bounded, facts.Numbered, facts.Described, facts.Independent, facts.DependsOn)
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    """Where a relation stands."""
+
+    statement: Statement
+    chain_start: int  # what its own chain says from here on is no evidence for it
+    floor: int  # nothing before this is remembered: a `reset`
+    weakest: FactSource
+    referred: frozenset[int] = frozenset()  # the statements that it points to
+
+
+class SymbolTable:
+    def __init__(self) -> None:
+        self._starts: dict[object, list[int]] = defaultdict(list)
+        self._facts: dict[object, list[Fact]] = defaultdict(list)
+        self._mentions: dict[Key, set[int]] = defaultdict(set)
+
+    def add(self, fact: Fact) -> None:
+        for key in _keys_of(fact):
+            place = bisect_right(self._starts[key], fact.reach.first)
+            self._starts[key].insert(place, fact.reach.first)
+            self._facts[key].insert(place, fact)
+
+    def observe(self, statement: Statement, sides: Sequence[Form]) -> None:
+        """Note how a statement uses its letters."""
+        section, uses = statement.sentence.section, dict[tuple[Form, facts.Property], None]()
+        for part in (part for side in sides for part in side.walk()):
+            match part:
+                case f.Call(function, arguments) if all(isinstance(argument, f.Symbol) for argument in arguments):
+                    uses[f.Symbol(function.name), facts.UsedAs(Use.FUNCTION)] = None
+                case f.Transpose(f.Symbol() as matrix):
+                    uses[matrix, facts.UsedAs(Use.MATRIX)] = None
+                case f.Pow(f.Symbol() as matrix, f.MINUS_ONE) if matrix.name.is_capital:
+                    uses[matrix, facts.UsedAs(Use.MATRIX)] = None
+                case f.Symbol(name, scripts):
+                    self._mentions[key_of(part)].add(statement.number)
+                    if scripts:
+                        uses[f.Symbol(name.unbolded), facts.Carries(scripts)] = None
+                    elif name.latex == "T":
+                        uses[part, facts.UsedAs(Use.VALUE)] = None
+        for subject, use in uses:
+            last = section.last if isinstance(use, facts.Carries) else (section.following or section).last
+            indices = tuple(sorted(names_in(subject) & conventions.INDICES))
+            self.add(Fact(subject, use, FactSource.USE, indices, reach=facts.Reach(statement.number, last, last)))
+
+    def scope(
+        self, view: Viewpoint, sides: Sequence[Form], written: Iterable[Name], given: Sequence[Fact] = ()
+    ) -> Scope:
+        """The facts about the names of these sides, about the names in those facts, and so on."""
+        found = dict.fromkeys(given)
+        forms = [*sides, *map(f.Symbol, sorted(written)), *(fact.subject for fact in given if fact.subject)]
+        seen_names, seen_parts, room = set[Name](), set[Form](), _DEFINITIONS
+        for form in forms:  # it grows as we go
+            new: list[Fact] = []
+            for name in sorted(names_in(form) - seen_names):
+                seen_names.add(name)
+                new += (*self._directives(name, view), *self._said(name, view))
+            for part in operands(form) if view.weakest < FactSource.DIRECTIVE else ():
+                if room > 0 and part not in seen_parts:
+                    seen_parts.add(part)
+                    definitions = [fact for fact in self._definitions(part, view) if fact not in found]
+                    new, room = new + definitions, room - len(definitions)
+            for fact in new:
+                if fact not in found:
+                    found[fact] = None
+                    spreads = fact.source is FactSource.DIRECTIVE or isinstance(fact.property, facts.Equals)
+                    forms += [*fact.property.forms, *([fact.subject] if fact.subject and spreads else [])]
+        if view.weakest < FactSource.DIRECTIVE:
+            found |= dict.fromkeys(self._visible(None, view))
+            found |= dict.fromkeys((*self._relations(seen_names, view), *self._habits(sides, view)))
+        ordered = sorted(found, key=lambda fact: (-fact.source, fact.origin not in view.referred, -(fact.origin or 0)))
+        return Scope(tuple(ordered), view.weakest)
+
+    def _latest(self, key: object, view: Viewpoint, most: int | None = _LOOK_BACK) -> Iterator[Fact]:
+        filed = self._facts.get(key, ())
+        for place in islice(reversed(range(bisect_right(self._starts.get(key, ()), view.statement.number))), most):
+            if filed[place].reach.first < view.floor:
+                return
+            yield filed[place]
+
+    def _visible(self, key: object, view: Viewpoint) -> Iterator[Fact]:
+        """The facts under a key that reach the statement, the latest first, each with its force there."""
+        here, sentence = view.statement.number, view.statement.sentence
+        for fact in self._latest(key, view):
+            origin = fact.reach.first if fact.origin is None else fact.origin
+            says_itself = view.chain_start <= origin <= here and isinstance(
+                fact.property, facts.Equals | facts.Holds | facts.Bounded
+            )
+            if here > fact.reach.remembered or says_itself:
+                continue
+            if origin in view.referred or (
+                fact.force is Force.GOVERNS and sentence.first <= origin and here <= fact.reach.last
+            ):
+                force = Force.GOVERNS
+            elif here > fact.reach.last:
+                force = Force.LAPSED
+            else:
+                force = Force.STALE if origin < sentence.section.first else min(fact.force, Force.CURRENT)
+            if fact.subject or force is not Force.LAPSED:
+                yield fact if fact.force is force else replace(fact, force=force)
+
+    def _directives(self, name: Name, view: Viewpoint) -> Iterator[Fact]:
+        """The latest directive on each symbol with this name, and every assumption about it."""
+        latest: dict[Form | None, int | None] = {}
+        for fact in self._latest((FactSource.DIRECTIVE, name), view, most=None):
+            subject = (fact.subject and head_symbol(fact.subject)) or fact.subject
+            if latest.setdefault(subject, fact.origin) == fact.origin:
+                yield fact
+
+    def _said(self, name: Name, view: Viewpoint) -> Iterator[Fact]:
+        seen: set[object] = set()
+        for fact in self._visible(name, view) if view.weakest < FactSource.DIRECTIVE else ():
+            kind = type(fact.property) if isinstance(fact.property, _ONE_A_NAME) else fact.property
+            integer = isinstance(fact.property, facts.Bounded) and fact.property.integer
+            if (slot := (fact.subject, kind, integer, fact.force is Force.LAPSED)) not in seen:
+                seen.add(slot)
+                yield fact
+
+    def _definitions(self, use: Form, view: Viewpoint) -> list[Fact]:
+        found: list[Fact] = []
+        if isinstance(use, f.Derivative) and isinstance(use.body, f.Symbol):  # a function, named without arguments
+            found += islice(self._visible((f.Call, key_of(use.body)), view), 2)
+        if (key := filed_under(use)) in self._facts:
+            matching = (fact for fact in self._visible(key, view) if bind(fact, use) is not None)
+            own = list(islice(dict.fromkeys(matching), _DEFINITIONS_A_NAME))
+            latest = next((fact.origin for fact in own if fact.force >= Force.CURRENT), None)
+            # A later equation for the name may be a new definition, so no alarm rests on an earlier one.
+            superseded = (fact.origin != latest and fact.force is Force.CURRENT for fact in own)
+            found += [
+                replace(fact, force=Force.STALE) if old else fact for fact, old in zip(own, superseded, strict=True)
+            ]
+        return found
+
+    def _relations(self, names: set[Name], view: Viewpoint) -> list[Fact]:
+        """The inequalities and the latest equations that speak only of these names."""
+        found = {fact: None for name in sorted(names) for fact in self._visible((f.Relation, name), view)}
+        within = [fact for fact in found if fact.subject and variables_of(fact.subject) - conventions.INDICES <= names]
+        return sorted(within, key=lambda fact: (-fact.force, -(fact.origin or 0)))[: 2 * _EQUATIONS]
+
+    def _habits(self, sides: Sequence[Form], view: Viewpoint) -> Iterator[Fact]:
+        """The indices of this relation that its letters carry elsewhere, and the names that occur nowhere else."""
+        symbols, letters = list(dict.fromkeys(find(f.Symbol, *sides))), all_names(sides)
+        if any(find(kind, *sides) for kind in (f.Sum, f.Product)):
+            for name in sorted({symbol.name.unbolded for symbol in symbols}):
+                carried = self._visible((facts.Carries, name), view)
+                yield from (fact for fact in carried if not all_names(fact.property.scripts).isdisjoint(letters))
+        alone = [symbol for symbol in symbols if self._mentions.get(key_of(symbol)) == {view.statement.number}]
+        if 3 * len(alone) <= len(symbols):
+            yield from (Fact(symbol, facts.UsedAs(Use.ONLY_HERE), FactSource.USE) for symbol in alone)
+        if any(transpose.may_be_power for transpose in find(f.Transpose, *sides)):
+            yield from self._said(f.symbol("T").name, view)
+
+
+def _keys_of(fact: Fact) -> Iterable[object]:
+    subject = fact.subject
+    if subject is None:
+        return [None]
+    head = head_symbol(subject)
+    if fact.source is FactSource.DIRECTIVE:
+        return [(fact.source, name) for name in ({head.name} if head else names_in(subject)) | sizes_in(fact)]
+    if isinstance(fact.property, facts.Holds):
+        return [(f.Relation, name) for name in variables_of(subject)]
+    if isinstance(fact.property, facts.Equals):
+        return [filed_under(subject)]
+    assert head
+    return [(facts.Carries, head.name) if isinstance(fact.property, facts.Carries) else head.name]

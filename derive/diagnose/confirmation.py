@@ -1,0 +1,123 @@
+"""Whether a reading that was guessed holds, and whether that confirms the relation or only excuses it."""
+
+from __future__ import annotations
+
+from itertools import chain, islice
+
+from derive import prove
+from derive.context import facts
+from derive.context.facts import FactSource, Force
+from derive.diagnose import near
+from derive.diagnose.answers import Answer
+from derive.diagnose.trials import Result, Trials, alarm, answer_from
+from derive.elaborate.readings import excused, readings
+from derive.elaborate.recipes import Mode, Reading
+from derive.evaluate import Effort, Obstacle, Outcome, Status, screen, search
+from derive.forms import constructs as f
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.queries import find, variables_of
+from derive.judgement import judge_claim, seems_to_hold
+from derive.terms import Call, Integral, Limit
+from derive.verdicts import Evidence, Verdict
+
+_NEARLY_EVERYWHERE = 0.7  # a slip fails at this share of the points or more; an unstated condition at fewer
+_MOST_EXCUSED, _MOST_LAPSED = 3, 4  # readings
+# Each of these makes many a common mistake true: with f a factor, f(x + y) = f(x) + f(y).
+_CONVENIENT = frozenset({Choice.OTHER_CALLS, Choice.D_IS_A_NUMBER, Choice.RAISED_INDICES})
+
+
+def attempt(trials: Trials, reading: Reading) -> Answer | None:
+    """The link's answer, if this reading settles it."""
+    link = trials.link
+    plainest = not trials.made and not reading.recipe.choices and _has_closed_integral(reading)
+    look = screen(reading.claim)
+    if look is False and not plainest:
+        trials.add(reading, Result.FAILS)
+        return None
+    outcome = search(reading.claim, Effort.LIGHT if look else Effort.QUICK)
+    if outcome.status is Status.HOLDS and not look:
+        outcome = search(reading.claim, Effort.LIGHT)
+    if outcome.status is Status.DIVERGES and plainest and link.role.can_be_false:
+        trials.add(reading, Result.FAILS)
+        return alarm(
+            answer_from(link, reading, judge_claim(reading.claim, None, outcome)), Evidence.CLOSED, has_value=False
+        )
+    if outcome.status not in (Status.HOLDS, Status.UNDECIDED):
+        seldom = outcome.status is Status.FAILS and outcome.failed_share < _NEARLY_EVERYWHERE
+        trials.add(reading, Result.SELDOM_FAILS if seldom else Result.FAILS)
+        return None
+    judgement = judge_claim(reading.claim, _effort(reading, outcome), outcome)
+    if not judgement.holds:
+        is_undefined = outcome.obstacle is Obstacle.UNDEFINED
+        if not is_undefined or not trials.failed:
+            trials.add(reading, Result.UNDECIDED, judgement)
+        if is_undefined:
+            trials.add(reading, Result.FAILS)
+        return None
+    if _is_convenient(trials, reading):
+        trials.add(reading, Result.EXCUSES)
+        return None
+    trials.add(reading, Result.HOLDS)
+    found = answer_from(link, reading, judgement)
+    return (
+        Answer(Verdict.DEFINITION, "it repeats an earlier statement", uses=found.uses)
+        if link.repeats(reading.facts, reading.recipe.choices)
+        else found
+    )
+
+
+def _has_closed_integral(reading: Reading) -> bool:
+    """Whether such an integral converges does not hang on any guess."""
+    integrals = [part for part in reading.claim.relation.walk() if isinstance(part, Integral)]
+    return bool(integrals) and not any(part.free or any(isinstance(p, Call) for p in part.walk()) for part in integrals)
+
+
+def _effort(reading: Reading, outcome: Outcome) -> prove.Effort | None:
+    if reading.excuses or reading.choices & {Choice.FINITE_SUMS, Choice.ROUNDED}:
+        return None  # a proof for finite sums is not yet one for the integrals, nor is agreement in a few digits
+    return (
+        prove.Effort.FULL
+        if outcome.status is Status.HOLDS and reading.has(Integral, Limit) and not reading.has(Call)
+        else prove.Effort.QUICK
+    )
+
+
+def _is_convenient(trials: Trials, reading: Reading) -> bool:
+    """It holds, but a wrong line would hold for the same reason."""
+    link = trials.link
+    if reading.excuses or reading.choices & _CONVENIENT:
+        return True
+    left, right = (find(f.Symbol, side) for side in link.sides(reading.recipe.choices))
+    if any(name in left and name in right for name in map(_pinned, reading.facts)):
+        return True  # an example's value, in a line that is about any value
+    leans = any(fact.source is FactSource.TEXT for fact in reading.definitions) or reading.recipe.mode is Mode.GIVEN
+    rereads = bool(
+        reading.choices
+        - {Choice.LAWS, Choice.INDEPENDENCE, Choice.FINITE_SUMS, Choice.WHOLE_SPACE, Choice.ROUNDED, Choice.IMAGINARY}
+    )
+    governed = all(
+        fact.force is Force.GOVERNS for fact in reading.facts if isinstance(fact.property, facts.Equals | facts.Holds)
+    )
+    return ((leans and not governed) or rereads) and near.is_one_keystroke_away(trials)
+
+
+def _pinned(fact: facts.Fact) -> Form | None:
+    """The name to which a fact gives a special value."""
+    match fact.property, fact.subject:
+        case facts.Equals(special=True), name:
+            return name
+        case facts.Premise() | facts.Holds(), f.Relation("=", name, value) if not variables_of(value):
+            return name
+    return None
+
+
+def seek_excuse(trials: Trials) -> None:
+    """Try the nearest of the failed readings under what the text gives no ground for."""
+    link = trials.link
+    nearest = sorted(trials.failed, key=lambda reading: len(reading.lonely_names))[:_MOST_EXCUSED]
+    lapsed = islice(readings(link, lapsed=True), _MOST_LAPSED if nearest else 0)
+    for reading in chain(*(excused(link, failed) for failed in nearest), lapsed):
+        if isinstance(reading, Reading) and seems_to_hold(reading.claim):
+            trials.add(reading, Result.EXCUSES)
+            return

@@ -1,0 +1,58 @@
+"""One link to its answer: try its readings in turn, and raise an alarm only on evidence."""
+
+from __future__ import annotations
+
+from derive.context.links import Link, Role
+from derive.diagnose import confirmation, declared, derived, indices, malformed, near, unchecked
+from derive.diagnose.answers import Answer
+from derive.diagnose.trials import Diagnosis, Result, Trials
+from derive.edits.cost import work_of
+from derive.elaborate.readings import readings
+from derive.elaborate.recipes import Reading, Unread
+from derive.evaluate import screen
+from derive.forms.errors import Reason
+from derive.terms import Claim
+from derive.verdicts import CONFIRMED, Verdict
+
+_WORK_ON_CLAIM, _WORK_ON_NAME = 16_000, 10_000
+
+
+def examine(trials: Trials) -> Diagnosis:
+    """`trials` starts empty, and is left with all that was tried."""
+    link = trials.link
+    if link.role is Role.QUOTATION:
+        return Diagnosis(Answer(Verdict.UNCHECKED, Reason.QUOTED))
+    found = Diagnosis(Answer(Verdict.DEFINITION)) if link.sign in (":=", "=:") else _by_readings(link, trials)
+    if found.answer.verdict in (Verdict.UNCHECKED, Verdict.DEFINITION, Verdict.SUSPECT):
+        return indices.evidence(link, found.answer) or found
+    return found
+
+
+def _by_readings(link: Link, trials: Trials) -> Diagnosis:
+    spent, remaining = 0, (found for found in readings(link) if not _is_vacuous(found))
+    for reading in remaining:
+        spent += work_of(link, reading)
+        is_first = not trials.made and not trials.unread
+        if not is_first and spent > (_WORK_ON_NAME if link.names_value else _WORK_ON_CLAIM):
+            break
+        if isinstance(reading, Unread):
+            trials.unread.append(reading)
+        elif is_first and reading.firm and declared.is_claim(link, reading):
+            return declared.judge(trials, reading, remaining)
+        elif found := confirmation.attempt(trials, reading):
+            wrong_step = found.verdict in CONFIRMED and near.false_step(trials, reading, remaining)
+            return wrong_step or Diagnosis(found)
+    if flawed := malformed.evidence(trials):
+        return flawed
+    if link.role.can_be_false and not trials.first(Result.EXCUSES):
+        confirmation.seek_excuse(trials)
+        if not trials.first(Result.EXCUSES) and (
+            wrong := near.evidence(trials) or malformed.misfit(trials) or derived.evidence(trials)
+        ):
+            return wrong
+    return Diagnosis(unchecked.answer(trials))
+
+
+def _is_vacuous(reading: Reading | Unread) -> bool:
+    """An identity is no condition: anything solves it."""
+    return isinstance(reading, Reading) and reading.premise is not None and screen(Claim(reading.premise)) is not False

@@ -1,0 +1,147 @@
+"""Index mistakes that show without any evaluation: a sum that does not use its index, or that starts too early."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from derive.context import facts
+from derive.context.facts import FactSource, Force
+from derive.context.links import Link
+from derive.context.matching import index_places
+from derive.diagnose.answers import Answer, Support
+from derive.diagnose.trials import Diagnosis, alarm
+from derive.edits.slips import LEFT, RIGHT, Slip, Splice
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.errors import ReadingError
+from derive.forms.names import Name
+from derive.forms.notation import resolve
+from derive.forms.queries import all_names, find, free_names, is_plain, names_in, spell
+from derive.verdicts import Evidence, Verdict
+
+Complaint = tuple[str, Slip | None]
+
+
+@dataclass(frozen=True)
+class _Total:
+    """A sum or a product in its surroundings."""
+
+    form: f.Binder
+    index: Name
+    whole: Form
+    side: int
+    known: frozenset[Name]  # the indices that are bound around it, or that the relation is about
+    link: Link
+
+    @property
+    def symbols(self) -> list[f.Symbol]:
+        return find(f.Symbol, self.form.body)
+
+    @property
+    def noun(self) -> str:
+        return "sum" if isinstance(self.form, f.Sum) else "product"
+
+    def complaint(self, what: str) -> str:
+        return f"the {self.noun} runs over {self.index.latex}, but {what}"
+
+    def slip(self, message: str, start: int, end: int, *words: str) -> Slip:
+        return Slip(self.side, message, (Splice(start, end, words),))
+
+
+def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
+    for message, slip in _complaints(link) if link.scope.admits(FactSource.USE) else ():
+        found = Answer(
+            Verdict.UNCHECKED, message, fixes=(slip,) if slip else (), needs=Support.UNVOUCHED, instead=otherwise
+        )
+        return Diagnosis(alarm(found, Evidence.INDICES))
+    return None
+
+
+def _complaints(link: Link) -> Iterator[Complaint]:
+    sides: list[Form] = [f.ZERO, f.ZERO]
+    for side, words in enumerate((link.left, link.right)):
+        with suppress(ReadingError):
+            sides[side] = resolve(words, link.notation()).form
+    for side in (LEFT, RIGHT) if link.opens else (RIGHT,):
+        others = {sides[1 - side], link.head or f.ZERO} - {sides[side]}
+        for form, index, known in _totals(sides[side], frozenset().union(*map(free_names, others))):
+            total = _Total(form, index, sides[side], side, known, link)
+            if index in names_in(form.body):
+                yield from _early_start(total)
+            elif not _hides_index(total):
+                yield from _other_index(total)
+                yield from _lost_index(total)
+
+
+def _totals(form: Form, known: frozenset[Name]) -> Iterator[tuple[f.Binder, Name, frozenset[Name]]]:
+    if isinstance(form, f.Sum | f.Product | f.Stack):
+        if not isinstance(form, f.Stack) and is_plain(form.variable) and form.variable.span:  # the author wrote it
+            yield form, form.variable.name, known
+        known |= names_in(form.variable)
+    for child in form.children if not isinstance(form, f.Symbol) else ():
+        yield from _totals(child, known)
+
+
+def _hides_index(total: _Total) -> bool:
+    """The body may use the index through a definition, or in notation that was not read."""
+    definitions = (found for found in total.link.scope.definitions if found.subject in total.symbols)
+    if any(total.index in free_names(found.property.value) for found in definitions):
+        return True
+    for part in total.form.body.walk():
+        match part:
+            case (
+                f.Script(text, None)
+                | f.Opaque(text)
+                | f.Optimum(under=text)
+                | f.Expect(measure=text)
+                | f.Covariance(measure=text)
+            ):
+                if total.index.latex in text:
+                    return True
+    return False
+
+
+def _other_index(total: _Total) -> Iterator[Complaint]:
+    """The body has an index that nothing binds, or the variable of a neighbouring sum."""
+    form = total.form
+    unbound = free_names(form.body) - total.known - all_names(filter(None, (form.low, form.high)))
+    plain = {symbol.name for symbol in total.symbols if not symbol.scripts}
+    scripts = {script.letter for symbol in total.symbols for script in symbol.scripts}
+    summed = all_names(other.variable for other in find(f.Sum, total.whole))
+    assert form.variable.span
+    for letter in sorted(unbound & ((conventions.INDICES & scripts) - plain | (plain & summed))):
+        slip = total.slip(f"let the {total.noun} run over {letter.latex}", *form.variable.span, letter.latex)
+        yield total.complaint(f"its body uses {letter.latex}"), slip
+
+
+def _lost_index(total: _Total) -> Iterator[Complaint]:
+    """The body has a name that carries this index elsewhere."""
+    index = total.index.latex
+    for symbol in total.symbols:
+        uses = [fact.property.scripts for fact in total.link.scope.about(f.Symbol(symbol.name.unbolded), facts.Carries)]
+        carried = [script for scripts in uses for script in scripts if script.letter == total.index]
+        if not carried:
+            continue
+        message = total.complaint(f"{spell(symbol)} has lost that index")
+        if symbol.scripts:
+            if all(len(scripts) > len(symbol.scripts) for scripts in uses):
+                yield message, None
+        elif symbol.span and not any(other.scripts and other.name == symbol.name for other in total.symbols):
+            script = ("^", "{", "(", index, ")", "}") if any(script.raised for script in carried) else ("_", index)
+            end = symbol.span.start + 1
+            yield message, total.slip(f"give {symbol.name.latex} the index {index}", end, end, *script)
+
+
+def _early_start(total: _Total) -> Iterator[Complaint]:
+    """A sum from 0 over a family that was introduced from 1, up to the same end."""
+    low, high = total.form.low, total.form.high
+    for symbol in total.symbols if low == f.ZERO else ():
+        for said in total.link.scope.about(symbol, facts.Numbered):
+            used = [symbol.scripts[place].letter for place in index_places(said, symbol) or ()]
+            if used == [total.index] and said.property.ranges[0][1:] == (f.ONE, high) and said.force > Force.LAPSED:
+                assert low and low.span and isinstance(said.subject, f.Symbol)
+                message = f"the sum starts at {total.index.latex} = 0, but {spell(said.subject)} is numbered from 1"
+                yield message, total.slip("start at 1", *low.span, "1")

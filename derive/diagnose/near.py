@@ -1,0 +1,156 @@
+"""Evidence that a relation is one small edit from holding: which edits are worth trying, and on which reading."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from derive.context import facts
+from derive.context.clauses import Cue
+from derive.context.facts import Bearing
+from derive.context.links import Link
+from derive.diagnose.answers import Answer, Support
+from derive.diagnose.trials import Diagnosis, Result, Trials, alarm, answer_from, unread_words
+from derive.edits import tiers
+from derive.edits.credibility import strangers
+from derive.edits.search import FixSearch, lost_letters
+from derive.edits.slips import Slip
+from derive.elaborate.readings import read
+from derive.elaborate.recipes import Mode, Reading, Unread
+from derive.evaluate import Effort, Status, screen, search
+from derive.forms import constructs as f
+from derive.forms.choices import Choice
+from derive.forms.errors import ReadingError, Reason
+from derive.judgement import Judgement, sides_at
+from derive.terms import Apply, Call, Cases, Integral, Law, Limit, Num, Pow, Term
+from derive.verdicts import Evidence, Verdict
+
+_TIES = frozenset({Cue.RESULT, Cue.WORKING, Cue.RESTATING})  # without these, two equations may be a system
+WORK_IN_DOUBT = 50_000  # for a relation that may only lean on its context
+
+
+def evidence(trials: Trials) -> Diagnosis | None:
+    link = trials.link
+    if link.sign not in ("=", r"\propto") or trials.first(Result.SELDOM_FAILS):
+        return None
+    base, fixes = _find_slip(link, trials.failed)
+    found = base and failure(link, base, Evidence.NEAR)
+    if not base or not found:
+        return None
+    unread = unread_words(link, base)
+    if any(fact.subject or (link.stands_alone and not _is_plain_algebra(base)) for fact in unread):
+        instead = Answer(Verdict.UNCHECKED, Reason.NEEDS_CONTEXT, f"the text says “{unread[0].property.words}”")
+        found = replace(found, needs=Support.SAME_EDIT, instead=instead)
+    return Diagnosis(replace(found, fixes=fixes))
+
+
+def _is_plain_algebra(reading: Reading) -> bool:
+    """Both sides have the same few numbers. One unknown may be solved for, and matrices may commute by hypothesis."""
+    names = reading.claim.variables
+    is_identity = reading.recipe.mode is Mode.IDENTITY and not reading.definitions and not reading.lonely_names
+    return is_identity and len(names) > 1 and not reading.has(Call) and not any(name.dims or name.law for name in names)
+
+
+def failure(link: Link, reading: Reading, kind: Evidence) -> Answer | None:
+    """The alarm, with a counterexample, if a closer look still finds that the reading fails."""
+    outcome = search(reading.claim, Effort.LIGHT)
+    if outcome.status is Status.HOLDS or (outcome.status is not Status.FAILS and kind is not Evidence.NEAR):
+        return None
+    judgement = Judgement(
+        Verdict.REFUTED, "the two sides differ", sides_at(outcome) or outcome.detail, outcome.counterexample
+    )
+    return alarm(answer_from(link, reading, judgement), kind)
+
+
+def false_step(trials: Trials, held: Reading, remaining: Iterator[Reading | Unread]) -> Diagnosis | None:
+    """A row that agrees with an earlier statement may still not follow from the row above it."""
+    link = trials.link
+    if not held.definitions or held.recipe.mode is not Mode.IDENTITY or link.names_value or not link.role.can_be_false:
+        return None
+    if all(fact.property.bearing is not Bearing.ROW_ABOVE for fact in link.scope.of_kind(facts.Premise)):
+        return None
+    step = next(
+        (found for found in remaining if isinstance(found, Reading) and found.recipe.mode is Mode.FORWARD), None
+    )
+    if not step or step.definitions or screen(step.claim) is not False:
+        return None
+    trials.add(step, Result.FAILS)
+    alone = Trials(link)
+    alone.add(step, Result.FAILS)
+    return evidence(alone)
+
+
+def is_one_keystroke_away(trials: Trials) -> bool:
+    """From holding as plain algebra. A step with a slip in it can hold at a value that the notes once gave a name."""
+    plain = next((found for found in trials.failed if not found.definitions and not found.lonely_names), None)
+    if plain is None or trials.link.sign != "=" or plain.recipe.mode is not Mode.IDENTITY:
+        return False
+    return bool(FixSearch(trials.link, WORK_IN_DOUBT, known_false=False).find(plain.recipe, plain, (tiers.KEYSTROKES,)))
+
+
+def _find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, tuple[Slip, ...]]:
+    """A failed reading that one edit makes hold. The more names stand on one side only, the fewer edits could."""
+    usable = [(len(reading.lonely_names), reading) for reading in failed if may_alarm(link, reading)]
+    usable.sort(
+        key=lambda entry: (entry[0], sum(not isinstance(found.subject, f.Symbol) for found in entry[1].definitions))
+    )
+    near = [entry for entry in usable[: 3 if link.display else 1] if entry[0] <= min(2, usable[0][0] + 1)]
+    self_contained = any(not distance and not reading.definitions for distance, reading in near)
+    edits = FixSearch(link, WORK_IN_DOUBT * (3 if self_contained else 1), known_false=False)
+    for rank, (distance, reading) in enumerate(near):
+        base = with_positive_names(link, reading)
+        if fixes := edits.find(
+            base.recipe,
+            base,
+            (tiers.KEYSTROKES, *(_rarer(link, base, distance) if rank == 0 else [tiers.MINUS] * (distance == 0))),
+        ):
+            return base, fixes
+        if edits.work <= 0:
+            break
+    return None, ()
+
+
+def _rarer(link: Link, base: Reading, distance: int) -> Sequence[tiers.Tier]:
+    found = [tiers.MINUS] if distance < 2 else []
+    if link.sign != "=" or base.has(Integral) or any(name.name.startswith(r"\check") for name in base.claim.variables):
+        return found
+    direct = base.recipe.mode is Mode.IDENTITY  # given the equation above, one name can often stand for another
+    if direct and not base.lonely_names.isdisjoint(strangers(link)):
+        found.append(tiers.STRANGERS)
+    if direct and lost_letters(link):
+        found.append(tiers.LOST)
+    if distance == 0 or (distance == 1 and link.display):
+        found += [tiers.OPERATORS, tiers.SCRIPTS]
+    if link.display and distance == 0:
+        found += [tiers.REPEATS, tiers.FACTORS]
+    return found + [tiers.NAMES] * (link.display and direct and distance < 2)
+
+
+def may_alarm(link: Link, reading: Reading) -> bool:
+    if reading.excuses or reading.tentative or not reading.is_current:
+        return False
+    if any(map(_is_piecewise, reading.claim.relation.walk())):
+        return False  # the prose says which piece is meant
+    if (premise := reading.recipe.premise) is None:
+        return reading.recipe.mode is Mode.IDENTITY
+    keeps_names = reading.recipe.mode is Mode.FORWARD and not link.names_value and not reading.lonely_names
+    return premise.property.bearing is Bearing.ROW_ABOVE or (keeps_names and not _TIES.isdisjoint(link.cues))
+
+
+def _is_piecewise(term: Term) -> bool:
+    return isinstance(term, Cases) or (isinstance(term, Law) and term.name == "Uniform")
+
+
+def with_positive_names(link: Link, reading: Reading) -> Reading:
+    """Authors who take roots or integrate mean positive numbers, and a fix may hold only for those."""
+    if any(map(_minds_signs, reading.claim.relation.walk())):
+        with suppress(ReadingError):
+            return read(link, reading.recipe.choosing(Choice.POSITIVE), reading)
+    return reading
+
+
+def _minds_signs(term: Term) -> bool:
+    if isinstance(term, Pow):
+        return not isinstance(term.exponent, Num) or term.exponent.value.denominator > 1
+    return isinstance(term, Integral | Limit) or (isinstance(term, Apply) and term.function == "sqrt")

@@ -1,0 +1,90 @@
+"""What came of each reading of a link, and the answer that one of them gives."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import NamedTuple
+
+from derive.context import facts
+from derive.context.facts import Fact, Force
+from derive.context.links import Link
+from derive.diagnose.answers import Answer
+from derive.elaborate.assumptions import assumptions
+from derive.elaborate.recipes import Reading, Unread
+from derive.forms.queries import head_symbol, names_in
+from derive.judgement import Judgement
+from derive.terms import Relation, Step, to_latex
+from derive.verdicts import Evidence, verdict_of
+
+
+class Result(StrEnum):
+    HOLDS = "holds"
+    EXCUSES = "holds, though nothing gives ground for this reading"
+    FAILS = "fails"
+    SELDOM_FAILS = "fails only at some points"
+    UNDECIDED = "could not be evaluated"
+
+
+class Trial(NamedTuple):
+    reading: Reading
+    result: Result
+    judgement: Judgement | None = None
+
+
+@dataclass
+class Trials:
+    link: Link
+    made: list[Trial] = field(default_factory=list)
+    unread: list[Unread] = field(default_factory=list)
+
+    def add(self, reading: Reading, result: Result, judgement: Judgement | None = None) -> None:
+        self.made.append(Trial(reading, result, judgement))
+
+    def first(self, result: Result) -> Trial | None:
+        return next((trial for trial in self.made if trial.result is result), None)
+
+    @property
+    def failed(self) -> list[Reading]:
+        return [trial.reading for trial in self.made if trial.result in (Result.FAILS, Result.SELDOM_FAILS)]
+
+
+class Diagnosis(NamedTuple):
+    answer: Answer
+    basis: Reading | Unread | None = None  # for an alarm whose fixes are still to be found, what it rests on
+
+
+def answer_from(link: Link, reading: Reading, judgement: Judgement) -> Answer:
+    unnamed = {size.name for size in reading.unnamed_sizes}  # the values show these sizes
+    stated = (fact for fact in reading.facts if isinstance(fact.property, facts.Equals | facts.Holds | facts.Premise))
+    known = link.scope.known
+    return Answer(
+        judgement.verdict,
+        judgement.reason,
+        judgement.detail,
+        assumes=(*assumptions(reading), *judgement.conditions),
+        uses=tuple(sorted(known.index(fact) for fact in stated if fact in known)),
+        counterexample={name: value for name, value in judgement.counterexample.items() if name not in unnamed},
+        steps=tuple((_step_latex(step), step.rule) for step in judgement.steps),
+        cut_short=judgement.cut_short,
+    )
+
+
+def alarm(answer: Answer, evidence: Evidence, has_value: bool = True) -> Answer:
+    return replace(answer, verdict=verdict_of(evidence, has_value), evidence=evidence)
+
+
+def _step_latex(step: Step) -> str:
+    return to_latex(step.after if isinstance(step.after, Relation) else Relation(step.op, step.before, step.after))
+
+
+def unread_words(link: Link, reading: Reading) -> list[Fact[facts.Unmodelled]]:
+    """What the text says, of this reading's names or of all, that we could not model."""
+    forms = (*link.sides(), *(definition.property.value for definition in reading.definitions))
+    names = frozenset().union(*map(names_in, forms)) - link.scope.declared
+    return [
+        fact
+        for fact in link.scope.of_kind(facts.Unmodelled)
+        if fact.force > Force.LAPSED
+        and (not fact.subject or ((head := head_symbol(fact.subject)) and head.name in names))
+    ]

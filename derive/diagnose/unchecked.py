@@ -1,0 +1,57 @@
+"""Why a relation is neither confirmed nor an alarm, and the directive that would settle it."""
+
+from __future__ import annotations
+
+from derive.diagnose.answers import Answer
+from derive.diagnose.trials import Result, Trials
+from derive.elaborate.recipes import Reading
+from derive.forms.choices import Choice
+from derive.forms.errors import Reason
+from derive.terms import POSITIVE
+from derive.verdicts import Verdict
+
+_CONDITIONS = {Choice.POSITIVE, Choice.SYMMETRIC, Choice.UNSTATED_INDEPENDENCE, Choice.LAPSED}
+_MOST_NAMED = 6
+
+
+def answer(trials: Trials) -> Answer:
+    link = trials.link
+    error = trials.unread[0].error if trials.unread and not trials.made else None
+    if not link.role.can_be_false and not (error and error.reason is Reason.UNREADABLE):
+        return Answer(Verdict.DEFINITION)
+    if link.sign == r"\approx":
+        return Answer(Verdict.UNCHECKED, Reason.NOT_EXACT, "it is an approximation")
+    if error:
+        return Answer(Verdict.UNCHECKED, error.reason, str(error))
+    if excuse := trials.first(Result.EXCUSES):
+        return _excused(excuse.reading, trials.failed)
+    if trials.first(Result.SELDOM_FAILS):
+        return Answer(Verdict.UNCHECKED, Reason.NEEDS_CONDITION, "it fails only at some points")
+    if (undecided := trials.first(Result.UNDECIDED)) and (judgement := undecided.judgement):
+        return Answer(Verdict.UNCHECKED, judgement.reason, judgement.detail, cut_short=judgement.cut_short)
+    lonely = min((sorted(reading.lonely_names) for reading in trials.failed), key=len, default=list[str]())
+    names = ", ".join(name.replace("#", "·") for name in lonely[:_MOST_NAMED])
+    return Answer(
+        Verdict.UNCHECKED,
+        Reason.NEEDS_CONTEXT,
+        f"only one side has {names}" if names else "it is not an identity by itself",
+    )
+
+
+def _excused(reading: Reading, failed: list[Reading]) -> Answer:
+    needed = reading.excuses or reading.choices
+    if not needed:
+        detail = "it holds by earlier lines, but not for every value of its names"
+        return Answer(Verdict.UNCHECKED, Reason.NEEDS_CONDITION, detail)
+    reason = Reason.NEEDS_CONDITION if needed <= _CONDITIONS else Reason.AMBIGUOUS
+    hint = _positive_names(reading, failed) if needed == {Choice.POSITIVE} else None
+    return Answer(Verdict.UNCHECKED, reason, "it holds if " + " and ".join(sorted(needed)), hint)
+
+
+def _positive_names(reading: Reading, failed: list[Reading]) -> str | None:
+    """No hint declares a matrix symmetric: that would also pass a lost transpose."""
+    wide = {variable.name for other in failed for variable in other.claim.variables if variable.domain != POSITIVE}
+    narrowed = [found for found in reading.claim.variables if found.domain == POSITIVE and found.name in wide]
+    if not narrowed or any(found.over for found in narrowed):
+        return None
+    return rf"let {', '.join(found.name for found in narrowed)} \in \mathbb{{R}}_{{>0}}"

@@ -1,0 +1,124 @@
+"""Whether an edit that makes a relation hold is evidence of a slip, and not an accident."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence, Set
+
+from derive.context import facts
+from derive.context.clauses import Cue
+from derive.context.links import Link
+from derive.edits.slips import SIGN, Slip
+from derive.elaborate.recipes import Mode, Reading, value_names
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.queries import find, free_names, key_of, names_in, operands, spell
+from derive.terms import Covariance, Expect, Term, Var, alpha_equal
+
+
+def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixed: Reading, known_false: bool) -> bool:
+    if slip.side == SIGN:
+        return True
+    after = edited.sides(fixed.recipe.choices)
+    if after[0] == after[1]:
+        return False  # two sides that merely look alike
+    if base is None and known_false:
+        return True
+    before = link.sides(fixed.recipe.choices)
+    old, new, other = before[slip.side], after[slip.side], before[1 - slip.side]
+    if _pointless(new) > _pointless(old):
+        return False
+    if known_false:
+        return True
+    if link.stands_alone and Cue.RESTATING not in link.cues and edited.repeats(fixed.facts, fixed.recipe.choices):
+        return False  # it is the sibling of an earlier equation, such as the other root
+    if _loose_indices(f.Row(after)) > _loose_indices(f.Row(before)):
+        return False
+    if _renames(link, [_written(side) for side in before], [_written(side) for side in after]):
+        return False
+    if _calls(new) < _calls(old):
+        return False  # a function is not a factor, to be dropped or swapped for one
+    brought_in = other in operands(new) and other not in operands(old)
+    if isinstance(old, f.Symbol) or (isinstance(other, f.Symbol) and brought_in):
+        return False  # some name always equals the other side, and any name equals itself
+    alike = type(after[0]) is type(after[1]) and alpha_equal(*fixed.claim.relation.children)
+    if alike and not fixed.definitions and fixed.recipe.mode is Mode.IDENTITY:
+        return False
+    return base is None or _keeps_meaning(link, base, fixed)
+
+
+def _keeps_meaning(link: Link, base: Reading, fixed: Reading) -> bool:
+    if Choice.NARROW_SUMS in fixed.open_choices - base.open_choices:
+        return False  # the edit brought an index into a term that the sum does not reach
+    unfolded = ([value_names(side) for side in reading.claim.relation.children] for reading in (base, fixed))
+    if _renames(link, *unfolded) or _random_names(fixed) < _random_names(base):
+        return False
+    scalars = {variable.name for variable in base.claim.variables if not variable.dims}
+    reshaped = any(variable.dims and variable.name in scalars for variable in fixed.claim.variables)
+    return not reshaped and _idle_expectations(fixed) <= _idle_expectations(base)
+
+
+def _idle_expectations(reading: Reading) -> int:
+    def is_random(term: Term) -> bool:
+        if isinstance(term, Var):
+            return term.law is not None
+        return not isinstance(term, Expect | Covariance) and any(map(is_random, term.children))
+
+    return sum(isinstance(part, Expect) and not is_random(part.body) for part in reading.claim.relation.walk())
+
+
+def _family(symbol: f.Symbol) -> str:
+    return spell(symbol, [place for place, (_, text) in enumerate(key_of(symbol)[1]) if text == "#"])
+
+
+def _written(side: Form) -> set[str]:
+    return set(map(_family, find(f.Symbol, side)))
+
+
+def strangers(link: Link) -> set[str]:
+    """The names that no other statement has."""
+    lone = (fact.subject for fact in link.scope.of_kind(facts.UsedAs) if fact.property.use is facts.Use.ONLY_HERE)
+    return {_family(symbol) for symbol in lone if isinstance(symbol, f.Symbol)}
+
+
+def _calls(side: Form) -> int:
+    special = [applied for applied in find(f.Apply, side) if applied.function == "erf"]
+    return len(special) + sum(isinstance(part, f.Call | f.Density) for part in operands(side))
+
+
+def _random_names(reading: Reading) -> set[str]:
+    """An edit that loses one has turned an expectation into a constant, which the notes may well say that it is."""
+    return {variable.name for variable in reading.claim.variables if variable.law}
+
+
+def _loose_indices(side: Form) -> int:
+    """Indices that nothing binds, and sums that do not use theirs."""
+    idle = sum(names_in(total.variable).isdisjoint(names_in(total.body)) for total in find(f.Sum, side))
+    return idle + len(free_names(side) & conventions.SURE_INDICES)
+
+
+def _pointless(side: Form) -> int:
+    """How much of it nobody would write: `x - x`, `x / x`, `x^1`, `x / 1`, `1 x`, `0 x`."""
+    count = 0
+    for part in operands(side):
+        match part:
+            case f.Add(terms):
+                count += sum(f.Neg(term) in terms or term == f.ZERO for term in terms)
+                count += sum(isinstance(term, f.Symbol) and terms.count(term) > 1 for term in terms)
+            case f.Region(members=members):
+                count += len(members) - len(set(members))
+            case f.Neg(f.ZERO) | f.Pow(_, f.ZERO | f.ONE):
+                count += 1
+            case f.Div(numerator, denominator):
+                count += numerator in (denominator, f.ZERO) or denominator == f.ONE
+            case f.Mul(factors):
+                count += sum(factor in (f.ZERO, f.ONE) for factor in factors)
+    return count
+
+
+def _renames(link: Link, before: Sequence[Set[str]], after: Sequence[Set[str]]) -> bool:
+    """One side has a where the other has b. Most likely the notes say somewhere that a = b, if they know a at all."""
+    gone = (before[0] | before[1]) - (after[0] | after[1])
+    matched = (before[0] ^ before[1]) & after[0] & after[1]
+    return bool(gone and matched) and gone.isdisjoint(strangers(link))

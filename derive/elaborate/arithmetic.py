@@ -1,0 +1,188 @@
+"""Sums, products, powers, built-in functions and cases."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from derive.context import facts
+from derive.elaborate import clues
+from derive.elaborate.domains import learn_positive
+from derive.elaborate.elaborator import Again, Elaborator, elaborates
+from derive.elaborate.shapes import fit, promote, promote_all, sets_vectors_in_bold
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.errors import ReadingError
+from derive.forms.queries import find, has, key_of, names_in, variables_of
+from derive.syntax.vocabulary import COMPARISONS
+from derive.terms import (
+    ONE,
+    PI,
+    TWO,
+    Apply,
+    Block,
+    Cases,
+    Div,
+    E,
+    Entry,
+    Named,
+    Num,
+    Pow,
+    Relation,
+    Term,
+    add,
+    apply,
+    div,
+    is_vector,
+    length,
+    mul,
+    neg,
+    number,
+    power,
+    sub,
+    transpose,
+)
+from derive.terms.shapes import require_same
+
+_SPECIAL = ("gamma", "beta", "digamma")
+_CIRCULAR, _INVERSE_CIRCULAR = ("sin", "cos", "tan"), ("arcsin", "arccos", "arctan")
+_SPACE = (number(3), ONE)
+
+
+@elaborates(f.Add)
+def added(elaborate: Elaborator, form: f.Add) -> Term:
+    return add(*fit(elaborate, form.terms))
+
+
+@elaborates(f.Neg)
+def negated(elaborate: Elaborator, form: f.Neg) -> Term:
+    return neg(elaborate(form.operand))
+
+
+@elaborates(f.Div)
+def divided(elaborate: Elaborator, form: f.Div) -> Term:
+    return div(elaborate(form.numerator), elaborate(form.denominator))
+
+
+@elaborates(f.Mul)
+def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
+    factors: list[Term] = []
+    times, previous = None, form.factors[0]
+    for child in form.factors:
+        if isinstance(child, f.Times):
+            times = child
+            continue
+        factor, left = elaborate(child), factors[-1].shape if factors else ()
+        # What follows a matrix is a vector, unless the author would have set it in bold.
+        after_matrix = left and left[1] != ONE and isinstance(child, f.Symbol | f.Add | f.Call | f.Expect)
+        if after_matrix and not factor.shape:
+            closes_row = left[0] == ONE and child is form.factors[-1]
+            if (closes_row or not sets_vectors_in_bold(elaborate)) and promote(elaborate, child):
+                raise Again
+        crosses = times and times.cross and elaborate.scope.speaks_of(facts.Topic.CROSS_PRODUCTS)
+        if crosses and not left and not factor.shape and _promotes_both(elaborate, previous, child):
+            raise Again
+        if times and left and is_vector(factors[-1]) and factor.shape and is_vector(factor):
+            if times.cross and (left[1] == ONE) == (factor.shape[1] == ONE):
+                factor = _cross_product(factors.pop(), factor)
+            elif left[1] == factor.shape[1] == ONE:
+                factors[-1] = transpose(factors[-1])
+            elif left[0] == factor.shape[0] == ONE:
+                factor = transpose(factor)
+        factors.append(factor)
+        times, previous = None, child
+    return mul(*factors)
+
+
+def _promotes_both(elaborate: Elaborator, *forms: Form) -> bool:
+    return all(map(variables_of, forms)) and promote_all(elaborate, forms)
+
+
+def _cross_product(left: Term, right: Term) -> Term:
+    for vector in (left, right):
+        require_same((length(vector), ONE), _SPACE, "take the cross product of")
+    a, b = ([Entry(vector, (number(place),)) for place in (1, 2, 3)] for vector in (left, right))
+    column = Block(tuple((sub(mul(a[i], b[j]), mul(a[j], b[i])),) for i, j in ((1, 2), (2, 0), (0, 1))))
+    return column if left.shape[1] == ONE else transpose(column)
+
+
+@elaborates(f.Pow)
+def raised(elaborate: Elaborator, form: f.Pow) -> Term:
+    if form.exponent == f.MINUS_ONE and isinstance(form.base, f.Symbol) and form.base.name.is_capital:
+        elaborate.inference.note(clues.MATRICES)
+    base, exponent = elaborate(form.base), elaborate(form.exponent)
+    if base == E:
+        return _applied(elaborate, "exp", exponent)
+    if isinstance(base, Named) and exponent == TWO and _is(base.value, "sqrt"):
+        return Named(f"{base.name}^2", base.value.children[0])
+    if not _is_integer(exponent):
+        learn_positive(elaborate, form.base)
+    return power(base, exponent)
+
+
+def _is(term: Term, function: str) -> bool:
+    return isinstance(term, Apply) and term.function == function
+
+
+def _is_integer(term: Term) -> bool:
+    if isinstance(term, Num):
+        return term.value.denominator == 1
+    return all(variable.domain.integer for variable in term.free) and not any(isinstance(p, Div) for p in term.walk())
+
+
+@elaborates(f.Apply)
+def applied(elaborate: Elaborator, form: f.Apply) -> Term:
+    function = form.function
+    for argument in form.arguments if function in ("log", "sqrt", *_SPECIAL) else ():
+        learn_positive(elaborate, argument)
+    for symbol in find(f.Symbol, *form.arguments) if function in ("factorial", "binomial") else ():
+        elaborate.inference.note(clues.COUNT, key_of(symbol))
+    if function in _SPECIAL:
+        elaborate.record.notes[f"{function} is the special function of that name"] = None
+    first, *others = map(elaborate, form.arguments)
+    if function in (*_CIRCULAR, *_INVERSE_CIRCULAR) and _is_in_degrees(elaborate, form):
+        degree = div(PI, number(180))
+        return apply(function, mul(first, degree)) if function in _CIRCULAR else div(apply(function, first), degree)
+    return _applied(elaborate, function, first, *others)
+
+
+def _is_in_degrees(elaborate: Elaborator, form: f.Apply) -> bool:
+    unit_shows = any(has(side, f.InUnit) or conventions.PI in names_in(side) for side in elaborate.sides)
+    return not unit_shows and not variables_of(form) and elaborate.chooses(Choice.DEGREES)
+
+
+def _applied(elaborate: Elaborator, function: str, first: Term, *others: Term) -> Term:
+    if function == "log" and isinstance(first, Named) and _is(first.value, "exp"):
+        return first.value.children[0]
+    if first.shape and not is_vector(first):
+        if function == "sqrt":
+            return Pow(first, Num(Fraction(1, 2)))
+        if function in ("exp", "log") and elaborate.infers:
+            raise ReadingError(f"{function} of a matrix may or may not be taken entry by entry")
+    return apply(function, first, *others)
+
+
+@elaborates(f.Log)
+def logarithm(elaborate: Elaborator, form: f.Log) -> Term:
+    learn_positive(elaborate, form.operand)
+    natural = _applied(elaborate, "log", elaborate(form.operand))
+    bases = {Choice.BASE_TWO: 2, Choice.BASE_TEN: 10}
+    is_stated = any(map(elaborate.scope.settles, bases))
+    # Notes that count in bits still differentiate their logarithms as if they were natural.
+    if is_stated and variables_of(form) and elaborate.chooses(Choice.NATURAL_LOG):
+        return natural
+    base = next((base for choice, base in bases.items() if elaborate.chooses(choice)), 10 if form.lg else None)
+    return div(natural, apply("log", number(base))) if base else natural
+
+
+def comparison(elaborate: Elaborator, form: Form) -> Relation:
+    if not isinstance(form, f.Relation) or form.sign not in COMPARISONS:
+        raise ReadingError("a condition is not a comparison")
+    return Relation(COMPARISONS[form.sign], *fit(elaborate, (form.left, form.right)))
+
+
+@elaborates(f.Cases)
+def cases(elaborate: Elaborator, form: f.Cases) -> Term:
+    conditions = tuple(tuple(comparison(elaborate, test) for test in case.tests) for case in form.cases)
+    return Cases(conditions, tuple(fit(elaborate, [case.value for case in form.cases])))

@@ -1,0 +1,66 @@
+"""What a reading assumes, in words."""
+
+from __future__ import annotations
+
+from derive.context.facts import FactSource
+from derive.elaborate.recipes import Mode, Reading
+from derive.forms.choices import Choice
+from derive.terms import COUNTS, INTEGERS, NATURALS, ONE, POSITIVE, REALS, Domain, Var, to_latex
+
+_MODES = {
+    Mode.FORWARD: "the equation above holds",
+    Mode.BACKWARD: "it solves the equation above",
+    Mode.GIVEN: "the earlier equations that it uses hold",
+}
+_DOMAINS = {
+    REALS: "real",
+    POSITIVE: "positive",
+    NATURALS: "whole and positive",
+    COUNTS: "whole and not negative",
+    INTEGERS: "whole",
+}
+_SHOWN_BY_VARIABLES = (Choice.INDEPENDENCE, Choice.POSITIVE)
+
+
+def assumptions(reading: Reading) -> tuple[str, ...]:
+    groups: dict[tuple[str, str], list[str]] = {}
+    for variable in reading.claim.variables:
+        if variable.name in reading.guessed:
+            groups.setdefault(_nature(variable, reading), []).append(variable.name.replace("#", "i"))
+    found = [
+        f"{', '.join(names)} are {several}" if len(names) > 1 else f"{names[0]} is {one}"
+        for (one, several), names in groups.items()
+    ]
+    found += [definition.property.in_words for definition in reading.definitions if definition.property.in_words]
+    if any(definition.source is FactSource.TEXT for definition in reading.definitions):
+        found.append("the earlier statements that it uses hold")
+    found += [
+        choice.value
+        for choice in Choice
+        if choice in reading.choices | reading.settled and choice not in _SHOWN_BY_VARIABLES
+    ]
+    return (*found, *reading.notes, *filter(None, [_MODES.get(reading.recipe.mode)]))
+
+
+def _nature(variable: Var, reading: Reading) -> tuple[str, str]:
+    """What it is, said of one name and of several."""
+    law, dims = variable.law, variable.dims
+    if law and law.parameters:
+        return (f"distributed as {to_latex(law)}",) * 2
+    words = ["random", *["independent"] * (law.name != "any")] if law else []
+    if not dims:
+        return (" and ".join(words or [_DOMAINS.get(variable.domain) or f"in {_set(variable.domain)}"]),) * 2
+    named = all(size.free.isdisjoint(reading.unnamed_sizes) for size in dims)
+    words += [*variable.traits, *[" × ".join(map(to_latex, dims))] * named]
+    words = words or ["square"] * (dims[0] == dims[1])
+    one, several = ("vector", "vectors") if ONE in dims else ("matrix", "matrices")
+    return " ".join(("a", *words, one)), " ".join((*words, several))
+
+
+def _set(domain: Domain) -> str:
+    low, high = (to_latex(end) if end else "" for end in (domain.low, domain.high))
+    if domain.integer:
+        return "{" + ", ".join(filter(None, (low, "…", high))) + "}"
+    opening = f"({low}" if domain.low_open else f"[{low}"
+    closing = f"{high})" if domain.high_open else f"{high}]"
+    return (opening if low else "(-∞") + ", " + (closing if high else "∞)")

@@ -1,0 +1,241 @@
+"""Sums, products, integrals and limits."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derive.context import facts
+from derive.context.facts import FactSource
+from derive.context.matching import index_places
+from derive.elaborate import clues
+from derive.elaborate.clues import Rank
+from derive.elaborate.domains import whole_number
+from derive.elaborate.elaborator import Elaborator, elaborates
+from derive.elaborate.measures import Measure, size_of_set
+from derive.elaborate.variables import as_if_free
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.errors import ReadingError
+from derive.forms.queries import all_names, find, has, key_of, names_in, spell, variables_of
+from derive.terms import (
+    INFINITY,
+    INTEGERS,
+    MINUS_INFINITY,
+    ONE,
+    REALS,
+    Domain,
+    Integral,
+    Limit,
+    Num,
+    Product,
+    Sum,
+    Term,
+    Var,
+    add,
+    apply,
+    index,
+    matrix_shape,
+    mul,
+    sub,
+    substitute,
+    to_latex,
+)
+from derive.terms.shapes import require_same
+
+Limits = tuple[Term, Term]
+
+
+def _letter(variable: Form | None, of: str) -> f.Symbol:
+    if not isinstance(variable, f.Symbol):
+        raise ReadingError(f"the variable of {of} is not a name")
+    return variable
+
+
+@elaborates(f.Sum, f.Product)
+def sum_or_product(elaborate: Elaborator, form: f.Sum | f.Product) -> Term:
+    letter, body, kind = _letter(form.variable, "a sum"), form.body, Sum if isinstance(form, f.Sum) else Product
+    match form.region.members if form.region else ():
+        case (f.Stack() as run,) if run.variable == run.body:  # {1, ..., n}
+            form = replace(form, low=run.low, high=run.high, region=None)
+        case (_, *_) as members:
+            terms = [elaborate.with_value(letter, elaborate(member), body) for member in members]
+            return add(*terms) if kind is Sum else mul(*terms)
+    if form.low and form.high:
+        low, high = _stated_limits(elaborate, form, form.low, form.high)
+    elif not form.region and (declared := _declared_range(elaborate, letter, body)):
+        low, high = elaborate(form.low or declared[0]), elaborate(declared[1])
+    elif not elaborate.infers:
+        raise ReadingError("a sum has no limits")
+    elif isinstance(extent := _implied_range(elaborate, letter, form), Measure):
+        return extent.total(elaborate, lambda point: elaborate.with_value(letter, point, body), kind)
+    else:
+        low, high = extent
+    counter = elaborate.new_variable(index(spell(letter)))
+    elaborate.limits[counter] = (low, high)
+    return kind(counter, elaborate.with_value(letter, counter, body), low, high)
+
+
+def _may_stand_in(elaborate: Elaborator, form: f.Binder) -> bool:
+    """Whether a closed integral or series converges is ours to find out, and not to assume."""
+    is_closed = not variables_of(form) and not has(form, f.Call)
+    return elaborate.infers and not is_closed
+
+
+def _stated_limits(elaborate: Elaborator, form: f.Binder, first: Form, last: Form) -> Limits:
+    low, high = whole_number(elaborate, first, INTEGERS), whole_number(elaborate, last)
+    if not (low.free | high.free) & elaborate.limits.keys():
+        elaborate.inference.learn(clues.LIMITS, form.variable, (low, high))
+    if high == INFINITY and _may_stand_in(elaborate, form) and elaborate.chooses(Choice.FINITE_SUMS):
+        high = elaborate.inference.size(INFINITY, "K_0")
+    return low, high
+
+
+def _declared_range(elaborate: Elaborator, letter: f.Symbol, body: Form) -> tuple[Form, Form] | None:
+    """The range that a directive gives to the place where the body uses this index."""
+    for symbol in find(f.Symbol, body):
+        for place in (place for place, script in enumerate(symbol.scripts) if script.value == letter):
+            for fact in elaborate.scope.about(symbol, facts.Numbered):
+                if fact.source is FactSource.DIRECTIVE and place in (index_places(fact, symbol) or ()):
+                    assert isinstance(fact.subject, f.Symbol)
+                    own = fact.subject.scripts[place].value
+                    return next((low, high) for counter, low, high in fact.property.ranges if counter == own)
+            whole = elaborate.scope.declaration(f.Symbol(symbol.name))
+            if whole and len(whole.property.forms) > place:
+                return f.ONE, whole.property.forms[place]
+    return None
+
+
+def _proper_subset(region: f.Region | None, letter: f.Symbol) -> str | None:
+    """The name of a region, unless it is all that its variable can be, as 𝒳 is for x."""
+    if region is None or region.is_whole_space:
+        return None
+    own = letter.name.letter.upper()
+    return None if region.text in (own, rf"\mathcal{{{own}}}", r"\Omega") else region.text
+
+
+def _implied_range(elaborate: Elaborator, letter: f.Symbol, form: f.Binder) -> Measure | Limits:
+    """A sum without limits runs as another over the same letter does, or over a finite set of any size."""
+    inference, subset = elaborate.inference, _proper_subset(form.region, letter)
+    # Indices in one place of one letter, as in x_i x_j, run over the same set.
+    for symbol in find(f.Symbol, form.body):
+        for place in (place for place, script in enumerate(symbol.scripts) if script.value == letter):
+            inference.learn(clues.INDEX_OF, (symbol.name, place), letter)
+            if (other := inference.get(clues.INDEX_OF, (symbol.name, place))) and other != letter:
+                inference.learn(clues.RUNS_AS, letter, other)
+    like = _letter(inference.get(clues.RUNS_AS, letter) or letter, "a sum")
+    limits = None if subset else inference.get(clues.LIMITS, letter) or inference.get(clues.LIMITS, like)
+    if subset:
+        inference.learn(clues.REGION, letter, subset)
+    elif (named := inference.get(clues.REGION, like)) and elaborate.chooses(Choice.ONE_REGION):
+        subset = named
+    where = subset or spell(like)
+    in_script = letter.name in all_names(part for part in form.body.walk() if isinstance(part, f.Script))
+    if not limits and letter.name not in conventions.INDICES and not in_script:
+        return Measure.over(elaborate, where, as_if_free(elaborate, letter), weighted=False, is_everything=not subset)
+    low, high = limits or (ONE, size_of_set(elaborate, where))
+    return (whole_number(elaborate, form.low, INTEGERS) if form.low else low), high
+
+
+@elaborates(f.Integral)
+def integral(elaborate: Elaborator, form: f.Integral) -> Term:
+    match form:
+        case f.Integral(f.Pow(f.Symbol() as root, f.TWO), body, Form() as first, Form() as last):
+            square = elaborate.new_variable(Var("v"))
+            inside = elaborate.with_value(root, apply("sqrt", square), body)
+            return Integral(square, inside, elaborate(first), elaborate(last))
+    letter = _letter(form.variable, "an integral")
+    elaborate.inference.learn(clues.INTEGRATED, None, letter)
+    elaborate.inference.collect(clues.VARYING, None, letter)
+    like = as_if_free(elaborate, letter)
+    dims = _stated_space(elaborate, letter, like, form.region)
+    low, high = (elaborate(form.low), elaborate(form.high)) if form.low and form.high else (MINUS_INFINITY, INFINITY)
+    is_bounded = bool(form.high or (form.region and form.region.is_whole_space))
+    if not is_bounded and not elaborate.infers:
+        raise ReadingError("an integral has no limits")
+    subset = None if is_bounded else _proper_subset(form.region, letter) or (form.low and repr(form.low))
+    # Limits that change with a bound name, or with the variable of a derivative, add terms of their own.
+    ends = low.free | high.free
+    varying = {spell(name) for name in elaborate.inference.get(clues.VARYING) or ()}
+    moves = any(part.free & ends for part in elaborate.here.bound.values()) or any(end.name in varying for end in ends)
+    if is_bounded:
+        stands_in = not moves and _may_stand_in(elaborate, form) and elaborate.chooses(Choice.FINITE_SUMS)
+    else:
+        stands_in = bool(subset) or not elaborate.chooses(Choice.WHOLE_SPACE)
+    if stands_in:
+        elaborate.record.presumed.add(Choice.FINITE_SUMS)
+        measure = _stand_in(elaborate, like, (low, high) if is_bounded else None, subset or None)
+        return measure.total(elaborate, lambda point: elaborate.with_value(letter, point, form.body))
+    if dims and (dims[1] != ONE or (low, high) != (MINUS_INFINITY, INFINITY)):
+        require_same(dims, (dims[0], ONE) if dims[1] != ONE else (), "integrate over an interval")
+    bound = elaborate.new_variable(Var(spell(letter), dims))
+    return Integral(bound, elaborate.with_value(letter, bound, form.body), low, high)
+
+
+def _stated_space(elaborate: Elaborator, letter: f.Symbol, like: Var, region: f.Region | None) -> tuple[Term, ...]:
+    if not region or not region.dimension:
+        return like.dims
+    stated = matrix_shape(whole_number(elaborate, region.dimension), ONE)
+    if not elaborate.infers and not elaborate.scope.declaration(letter):
+        return stated
+    if stated and not like.dims and elaborate.infers:
+        elaborate.inference.get(clues.RANK, key_of(letter))
+        elaborate.inference.learn(clues.RANK, key_of(letter), Rank.VECTOR)
+    require_same(like.dims, stated, "match")
+    return like.dims
+
+
+def _stand_in(elaborate: Elaborator, like: Var, limits: Limits | None, subset: str | None) -> Measure:
+    """Integrals share their points if they have the same limits or region, or neither and the same variable."""
+    if limits and like.domain == REALS:
+        low, high = (end if isinstance(end, Num) else None for end in limits)
+        like = replace(like, domain=Domain(False, low, high, True, True))
+    where = ", ".join(map(to_latex, limits)) if limits else subset or like.name
+    is_everything = limits == (MINUS_INFINITY, INFINITY) if limits else not subset
+    return Measure.over(elaborate, where, like, weighted=True, is_everything=is_everything)
+
+
+@elaborates(f.Limit)
+def limit(elaborate: Elaborator, form: f.Limit) -> Term:
+    letter, target = _letter(form.variable, "a limit"), elaborate(form.point)
+    bound = elaborate.new_variable(
+        Var(spell(letter), domain=INTEGERS if target == INFINITY and _counts(form) else REALS)
+    )
+    elaborate.inference.collect(clues.VARYING, None, letter)
+    value = elaborate.with_value(letter, bound, form.body)
+    if bound not in value.free and elaborate.infers:
+        raise ReadingError("a limit is taken of something that does not show its variable")
+    return Limit(bound, value, target, form.side)
+
+
+def _counts(form: f.Limit) -> bool:
+    for part in form.body.walk():
+        match part:
+            case f.Sum(high=Form() as count) | f.Product(high=Form() as count) | (f.Script(raised=False) as count):
+                pass
+            case f.Apply("factorial" | "binomial") as count:
+                pass
+            case _:
+                continue
+        if not names_in(form.variable).isdisjoint(names_in(count)):
+            return True
+    return False
+
+
+@elaborates(f.Evaluated)
+def evaluated(elaborate: Elaborator, form: f.Evaluated) -> Term:
+    usual = (elaborate.inference.get(clues.INTEGRATED), *map(f.Symbol, conventions.VARIABLES))
+    letter = form.variable or next((name for name in usual if name in find(f.Symbol, form.body)), None)
+    if not isinstance(letter, f.Symbol):
+        raise ReadingError("it is not clear which variable takes the values at the bracket")
+    bound = elaborate.new_variable(Var(spell(letter), as_if_free(elaborate, letter).dims))
+    value = elaborate.with_value(letter, bound, form.body)
+
+    def at(point: Form) -> Term:
+        target = elaborate(point)
+        infinite = target in (INFINITY, MINUS_INFINITY)
+        return Limit(bound, value, target) if infinite else substitute(value, {bound: target})
+
+    ends = [at(end) for end in (form.high, form.low) if end]
+    return sub(*ends) if len(ends) == 2 else ends[0]

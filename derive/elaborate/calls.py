@@ -1,0 +1,172 @@
+"""Unknown functions, notation that we do not implement, and the densities p(· | ·) of one joint law."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+
+from derive.context import facts
+from derive.context.facts import FactSource
+from derive.elaborate import clues, complex_numbers, randomness
+from derive.elaborate.elaborator import Elaborator, elaborates
+from derive.elaborate.entries import index_places, index_values
+from derive.elaborate.inference import Clue
+from derive.elaborate.measures import EXHAUSTS, Measure
+from derive.elaborate.shapes import guessed_shape
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.errors import Flaw, ReadingError
+from derive.forms.names import INVERSE
+from derive.forms.queries import all_names, find, joined, key_of, label_of, spell, subject_of
+from derive.syntax.vocabulary import COMPARISONS
+from derive.terms import ONE, Call, Term, div
+
+_DISCRETE = ("Bernoulli", "Binomial", "Poisson")
+_MAX_SUMMED = 3
+_SUMMED = Clue[Measure]("by joint law and variable: what the relation sums that variable over")
+_SUMMED_VARIABLES = Clue[frozenset[str]]("by joint law: the variables that are summed over")
+
+
+def as_arguments(elaborate: Elaborator, forms: Sequence[Form]) -> tuple[Term, ...]:
+    with elaborate.within(replace(elaborate.here, in_call=True)):
+        return tuple(map(elaborate, forms))
+
+
+@elaborates(f.Call)
+def call(elaborate: Elaborator, form: f.Call) -> Term:
+    function, is_probability = form.function, form.function.name in conventions.PROBABILITIES
+    if is_probability and (event := _event(elaborate, form)):
+        return event
+    if not elaborate.infers:
+        if function.name.latex.startswith((r"\operatorname", r"\math")):
+            raise ReadingError(f"{function.name.latex} is not a function that derive knows")
+        raise ReadingError(f"the function {spell(function)} is not declared", flaw=Flaw.UNDECLARED)
+    match form.arguments:
+        case (f.Call(inner, (argument,)),) if _are_inverses(function, inner):
+            return elaborate(argument)
+    if (found := _density_of_law(elaborate, form) or _joint_density(elaborate, form)) is not None:
+        return found
+    places = index_places(elaborate, function)
+    values = dict(zip(places, index_values(elaborate, function, places), strict=True))
+    for place, script in enumerate(function.scripts):
+        if place not in places and script.value and any(map(elaborate.local, script.walk())):
+            values[place] = elaborate(script.value)
+    label = f"{spell(function, values)}({joined('#' * len(form.arguments), form.separators)})"
+    elaborate.record.guessed.add(label)
+    arguments = (*(values[place] for place in sorted(values)), *as_arguments(elaborate, form.arguments))
+    return Call(label, arguments, guessed_shape(elaborate, form, label), is_probability)
+
+
+def _are_inverses(one: f.Symbol, other: f.Symbol) -> bool:
+    names = one.name == other.name.labelled(INVERSE) or other.name == one.name.labelled(INVERSE)
+    return names and one.scripts == other.scripts
+
+
+@elaborates(f.Opaque, f.Relation, f.Law, f.Optimum)
+def opaque(elaborate: Elaborator, form: f.Opaque | f.Relation | f.Law | f.Optimum) -> Term:
+    """Notation that we do not know is some function of what stands inside it."""
+    match form:
+        case f.Opaque(template, parts):
+            pass
+        case f.Relation(sign, left, right):
+            template, parts = f"[# {sign} #]", (left, right)
+        case f.Law(name, parts):
+            template = rf"\operatorname{{{name}}}({', '.join('#' * len(parts))})"
+        case f.Optimum(operator, _, body, under):
+            template, parts = f"{operator}_{{{under}}} #", (body,)
+            elaborate.record.tentative = True  # it ignores much, such as a constant factor
+    if not elaborate.infers:
+        raise ReadingError(f"the meaning of {template.replace('#', '·')} is not known")
+    words = template.replace("{", " ").replace("}", " ").split()
+    locals_ = (*elaborate.here.bound.items(), *elaborate.here.parameters.items())
+    bound = [term for letter, term in locals_ if label_of(letter) in words]
+    label = template.replace("#", r"\cdot") if bound else template
+    elaborate.record.guessed.add(label)
+    return Call(label, (*as_arguments(elaborate, parts), *bound))
+
+
+@elaborates(f.Conjugate)
+def conjugate(elaborate: Elaborator, form: f.Conjugate) -> Term:
+    """Away from complex numbers, a long bar may be a mean or a complement."""
+    if all_names([form]).isdisjoint(conventions.IMAGINARY_UNITS):
+        for symbol in find(f.Symbol, form.operand):
+            elaborate.inference.note(clues.CONJUGATED, key_of(symbol))
+    term = elaborate(form.operand)
+    if complex_numbers.is_complex(term) or not term.free:
+        return complex_numbers.conjugate(term)
+    elaborate.record.tentative = True
+    return opaque(elaborate, f.Opaque(r"\overline{#}", (form.operand,)))
+
+
+def _event(elaborate: Elaborator, form: f.Call) -> Term | None:
+    """The probability of comparisons among variables whose laws a directive gives."""
+    compares = all(isinstance(part, f.Relation) and part.sign in COMPARISONS for part in form.arguments)
+    laws = (fact for symbol in find(f.Symbol, form) for fact in elaborate.scope.about(symbol, facts.Random))
+    if not compares or form.outcomes != form.arguments or all(fact.source is not FactSource.DIRECTIVE for fact in laws):
+        return None
+    return elaborate(f.Expect(f.indicator(form.arguments)))
+
+
+def _density_of_law(elaborate: Elaborator, form: f.Call) -> Term | None:
+    """f_X(x) and P(X = x), where the notes have given X a law."""
+    match form:
+        case f.Call(f.Symbol(name, (f.Script(_, f.Symbol() as owner),)), (point,)) if name in conventions.DENSITIES:
+            laws: Sequence[str] | None = None
+        case f.Call(f.Symbol(name), (f.Relation("=", f.Symbol() as owner, point),)) if (
+            name in conventions.PROBABILITIES
+        ):
+            laws = _DISCRETE
+        case _:
+            return None
+    law = said.property.law if (said := randomness.stated_law(elaborate, owner)) else None
+    return elaborate(f.Density(law, point)) if law and (laws is None or law.name in laws) else None
+
+
+def _joint_density(elaborate: Elaborator, form: f.Call) -> Term | None:
+    """p(a | b) is J(a, b) / J(b), for positive functions J that agree on the variables which the relation sums over."""
+    function, arguments, inference = form.function, form.arguments, elaborate.inference
+    owners = [script.letter.latex.lower() for script in function.scripts if script.letter and script.letter.is_capital]
+    by_owners = function.name in conventions.DENSITIES and len(owners) == len(function.scripts) == len(arguments)
+    if not by_owners and (function.name not in conventions.PROBABILITIES or any(map(elaborate.local, function.walk()))):
+        return None
+    roles = owners if by_owners else [_role(elaborate, argument) for argument in arguments]
+    if len(set(roles)) != len(roles) or "" in roles:
+        return None
+    law = function.name.latex if by_owners else spell(function)
+    shown = [part.right if isinstance(part, f.Relation) and part.sign == "=" else part for part in arguments]
+    values = dict(zip(roles, as_arguments(elaborate, shown), strict=True))
+    for role, value in values.items():
+        if measure := inference.peek(EXHAUSTS, value):
+            inference.learn(_SUMMED, (law, role), measure)
+            inference.collect(_SUMMED_VARIABLES, law, role)
+    summed = sorted(inference.get(_SUMMED_VARIABLES, law) or ())[:_MAX_SUMMED]
+    elaborate.record.guessed.add(law)
+    elaborate.record.notes[f"the densities {law} come from one joint law"] = None
+    given = {role: values[role] for role in roles[len(form.outcomes) :]}
+    return div(_marginal(elaborate, law, summed, values), _marginal(elaborate, law, summed, given))
+
+
+def _role(elaborate: Elaborator, argument: Form) -> str:
+    """Which variable of the joint law an argument gives the value of."""
+    symbol = subject_of(argument)
+    symbol = subject_of(elaborate.here.arguments[symbol]) if symbol and symbol in elaborate.here.arguments else symbol
+    if symbol is None:
+        return ""
+    if isinstance(argument, f.Stack):
+        return spell(symbol, range(len(symbol.scripts))) + r"\dots"
+    role = spell(symbol, index_places(elaborate, symbol))
+    return role.lower() if isinstance(argument, f.Relation) and len(symbol.name.latex) == 1 else role
+
+
+def _marginal(elaborate: Elaborator, law: str, summed: list[str], values: dict[str, Term]) -> Term:
+    def at(role: str, point: Term) -> Term:
+        return _marginal(elaborate, law, summed, {**values, role: point})
+
+    for role in summed:
+        if role not in values and (measure := elaborate.inference.get(_SUMMED, (law, role))):
+            return measure.total(elaborate, partial(at, role))
+    roles = sorted(values)
+    label = f"{law}_{{{', '.join(roles).replace('#', 'i')}}}"
+    return Call(label, tuple(values[role] for role in roles), positive=True) if roles else ONE

@@ -1,0 +1,185 @@
+"""The claim that a link makes: as an identity, up to a constant, or as a step from an earlier equation."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from fractions import Fraction
+from typing import NamedTuple
+
+from derive.context import facts
+from derive.context.facts import Fact, FactSource, Force
+from derive.context.links import Link
+from derive.context.premises import unknown_of
+from derive.elaborate import clues, complex_numbers, randomness
+from derive.elaborate.arithmetic import comparison
+from derive.elaborate.domains import whole_number
+from derive.elaborate.elaborator import Again, Elaborator
+from derive.elaborate.numbers import figure_of, is_exact_arithmetic, significant_digits
+from derive.elaborate.recipes import Mode, Recipe
+from derive.elaborate.shapes import fit
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.errors import ReadingError, Reason
+from derive.forms.queries import all_names, find, free_names, has, head_symbol, is_plain, names_in, spell, subject_of
+from derive.syntax.vocabulary import COMPARISONS
+from derive.terms import ONE, TWO, Claim, Pow, Relation, Rounded, Term, Var, add, apply, mul, substitute, variables
+
+_SURE_DIGITS, _ROUGHLY = 3, Fraction(1, 20)  # with so many digits, `≈` claims to be this near
+
+
+class Stated(NamedTuple):
+    claim: Claim
+    premise: Relation | None
+
+
+def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], recipe: Recipe) -> Stated:
+    elaborate.sides = sides
+    _require_ordinary_algebra(elaborate, sides)
+    if link.scope.speaks_of(facts.Topic.MATRICES) and _multiplies_capitals(sides):
+        elaborate.inference.note(clues.MATRICES)
+    relation, premise = _relation(elaborate, link, *sides), None
+    randomness.presume_independence(elaborate, relation)
+    assumptions = {comparison(elaborate, fact.subject): fact for fact in _assumed(elaborate, recipe) if fact.subject}
+    step: list[Relation] = []
+    if recipe.premise and isinstance(above := recipe.premise.subject, f.Relation):
+        elaborate.use(recipe.premise)
+        premise = Relation("=", *fit(elaborate, (above.left, above.right)))
+        relation, step = (
+            _solution(elaborate, relation, premise) if recipe.mode is Mode.BACKWARD else (relation, [premise])
+        )
+    _name_size(elaborate, relation, recipe)
+    relevant = _relevant([*assumptions, *step], relation)
+    for assumption in filter(assumptions.__contains__, relevant):
+        elaborate.use(assumptions[assumption])
+    if any(map(complex_numbers.is_complex, relevant)):
+        raise ReadingError("an equation among complex numbers is not used as a premise", Reason.UNMODELLED)
+    return Stated(Claim(complex_numbers.as_real(relation), relevant), premise)
+
+
+def _assumed(elaborate: Elaborator, recipe: Recipe) -> list[Fact[facts.Holds]]:
+    least = Force.LAPSED if Choice.LAPSED in recipe.choices else Force.STALE
+    return [
+        fact
+        for fact in elaborate.scope.of_kind(facts.Holds)
+        if fact.source is FactSource.DIRECTIVE or (recipe.mode is Mode.GIVEN and fact.force >= least)
+    ]
+
+
+def _require_ordinary_algebra(elaborate: Elaborator, sides: tuple[Form, Form]) -> None:
+    names = all_names(sides)
+    for fact in elaborate.scope.of_kind(facts.Unmodelled):
+        subject = head_symbol(fact.subject) if fact.subject else None
+        applies = (
+            subject.name in names - elaborate.scope.declared
+            if subject
+            else not names or names - elaborate.scope.declared
+        )
+        if fact.property.gap is facts.Gap.ALGEBRA and fact.force is not Force.LAPSED and applies:
+            about = f" of {spell(subject)}" if subject else ""
+            raise ReadingError(f"the text says “{fact.property.words}”{about}", Reason.UNMODELLED)
+
+
+def _multiplies_capitals(sides: tuple[Form, Form]) -> bool:
+    capitals = {symbol for symbol in find(f.Symbol, *sides) if symbol.name.is_capital}
+    return len(capitals) > 1 and not any(has(side, f.Expect, f.Covariance, f.Div) for side in sides)
+
+
+def _relation(elaborate: Elaborator, link: Link, left: Form, right: Form) -> Relation:
+    if link.sign == r"\propto":
+        return _up_to_constant(elaborate, link, left, right, ratio=True)
+    if elaborate.infers and not all_names((left, right)).isdisjoint(conventions.ARBITRARY_CONSTANTS):
+        return _up_to_constant(elaborate, link, _without_constant(left), _without_constant(right), ratio=False)
+    match left:
+        case f.Integral(f.Symbol() as variable, body, None, None, None) if variable.name in free_names(right):
+            elaborate.record.notes["an integral without limits is an antiderivative"] = None
+            left, right = body, f.Derivative(right, (variable,))
+    relation = Relation(COMPARISONS.get(link.sign, "="), *fit(elaborate, (left, right)))
+    approximates = link.sign == r"\approx"
+    if approximates and (relation.free or elaborate.record.guessed):
+        raise ReadingError("it is an approximation", Reason.NOT_EXACT)
+    figure = figure_of(right)
+    if relation.op == "=" and not relation.free and (approximates or not is_exact_arithmetic(left)):
+        elaborate.record.tentative |= approximates and (not figure or significant_digits(figure) < _SURE_DIGITS)
+        if figure and (rounded := _rounded_figure(elaborate, figure, approximates)):
+            relation = replace(relation, right=elaborate.with_value(figure, rounded, right))
+    return relation
+
+
+def _rounded_figure(elaborate: Elaborator, figure: f.Number, approximates: bool) -> Rounded | None:
+    """A result such as 314, or a round one such as 3000, may claim only its leading digits."""
+    value = Fraction(figure.digits)
+    if not value or figure.continues:
+        return None
+    unit = Fraction(10) ** (len(figure.digits) - len(figure.digits.rstrip("0")))
+    if (figure.is_whole or approximates) and (approximates or value > 10) and elaborate.chooses(Choice.ROUGHLY_ROUNDED):
+        slack = max(unit if figure.is_whole else Fraction(0), value * _ROUGHLY * approximates)
+        return Rounded(value, slack, figure.digits)
+    if figure.is_whole and approximates and elaborate.chooses(Choice.ROUNDED):
+        return Rounded(value, (unit if significant_digits(figure) > 1 else Fraction(1)) / 2, figure.digits)
+    return None
+
+
+def _without_constant(side: Form) -> Form:
+    terms = side.terms if isinstance(side, f.Add) else (side,)
+    return f.added([term for term in terms if names_in(term).isdisjoint(conventions.ARBITRARY_CONSTANTS)])
+
+
+def _up_to_constant(elaborate: Elaborator, link: Link, left: Form, right: Form, ratio: bool) -> Relation:
+    """The ratio or the difference of the sides is the same at two values of the variables that the chain is about."""
+    ours, theirs = fit(elaborate, (left, right))
+    subject = link.head or left
+    outcomes = [call.outcomes for call in find(f.Call, subject)] + [
+        (found.point,) for found in find(f.Density, subject, right)
+    ]
+    if outcomes:
+        letters = {symbol.name.latex for outcome in outcomes[0] if (symbol := subject_of(outcome))}
+        mark = "_{#" if is_plain(outcomes[0][0]) else "_"
+        varying = [name for name in variables(ours, theirs) if name.name.split(mark)[0] in letters]
+    else:
+        varying = [name for name in variables(ours) if name in theirs.free and not name.domain.integer]
+        elaborate.record.tentative |= len(varying) > 1  # the constant may well depend on some of them
+    if not varying or ours.shape or any(name.domain.integer and name.domain.low == ONE for name in varying):
+        raise ReadingError("it is not clear what the constant may depend on", Reason.NEEDS_CONTEXT)
+    shown = ", ".join(name.name.replace("#", "i") for name in varying)
+    elaborate.record.notes[f"the constant does not depend on {shown}"] = None
+    other: dict[Var, Term] = {name: replace(name, name=rf"\check{{{name.name}}}") for name in varying}
+    join = mul if ratio else add
+    return Relation("=", join(ours, substitute(theirs, other)), join(substitute(ours, other), theirs))
+
+
+def _solution(elaborate: Elaborator, solution: Relation, condition: Relation) -> tuple[Relation, list[Relation]]:
+    """Put a solution into its condition. An estimate with a hat answers for the name without one."""
+    name, value, written = solution.left, solution.right, subject_of(elaborate.sides[0])
+    if isinstance(name, Pow) and name.exponent == TWO and not name.shape:
+        name, value = name.base, apply("sqrt", value)
+    if not isinstance(name, Var) or not written:
+        return condition, [solution]
+    unknown = spell(unknown_of(written))
+    target = name if name in condition.free else next((v for v in variables(condition) if v.name == unknown), None)
+    if target is None or target in value.free:
+        raise ReadingError("the equation above does not have this name", Reason.NEEDS_CONTEXT)
+    Relation("=", target, value)  # their shapes must fit
+    substituted = substitute(condition, {target: value})
+    assert isinstance(substituted, Relation)
+    return substituted, []
+
+
+def _name_size(elaborate: Elaborator, relation: Relation, recipe: Recipe) -> None:
+    """An unnamed size takes the recipe's letter. Where nothing is guessed, it takes the only size that is declared."""
+    sizes, inference = elaborate.scope.sizes, elaborate.inference
+    if letter := min(sizes) if not elaborate.infers and len(sizes) == 1 else recipe.size:
+        named = whole_number(elaborate, f.Symbol(letter))
+        unnamed = list(filter(inference.is_unnamed, variables(relation)))
+        if inference.settled and unnamed and inference.unify(unnamed[0], named):
+            raise Again
+
+
+def _relevant(assumptions: list[Relation], relation: Relation) -> tuple[Relation, ...]:
+    """Those that share a variable with the relation, or with one that does."""
+    names, kept = set(variables(relation)), dict[Relation, None]()
+    while more := [found for found in assumptions if found not in kept and not names.isdisjoint(variables(found))]:
+        kept |= dict.fromkeys(more)
+        names.update(variables(*more))
+    return tuple(kept)

@@ -1,0 +1,189 @@
+"""Complex numbers. The judges know only reals, so a claim with the unit i in it is split into its two parts."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import reduce
+
+from derive.context import facts
+from derive.elaborate import clues
+from derive.elaborate.elaborator import Elaborator
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.choices import Choice
+from derive.forms.errors import ReadingError, Reason
+from derive.forms.names import Accent
+from derive.forms.queries import all_names, find, key_of
+from derive.terms import (
+    ONE,
+    ZERO,
+    Add,
+    Apply,
+    Block,
+    Derivative,
+    Div,
+    Expect,
+    Filled,
+    Integral,
+    Member,
+    Mul,
+    Named,
+    Num,
+    Pow,
+    Relation,
+    Sum,
+    Term,
+    Trace,
+    Transpose,
+    Var,
+    add,
+    apply,
+    div,
+    mul,
+    neg,
+    sub,
+    substitute,
+)
+
+UNIT = Var(r"\mathrm{i}")
+Parts = tuple[Term, Term]
+_HIGHEST_POWER = 8
+
+
+def is_unit(elaborate: Elaborator, symbol: f.Symbol) -> bool:
+    if symbol.scripts or symbol.name not in conventions.IMAGINARY_UNITS:
+        return False
+    if symbol.name not in conventions.INDICES:
+        return True
+    in_scripts = all_names(script for found in find(f.Symbol, *elaborate.sides) for script in found.scripts)
+    if symbol.name in in_scripts or elaborate.inference.shows(clues.INTEGER, key_of(symbol)):
+        return False
+    return in_play(elaborate) or elaborate.chooses(Choice.IMAGINARY)
+
+
+def in_play(elaborate: Elaborator) -> bool:
+    return elaborate.scope.speaks_of(facts.Topic.COMPLEX_NUMBERS) or bool(elaborate.scope.of_kind(facts.Complex))
+
+
+def names_complex(elaborate: Elaborator, symbol: f.Symbol) -> bool:
+    if elaborate.believes(symbol, facts.Complex):
+        return True
+    if not elaborate.infers or not in_play(elaborate) or elaborate.said(symbol, facts.Bounded):
+        return False
+    return symbol.name in conventions.COMPLEX or elaborate.inference.shows(clues.CONJUGATED, key_of(symbol))
+
+
+def unconjugated(elaborate: Elaborator, symbol: f.Symbol) -> f.Symbol | None:
+    """z, for `\\bar z` and `z^*` where z is complex."""
+    if not in_play(elaborate):
+        return None
+    name = symbol.name.without(Accent.BAR).with_labels(*(label for label in symbol.name.labels if label != "*"))
+    plain = f.Symbol(name, symbol.scripts)
+    return plain if plain != symbol and names_complex(elaborate, plain) else None
+
+
+def from_parts(term: Var | Member) -> Term:
+    def part(operator: str) -> Term:
+        if isinstance(term, Member):
+            return replace(term, family=replace(term.family, name=rf"\operatorname{{{operator}}} {term.family.name}"))
+        return replace(term, name=rf"\operatorname{{{operator}}} {term.name}")
+
+    return add(part("Re"), mul(UNIT, part("Im")))
+
+
+def is_complex(term: Term) -> bool:
+    return UNIT in term.free
+
+
+def conjugate(term: Term) -> Term:
+    return substitute(term, {UNIT: neg(UNIT)})
+
+
+def modulus(term: Term) -> Term:
+    return apply("sqrt", _squared_modulus(_parts(term))) if is_complex(term) else apply("abs", term)
+
+
+def as_real(relation: Relation) -> Relation:
+    if not is_complex(relation):
+        return relation
+    left, right = _parts(relation.left), _parts(relation.right)
+    if _is_zero(left[1]) and _is_zero(right[1]):
+        return Relation(relation.op, left[0], right[0])
+    if relation.op != "=":
+        raise ReadingError("complex numbers have no order", Reason.UNMODELLED)
+    return Relation("=", Block((left,)), Block((right,)))
+
+
+def _zero_like(term: Term) -> Term:
+    return Filled(ZERO, term.shape) if term.shape else ZERO
+
+
+def _is_zero(term: Term) -> bool:
+    return term == _zero_like(term)
+
+
+def _sum(*terms: Term) -> Term:
+    return add(*([term for term in terms if not _is_zero(term)] or terms[:1]))
+
+
+def _product(left: Term, right: Term) -> Term:
+    whole = right if left == ONE else left if right == ONE else mul(left, right)
+    return _zero_like(whole) if _is_zero(left) or _is_zero(right) else whole
+
+
+def _negated(term: Term) -> Term:
+    return term if _is_zero(term) else neg(term)
+
+
+def _times(left: Parts, right: Parts) -> Parts:
+    (a, b), (c, d) = left, right
+    return _sum(_product(a, c), _negated(_product(b, d))), _sum(_product(a, d), _product(b, c))
+
+
+def _squared_modulus(parts: Parts) -> Term:
+    return _sum(*(_product(part, part) for part in parts))
+
+
+def _reciprocal(parts: Parts) -> Parts:
+    size = _squared_modulus(parts)
+    return (div(ONE, parts[0]), ZERO) if _is_zero(parts[1]) else (div(parts[0], size), neg(div(parts[1], size)))
+
+
+def _parts(term: Term) -> Parts:
+    if not is_complex(term):
+        return term, _zero_like(term)
+    match term:
+        case Var():
+            return ZERO, ONE
+        case Named():
+            return _parts(term.value)
+        case Add():
+            real, imaginary = zip(*map(_parts, term.children), strict=True)
+            return _sum(*real), _sum(*imaginary)
+        case Mul():
+            return reduce(_times, map(_parts, term.children))
+        case Div():
+            return _times(_parts(term.children[0]), _reciprocal(_parts(term.children[1])))
+        case Pow(Apply("exp", (inside,)), exponent) if all(name.domain.integer for name in exponent.free):
+            return _parts(apply("exp", mul(inside, exponent)))
+        case Pow(base, Num(value)) if value.denominator == 1 and 0 < abs(value) <= _HIGHEST_POWER and not term.shape:
+            raised = reduce(_times, [_parts(base)] * abs(int(value)))
+            return raised if value > 0 else _reciprocal(raised)
+        case Apply("exp" | "sin" | "cos" as function, (inside,)) if not term.shape:
+            return _elementary(function, *_parts(inside))
+        case Transpose() | Trace() | Expect() | Block():
+            return term.map(lambda child: _parts(child)[0]), term.map(lambda child: _parts(child)[1])
+        case Sum() | Integral() | Derivative() if sum(map(is_complex, term.children)) == 1 and is_complex(term.body):
+            real_part, imaginary_part = _parts(term.body)
+            return replace(term, body=real_part), replace(term, body=imaginary_part)
+    raise ReadingError("this function of a complex number is not known", Reason.UNMODELLED)
+
+
+def _elementary(function: str, x: Term, y: Term) -> Parts:
+    if function == "exp":
+        size = ONE if _is_zero(x) else apply("exp", x)
+        return _product(size, apply("cos", y)), _product(size, apply("sin", y))
+    even, odd = apply("cosh", y), apply("sinh", y)
+    if function == "sin":
+        return mul(apply("sin", x), even), mul(apply("cos", x), odd)
+    return mul(apply("cos", x), even), sub(ZERO, mul(apply("sin", x), odd))

@@ -1,0 +1,129 @@
+"""Definitions that authors rarely write down. They are readings to try, and a verdict that uses one says so."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from derive.context import facts
+from derive.context.facts import Fact, FactSource
+from derive.context.matching import Definition
+from derive.context.scope import Scope
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.names import Accent
+from derive.forms.queries import find, head_symbol, is_plain, spell
+
+_DENSITY_LETTERS = "pqPQ"
+
+
+def customary_definitions(scope: Scope, sides: Sequence[Form]) -> list[Definition]:
+    """But for a name that the text defines, or calls something else."""
+    symbols = list(dict.fromkeys(find(f.Symbol, *sides)))
+    found = (
+        *_sample_means(scope, sides, symbols),
+        *_moments(sides, symbols),
+        *_block_transposes(symbols),
+        *_information(sides),
+    )
+    other = {fact.subject for fact in scope.of_kind(facts.Described) if not fact.property.as_usual}
+    other |= {fact.subject for fact in scope.of_kind(facts.Unmodelled)}
+    return [definition for definition in dict.fromkeys(found) if definition.subject not in other]
+
+
+def _custom(head: Form, value: Form, meaning: str) -> Definition:
+    symbol = head_symbol(head)
+    assert symbol
+    return Fact(head, facts.Equals(value, in_words=f"{spell(symbol)} is {meaning}"), FactSource.CONVENTION)
+
+
+def _sample_means(scope: Scope, sides: Sequence[Form], symbols: list[f.Symbol]) -> Iterator[Definition]:
+    """x̄ is the mean of the x_i that a sum nearby runs over, or that the text lists."""
+    runs = [(total.variable, total.low, total.high, total.body) for total in find(f.Sum, *sides)]
+    for fact in scope.of_kind(facts.Numbered):
+        runs += [(*fact.property.ranges[0], fact.subject)] if fact.subject and fact.force > facts.Force.STALE else []
+    for mean in (symbol for symbol in symbols if symbol.name.accents[:1] == (Accent.BAR,)):
+        for index, low, high, body in runs:
+            letter = mean.name.without(Accent.BAR)
+            members = [
+                s
+                for s in find(f.Symbol, body)
+                if s.name == letter and [script.value for script in s.scripts] == [index]
+            ]
+            if members and low == f.ONE and high and [script.value for script in mean.scripts] in ([], [high]):
+                yield _custom(
+                    mean, f.Div(f.Sum(index, members[0], low, high), high), f"the mean of the {spell(members[0])}"
+                )
+                break
+
+
+def _moments(sides: Sequence[Form], symbols: list[f.Symbol]) -> Iterator[Definition]:
+    """μ is E[X] and σ² is Var(X), for the X that a subscript names or that alone stands in an expectation."""
+    averages: list[f.Expect | f.Covariance] = [*find(f.Expect, *sides), *find(f.Covariance, *sides)]
+    inside = list(dict.fromkeys(find(f.Symbol, *(average for average in averages if not average.given))))
+    capitals = [symbol for symbol in inside if symbol.name.is_capital and len(symbol.name.letter) == 1]
+    random = capitals or [symbol for symbol in inside if symbol.name.letter in ("x", "y", "z")]
+    for symbol in (symbol for symbol in symbols if not symbol.name.accents):
+        label = "".join(script.text for script in symbol.scripts).lower()
+        owners = [owner for owner in random if not label or owner.name.letter.lower() == label]
+        if len(owners) != 1 or (owners[0].name.accents and symbol.name.bare != conventions.MEAN):
+            continue  # the σ beside Var(X̄) is that of X
+        owner, spread = spell(owners[0]), f.Covariance(owners[0], owners[0])
+        if symbol.name.bare == conventions.MEAN:
+            yield _custom(symbol, f.Expect(owners[0]), f"the mean of {owner}")
+        elif symbol.name.bare == conventions.COVARIANCE:
+            yield _custom(symbol, spread, f"the covariance of {owner}")
+        elif symbol.name.bare in conventions.SCALES:
+            yield _custom(symbol, f.apply("sqrt", spread), f"the standard deviation of {owner}")
+
+
+def _block_transposes(symbols: list[f.Symbol]) -> Iterator[Definition]:
+    for block in symbols:
+        if block.name.bare in (conventions.COVARIANCE, *conventions.PRECISIONS) and len(block.scripts) == 2:
+            mirror = f.Symbol(block.name, block.scripts[::-1])
+            if block.scripts[0].text > block.scripts[1].text and mirror in symbols:
+                yield _custom(block, f.Transpose(mirror), f"the transpose of {spell(mirror)}")
+
+
+def _information(sides: Sequence[Form]) -> Iterator[Definition]:
+    """Entropy, mutual information and Kullback-Leibler divergence, as the sums or integrals that they abbreviate."""
+    binder = f.Integral if find(f.Integral, *sides) else f.Sum
+    for call in dict.fromkeys(find(f.Call, *sides)):
+        name, arguments, separators = call.function.name, call.arguments, call.separators
+        variables = [
+            s for s in arguments if is_plain(s) and s.name.latex.isupper() and s.name.latex not in _DENSITY_LETTERS
+        ]
+        says_kl = "KL" in "".join(filter(str.isupper, spell(call.function)))
+        if says_kl and separators == (f.Separator.DOUBLE_BAR,) and (value := _divergence(*arguments, binder=binder)):
+            yield _custom(call, value, "the Kullback-Leibler divergence")
+        elif len(variables) < len(arguments) or call.function.scripts:
+            continue
+        elif name.letter == "H" or name.latex == r"\mathrm{h}":
+            yield _custom(
+                call, _entropy(variables, separators, binder if name.letter == "H" else f.Integral), "the entropy"
+            )
+        elif name.letter == "I" and separators in ((f.Separator.COMMA,), (f.Separator.SEMICOLON,)):
+            each = (_entropy([variable], (), binder) for variable in variables)
+            joint = _entropy(variables, (f.Separator.COMMA,), binder)
+            yield _custom(call, f.Add((*each, f.Neg(joint))), "the mutual information")
+
+
+def _over(values: Sequence[Form], body: Form, binder: type[f.Binder]) -> Form:
+    for value in reversed(values):
+        body = binder(value, body)
+    return body
+
+
+def _entropy(variables: Sequence[f.Symbol], separators: tuple[f.Separator, ...], binder: type[f.Binder]) -> Form:
+    values = tuple(f.symbol(variable.name.latex.lower()) for variable in variables)
+    joint = f.Call(f.symbol("p"), values, (f.Separator.COMMA,) * len(separators))
+    return f.Neg(_over(values, f.Mul((joint, f.Log(f.Call(f.symbol("p"), values, separators)))), binder))
+
+
+def _divergence(*laws: Form, binder: type[f.Binder]) -> Form | None:
+    letters = [law.name.latex.lower() for law in laws if is_plain(law) and law.name.latex in _DENSITY_LETTERS]
+    first, second = (f.Call(f.symbol(letter), (f.symbol("x"),)) for letter in letters) if len(letters) == 2 else laws
+    if not isinstance(first, f.Call) or not isinstance(second, f.Call) or first.arguments[0] != second.arguments[0]:
+        return None
+    body = f.Mul((first, f.Log(f.Div(first, second))))
+    return _over(first.outcomes, body, binder) if all(map(is_plain, first.outcomes)) else None

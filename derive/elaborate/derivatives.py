@@ -1,0 +1,108 @@
+"""Derivatives: by a name, by an entry, by a compound such as σ², and of a function at a point."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derive.elaborate import clues
+from derive.elaborate.calls import as_arguments
+from derive.elaborate.elaborator import Elaborator, elaborates
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.errors import ReadingError
+from derive.forms.queries import find, key_of, label_of
+from derive.terms import (
+    ONE,
+    POSITIVE,
+    At,
+    Call,
+    Derivative,
+    Named,
+    Pow,
+    Term,
+    Var,
+    apply,
+    div,
+    fresh,
+    is_vector,
+    mul,
+    number,
+    root_variable,
+    substitute,
+    transpose,
+    variables,
+)
+
+
+@elaborates(f.Derivative)
+def derivative(elaborate: Elaborator, form: f.Derivative) -> Term:
+    body = form.body
+    if isinstance(body, f.Symbol) and not elaborate.definition_of(body):  # a function, named without its arguments
+        heads = (found.subject for found in elaborate.unfolded if isinstance(found.subject, f.Call))
+        body = next((head for head in heads if key_of(head.function) == key_of(body)), body)
+    by = [place or _implied_variable(body) for place in form.by]
+    for place in by:
+        if isinstance(place, f.Symbol):
+            elaborate.inference.collect(clues.VARYING, None, place)
+    term = original = elaborate(body)
+    for place in reversed(by):
+        term = _differentiate(elaborate, term, place, form)
+    # A scalar's derivative by a row is a row; a vector's is the Jacobian either way.
+    if form.by_row:
+        return transpose(term) if is_vector(term) and not elaborate.chooses(Choice.PLAIN_LAYOUT) else term
+    if len(by) > 1 or not term.shape or term.shape == original.shape and original.shape[1] == ONE:
+        return term
+    layout = Choice.TRANSPOSED_JACOBIANS if original.shape else Choice.ROW_GRADIENTS
+    return transpose(term) if (original.shape or is_vector(term)) and elaborate.chooses(layout) else term
+
+
+def _implied_variable(body: Form) -> Form:
+    """A bare ∇ is by the first argument of a function, or by the only vector in sight."""
+    if isinstance(body, f.Call):
+        return body.arguments[0]
+    vectors = {part for part in find(f.Symbol, body) if part.name.is_bold and not part.name.is_capital}
+    return vectors.pop() if len(vectors) == 1 and not isinstance(body, f.Symbol) else f.Symbol(conventions.VARIABLES[0])
+
+
+def _differentiate(elaborate: Elaborator, body: Term, place: Form, whole: f.Derivative) -> Term:
+    by = elaborate(place)
+    target = by.base if isinstance(place, f.Pow) and place.exponent == f.TWO and isinstance(by, Pow) else by
+    root = root_variable(target)
+    present = root in variables(body) if root else target in set(body.walk())
+    hidden = not present and elaborate.infers and bool(body.free) and not isinstance(body, Named)
+    if hidden and (isinstance(whole.body, f.Symbol | f.Call) or not elaborate.chooses(Choice.CONSTANT_BODIES)):
+        # The body depends on the variable in some way that the notes do not show.
+        elaborate.record.guessed.add(
+            label := rf"\frac{{\partial {label_of(whole.body)}}}{{\partial {label_of(place)}}}"
+        )
+        return Call(label.replace("#", ""), (body, by), Derivative(body, Var("t", by.shape)).shape)
+    if root and target is by:
+        return Derivative(body, by)
+    if not present:
+        raise ReadingError("a derivative is by something that is not a variable")
+    stand_in = fresh(Var("v", by.shape, POSITIVE) if target is not by else Var("v", by.shape), body.free | by.free)
+    inner = _replace(body, target, stand_in if target is by else apply("sqrt", stand_in))
+    if root and root in inner.free:  # by the square of one member or entry
+        return div(Derivative(body, target), mul(number(2), target))
+    return At(stand_in, Derivative(inner, stand_in), by)
+
+
+def _replace(term: Term, old: Term, new: Term) -> Term:
+    if isinstance(old, Var):
+        return substitute(term, {old: new})
+    return new if term == old else term.map(lambda child: _replace(child, old, new))
+
+
+@elaborates(f.Slope)
+def slope(elaborate: Elaborator, form: f.Slope) -> Term:
+    first, *others = form.call.arguments
+    (point,) = as_arguments(elaborate, (first,))
+    taken = point.free | set(filter(None, elaborate.variables.values()))
+    stand_in = elaborate.new_variable(fresh(Var("t", point.shape), taken))
+    letter = f.symbol(stand_in.name + "?")
+    term = elaborate.with_value(letter, stand_in, replace(form.call, arguments=(letter, *others)))
+    for _ in range(form.order):
+        term = Derivative(term, stand_in)
+    return substitute(term, {stand_in: point})

@@ -1,0 +1,47 @@
+"""Finite stand-ins for a set that is only named, or for the range of an integral."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from derive.elaborate.elaborator import Elaborator
+from derive.elaborate.inference import Clue
+from derive.forms import constructs as f
+from derive.terms import ONE, POSITIVE, Member, Product, Range, Sum, Term, Var, index, mul
+
+_FAMILY = (Range(index("i_1")),)
+
+
+@dataclass(frozen=True)
+class Measure:
+    """Finitely many points, perhaps weighted. What holds for every such sum needs only linearity, and so it holds
+    for the real thing, provided that converges."""
+
+    size: Term
+    points: Var
+    weights: Var | None
+    is_everything: bool  # it has every value of its variable, so that a density sums to 1 over it
+
+    @classmethod
+    def over(cls, elaborate: Elaborator, where: str, like: Var, weighted: bool, is_everything: bool) -> Measure:
+        points = Var(f"({where})_{{#}}", like.dims, like.domain, like.traits, over=_FAMILY)
+        weights = Var(f"w({where})_{{#}}", domain=POSITIVE, over=_FAMILY) if weighted else None
+        return cls(size_of_set(elaborate, where), points, weights, is_everything)
+
+    def total(self, elaborate: Elaborator, body: Callable[[Term], Term], kind: type[Sum | Product] = Sum) -> Term:
+        counter = elaborate.new_variable(index("k"))
+        point = Member(self.points, (counter,))
+        elaborate.inference.learn(EXHAUSTS, point, self if self.is_everything else None)
+        with elaborate.within(elaborate.binding({f.Number(str(-1 - len(elaborate.here.bound))): counter})):
+            value = body(point)
+        if self.weights:
+            value = mul(Member(self.weights, (counter,)), value)
+        return kind(counter, value, ONE, self.size)
+
+
+EXHAUSTS = Clue[Measure | None]("by a bound point: the measure, if the point runs over every value")
+
+
+def size_of_set(elaborate: Elaborator, where: str) -> Term:
+    return elaborate.inference.size((Measure, where), f"|{where}|")

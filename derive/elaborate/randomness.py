@@ -1,0 +1,144 @@
+"""Which undeclared names are random, and what the text says of their laws, moments and independence."""
+
+from __future__ import annotations
+
+from derive.context import facts
+from derive.context.facts import Fact, Force
+from derive.elaborate import clues
+from derive.elaborate.elaborator import Elaborator, Surroundings
+from derive.elaborate.inference import Clue
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.choices import Choice
+from derive.forms.queries import head_symbol, key_of
+from derive.terms import (
+    Add,
+    Covariance,
+    Div,
+    Expect,
+    Law,
+    Member,
+    Mul,
+    Named,
+    Relation,
+    Sum,
+    Term,
+    Transpose,
+    Var,
+    add,
+    apply,
+    div,
+    mul,
+    sub,
+)
+
+AVERAGED = Clue[frozenset[f.Symbol]]("the undeclared symbols that stand inside the relation's expectations")
+
+
+def measure_of(elaborate: Elaborator, symbol: f.Symbol) -> str:
+    """Notes where the symbol stands. If it is random there under another law than its own, that law's label."""
+    averaging, key, inference = elaborate.here.averaging, key_of(symbol), elaborate.inference
+    if averaging is None or key in averaging.fixed:
+        if averaging or not elaborate.here.in_call:
+            inference.note(clues.OUTSIDE, key)
+        return ""
+    inference.note(clues.INSIDE, key)
+    inference.collect(AVERAGED, None, symbol)
+    if inference.shows(clues.CONDITIONED, key):
+        return averaging.subscript + averaging.condition or r"\cdot"
+    is_own = not averaging.condition and inference.get(clues.USUAL_MEASURE) == averaging.subscript
+    return "" if is_own or not is_random(elaborate, symbol) else averaging.subscript + averaging.condition or r"\cdot"
+
+
+def is_random(elaborate: Elaborator, symbol: f.Symbol, anywhere: bool = False) -> bool:
+    """Random names are those that the text calls so, and those that stand only inside expectations."""
+    key, name, inference = key_of(symbol), symbol.name, elaborate.inference
+    if not inference.shows(clues.INSIDE, key) or (anywhere and inference.shows(clues.CONDITIONED, key)):
+        return False
+    if elaborate.believes(symbol, facts.Random):
+        inference.note(clues.SAID_RANDOM)
+        return True
+    matrices = inference.shows(clues.MATRICES)
+    usual = name in conventions.RANDOM and not matrices
+    is_coefficient = name.is_capital and name.bare not in conventions.RANDOM and matrices
+    if usual or name in conventions.SCALES or is_coefficient or inference.shows(clues.OUTSIDE, key):
+        return usual
+    return not (inference.shows(clues.SAID_RANDOM) and elaborate.chooses(Choice.LAWS))
+
+
+def stated_law(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Random] | None:
+    """The latest that the text gives the symbol, if this reading takes the text's laws."""
+    latest = next((fact for fact in elaborate.said(symbol, facts.Random) if fact.property.law), None)
+    if latest is None or not elaborate.chooses(Choice.LAWS):
+        return None
+    elaborate.use(latest)
+    elaborate.record.tentative |= latest.force < Force.CURRENT
+    return latest
+
+
+def independence(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Independent] | None:
+    """The fact that makes it independent of every other random name of the relation."""
+    averaged = sorted(elaborate.inference.get(AVERAGED) or (), key=repr)
+    others = {other.name for other in averaged if other.name != symbol.name and is_random(elaborate, other)}
+    said = elaborate.said(symbol, facts.Independent, Force.CURRENT)
+    return next((fact for fact in said if others <= set(fact.property.group)), None)
+
+
+def unnamed_law(elaborate: Elaborator, symbol: f.Symbol) -> Law:
+    if (said := independence(elaborate, symbol)) and elaborate.chooses(Choice.INDEPENDENCE):
+        return Law("iid" if elaborate.use(said).identically and symbol.scripts else "independent")
+    if said or elaborate.scope.speaks_of(facts.Topic.DEPENDENCE):
+        return Law("any")
+    return Law(
+        ("iid" if symbol.scripts else "independent") if elaborate.chooses(Choice.UNSTATED_INDEPENDENCE) else "any"
+    )
+
+
+def with_stated_moments(elaborate: Elaborator, symbol: f.Symbol, random: Term) -> Term:
+    """A variable of any law, shifted and scaled to the stated mean and variance: m + s (X - E X) / sd(X)."""
+    said = {fact.property.is_mean: fact for fact in reversed(elaborate.said(symbol, facts.HasMoment, Force.CURRENT))}
+    if not said or not elaborate.chooses(Choice.LAWS):
+        return random
+    with elaborate.within(Surroundings(elaborate.here.bound)):
+        moments = {is_mean: elaborate(fact.property.value) for is_mean, fact in said.items()}
+    mean, variance, deviation = moments.get(True), moments.get(False), sub(random, Expect(random))
+    if variance and not variance.shape and not random.shape:
+        elaborate.use(said[False])
+        deviation = mul(apply("sqrt", div(variance, Covariance(random, random))), deviation)
+    if mean and (mean.shape == random.shape or not mean.free):
+        elaborate.use(said[True])
+        return add(mean, deviation) if mean.shape == random.shape else deviation
+    return add(Expect(random), deviation)
+
+
+def presume_independence(elaborate: Elaborator, relation: Relation) -> None:
+    """To the judges a named law makes its variable independent of all others. The text may not have said so."""
+    averaged = [symbol for symbol in elaborate.inference.get(AVERAGED) or () if is_random(elaborate, symbol)]
+    named = [fact for fact in elaborate.record.facts if isinstance(fact.property, facts.Random) and fact.property.law]
+    subjects = {head.name for fact in named if fact.subject and (head := head_symbol(fact.subject))}
+    lawful = [symbol for symbol in sorted(averaged, key=repr) if symbol.name in subjects]
+    if lawful and any(map(_mixes_random, relation.walk())):
+        for said in (independence(elaborate, symbol) for symbol in lawful):
+            if said:
+                elaborate.use(said)
+            else:
+                elaborate.record.presumed.add(Choice.UNSTATED_INDEPENDENCE)
+
+
+def _mixes_random(term: Term) -> bool:
+    """Its value may depend on how its random variables depend on each other."""
+    if isinstance(term, Add | Sum | Expect | Relation | Named | Member):
+        return False
+    parts = [random for child in term.children if (random := _random_parts(child))]
+    if isinstance(term, Mul | Div | Transpose) and len(parts) < 2:
+        return False
+    sums = any(isinstance(part, Sum) and _random_parts(part) for part in term.walk())
+    return bool(parts) and (sums or len(frozenset().union(*parts)) > 1)
+
+
+def _random_parts(term: Term) -> frozenset[Term]:
+    if isinstance(term, Var | Member):
+        return frozenset({term} if (term.family if isinstance(term, Member) else term).law else ())
+    return (
+        frozenset() if isinstance(term, Expect | Covariance) else frozenset().union(*map(_random_parts, term.children))
+    )

@@ -1,0 +1,228 @@
+"""A link's readings, the most plausible first, and the excuses that a failing one may have."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from derive.context import facts
+from derive.context.facts import Bearing, FactSource, Force
+from derive.context.links import Link
+from derive.elaborate import arithmetic, binders, calls, derivatives, expectations, matrices, symbols  # noqa: F401 (their rules)
+from derive.elaborate.claims import make_claim
+from derive.elaborate.customs import customary_definitions
+from derive.elaborate.elaborator import Again, Elaborator, Memo, settle
+from derive.elaborate.inference import Inference
+from derive.elaborate.recipes import Mode, Reading, Recipe, Unread
+from derive.elaborate.unfolding import Unfolder
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.choices import EXCUSES, GUESSES, Choice
+from derive.forms.errors import Flaw, ReadingError, Reason
+from derive.forms.notation import resolve
+from derive.forms.queries import all_names, find, names_in
+from derive.terms import Claim, Density, Det, Integral, ShapeError, Trace
+
+# These rest on something that the notes say, and are worth trying together.
+_EVIDENCED = frozenset({Choice.LAWS, Choice.INDEPENDENCE, Choice.ROUNDED, Choice.WHOLE_SPACE})
+_KEEP_SHAPES = frozenset(
+    {Choice.POSITIVE, Choice.SYMMETRIC, Choice.INDEPENDENCE, Choice.ROUNDED, Choice.CONSTANT_BODIES}
+)
+_FOR_MISFITS = (
+    *(Choice.LISTS_ARE_COLUMNS, Choice.OTHER_SHAPES, Choice.PRIMES_TRANSPOSE, Choice.OTHER_CALLS),
+    *(Choice.ROW_GRADIENTS, Choice.TRANSPOSED_JACOBIANS),
+)
+_FAR_APART = 2  # with more names than this on one side only, no other reading of the notation will help
+
+
+def read(link: Link, recipe: Recipe, like: Reading | None = None, right_side: Form | None = None) -> Reading:
+    """One reading. With `like`, it starts from the shapes that were found for that one. With `right_side`, that
+    takes the place of the link's own. Raises `ReadingError`."""
+    inference, notation = like.inference.copy() if like else Inference(), link.notation(recipe.choices)
+    try:
+        left, right = resolve(link.left, notation), resolve(link.right, notation)
+        stated, elaborate = settle(
+            lambda elaborate: make_claim(elaborate, link, (left.form, right_side or right.form), recipe),
+            lambda: Elaborator(link.scope, recipe.unfolded, recipe.choices, inference),
+        )
+    except RecursionError:
+        raise ReadingError("it is nested too deep") from None
+    record = elaborate.record
+    asked = frozenset(record.asked | left.open_choices | right.open_choices)
+    return Reading(
+        stated.claim,
+        recipe,
+        tuple(record.facts),
+        recipe.choices | record.presumed,
+        asked - recipe.choices - (frozenset() if elaborate.infers else GUESSES),
+        frozenset(record.guessed),
+        tuple(record.notes),
+        record.tentative,
+        stated.premise,
+        record.steps,
+        inference,
+    )
+
+
+def variant_reader(link: Link, like: Reading) -> Callable[[Link], Claim]:
+    """Reads many small edits of a link quickly, as far as their claims. The reader raises `ReadingError`."""
+    recipe, notation, memo = like.recipe, link.notation(like.recipe.choices), Memo()
+
+    def claim_of(edited: Link) -> Claim:
+        sides = resolve(edited.left, notation).form, resolve(edited.right, notation).form
+        elaborate = Elaborator(link.scope, recipe.unfolded, recipe.choices, like.inference.copy())
+        elaborate.memo = memo
+        try:
+            claim = make_claim(elaborate, edited, sides, recipe).claim
+        except Again:
+            return read(edited, recipe, like).claim
+        except ShapeError as error:
+            raise ReadingError(str(error), Reason.UNKNOWN_SHAPES) from None
+        if not elaborate.inference.settled:
+            return read(edited, recipe, like).claim
+        memo.update(elaborate.new_entries)
+        return claim
+
+    return claim_of
+
+
+def readings(link: Link, lapsed: bool = False) -> Iterator[Reading | Unread]:
+    """With `lapsed`, those that need something which an earlier sentence supposed."""
+    try:
+        sides = link.sides()
+    except ReadingError as error:
+        yield Unread(error, Recipe())
+        return
+    seen: set[Claim] = set()
+    for recipe, distance in _lapsed_recipes(link, *sides) if lapsed else _recipes(link, *sides):
+        for found in _variations(link, recipe, distance, sides):
+            if isinstance(found, Unread):
+                yield found
+            elif found.claim not in seen:
+                seen.add(found.claim)
+                yield found
+
+
+def _recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]]:
+    scope, definitions = link.scope, link.scope.definitions
+    if not scope.admits(FactSource.USE):
+        yield Recipe(definitions), 0
+        return
+    usual = customary_definitions(scope, (left, right, *(found.property.value for found in definitions[:6])))
+    # A convention is no evidence for the formula that introduces its name.
+    introduced = find(f.Symbol, left) if link.names_value and not isinstance(left, f.Call) else []
+    definitions += tuple(found for found in usual if found.subject not in introduced)
+    unfolder = Unfolder(definitions)
+    unfoldings = unfolder.unfoldings(left, right, count=3 if link.display else 1)
+    nearest = min(unfoldings, key=lambda unfolding: unfolding.distance)
+    has_law = any(fact.property.law for fact in scope.of_kind(facts.Random)) or bool(scope.of_kind(facts.HasMoment))
+    for distance, chosen in unfoldings:
+        if chosen == unfolder.given:
+            if not link.names_value or link.claimed or chosen or _may_hold_undefined(left, right, has_law):
+                yield Recipe(chosen), 0 if has_law or link.sign != "=" else distance
+        elif distance <= min(nearest.distance + 1, _FAR_APART + 2):
+            yield Recipe(chosen), 0 if has_law else distance if distance == nearest.distance else _FAR_APART + 1
+    for premise in scope.of_kind(facts.Premise):
+        assert isinstance(above := premise.subject, f.Relation)
+        own = {above.left, above.right, left, *find(f.Symbol, left)}
+        others = Unfolder([found for found in definitions if found.subject not in own])
+        backward = [Mode.BACKWARD] * link.names_value
+        for distance, chosen in others.unfoldings(above, f.Row((left, right)), count=1)[:2]:
+            for mode in backward + [Mode.FORWARD] * (premise.property.bearing is not Bearing.TO_SOLVE):
+                if distance <= _FAR_APART:
+                    yield Recipe(chosen, mode=mode, premise=premise), distance + 2
+    if any(fact.source is FactSource.TEXT and fact.force > Force.LAPSED for fact in scope.of_kind(facts.Holds)):
+        for chosen in dict.fromkeys((unfolder.given, nearest.definitions)):
+            yield Recipe(chosen, mode=Mode.GIVEN), _FAR_APART + 1
+
+
+def _lapsed_recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]]:
+    revived = [replace(found, force=Force.CURRENT) for found in link.scope.of_kind(facts.Equals)]
+    choices = frozenset({Choice.LAPSED})
+    if any(found.force < Force.CURRENT for found in link.scope.of_kind(facts.Equals)):
+        for _, chosen in Unfolder(revived).unfoldings(left, right)[1:]:
+            yield Recipe(chosen, choices), _FAR_APART + 1
+    if any(fact.force is Force.LAPSED for fact in link.scope.of_kind(facts.Holds)):
+        yield Recipe(choices=choices, mode=Mode.GIVEN), _FAR_APART + 1
+
+
+def _may_hold_undefined(name: Form, value: Form, has_law: bool) -> bool:
+    """`p(a, b) = p(a | b) p(b)` looks like a definition, but can be confirmed without one."""
+    function = next((call.function for call in find(f.Call, name)), None)
+    return has_law or not names_in(function or name).isdisjoint(names_in(value))
+
+
+def _variations(link: Link, recipe: Recipe, distance: int, sides: tuple[Form, Form]) -> Iterator[Reading | Unread]:
+    """The recipe as it is, then with each choice that could change the outcome."""
+    infers, both_infinite = link.scope.admits(FactSource.USE), all(map(_is_infinite, sides))
+    if both_infinite and infers:  # comparing the insides is quicker than integrating
+        yield _attempt(link, recipe.choosing(Choice.FINITE_SUMS))
+    yield (base := _attempt(link, recipe))
+    if isinstance(base, Unread):
+        attempts = (_attempt(link, recipe.choosing(choice)) for choice in _rescues(base.error, infers))
+        rescued = (
+            next((found for found in attempts if isinstance(found, Reading)), None) if distance <= _FAR_APART else None
+        )
+        if rescued is None:
+            return
+        yield (base := rescued)
+    recipe, open_choices = base.recipe, base.open_choices.difference(EXCUSES)
+    if distance > _FAR_APART or (link.names_value and recipe.mode is not Mode.IDENTITY):
+        return
+    evidenced = set(open_choices & _EVIDENCED)
+    for choice in sorted(open_choices - {Choice.FINITE_SUMS, Choice.OTHER_SHAPES}):
+        yield (varied := _attempt(link, recipe.choosing(choice), base))
+        evidenced |= varied.open_choices & _EVIDENCED if choice in _EVIDENCED and isinstance(varied, Reading) else set()
+    if Choice.FINITE_SUMS in open_choices and not both_infinite and recipe.unfolded:
+        yield _attempt(link, recipe.choosing(Choice.FINITE_SUMS))
+    if len(evidenced) > 1:
+        yield _attempt(link, recipe.choosing(*evidenced))
+    if infers:
+        yield from _named_sizes(link, base, sides)
+
+
+def _rescues(error: ReadingError, infers: bool) -> tuple[Choice, ...]:
+    if not infers:
+        return (Choice.LISTS_ARE_COLUMNS,)
+    if error.reason is not Reason.UNKNOWN_SHAPES:
+        return (Choice.EXPECTATIONS_AS_INTEGRALS,)
+    stated = {Choice.OTHER_SHAPES} if error.flaw is Flaw.STATED_SHAPES else set()
+    return tuple(choice for choice in _FOR_MISFITS if choice not in stated)
+
+
+def _is_infinite(side: Form) -> bool:
+    return bool(find(f.Integral, side)) or any(total.high == f.INFINITY for total in find(f.Sum, side))
+
+
+def _attempt(link: Link, recipe: Recipe, like: Reading | None = None) -> Reading | Unread:
+    try:
+        return read(link, recipe, like if like and recipe.choices - like.recipe.choices <= _KEEP_SHAPES else None)
+    except ReadingError as error:
+        return Unread(error, recipe)
+
+
+def _named_sizes(link: Link, base: Reading, sides: tuple[Form, Form]) -> Iterator[Reading | Unread]:
+    """A size that nobody named is tried as each letter that usually names one."""
+    if len(base.unnamed_sizes) != 1 or not base.has(Density, Det, Integral, Trace):
+        return
+    # A letter that is another size already would make a matrix square, with no evidence.
+    variables = base.claim.variables
+    sizes = {name for variable in variables for size in variable.dims for name in size.free}
+    scalars = {variable.name for variable in variables if not variable.dims and variable not in sizes}
+    for letter in conventions.SIZES:
+        if letter in all_names(sides) and letter.latex in scalars:
+            yield _attempt(link, replace(base.recipe, size=letter))
+
+
+def excused(link: Link, failed: Reading) -> Iterator[Reading]:
+    """The failed reading with each excuse that could change its outcome, and then with those that only narrow it."""
+    excuses = [choice for choice in EXCUSES if choice in failed.open_choices]
+    narrowing = failed.open_choices & {Choice.POSITIVE, Choice.SYMMETRIC, Choice.UNSTATED_INDEPENDENCE}
+    together = [narrowing | failed.open_choices & {Choice.LAWS}] if narrowing else []
+    seen = {failed.claim}
+    for choices in (*({choice} for choice in excuses), *together):
+        found = _attempt(link, failed.recipe.choosing(*choices), failed)
+        if isinstance(found, Reading) and found.claim not in seen:
+            seen.add(found.claim)
+            yield found

@@ -1,0 +1,180 @@
+"""What a symbol stands for: a bound name, a definition, a constant, an entry, a member of a family, or a variable."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.context import facts
+from derive.context.facts import Force
+from derive.context.matching import Definition, bind
+from derive.elaborate import clues, complex_numbers, randomness
+from derive.elaborate.domains import whole_number
+from derive.elaborate.elaborator import Elaborator, elaborates
+from derive.elaborate.entries import entry_of_whole, index_of, index_places, index_values, is_given
+from derive.elaborate.shapes import is_usual
+from derive.elaborate.variables import declared_places, variable
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.errors import ReadingError, Undeclared
+from derive.forms.queries import find, free_names, key_of, spell
+from derive.terms import INFINITY, ONE, PI, ZERO, Call, E, Filled, Identity, Member, Term, Var, apply, size
+
+_DELTA = f.symbol(r"\delta").name
+
+
+@elaborates(f.Symbol)
+def symbol(elaborate: Elaborator, form: f.Symbol) -> Term:
+    for meaning in (Elaborator.local, Elaborator.defined, _declared, _conjugate, _constant, entry_of_whole):
+        if (term := meaning(elaborate, form)) is not None:
+            return term
+    if not elaborate.infers:
+        return _undeclared(elaborate, form)
+    if form.scripts and not form.name.is_bold:
+        elaborate.inference.note(clues.PLAIN_ENTRIES, key_of(form))
+    elif form.scripts and elaborate.inference.shows(
+        clues.PLAIN_ENTRIES, key_of(plain := f.Symbol(form.name.unbolded, form.scripts))
+    ):
+        return elaborate(plain)  # the author sets one entry now in bold, now not
+    places = index_places(elaborate, form)
+    family = variable(elaborate, form, places)
+    indices = index_values(elaborate, form, places)
+    if not family.law and (arguments := _hidden_arguments(elaborate, form)):
+        return Call(family.name + f"({', '.join('#' * len(arguments))})", (*indices, *arguments), family.dims)
+    found = Member(family, indices) if places else family
+    if family.law:
+        has_own_law = not family.law.parameters and family.name == spell(form, places)
+        return randomness.with_stated_moments(elaborate, form, found) if has_own_law else found
+    return _complex_or_real(elaborate, form, found)
+
+
+def _complex_or_real(elaborate: Elaborator, form: f.Symbol, term: Var | Member) -> Term:
+    return complex_numbers.from_parts(term) if complex_numbers.names_complex(elaborate, form) else term
+
+
+def _declared(elaborate: Elaborator, form: f.Symbol) -> Term | None:
+    places, declaration = declared_places(elaborate, form), elaborate.scope.declaration(form)
+    if places is None or declaration is None:
+        return size(form.name.latex) if not form.scripts and form.name in elaborate.scope.sizes else None
+    if not places and any(map(elaborate.mentions_index, form.scripts)):
+        return None
+    if any("ones" in fact.property.traits for fact in elaborate.said(form, facts.HasTraits)):
+        return Filled(ONE, tuple(map(elaborate, elaborate.use(declaration).forms)))
+    family = variable(elaborate, form, places)
+    indices = tuple(index_of(elaborate, form.scripts[place]) for place in places)
+    return _complex_or_real(elaborate, form, Member(family, indices) if places else family)
+
+
+def _conjugate(elaborate: Elaborator, form: f.Symbol) -> Term | None:
+    plain = complex_numbers.unconjugated(elaborate, form)
+    return complex_numbers.conjugate(elaborate(plain)) if plain else None
+
+
+def latest_definition(elaborate: Elaborator, form: f.Symbol) -> Definition | None:
+    current = (found for found in elaborate.scope.definitions if found.force >= Force.CURRENT)
+    return next((found for found in current if bind(found, form) is not None), None)
+
+
+def _hidden_arguments(elaborate: Elaborator, form: f.Symbol) -> tuple[Term, ...]:
+    """After `y = x^2`, y is a function of x wherever the relation differentiates or integrates by x."""
+    varying = elaborate.inference.get(clues.VARYING)
+    if not varying or form in varying:
+        return ()
+    own = set(map(key_of, _dependencies(elaborate, form, {form})))
+    arguments = sorted((name for name in varying if key_of(name) in own), key=spell)
+    return tuple(map(elaborate, arguments)) if arguments and not elaborate.chooses(Choice.HELD_FIXED) else ()
+
+
+def _dependencies(elaborate: Elaborator, form: f.Symbol, seen: set[f.Symbol]) -> Iterator[f.Symbol]:
+    for fact in elaborate.said(form, facts.DependsOn, Force.CURRENT):
+        yield from fact.property.variables
+    if (definition := latest_definition(elaborate, form)) and not definition.property.special:
+        value = definition.property.value
+        for used in find(f.Symbol, value):
+            if used not in seen and used.name in free_names(value):
+                seen.add(used)
+                yield used
+                yield from _dependencies(elaborate, used, seen)
+
+
+def _constant(elaborate: Elaborator, form: f.Symbol) -> Term | None:
+    name, scripts = form.name, form.scripts
+    if name in elaborate.scope.declared:
+        return None
+    if complex_numbers.is_unit(elaborate, form):
+        return complex_numbers.UNIT
+    if not scripts and name == conventions.INFINITY:
+        return INFINITY
+    if not scripts and name in (conventions.PI, *conventions.EULER):
+        return None if _is_taken(elaborate, form) else PI if name == conventions.PI else E
+    if not all(script.value for script in scripts):
+        return None
+    if name == _DELTA and len(scripts) == 2 and not elaborate.chooses(Choice.UNKNOWN_DELTA):
+        return apply("delta", *(index_of(elaborate, script) for script in scripts))
+    sizes = [part for script in scripts for part in _dimensions(script)]
+    if name in conventions.IDENTITIES and len(sizes) <= 2:
+        return _identity(elaborate, form, sizes)
+    if name in conventions.ONES | conventions.ZEROS and len(sizes) <= 2:
+        elaborate.inference.note(clues.MATRICES)
+        dims = [whole_number(elaborate, part) for part in sizes] or [elaborate.fitting_size()]
+        columns = elaborate.fitting_size() if name in conventions.ZEROS and not sizes else ONE
+        filled = Filled(ZERO if name in conventions.ZEROS else ONE, (dims[0], dims[1] if len(dims) > 1 else columns))
+        return filled if filled.shape else filled.value
+    return None
+
+
+def _is_taken(elaborate: Elaborator, form: f.Symbol) -> bool:
+    """The notes use π or e for something of their own."""
+    if not elaborate.infers:
+        return form in (elaborate.inference.get(clues.VARYING) or ())
+    inference = elaborate.inference
+    if inference.shows(clues.RANK, key_of(form)) or inference.shows(clues.NOT_CONSTANT, form.name):
+        return True
+    given = any(
+        bind(found, form) is not None
+        for found in elaborate.scope.definitions
+        if found.force > Force.STALE or found.property.special
+    )
+    described = not is_usual(elaborate, form) or any(
+        elaborate.said(form, kind) for kind in (facts.Bounded, facts.Shaped)
+    )
+    if form in (inference.get(clues.VARYING) or ()):
+        return True
+    return bool(given or described) and not elaborate.chooses(Choice.OTHER_LETTERS)
+
+
+def _identity(elaborate: Elaborator, form: f.Symbol, sizes: list[Form]) -> Term | None:
+    is_plain_letter = form.name.latex == "I" and elaborate.infers
+    if is_plain_letter and (
+        not elaborate.inference.shows(clues.MATRICES) and not any(map(elaborate.mentions_index, sizes))
+    ):
+        return None
+    elaborate.inference.note(clues.MATRICES)
+    if len(form.scripts) == 2 and sizes[0] != sizes[1]:
+        if elaborate.mentions_index(form):
+            return apply("delta", *map(elaborate, sizes))
+        return Identity(whole_number(elaborate, f.product(sizes)))
+    return Identity(whole_number(elaborate, sizes[0]) if sizes else elaborate.fitting_size())
+
+
+def _dimensions(script: f.Script) -> list[Form]:
+    if isinstance(script.value, f.Mul) and any(isinstance(part, f.Times) for part in script.value.factors):
+        return [part for part in script.value.factors if not isinstance(part, f.Times)]
+    return [script.value] if script.value else []
+
+
+def _undeclared(elaborate: Elaborator, form: f.Symbol) -> Term:
+    match form.scripts:
+        case (*others, f.Script(_, Form() as exponent, True) as last):  # x^{(n)} of a plain x is a power
+            base = f.Symbol(form.name, tuple(others))
+            if is_given(elaborate, base) and not elaborate.mentions_index(last):
+                return elaborate(f.Pow(base, exponent))
+        case (f.Script(first, Form() as a, False), f.Script(second, Form() as b, False)) if first.isdigit():
+            text = first + second  # x_{2n}, x_{10}
+            joined = f.Symbol(form.name, (f.Script(text, f.Number(text) if text.isdigit() else f.Mul((a, b))),))
+            if is_given(elaborate, joined):
+                return elaborate(joined)
+    if form.name.is_word:
+        raise ReadingError(f"{form.name.latex} is not a name that derive knows")
+    raise Undeclared(spell(form), elaborate.here.averaging is not None)

@@ -1,0 +1,135 @@
+"""Which definitions to unfold: those that leave the two sides speaking of the same names."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
+
+from derive.context.facts import FactSource, Force
+from derive.context.matching import Definition, bind, filed_under
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.queries import bound_by, key_of, names_in, spell
+
+Selection = tuple[Definition, ...]
+_MAX_TRIED = 24
+_MAX_UNFOLDED = 10
+_INDICES = conventions.INDICES - {f.symbol("n").name}
+
+
+class _Use(NamedTuple):
+    form: Form
+    counts_as: str
+    inner: tuple[_Use, ...]
+    candidates: Sequence[Definition]
+
+
+class Unfolding(NamedTuple):
+    distance: int  # the number of names that stand on one side only
+    definitions: Selection
+
+
+class Unfolder:
+    def __init__(self, definitions: Sequence[Definition]) -> None:
+        self.given = tuple(definition for definition in definitions if definition.source is FactSource.DIRECTIVE)
+        self._filed: dict[Hashable, list[Definition]] = {}
+        for definition in definitions:
+            self._filed.setdefault(definition.subject and filed_under(definition.subject), []).append(definition)
+        self._uses: dict[Form, tuple[_Use, ...]] = {}
+
+    def unfoldings(self, left: Form, right: Form, count: int = 3) -> list[Unfolding]:
+        """The best few. That of the directives alone comes first, so that a claim is first tried as an identity."""
+        scores: dict[Selection, int] = {}
+        frontier, seen = [(0, self.given)], {frozenset(self.given)}
+        while frontier and len(scores) < _MAX_TRIED:
+            chosen = frontier.pop(0)[1]
+            (ours, our_open), (theirs, their_open) = self._names(left, chosen), self._names(right, chosen)
+            lonely = ours ^ theirs
+            scores[chosen] = len(lonely)
+            if sum(not score for score in scores.values()) >= count:
+                break
+            for names, definition in (*our_open, *their_open):
+                wider = (*chosen, definition)
+                if (names & lonely or not isinstance(definition.subject, f.Symbol | f.Call)) and frozenset(
+                    wider
+                ) not in seen:
+                    seen.add(frozenset(wider))
+                    frontier.append((len(lonely) + len(wider), wider))
+            frontier.sort(key=lambda entry: entry[0])
+        ranked = sorted(scores, key=lambda chosen: (scores[chosen], len(chosen)))
+        # Only on current definitions may an alarm rest.
+        surest = next(chosen for chosen in ranked if all(found.force >= Force.CURRENT for found in chosen))
+        best = list(dict.fromkeys((*ranked[:count], *[surest] * (surest != self.given))))
+        if self.given not in best and scores[self.given] <= scores[best[0]] + 2:
+            best.append(self.given)
+        best.sort(key=lambda chosen: (chosen != self.given, scores[chosen] - 1.5 * (chosen == surest)))
+        found = [Unfolding(scores[chosen], chosen) for chosen in best]
+        nearest = min(found, key=lambda unfolding: unfolding.distance).definitions
+        return found + self._wider(left, right, nearest, set(map(frozenset, best)))
+
+    def _wider(self, left: Form, right: Form, chosen: Selection, known: set[frozenset[Definition]]) -> list[Unfolding]:
+        """A name on both sides may need its definition too: each such one alone, then all of them."""
+
+        def still_open(chosen: Selection) -> list[Definition]:
+            found = [definition for side in (left, right) for _, definition in self._names(side, chosen)[1]]
+            found = [one for one in found if one.force >= Force.CURRENT or names_in(one.property.value)]
+            return list({definition.subject: definition for definition in reversed(found)}.values())
+
+        wider = [(*chosen, definition) for definition in still_open(chosen)[:3]]
+        while len(chosen) < len(self.given) + _MAX_UNFOLDED and (more := still_open(chosen)):
+            chosen = (*chosen, more[-1])
+        found = []
+        for candidate in (*wider, chosen):
+            if frozenset(candidate) not in known:
+                known.add(frozenset(candidate))
+                found.append(
+                    Unfolding(len(self._names(left, candidate)[0] ^ self._names(right, candidate)[0]), candidate)
+                )
+        return found
+
+    def _names(self, side: Form, chosen: Selection) -> tuple[set[str], list[tuple[set[str], Definition]]]:
+        """The names left once `chosen` is unfolded, and the definitions that could be unfolded next."""
+        still_open: list[tuple[set[str], Definition]] = []
+
+        def visit(uses: tuple[_Use, ...], inside: Selection) -> set[str]:
+            names: set[str] = set()
+            for form, name, inner, candidates in uses:
+                candidates = [found for found in candidates if found not in inside]
+                taken = next((found for found in candidates if found in chosen), None)
+                own = visit(inner, inside) if inner and (not taken or isinstance(form, f.Call | f.Slope)) else set()
+                if taken and len(inside) < _MAX_UNFOLDED:
+                    parameters = set(map(_counted, bind(taken, form) or ()))
+                    own |= visit(self._uses_in(taken.property.value), (*inside, taken)) - parameters
+                elif not taken:
+                    own |= {name} - {""}
+                    still_open.extend((own, found) for found in candidates)
+                names |= own - set(map(_counted, bound_by(form)))
+            return names
+
+        return visit(self._uses_in(side), ()), still_open
+
+    def _uses_in(self, form: Form) -> tuple[_Use, ...]:
+        if form not in self._uses:
+            inner = () if isinstance(form, f.Symbol) else form.arguments if isinstance(form, f.Call) else form.children
+            uses = tuple({use.form: use for child in inner for use in self._uses_in(child)}.values())
+            if isinstance(form, f.Derivative) and isinstance(form.body, f.Symbol):  # a function, without its arguments
+                uses = (_Use(f.DOTS, "", uses[:1], self._filed.get((f.Call, key_of(form.body)), ())), *uses[1:])
+            candidates = [found for found in self._filed.get(filed_under(form), ()) if bind(found, form) is not None]
+            counts = candidates or isinstance(form, f.Symbol | f.Call | f.Opaque | f.Optimum | f.Limit | f.Binder)
+            self._uses[form] = (_Use(form, _counted(form), uses, candidates),) if counts else uses
+        return self._uses[form]
+
+
+def _counted(form: Form) -> str:
+    """The name under which a form is counted: x, its bold form and its entries x_i are one."""
+    match form:
+        case f.Symbol(name, scripts) if name not in conventions.CONSTANTS and (
+            scripts or name not in conventions.SURE_INDICES
+        ):
+            return spell(f.Symbol(name.unbolded, tuple(script for script in scripts if script.letter not in _INDICES)))
+        case f.Call(function):
+            return "p()" if function.name in conventions.PROBABILITIES else function.name.letter + "()"
+        case f.Opaque(label) | f.Optimum(label):
+            return label
+    return ""

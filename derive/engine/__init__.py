@@ -1,0 +1,1 @@
+"""Documents to findings: planning, workers and the cache."""

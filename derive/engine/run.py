@@ -1,0 +1,140 @@
+"""One run of the checker: read and plan every input, answer each distinct question once, and gather the reports."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from importlib import import_module
+from typing import NamedTuple
+
+from derive.diagnose.answers import Answer
+from derive.documents.model import Document, DocumentError
+from derive.engine.cache import Cache
+from derive.engine.findings import FileReport
+from derive.engine.planning import Plan, Question, plan
+from derive.engine.pool import Pool
+from derive.engine.worker import Stopped, describe_bug
+
+# Backstops. Budgets that count steps end the work long before these.
+SECONDS_A_RELATION = 30
+SECONDS_A_FILE = 120
+
+Sources = dict[tuple[str, int | None], str]  # the text that was checked, by path and cell
+Progress = Callable[[str, int, int], None]  # the stage, how much of it is done, and its total
+
+
+class Input(NamedTuple):
+    name: str
+    read: Callable[[], Document]  # called in a worker, so it must pickle
+    directives: tuple[str, ...] = ()
+
+
+@dataclass
+class Outcome:
+    reports: list[FileReport] = field(default_factory=list)
+    errors: list[str] = field(default_factory=list)  # one for each input that could not be read
+    sources: Sources = field(default_factory=dict)
+
+
+class _Planned(NamedTuple):
+    plan: Plan
+    path: str
+    included: list[str]
+    sources: Sources
+
+
+def run(
+    inputs: Sequence[Input],
+    pool: Pool,
+    cache: Cache | None = None,
+    strict: bool = False,
+    progress: Progress = lambda stage, done, total: None,
+) -> Outcome:
+    outcome = Outcome()
+    documents = []
+    for given, result in zip(inputs, _plan_all(inputs, pool, strict, progress), strict=True):
+        if isinstance(result, _Planned):
+            documents.append(result)
+        elif isinstance(result, Stopped):
+            outcome.errors.append(f"{given.name}: not checked: {result.cause}")
+        else:
+            outcome.errors.append(result)
+    documents = _outermost(documents)
+    questions = {question.key: question for document in documents for question in document.plan.questions}
+    answers = _answer_all(questions, pool, cache, progress)
+    listed = set()
+    for document in documents:
+        outcome.sources |= document.sources
+        try:
+            reports = document.plan.reports([answers[question.key] for question in document.plan.questions])
+        except Exception as error:  # a bug that one file meets must not lose the others
+            outcome.errors.append(f"{document.path}: not checked: {describe_bug(error)}")
+            continue
+        for report in reports:
+            if (path := os.path.realpath(report.path)) not in listed:
+                listed.add(path)
+                outcome.reports.append(report)
+    return outcome
+
+
+def _plan_all(inputs: Sequence[Input], pool: Pool, strict: bool, progress: Progress) -> list[_Planned | Stopped | str]:
+    results = {}
+    with closing(pool.run([partial(_plan, given, strict) for given in inputs], SECONDS_A_FILE)) as finished:
+        for index, result in finished:
+            results[index] = result
+            progress("reading", len(results), len(inputs))
+    return [results[index] for index in range(len(inputs))]
+
+
+def _plan(given: Input, strict: bool) -> _Planned | str:
+    try:
+        document = given.read()
+    except DocumentError as error:
+        return str(error)
+    sources = {(item.source.path, item.source.cell): item.source.text for item in document.items}
+    return _Planned(plan(document, strict=strict, given=given.directives), document.path, document.included, sources)
+
+
+def _outermost(documents: list[_Planned]) -> list[_Planned]:
+    """Drop each document that another includes: only there does it have its macros and definitions."""
+    reached, kept = set[str](), []
+    for index, document in sorted(enumerate(documents), key=lambda pair: -len(pair[1].included)):
+        if os.path.realpath(document.path) not in reached:
+            reached.update(os.path.realpath(path) for path in (document.path, *document.included))
+            kept.append(index)
+    return [documents[index] for index in sorted(kept)]
+
+
+def _answer_all(
+    questions: dict[str, Question], pool: Pool, cache: Cache | None, progress: Progress
+) -> dict[str, Answer]:
+    answers = {key: Answer.from_json(text) for key, text in (cache.load(questions) if cache else {}).items()}
+    keys = [key for key in questions if key not in answers]
+    if keys and pool.forks:
+        import_module("derive.engine.answering")  # once here, rather than once in every worker
+    try:
+        with closing(pool.run([partial(_answer, questions[key]) for key in keys], SECONDS_A_RELATION)) as finished:
+            for index, result in finished:
+                answer = (
+                    Answer.stopped(result.cause, result.is_our_fault)
+                    if isinstance(result, Stopped)
+                    else Answer.from_json(result)
+                )
+                answers[keys[index]] = answer
+                if cache and isinstance(result, str) and not answer.cut_short:
+                    cache.store(keys[index], result)
+                progress("checking", len(answers), len(questions))
+    finally:
+        if cache:
+            cache.save()
+    return answers
+
+
+def _answer(question: Question) -> str:
+    """The answer as the cache holds it, so that a fresh one and a remembered one cannot differ."""
+    from derive.engine.answering import answer
+
+    return answer(question.link).to_json()

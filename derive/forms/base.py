@@ -1,0 +1,98 @@
+"""What every form shares: immutability, structural equality, a span and generic traversal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar, NamedTuple, Self, TypeVar, dataclass_transform
+
+T = TypeVar("T")
+
+
+class Span(NamedTuple):
+    """Some words of a side: from `start` up to, and not including, `end`."""
+
+    start: int
+    end: int
+
+
+class Form:
+    """An expression whose notation is settled (calls told from products, operators with their operands), untyped."""
+
+    __match_args__: ClassVar[tuple[str, ...]] = ()
+    span: Span | None = None  # outside equality; None for what the author did not write
+    children: tuple[Form, ...]
+    _fields: tuple[Any, ...]
+    _hash: int
+
+    def __post_init__(self) -> None:
+        state = self.__dict__
+        state["_fields"] = fields = tuple(state.values())  # the dataclass has set just its fields, in order
+        state["_hash"] = hash((type(self).__name__, fields))
+        state["children"] = tuple(_forms_in(fields))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return self is other or (
+            isinstance(other, Form)
+            and self._hash == other._hash
+            and type(self) is type(other)
+            and self._fields == other._fields
+        )
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}{self._fields!r}"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Hashes of strings differ between processes, so a form is rebuilt and not copied.
+        return type(self), self._fields, {"span": self.span}
+
+    def at(self, start: int, end: int) -> Self:
+        """This form as written at these words, unless it has a place already, as what stands in brackets has."""
+        if self.span:
+            return self
+        placed = object.__new__(type(self))
+        placed.__dict__.update(self.__dict__, span=Span(start, end))
+        return placed
+
+    def map(self, change: Callable[[Form], Form]) -> Self:
+        return type(self)(*_mapped(self._fields, change)) if self.children else self
+
+    def with_children(self, children: Iterable[Form]) -> Self:
+        remaining = iter(children)
+        return self.map(lambda _: next(remaining))
+
+    @property
+    def construct(self) -> tuple[Any, ...]:
+        """All of it but its children."""
+        return type(self).__name__, _mapped(self._fields, lambda _: ...)
+
+    def walk(self) -> Iterator[Form]:
+        stack: list[Form] = [self]
+        while stack:
+            part = stack.pop()
+            yield part
+            stack.extend(reversed(part.children))
+
+
+def _forms_in(values: tuple[Any, ...]) -> list[Form]:
+    found = []
+    for value in values:
+        if isinstance(value, Form):
+            found.append(value)
+        elif type(value) is tuple:
+            found += _forms_in(value)
+    return found
+
+
+def _mapped(value: Any, change: Callable[[Form], Any]) -> Any:
+    if isinstance(value, Form):
+        return change(value)
+    return tuple([_mapped(item, change) for item in value]) if type(value) is tuple else value
+
+
+@dataclass_transform(frozen_default=True, eq_default=False)
+def construct(cls: type[T]) -> type[T]:
+    return dataclass(frozen=True, eq=False, repr=False)(cls)

@@ -1,0 +1,48 @@
+"""The one table of conventions: what a letter usually stands for, where nothing else says."""
+
+from __future__ import annotations
+
+from derive.forms.names import name, names
+
+# Indices. The first are hardly ever anything else; the others also name sizes, times and constants.
+SURE_INDICES = names(r"i j k l \ell")
+INDICES = SURE_INDICES | names("m n t c")
+SUMMED_PAIRS = ("ij", "ik", "jk", "kl", "st", "mn")  # under one sum sign, in this order, both are summed over
+COUNTS = names("n m k")  # before a bracket these are factors
+SIZES = tuple(map(name, "ndDpkmNMK"))  # for a size that nobody named, the likeliest first
+
+# Constants and built-in matrices.
+EULER = names(r"e \mathrm{e}")
+PI, INFINITY = name(r"\pi"), name(r"\infty")
+IMAGINARY_UNITS = names(r"i j \mathrm{i} \mathrm{j} \imath \jmath")
+IDENTITIES = names(r"I \mathbf{I} \mathrm{I} \mathbb{I} \operatorname{Id}")
+ONES = names(r"\mathbf{1} \mathbb{1} \vec{1}")
+ZEROS = names(r"\mathbf{0} \vec{0}")
+CONSTANTS = EULER | {PI, INFINITY} | IDENTITIES | ONES | ZEROS
+ARBITRARY_CONSTANTS = names(
+    r"\operatorname{const} \operatorname{constant} \operatorname{Const} \operatorname{cst} \operatorname{constants}"
+)
+INDICATORS = names(r"\mathbb{1} \mathbb{I} \mathbf{1} \mathbf{I} I \mathrm{I}")
+
+# Functions and their variables.
+FUNCTIONS = names(r"f g h F G J L \ell \phi \varphi \psi \Phi")
+PROBABILITIES = names(r"p q P \mathrm{P} \mathrm{p} \mathbb{P} \operatorname{Pr}")
+REMAINDERS = names(r"O o \mathcal{O}")
+DENSITIES = names("f p")  # with the variable for a subscript
+VARIABLES = tuple(map(name, "xtuyz"))  # the likeliest first
+PARAMETER_BUNDLES = names(r"\theta \Theta \phi \eta w")  # names for all of a law's parameters at once
+
+# Shapes, signs and randomness.
+SCALARS = names(r"n N \sigma \tau \pi \infty")
+SCALES = names(r"\sigma")  # positive
+COVARIANCE = name(r"\Sigma")  # positive definite
+PRECISIONS = names(r"\Lambda \Omega")  # positive definite, among matrices
+OFTEN_SYMMETRIC = names(r"C D G H K M P Q R S V \Gamma \Psi")  # a relation that needs it is no alarm, and no more
+RANDOM = names("X Y Z U V W")
+MEAN, RATE = name(r"\mu"), name(r"\lambda")
+COMPLEX = names(r"z w \zeta")  # where the text speaks of complex numbers
+
+# Labels that mark the solution for a name, as in w^* and θ_ML.
+SOLUTION_LABELS = frozenset(
+    {"*", r"\star", "ML", "MLE", "MAP", "LS", "OLS", "WLS", "opt", "min", "max", "new", "ridge", "Ridge"}
+)

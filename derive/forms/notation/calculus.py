@@ -1,0 +1,103 @@
+"""Sums, products, limits and optimisers, and how far each reaches."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from derive.forms import constructs as f
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.errors import ReadingError
+from derive.forms.notation.groups import arguments
+from derive.forms.notation.items import Items, bracket_at, core, operator_of, parts_of
+from derive.forms.notation.ranges import ranges_of
+from derive.forms.notation.resolver import Resolver, Unit, unit_rule
+from derive.forms.notation.scripts import with_scripts
+from derive.syntax import Node
+from derive.syntax.vocabulary import commands
+
+_LIMITS_AND_OPTIMISERS = commands("lim limsup liminf max min sup inf argmax argmin bigcup bigcap")
+_APPROACHES = {r"\to": "", r"\downarrow": "+", r"\uparrow": "-"}
+
+
+@unit_rule
+def sum_or_product(resolve: Resolver, items: Items, place: int) -> Unit | None:
+    word, below, above = operator_of(items[place])
+    if word not in (r"\sum", r"\prod"):
+        return None
+    kind, neutral = (f.Sum, f.ZERO) if word == r"\sum" else (f.Product, f.ONE)
+    end = _reach(resolve, items, place, below)
+    ranges = ranges_of(resolve, below, above, items[place + 1 : end])
+    resolve.limits |= {found.index: (found.low, found.high) for found in ranges if found.high}
+    with resolve.binding(*(found.index for found in ranges)):
+        body = resolve.product(items[place + 1 : end])
+    for found in reversed(ranges):
+        if found.tests:
+            body = f.Cases((f.Case(body, tuple(found.tests)), f.Case(neutral)))
+        body = kind(found.index, body, found.low, found.high, found.region)
+    return body, end
+
+
+def _reach(resolve: Resolver, items: Items, place: int, below: Node) -> int:
+    """To the end of the product. A product sign may also leave out the last factors, if they lack its index."""
+    for end in range(place + 2, len(items) - 1):
+        if items[end].text == "/" and operator_of(items[end + 1])[0] == r"\sum":
+            return end
+    index, end = _first_name(below), len(items)
+    if operator_of(items[place])[0] == r"\prod" and index:
+        using = [spot for spot in range(place + 1, end) if any(node.text == index for node in items[spot].walk())]
+        again = [spot for spot in using[1:] if _is_product_over(items[spot], index)]
+        cut = max(spot for spot in using if not again or spot < again[0]) + 1 if using else end
+        cut += bool(cut < end and bracket_at(items, cut) and core(items[cut - 1]).kind == "name")
+        following = [item for item in items[cut:] if item.kind != "mark"]
+        if following:
+            parted = operator_of(following[0])[0] == r"\prod" and resolve.notation.conventional
+            end = cut if parted != resolve.chosen(Choice.NARROW_PRODUCTS) else end
+    return end
+
+
+def _first_name(tree: Node) -> str | None:
+    return next((node.text for node in tree.walk() if node.kind == "name"), None)
+
+
+def _is_product_over(item: Node, index: str) -> bool:
+    word, below, _ = operator_of(item)
+    return word == r"\prod" and _first_name(below) == index
+
+
+@unit_rule
+def limit_or_optimiser(resolve: Resolver, items: Items, place: int) -> Unit | None:
+    word, below, above = operator_of(items[place])
+    if word not in _LIMITS_AND_OPTIMISERS:
+        return None
+    bracket = bracket_at(items, place + 1)
+    if not below and bracket and bracket.children[0].kind == "list" and word in (r"\max", r"\min"):
+        parts = arguments(resolve, bracket.children[0])
+        if len(parts) > 1 and not any(isinstance(part, f.Stack) for part in parts):
+            return with_scripts(resolve, items[place + 1], f.Apply(word[1:], parts)), place + 2
+    if word == r"\lim" and below.kind == "relation" and below.text in _APPROACHES:
+        variable, (target, side) = resolve(below.children[0]), _approach(resolve, below.children[1])
+        with resolve.binding(variable):
+            body = resolve.product(items[place + 1 :])
+        return f.Limit(variable, body, target, side or _APPROACHES[below.text]), len(items)
+    under = f"_{{{resolve.written(below)}}}" * bool(below) + f"^{{{resolve.written(above)}}}" * bool(above)
+    return f.Optimum(word, _varied(resolve, below), resolve.product(items[place + 1 :]), under), len(items)
+
+
+def _varied(resolve: Resolver, below: Node) -> tuple[f.Symbol, ...]:
+    """The variables below an optimiser: `w`, `a, b`, `x \\in S` or `0 \\le t \\le 1`."""
+    found = []
+    for part in filter(None, parts_of(below)):
+        with suppress(ReadingError):
+            found.append(resolve(part.children[len(part.children) > 2] if part.kind == "relation" else part))
+    return tuple(variable for variable in found if isinstance(variable, f.Symbol))
+
+
+def _approach(resolve: Resolver, point: Node) -> tuple[Form, str]:
+    """The point of a limit, and the side from which it is approached: `0^+`, `0_+`, `0+`."""
+    words = resolve.words[point.start : point.end]
+    for side in "+-":
+        for ending in (("^", "{", side, "}"), ("_", "{", side, "}"), ("^", side), ("_", side), (side,)):
+            if words[-len(ending) :] == ending:
+                return resolve(resolve.tree_of(range(point.start, point.end - len(ending)))), side
+    return resolve(point), ""

@@ -1,0 +1,197 @@
+"""A letter before a bracket: a call, or a product."""
+
+from __future__ import annotations
+
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.errors import ReadingError, Reason
+from derive.forms.names import INVERSE, PRIME, Font, Name, name, names
+from derive.forms.notation.conditions import comparisons
+from derive.forms.notation.groups import arguments
+from derive.forms.notation.items import (
+    Items,
+    bracket_at,
+    core,
+    count_primes,
+    items_of,
+    name_of,
+    parts_of,
+    scripts_of,
+    separators_of,
+)
+from derive.forms.notation.laws import law_call
+from derive.forms.notation.resolver import Resolver, Unit, fallback_rule, unit_rule
+from derive.forms.notation.scripts import TRANSPOSES, with_scripts
+from derive.forms.notation.special import differentiated
+from derive.syntax import EMPTY, Node
+
+Separators = tuple[f.Separator, ...]
+_SPECIAL = {(r"\Gamma", 1): "gamma", (r"\mathrm{B}", 2): "beta", ("B", 2): "beta", (r"\psi", 1): "digamma"}
+_NEVER_CALLED = conventions.EULER | names(r"I \mathbf{I}")
+_GAMMA, _COMMA = name(r"\Gamma"), f.Separator.COMMA
+
+
+@fallback_rule
+def call(resolve: Resolver, items: Items, place: int) -> Unit | None:
+    bracket = bracket_at(items, place + 1)
+    if not bracket or core(items[place]).kind != "name":
+        return None
+    word, inside = name_of(items[place]), bracket.children[0]
+    if not inside or not _is_call(resolve, items[place], bracket):
+        return None
+    free = word not in resolve.notation.declared
+    if free and word in conventions.REMAINDERS:
+        raise ReadingError(f"it has a term {word.latex}(·)", Reason.NOT_EXACT)
+    is_probability = free and word in conventions.PROBABILITIES
+    value: Form
+    if free and word in conventions.INDICATORS and (tests := comparisons(resolve, inside)):
+        value = f.indicator(tests)
+    elif is_probability and inside.kind == "relation" and (tests := comparisons(resolve, inside)):
+        value = _called(resolve, items[place], tuple(tests), (_COMMA,) * (len(tests) - 1))
+    else:
+        inside = _jointly(inside) if is_probability else inside
+        parts = arguments(resolve, inside)
+        value = _called(resolve, items[place], parts, _separators_left(inside, len(parts)))
+    return with_scripts(resolve, items[place + 1], value), place + 2
+
+
+def _jointly(inside: Node) -> Node:
+    """The arguments of a probability, with the commas that `A \\cap B` and `x_1 ... x_n` stand for."""
+    parts: list[Node] = []
+    separators: list[str] = []
+    for part, separator in zip(parts_of(inside), [*separators_of(inside), ""], strict=True):
+        items = items_of(part)
+        events = [item for item in items if item.text != r"\cap"]
+        only_names = all(core(item).kind in ("name", "dots") for item in events)
+        joint = len(events) == len(items) // 2 + 1 < len(items) or any(item.kind == "dots" for item in items)
+        pieces = events if only_names and joint else [part]
+        parts += pieces
+        separators += [","] * (len(pieces) - 1) + [separator]
+    return Node("list", " ".join(separators).strip(), tuple(parts), inside.start, inside.end) if parts[1:] else inside
+
+
+def _separators_left(inside: Node, count: int) -> Separators:
+    """Those between `count` arguments, where dots may have taken some."""
+    separators = separators_of(inside)
+    if len(separators) == count - 1:
+        return separators
+    kept = [_COMMA] * (count - 1)
+    for place, mark in enumerate(separators):
+        if mark is not _COMMA and kept:
+            dotted_before = any(part.kind == "dots" for part in inside.children[:place])
+            kept[max(0, len(kept) - len(separators) + place) if dotted_before else min(place, len(kept) - 1)] = mark
+    return tuple(kept)
+
+
+def _is_call(resolve: Resolver, item: Node, bracket: Node) -> bool:
+    word, inside, notation = name_of(item), bracket.children[0], resolve.notation
+    listed = inside.kind in ("list", "relation")
+    # In notes a sum may run over functions.
+    is_number = resolve.is_number(word) and (not notation.conventional or word.latex in ("i", "j", "n"))
+    if is_number and item.kind == "name" and not listed:
+        return False
+    if word in notation.declared:
+        return word in notation.functions and (notation.conventional or bracket.text != "{")
+    if listed or word.font in (Font.WORD, Font.CALLIGRAPHIC, Font.BLACKBOARD):
+        return True
+    above, bare = scripts_of(item)[1], word in notation.bare
+    if word in _NEVER_CALLED or above.text in TRANSPOSES or (word in conventions.IMAGINARY_UNITS and not item.children):
+        return False
+    if word == _GAMMA or word.font is Font.UPRIGHT:
+        return True
+    if bracket.text != "(":
+        return not bare and bracket.text == "[" and (word in notation.functions or _is_sample(inside))
+    if item.kind == "prime":
+        return True
+    if word in conventions.COUNTS and inside.kind != "name":
+        return resolve.chosen(Choice.OTHER_CALLS)
+    if core(inside).kind in ("name", "number") and not (word == conventions.PI and bare):
+        usual = conventions.FUNCTIONS | (conventions.PROBABILITIES if core(inside).kind == "name" else frozenset())
+        return not bare or word in notation.functions | usual or resolve.chosen(Choice.OTHER_CALLS)
+    if not notation.conventional:
+        return word.latex in (r"\psi", r"\Phi", "O")
+    likely = not bare and _looks_like_call(word, inside, bool(above), notation.functions)
+    possible = not bare or word in notation.functions
+    return likely != (possible and resolve.chosen(Choice.OTHER_CALLS))
+
+
+def _is_sample(inside: Node) -> bool:
+    """`x[n]` is a sample of a signal: one name needs no brackets."""
+    return inside.kind in ("name", "number")
+
+
+def _looks_like_call(word: Name, inside: Node, raised: bool, functions: frozenset[Name]) -> bool:
+    """For a letter before a bracket that holds more than a name."""
+    if inside.kind == "sum" and inside.children[0].text == "1" and word.latex not in ("f", "g", "F"):
+        return False  # p(1 - p)
+    if word in functions | conventions.FUNCTIONS | conventions.REMAINDERS:
+        return True
+    needs_brackets = inside.kind in ("sum", "signed", "frac")  # as a factor would
+    return not (needs_brackets or raised or word.is_bold or word == conventions.PI)
+
+
+def _called(resolve: Resolver, item: Node, parts: tuple[Form, ...], separators: Separators) -> Form:
+    word, above = name_of(item), scripts_of(item)[1]
+    free = word not in resolve.notation.declared
+    if free and (law := law_call(resolve, item, parts, separators)):
+        return law
+    if above.kind == "number":  # f^2(x)
+        base, below, _ = item.children
+        unraised = item.with_children((base, below, EMPTY)) if below else base
+        return f.Pow(_called(resolve, unraised, parts, separators), resolve(above))
+    special = _SPECIAL.get((word.latex, len(parts))) if free and set(separators) <= {","} else None
+    if special and item.kind == "name" and (special != "digamma" or not resolve.chosen(Choice.UNKNOWN_PSI)):
+        return f.Apply(special, parts)
+    if special == "gamma" and (order := count_primes(item)):
+        return differentiated(lambda x: f.apply("gamma", x), parts[0], order)
+    function, order = _function(resolve, item)
+    value = f.Call(function, parts, separators)
+    return f.Slope(value, order) if order else value
+
+
+def _function(resolve: Resolver, item: Node) -> tuple[f.Symbol, int]:
+    """The function's name, and how often it is differentiated."""
+    above, known = scripts_of(item)[1], resolve.notation
+    order = above.children[0].text if above.kind == "group" and above.text == "(" else ""
+    differentiates = len(order) == 1 and order.isdigit() and name_of(item) in known.functions & known.declared
+    inverts = above.kind == "signed" and resolve(above) == f.MINUS_ONE
+    function = resolve.single(item.with_children((*item.children[:2], EMPTY)) if differentiates or inverts else item)
+    if isinstance(function, f.Pow) and isinstance(function.base, f.Symbol):  # V^\pi(s) names a function
+        function = f.Symbol(
+            function.base.name, (*function.base.scripts, f.Script(resolve.written(above), function.exponent, True))
+        )
+    if not isinstance(function, f.Symbol):
+        function = f.symbol(resolve.written(item))
+    labels = function.name.labels
+    kept = (*labels, INVERSE) if inverts else tuple(label for label in labels if label != PRIME)
+    primes = 0 if inverts else len(labels) - len(kept)
+    return f.Symbol(function.name.with_labels(*kept), function.scripts), int(order) if differentiates else primes
+
+
+@unit_rule
+def composition(resolve: Resolver, items: Items, place: int) -> Unit | None:
+    """`(f \\circ g)(x)`."""
+    outer, bracket = items[place], bracket_at(items, place + 1, ("(",))
+    if not bracket or core(outer).kind != "group" or outer.kind not in ("group", "prime"):
+        return None
+    chain = items_of(core(outer).children[0])
+    functions, marks = chain[::2], chain[1::2]
+    if {mark.text for mark in marks} != {r"\circ"} or len(functions) == len(marks):
+        return None
+    values = resolve.notation.declared - resolve.notation.functions
+    if any(core(item).kind != "name" or name_of(item).is_bold or name_of(item) in values for item in functions):
+        return None
+
+    def composed(*parts: Form) -> Form:
+        value = _called(resolve, functions[-1], parts, (_COMMA,) * (len(parts) - 1))
+        for item in reversed(functions[:-1]):
+            value = _called(resolve, item, (value,), ())
+        return value
+
+    parts, order = arguments(resolve, bracket.children[0]), count_primes(outer)
+    if order and len(parts) > 1:
+        return None
+    value = differentiated(composed, parts[0], order) if order else composed(*parts)
+    return with_scripts(resolve, items[place + 1], value), place + 2

@@ -1,0 +1,171 @@
+"""Sums, fractions, roots and brackets."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.errors import Flaw, ReadingError, Reason
+from derive.forms.notation.conditions import comparisons, links
+from derive.forms.notation.ellipsis import contract
+from derive.forms.notation.items import items_of, parts_of, separators_of
+from derive.forms.notation.resolver import Resolver, reads
+from derive.forms.notation.scripts import evaluated
+from derive.forms.notation.special import multinomial
+from derive.forms.queries import all_names, free_names, has, is_whole, joined, names_in
+from derive.syntax import Node
+
+
+@reads("dots")
+def dots(_: Resolver, node: Node) -> Form:
+    return f.DOTS
+
+
+@reads("sum")
+def added(resolve: Resolver, node: Node) -> Form:
+    terms = [resolve(piece) for term in node.children for piece in _apart_from_dots(term)]
+    terms = contract([f.DOTS if term == f.Neg(f.DOTS) else term for term in terms], f.Sum)
+    return f.added(_gathered(resolve, _evaluated_together(resolve, node, terms)))
+
+
+def _apart_from_dots(term: Node) -> list[Node]:
+    """Authors leave out the sign on one side of the dots: `a_1 + ... a_n`."""
+    items = items_of(term.children[0] if term.kind == "signed" else term)
+    if len(items) < 2 or "dots" not in (items[0].kind, items[-1].kind):
+        return [term]
+    leading = items[0].kind == "dots"
+    others = items[1:] if leading else items[:-1]
+    rest = others[0] if len(others) == 1 else Node("product", "", others, others[0].start, others[-1].end)
+    rest = term.with_children((rest,)) if term.kind == "signed" else rest
+    return [items[0], rest] if leading else [rest, items[-1]]
+
+
+def _evaluated_together(resolve: Resolver, node: Node, terms: list[Form]) -> list[Form]:
+    """In `x^2 + x |_0^1` the first term has the variable too, so the bar was meant to reach it."""
+    last = terms[-1].operand if isinstance(terms[-1], f.Neg) else terms[-1]
+    bar = node.children[-1].children[0] if node.children[-1].kind == "signed" else node.children[-1]
+    if not isinstance(last, f.Evaluated) or bar.kind != "evaluated" or bar.children[0].children[-1].kind == "group":
+        return terms
+    letters = names_in(last.variable) if last.variable else names_in(last.body).intersection(conventions.VARIABLES)
+    free = [place for place, term in enumerate(terms[:-1]) if letters & free_names(term)]
+    if not free or any(has(term, f.Evaluated) for term in terms[:-1]) or resolve.chosen(Choice.NARROW_EVALUATION):
+        return terms
+    whole = f.Add((*terms[free[0] : -1], last.body if last is terms[-1] else f.Neg(last.body)))
+    return [*terms[: free[0]], replace(last, body=whole)]
+
+
+def _gathered(resolve: Resolver, terms: list[Form]) -> list[Form]:
+    """In `\\sum_i a_i + b_i` the second term needs the index, so the sum was meant to reach it."""
+    for place, term in enumerate(terms[:-1]):
+        path = [term]
+        while isinstance(path[-1], f.Neg | f.Mul):
+            path.append(path[-1].children[-1])
+        binder = path[-1]
+        if isinstance(binder, f.Sum | f.Optimum) and (count := _terms_reached(resolve, binder, terms[place + 1 :])):
+            wider: Form = replace(binder, body=f.Add((binder.body, *terms[place + 1 : place + 1 + count])))
+            for outer in reversed(path[:-1]):
+                wider = outer.with_children((*outer.children[:-1], wider))
+            return [*terms[:place], wider, *_gathered(resolve, terms[place + 1 + count :])]
+    return terms
+
+
+def _terms_reached(resolve: Resolver, binder: f.Sum | f.Optimum, later: list[Form]) -> int:
+    if isinstance(binder, f.Optimum):
+        if binder.operator.startswith(r"\arg"):
+            return len(later)
+        letters = all_names(binder.variables)
+    elif resolve.notation.conventional:
+        letters = (names_in(binder.variable) & conventions.INDICES) - names_in(binder.high or f.ONE)
+    else:
+        return 0
+    count = max((place + 1 for place, term in enumerate(later) if letters & free_names(term)), default=0)
+    return 0 if count and resolve.chosen(Choice.NARROW_SUMS) else count
+
+
+@reads("signed")
+def signed(resolve: Resolver, node: Node) -> Form:
+    if not node.children[0]:
+        flaw = Flaw.DANGLING_SIGN if node.end == len(resolve.words) > 1 else None
+        dangling = ReadingError(f"a {node.text} has no term after it", Reason.UNREADABLE, flaw)
+        dangling.side = resolve.words
+        raise dangling
+    term = resolve(node.children[0])
+    if node.text in (r"\pm", r"\mp"):
+        raise ReadingError(f"{node.text} gives it two values", Reason.NOT_EXACT)
+    return f.Neg(term) if node.text == "-" else term
+
+
+@reads("frac")
+def fraction(resolve: Resolver, node: Node) -> Form:
+    return f.Div(*map(resolve, node.children))
+
+
+@reads("binom")
+def binomial(resolve: Resolver, node: Node) -> Form:
+    top, bottom = node.children
+    if bottom.kind != "list":
+        return f.apply("binomial", resolve(top), resolve(bottom))
+    counts = arguments(resolve, bottom)
+    if any(isinstance(count, f.Stack) for count in counts):
+        return f.Opaque(r"\operatorname{multinomial}", (resolve(top), *counts))
+    return multinomial(resolve(top), counts)
+
+
+@reads("sqrt")
+def root(resolve: Resolver, node: Node) -> Form:
+    value, degree = resolve(node.children[0]), resolve.optional(node.children[1])
+    if not degree:
+        return f.apply("sqrt", value)
+    exponent = f.Div(f.ONE, degree)
+    if is_whole(degree) and int(degree.digits) % 2 and not isinstance(value, f.Number):  # a negative has an odd root
+        return f.Mul((f.apply("sign", value), f.Pow(f.apply("abs", value), exponent)))
+    return f.Pow(value, exponent)
+
+
+@reads("evaluated")
+def evaluation_bar(resolve: Resolver, node: Node) -> Form:
+    return evaluated(resolve, resolve(node.children[0]), *node.children[1:])
+
+
+@reads("relation")
+def relation(resolve: Resolver, node: Node) -> Form:
+    found = links(resolve, node)
+    return found[0] if len(found) == 1 else f.Opaque(", ".join("#" * len(found)), tuple(found))
+
+
+def arguments(resolve: Resolver, inside: Node) -> tuple[Form, ...]:
+    parts = parts_of(inside)
+    pieces = [piece for part in parts for piece in _apart_from_dots(part)] if len(parts) > 1 else parts
+    return tuple(contract([resolve(piece) for piece in pieces], f.Stack))
+
+
+@reads("group")
+def group(resolve: Resolver, node: Node) -> Form:
+    bracket, inside = node.text, node.children[0]
+    if bracket == "[" and (tests := comparisons(resolve, inside)):
+        return f.indicator(tests)
+    if inside.kind == "list":
+        parts, separators = arguments(resolve, inside), separators_of(inside)
+        if bracket == r"\langle" and len(parts) == 2:
+            return f.Inner(*parts)
+        if bracket in ("(", "[") and set(separators) == {","}:
+            return f.Table((f.Row(parts),), listed=True)
+        return f.Opaque(rf"\{{{joined('#' * len(parts), separators)}\}}", parts)
+    value = resolve(inside)
+    match bracket, value:
+        case "|", _ if inside.text == r"\{":  # the size of a set
+            return f.Opaque(r"|\{#\}|", (value,))
+        case "|", _:
+            return f.Bars(value)
+        case r"\|", _:
+            return f.Norm(value)
+        case r"\langle", _:
+            return f.Expect(value)
+        case r"\lfloor" | r"\lceil", _:
+            return f.apply(bracket[2:], value)
+        case "(", f.Table((f.Row((top,)), f.Row((bottom,)))) if inside.text in ("array", "matrix"):
+            return f.apply("binomial", top, bottom) if resolve.chosen(Choice.COLUMN_IS_BINOMIAL) else value
+    return value

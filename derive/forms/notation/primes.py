@@ -1,0 +1,48 @@
+"""A prime: a transpose, a derivative, or part of a name."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from derive.forms import constructs as f
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.names import PRIME, name
+from derive.forms.notation.resolver import Resolver, Words
+from derive.forms.queries import is_matrix_like, is_plain, operands
+from derive.syntax import vocabulary as v
+
+_USUAL_VARIABLES = tuple(map(f.symbol, "xtz"))
+
+
+def primed_name(resolve: Resolver, symbol: f.Symbol) -> Form:
+    letter, known = symbol.name, resolve.notation
+    if letter in known.declared - known.functions and letter.labelled(PRIME) not in known.declared:
+        return f.Transpose(symbol)
+    usual = known.conventional and _has_gram_product(resolve.words)
+    if usual or ((letter.is_bold or letter.is_capital) and resolve.chosen(Choice.PRIMES_TRANSPOSE)):
+        return f.Transpose(symbol)
+    return f.Symbol(letter.labelled(PRIME), symbol.scripts)
+
+
+def primed_bracket(resolve: Resolver, value: Form) -> Form:
+    """`(x^2)'` is a derivative, but `(x - m)'` is more often a transpose."""
+    letters = {part for part in operands(value) if is_plain(part)}
+    variable = next((x for x in _USUAL_VARIABLES if x in letters), letters.pop() if len(letters) == 1 else None)
+    if not variable or is_matrix_like(value):
+        return f.Transpose(value)
+    around = [part for part in operands(value) if variable in part.walk()]
+    curved = any(isinstance(part, f.Pow | f.Apply | f.Log | f.Derivative) for part in around)
+    if curved or any(isinstance(part, f.Call | f.Div) for part in around) != resolve.chosen(Choice.PRIMED_BRACKETS):
+        return f.Derivative(value, (variable,), partial=False)
+    return f.Transpose(value)
+
+
+def _has_gram_product(words: Words) -> bool:
+    """`X'X` and `x'Ax` show that the author transposes with a prime."""
+    for place in range(1, len(words) - 1):
+        letter, mark, factor = words[place - 1 : place + 2]
+        before_matrix = mark == "'" and v.is_name(letter) and (name(factor).is_capital or name(factor).is_bold)
+        if before_matrix and any(a == letter and b not in ("'", "(") for a, b in pairwise((*words[place:], ""))):
+            return True
+    return False

@@ -1,0 +1,169 @@
+"""What stands below and above a sum or product sign: its indices, their limits, and the tests that a term must pass."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.errors import ReadingError
+from derive.forms.names import names
+from derive.forms.notation.groups import arguments
+from derive.forms.notation.items import Items, parts_of, separators_of
+from derive.forms.notation.positions import shifted
+from derive.forms.notation.resolver import Resolver
+from derive.forms.queries import is_plain, label_of, names_in
+from derive.syntax import EMPTY, Node
+
+_MIRRORED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le", r"\ne": r"\ne"}
+_UNWRITTEN_INDICES = names("i j k n t")
+_SECOND_INDICES = names("i j k l s t")
+
+
+@dataclass
+class Range:
+    index: Form
+    low: Form | None = None
+    high: Form | None = None
+    region: f.Region | None = None
+    tests: list[Form] = field(default_factory=list)
+
+
+def ranges_of(resolve: Resolver, below: Node, above: Node, body: Items) -> list[Range]:
+    if above.kind == "relation" and above.text == "=":  # from i = 1 to i = n
+        above = above.children[1]
+    high = resolve.optional(above)
+    if not below or (below.kind == "number" and high):
+        return [Range(_only_index(resolve, body), resolve.optional(below) or (high and f.ONE), high)]
+    ranges = _Reader(resolve, high, body).read(below)
+    if not ranges or not all(isinstance(found.index, f.Symbol) for found in ranges):
+        raise ReadingError("the index of a sum is not a name")
+    return ranges
+
+
+def _only_index(resolve: Resolver, body: Items) -> Form:
+    scripts = {part.letter for part in resolve.product(body).walk() if isinstance(part, f.Script)}
+    if len(unbound := _UNWRITTEN_INDICES.intersection(scripts).difference(resolve.enclosing)) != 1:
+        raise ReadingError("a sum does not name its index")
+    return f.Symbol(min(unbound))
+
+
+class _Reader:
+    def __init__(self, resolve: Resolver, high: Form | None, body: Items) -> None:
+        self.resolve, self.high, self.body = resolve, high, body
+        self.ranges: list[Range] = []
+
+    def read(self, below: Node) -> list[Range]:
+        parts, separators = parts_of(below), separators_of(below)
+        kinds = [part.kind for part in parts]
+        if len(parts) > 1 and parts[0].text == "=" and kinds.count("relation") == 1 and not self.high:
+            return [self.listed(parts, separators)]
+        if set(separators) - {","} and kinds[0] != "relation":  # i : y_i = 1
+            return [Range(self.resolve(parts[0]), region=f.Region(self.resolve.written(below)))]
+        if (
+            kinds == ["relation"] * 2
+            and parts[0].text == parts[1].text == r"\le"
+            and parts[0].children[0].text.isdigit()
+        ):
+            (low, one), (other, high) = (map(self.resolve, part.children) for part in parts)  # 1 <= i, j <= n
+            return [Range(one, low, high), Range(other, low, high)]
+        letters: list[Form] = []
+        for part in parts:
+            if part.kind == "relation":
+                self.add(part, letters)
+                letters = []
+            else:
+                letters.append(self.resolve(part))
+        return self.ranges + [Range(letter, self.high and f.ONE, self.high) for letter in letters]
+
+    def listed(self, parts: tuple[Node, ...], separators: Sequence[f.Separator]) -> Range:
+        """`i = 1, ..., n`, `i = 0, 1` or `i = 1:n`."""
+        index, first = parts[0].children
+        if separators == (":",):
+            return Range(self.resolve(index), self.resolve(first), self.resolve(parts[1]))
+        members = arguments(self.resolve, Node("list", "", (first, *parts[1:])))
+        return Range(self.resolve(index), region=f.Region(self.resolve.written(first), members))
+
+    def add(self, part: Node, letters: list[Form]) -> None:
+        signs, resolve = part.text.split(), self.resolve
+        first = resolve(part.children[0])
+        own = {found.index for found in self.ranges}
+        if not letters and len(signs) == 1 and (first in own or (own and not is_plain(first))):
+            self.ranges[-1].tests.append(resolve(part))
+        elif signs == ["="]:
+            self.ranges += [Range(letter, resolve(part.children[1]), self.high) for letter in (*letters, first)]
+        elif signs == [r"\in"]:
+            self.ranges += [self.over_set(letter, part.children[1]) for letter in (*letters, first)]
+        elif len(signs) == 1 and (found := self.compared(first, signs[0], resolve(part.children[1]), letters)):
+            self.ranges += found
+        elif len(signs) > 1 and set(signs) <= {"<", r"\le", r"\ne"} and not letters:
+            self.ranges += _between([resolve(side) for side in part.children], signs)
+        else:
+            self.ranges += [Range(letter, region=f.Region(resolve.written(part))) for letter in (*letters, first)]
+
+    def over_set(self, index: Form, node: Node) -> Range:
+        inside = node.children[0] if node.kind == "group" else EMPTY
+        if node.text == "[" and inside.kind == "name":
+            return Range(index, f.ONE, self.resolve(inside))
+        if node.text == r"\mathbb{N}" and not self.resolve.notation.conventional:  # in notes it may start at 0
+            return Range(index, f.ONE, f.INFINITY)
+        listed = node.text == r"\{" and set(separators_of(inside)) == {","}
+        members = arguments(self.resolve, inside) if listed else ()
+        return Range(index, region=f.Region(self.resolve.written(node), members))
+
+    def compared(self, index: Form, sign: str, other: Form, letters: list[Form]) -> list[Range]:
+        """`j < i`, `j \\ne k`, `n \\ge 0`. Nothing if the limits can't be told."""
+        if sign in (">", r"\ge") and not names_in(other):
+            start = shifted(other, sign == ">")
+            return [Range(letter, start, self.high or f.INFINITY) for letter in (*letters, index)]
+        if sign not in _MIRRORED or not set(letters) <= {index, other}:
+            return []
+        low, high = self.usual_limits(index, other)
+        paired = bool(letters) or self.is_summed_too(index, other)
+        outer = [Range(index, low, high)] * paired
+        if paired:
+            index, other, sign = other, index, _MIRRORED[sign]
+        if sign == r"\ne":
+            return [*outer, Range(index, low, high, tests=[f.Relation(sign, index, other)])]
+        if sign in (">", r"\ge"):
+            return [*outer, Range(index, shifted(other, sign == ">"), high)]
+        if paired or self.encloses(other):
+            return [*outer, Range(index, low or f.ONE, shifted(other, -(sign == "<")))]
+        return []
+
+    def encloses(self, index: Form) -> bool:
+        return is_plain(index) and index.name in self.resolve.enclosing
+
+    def usual_limits(self, *indices: Form) -> tuple[Form | None, Form | None]:
+        """Those of another sum over either letter. If nothing may be guessed, that sum must enclose this one."""
+        if self.high:
+            return f.ONE, self.high
+        usable = (index for index in indices if self.resolve.notation.conventional or self.encloses(index))
+        return next(filter(None, map(self.resolve.limits.get, usable)), (None, None))
+
+    def is_summed_too(self, index: Form, other: Form) -> bool:
+        if not is_plain(other) or self.encloses(other) or other.name in self.resolve.notation.declared:
+            return False
+        is_pair = label_of(index) + label_of(other) in conventions.SUMMED_PAIRS
+        if other.name not in _SECOND_INDICES and not is_pair:
+            return False
+        used = {node.text for item in self.body for node in item.walk()}
+        likely = is_pair and (label_of(other) in used or label_of(index) not in used)
+        return likely != self.resolve.chosen(Choice.ONE_INDEX_OR_TWO)
+
+
+def _between(sides: list[Form], signs: list[str]) -> list[Range]:
+    """`1 \\le i < j \\le n`."""
+    low, high = shifted(sides[0], signs[0] == "<"), shifted(sides[-1], -(signs[-1] == "<"))
+    if r"\ne" in (signs[0], signs[-1]) or r"\ne" in signs[2:]:
+        raise ReadingError("the limits of a sum are not clear")
+    ranges = [Range(sides[1], low, high)]
+    for previous, sign, index in zip(sides[1:], signs[1:], sides[2:-1], strict=False):
+        if sign == r"\ne":
+            ranges.append(Range(index, low, high, tests=[f.Relation(sign, index, previous)]))
+        else:
+            ranges.append(Range(index, shifted(previous, sign == "<"), high))
+    return ranges

@@ -1,0 +1,253 @@
+"""Subscripts, superscripts and primes: an index, a label, a power or a transpose."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.errors import ReadingError
+from derive.forms.names import name
+from derive.forms.notation.conditions import comparisons
+from derive.forms.notation.items import core, items_of, name_of, parts_of, scripts_of, separators_of
+from derive.forms.notation.primes import primed_bracket, primed_name
+from derive.forms.notation.resolver import Resolver, reads
+from derive.forms.notation.special import double_factorial, positive_part
+from derive.forms.queries import is_matrix_like, names_in
+from derive.syntax import EMPTY, Node
+from derive.syntax import vocabulary as v
+
+TRANSPOSES = (r"\top", r"\mathrm{T}", r"\mathrm{t}", r"\mathbf{T}", "T")
+_ADJOINTS = (r"\dagger", r"\mathrm{H}")
+
+
+@reads("name")
+def letter(_: Resolver, node: Node) -> Form:
+    if v.is_prose(node.text):
+        raise ReadingError(f"the words “{v.prose_of(node.text)}” stand inside it")
+    return f.symbol(node.text)
+
+
+@reads("scripted", "prime", "factorial")
+def scripted(resolve: Resolver, node: Node) -> Form:
+    base = core(node)
+    return with_scripts(resolve, node, resolve.single(base), names=base.kind != "group" or base.text == "{")
+
+
+def with_scripts(resolve: Resolver, item: Node, value: Form, names: bool = False) -> Form:
+    """`value`, which is what the core of `item` means, under the item's scripts. With `names`, they may be labels."""
+    if item.kind not in ("scripted", "prime", "factorial"):
+        return value
+    inner = item.children[0]
+    value = with_scripts(resolve, inner, value, names)
+    if item.kind == "factorial":
+        return double_factorial(value) if item.text else f.apply("factorial", value)
+    if item.kind == "prime":
+        return primed_name(resolve, value) if names and isinstance(value, f.Symbol) else primed_bracket(resolve, value)
+    _, below, above = item.children
+    if below and inner.kind == "group" and inner.text == "[" and above and not _is_entry(resolve, below, above):
+        return evaluated(resolve, value, below, above)
+    if names and isinstance(value, f.Symbol) and _is_entry_of_result(resolve, value, below, above):
+        return f.Entry(_superscripted(resolve, value, above, names), indices(resolve, below))
+    if below and inner.text == r"\langle" and isinstance(value, f.Expect):
+        value = expectation(resolve, value.body, (), below)
+    elif below and _is_indicator(inner) and (tests := comparisons(resolve, below)):
+        value = f.indicator(tests)
+    elif below and isinstance(value, f.Norm) and _is_weight(resolve, below):
+        square = f.Mul((f.Transpose(value.operand), resolve(below), value.operand))
+        value, above = (square, EMPTY) if above.text == "2" else (f.apply("sqrt", square), above)
+    elif below:
+        value = _subscripted(resolve, value, below, names).at(item.start, item.end)
+    return _superscripted(resolve, value, above, names) if above else value
+
+
+def _is_indicator(item: Node) -> bool:
+    return item.text == "1" or name(item.text) in conventions.INDICATORS
+
+
+def _is_entry(resolve: Resolver, below: Node, above: Node) -> bool:
+    """`[A]_{ij}^2` is the square of an entry, and `[x^2]_1^2` a difference."""
+    place = resolve.written(below).replace(",", "")
+    return above.text == "2" and (len(place) == 2 and place.isalnum() or place in ("i", "j", "k"))
+
+
+def _is_entry_of_result(resolve: Resolver, matrix: f.Symbol, below: Node, above: Node) -> bool:
+    """`A^{-1}_{ij}` is an entry of the inverse, but `A_{11}^{-1}` the inverse of an entry or a block."""
+    if not below or not (above.text in TRANSPOSES or resolve.written(above) == "-1") or not matrix.name.is_capital:
+        return False
+    places = resolve.written(below).replace(",", "")
+    raised_first, lettered = above.start < below.start, set(places) <= set("ijkl")
+    if len(places) != 2 or not (raised_first or (lettered and resolve.notation.conventional)):
+        return False
+    likely = raised_first and (lettered or matrix.name in resolve.notation.declared)
+    return likely != resolve.chosen(Choice.SCRIPTS_SWAPPED)
+
+
+def _is_weight(resolve: Resolver, below: Node) -> bool:
+    """The declared matrix of `\\|x\\|_A`."""
+    matrix = name_of(below)
+    return matrix in resolve.notation.declared and matrix.is_capital and matrix.letter != "F"
+
+
+def expectation(resolve: Resolver, body: Form, given: Sequence[Form], below: Node) -> Form:
+    """Under a density that the subscript writes out, as in `E_{q(z)}`, it may also be read as its integral."""
+    written = below.children[1] if below.kind == "relation" and below.text == r"\sim" else below
+    under_density = written.kind == "product" and name_of(written.children[0]) in conventions.PROBABILITIES
+    if under_density and not given and resolve.notation.conventional:
+        density = resolve(written)
+        outcomes = density.outcomes if isinstance(density, f.Call) else ()
+        if {type(outcome) for outcome in outcomes} == {f.Symbol} and resolve.chosen(Choice.EXPECTATIONS_AS_INTEGRALS):
+            body = f.Mul((density, body))
+            for outcome in outcomes:
+                body = f.Integral(outcome, body)
+            return body
+    return f.Expect(body, tuple(given), resolve.written(below))
+
+
+def evaluated(resolve: Resolver, body: Form, below: Node, above: Node) -> Form:
+    """`[F]_a^b`, or `F|_{x = a}`."""
+    if not above and below.kind == "list" and all(part.text == "=" for part in below.children):
+        for part in below.children:
+            body = evaluated(resolve, body, part, EMPTY)
+        return body
+    variable, points = None, []
+    for point in (below, above):
+        if point.kind == "relation" and point.text == "=":
+            variable, point = resolve(point.children[0]), point.children[1]
+        points.append(resolve.optional(point))
+    return f.Evaluated(body, points[0], points[1], variable)
+
+
+def _subscripted(resolve: Resolver, value: Form, below: Node, names: bool) -> Form:
+    written = resolve.written(below)
+    match value:
+        case f.Norm(operand):
+            order = max(scripts_of(below), key=bool) if core(below).text in (r"\ell", "l", "L") else EMPTY
+            return f.Norm(operand, resolve.written(order or below))
+        case f.Inner():
+            usual = written in ("2", "F", r"\mathrm{F}")
+            return value if usual else f.Opaque(rf"\langle #, # \rangle_{{{written}}}", value.children)
+        case f.Symbol(own, scripts) if names:
+            return f.Symbol(own, tuple(sorted((*scripts, *indices(resolve, below)), key=lambda script: script.raised)))
+        case _ if written == "+":
+            return positive_part(value)
+        case f.Number("0" | "1" as digit):
+            return f.Symbol(name(rf"\mathbf{{{digit}}}"), indices(resolve, below))
+    return f.Entry(value, indices(resolve, below))
+
+
+def indices(resolve: Resolver, script: Node, raised: bool = False) -> tuple[f.Script, ...]:
+    """`ij`, `i,j` and `12` are two indices each; `n+1` is one. The bar of `a|b` stays, as a mark between them."""
+    found = []
+    for part, separator in zip(parts_of(script), (*separators_of(script), f.Separator.COMMA), strict=True):
+        pieces = items_of(part)
+        if any(piece.kind == "group" or piece.text in ("/", r"\times") for piece in pieces):
+            pieces = (part,)
+        for piece in pieces:
+            if piece.kind == "number" and piece.text.isdigit() and script.kind != "list":
+                found += [f.Script(digit, f.Number(digit), raised) for digit in piece.text]
+                continue
+            value = None
+            with suppress(ReadingError):
+                value = resolve(piece)
+            found.append(f.Script(resolve.written(piece), value, raised).at(piece.start, piece.end))
+        if separator is not f.Separator.COMMA:
+            found.append(f.Script(separator.value, None, raised))
+    return tuple(found)
+
+
+def _superscripted(resolve: Resolver, value: Form, above: Node, names: bool) -> Form:
+    if _is_transpose(above, value) or (above.text == "t" and _small_t_transposes(resolve, above, value)):
+        return f.Transpose(value, may_be_power=above.text == "T")
+    if above.kind == "signed" and above.text == "-" and _is_transpose(above.children[0], value):
+        return f.Transpose(f.Pow(value, f.MINUS_ONE), may_be_power=above.children[0].text == "T")
+    if _is_inverse_and_transpose(above):
+        return f.Pow(f.Transpose(value), f.MINUS_ONE)
+    named = value if names and isinstance(value, f.Symbol) else None
+    if above.text == r"\circ" and not (named and named.name.is_capital and resolve.notation.conventional):
+        return f.InUnit(value, degrees=True)
+    if named and (labelled := _labelled(resolve, named, above)):
+        return labelled
+    if above.kind == "mark" and above.text == "+" and not is_matrix_like(value):
+        return positive_part(value)
+    if above.text in _ADJOINTS or above.text == "*":
+        return f.Conjugate(value) if above.text == "*" else f.Conjugate(f.Transpose(value))
+    return f.Pow(value, resolve(above))
+
+
+def _labelled(resolve: Resolver, symbol: f.Symbol, above: Node) -> Form | None:
+    """The symbol under a superscript that is an index or a label, perhaps with a power after it."""
+    if _is_block_label(resolve, symbol, above):
+        return f.Symbol(symbol.name.labelled(above.text), symbol.scripts)
+    is_number = not resolve.notation.conventional and not symbol.scripts and resolve.is_number(symbol.name)
+    pieces = items_of(above)
+    if symbol.name not in conventions.EULER and not is_number:
+        if above.kind == "scripted" and not above.children[1] and _is_index(above.children[0]):  # x^{(i)^2}
+            return _superscripted(resolve, _indexed(resolve, symbol, above.children[0]), above.children[2], False)
+        if _is_index(pieces[0]) and len(pieces) <= 2:  # x^{(i)} and x^{(i)T}
+            member = _indexed(resolve, symbol, pieces[0])
+            return _superscripted(resolve, member, pieces[1], False) if pieces[1:] else member
+        if _may_be_index(resolve, above) and resolve.chosen(Choice.RAISED_INDICES):
+            return f.Symbol(symbol.name, (*symbol.scripts, *indices(resolve, above, raised=True)))
+    if len(pieces) <= 2 and (label := next(filter(_is_label, pieces), None)):
+        value = f.Symbol(symbol.name.labelled(label.text), symbol.scripts)
+        rest = [piece for piece in pieces if piece is not label]
+        return _superscripted(resolve, value, rest[0], False) if rest else value
+    return None
+
+
+def _indexed(resolve: Resolver, symbol: f.Symbol, bracket: Node) -> f.Symbol:
+    scripts = (*symbol.scripts, *indices(resolve, bracket.children[0], raised=True))
+    return f.Symbol(symbol.name, scripts).at(symbol.span.start if symbol.span else bracket.start, bracket.end)
+
+
+def _may_be_index(resolve: Resolver, above: Node) -> bool:
+    """As in `u^n` and `u^{n+1}`, for the steps of a scheme."""
+    first, *others = above.children if above.kind == "sum" else (above,)
+    stepped = all(other.children[0].kind in ("number", "frac") for other in others)
+    return first.kind == "name" and name(first.text) in conventions.INDICES and stepped
+
+
+def _is_transpose(above: Node, base: Form) -> bool:
+    if above.text != "T":
+        return above.text in TRANSPOSES and not above.children
+    return bool(names_in(base) - conventions.EULER) or isinstance(base, f.Table)  # 2^T and e^T are powers
+
+
+def _small_t_transposes(resolve: Resolver, above: Node, base: Form) -> bool:
+    """Where t is nothing else in the side. In notes it must also stand before a factor, as in `w^t x`."""
+    words = resolve.words
+    raised = all("^" in words[max(0, place - 2) : place] for place, word in enumerate(words) if word == "t")
+    if not raised or name("t") in resolve.notation.declared or not is_matrix_like(base):
+        return False
+    following = next((word for word in words[above.end :] if word != "}"), "")
+    likely = v.is_name(following) or following == "("
+    return not resolve.notation.conventional or likely != resolve.chosen(Choice.SMALL_T)
+
+
+def _is_inverse_and_transpose(above: Node) -> bool:
+    """`A^{T-1}` and `A^{-1T}`, where a T that might be a number does not count."""
+    leaves = [part.text for part in above.walk() if part.text]
+    marks = [text for text in leaves if text in TRANSPOSES and (text != "T" or above.kind == "signed")]
+    return len(marks) == 1 and leaves in ([*marks, "-", "1"], ["-", "1", *marks])
+
+
+def _is_block_label(resolve: Resolver, symbol: f.Symbol, above: Node) -> bool:
+    """The blocks of an inverse are written `\\Sigma^{12}`."""
+    digits = above.kind == "number" and len(above.text) == 2 and set(above.text) <= set("123")
+    return digits and symbol.name.is_capital and symbol.name not in resolve.notation.declared
+
+
+def _is_index(above: Node) -> bool:
+    if above.kind != "group" or above.text not in ("(", "["):
+        return False
+    inside = list(above.children[0].walk())
+    return len(inside) <= 5 and all(n.kind not in ("frac", "scripted", "group") and n.text != "/" for n in inside)
+
+
+def _is_label(piece: Node) -> bool:
+    upright = piece.kind == "name" and piece.text.startswith((r"\operatorname", r"\text", r"\mathrm"))
+    return upright or (piece.kind == "mark" and piece.text in v.SYMBOLS | v.SIGNS | {"'"})

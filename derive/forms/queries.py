@@ -1,0 +1,159 @@
+"""Questions about forms: their names, their parts and their spelling."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import TypeGuard, TypeVar
+
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.names import Name
+
+F = TypeVar("F", bound=Form)
+Key = tuple[Name, tuple[tuple[bool, str], ...]]  # a name and its scripts, with `#` for each that may be an index
+_MARKS = {f.Separator.BAR: r" \mid ", f.Separator.DOUBLE_BAR: r" \| "}
+
+
+def is_plain(form: Form | None) -> TypeGuard[f.Symbol]:
+    return isinstance(form, f.Symbol) and not form.scripts
+
+
+def is_whole(form: Form | None) -> TypeGuard[f.Number]:
+    return isinstance(form, f.Number) and form.is_whole
+
+
+def operands(*forms: Form) -> Iterator[Form]:
+    """These forms and all below them, but not the scripts of symbols nor the symbols of called functions."""
+    stack = list(reversed(forms))
+    while stack:
+        part = stack.pop()
+        yield part
+        if not isinstance(part, f.Symbol):
+            stack.extend(reversed(part.arguments if isinstance(part, f.Call) else part.children))
+
+
+def find(kind: type[F], *forms: Form) -> list[F]:
+    return [part for part in operands(*forms) if isinstance(part, kind)]
+
+
+def has(form: Form, *kinds: type[Form]) -> bool:
+    return any(isinstance(part, kinds) for part in operands(form))
+
+
+@lru_cache(maxsize=16384)
+def names_in(form: Form) -> frozenset[Name]:
+    """The names of all symbols, those in scripts too."""
+    own = (form.name,) if isinstance(form, f.Symbol) else ()
+    return frozenset(own).union(*map(names_in, form.children))
+
+
+def all_names(forms: Iterable[Form]) -> frozenset[Name]:
+    return frozenset().union(*map(names_in, forms))
+
+
+def bound_by(form: Form) -> tuple[Form, ...]:
+    if isinstance(form, f.Binder | f.Limit):
+        return (form.variable,)
+    return form.variables if isinstance(form, f.Optimum) else ()
+
+
+@lru_cache(maxsize=8192)
+def free_names(form: Form) -> frozenset[Name]:
+    """The names that no sum, product, integral or limit inside the form binds."""
+    if isinstance(form, f.Binder | f.Limit | f.Optimum):
+        variables = bound_by(form)
+        outside = (child for child in form.children if child is not form.body and child not in variables)
+        bound = {variable.name for variable in variables if isinstance(variable, f.Symbol)}
+        return (free_names(form.body) - bound).union(*map(free_names, outside))
+    return names_in(form) if isinstance(form, f.Symbol) else frozenset().union(*map(free_names, form.children))
+
+
+def variables_of(form: Form) -> frozenset[Name]:
+    """Its free names, but for constants such as e."""
+    return free_names(form) - conventions.CONSTANTS
+
+
+@lru_cache(maxsize=8192)
+def key_of(symbol: f.Symbol) -> Key:
+    """What x_i and x_j share, and x_1 does not."""
+    varies = (not names_in(script).isdisjoint(conventions.INDICES) for script in symbol.scripts)
+    return symbol.name, tuple((s.raised, "#" if v else s.text) for s, v in zip(symbol.scripts, varies, strict=True))
+
+
+def head_symbol(form: Form) -> f.Symbol | None:
+    """The x of `x_n`, and the f of `f(x)` and `f'(x)`."""
+    form = form.call if isinstance(form, f.Slope) else form
+    return form.function if isinstance(form, f.Call) else form if isinstance(form, f.Symbol) else None
+
+
+def subject_of(argument: Form) -> f.Symbol | None:
+    """The symbol that an argument of a density is about: x in `x_n`, `\\sigma` in `\\sigma^2`, X in `X = 0`."""
+    argument = argument.body if isinstance(argument, f.Stack) else argument
+    match argument:
+        case f.Symbol():
+            return argument
+        case f.Pow(f.Symbol() as subject) | f.Relation("=", f.Symbol() as subject):
+            return subject
+    return None
+
+
+def rewrite(form: Form, change: Callable[[Form], Form | None]) -> Form:
+    return change(form) or form.map(lambda child: rewrite(child, change))
+
+
+def is_matrix_like(form: Form) -> bool:
+    """It has a capital or a bold letter, a transpose, or a table."""
+    return has(form, f.Transpose, f.Table) or any(s.name.is_bold or s.name.is_capital for s in find(f.Symbol, form))
+
+
+def signed_terms(form: Form) -> list[tuple[bool, Form]]:
+    """The terms of a sum, each with whether it is subtracted."""
+    if isinstance(form, f.Neg):
+        return [(not negative, term) for negative, term in signed_terms(form.operand)]
+    if isinstance(form, f.Add):
+        return [signed for term in form.terms for signed in signed_terms(term)]
+    return [(False, form)]
+
+
+def spell(symbol: f.Symbol, blank: Collection[int] = ()) -> str:
+    """A symbol as LaTeX, with a `#` for each script whose place is in `blank`."""
+    latex = symbol.name.latex
+    for raised, template in ((False, "_{%s}"), (True, "^{(%s)}")):
+        parts = ["#" if place in blank else s.text for place, s in enumerate(symbol.scripts) if s.raised == raised]
+        if parts:
+            text = ("" if all(len(part) == 1 for part in parts) else " ").join(parts)
+            latex += "_" + text if not raised and len(text) == 1 and text != "#" else template % text
+    return latex
+
+
+@lru_cache(maxsize=8192)
+def label_of(form: Form) -> str:
+    """A symbol or a call as LaTeX; any other form as a text that at least tells it apart."""
+    match form:
+        case f.Symbol():
+            return spell(form)
+        case f.Number(digits):
+            return digits
+        case f.Call(function, arguments, separators):
+            return f"{spell(function)}({joined([label_of(argument) for argument in arguments], separators)})"
+        case f.Pow(base, f.Number(digits)):
+            return f"{label_of(base)}^{{{digits}}}"
+        case f.Relation(sign, left, right):
+            return f"{label_of(left)} {sign} {label_of(right)}"
+    return rf"\operatorname{{{type(form).__name__.lower()}}}({', '.join(map(label_of, form.children))})"
+
+
+def joined(parts: Sequence[str], separators: Sequence[f.Separator]) -> str:
+    marks = [*(_MARKS.get(mark, mark + " ") for mark in separators), ""]
+    marks = [", "] * (len(parts) - len(marks)) + marks[max(0, len(marks) - len(parts)) :]
+    return "".join(part + mark for part, mark in zip(parts, marks, strict=False))
+
+
+def spelled(words: Sequence[str]) -> str:
+    """Words as LaTeX, with a space only where a command needs one."""
+    text = ""
+    for previous, word in zip(("", *words), words, strict=False):
+        text += " " + word if previous[1:].isalpha() and word[:1].isalpha() else word
+    return text
