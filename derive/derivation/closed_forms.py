@@ -14,7 +14,6 @@ from derive.evaluate import Effort, Obstacle, Outcome, Status, search
 from derive.prove import closed_form
 from derive.rewrite.operators import is_unfinished, with_squares_named
 from derive.rewrite.order import Group
-from derive.rewrite.rules.models import lemmas_for
 
 _FAULTS = ("refuted", "ill-formed")
 
@@ -37,8 +36,7 @@ def answered(work: Working, question: t.Term, first: Sequence[Group] = ()) -> De
     if isinstance(optimum := _optimum_in(question), t.Optimum):
         return work.done(optimise(work, optimum), optimum.sense == "max")
     question = with_squares_named(question)
-    for lemma in lemmas_for(question):
-        work.lemmas[lemma] = work.work_out(lemma)
+    work.derive_posteriors(question)
     worked = closed_form(question, work.assumptions)
     if worked is None and not work.lemmas:
         raise NoClosedForm(_failure(question, work.assumptions))

@@ -9,6 +9,7 @@ from derive import terms as t
 from derive.derivation.reading import declaration
 from derive.derivation.unknowns import Unknown
 from derive.derivation.working import Working
+from derive.rewrite.algebra import densities_written, logs_split, then
 from derive.rewrite.arranging import Monomial, neat, summands, total
 from derive.rewrite.asking import Assumptions, NoValue, provable, simplest, value_of
 
@@ -25,8 +26,20 @@ class Sense:
 MAXIMUM, MINIMUM = Sense("maximum", "concave", "<"), Sense("minimum", "convex", ">")
 
 
-def is_smooth(form: t.Term, slope: t.Term, variable: t.Var, assumptions: Assumptions) -> bool:
-    """Curvature says nothing across a kink or a pole. Where a logarithm is taken, its argument is positive."""
+def logged_parts(form: t.Term, variables: Sequence[t.Var], index: t.Var | None) -> list[t.Term]:
+    """What has an unknown in it, and has its logarithm or root taken. Of a family, the typical member speaks."""
+    opened = then(t.unfold, densities_written, logs_split)(form)
+    bound = {part.variable for part in opened.walk() if isinstance(part, t.Sum | t.Product)}
+    parts = [
+        part.arguments[0] for part in opened.walk() if isinstance(part, t.Apply) and part.function in ("log", "sqrt")
+    ]
+    varying = [part for part in parts if not part.free.isdisjoint(variables) and not isinstance(part, t.Det)]
+    return [t.substitute(part, dict.fromkeys(bound, index)) if index else part for part in varying]
+
+
+def is_smooth(form: t.Term, slope: t.Term, unknown: Unknown, assumptions: Assumptions) -> bool:
+    """Curvature says nothing across a kink, a pole or a gap. Where log(a x + b) is defined is an interval."""
+    variable = unknown.variable
     parts = [part for part in form.walk() if variable in part.free]
     if any(isinstance(part, t.Cases) or (isinstance(part, t.Apply) and part.function in _KINKED) for part in parts):
         return False
@@ -34,11 +47,16 @@ def is_smooth(form: t.Term, slope: t.Term, variable: t.Var, assumptions: Assumpt
         return False
     products = [Monomial.of(part) for part in slope.walk() if isinstance(part, t.Div | t.Pow)]
     poles = {base for product in products for base, power in product.powers.items() if power < 0}
-    return all(
-        t.apply("log", pole) in parts or any(provable(op, pole, t.ZERO, assumptions) for op in "><")
-        for pole in poles
-        if variable in pole.free
-    )
+    logged = logged_parts(form, [variable], unknown.index)
+
+    def is_harmless(part: t.Term) -> bool:
+        if any(provable(op, part, t.ZERO, assumptions) for op in "><"):
+            return True
+        gradient = t.Derivative(part, unknown.place)
+        is_logged = any(provable("=", part, side, assumptions) for one in logged for side in (one, t.neg(one)))
+        return is_logged and provable("=", twice := t.Derivative(gradient, unknown.place), t.zeros(twice.shape))
+
+    return all(is_harmless(part) for part in (*poles, *logged) if variable in part.free)
 
 
 def curves_everywhere(work: Working, slopes: dict[Unknown, t.Term], sense: Sense, subject: str) -> bool:

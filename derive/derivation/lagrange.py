@@ -6,30 +6,62 @@ A point that meets the constraints, and at which the Lagrangian has its optimum,
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from derive import terms as t
 from derive.derivation.curvature import Sense, curves_everywhere, is_smooth
 from derive.derivation.model import NoClosedForm
 from derive.derivation.reading import declaration
-from derive.derivation.stationary import Point
+from derive.derivation.stationary import Point, stationary_point
 from derive.derivation.unknowns import Unknown, accented, column, put_all, rows, solve_together
 from derive.derivation.working import Working
 from derive.rewrite.algebra import by_linearity, logs_split
 from derive.rewrite.arranging import neat
 from derive.rewrite.asking import provable, simplest
-from derive.rewrite.factors import factors_of
+from derive.rewrite.factors import factors_of, line
 
 _MULTIPLIERS = (r"\lambda", r"\nu", r"\eta", r"\kappa", r"\rho")
+
+
+class _Convention(NamedTuple):
+    sign: t.Term  # before the multiplier
+    domain: t.Domain
+
+
+# To solve s / x² = λ for x, the multiplier must be known to be positive, and then its sign in the Lagrangian matters.
+_CONVENTIONS = (_Convention(t.MINUS_ONE, t.REALS), _Convention(t.ONE, t.POSITIVE), _Convention(t.MINUS_ONE, t.POSITIVE))
+
+
+class _Lagrangian(NamedTuple):
+    function: t.Term
+    multipliers: list[Unknown]
+    gaps: list[t.Term]  # the constraints, as terms that must be zero
 
 
 def constrained_point(
     work: Working, objective: t.Term, unknowns: Sequence[Unknown], constraints: Sequence[t.Relation], sense: Sense
 ) -> Point:
-    lagrangian, multipliers, gaps = _lagrangian(work, objective, unknowns, constraints)
-    gradient = work.work_out(column([t.Derivative(lagrangian, unknown.place) for unknown in unknowns]))
+    for convention in _CONVENTIONS:
+        with work.trial() as trial:
+            point = _by_multipliers(
+                work, _lagrangian(work, objective, unknowns, constraints, convention), unknowns, sense
+            )
+        if trial.proved:
+            return point
+    with work.trial() as trial:
+        point = _by_elimination(work, objective, unknowns, constraints, sense)
+    if trial.proved:
+        return point
+    names = ", ".join(t.to_latex(unknown.place) for unknown in unknowns)
+    cause = f"Lagrange's equations gave no point that could be shown to be the {sense.optimum}"
+    raise NoClosedForm(f"no closed form was found for {names}: {cause}", work.done())
+
+
+def _by_multipliers(work: Working, lagrangian: _Lagrangian, unknowns: Sequence[Unknown], sense: Sense) -> Point:
+    function, multipliers, gaps = lagrangian
+    gradient = work.work_out(column([t.Derivative(function, unknown.place) for unknown in unknowns]), finishing=())
     slopes = dict(zip(unknowns, rows(gradient, len(unknowns)), strict=True))
-    smooth = all(is_smooth(lagrangian, slopes[u], u.variable, work.assumptions) for u in unknowns)
-    # A multiplier that the unknown is divided by has a sign, and the solution may need to know it.
+    smooth = all(is_smooth(function, slopes[unknown], unknown, work.assumptions) for unknown in unknowns)
     for stationary in solve_together(list(slopes.values()), unknowns, work.assumptions) if smooth else ():
         there = [simplest(by_linearity(put_all(gap, stationary)), work.assumptions) for gap in gaps]
         for values in solve_together(there, multipliers, work.assumptions):
@@ -39,19 +71,45 @@ def constrained_point(
                 work.start(column([put_all(gap, tentative) for gap in gaps]))
                 work.step("put this into the constraint" + "s" * bool(gaps[1:]), column(there))
                 chosen = _define(work, values, multipliers, r"\hat")
-                _solved(work, chosen, put_all(column(there), chosen), "set this to zero, and solve")
+                _solved(work, chosen, put_all(column(there), chosen), "solve the constraint for the multiplier")
                 final = {u: simplest(put_all(stationary[u], values), work.assumptions) for u in unknowns}
                 best = _define(work, final, unknowns, r"\hat")
-                reached = column([put_all(stationary[unknown], chosen) for unknown in unknowns])
-                _solved(work, best, t.sub(column(list(best.values())), reached), "put in the multiplier")
+                # The verdict of this step is that on all of Lagrange's equations, at the very point that is given.
+                equations = [put_all(put_all(part, best), chosen) for part in (*slopes.values(), *gaps)]
+                _solved(work, best, equations, "put in the multiplier")
                 at_chosen = {unknown: put_all(slope, chosen) for unknown, slope in slopes.items()}
                 if not curves_everywhere(work, at_chosen, sense, "the Lagrangian"):
                     raise NoClosedForm("another solution may be the one")
             if trial.proved:
                 return Point(best, is_optimum=True)
-    names = ", ".join(t.to_latex(unknown.place) for unknown in unknowns)
-    cause = f"Lagrange's equations gave no point that could be shown to be the {sense.optimum}"
-    raise NoClosedForm(f"no closed form was found for {names}: {cause}", work.done())
+    raise NoClosedForm("no solution was found")
+
+
+def _by_elimination(
+    work: Working, objective: t.Term, unknowns: Sequence[Unknown], constraints: Sequence[t.Relation], sense: Sense
+) -> Point:
+    """Where the Lagrangian has a saddle, one constraint may still give one number in terms of the others."""
+    gap = t.sub(constraints[0].left, constraints[0].right)
+    numbers = [unknown for unknown in unknowns if not unknown.index and not unknown.place.shape]
+    linear = [(u, value) for u in reversed(numbers) if (value := _only_root(gap, u, work))]
+    if not linear or len(constraints) > 1 or len(unknowns) < 2:
+        raise NoClosedForm("nothing can be eliminated")
+    unknown, value = linear[0]
+    bound = _define(work, {unknown: value}, [unknown], r"\tilde")
+    _solved(work, bound, put_all(gap, bound), f"solve the constraint for ${t.to_latex(unknown.place)}$")
+    point = stationary_point(work, unknown.put(objective, value), [u for u in unknowns if u != unknown], sense)
+    if not point.is_optimum:
+        raise NoClosedForm("the stationary point may be no optimum")
+    last = _define(work, {unknown: simplest(t.unfold(put_all(value, point.values)))}, [unknown], r"\hat")
+    _solved(work, last, put_all(put_all(gap, last), point.values), "put this into the constraint")
+    return Point({u: (point.values | last)[u] for u in unknowns}, is_optimum=True)
+
+
+def _only_root(gap: t.Term, unknown: Unknown, work: Working) -> t.Term | None:
+    """Of a constraint a x + b = 0 whose a is never zero, so that no point of it is lost."""
+    found = None if gap.shape else line(gap, unknown.variable)
+    is_safe = found and provable("!=", found[0], t.ZERO, work.assumptions)
+    return simplest(t.Div(t.neg(found[1]), found[0]), work.assumptions) if found and is_safe else None
 
 
 def _is_positive_product(term: t.Term, unknowns: Sequence[Unknown], work: Working) -> bool:
@@ -66,9 +124,12 @@ def _is_positive_product(term: t.Term, unknowns: Sequence[Unknown], work: Workin
 
 
 def _lagrangian(
-    work: Working, objective: t.Term, unknowns: Sequence[Unknown], constraints: Sequence[t.Relation]
-) -> tuple[t.Term, list[Unknown], list[t.Term]]:
-    """With its multipliers, and the constraints as terms that must be zero."""
+    work: Working,
+    objective: t.Term,
+    unknowns: Sequence[Unknown],
+    constraints: Sequence[t.Relation],
+    convention: _Convention,
+) -> _Lagrangian:
     reason, multipliers, gaps, penalties = "the Lagrangian", list[t.Var](), [], []
     if _is_positive_product(objective, unknowns, work):
         objective = logs_split(t.apply("log", objective))
@@ -78,18 +139,24 @@ def _lagrangian(
         if _is_positive_product(left, unknowns, work) and provable(">", right, t.ZERO, work.assumptions):
             left, right = (logs_split(t.apply("log", side)) for side in (left, right))
             reason += ", with the logarithm of the constraint"
+        if isinstance(left, t.Norm) and left.order == "2" and provable(">", right, t.ZERO, work.assumptions):
+            left, right = t.power(left, 2), neat(t.power(right, 2))
         gap = left if right == t.zeros(right.shape) else t.Add((left, t.neg(right)))
         names = [rf"\boldsymbol{{{name}}}" for name in _MULTIPLIERS] if gap.shape else _MULTIPLIERS
-        multiplier = t.Var(work.unused(names, objective, *constraints, *multipliers), gap.shape)
+        multiplier = t.Var(
+            work.unused(names, objective, *constraints, *multipliers),
+            gap.shape,
+            t.REALS if gap.shape else convention.domain,
+        )
         work.given.append(declaration(multiplier))
         penalty = t.Mul((t.transpose(multiplier), gap))
-        penalties.append(t.neg(t.Trace(penalty) if penalty.shape else penalty))
+        penalties.append(t.mul(convention.sign, t.Trace(penalty) if penalty.shape else penalty))
         multipliers.append(multiplier)
         gaps.append(gap)
     value = t.add(objective, *penalties)
     work.start(work.define(work.unused((r"\mathcal{L}", "L", r"\Lambda"), value), value))
     work.step(reason, value)
-    return value, list(map(Unknown, multipliers)), gaps
+    return _Lagrangian(value, list(map(Unknown, multipliers)), gaps)
 
 
 def _define(
@@ -98,7 +165,8 @@ def _define(
     return {unknown: work.define(accented(t.to_latex(unknown.place), accent), values[unknown]) for unknown in unknowns}
 
 
-def _solved(work: Working, names: dict[Unknown, t.Named], zero: t.Term, reason: str) -> None:
-    together = column(list(names.values()))
-    if not work.solve(together, zero, t.zeros(zero.shape), reason, show_equation=False):
+def _solved(work: Working, names: dict[Unknown, t.Named], zeros: t.Term | list[t.Term], reason: str) -> None:
+    *others, zero = zeros if isinstance(zeros, list) else [zeros]
+    holds = all(provable("=", other, t.zeros(other.shape), work.assumptions, "full") for other in others)
+    if not (holds and work.solve(column(list(names.values())), zero, t.zeros(zero.shape), reason, show_equation=False)):
         raise NoClosedForm("that is no solution")

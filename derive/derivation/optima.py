@@ -5,18 +5,17 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive import terms as t
-from derive.derivation.curvature import MAXIMUM, MINIMUM, Sense
+from derive.derivation.curvature import MAXIMUM, MINIMUM, Sense, logged_parts
 from derive.derivation.lagrange import constrained_point
 from derive.derivation.model import NoClosedForm, Result
 from derive.derivation.premises import Assumption
 from derive.derivation.stationary import Point, stationary_point
-from derive.derivation.unknowns import Unknown, column, put_all
+from derive.derivation.unknowns import OPPOSITE, Unknown, column, put_all
 from derive.derivation.working import Working
 from derive.rewrite.algebra import densities_written, logs_split, then
 from derive.rewrite.arranging import visible_parts
-from derive.rewrite.asking import provable
+from derive.rewrite.asking import provable, simplest
 from derive.rewrite.operators import is_operator
-from derive.rewrite.rules.models import lemmas_for
 from derive.terms.models import as_value
 
 
@@ -54,7 +53,7 @@ def optimise(work: Working, question: t.Optimum) -> str:
     if not point.is_optimum:
         message = f"no closed form was found for the {word}: the stationary point was not shown to be the {word}"
         raise NoClosedForm(message, work.done())
-    conditions = _range_conditions(work, point, limits, word)
+    conditions = _range_conditions(work, point, (*limits, *_needs(optimum, point)), limits, word)
     if question.wants_point:
         answers = [(unknown, unknown.whole(t.unfold(name))) for unknown, name in point.values.items()]
     else:
@@ -78,8 +77,7 @@ def _prepared(work: Working, optimum: t.Optimum) -> t.Optimum:
     """With any expectation or posterior in the objective worked out, and with the logarithm of a likelihood."""
     body = optimum.body
     if any(is_operator(part) and not isinstance(part, t.Sum | t.Product) for part in visible_parts(body)):
-        for lemma in lemmas_for(body):
-            work.lemmas[lemma] = work.work_out(lemma)
+        work.derive_posteriors(body)
         body = work.work_out(body)
     factors = t.unfold(body).children if isinstance(t.unfold(body), t.Mul) else (t.unfold(body),)
     if optimum.wants_point and any(isinstance(factor, t.Density | t.Product) for factor in factors):
@@ -92,7 +90,15 @@ def _prepared(work: Working, optimum: t.Optimum) -> t.Optimum:
     return found
 
 
-def _range_conditions(work: Working, point: Point, limits: tuple[t.Relation, ...], word: str) -> list[t.Relation]:
+def _needs(optimum: t.Optimum, point: Point) -> list[t.Relation]:
+    """Each logarithm in the objective must be defined at the point."""
+    index = next((unknown.index for unknown in point.values if unknown.index), None)
+    return [t.Relation(">", part, t.ZERO) for part in logged_parts(optimum.body, optimum.variables, index)]
+
+
+def _range_conditions(
+    work: Working, point: Point, needs: tuple[t.Relation, ...], limits: tuple[t.Relation, ...], word: str
+) -> list[t.Relation]:
     """What must hold for the point to lie in the range of the unknowns, and could not be proved."""
     values = {unknown: t.unfold(name) for unknown, name in point.values.items()}
     others = tuple(relation for relation in work.assumptions if relation not in limits)
@@ -102,9 +108,10 @@ def _range_conditions(work: Working, point: Point, limits: tuple[t.Relation, ...
             cause = f"the stationary point was not shown to lie in the range of {t.to_latex(unknown.place)}"
             raise NoClosedForm(f"no closed form was found for the {word}: {cause}", work.done())
         conditions += unknown.limits(value)
-    conditions += [t.Relation(limit.op, *[put_all(side, values) for side in limit.children]) for limit in limits]
-    unproved = [c for c in conditions if not provable(c.op, c.left, c.right, others, "full")]
-    if any(not condition.free or condition.op == "=" for condition in unproved):
+    conditions += [t.Relation(need.op, *[put_all(side, values) for side in need.children]) for need in needs]
+    conditions = [t.Relation(c.op, simplest(c.left, others), c.right) for c in conditions]
+    unproved = [c for c in dict.fromkeys(conditions) if not provable(c.op, c.left, c.right, others, "full")]
+    if any(not c.free or c.op == "=" or provable(OPPOSITE[c.op], c.left, c.right, others) for c in unproved):
         cause = (
             f"the stationary point breaks {t.to_latex(limits[0])}" if limits else "the stationary point is out of range"
         )

@@ -6,13 +6,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from derive import terms as t
-from derive.derivation.curvature import Sense, by_eigenvalues, curves_everywhere, is_only_turning_point, is_smooth
+from derive.derivation.curvature import (
+    Sense,
+    by_eigenvalues,
+    curves_everywhere,
+    is_only_turning_point,
+    is_smooth,
+    logged_parts,
+)
 from derive.derivation.model import NoClosedForm
 from derive.derivation.reading import declaration
 from derive.derivation.unknowns import Unknown, accented, put_all
 from derive.derivation.working import Working
-from derive.rewrite.algebra import log_of, then
+from derive.rewrite.algebra import by_linearity, densities_written, logs_split, spread_once, then
 from derive.rewrite.asking import NoValue, provable, simplest, value_of
+from derive.rewrite.order import ON_THE_WAY
 
 
 @dataclass(frozen=True)
@@ -27,7 +35,7 @@ def stationary_point(work: Working, form: t.Term, unknowns: Sequence[Unknown], s
     while left:
         unknown = _easiest(form, left, work)
         left.remove(unknown)
-        slope = work.work_out(t.Derivative(form, unknown.place))
+        slope = work.work_out(t.Derivative(form, unknown.place), finishing=ON_THE_WAY)
         solutions = unknown.solutions(slope, work.assumptions)
         for solution in solutions:
             final = solution.free.isdisjoint(other.variable for other in left)
@@ -82,9 +90,11 @@ def _is_optimum(
 ) -> bool:
     variable = unknown.variable
     if variable.has("positive definite"):
-        opened = then(t.unfold, lambda term: log_of(t.apply("exp", term)))(form)
+        opened = then(t.unfold, densities_written, logs_split, by_linearity, spread_once, by_linearity)(form)
         return by_eigenvalues(work, opened, variable, best, sense)
-    if not is_smooth(form, slope, variable, work.assumptions):
+    if not (t.is_vector(variable) or not variable.dims) and logged_parts(form, [variable], None):
+        return False
+    if not is_smooth(form, slope, unknown, work.assumptions):
         return False
     if curves_everywhere(work, {unknown: slope}, sense, "the function"):
         return True

@@ -14,6 +14,8 @@ from derive.rewrite.arranging import neat, summands
 from derive.rewrite.asking import Assumptions, provable, simplest, solved
 from derive.rewrite.matrices import entries_written
 
+OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "!=": "="}
+
 
 def accented(name: str, accent: str = r"\hat") -> str:
     """The accent goes on the letter, and its scripts stay outside."""
@@ -93,8 +95,7 @@ class Unknown:
         ]
 
     def is_outside(self, value: t.Term, assumptions: Assumptions) -> bool:
-        opposite = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
-        return any(provable(opposite[limit.op], value, limit.right, assumptions) for limit in self.limits(value))
+        return any(provable(OPPOSITE[limit.op], value, limit.right, assumptions) for limit in self.limits(value))
 
 
 def _solutions(zero: t.Term, unknown: t.Var, assumptions: Assumptions) -> list[t.Term]:

@@ -16,9 +16,10 @@ from derive.elaborate import read_claim
 from derive.forms.errors import ReadingError
 from derive.judgement import judge_claim
 from derive.rewrite.arranging import Rewrite
-from derive.rewrite.order import Group
+from derive.rewrite.order import FINISHING, Group
 from derive.rewrite.route import Route
 from derive.rewrite.rule import Context
+from derive.rewrite.rules.models import lemmas_for
 
 # A letter or a Greek one, with its font. The words of a directive have several letters, and so do not count.
 _LETTERS = re.compile(r"\\(?:mathbf|boldsymbol|mathcal)\{\\?[A-Za-z]+\}|\\[A-Za-z]+|(?<![A-Za-z])[A-Za-z](?![A-Za-z])")
@@ -87,16 +88,24 @@ class Working:
         mentioned = _LETTERS.findall(" ".join(self.given))
         return Context(question, self.assumptions, frozenset(mentioned), self.lemmas)
 
-    def work_out(self, question: t.Term, first: Sequence[Group] = ()) -> t.Term:
+    def work_out(self, question: t.Term, first: Sequence[Group] = (), finishing: Sequence[Group] = FINISHING) -> t.Term:
         """A chain of steps along the route that the rules find. It goes on from the present one, if that is there."""
         if question != self.term or not self._continues:
             self.start(question)
-        for step in Route.of(self.context(question), first).steps:
+        for step in Route.of(self.context(question), first, finishing).steps:
             for variable in t.variables(step.after):
                 if variable.law and variable not in t.variables(step.before):
                     self.given.append(declaration(variable))
             self.step(step.rule, step.after)
         return self.term
+
+    def derive_posteriors(self, question: t.Term) -> None:
+        """Those on which the question rests, where they turn out to be named laws."""
+        for lemma in lemmas_for(question):
+            with self.trial():
+                if not isinstance(density := self.work_out(lemma), t.Density):
+                    raise NoClosedForm("the kernel is not that of a named law")
+                self.lemmas[lemma] = density
 
     def unused(self, names: Iterable[str], *near: t.Term) -> str:
         return self.context(self.term).unused(names, *near)

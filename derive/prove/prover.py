@@ -22,7 +22,13 @@ from derive.prove.results import Attempt, Effort
 from derive.prove.scope import Exhausted, Scope, Stuck, current
 
 BUDGETS = {Effort.QUICK: 3_500, Effort.FULL: 150_000}
-_OWN_RULES = Extensions(partial(Converter, sure=False), closed_sums.finite, integrals.rebuilt, expectations.expectation)
+_OWN_RULES = Extensions(
+    partial(Converter, sure=False),
+    closed_sums.finite,
+    integrals.rebuilt,
+    expectations.expectation,
+    inequalities.is_positive,
+)
 EXTENSIONS = {Effort.QUICK: _OWN_RULES, Effort.FULL: replace(_OWN_RULES, guess_antiderivative=guesses.antiderivative)}
 
 

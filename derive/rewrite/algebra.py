@@ -287,3 +287,16 @@ def _trace_spread(term: t.Term) -> t.Term:
 
 # The trace of a product of sums, as a sum of traces.
 traces_spread = everywhere(_trace_spread)
+
+
+def _spread_once(term: t.Term) -> t.Term:
+    parts = Monomial.of(term) if isinstance(term, t.Mul) else Monomial()
+    bracket = next((base for base, power in parts.powers.items() if isinstance(base, t.Add) and power == 1), None)
+    if not isinstance(bracket, t.Add):
+        return term
+    del parts.powers[bracket]
+    return t.add(*[t.mul(parts.term(), part) for part in bracket.terms])
+
+
+# A factor taken into a bracket of numbers. Squares and vectors such as x - μ stay whole.
+spread_once = everywhere(_spread_once)

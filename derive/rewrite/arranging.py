@@ -149,6 +149,8 @@ def transposed(term: t.Term) -> t.Term:
     plain = term.base if isinstance(term, t.Pow) else term
     if isinstance(term, t.Pow) and isinstance(plain, t.Add | t.Mul) and _is_plainly_symmetric(plain):
         return term
+    if isinstance(plain, t.Covariance) and plain.left == plain.right:
+        return term
     root = plain.family if isinstance(plain, t.Member) else plain
     symmetric = isinstance(root, t.Identity | t.Diag) or (isinstance(root, t.Var) and root.has("symmetric"))
     return term if symmetric else t.transpose(term)
@@ -179,10 +181,18 @@ def neat(term: t.Term) -> t.Term:
     """An equal term, with its brackets and defined names left as they are."""
     if isinstance(term, t.Named):
         return term
+    if isinstance(term, t.Conditional):
+        return t.Conditional(term.quantity.map(neat), term.given)
     term = term.map(neat)
     match term:
+        case t.Add(parts) if t.is_vector(term) and all(map(_is_one_transpose, parts)):
+            return t.Transpose(total([neat(t.Transpose(part)) for part in parts], term.shape[::-1]))
         case t.Add(parts):
             return total(parts, term.shape)
+        case t.Det(t.Identity()):
+            return t.ONE
+        case t.Pow(t.Identity() as identity, _):
+            return identity
         case t.Mul(factors) if any(factor == t.zeros(factor.shape) for factor in factors):
             return t.zeros(term.shape)
         case t.Apply("sqrt", (t.Num(0 | 1) as root,)):
@@ -195,6 +205,8 @@ def neat(term: t.Term) -> t.Term:
             return neat(t.apply("exp", exponent))
         case t.Sum(_, body) | t.Trace(body) | t.Transpose(body) | t.Expect(body) if body == t.zeros(body.shape):
             return t.zeros(term.shape)
+        case t.Expect(body) if not any(variable.law for variable in body.free):
+            return body
         case t.Trace(t.Identity(size)):
             return size
         case t.Transpose(t.Mul() | t.Div() as inner) if len((parts_ := Monomial.of(inner)).matrices) == 1:
@@ -214,10 +226,16 @@ def neat(term: t.Term) -> t.Term:
     return term
 
 
+def _is_one_transpose(term: t.Term) -> bool:
+    return [type(matrix) for matrix in Monomial.of(term).matrices] == [t.Transpose]
+
+
 def everywhere(rule: Rewrite) -> Rewrite:
     """The rewrite that applies a rule to each part, innermost first. Defined names stay closed."""
 
     def walk(term: t.Term) -> t.Term:
+        if isinstance(term, t.Conditional):  # whose quantity is no term in its own right
+            return rule(t.Conditional(term.quantity.map(walk), term.given))
         return rule(term if isinstance(term, t.Named) else term.map(walk))
 
     return lambda term: neat(walk(term))
@@ -247,7 +265,12 @@ def under_one_root(term: t.Term) -> t.Term:
 def _oriented(term: t.Term) -> t.Term:
     if isinstance(term, t.Mul) and (parts := Monomial.of(term)).coefficient < 0:
         for base, exponent in parts.powers.items():
-            if exponent == 1 and isinstance(base, t.Add) and any(map(is_negative, base.terms)):
+            if (
+                exponent == 1
+                and isinstance(base, t.Add)
+                and any(map(is_negative, base.terms))
+                and base.terms[0] != t.ONE
+            ):
                 turned = t.add(*sorted(map(t.neg, base.terms), key=is_negative))
                 powers = {turned if other == base else other: power for other, power in parts.powers.items()}
                 return Monomial(-parts.coefficient, powers, parts.matrices).term()
@@ -273,8 +296,10 @@ def visible_parts(term: t.Term) -> Iterator[t.Term]:
 def bulk(term: t.Term) -> float:
     """About how many symbols it takes to write."""
     match term:
-        case t.Named() | t.Var() | t.Member() | t.Entry(t.Var()) | t.Identity() | t.Filled():
+        case t.Named() | t.Var() | t.Member() | t.Entry(t.Var()) | t.Identity() | t.Filled(t.ZERO):
             return 1
+        case t.Filled():
+            return 4  # so that a sum of entries is not turned into a product with a vector of ones
         case t.Num(value):
             return 0.3 if value == -1 else 1 + (value.denominator > 1) + 0.1 * (value < 0)
         case t.Mul():

@@ -99,7 +99,7 @@ def simplest(term: t.Term, assumptions: Assumptions = ()) -> t.Term:
 
 @lru_cache(maxsize=2048)
 def _simplest(term: t.Term, assumptions: tuple[t.Relation, ...]) -> t.Term:
-    if not term.children or isinstance(term, t.Named | t.Member | t.Entry | t.Identity | t.Filled):
+    if not term.children or isinstance(term, t.Conditional | t.Named | t.Member | t.Entry | t.Identity | t.Filled):
         return term
     by_parts = neat(term.map(lambda part: _simplest(part, assumptions)))
     if isinstance(term, t.Law | t.Density | t.Relation | t.Observed | t.Marginal | t.Cases | t.Stack):

@@ -45,6 +45,7 @@ _PREPARING = _each(
     preparing.density,
     preparing.logarithms,
     preparing.norm_as_product,
+    moments.two_outcomes,
     preparing.shorter_body,
     (preparing.cofactors, preparing.small_determinant),
 )
@@ -65,6 +66,7 @@ _DERIVATIVES = _each(
         derivatives.quadratic_of_vector,
         derivatives.brackets,
         derivatives.linear_form,
+        derivatives.form_of_inverse,
         derivatives.quadratic_form,
         derivatives.trace,
     ),
@@ -133,3 +135,4 @@ FINISHING = _each(
     preparing.gamma_recurrence,
     preparing.simplify,
 )
+ON_THE_WAY = _each(preparing.inverse_cancels, preparing.simplify_much)  # for a term that is no result yet

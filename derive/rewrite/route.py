@@ -28,7 +28,7 @@ class Route:
     _refusals: int = 0
 
     @classmethod
-    def of(cls, context: Context, first: Sequence[Group] = ()) -> Route:
+    def of(cls, context: Context, first: Sequence[Group] = (), finishing: Sequence[Group] = FINISHING) -> Route:
         """`first` are rules to try before all others, as for a hint of the method."""
         route = cls(context, context.question)
         route._seen.add(neat(route.term))
@@ -36,7 +36,7 @@ class Route:
             patient = len(route.steps) < _MOST_STEPS and route._refusals < _MOST_REFUSALS
             if not any(map(route._work, (*first, *WORKING, LAST_RESORT) if patient else (LAST_RESORT,))):
                 route._settled |= innermost
-        for group in FINISHING:
+        for group in finishing:
             route.take(group)
         return route
 

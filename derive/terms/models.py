@@ -199,6 +199,7 @@ class Joint:
                 joint._hide(variable, variables(*[observation.value for observation in observations]))
         if solved:
             joint._solve(derived[0], solved)
+        joint._narrow([variable for variable in everything if variable in direct and not variable.over])
         joint.factors += [joint._density(variable) for variable in reversed(everything)]
         return joint
 
@@ -232,8 +233,15 @@ class Joint:
         support = support_of(self._law(variable))
         if self.hidden and (scale, support.low, support.high) == (ONE, ZERO, None):
             last, low, high = self.hidden[-1]
-            if rest == last and (low, high) == (ZERO, INFINITY) and last.domain.integer:
+            if rest == last and (low, high) == (ZERO, INFINITY) and _is_never_negative(observation.value):
                 self.hidden[-1] = (last, low, observation.value)
+
+    def _narrow(self, observed: Sequence[Var]) -> None:
+        """After k successes in a hidden number of trials, that number starts at k."""
+        for place, (point, low, high) in enumerate(self.hidden):
+            values = [self.values[variable] for variable in observed if support_of(self._law(variable)).high == point]
+            if len(values) == 1 and (low, high) == (ZERO, INFINITY) and _is_never_negative(values[0]):
+                self.hidden[place] = (point, values[0], high)
 
     def _density(self, variable: Var) -> Term:
         value, law = self.values[variable], self._law(variable)
@@ -247,6 +255,14 @@ class Joint:
                 raise Intractable
             product = Product(axis.index, product, axis.low, axis.high)
         return product
+
+
+def _is_never_negative(value: Term) -> bool:
+    if isinstance(value, Named | Add):
+        return all(map(_is_never_negative, value.children))
+    if isinstance(value, Var):
+        value = (as_value(value) if value.law else value).domain.low or value
+    return isinstance(value, Num) and value.value >= 0
 
 
 def _solvable(observation: Observed, left: Sequence[Var], everything: Sequence[Var]) -> Var:

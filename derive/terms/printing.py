@@ -29,7 +29,7 @@ _TEMPLATES = {
     "binomial": r"\binom{#}{#}",
     "delta": r"\delta_{#,#}",
 }
-_LAW_SYMBOLS = {"Normal": r"\mathcal{N}", "ChiSquared": r"\chi^2", "StudentT": "t"}
+_LAW_SYMBOLS = {"Normal": r"\mathcal{N}", "ChiSquared": r"\chi^2"}
 _TALL = re.compile(r"\\(frac|sum|prod|int|begin|left|binom)")
 
 

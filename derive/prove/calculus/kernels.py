@@ -7,7 +7,8 @@ from math import comb
 from typing import NamedTuple
 
 from derive.prove.calculus import derivatives
-from derive.prove.normal import functions, indices, powers, rebuild, signs
+from derive.prove.normal import facts, functions, indices, powers, rebuild, signs
+from derive.prove.normal.extensions import extensions
 from derive.prove.normal.form import ONE, ZERO, Atom, Poly, Rational, infinite_side, is_natural, pi, total, without
 from derive.prove.normal.powers import HALF, divide, general_power, power
 from derive.prove.rules import Rule
@@ -132,8 +133,11 @@ def _binomial(p: Poly, x: Atom) -> tuple[Poly, Poly, Poly]:
 
 
 def _require_positive(*values: Poly) -> None:
-    if not all(map(signs.positive, values)):
-        raise Stuck
+    for value in values:
+        if not signs.positive(value):
+            if not any(atom.kind == "sum" for atom in value.atoms()) or not extensions().is_positive(value):
+                raise Stuck
+            facts.suppose(value, signs.POSITIVE)
 
 
 def _with_logs(kernel: Kernel, x: Atom, formula: Callable[[dict[Poly, Poly]], Poly]) -> Poly:

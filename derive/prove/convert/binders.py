@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from derive.prove.convert.converter import Converter
 
 _MOST_WRITTEN_OUT = 12
+_AVERAGES = t.Expect | t.Covariance | t.Marginal | t.Entropy | t.Information
 
 
 def convert(outer: Converter, term: t.Binder) -> Grid:
@@ -200,9 +201,10 @@ def _derivative(outer: Converter, term: t.Derivative) -> Grid:
     if isinstance(meaning, Grid):
         raise Stuck
     if set(meaning.traits) - {"invertible"} or meaning.domain.integer or meaning.law is not None:
-        _refuse_in_laws(term.body, {declared})
-        if meaning.law and any(isinstance(part, t.Expect | t.Covariance) for part in term.body.walk()):
-            raise Stuck
+        if any(isinstance(part, _AVERAGES) for part in term.body.walk()):  # elsewhere a random variable is a value
+            _refuse_in_laws(term.body, {declared})
+            if meaning.law:
+                raise Stuck
         root = _stand_in(meaning)
         back = domains.Substitution(root, partial(rebuild.with_variable, root, meaning))
         inner = outer.under(declared, root, back)

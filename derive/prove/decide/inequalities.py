@@ -41,6 +41,10 @@ def holds(relation: t.Relation, gap: list[Poly], known: list[Matrix], converter:
     return False
 
 
+def is_positive(p: Poly) -> bool:
+    return succeeds(Search([], {}).begins, p, True, 2)
+
+
 def _at_once(larger: t.Term, smaller: t.Term, goal: Poly, known: list[Matrix], strict: bool) -> bool:
     """A shallow search first, so that a short proof is not lost behind a long dead end."""
     return Search(known, {}).begins(goal, strict, 1)

@@ -66,6 +66,8 @@ def _rules_between(left: t.Term, right: t.Term) -> list[Rule] | None:
 def is_operator(term: t.Term) -> bool:
     if isinstance(term, t.Sum):
         return term.high == t.INFINITY
+    if isinstance(term, t.Between | t.Conditional | t.Marginal | t.Entropy | t.Information | t.Divergence):
+        return True
     return isinstance(term, t.Integral | t.Expect | t.Covariance | t.Derivative | t.Limit | t.At)
 
 

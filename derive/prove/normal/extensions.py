@@ -29,6 +29,8 @@ class Extensions:
     finite_sum: Callable[[Atom, Monomial], Poly | None]
     rebuilt_integral: Callable[[Atom, Rewriter], Poly]
     expectation: Callable[[Poly], Poly]
+    # The rate of a posterior is positive as b + Σ (x - μ)² is, which its signs alone do not show.
+    is_positive: Callable[[Poly], bool]
     # Not trusted: the caller differentiates the guess.
     guess_antiderivative: Callable[[Poly, Atom], Poly] | None = None
 

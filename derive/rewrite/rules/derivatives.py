@@ -231,6 +231,8 @@ def quadratic_of_vector(body: t.Term, by: t.Term, context: Context) -> t.Term | 
 def brackets(body: t.Term, by: t.Term, context: Context) -> t.Term | None:
     if not (by.shape and (_is_form(body, by) or isinstance(body, t.Trace)) and _is_bracketed(body, by)):
         return None
+    if _is_form(body, by) and sum(_varies(part, by) for part in body.children) == 1 and t.is_vector(by):
+        return None
     opened = traces_spread(multiplied_out(body))
     return t.Derivative(opened, by) if len(summands(opened)) > 1 else None
 
@@ -239,7 +241,14 @@ def brackets(body: t.Term, by: t.Term, context: Context) -> t.Term | None:
 def linear_form(body: t.Term, by: t.Term, context: Context) -> t.Term | None:
     if not _is_form(body, by) or sum(_varies(part, by) for part in body.children) > 1:
         return None
-    return context.value(t.Derivative(body, by)) if {by, t.Transpose(by)} & set(body.children) else None
+    gradient = context.value(t.Derivative(body, by))
+    return None if _varies(gradient, by) else gradient
+
+
+@of_derivative(r"the gradient of $a^\top M^{-1} b$ by $M$ is $-M^{-\top} a b^\top M^{-\top}$", "it is invertible")
+def form_of_inverse(body: t.Term, by: t.Term, context: Context) -> t.Term | None:
+    inverts = any(isinstance(part, t.Pow) and part.children == (by, t.MINUS_ONE) for part in body.children)
+    return context.value(t.Derivative(body, by)) if _is_form(body, by) and inverts else None
 
 
 @of_derivative("the gradient of a quadratic form")

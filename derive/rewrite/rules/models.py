@@ -102,10 +102,11 @@ def normal_conditioning(term: t.Term, context: Context) -> Made:
     if not given or isinstance(quantity, t.Marginal) or not is_normal_update(term):
         return None
     after = conditioning.by_normality(term)
-    if after and isinstance(quantity, t.Covariance) and len(given) == 1:
+    if after and isinstance(quantity, t.Covariance) and len(given) == 1 and not given[0].subject.shape:
         (x, other), y = quantity.children, given[0].subject
-        back = t.mul(t.inverse(t.Covariance(y, y)), t.transpose(t.Covariance(other, y)))
-        after = t.sub(quantity, t.mul(t.Covariance(x, y), back))
+        after = t.sub(
+            quantity, t.Div(t.mul(t.Covariance(x, y), t.transpose(t.Covariance(other, y))), t.Covariance(y, y))
+        )
     return after and Applied(after, {"moment": "mean" if isinstance(quantity, t.Expect) else "covariance"})
 
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from derive import terms as t
 from derive.rewrite.algebra import by_linearity, densities_written, is_random, multiplied_out, signs_spread
-from derive.rewrite.arranging import Monomial, neat, summands, transposed, visible_parts
+from derive.rewrite.arranging import Monomial, neat, replaced, summands, transposed, visible_parts
 from derive.rewrite.factors import natural
 from derive.rewrite.matrices import products_reversed
 from derive.rewrite.rule import Applied, Context, rule
@@ -153,6 +153,17 @@ def has_independent_terms(index: t.Var, body: t.Term) -> bool:
     atoms = random_atoms(t.unfold(body))
     own = all(isinstance(atom, t.Member) and atom.indices == (index,) for atom in atoms)
     return own and not any(parents(source) or (source.law and source.law.name == "any") for source in sources(body))
+
+
+@rule("weigh the two outcomes of $<x>$")
+def two_outcomes(term: t.Term, context: Context) -> Made:
+    atoms = random_atoms(term.body) if isinstance(term, t.Expect) else []
+    if len(atoms) != 1 or not (law := fixed_law(atoms[0])) or law.name != "Bernoulli" or _is_affine(term.children[0]):
+        return None
+    if any(isinstance(part, t.Sum | t.Product | t.Density | t.Named) for part in term.walk()):
+        return None
+    yes, no = (context.simplified(replaced(term.children[0], atoms[0], value)) for value in (t.ONE, t.ZERO))
+    return Applied(t.add(t.mul(law.parameters[0], yes), t.mul(t.sub(t.ONE, law.parameters[0]), no)), {"x": atoms[0]})
 
 
 @rule("multiply out")
@@ -330,6 +341,7 @@ def _conditions(term: t.Term) -> tuple[t.Observed, ...]:
     atoms = random_atoms(t.add(*[t.Norm(part) for part in term.children]))
     roots = [root for atom in atoms if (root := t.root_variable(atom))]
     known = [parent for root in roots for parent in parents(root)]
+    known += [root for root in roots if root in sources(*known)]
     if any(isinstance(part, t.Named) and is_random(part) for part in visible_parts(term)):
         return ()
     return tuple(t.Observed(variable, variable) for variable in sources(*known) if variable in known)

@@ -98,7 +98,7 @@ def _continuous_law(total: t.Integral, context: Context) -> t.Law | None:
         if x.dims and (vector := centre_and_precision(parts.exponent, x, context)):
             return t.Law("Normal", (vector[0], t.inverse(vector[1])))
         if found := as_square(parts.exponent, x):
-            return t.Law("Normal", (found[0], context.simplified(t.Div(t.HALF, found[1]))))
+            return t.Law("Normal", (context.simplified(found[0]), context.simplified(t.Div(t.HALF, found[1]))))
     if (total.low, total.high) == (t.ZERO, t.ONE) and set(orders) <= {x, rest} and parts.exponent == t.ZERO:
         return t.Law("Beta", (orders.get(x, t.ONE), orders.get(rest, t.ONE)))
     if (total.low, total.high) == (t.ZERO, t.INFINITY) and set(orders) <= {x}:

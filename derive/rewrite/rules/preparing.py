@@ -81,6 +81,8 @@ def norm_as_product(term: t.Term, context: Context) -> t.Term | None:
 @rule("simplify")
 def shorter_body(term: t.Term, context: Context) -> t.Term | None:
     """Between two operators, as between the two derivatives of a Hessian."""
+    if isinstance(term, t.Derivative) and isinstance(term.by, t.Entry | t.Member):
+        return None
     if not isinstance(term, t.Derivative | t.Expect | t.Integral) or term in context.question.walk():
         return None
     after = in_body(term, (context.inside(term) if isinstance(term, t.Integral) else context).simplified)
@@ -126,7 +128,7 @@ def by_the_prover(term: t.Term, context: Context) -> Applied | None:
 
 def _if_shorter(term: t.Term, after: t.Term) -> t.Term | None:
     before = bulk(neat(term))
-    return after if bulk(after) < before - max(0.9, before / 20) else None
+    return after if bulk(after) < before - max(1.1, before / 20) else None
 
 
 @rule("a matrix cancels its inverse", "it is invertible")
@@ -139,9 +141,17 @@ def trace_of_outer_product(term: t.Term, context: Context) -> t.Term | None:
     def cycled(part: t.Term) -> t.Term:
         run = Monomial.of(part.matrix).matrices if isinstance(part, t.Trace) else []
         cut = next((place for place, matrix in enumerate(run) if matrix.shape[0] == t.ONE), None)
-        return part if cut is None else t.mul(*run[cut:], *run[:cut])
+        return part if cut is None else t.mul(Monomial.of(part.children[0]).scalar(), *run[cut:], *run[:cut])
 
-    spread = algebra.traces_spread(term)
+    def split(part: t.Term) -> t.Term:
+        run = Monomial.of(part.matrix).matrices if isinstance(part, t.Trace) else []
+        if not run or not isinstance(run[-1], t.Add) or run[-1].shape[0] == t.ONE:
+            return part
+        return t.mul(
+            Monomial.of(part.children[0]).scalar(), t.add(*[t.Trace(t.mul(*run[:-1], x)) for x in run[-1].terms])
+        )
+
+    spread = everywhere(split)(term)
     after = everywhere(cycled)(spread)
     return after if after != spread else None
 
@@ -171,3 +181,9 @@ def gamma_of_half(term: t.Term, context: Context) -> t.Term | None:
 @rule("simplify")
 def simplify(term: t.Term, context: Context) -> t.Term | None:
     return _if_shorter(term, context.simplified(term))
+
+
+@rule("simplify")
+def simplify_much(term: t.Term, context: Context) -> t.Term | None:
+    after = context.simplified(term)
+    return after if bulk(after) < 0.6 * bulk(term) and not isinstance(term, t.Block) else None
