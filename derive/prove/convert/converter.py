@@ -25,7 +25,7 @@ from derive.prove.normal import (
 from derive.prove.normal.chains import Link, Matrix
 from derive.prove.normal.form import ONE, ZERO, Atom, Poly, constant, infinity, make, pi, product_of, total
 from derive.prove.normal.grids import Grid
-from derive.prove.scope import Stuck, current, spend
+from derive.prove.scope import Stuck, Undefined, current, spend, succeeds
 
 # What a variable stands for: a scalar, a matrix, or another variable.
 Meaning = Poly | Grid | t.Var
@@ -68,6 +68,8 @@ class Converter:
         """The operand of something that is defined only where it has these signs."""
         if singularities.hides_pole(p) or (mask & signs.NIL and current().by_continuity and closure.may_isolate(p)):
             raise Stuck
+        if mask == signs.POSITIVE and not self.region.guards and _has_no_positive_mean(p):
+            raise Undefined
         self.region.require(p, mask)
         self.need(p, mask)
         if mask & signs.NIL or not self.region.guards or signs.nonzero(p):
@@ -354,6 +356,12 @@ class Converter:
         if relation.left.shape:
             raise Stuck
         return self.scalar(relation.left) - self.scalar(relation.right), MASKS[relation.op]
+
+
+def _has_no_positive_mean(p: Poly) -> bool:
+    """Then it is not always positive, whatever the law: log(X - E[X]) is never defined."""
+    is_centred = any(map(declarations.is_random, p.free)) and any(atom.kind == "mean" for atom in p.atoms())
+    return is_centred and succeeds(lambda: signs.nonpositive(expectations.expectation(p)))
 
 
 def _indicator(gap: Poly, mask: int) -> Poly:
