@@ -17,6 +17,7 @@ EXAMPLES = {page: found for page in PAGES if (found := re.findall(r"```python\n(
 @pytest.mark.parametrize("page", EXAMPLES, ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.chdir(ROOT)
     names, runner = {}, doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
     for block in EXAMPLES[page]:
         example = doctest.DocTestParser().get_doctest(block, names, page.name, str(page), 0)

@@ -20,6 +20,7 @@ COMMANDS = {
     "check": "derive.cli.check",
     "work-out": "derive.cli.work_out",
     "maximum-likelihood": "derive.cli.maximum_likelihood",
+    "code": "derive.cli.code",
     "show": "derive.cli.show",
     "report": "derive.cli.report",
 }

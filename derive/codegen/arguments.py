@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from derive import terms as t
-from derive.codegen.formula import Formula
-from derive.derivation.values import as_data, named
+from derive.derivation.quotation import Quotation
+from derive.derivation.quoting import read_argument
+from derive.derivation.values import named
 
 
 @dataclass(frozen=True)
@@ -21,17 +22,22 @@ class Binding:
     assumptions: tuple[t.Relation, ...]
 
 
-def bind(formula: Formula, args: Sequence[str] | None) -> Binding:
-    terms, assumptions = dict(formula.terms), formula.assumptions
-    variables, subscripts = t.variables(*terms.values()), _free_subscripts(formula)
+def bind(quoted: Mapping[str, Quotation], args: Sequence[str] | None) -> Binding:
+    terms, first = {key: found.term for key, found in quoted.items()}, next(iter(quoted.values()))
+    assumptions = tuple(relation for found in quoted.values() for relation in found.assumptions)
+    written = list(terms.values())
+    variables, subscripts = t.variables(*written), _free_subscripts(written, first.left)
     arguments: dict[t.Var, t.Term] = {}
     for name in args or ():
-        meaning, more = (found, ()) if (found := named(name, variables)) else _meaning(name, formula)
+        meaning, more = (found, ()) if (found := named(name, variables)) else _meaning(name, written, first)
         variable = meaning if isinstance(meaning, t.Var) else _stand_in(meaning)
         if variable in arguments:
             raise ValueError(f"`args` names {name} twice")
         if variable != meaning:
-            terms = {key: _in_terms_of(term, meaning, variable, assumptions) for key, term in terms.items()}
+            before, terms = terms, {key: _in_terms_of(x, meaning, variable, assumptions) for key, x in terms.items()}
+            if terms == before and any(not meaning.free.isdisjoint(term.free) for term in terms.values()):
+                names = ", ".join(sorted(t.to_latex(v).replace("#", "n") for v in meaning.free))
+                raise ValueError(f"the formula depends on {names}, but not by way of {name}")
         arguments[variable], assumptions = meaning, assumptions + more
     needed = [v for v in _in_written_order(terms) if v not in arguments and v not in {s.index for s in subscripts}]
     shown = {size for variable in (*needed, *arguments) for size in _sizes(variable)}
@@ -39,19 +45,21 @@ def bind(formula: Formula, args: Sequence[str] | None) -> Binding:
     if args is not None and needed:
         names = ", ".join(t.to_latex(variable).replace("#", "n") for variable in needed)
         raise ValueError(f"the formula depends on {names}, which `args` does not name")
+    # The x and y of a left side f(x, y) come first.
+    heading = [
+        named(name, needed) for name in re.split(r"[,;|]|\\mid", first.left.partition("(")[2].rpartition(")")[0])
+    ]
+    needed = [*filter(None, heading), *needed]
     arguments |= {variable: variable for variable in needed}
     running = [subscript for subscript in subscripts if subscript.index not in arguments]
     return Binding(terms, arguments, running, tuple(dict.fromkeys(assumptions)))
 
 
-def _meaning(name: str, formula: Formula) -> tuple[t.Term, tuple[t.Relation, ...]]:
-    defined = {part.name: part for term in formula.terms.values() for part in term.walk() if isinstance(part, t.Named)}
+def _meaning(name: str, terms: Sequence[t.Term], quoted: Quotation) -> tuple[t.Term, tuple[t.Relation, ...]]:
+    defined = {part.name: part for term in terms for part in term.walk() if isinstance(part, t.Named)}
     if found := named(name, [t.Var(spelling) for spelling in defined]):
         return defined[found.name], ()
-    term, assumptions = formula.read(name)
-    if isinstance(term, t.Member) and all(isinstance(index, t.Var) for index in term.indices):
-        term = term.family
-    return as_data(term), assumptions
+    return read_argument(name, quoted.read, t.variables(*terms))
 
 
 def _stand_in(meaning: t.Term) -> t.Var:
@@ -91,9 +99,8 @@ def _sizes(variable: t.Var) -> list[t.Var]:
     return t.variables(*variable.dims, *ends)
 
 
-def _free_subscripts(formula: Formula) -> list[t.Range]:
+def _free_subscripts(terms: Sequence[t.Term], left: str) -> list[t.Range]:
     """As k is in eᵃᵏ / Σⱼ eᵃʲ. They come in the order that the left side has them, or else the alphabet's."""
-    terms = list(formula.terms.values())
     sizes = {size for variable in t.variables(*terms) for size in _sizes(variable)}
     sizes |= {size for term in terms for part in term.walk() for side in part.shape for size in side.free}
     free = {variable for term in terms for variable in term.free} - sizes
@@ -102,7 +109,7 @@ def _free_subscripts(formula: Formula) -> list[t.Range]:
         for index, low, high in _subscripts(part):
             if isinstance(index, t.Var) and index in free:
                 found.setdefault(index, t.Range(index, low, high))
-    letters = re.findall(r"\\[A-Za-z]+|[A-Za-z]", formula.name)[1:]
+    letters = re.findall(r"\\[A-Za-z]+|[A-Za-z]", left)[1:]
     names = sorted(index.name for index in found)
     order = [letter for letter in letters if letter in names] + names
     return sorted(found.values(), key=lambda subscript: order.index(subscript.index.name))

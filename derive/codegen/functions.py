@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import linecache
-from collections.abc import Iterable, Sequence
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 from typing import Any, Protocol
@@ -13,13 +15,16 @@ from derive.codegen.arguments import bind
 from derive.codegen.closing import closed
 from derive.codegen.emit.module import module_text
 from derive.codegen.emit.names import Namespace, identifier
-from derive.codegen.formula import Formula
 from derive.codegen.verifying import verify
 from derive.codegen.writing import write_function
-from derive.derivation.reading import directives, read, with_reals_declared
+from derive.derivation import Derivation
+from derive.derivation.quotation import Quotation
+from derive.derivation.quoting import quote, quote_results, quote_with_shapes
+from derive.derivation.reading import directives
 from derive.derivation.values import as_data
 
 TITLE = "Written from LaTeX, and tested against it in exact arithmetic."
+_LONGEST_NAME = 40
 
 
 class Generated(Protocol):
@@ -37,31 +42,80 @@ class Built:
     text: str  # its definition alone, for a module of several
 
 
-def function(latex: str, args: Sequence[str] | None = None, given: Iterable[str] = ()) -> Generated:
-    known = with_reals_declared(latex, directives(given))
-    term, assumptions = read(latex, known)
-    formula = Formula({"": term}, assumptions, lambda text: read(text, with_reals_declared(text, known)), latex)
-    return build(formula, None if args is None else directives(args), Namespace()).function
+def function(
+    latex: str | Derivation,
+    args: Sequence[str] | None = None,
+    given: Iterable[str] = (),
+    file: str | os.PathLike[str] | None = None,
+) -> Generated:
+    r"""A NumPy function that computes a formula, with its text in `.source`.
+
+    `args` names the arguments in order; each is a name, or LaTeX such as `\sigma^2`. With `file`, the formula has that
+    document's macros and definitions, and may be a label. A derivation with named results gives a dictionary.
+    Raises `NoClosedForm` where a part can't be worked out, and `ValueError` for any other formula that has no code.
+    """
+    names = None if args is None else directives(args)
+    if isinstance(latex, Derivation):
+        quoted = quote_results(latex, latex.results, directives(given))
+        is_single = len(latex.results) == 1 and not latex.results[0].key
+        return build({"": quoted.popitem()[1]} if is_single else quoted, names).function
+    found = (
+        quote_with_shapes(latex, directives(given), names)
+        if file is None
+        else quote(latex, directives(given), file, names)
+    )
+    return build({"": found}, names, written=latex if file is None else None).function
 
 
-def build(formula: Formula, args: Sequence[str] | None, module: Namespace) -> Built:
+def build(
+    quoted: Mapping[str, Quotation],
+    args: Sequence[str] | None,
+    module: Namespace | None = None,
+    written: str | None = None,
+) -> Built:
+    """The key "" marks a single result. `written` is the caller's own LaTeX, for the docstring."""
     conditions: list[str] = []
-    terms = {key: as_data(closed(term, formula.assumptions, conditions)) for key, term in formula.terms.items()}
-    assumptions = tuple(found for relation in formula.assumptions if isinstance(found := as_data(relation), t.Relation))
-    binding = bind(replace(formula, terms=terms, assumptions=assumptions), args)
-    name = module.claim(identifier(formula.name) if formula.name else "formula")
-    text = write_function(binding, name, formula.text, _notes(formula, terms, conditions))
+    worked = {key: _worked_out(found, conditions) for key, found in quoted.items()}
+    binding = bind(worked, args)
+    name = (module or Namespace()).claim(_name(quoted[""]) if "" in quoted else "results")
+    summary, *notes = _description(quoted, worked, conditions, written)
+    text = write_function(binding, name, summary, notes)
     made = _defined(module_text([text], TITLE), name)
-    verify(made, terms, binding)
+    verify(made, {key: found.term for key, found in worked.items()}, binding)
     return Built(made, text)
 
 
-def _notes(formula: Formula, terms: dict[str, t.Term], conditions: list[str]) -> list[str]:
-    parts = [part for term in terms.values() for part in term.walk() if isinstance(part, t.Named)]
-    notes = [f"= {t.to_latex(term)}" for key, term in terms.items() if not key and term != as_data(formula.terms[key])]
-    notes += [f"where {part.name} = {t.to_latex(part.value)}" for part in parts]
-    assumed = [*map(t.to_latex, formula.assumptions), *[condition.replace("$", "") for condition in conditions]]
-    return list(dict.fromkeys(notes + [f"for {condition}" for condition in assumed]))
+def _worked_out(quoted: Quotation, conditions: list[str]) -> Quotation:
+    term = as_data(closed(quoted.term, quoted.assumptions, conditions))
+    assumptions = tuple(found for found in map(as_data, quoted.assumptions) if isinstance(found, t.Relation))
+    return replace(quoted, term=term, assumptions=assumptions)
+
+
+def _name(quoted: Quotation) -> str:
+    """`eq:ridge` gives ridge. A label such as `eq:3` says less than the left side."""
+    label = re.sub(r"^(eqn?|equation)[:._-]?(?=\d)|^\w+:|^(eqn?|equation)[._-]", "", quoted.label).replace("-", "_")
+    for latex in (label, quoted.left.partition("(")[0]):
+        is_name = re.match(r"\W*[A-Za-z]", latex) and not re.search(r"\\(int|sum|prod|lim|frac|arg)|\[", latex)
+        if is_name and len(name := identifier(latex)) <= _LONGEST_NAME:
+            return name
+    return "formula"
+
+
+def _description(
+    quoted: Mapping[str, Quotation], worked: Mapping[str, Quotation], conditions: list[str], written: str | None
+) -> list[str]:
+    lines = []
+    for key, found in quoted.items():
+        lines.append(written or " = ".join(filter(None, [found.left, t.to_latex(found.term)])))
+        if worked[key].term != as_data(found.term):
+            lines.append(f"= {t.to_latex(worked[key].term)}")
+    names = [part for found in worked.values() for part in found.term.walk() if isinstance(part, t.Named)]
+    lines += [f"where {part.name} = {t.to_latex(part.value)}" for part in names]
+    lines += [f"for {t.to_latex(relation)}" for found in quoted.values() for relation in found.assumptions]
+    lines += [f"for {condition.replace('$', '')}" for condition in conditions]
+    if guessed := [identifier(name) for found in quoted.values() for name in found.guessed]:
+        lines.append(f"Taken for numbers, since the notes give them no shape: {', '.join(guessed)}.")
+    return list(dict.fromkeys(lines))
 
 
 def _defined(source: str, name: str) -> Generated:

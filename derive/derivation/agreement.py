@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,7 +13,8 @@ import numpy as np
 
 from derive import terms as t
 from derive.derivation.model import Derivation, Result
-from derive.derivation.reading import directives, read, with_reals_declared
+from derive.derivation.quoting import quote, quote_results, read_argument
+from derive.derivation.reading import directives
 from derive.derivation.values import as_data, named
 from derive.evaluate import sample_points, value_at
 
@@ -39,6 +41,7 @@ def assert_agrees(
     args: Sequence[str],
     given: Iterable[str] = (),
     *,
+    file: str | os.PathLike[str] | None = None,
     result: str | None = None,
     rtol: float = 1e-8,
     atol: float = 1e-12,
@@ -46,22 +49,24 @@ def assert_agrees(
     r"""Raise `AssertionError`, with a small counterexample, unless the function computes the formula.
 
     The function gets a NumPy value for each of `args`, in order. Each is a name, or LaTeX such as `\sigma^2`.
+    With `file`, the formula has that document's macros and definitions, and may be a label.
     Of a derivation with several results, `result` picks one; without it, the function returns them all, in a tuple or
     a dictionary. An entry may be off by `atol`, plus `rtol` times the largest entry; one that is tiny at every point,
     by that much less. A wrong call raises `ValueError`.
     """
     __tracebackhide__ = True  # pytest then points at the caller
     if isinstance(formula, Derivation):
-        known = [*formula.given, *directives(given)]
-        formulas = {found.key or found.left: _reread(found, known) for found in _chosen(formula, result)}
+        quoted = quote_results(formula, _chosen(formula, result), directives(given))
     else:
-        known = with_reals_declared(formula, directives(given))
-        formulas = {"": read(formula, known)}
-    terms = {key: as_data(term) for key, (term, _) in formulas.items()}
+        quoted = {"": quote(formula, directives(given), file, directives(args))}
+    read_alike = next(iter(quoted.values())).read
+    terms = {key: as_data(found.term) for key, found in quoted.items()}
     variables = t.variables(*terms.values())
-    arguments, assumptions = {}, [relation for _, found in formulas.values() for relation in found]
+    arguments, assumptions = {}, [relation for found in quoted.values() for relation in found.assumptions]
     for name in directives(args):
-        argument, found = (variable, ()) if (variable := named(name, variables)) else _argument(name, known)
+        argument, found = (
+            (variable, ()) if (variable := named(name, variables)) else read_argument(name, read_alike, variables)
+        )
         arguments[name] = argument
         assumptions += found
     _require_determined(variables, arguments)
@@ -128,16 +133,6 @@ def _chosen(derivation: Derivation, key: str | None) -> list[Result]:
         keys = ", ".join(found.key for found in derivation.results if found.key)
         raise ValueError(f"the derivation has no result “{key}”" + (f"; it has: {keys}" if keys else ""))
     return chosen
-
-
-def _reread(result: Result, given: Sequence[str]) -> tuple[t.Term, tuple[t.Relation, ...]]:
-    """As printed, so that it shares its variables with the arguments and the assumptions."""
-    return read(t.to_latex(result.term), given)
-
-
-def _argument(name: str, given: Sequence[str]) -> tuple[t.Term, tuple[t.Relation, ...]]:
-    term, assumptions = read(name, given)
-    return as_data(term), assumptions
 
 
 def _require_determined(variables: list[t.Var], arguments: dict[str, t.Term]) -> None:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Sequence
 
 from derive import terms as t
 from derive.derivation.model import Derivation, NoClosedForm
 from derive.derivation.optima import optimise
 from derive.derivation.premises import Assumption
-from derive.derivation.reading import directives, read, with_reals_declared
+from derive.derivation.quoting import self_contained
+from derive.derivation.reading import directives, read
 from derive.derivation.working import Working
 from derive.evaluate import Effort, Obstacle, Outcome, Status, search
 from derive.prove import closed_form
@@ -18,13 +20,14 @@ from derive.rewrite.order import Group
 _FAULTS = ("refuted", "ill-formed")
 
 
-def work_out(expression: str, given: Iterable[str] = ()) -> Derivation:
+def work_out(expression: str, given: Iterable[str] = (), file: str | os.PathLike[str] | None = None) -> Derivation:
     """Bring an integral, expectation, derivative, sum or determinant, in LaTeX, to closed form.
 
     A name that `given` does not declare is a real number. Raises `NoClosedForm` where none is found, and `ValueError`
     for a formula or a directive that cannot be read.
     """
-    work = Working("A closed form", with_reals_declared(expression, directives(given)))
+    expression, known = self_contained(expression, directives(given), file)
+    work = Working("A closed form", known)
     term, work.assumptions = read(expression, work.given)
     work.rest_on(*map(Assumption, work.assumptions))
     work.rest_on(*map(Assumption, work.assumptions))

@@ -18,5 +18,5 @@ from derive.documents.model import (
     Source,
     Token,
 )
-from derive.documents.reading import formula_document, read_file, read_text, tokenize
+from derive.documents.reading import Continuation, formula_document, read_file, read_text, tokenize
 from derive.documents.skipping import Insertion, skip_directive

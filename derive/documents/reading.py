@@ -12,7 +12,7 @@ from derive.documents.builder import Builder
 from derive.documents.expansion import Expander
 from derive.documents.files import Format, format_of, load, refuse_other_language, require_text
 from derive.documents.formulas import expand_formula
-from derive.documents.model import Document, DocumentError, Formula, Source, Token
+from derive.documents.model import Directive, Document, DocumentError, Formula, Source, Token
 from derive.documents.packages import fallbacks
 from derive.documents.projects import Project, read_preambles
 from derive.documents.roots import find_root
@@ -41,6 +41,31 @@ def read_file(path: Path, preambles: Iterable[Path] = (), unsaved: Mapping[str, 
 
 def read_text(text: str, path: Path = "<stdin>", kind: str | None = None, preambles: Iterable[Path] = ()) -> Document:
     """Read a text in a `Format`, such as "latex". By default the ending of `path` decides, then the text."""
+    return _read(text, path, kind, preambles).document
+
+
+class Continuation:
+    """A file, and more LaTeX that is read with the macros that hold at its end."""
+
+    def __init__(self, path: Path | None, preambles: Iterable[Path] = ()) -> None:
+        """Without a path, the file is empty."""
+        if path is None:
+            self.document = Document("<formula>")
+            self._expander = _start(self.document, preambles)
+        else:
+            refuse_other_language(name := os.fspath(path))
+            project = _read(load(name), name, None, preambles)
+            self.document, self._expander = project.document, project.expander
+
+    def formula(self, latex: str) -> Formula:
+        return _formula(Source("<formula>", latex), self._expander)
+
+    def directive(self, text: str) -> Directive:
+        formula = self.formula(text)
+        return Directive(formula.source, text, formula.tokens, 0)
+
+
+def _read(text: str, path: Path, kind: str | None, preambles: Iterable[Path]) -> Project:
     name = os.fspath(path)
     if kind is None:
         refuse_other_language(name)
@@ -49,8 +74,9 @@ def read_text(text: str, path: Path = "<stdin>", kind: str | None = None, preamb
     require_text(text, name)
     form = Format(kind) if kind else format_of(name) or _guess_format(text)
     document = Document(name)
-    _project(document, text, form, preambles).read(Source(name, text), document.items, form)
-    return document
+    project = _project(document, text, form, preambles)
+    project.read(Source(name, text), document.items, form)
+    return project
 
 
 def _project(document: Document, text: str, form: Format, preambles: Iterable[Path]) -> Project:

@@ -8,6 +8,8 @@ import pytest
 
 import derive
 from derive.codegen import functions
+from derive.derivation.quotation import Quotation
+from derive.terms import Var
 
 VECTORS = [r"let A \in \mathbb{R}^{m \times n}", r"let x \in \mathbb{R}^n", r"let b \in \mathbb{R}^m"]
 SAMPLES = [r"let x_i \in \mathbb{R} for i = 1..n"]
@@ -129,12 +131,9 @@ def test_wrong_code_is_withheld(monkeypatch):
 
 @pytest.mark.parametrize("text", ['"""\nimport os\n"""', "\\", '\\"', "{x} \x00 \u202e é", "a\\\n" * 60])
 def test_a_users_text_stays_text(text):
-    from derive.codegen.emit.names import Namespace
-    from derive.codegen.formula import Formula
-    from derive.terms import Var
-
-    formula = Formula({text: Var(text)}, (), read=pytest.fail, text=text, name=text)
-    function = functions.build(formula, None, Namespace()).function
+    quoted = Quotation(Var(text), (), read=pytest.fail, left=text, label=text)
+    assert functions.build({"": quoted}, None).function(2.0) == 2
+    function = functions.build({text: quoted}, None, written=text).function
     assert function(2.0) == {text: 2}
     imports = [node for node in ast.walk(ast.parse(function.source)) if isinstance(node, ast.Import)]
     assert [node.names[0].name for node in imports] == ["numpy"]

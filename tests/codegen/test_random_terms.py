@@ -7,9 +7,8 @@ import numpy as np
 import pytest
 
 from derive import terms as t
-from derive.codegen.emit.names import Namespace
-from derive.codegen.formula import Formula
 from derive.codegen.functions import build
+from derive.derivation.quotation import Quotation
 from derive.evaluate import sample_points, value_at
 from tests.codegen.random_terms import RandomTerms
 
@@ -17,8 +16,8 @@ from tests.codegen.random_terms import RandomTerms
 def built(seed):
     term = RandomTerms(seed).formula()
     variables = t.variables(term)
-    formula = Formula({"": term}, (), read=pytest.fail)
-    return term, variables, build(formula, [variable.name for variable in variables], Namespace()).function
+    formula = {"": Quotation(term, (), read=pytest.fail)}
+    return term, variables, build(formula, [variable.name for variable in variables]).function
 
 
 @pytest.mark.parametrize("seed", range(150))

@@ -65,7 +65,7 @@ def test_no_closed_form_is_said_plainly(expression, words):
 
 @pytest.mark.parametrize(
     ("expression", "given", "words"),
-    [("x +", [], "cannot read “x \\+”"), ("x = 1", [], "not one expression"), ("x", ["let x be real"], "directive")],
+    [("x +", [], "cannot read “x \\+”"), ("x < 1", [], "does not give a value"), ("x", ["let x be real"], "directive")],
 )
 def test_bad_input_names_its_cause(expression, given, words):
     with pytest.raises(ValueError, match=words):

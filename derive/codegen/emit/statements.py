@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 from derive.codegen.emit.code import Binding, Code
 from derive.codegen.emit.names import Namespace
@@ -31,7 +32,7 @@ class Statements:
 
     def text(self, code: Code) -> str:
         """The expression, after adding the lines that it needs."""
-        self._prepare(code, "return ")
+        self._prepare(replace(code, is_named=False) if self._uses[code] == 1 else code, "return ")
         return self.inline(code)
 
     def _prepare(self, code: Code, lead: str = "") -> None:

@@ -1,0 +1,121 @@
+"""What `function`, `work_out` and `assert_agrees` make of their formula, with or without a file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+from derive import terms as t
+from derive.derivation.model import Derivation, Result
+from derive.derivation.notes import Notes
+from derive.derivation.quotation import Quotation, Reading, value_side
+from derive.derivation.ranges import with_ranges
+from derive.derivation.reading import declaration, read, with_reals_declared
+from derive.derivation.values import as_data, named
+from derive.documents import Formula, formula_document
+from derive.syntax import ParseError, split_chains, texts
+
+File = str | os.PathLike[str] | None
+
+
+def quote(latex: str, given: Sequence[str], file: File, args: Sequence[str] | None = None) -> Quotation:
+    if not isinstance(latex, str):
+        raise TypeError(f"the formula must be LaTeX in a string, or a derivation, not {type(latex).__name__}")
+    if file is not None:
+        return Notes(file, given).quote(latex, args)
+    left, right = _sides(latex, given)
+    known = with_reals_declared(right, given)
+    return with_ranges(Quotation(*read(right, known), partial(read, given=known), left))
+
+
+def quote_with_shapes(latex: str, given: Sequence[str], args: Sequence[str] | None) -> Quotation:
+    """As `quote` with no file, but an undeclared name is an array where it is written as one, as in Xᵀ y or Σ xᵢ."""
+    inferred = None
+    with suppress(ValueError, TypeError):
+        inferred = Notes(None, given).quote(latex, args)
+    try:
+        plain = quote(latex, given, None)
+    except ValueError:
+        if inferred:
+            return inferred
+        raise
+    if not inferred:
+        return plain
+    arrays = [{v.name for v in t.variables(found.term) if v.shape or v.over} for found in (inferred, plain)]
+    knows_more = arrays[0] > arrays[1] or (_has_call(plain) and not _has_call(inferred))
+    return inferred if knows_more else replace(plain, guessed=inferred.guessed)
+
+
+def _has_call(quoted: Quotation) -> bool:
+    return any(isinstance(part, t.Call) for part in quoted.term.walk())
+
+
+def quote_results(derivation: Derivation, results: Sequence[Result], given: Sequence[str]) -> dict[str, Quotation]:
+    """Each is read back as printed, so that it shares its variables with the arguments and the assumptions."""
+    known = [*derivation.given, *given]
+    return {
+        found.key or found.left: Quotation(*read(t.to_latex(found.term), known), partial(read, given=known), found.left)
+        for found in results
+    }
+
+
+def read_argument(latex: str, read_alike: Callable[[str], Reading], variables: Sequence[t.Var]) -> Reading:
+    """In the formula's own variables, though less may be known of them where they stand alone."""
+    term, assumptions = read_alike(latex)
+    term, own = as_data(term), {variable.name: variable for variable in variables}
+    if isinstance(term, t.Member) and all(isinstance(index, t.Var) for index in term.indices):
+        term = term.family
+    if isinstance(term, t.Var) and (variable := named(term.name, variables)):  # now that its macros are expanded
+        return variable, ()
+    same = {v: own[v.name] for v in t.variables(term, *assumptions) if v.name in own}
+    renamed = [t.instantiate(relation, same) for relation in assumptions]
+    return t.instantiate(term, same), tuple(found for found in renamed if isinstance(found, t.Relation))
+
+
+def self_contained(latex: str, given: Sequence[str], file: File) -> tuple[str, list[str]]:
+    """An expression and directives that mean the same without the file."""
+    if file is None:
+        right = _sides(latex, given)[1]
+        return right, with_reals_declared(right, given)
+    quoted = quote(latex, given, file)
+    term = _with_calls_unfolded(quoted.term)
+    variables = t.variables(term, *quoted.assumptions)
+    sizes = {size for variable in variables for part in (*variable.dims, *variable.over) for size in part.free}
+    known = [declaration(variable) for variable in variables if variable not in sizes]
+    names = [part for part in term.walk() if isinstance(part, t.Named)]
+    names.sort(key=lambda part: len(list(part.walk())))  # each after those that it uses
+    known += [f"let {part.name} = {t.to_latex(part.value)}" for part in names]
+    return t.to_latex(term), known + [f"assume {t.to_latex(relation)}" for relation in quoted.assumptions]
+
+
+def _with_calls_unfolded(term: t.Term, bound: frozenset[t.Var] = frozenset()) -> t.Term:
+    """Only a name that means one thing throughout can be defined by a directive."""
+    if isinstance(term, t.Named) and ("(" in term.name or term.free & bound):
+        return _with_calls_unfolded(term.value, bound)
+    own = term.variables if isinstance(term, t.Optimum) else (term.variable,) if isinstance(term, t.Binder) else ()
+    return term.map(lambda child: _with_calls_unfolded(child, bound | set(own)))
+
+
+def _sides(latex: str, given: Sequence[str]) -> tuple[str, str]:
+    """The left side of a pasted equation and its value. Of an expression, nothing and itself."""
+    with suppress(ValueError):
+        read(latex, with_reals_declared(latex, given))
+        return "", latex
+    formula = formula_document(latex).items[-1]
+    assert isinstance(formula, Formula)
+    try:
+        (chain,) = split_chains(formula.tokens)
+    except (ParseError, ValueError):
+        return "", latex
+    side = value_side([texts(side) for side in chain.sides], [sign.text for sign in chain.signs])
+    if side is None:
+        raise ValueError(f"“{latex}” does not give a value: it is a condition, an inequality or an approximation")
+
+    def written(place: int) -> str:
+        tokens = [token for word in chain.sides[place] for token in formula.tokens[word.start : word.end]]
+        return latex[min(x.start for x in tokens) : max(x.end for x in tokens)] if tokens else ""
+
+    return written(0) if side else "", written(side)
