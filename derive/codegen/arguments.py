@@ -20,6 +20,7 @@ class Binding:
     arguments: Mapping[t.Var, t.Term]  # each with what it means in the formula's own variables
     subscripts: Sequence[t.Range]
     assumptions: tuple[t.Relation, ...]
+    guessed: tuple[str, ...]
 
 
 def bind(quoted: Mapping[str, Quotation], args: Sequence[str] | None) -> Binding:
@@ -52,7 +53,7 @@ def bind(quoted: Mapping[str, Quotation], args: Sequence[str] | None) -> Binding
     needed = [*filter(None, heading), *needed]
     arguments |= {variable: variable for variable in needed}
     running = [subscript for subscript in subscripts if subscript.index not in arguments]
-    return Binding(terms, arguments, running, tuple(dict.fromkeys(assumptions)))
+    return Binding(terms, arguments, running, tuple(dict.fromkeys(assumptions)), first.guessed)
 
 
 def _meaning(name: str, terms: Sequence[t.Term], quoted: Quotation) -> tuple[t.Term, tuple[t.Relation, ...]]:

@@ -29,7 +29,13 @@ def write_function(binding: Binding, name: str, summary: str, notes: Sequence[st
     has_matrices = any(part.shape for term in (*terms, *binding.arguments) for part in term.walk())
     translator = Translator(declarations, parameters, broadcasts=not (has_matrices or binding.subscripts))
     inputs = tuple(
-        Input(parameters[v], tuple(translator.sizes(v)), _description(v), translator.is_broadcast(v))
+        Input(
+            parameters[v],
+            tuple(translator.sizes(v)),
+            _description(v),
+            translator.is_broadcast(v),
+            v.name in binding.guessed,
+        )
         for v in binding.arguments
     )
     results = {key: _result(translator, term, binding.subscripts) for key, term in binding.terms.items()}

@@ -158,7 +158,9 @@ def _elaborated(
     called = {spell(call.function) for call in find(f.Call, form)}
     term = _with_values(reading.claim.relation.left, [x for x in args or () if x not in called])
     stated = {spell(fact.subject) for fact in reading.facts if isinstance(fact.subject, f.Symbol) and _is_stated(fact)}
-    numbers = [v.name for v in t.variables(term) if v.name in reading.guessed and not (v.shape or v.domain.integer)]
+    numbers = [
+        v.name for v in t.variables(term) if v.name in reading.guessed and not (v.shape or v.over or v.domain.integer)
+    ]
     return (term, reading.claim.assumptions), tuple(x for x in numbers if x not in stated and x != x.lower())
 
 

@@ -81,14 +81,21 @@ def self_contained(latex: str, given: Sequence[str], file: File) -> tuple[str, l
         right = _sides(latex, given)[1]
         return right, with_reals_declared(right, given)
     quoted = quote(latex, given, file)
-    term = _with_calls_unfolded(quoted.term)
-    variables = t.variables(term, *quoted.assumptions)
-    sizes = {size for variable in variables for part in (*variable.dims, *variable.over) for size in part.free}
+    return spelled_out(quoted.term, quoted.assumptions)
+
+
+def spelled_out(term: t.Term, assumptions: Sequence[t.Relation]) -> tuple[str, list[str]]:
+    """LaTeX and directives that read back as the term."""
+    term = _with_calls_unfolded(term)
+    unknowns = [variable for part in term.walk() if isinstance(part, t.Optimum) for variable in part.variables]
+    variables = t.variables(term, *assumptions, *unknowns)
+    sizes = {size for variable in variables for part in variable.dims for size in part.free}
+    sizes |= {size for variable in variables for axis in variable.over if axis.high for size in axis.high.free}
     known = [declaration(variable) for variable in variables if variable not in sizes]
     names = [part for part in term.walk() if isinstance(part, t.Named)]
     names.sort(key=lambda part: len(list(part.walk())))  # each after those that it uses
     known += [f"let {part.name} = {t.to_latex(part.value)}" for part in names]
-    return t.to_latex(term), known + [f"assume {t.to_latex(relation)}" for relation in quoted.assumptions]
+    return t.to_latex(term), known + [f"assume {t.to_latex(relation)}" for relation in assumptions]
 
 
 def _with_calls_unfolded(term: t.Term, bound: frozenset[t.Var] = frozenset()) -> t.Term:

@@ -83,7 +83,8 @@ def test_a_name_that_may_or_may_not_vary_is_asked_about(tmp_path):
 
 
 def test_given_adds_to_the_document_in_its_macros(notes):
-    assert "Taken for numbers, since the notes give them no shape: P, Q" in derive.function("P Q", file=notes).__doc__
+    with pytest.raises(ValueError, match="P was taken for a number"):
+        derive.function("P Q", file=notes)(np.eye(2), np.eye(2))
     product = derive.function("P Q", given=[r"let P, Q \in \R^{r \times r}"], file=notes)
     assert product([[0, 1], [0, 0]], [[0, 0], [1, 0]]).tolist() == [[1, 0], [0, 0]]
 

@@ -18,6 +18,7 @@ class Input:
     sizes: tuple[Node, ...]
     description: str = ""  # plain words, such as "positive definite"
     broadcasts: bool = False
+    may_be_matrix: bool = False  # it was taken for a number on no evidence
 
     @property
     def name(self) -> str:
@@ -114,7 +115,10 @@ def _converted(entry: Input) -> list[str]:
             f"not np.issubdtype({name}.dtype, np.integer)", f"{name} must hold integers, not {{{name}.dtype}}"
         )
         return [f"{name} = np.asarray({name})", *check, f"{name} = {name}.astype(int, copy=False)"]
-    return [f"{name} = np.asarray({name}, dtype=float)"]
+    lines = [f"{name} = np.asarray({name}, dtype=float)"]
+    if entry.may_be_matrix and entry.broadcasts:  # or else A B would be taken entry by entry, in silence
+        lines += raising(f"{name}.ndim > 1", f"{name} was taken for a number: declare it as a matrix if it is one")
+    return lines
 
 
 def _broadcast_check(names: list[str]) -> list[str]:

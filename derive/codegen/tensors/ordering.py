@@ -26,6 +26,7 @@ from derive.codegen.tensors.nodes import (
 from derive.codegen.tensors.solves import is_inverse, quadratic_form, solve
 
 _PASS = 10  # what reading or writing an entry costs, in multiplications within a matrix product
+_PREFERRED = 0.999  # in a tie the solve comes last, when its right side has been made small
 _MOST_FACTORS = 7  # beyond this only the author's order is bracketed, since the search grows as 3ⁿ
 _SAMPLE_COUNTS = ("n", "N", "m", "M", "T")
 
@@ -101,7 +102,7 @@ class Planner:
         if plan is None:
             return self._cost(product.factors[0]) + _PASS * _volume(product.factors[0].free)
         if isinstance(plan, Node):
-            return self._cost(plan)
+            return _PREFERRED * self._cost(plan)
         left, right = plan.left, plan.right
         traffic = _PASS * (_volume(left.free) + _volume(right.free) + _volume(product.free))
         arithmetic = _volume((*left.free, *right.free))
