@@ -15,6 +15,7 @@ from derive.codegen.arguments import bind
 from derive.codegen.closing import closed
 from derive.codegen.emit.module import module_text
 from derive.codegen.emit.names import Namespace, identifier
+from derive.codegen.sizes import with_letters
 from derive.codegen.verifying import verify
 from derive.codegen.writing import write_function
 from derive.derivation import Derivation
@@ -76,13 +77,15 @@ def build(
     """The key "" marks a single result. `written` is the caller's own LaTeX, for the docstring."""
     conditions: list[str] = []
     worked = {key: _worked_out(found, conditions) for key, found in quoted.items()}
-    binding = bind(worked, args)
+    general, fixed = with_letters(worked)
+    binding = bind(general, args)
     name = (module or Namespace()).claim(_name(quoted[""]) if "" in quoted else "results")
     summary, *notes = _description(quoted, worked, conditions, written)
-    text = write_function(binding, name, summary, notes)
-    made = _defined(module_text([text], TITLE), name)
-    verify(made, {key: found.term for key, found in worked.items()}, binding)
-    return Built(made, text)
+    text = write_function(binding, name, summary, notes, fixed, False)
+    verify(_defined(text, name), {key: found.term for key, found in general.items()}, binding)
+    if fixed:
+        text = write_function(binding, name, summary, notes, fixed, True)
+    return Built(_defined(text, name), text)
 
 
 def _worked_out(quoted: Quotation, conditions: list[str]) -> Quotation:
@@ -118,8 +121,9 @@ def _description(
     return list(dict.fromkeys(lines))
 
 
-def _defined(source: str, name: str) -> Generated:
+def _defined(text: str, name: str) -> Generated:
     """Tracebacks and `inspect` show its lines."""
+    source = module_text([text], TITLE)
     path = f"<{name} {blake2b(source.encode(), digest_size=4).hexdigest()}>"
     linecache.cache[path] = (len(source), None, source.splitlines(keepends=True), path)
     module: dict[str, Any] = {"__name__": name}

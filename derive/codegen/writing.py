@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from derive import terms as t
 from derive.codegen.arguments import Binding
@@ -18,7 +19,10 @@ from derive.codegen.tensors.shortcuts import shortened
 from derive.codegen.tensors.stability import stabilised
 
 
-def write_function(binding: Binding, name: str, summary: str, notes: Sequence[str]) -> str:
+def write_function(
+    binding: Binding, name: str, summary: str, notes: Sequence[str], fixed: Mapping[t.Var, int], is_final: bool
+) -> str:
+    """Where it `is_final`, the `fixed` sizes are written as their numbers."""
     terms, namespace = list(binding.terms.values()), Namespace()
     declarations = Declarations([*terms, *binding.arguments], binding.assumptions)
     variables = dict.fromkeys([*binding.arguments, *t.variables(*terms, *binding.arguments)])
@@ -26,6 +30,8 @@ def write_function(binding: Binding, name: str, summary: str, notes: Sequence[st
     parameters = {
         v: declarations.parameter(v, namespace.claim(identifier(v.name))) for v in variables if v not in running
     }
+    for size, count in fixed.items():
+        parameters[size] = replace(parameters[size], name=str(count) if is_final else size.name, fixed=count)
     has_matrices = any(part.shape for term in (*terms, *binding.arguments) for part in term.walk())
     translator = Translator(declarations, parameters, broadcasts=not (has_matrices or binding.subscripts))
     inputs = tuple(

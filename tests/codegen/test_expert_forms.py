@@ -34,6 +34,7 @@ FORMULAS = {
     r"\nabla_u \|X u - y\|^2": lambda X, u, y: 2 * X.T @ X @ u - 2 * X.T @ y,
     r"u^T A^{-1} B A^{-T} v": lambda u, A, B, v: u @ inv(A) @ B @ inv(A).T @ v,
     r"B A^T (A S A^T + c I)^{-1}": lambda B, A, S, c: B @ A.T @ inv(A @ S @ A.T + c * eye(D)),
+    r"\operatorname{diag}(S^{-1})": lambda S: np.diag(inv(S)),
     r"\operatorname{tr}(A^{-1} B)": lambda A, B: np.trace(inv(A) @ B),
 }
 

@@ -88,6 +88,15 @@ def test_a_wrong_shape_names_the_argument(values, message):
         derive.function(r"A x + c b", given=VECTORS)(*values)
 
 
+def test_sizes_too_large_for_the_evaluator():
+    given = [r"let W \in \mathbb{R}^{100 \times 784}", r"let x \in \mathbb{R}^{784}"]
+    function = derive.function(r"(W W^T + I)^{-1} W x", given=given)
+    matrix, x = np.eye(100, 784), np.arange(784)
+    np.testing.assert_allclose(function(matrix, x), x[:100] / 2)
+    with pytest.raises(ValueError, match=r"x must have shape \(784,\), not \(3,\)"):
+        function(matrix, x[:3])
+
+
 def test_subscripts_count_from_one_and_never_wrap():
     entry = derive.function("x_k", ["x", "k"], [*VECTORS, r"let k \in \mathbb{N}"])
     assert entry([5, 6], 2) == 6

@@ -25,6 +25,8 @@ SCALAR = [
     (r"\log(1 + x)", [], [1e-20], mp.log1p),
     (r"\frac{e^x - 1}{x}", [], [1e-20], lambda x: mp.expm1(x) / x),
     (r"\log(1 - e^{-x})", [], [1e-20], lambda x: mp.log(-mp.expm1(-x))),
+    (r"\log(e^x - 1)", [], [900], lambda x: mp.log(mp.expm1(x))),
+    (r"1 - (1 - p)^n", ["assume 0 < p < 1"], [1e-20, 5], lambda p, n: 1 - (1 - p) ** n),
     (r"\log \cosh x", [], [2000], lambda x: mp.log(mp.cosh(x))),
     (r"\log \Phi(x)", [], [-60], lambda x: mp.log(mp.ncdf(x))),
     (r"1 - \Phi(x)", [], [20], lambda x: mp.ncdf(-x)),

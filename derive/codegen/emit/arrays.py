@@ -125,8 +125,8 @@ def _matrix_product(left: Value, right: Value, inner: Index, batch: Axes, wish: 
     rows, columns = ([x for x in value.axes if x is not inner and x not in batch] for value in (left, right))
     if rows and columns:
         swaps = rows[0] in wish and columns[0] in wish and wish.index(rows[0]) > wish.index(columns[0])
-    else:  # the matrix goes first
-        swaps = bool(columns)
+    else:  # a matrix goes first, and x @ (A @ x) reads better than A @ x @ x
+        swaps = bool(columns) or (not rows and right.code.is_name and "@" in left.code.template)
     if swaps:
         left, right, rows, columns = right, left, columns, rows
     first, second = left.arranged((*batch, *rows, inner)), right.arranged((*batch, inner, *columns))

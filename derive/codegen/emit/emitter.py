@@ -65,6 +65,8 @@ class Emitter:
     def value(self, node: Node, wish: Axes = ()) -> Value:
         if node.form not in self._known:
             value = on_diagonals(self._fresh(node, wish))
+            if lost := [index for index in node.free if index not in value.axes and index is not n.BROADCAST]:
+                value = self.spread(value, (*value.axes, *lost))  # terms have cancelled on the way
             if name := self._names.get(node.form):
                 value = replace(value, code=value.code.named(name))
             elif not node.free and all(not part.parts for part in value.code.parts) and _is_arithmetic(node):

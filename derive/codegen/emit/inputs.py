@@ -48,11 +48,11 @@ def _raise(message: str, tail: str = "") -> list[str]:
 
 
 class Checks:
-    """`spell` writes a size in Python. `known` holds the sizes that have a value so far."""
+    """`spell` writes a size in Python."""
 
     def __init__(self, inputs: Sequence[Input], spell: Callable[[Node], str]) -> None:
         self._inputs, self._spell = inputs, spell
-        self.known = {entry.name for entry in inputs}
+        self._known = {entry.name for entry in inputs}
         self._reads: dict[str, str] = {}  # the lines that read a size off a shape, with that size
         self._lines = [line for entry in inputs for line in _converted(entry)]
         waiting = [entry for entry in inputs if not (entry.is_int or entry.broadcasts)]
@@ -71,8 +71,11 @@ class Checks:
         sizes = [self._spell(size) for size in entry.sizes]
         return f"({', '.join(sizes)}{',' if len(sizes) == 1 else ''})"
 
+    def knows(self, size: Parameter) -> bool:
+        return size.name in self._known or size.name.isdigit()
+
     def _unknown(self, size: Node) -> list[Argument]:
-        return [part for part in size.walk() if isinstance(part, Argument) and part.parameter.name not in self.known]
+        return [part for part in size.walk() if isinstance(part, Argument) and not self.knows(part.parameter)]
 
     def _is_readable(self, entry: Input) -> bool:
         return all(len(self._unknown(size)) <= 1 for size in entry.sizes)
@@ -87,7 +90,7 @@ class Checks:
             ):
                 reads.append(f"{unknown[0].parameter.name} = {read}")
                 self._reads[reads[-1]] = unknown[0].parameter.name
-                self.known.add(unknown[0].parameter.name)
+                self._known.add(unknown[0].parameter.name)
         if reads or not entry.sizes:
             found = f"{{{name}.shape}}" if entry.sizes else f"of shape {{{name}.shape}}"
             self._lines += [

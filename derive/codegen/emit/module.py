@@ -76,7 +76,7 @@ def function_text(definition: Definition) -> str:
 
     checks = Checks(definition.inputs, spell)
     results = {key: _result(emitter, array, definition.inputs) for key, array in definition.results.items()}
-    _require_sizes(definition, checks.known)
+    _require_sizes(definition, checks)
     statements = Statements([*[guard.condition for guard in emitter.guards], *results.values()], definition.namespace)
     for guard in emitter.guards:
         message = f"a subscript is out of range: check {' and '.join(guard.names)}"
@@ -90,9 +90,10 @@ def function_text(definition: Definition) -> str:
     return "\n".join([*head, textwrap.indent("\n".join(body), "    ")])
 
 
-def _require_sizes(definition: Definition, known: set[str]) -> None:
+def _require_sizes(definition: Definition, checks: Checks) -> None:
     roots = [*definition.results.values(), *[size for entry in definition.inputs for size in entry.sizes]]
-    if missing := sorted({parameter.name for root in roots for parameter in _parameters(root)} - known - {"..."}):
+    parameters = {parameter for root in roots for parameter in _parameters(root)}
+    if missing := sorted({parameter.name for parameter in parameters if not checks.knows(parameter)} - {"..."}):
         raise Unsupported(f"no argument shows the size {', '.join(missing)}: name it in `args`")
 
 

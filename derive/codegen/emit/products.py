@@ -23,9 +23,9 @@ if TYPE_CHECKING:
 
 
 def product(emitter: Emitter, node: Product, wish: Axes) -> Value:
-    constants = [factor for factor in node.factors if not factor.free]
     inner = core(node)
     varying = a.as_product(inner).factors
+    constants = [factor for factor in node.factors if factor not in varying]
     if not node.summed and len({frozenset(factor.free) for factor in varying}) <= 1:
         return _fraction(emitter, node.coefficient, node.factors, wish)
     count = a.power(node.summed[0].size, n.MINUS_ONE) if len(node.summed) == 1 else None
@@ -60,7 +60,7 @@ def _fraction(
     emitter: Emitter, coefficient: Fraction, factors: Sequence[Node], wish: Axes, last: Value | None = None
 ) -> Value:
     """Numbers come first, so that they are multiplied together before they meet an array."""
-    factors = sorted(factors, key=lambda factor: bool(factor.free))
+    factors = sorted(factors, key=lambda factor: len(factor.free))
     above = [emitter.value(factor, wish) for factor in factors if not _divides(factor)] + ([last] if last else [])
     below = [emitter.value(a.power(factor, n.MINUS_ONE), wish) for factor in factors if _divides(factor)]
     size = abs(coefficient)
@@ -71,7 +71,7 @@ def _fraction(
     if bottom != 1:
         below.insert(0, Value(c.literal(bottom)))
     # A sign is best put on a number, where it costs no pass over an array.
-    signed = below if below and above[0].axes and not below[0].axes else above
+    signed = below if below and len(above[0].axes) > len(below[0].axes) else above
     if coefficient < 0:
         signed[0] = replace(signed[0], code=c.negative(signed[0].code))
     sides = [reduce(lambda x, y: _combined(x, "*", y, wish), side) for side in (above, below) if side]

@@ -154,6 +154,8 @@ def logarithm(node: Node) -> Node:
         case Product(coefficient, factors, ()) if any(map(_has_real_exponent, factors)):
             rest = assembled(coefficient, [factor for factor in factors if not _has_real_exponent(factor)])
             return add(*[logarithm(factor) for factor in factors if _has_real_exponent(factor)], logarithm(rest))
+        case Call(F.EXPM1, (x,)):
+            return add(x, call(F.LOG, negate(call(F.EXPM1, negate(x)))))
         case Sum(terms) if ONE in terms and not any(map(has_exponential, terms)):
             return call(F.LOG1P, subtract(node, ONE))
     exponent, rest = scaled(node)

@@ -100,6 +100,7 @@ class Parameter:
     whole: bool = False  # held in ints, since it is a size or picks an entry
     symmetric: bool = False
     definite: bool = False
+    fixed: int | None = None  # the value of a size that has a letter only for the test
 
 
 @dataclass(frozen=True, eq=False)

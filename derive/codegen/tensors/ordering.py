@@ -48,6 +48,8 @@ def typical(size: Node) -> float:
     match size:
         case Number(value):
             return float(value)
+        case Argument(parameter) if parameter.fixed:
+            return parameter.fixed
         case Argument(parameter):
             return 10 if size is BROADCAST.size else 3000 if parameter.name in _SAMPLE_COUNTS else 100
     return max(map(typical, size.children), default=100)
@@ -138,7 +140,8 @@ class Planner:
 def core(node: Node) -> Node:
     """Without the factors that are the same for every entry."""
     whole = a.as_product(node)
-    return a.assembled(Fraction(1), [factor for factor in whole.factors if factor.free], whole.summed)
+    varying = [factor for factor in whole.factors if set(factor.free) - {BROADCAST}]
+    return a.assembled(Fraction(1), varying or [factor for factor in whole.factors if factor.free], whole.summed)
 
 
 def _splits(product: Product) -> Iterator[Pair]:

@@ -1,11 +1,24 @@
-"""One logistic function in the place of two. These come last, since they hide the shape that the chain rule needs."""
+"""Savings, such as one logistic function for two. They come last, since they hide what the chain rule needs."""
 
 from __future__ import annotations
 
 from itertools import permutations
 
 from derive.codegen.tensors import algebra as a
-from derive.codegen.tensors.nodes import ONE, ZERO, Call, Function, Node, Number, Product, Sum
+from derive.codegen.tensors.nodes import (
+    ONE,
+    ZERO,
+    Array,
+    Call,
+    Function,
+    Node,
+    Number,
+    Operation,
+    Operator,
+    Product,
+    Sum,
+)
+from derive.codegen.tensors.solves import diagonal_of_inverse
 
 
 def shortened(node: Node) -> Node:
@@ -13,13 +26,21 @@ def shortened(node: Node) -> Node:
 
     def visit(part: Node) -> Node:
         if part not in known:
-            new = a.rebuilt(part, visit)
-            known[part] = (
-                _variance(new) if isinstance(new, Product) else _two_classes(new) if isinstance(new, Sum) else new
-            )
+            known[part] = _shortened(a.rebuilt(part, visit))
         return known[part]
 
     return visit(node)
+
+
+def _shortened(node: Node) -> Node:
+    match node:
+        case Product():
+            return _variance(node)
+        case Sum():
+            return _two_classes(node)
+        case Operation(Operator.INVERSE, (Array(definite=True) as matrix,), (row, column)) if row is column:
+            return diagonal_of_inverse(matrix, row)
+    return node
 
 
 def _logistic_argument(node: Node) -> Node | None:

@@ -28,6 +28,13 @@ def solve(inverse: Node, other: Node, summed: tuple[Index, ...]) -> Node | None:
     return a.assembled(Fraction(1), [solution], [index for index in summed if index is not column])
 
 
+def diagonal_of_inverse(matrix: Array, index: Index) -> Node:
+    """Of a definite matrix: the squared lengths of the columns of L⁻¹."""
+    inner, axis = Index(index.size), Index(index.size)
+    half = Operation(Operator.WHITEN, (matrix, Array((inner,), a.delta(inner, index))), (axis,))
+    return a.multiply(half, half, summed=[axis])
+
+
 class Whitened(NamedTuple):
     node: Node
     is_direct: bool  # nothing had to be multiplied first, so no other order can be much better
