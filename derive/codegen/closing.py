@@ -5,8 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive import terms as t
+from derive.codegen.errors import Unsupported
 from derive.codegen.tensors.matrices import LONGEST_CHAIN
 from derive.derivation import NoClosedForm
+from derive.derivation.closed_forms import answered
+from derive.derivation.premises import Assumption
+from derive.derivation.quoting import spelled_out
+from derive.derivation.working import Working
 from derive.evaluate import screen
 from derive.prove import closed_form
 
@@ -20,13 +25,28 @@ def closed(term: t.Term, assumptions: Sequence[t.Relation], conditions: list[str
     """Adds to `conditions` what the working takes for granted. Derivatives are left for the chain rule."""
     if not _is_open(term):
         return term.map(lambda child: closed(child, assumptions, conditions))
-    worked = closed_form(term, assumptions)
-    if worked is None or any(map(_is_open, worked.term.walk())):
+    result, granted = _derived(term, assumptions)
+    if any(map(_is_open, result.walk())):
         raise NoClosedForm(f"no closed form was found for {t.to_latex(term)}")
-    if screen(t.Claim(t.Relation("=", term, worked.term), tuple(assumptions))) is False:
+    if screen(t.Claim(t.Relation("=", term, result), tuple(assumptions))) is False:
         raise NoClosedForm(f"the closed form that was found for {t.to_latex(term)} does not always hold")
-    conditions += worked.conditions
-    return worked.term
+    conditions += filter(None, [granted])
+    return result
+
+
+def _derived(term: t.Term, assumptions: Sequence[t.Relation]) -> tuple[t.Term, str]:
+    """The result, and a sentence on what it takes for granted. The prover alone is quicker, where it is enough."""
+    worked = None if isinstance(term, t.Optimum) else closed_form(term, assumptions)
+    if worked and not any(map(_is_open, worked.term.walk())):
+        return worked.term, f"This takes for granted that {'; '.join(worked.conditions)}." * bool(worked.conditions)
+    work = Working("A closed form", spelled_out(term, assumptions)[1])
+    work.assumptions = tuple(assumptions)
+    work.rest_on(*map(Assumption, assumptions))
+    derivation = answered(work, term)
+    if len(derivation.results) > 1:
+        raise Unsupported(f"{t.to_latex(term)} is several arrays: pass its derivation, from `work_out`")
+    result, own = derivation.results[0].term, {variable.name: variable for variable in t.variables(term)}
+    return t.instantiate(result, {v: own[v.name] for v in t.variables(result) if v.name in own}), derivation.conclusion
 
 
 def _is_open(term: t.Term) -> bool:

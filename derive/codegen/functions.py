@@ -115,7 +115,7 @@ def _description(
     names = [part for found in worked.values() for part in found.term.walk() if isinstance(part, t.Named)]
     lines += [f"where {part.name} = {t.to_latex(part.value)}" for part in names]
     lines += [f"for {t.to_latex(relation)}" for found in quoted.values() for relation in found.assumptions]
-    lines += [f"for {condition.replace('$', '')}" for condition in conditions]
+    lines += [condition.replace("$", "") for condition in conditions]
     if guessed := [identifier(name) for found in quoted.values() for name in found.guessed]:
         lines.append(f"Taken for numbers, since the notes give them no shape: {', '.join(guessed)}.")
     return list(dict.fromkeys(lines))

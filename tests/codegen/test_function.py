@@ -9,7 +9,8 @@ import pytest
 import derive
 from derive.codegen import functions
 from derive.derivation.quotation import Quotation
-from derive.terms import Var
+from derive.elaborate import read_term
+from derive.terms import Optimum, Var
 
 VECTORS = [r"let A \in \mathbb{R}^{m \times n}", r"let x \in \mathbb{R}^n", r"let b \in \mathbb{R}^m"]
 SAMPLES = [r"let x_i \in \mathbb{R} for i = 1..n"]
@@ -124,6 +125,19 @@ def test_integrals_and_expectations_are_worked_out_first():
     assert derive.function(r"\int_0^\infty x^2 e^{-a x} dx", given=["assume a > 0"])(2) == 0.25
     moment = derive.function(r"E[x^4]", ["m", "v"], ["assume v > 0", r"let x \sim \mathcal{N}(m, v)"])
     assert moment(1, 2) == pytest.approx(1 + 6 * 2 + 3 * 4)
+
+
+def test_a_minimiser_is_worked_out_first():
+    objective = read_term(r"\|b - A x\|^2 + \|x\|^2", VECTORS)
+    (x,) = [variable for variable in objective.free if variable.name == "x"]
+    quoted = Quotation(Optimum("min", (x,), objective, wants_point=True), (), read=pytest.fail)
+    matrix, b = np.array([[1.0, 2], [3, 4], [5, 7]]), np.array([1.0, 0, 2])
+    expected = np.linalg.lstsq(np.vstack([matrix, np.eye(2)]), [*b, 0, 0])[0]
+    np.testing.assert_allclose(functions.build({"": quoted}, ["A", "b"]).function(matrix, b), expected)
+
+
+def test_a_whole_power_stays_a_power():
+    assert "(1 + x) ** 2" in derive.function("(1 + x)^2", given=["assume x > 0"]).source
 
 
 def test_what_has_no_closed_form_is_refused_with_the_part_at_fault():

@@ -70,7 +70,9 @@ def _rewritten(node: Node) -> Node:
         case Call(F.POWER, (base, exponent)) if not is_integer(exponent) and any(map(_grows, as_product(base).factors)):
             size = scaled(base)
             return multiply(exponential(multiply(exponent, size.exponent)), power(size.rest, exponent))
-        case Call(F.POWER, (Sum(terms) as base, exponent)) if ONE in terms and is_positive(base):
+        case Call(F.POWER, (Sum(terms) as base, exponent)) if (
+            _has_varying_exponent(node) and ONE in terms and is_positive(base)
+        ):
             return exponential(multiply(exponent, logarithm(base)))  # 1 + x would round a small x away
         case Sum():
             return _complement(node)
