@@ -53,6 +53,9 @@ _OTHER_ALGEBRAS = re.compile(
     r"|tensor|ket|bra|observable|spinor|proposition|boolean|bit|language|ideal|coset|residue|gate|ordinal|cardinal"
     r"|generator|rotation|reflection|subspace|space|interval|relation)s?"
 )
+_IS_VERB = re.compile(
+    r"(?:^|\b(?:you|i|they|can|will|may|must|now|then|and|simply|just|first|us) )(?:set|map|group) *$"
+)
 # Properties that make equations true which are false in general, and that we do not model.
 _SPECIAL = re.compile(
     r"(?:non-|anti|skew|cross|pseudo|semi-|quasi|self-|block|bi(?=diag)|tri(?=diag|ang))[\w-]*"
@@ -95,7 +98,7 @@ def understand(phrase: str, dims: tuple[Form, ...] = ()) -> list[Property]:
         return [shape, *kind, *[unread] * any(map(_SPECIAL.fullmatch, words))]
     if not _NEGATION.isdisjoint(words):
         return kind
-    if _OTHER_ALGEBRAS.fullmatch(noun):
+    if _OTHER_ALGEBRAS.fullmatch(noun) and not _IS_VERB.search(phrase):
         return [facts.Unmodelled(Gap.ALGEBRA, unread.words)]
     if (
         words

@@ -22,8 +22,9 @@ from derive.evaluate import Effort, Status, screen, search
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
+from derive.forms.queries import names_in
 from derive.judgement import Judgement, sides_at
-from derive.terms import Apply, Call, Cases, Integral, Law, Limit, Num, Pow, Term
+from derive.terms import Apply, Call, Cases, Density, Integral, Law, Limit, Num, Pow, Term
 from derive.verdicts import Evidence, Verdict
 
 _TIES = frozenset({Cue.RESULT, Cue.WORKING, Cue.RESTATING})  # without these, two equations may be a system
@@ -34,7 +35,7 @@ def evidence(trials: Trials) -> Diagnosis | None:
     link = trials.link
     if link.sign not in ("=", r"\propto") or trials.first(Result.SELDOM_FAILS):
         return None
-    base, fixes = _find_slip(link, trials.failed)
+    base, fixes = _find_slip(link, [reading for reading in trials.failed if not _is_open(link, reading)])
     found = base and failure(link, base, Evidence.NEAR)
     if not base or not found:
         return None
@@ -43,6 +44,14 @@ def evidence(trials: Trials) -> Diagnosis | None:
         instead = Answer(Verdict.UNCHECKED, Reason.NEEDS_CONTEXT, f"the text says “{unread[0].property.words}”")
         found = replace(found, needs=Support.SAME_EDIT, instead=instead)
     return Diagnosis(replace(found, fixes=fixes))
+
+
+def _is_open(link: Link, reading: Reading) -> bool:
+    """Its left side is a function of which nothing else is known, so that it may be anything."""
+    left, right = link.sides(reading.recipe.choices)
+    if not isinstance(left, f.Call) or reading.definitions or reading.premise:
+        return False
+    return left.function.name not in names_in(right) and not reading.has(Density)
 
 
 def _is_plain_algebra(reading: Reading) -> bool:

@@ -13,6 +13,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
+from derive.forms.names import PRIME
 from derive.forms.queries import find, free_names, key_of, names_in, operands, spell
 from derive.terms import Covariance, Expect, Term, Var, alpha_equal
 
@@ -33,6 +34,10 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
         return True
     if link.stands_alone and Cue.RESTATING not in link.cues and edited.repeats(fixed.facts, fixed.recipe.choices):
         return False  # it is the sibling of an earlier equation, such as the other root
+    if sorted(edited.left) == sorted(edited.right) and sorted(link.left) == sorted(link.right):
+        return False  # the sides were two orders of the same words, and the edit only makes them one
+    if _marks(new) < _marks(old):
+        return False  # a star may be a conjugate, an optimum or a dual
     if _loose_indices(f.Row(after)) > _loose_indices(f.Row(before)):
         return False
     if _renames(link, [_written(side) for side in before], [_written(side) for side in after]):
@@ -80,6 +85,11 @@ def strangers(link: Link) -> set[str]:
     """The names that no other statement has."""
     lone = (fact.subject for fact in link.scope.of_kind(facts.UsedAs) if fact.property.use is facts.Use.ONLY_HERE)
     return {_family(symbol) for symbol in lone if isinstance(symbol, f.Symbol)}
+
+
+def _marks(side: Form) -> int:
+    symbols = (part for part in side.walk() if isinstance(part, f.Symbol))
+    return sum(label != PRIME for symbol in symbols for label in symbol.name.labels)
 
 
 def _calls(side: Form) -> int:

@@ -62,6 +62,9 @@ def negated(elaborate: Elaborator, form: f.Neg) -> Term:
 
 @elaborates(f.Div)
 def divided(elaborate: Elaborator, form: f.Div) -> Term:
+    match form:
+        case f.Div(f.Mul((f.Symbol(above), *_)), f.Mul((f.Symbol(below), *_))) if above == below:
+            elaborate.record.tentative |= above in conventions.DIFFERENTIALS
     return div(elaborate(form.numerator), elaborate(form.denominator))
 
 
@@ -73,6 +76,8 @@ def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
         if isinstance(child, f.Times):
             times = child
             continue
+        if isinstance(previous, f.InUnit) and previous is not child and isinstance(child, f.Number) and not times:
+            raise ReadingError("a per cent sign between two numbers may be a remainder")
         factor, left = elaborate(child), factors[-1].shape if factors else ()
         # What follows a matrix is a vector, unless the author would have set it in bold.
         after_matrix = left and left[1] != ONE and isinstance(child, f.Symbol | f.Add | f.Call | f.Expect)

@@ -26,6 +26,7 @@ from derive.forms.queries import all_names, find, free_names, has, head_symbol, 
 from derive.syntax.vocabulary import COMPARISONS
 from derive.terms import ONE, TWO, Claim, Pow, Relation, Rounded, Term, Var, add, apply, mul, substitute, variables
 
+_TEN, _ROUND = f.number(10), 20  # a smaller whole result is meant exactly
 _SURE_DIGITS, _ROUGHLY = 3, Fraction(1, 20)  # with so many digits, `≈` claims to be this near
 
 
@@ -99,22 +100,28 @@ def _relation(elaborate: Elaborator, link: Link, left: Form, right: Form) -> Rel
     approximates = link.sign == r"\approx"
     if approximates and (relation.free or elaborate.record.guessed):
         raise ReadingError("it is an approximation", Reason.NOT_EXACT)
+    if isinstance(right, f.Pow) and right.base == _TEN:
+        right = f.Mul((f.ONE, f.Times(), right))
     figure = figure_of(right)
     if relation.op == "=" and not relation.free and (approximates or not is_exact_arithmetic(left)):
         elaborate.record.tentative |= approximates and (not figure or significant_digits(figure) < _SURE_DIGITS)
-        if figure and (rounded := _rounded_figure(elaborate, figure, approximates)):
+        if figure and (rounded := _rounded_figure(elaborate, figure, approximates, isinstance(right, f.Mul))):
             relation = replace(relation, right=elaborate.with_value(figure, rounded, right))
     return relation
 
 
-def _rounded_figure(elaborate: Elaborator, figure: f.Number, approximates: bool) -> Rounded | None:
+def _rounded_figure(elaborate: Elaborator, figure: f.Number, approximates: bool, is_scaled: bool) -> Rounded | None:
     """A result such as 314, or a round one such as 3000, may claim only its leading digits."""
     value = Fraction(figure.digits)
     if not value or figure.continues:
         return None
     unit = Fraction(10) ** (len(figure.digits) - len(figure.digits.rstrip("0")))
-    if (figure.is_whole or approximates) and (approximates or value > 10) and elaborate.chooses(Choice.ROUGHLY_ROUNDED):
-        slack = max(unit if figure.is_whole else Fraction(0), value * _ROUGHLY * approximates)
+    if (
+        (figure.is_whole or approximates)
+        and (approximates or is_scaled or value >= _ROUND)
+        and elaborate.chooses(Choice.ROUGHLY_ROUNDED)
+    ):
+        slack = max(unit / 2 * figure.is_whole, value * _ROUGHLY * approximates)
         return Rounded(value, slack, figure.digits)
     if figure.is_whole and approximates and elaborate.chooses(Choice.ROUNDED):
         return Rounded(value, (unit if significant_digits(figure) > 1 else Fraction(1)) / 2, figure.digits)

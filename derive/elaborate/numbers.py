@@ -53,7 +53,8 @@ def figure_of(side: Form) -> f.Number | None:
 
 def is_exact_arithmetic(side: Form) -> bool:
     """Sums and products of whole numbers: nobody rounds those behind an `=`."""
-    inexact = has(side, f.Div, f.Pow, f.Apply, f.Log, f.Binder, f.Call) or bool(names_in(side))
+    counts = all(applied.function in ("binomial", "factorial") for applied in find(f.Apply, side))
+    inexact = has(side, f.Div, f.Pow, f.Log, f.Binder, f.Call) or bool(names_in(side)) or not counts
     inexact |= not all(unit.degrees for unit in find(f.InUnit, side))
     return not inexact and all(figure.is_whole for figure in find(f.Number, side))
 

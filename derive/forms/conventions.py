@@ -29,6 +29,7 @@ FUNCTIONS = names(r"f g h F G J L \ell \phi \varphi \psi \Phi")
 PROBABILITIES = names(r"p q P \mathrm{P} \mathrm{p} \mathbb{P} \operatorname{Pr}")
 REMAINDERS = names(r"O o \mathcal{O}")
 DENSITIES = names("f p")  # with the variable for a subscript
+DIFFERENTIALS = names(r"D \delta \Delta")  # above and below a fraction bar, as in Dρ/Dt
 VARIABLES = tuple(map(name, "xtuyz"))  # the likeliest first
 PARAMETER_BUNDLES = names(r"\theta \Theta \phi \eta w")  # names for all of a law's parameters at once
 
