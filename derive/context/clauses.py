@@ -96,7 +96,8 @@ _JUDGES = phrase(
     r"mistak\w+|wrong\w*|incorrect\w*|false(?![ -](?:positive|negative|discover|alarm))|falsely|fallac\w+|erroneous\w*"
     r"|untrue|invalid|bogus|faulty|flaw\w*|blunder|misconceptions?|pitfalls?|traps?|absurd\w*|contradict\w+|impossible"
     r"|nonsens\w+|which of|disprove|refut\w+"
-    r"|(?:common|typical|frequent|classic|an|(?:spot|find|identify|correct|fix) the) (?:error|slip)s?(?! (?:of|term|rate))"
+    r"|(?:common|typical|frequent|classic|an|(?:spot|find|identify|correct|fix) the) (?:error|slip)s?(?! (?:of"
+    r"|term|rate))"
     r"|(?:not|n't|never)(?: \w+)? (?:true|correct|valid|right|hold|follow|the case)(?! (?:value|param|mean|model))"
 )
 # These cast doubt only on their own sentence.

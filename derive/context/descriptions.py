@@ -51,10 +51,10 @@ _NUMBERS = re.compile(
 _OTHER_ALGEBRAS = re.compile(
     r"(?:operator|map|mapping|transformation|\w+morphism|group|ring|quaternion|permutation|cycle|set|subset|string|word"
     r"|tensor|ket|bra|observable|spinor|proposition|boolean|bit|language|ideal|coset|residue|gate|ordinal|cardinal"
-    r"|generator|rotation|reflection|subspace|space|interval|relation)s?"
+    r"|generator|rotation|reflection|subspace|space)s?"
 )
-_IS_VERB = re.compile(
-    r"(?:^|\b(?:you|i|they|can|will|may|must|now|then|and|simply|just|first|us) )(?:set|map|group) *$"
+_IS_NO_ALGEBRA = re.compile(
+    r"(?:^|\b(?:you|i|they|can|will|may|must|now|then|and|simply|just|first|us) )(?:set|map|group)s? *$|data set"
 )
 # Properties that make equations true which are false in general, and that we do not model.
 _SPECIAL = re.compile(
@@ -98,7 +98,7 @@ def understand(phrase: str, dims: tuple[Form, ...] = ()) -> list[Property]:
         return [shape, *kind, *[unread] * any(map(_SPECIAL.fullmatch, words))]
     if not _NEGATION.isdisjoint(words):
         return kind
-    if _OTHER_ALGEBRAS.fullmatch(noun) and not _IS_VERB.search(phrase):
+    if _OTHER_ALGEBRAS.fullmatch(noun) and not _IS_NO_ALGEBRA.search(phrase):
         return [facts.Unmodelled(Gap.ALGEBRA, unread.words)]
     if (
         words

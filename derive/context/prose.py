@@ -20,12 +20,12 @@ from derive.forms.errors import ReadingError
 from derive.forms.notation import Notation, resolve
 from derive.syntax import ParseError
 
-_NAMES = r"@\d+(?:(?:,? and |, ?(?:\.\.\.,? ?)?)@\d+)*"
+_NAMES = r"@\d++(?:(?:,? and |, ?(?:\.\.\.,? ?)?)@\d++)*"
 _STOPS = (
     "of|with|for|to|in|on|at|by|from|as|that|which|whose|such|so|then|where|if|when|while|since|because|than|but|is|are"
     "|be|let|we|it|over|under|between|whereas|hence|has|have|given|into|via|using"
 )
-_WORD = rf"(?:(?!(?:{_STOPS})\b)(?:[a-z][\w.-]*(?<!\.)|i\.i\.d\.|@\d+(?:-[a-z]+)?(?! and @)(?= [a-z]|[.,]|$)))"
+_WORD = rf"(?:(?!(?:{_STOPS})\b)(?:[a-z][\w.-]*(?<!\.)|i\.i\.d\.|@\d++(?:-[a-z]+)?(?! and @)(?= [a-z]|[.,]|$)))"
 _BE = r"(?:be|is|are|denotes?|being|represents?|(?:is|are) (?:assumed|taken|known) to be)"
 _NAME_FIRST = re.compile(rf"({_NAMES}),? {_BE} ({_WORD}(?:(?:, (?=[a-z]+(?:,| and| matri))| ){_WORD}){{0,7}})", re.I)
 _NAME_LAST = re.compile(rf"(?<![\w-])((?:{_WORD} ){{1,6}})({_NAMES})(?!-| (?:matri|vector))", re.I)
@@ -54,7 +54,7 @@ _INDEPENDENT = (
 _CONDITIONALLY = re.compile(r"\b(?:conditional\w*|given @|pairwise|not necessarily)")
 _MOMENT = re.compile(
     r"\b(?:(zero|unit)[- ](mean|variance)|(mean|expectation|expected value|(?:co)?variance|standard deviation)"
-    r"(?: vector| matrix)? (@\d+|zero|one|0|1)\b)"
+    r"(?: vector| matrix)? (@\d++|zero|one|0|1)\b)"
 )
 _OWNS = re.compile(rf"({_NAMES}),? (?:{_BE}|has|have|with|each)\b")
 _HYPOTHESIS = re.compile(
@@ -100,11 +100,11 @@ class _Reader:
             names = match[1]
             if _IS_OBJECT.search(self.text, 0, match.start()) or self.is_clause_break(names):
                 names = (
-                    re.sub(r"^@\d+(?:,? and |, ?)?", "", names)
+                    re.sub(r"^@\d++(?:,? and |, ?)?", "", names)
                     if not _IS_OBJECT.search(self.text[: match.start()]) or "," in names
                     else ""
                 )
-            yield from self.described(names, re.sub(r" and(?: @\d+.*| an?| the)?$", "", match[2]), match)
+            yield from self.described(names, re.sub(r" and(?: @\d++.*| an?| the)?$", "", match[2]), match)
         for match in _NAME_LAST.finditer(self.text):
             words = (
                 _DETERMINER.split(match[1])[-1] if not re.search(r"\w,? and \w+ (matri|vector)", match[1]) else match[1]
@@ -137,7 +137,7 @@ class _Reader:
         for statement in self.mentioned(words):
             side = statement.sides[0].texts
             with suppress(ReadingError, ParseError):
-                if not statement.signs and (side.count(r"\times") == 1 or re.search(r"@\d+-(dim|vector)", words)):
+                if not statement.signs and (side.count(r"\times") == 1 or re.search(r"@\d++-(dim|vector)", words)):
                     return dimensions(side, self.notation)
         return ()
 
@@ -189,7 +189,7 @@ class _Reader:
             unread = "".join(rest[match.start() : match.end()])
             if not re.search(r"[a-z]{3}", _SAYS_NOTHING.sub("", unread)):
                 continue
-            gap = facts.Unmodelled(Gap.HYPOTHESIS, re.sub(r"@\d+", "…", match[0]).strip())
+            gap = facts.Unmodelled(Gap.HYPOTHESIS, re.sub(r"@\d++", "…", match[0]).strip())
             mood = Mood.GIVEN if re.match(r"assum|suppos", match[0], re.IGNORECASE) else Mood.CASE
             reach = reach_of(self.sentence, match.start(), mood, self.sentence.paragraph)
             named = [symbol for found, symbol in self.subjects(unread) if not found.signs]

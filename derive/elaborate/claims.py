@@ -22,7 +22,18 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
-from derive.forms.queries import all_names, find, free_names, has, head_symbol, is_plain, names_in, spell, subject_of
+from derive.forms.queries import (
+    all_names,
+    find,
+    free_names,
+    has,
+    head_symbol,
+    is_plain,
+    names_in,
+    rewrite,
+    spell,
+    subject_of,
+)
 from derive.syntax.vocabulary import COMPARISONS
 from derive.terms import ONE, TWO, Claim, Pow, Relation, Rounded, Term, Var, add, apply, mul, substitute, variables
 
@@ -69,7 +80,9 @@ def _assumed(elaborate: Elaborator, recipe: Recipe) -> list[Fact[facts.Holds]]:
 
 
 def _require_ordinary_algebra(elaborate: Elaborator, sides: tuple[Form, Form]) -> None:
-    names = all_names(sides)
+    # The argument of a function may be anything: an event, a set, a word.
+    bare = [rewrite(side, lambda part: part.function if isinstance(part, f.Call) else None) for side in sides]
+    names = all_names(bare)
     for fact in elaborate.scope.of_kind(facts.Unmodelled):
         subject = head_symbol(fact.subject) if fact.subject else None
         applies = (
@@ -77,7 +90,7 @@ def _require_ordinary_algebra(elaborate: Elaborator, sides: tuple[Form, Form]) -
             if subject
             else not names or names - elaborate.scope.declared
         )
-        if fact.property.gap is facts.Gap.ALGEBRA and fact.force is not Force.LAPSED and applies:
+        if fact.property.gap is facts.Gap.ALGEBRA and fact.force >= Force.CURRENT and applies:
             about = f" of {spell(subject)}" if subject else ""
             raise ReadingError(f"the text says “{fact.property.words}”{about}", Reason.UNMODELLED)
 
