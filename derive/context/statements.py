@@ -186,7 +186,8 @@ class Outline:
     def _append(self, text: str) -> None:
         if text.strip() or self._open:
             sentence = self._sentence()
-            sentence.text += text.lstrip() if sentence.text[-1:] in ("", " ") else text
+            text = text.lstrip() if sentence.text[-1:] in ("", " ") else text
+            sentence.text += " " * text[:1].isdigit() + text  # or it would lengthen the number of a formula
 
     def _formula(self, formula: Formula) -> None:
         try:

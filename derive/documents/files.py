@@ -95,12 +95,6 @@ def format_of(path: str) -> Format | None:
     return _FORMATS.get(ending(path))
 
 
-def kind_of(path: str) -> Format | None:
-    """The same, with every dialect of Markdown as Markdown."""
-    form = format_of(path)
-    return Format.MARKDOWN if form in (Format.PANDOC, Format.MDX) else form
-
-
 def refuse_other_language(path: str) -> None:
     if language := _REFUSED.get(ending(path)):
         raise DocumentError(

@@ -63,7 +63,6 @@ class Finding:
     fix: Fix | None = None
     steps: tuple[ProofStep, ...] = ()
     cell: int | None = None
-    skip: Edit | None = None  # for an alarm, the edit that adds a `skip` directive
     evidence: Evidence | None = None  # for an alarm
     matches: str | None = None  # the standard result that it agrees with
 

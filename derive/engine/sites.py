@@ -11,7 +11,6 @@ from derive.diagnose.answers import Answer
 from derive.documents import Source
 from derive.edits.slips import LEFT, RIGHT, SIGN, Copy, Slip, Splice
 from derive.engine.findings import Edit, Finding, Fix, Place, ProofStep
-from derive.engine.skipping import skip_edit
 from derive.forms.queries import spelled
 from derive.verdicts import ALARMS
 
@@ -62,7 +61,6 @@ class Site:
     chain: int
     facts: tuple[Spot | None, ...]  # where each fact of its scope was said
     claimed: bool
-    formula: int  # where the inside of the right side's formula starts
 
     def is_on(self, path: str, line: int) -> bool:
         left, right, sign = self.parts
@@ -104,7 +102,6 @@ class Site:
             self._fix(slip, len(answer.fixes) == 1) if slip else None,
             tuple(ProofStep(*step) for step in answer.steps),
             source.cell,
-            skip_edit(right.source, self.formula) if answer.verdict in ALARMS and source is right.source else None,
             answer.evidence,
         )
 
@@ -204,5 +201,4 @@ def site_of(entry: Entry, places: Mapping[int, Spot]) -> Site:
         if entry.link
         else (),
         bool(entry.link and entry.link.claimed),
-        entry.right.formula.start,
     )
