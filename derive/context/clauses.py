@@ -62,7 +62,8 @@ _CASE_HEADING = re.compile(r"\W*(?:(?:first|second|third|base) )?(?:case\b|other
 
 _CUES = {
     Cue.RESULT: phrase(
-        r"gives?|giving|yield\w*|gets?|obtain\w*|becomes?|therefore|thus|hence|so|then|follows|leads? to|find|found"
+        r"gives?|giving|yield\w*|gets?|obtain\w*|becomes?|therefore|thus|hence|so|then|(?:it|this) follows"
+        r"|leads? to|find|found"
         r"|we have|results? in|implies|shows?|arrive|conclude|is given by|are given by|satisf\w+|equals?|theorem|rule"
         r"|identity|formula|law|solution|answer|roots?"
     ),

@@ -67,7 +67,8 @@ def settings_in(sentence: Sentence) -> Iterator[Fact]:
     onward = Reach(sentence.first, section.last, section.last)
     # A sentence with no relation of its own sets the scene for those that follow it.
     sets_scene = not any(statement.chain.signs for statement in sentence.statements)
-    if found := _OTHER_ARITHMETIC.search(text) or _SET_OF_RESIDUES.search(written):
+    arithmetic = re.sub(r"\bbase\b", "", text) if _ABOUT_LOGS.search(about_it) else text
+    if found := _OTHER_ARITHMETIC.search(arithmetic) or _SET_OF_RESIDUES.search(written):
         is_heading = section.opening is not None and section.opening.title.strip() == text.strip()
         lasting = is_heading or re.search(r"\b(all|throughout|work\w*|from (now|here))\b", text, re.IGNORECASE)
         last = section.last if lasting else max(sentence.paragraph.last, sentence.last + sets_scene)

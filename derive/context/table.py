@@ -16,7 +16,7 @@ from derive.context.statements import Statement
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.names import Name
+from derive.forms.names import Accent, Name
 from derive.forms.queries import Key, all_names, find, head_symbol, key_of, names_in, operands, variables_of
 
 _LOOK_BACK = 40  # entries under one key
@@ -80,6 +80,8 @@ class SymbolTable:
             new: list[Fact] = []
             for name in sorted(names_in(form) - seen_names):
                 seen_names.add(name)
+                if Accent.BAR in name.accents:  # what is said of the x_i bears on their mean
+                    forms.append(f.Symbol(name.without(Accent.BAR)))
                 new += (*self._directives(name, view), *self._said(name, view))
             for part in operands(form) if view.weakest < FactSource.DIRECTIVE else ():
                 if room > 0 and part not in seen_parts:

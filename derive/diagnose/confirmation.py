@@ -10,6 +10,7 @@ from derive.context.facts import FactSource, Force
 from derive.diagnose import near
 from derive.diagnose.answers import Answer
 from derive.diagnose.trials import Result, Trials, alarm, answer_from
+from derive.elaborate.numbers import figure_of
 from derive.elaborate.readings import excused, readings
 from derive.elaborate.recipes import Mode, Reading
 from derive.evaluate import Effort, Obstacle, Outcome, Status, screen, search
@@ -105,7 +106,7 @@ def _is_convenient(trials: Trials, reading: Reading) -> bool:
 def _pinned(fact: facts.Fact) -> Form | None:
     """The name to which a fact gives a special value."""
     match fact.property, fact.subject:
-        case facts.Equals(special=True), name:
+        case facts.Equals(value, special), name if special or (figure_of(value) and fact.source is FactSource.TEXT):
             return name
         case facts.Premise() | facts.Holds(), f.Relation("=", name, value) if not variables_of(value):
             return name

@@ -7,7 +7,7 @@ from collections.abc import Sequence, Set
 from derive.context import facts
 from derive.context.clauses import Cue
 from derive.context.links import Link
-from derive.edits.slips import SIGN, Slip
+from derive.edits.slips import LEFT, SIGN, Slip
 from derive.elaborate.recipes import Mode, Reading, value_names
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -38,6 +38,8 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
         return False  # the sides were two orders of the same words, and the edit only makes them one
     if _marks(new) < _marks(old):
         return False  # a star may be a conjugate, an optimum or a dual
+    if link.names_value and slip.side == LEFT:
+        return False  # that would name something else
     if _loose_indices(f.Row(after)) > _loose_indices(f.Row(before)):
         return False
     if _renames(link, [_written(side) for side in before], [_written(side) for side in after]):

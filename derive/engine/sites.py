@@ -12,7 +12,6 @@ from derive.documents import Source
 from derive.edits.slips import LEFT, RIGHT, SIGN, Copy, Slip, Splice
 from derive.engine.findings import Edit, Finding, Fix, Place, ProofStep
 from derive.forms.queries import spelled
-from derive.verdicts import ALARMS
 
 Spot = tuple[Source, int]
 Change = tuple[int, int, str]  # offsets in the source, and the new text

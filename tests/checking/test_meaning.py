@@ -2,6 +2,8 @@
 
 import pytest
 
+from derive.documents import read_text
+from derive.engine.planning import plan
 from derive.verdicts import CONFIRMED
 from tests.checking.notes import alarms, last, rows
 
@@ -17,7 +19,9 @@ RIGHT = {
     "a mistake named afterwards": "$$\\frac{1}{2} + \\frac{1}{3} = \\frac{2}{5}$$ This is of course wrong.",
     "an exercise in errors": "Find and fix the errors below.\n" + rows("(u - v)^2 &= u^2 + 2uv + v^2"),
     "a contradiction": "That would give $$2 + 2 = 5,$$ which is absurd.",
-    "commuting matrices": "If $P$ and $Q$ commute, then $$(\\mathbf{P}\\mathbf{Q})^{-1} = \\mathbf{P}^{-1}\\mathbf{Q}^{-1}$$",
+    "commuting matrices": (
+        "If $P$ and $Q$ commute, then $$(\\mathbf{P}\\mathbf{Q})^{-1} = \\mathbf{P}^{-1}\\mathbf{Q}^{-1}$$"
+    ),
     "a projection": "As $H$ is a projection matrix, $$(I - H)^2 = I - H$$",
     "a skew matrix": "Let $S$ be a skew-symmetric matrix. Then $$(S v)^\\top = -v^\\top S$$",
     "orthogonal vectors": "For perpendicular vectors $u$ and $v$, $$\\|u + v\\|^2 = \\|u\\|^2 + \\|v\\|^2$$",
@@ -25,21 +29,28 @@ RIGHT = {
     "residues": "Working modulo 5, $$3 + 4 = 2$$",
     "bits": "In Boolean algebra, $$1 + 1 = 1$$",
     "a scale": "With the scale parametrisation, $X \\sim \\mathrm{Exponential}(\\theta)$ and $$E[X] = \\theta$$",
-    "a row gradient": "We use numerator layout. $$\\frac{\\partial \\mathbf{c}^\\top \\mathbf{w}}{\\partial \\mathbf{w}} = \\mathbf{c}^\\top$$",
+    "a row gradient": (
+        "We use numerator layout."
+        " $$\\frac{\\partial \\mathbf{c}^\\top \\mathbf{w}}{\\partial \\mathbf{w}} = \\mathbf{c}^\\top$$"
+    ),
     "base two": "$$\\log 32 = 5$$",
     "degrees": "$$\\cos 60 = 0.5$$",
     "a π with a value": "The prevalence is $\\pi = 0.2$, so $$1 - \\pi = 0.8$$",
     "an e with a value": "The eccentricity is $e = 0.5$. Then $$1 - e^2 = 0.75$$",
     "a prime for a transpose": "$$(Xb)'(Xb) = b'X'Xb$$",
     "a star for a conjugate": "$$|h(t)|^2 = h(t) h^*(t)$$",
-    "a material derivative": "$$m = \\rho V$$ Therefore $$\\frac{Dm}{Dt} = V \\frac{D\\rho}{Dt} + \\rho \\frac{DV}{Dt}$$",
+    "a material derivative": (
+        "$$m = \\rho V$$ Therefore $$\\frac{Dm}{Dt} = V \\frac{D\\rho}{Dt} + \\rho \\frac{DV}{Dt}$$"
+    ),
     "a remainder": "$$23 \\% 5 = 3$$",
     "an order of magnitude": "$$2^{10} \\cdot 2^{10} = 10^6$$",
     "a decimal comma": "$$2{,}5 \\cdot 1{,}25 = 3{,}125$$",
     "the variance of a mean": "$$\\operatorname{Var}(\\bar Y) = \\frac{\\sigma^2}{m}$$",
     "an unread language": "Résoudre l'équation suivante : $$(y + 2)^2 = y^2 - 4y + 4$$",
     "a first-order expansion": "For small $h$, $$(1 + h)^2 = 1 + 2h$$",
-    "a singular value matrix": "The SVD is $A = U \\Sigma V^\\top$, and $$A^\\top A = V \\Sigma^\\top U^\\top U \\Sigma V^\\top$$",
+    "a singular value matrix": (
+        "The SVD is $A = U \\Sigma V^\\top$, and $$A^\\top A = V \\Sigma^\\top U^\\top U \\Sigma V^\\top$$"
+    ),
 }
 
 WRONG = {
@@ -60,7 +71,9 @@ WRONG = {
     "a part of the range": "$$\\int_B p(y) \\, dy = 1$$",
     "a part of a sum": "$$\\sum_{y \\in B} p(y) = 1$$",
     "two regions": "$$\\int_B g(y) \\, dy = \\int_C g(y) \\, dy$$",
-    "a moving limit": "$$\\frac{d}{dt} \\int_0^t g(t, s) \\, ds = \\int_0^t \\frac{\\partial}{\\partial t} g(t, s) \\, ds$$",
+    "a moving limit": (
+        "$$\\frac{d}{dt} \\int_0^t g(t, s) \\, ds = \\int_0^t \\frac{\\partial}{\\partial t} g(t, s) \\, ds$$"
+    ),
     "operators": "For linear operators $S$ and $T$, $$ST = TS$$",
     "defined matrices": "$$P = \\begin{pmatrix} 0 & 1 \\\\ 0 & 0 \\end{pmatrix}$$ $$PQ = QP$$",
     "a complex square": "For complex $z$, $$|z|^2 = z^2$$",
@@ -75,7 +88,10 @@ CONFIRMABLE = {
     "a cross product": "$$\\mathbf{p} \\times \\mathbf{q} = -\\mathbf{q} \\times \\mathbf{p}$$",
     "stated independence": "Let $U$ and $V$ be independent. $$E[UV] = E[U] E[V]$$",
     "stated moments": "Let $Y$ have mean $m$ and variance $s^2$. $$E[Y^2] = m^2 + s^2$$",
-    "a sample mean": "Let $Y_1, \\dots, Y_n$ be i.i.d. with mean $\\mu$ and variance $\\sigma^2$. $$\\operatorname{Var}(\\bar Y) = \\frac{\\sigma^2}{n}$$",
+    "a sample mean": (
+        "Let $Y_1, \\dots, Y_n$ be i.i.d. with mean $\\mu$ and variance $\\sigma^2$."
+        " $$\\operatorname{Var}(\\bar Y) = \\frac{\\sigma^2}{n}$$"
+    ),
     "what is known comes out": "$$E[UV \\mid V] = V E[U \\mid V]$$",
     "a stated base": "All logarithms are to base 2. $$\\log 32 = 5$$",
     "a horizon": "$$\\frac{d}{dr} (1 + r)^T = T (1 + r)^{T - 1}$$",
@@ -128,7 +144,9 @@ def test_a_hint_can_be_pasted():
 
 
 def test_no_hint_passes_a_lost_transpose():
-    assert last("$$\\mathbf{y}^\\top \\mathbf{M} \\mathbf{z} = \\mathbf{z}^\\top \\mathbf{M} \\mathbf{y}$$").hint is None
+    assert (
+        last("$$\\mathbf{y}^\\top \\mathbf{M} \\mathbf{z} = \\mathbf{z}^\\top \\mathbf{M} \\mathbf{y}$$").hint is None
+    )
 
 
 def test_a_counterexample_obeys_the_text():
@@ -137,9 +155,6 @@ def test_a_counterexample_obeys_the_text():
 
 
 def test_an_unrelated_line_changes_no_key():
-    from derive.documents import read_text
-    from derive.engine.planning import plan
-
     ours = "Let $r = u + v$. $$r^2 = u^2 + 2uv + v^2$$"
     other = "The weights $\\mathbf{w}$ are a vector, and $$\\|\\mathbf{w}\\|^2 = 1$$\n\n"
     alone, beside = (plan(read_text(text, "notes", "markdown")).questions[-1].key for text in (ours, other + ours))
