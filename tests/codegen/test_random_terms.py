@@ -35,6 +35,21 @@ def test_agrees_with_the_evaluator(seed):
     assert compared
 
 
+@pytest.mark.parametrize("seed", [seed for seed in range(150) if not RandomTerms(seed).has_matrices])
+def test_a_grid_gives_what_its_points_give_one_by_one(seed):
+    _, variables, function = built(seed)
+    point = list(sample_points(variables, count=4))[-1]
+    values = [point[variable.name] for variable in variables]
+    scalars = [place for place, variable in enumerate(variables) if not (variable.over or variable.domain.integer)]
+    for place in scalars:
+        grid = values[place] * np.array([[1, 0.9, 0.8], [0.7, 0.6, 0.5]])
+        one_by_one = [function(*values[:place], x, *values[place + 1 :]) for x in grid.ravel()]
+        together = function(*values[:place], grid, *values[place + 1 :])
+        assert together.dtype == float
+        np.testing.assert_allclose(together, np.reshape(one_by_one, grid.shape), rtol=1e-9, atol=1e-12)
+    assert isinstance(function(*values), float)
+
+
 def test_the_sources_pass_ruff(tmp_path):
     for seed in range(150):
         (tmp_path / f"random_{seed}.py").write_text(built(seed)[2].source)

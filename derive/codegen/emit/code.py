@@ -65,6 +65,12 @@ def literal(value: Fraction | int) -> Code:
     return binary(Code(str(value.numerator)), "/", Code(str(value.denominator)))
 
 
+def as_float(code: Code) -> Code:
+    if code.template == "-{}":
+        return negative(as_float(code.parts[0]))
+    return Code(f"{code.template}.0") if code.template.isdigit() else code
+
+
 def is_decimal(value: Fraction) -> bool:
     return Fraction(repr(float(value))) == value
 

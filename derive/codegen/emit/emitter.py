@@ -169,6 +169,8 @@ class Emitter:
                 return self._applied("special.xlog1py", [x, a.subtract(y, n.ONE)], wish)
             case F.WHERE, (condition, *choices):
                 values = [self._condition(condition), *[self.value(choice, wish) for choice in choices]]
+                if all(map(is_integer, choices)) and not self._in_ints:  # or else the result would hold ints
+                    values[-1] = replace(values[-1], code=c.as_float(values[-1].code))
                 return entrywise(partial(c.call, "np.where"), values, wish)
             case F.MIN | F.MAX, _ if not any(argument.free for argument in arguments):
                 return self._applied(function.name.lower(), arguments, wish)

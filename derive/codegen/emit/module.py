@@ -10,32 +10,19 @@ from derive.codegen.emit import code as c
 from derive.codegen.emit.code import Code
 from derive.codegen.emit.emitter import Emitter
 from derive.codegen.emit.inputs import Checks, Input, raising
+from derive.codegen.emit.literals import docstring, string, wrapped
 from derive.codegen.emit.names import Namespace, names_read
+from derive.codegen.emit.silencing import silencing
 from derive.codegen.emit.statements import WIDTH, Statements
 from derive.codegen.errors import Unsupported
-from derive.codegen.tensors.algebra import as_power
 from derive.codegen.tensors.nodes import (
     Argument,
     Array,
-    Call,
-    Function,
     Node,
-    Operation,
-    Operator,
     Parameter,
 )
-from derive.codegen.tensors.signs import is_positive
 
 _ARRAY = "NDArray[np.float64]"
-_PARTIAL = {
-    Function.LOG,
-    Function.LOG1P,
-    Function.POWER,
-    Function.EXP,
-    Function.ARCSIN,
-    Function.ARCCOS,
-    Function.XLOGY,
-}
 
 
 @dataclass(frozen=True)
@@ -63,7 +50,7 @@ def module_text(functions: Sequence[str], title: str) -> str:
         (names := used("linalg", "special")) and f"from scipy import {names}",
         used("distance") and "from scipy.spatial import distance",
     ]
-    head = "\n\n".join(filter(None, [_docstring(_wrapped(title), ""), "\n".join(filter(None, imports))]))
+    head = "\n\n".join(filter(None, [docstring(wrapped(title), ""), "\n".join(filter(None, imports))]))
     return "\n\n\n".join([head, *functions]) + "\n"
 
 
@@ -82,11 +69,11 @@ def function_text(definition: Definition) -> str:
         message = f"a subscript is out of range: check {' and '.join(guard.names)}"
         statements.lines += raising(statements.text(guard.condition), message)
     texts = {key: statements.text(code) for key, code in results.items()}
-    entries = [f"    {_string(key)}: {text}," for key, text in texts.items()]
+    entries = [f"    {string(key)}: {text}," for key, text in texts.items()]
     statements.lines += [f"return {texts['']}"] if "" in texts else ["return {", *entries, "}"]
     preamble = checks.lines(statements.lines)
     body = [*preamble, *[""] * bool(preamble), *statements.lines]
-    head = [*_decorator(arrays), _signature(definition), _docstring(_documentation(definition, checks), "    ")]
+    head = [*silencing(arrays), _signature(definition), docstring(_documentation(definition, checks), "    ")]
     return "\n".join([*head, textwrap.indent("\n".join(body), "    ")])
 
 
@@ -111,49 +98,19 @@ def _result(emitter: Emitter, array: Array, inputs: Sequence[Input]) -> Code:
     if any(entry.parameter not in _parameters(array) for entry in scalars):
         shape = c.suffixed(c.call("np.broadcast", *[Code(entry.name) for entry in scalars]), ".shape")
         return c.suffixed(c.call("np.full", shape, value.code, dtype="float"), "[()]")
-    if scalars:
-        is_bare = _source(value.code).template.startswith(("np.where", "np.einsum")) or not _source(value.code).parts
-        return (
-            c.suffixed(c.call("np.array", value.code) if not value.code.parts else value.code, "[()]")
-            if is_bare
-            else value.code
-        )
+    if scalars and value.code.is_name:
+        return c.suffixed(c.call("np.array", value.code), "[()]")
+    if scalars:  # [()] turns an array without axes into a number
+        return c.suffixed(value.code, "[()]") if value.code.template.startswith("np.where") else value.code
     if not array.axes:
         return c.call("float", value.code)
     code = emitter.spread(value, array.axes).code
-    is_shared = not _source(code).parts or ".diagonal" in code.template or code.template == "np.einsum({}, {})"
-    return c.call("np.array", code, dtype="float") if is_shared else code
+    is_fresh = _source(code).parts and ".diagonal" not in code.template and code.template != "np.einsum({}, {})"
+    return code if is_fresh else c.call("np.array", code, dtype="float")
 
 
 def _source(code: Code) -> Code:
     return _source(code.parts[0]) if code.is_view else code
-
-
-def _decorator(arrays: Sequence[Array]) -> list[str]:
-    """`np.where` computes the branches that it drops as well, and a weight of 0 has the logarithm -inf."""
-    parts = [part for array in arrays for part in array.walk()]
-    branches = [
-        x for part in parts if _is_call(part, Function.WHERE) for value in part.children[1:] for x in value.walk()
-    ]
-    if any(_is_call(part, *_PARTIAL) and not _is_harmless(part) for part in branches):
-        return ['@np.errstate(divide="ignore", invalid="ignore", over="ignore")']
-    totals: list[Node] = [
-        part
-        for part in parts
-        if isinstance(part, Operation) and part.operator in (Operator.LOGSUMEXP, Operator.SOFTMAX)
-    ]
-    totals += [part for part in parts if _is_call(part, Function.LOGADDEXP, Function.EXPIT)]
-    logarithms = [part for total in totals for part in total.walk() if _is_call(part, Function.LOG, Function.LOG1P)]
-    return ['@np.errstate(divide="ignore")'] if any(not is_positive(x.children[0]) for x in logarithms) else []
-
-
-def _is_harmless(call: Node) -> bool:
-    base, exponent = as_power(call)
-    return exponent in (2, 3, 4) or (base is not call and is_positive(base))
-
-
-def _is_call(node: Node, *functions: Function) -> bool:
-    return isinstance(node, Call) and node.function in functions
 
 
 def _signature(definition: Definition) -> str:
@@ -178,33 +135,16 @@ def _documentation(definition: Definition, checks: Checks) -> list[str]:
         scalar = "int" if entry.is_int else "float or array, broadcast" if entry.broadcasts else "float"
         return f"array of shape {checks.shape(entry)}" if entry.sizes else scalar
 
-    lines = _wrapped(definition.summary)
+    lines = wrapped(definition.summary)
     if definition.notes:
-        lines += ["", *[line for note in definition.notes for line in _wrapped(note)]]
+        lines += ["", *[line for note in definition.notes for line in wrapped(note)]]
     if definition.inputs:
         lines += ["", "Parameters", "----------"]
     for entry in definition.inputs:
-        lines += _wrapped(", ".join(filter(None, [f"{entry.name} : {kind(entry)}", entry.description])))
+        lines += wrapped(", ".join(filter(None, [f"{entry.name} : {kind(entry)}", entry.description])))
     lines += ["", "Returns", "-------"]
     for key, array in definition.results.items():
         broadcasts = any(entry.broadcasts for entry in definition.inputs)
         result = Input(Parameter(""), tuple(axis.size for axis in array.axes), broadcasts=broadcasts)
-        lines += _wrapped(f"{key} : {kind(result)}" if key else kind(result))
+        lines += wrapped(f"{key} : {kind(result)}" if key else kind(result))
     return lines
-
-
-def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(" ".join(text.split()), WIDTH - 16, break_on_hyphens=False) or [""]
-
-
-def _docstring(lines: list[str], indent: str) -> str:
-    """Raw, so that LaTeX reads as it was written, unless a raw string could not hold it."""
-    text = "\n".join(lines)
-    is_plain = '"' not in text and not any(line.endswith("\\") for line in lines) and all(map(str.isprintable, lines))
-    prefix = "r" if is_plain and "\\" in text else ""
-    body = textwrap.indent(text if is_plain else "\n".join(_string(line)[1:-1] for line in lines), indent).lstrip()
-    return f'{indent}{prefix}"""{body}' + (f'\n{indent}"""' if len(lines) > 1 else '"""')
-
-
-def _string(text: str) -> str:
-    return '"' + text.encode("unicode_escape").decode().replace('"', '\\"') + '"'
