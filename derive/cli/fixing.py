@@ -119,15 +119,20 @@ def fix_file(path: str, findings: list[Finding], sources: Sources) -> None:
     try:
         if not os.access(target, os.W_OK):
             raise FixError("it is read-only")
-        with open(target, "rb") as file:
-            raw = file.read().decode(errors="surrogateescape")
-        splices = []
-        for cell, wanted in _splices_by_cell(path, findings, sources).items():
-            checked = sources[path, cell]
-            splices += _in_notebook(raw, cell, checked, wanted) if cell else _in_text(raw, checked, wanted)
-        _replace(target, _spliced(raw, splices).encode(errors="surrogateescape"))
+        by_cell = _splices_by_cell(path, findings, sources)
+        _replace(target, edited(target, [(cell, sources[path, cell], wanted) for cell, wanted in by_cell.items()]))
     except OSError as error:
         raise FixError(error.strerror) from None
+
+
+def edited(path: str, changes: Iterable[tuple[int | None, str, list[Splice]]]) -> bytes:
+    """The file with these splices. Each change has a cell, if the file has any, and the text that was read there."""
+    with open(path, "rb") as file:
+        raw = file.read().decode(errors="surrogateescape")
+    splices = []
+    for cell, checked, wanted in changes:
+        splices += _in_notebook(raw, cell, checked, wanted) if cell else _in_text(raw, checked, wanted)
+    return _spliced(raw, splices).encode(errors="surrogateescape")
 
 
 def _in_text(raw: str, checked: str, splices: list[Splice]) -> list[Splice]:

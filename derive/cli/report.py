@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
-from derive.cli.console import ProgressBar, complain
+from derive.cli.console import ProgressBar, complain, say
 from derive.report.plain import mistyped_directives, visible
+
+if TYPE_CHECKING:
+    from derive.derivation.questions import Question
 
 EXAMPLES = """\b
 Examples:
   derive report -o reports           a sheet for each lecture, and the errata
   derive report bias --pdf           one topic; derive show lists them
   derive report crowley --exercise   a lecture, with the steps left blank
-  derive report notes.tex --pdf      your own notes
+  derive report problems.tex -o .    a copy in which each "= ?" is worked out
+  derive report notes.tex --pdf      what the checker finds in notes with no "= ?"
 
 Exit status: 0 if every sheet was made, even one that shows mistakes, and 2 if not.
 """
@@ -28,7 +32,8 @@ ERRATA = "errata"
 
 class _Sheet(NamedTuple):
     stem: str
-    write: Callable[[bool], str]  # its LaTeX, as an exercise or not
+    write: Callable[[bool], bytes]  # as an exercise or not
+    original: Path | None = None  # the document of which it is a copy
 
 
 @click.command("report", epilog=EXAMPLES)
@@ -45,7 +50,7 @@ class _Sheet(NamedTuple):
 @click.option("--pdf", is_flag=True, help="Also compile each sheet with pdflatex.")
 @click.option("--exercise", is_flag=True, help="Leave the steps blank.")
 def command(names: tuple[str, ...], folder: Path, pdf: bool, exercise: bool) -> int:
-    """Write sheets to hand out, as standalone LaTeX.
+    """Write sheets to hand out.
 
     Name a lecture (crowley, shimodaira), one of their topics, errata, or a document of your own.
     """
@@ -55,23 +60,25 @@ def command(names: tuple[str, ...], folder: Path, pdf: bool, exercise: bool) -> 
     sheets = _sheets(names or (*map(str.lower, LECTURES), ERRATA))
     written, failed = {}, False
     for sheet in sheets:
-        path = folder / f"{sheet.stem}{'-exercise' * exercise}.tex"
+        path = folder / f"{sheet.stem}{'-exercise' * exercise}{sheet.original.suffix if sheet.original else '.tex'}"
         try:
             _refuse_to_replace(path)
-            written[path] = sheet.write(exercise)
+            written[path] = (sheet.write(exercise), sheet.original)
         except click.ClickException as error:
             complain(error.message)
             failed = True
         else:
-            _save(path, written[path].encode())
+            _save(path, written[path][0])
     if pdf:
         try:
             find_pdflatex()
         except TexError as error:
             raise click.ClickException(str(error)) from None
-        for path, latex in written.items():
+        for path, (content, original) in written.items():
             try:
-                _save(path.with_suffix(".pdf"), compile_sheet(latex).pdf)
+                if path.suffix != ".tex":
+                    raise TexError("--pdf compiles only LaTeX; build this one as you build the original")
+                _save(path.with_suffix(".pdf"), compile_sheet(content, original and original.parent).pdf)
             except TexError as error:
                 complain(f"{path}: {error}")
                 failed = True
@@ -89,17 +96,59 @@ def _sheets(names: tuple[str, ...]) -> list[_Sheet]:
     sheets, files = {}, dict[str, str]()
     for name in names:
         if name.lower() in known:
-            sheets[name.lower()] = known[name.lower()]
+            sheets[name.lower()] = _Sheet(name.lower(), partial(_encoded, known[name.lower()]))
         elif os.path.isfile(name):
             stem = f"{Path(name).stem}-sheet"
             if not os.path.samefile(files.setdefault(stem, name), name):
                 raise click.UsageError(f"{files[stem]} and {name} would both be written to {stem}.tex")
-            sheets[stem] = partial(_notes_sheet, name)
+            sheets[stem] = _document_sheet(stem, name)
         elif os.path.isdir(name):
             raise click.UsageError(f"{name} is a folder: name a document in it, or give it to -o")
         else:
             raise click.UsageError(f"{name}: no such file or topic; the topics are {', '.join(known)}")
-    return [_Sheet(*entry) for entry in sheets.items()]
+    return list(sheets.values())
+
+
+def _encoded(write: Callable[[bool], str], exercise: bool) -> bytes:
+    return write(exercise).encode()
+
+
+def _document_sheet(stem: str, name: str) -> _Sheet:
+    """A worked copy of a document that has questions, and for any other what the checker finds in it."""
+    from derive.derivation.questions import questions_in
+    from derive.documents import DocumentError, read_file
+    from derive.settings import SettingsError, SettingsFinder
+
+    with suppress(DocumentError, SettingsError):  # which the checker then reports
+        settings = SettingsFinder().for_file(name)
+        document = read_file(name, preambles=settings.preamble)
+        if questions := list(questions_in(document, settings.directives)):
+            return _Sheet(stem, partial(_worked_copy, name, questions), Path(name))
+    return _Sheet(stem, partial(_encoded, partial(_notes_sheet, name)))
+
+
+def _worked_copy(name: str, questions: list[Question], exercise: bool) -> bytes:
+    from derive.cli.fixing import FixError, Splice, edited
+    from derive.documents.files import Format, format_of
+    from derive.report.sheets.solutions import worked_copy
+
+    if format_of(name) in (Format.RST, Format.MDX, None):
+        raise click.ClickException(f"{name}: “= ?” is worked out in LaTeX, Markdown, Quarto and notebooks only")
+    paths = dict.fromkeys(question.formula.source.path for question in questions)
+    if included := [path for path in paths if path != name]:
+        message = f"{name}: “= ?” in an included file is left as it is; name it too: {', '.join(included)}"
+        if name not in paths:
+            raise click.ClickException(message)
+        say(message)
+    own = [question for question in questions if question.formula.source.path == name]
+    copy = worked_copy(own[0].document, own, format_of(name) is Format.LATEX, exercise)
+    for failure in copy.failures:
+        say(failure)
+    changes = [(source.cell, source.text, [Splice(*each) for each in own]) for source, own in copy.splices.items()]
+    try:
+        return edited(name, changes)
+    except FixError as error:
+        raise click.ClickException(f"{name}: {error}") from None
 
 
 def _notes_sheet(name: str, exercise: bool) -> str:
@@ -125,8 +174,10 @@ def _notes_sheet(name: str, exercise: bool) -> str:
 
 def _refuse_to_replace(path: Path) -> None:
     from derive.report.sheets.page import FIRST_LINE
+    from derive.report.sheets.solutions import SIGNATURE
 
-    if path.is_file() and (text := path.read_bytes()) and not text.startswith(FIRST_LINE.encode()):
+    text = path.read_bytes() if path.is_file() else b""
+    if text and not text.startswith(FIRST_LINE.encode()) and SIGNATURE.encode() not in text:
         raise click.ClickException(
             f"{path} is not a sheet of ours, so it was left alone: choose another folder with -o"
         )

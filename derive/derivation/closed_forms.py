@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from derive import terms as t
 from derive.derivation.model import Derivation, NoClosedForm
@@ -14,8 +14,9 @@ from derive.derivation.reading import directives, read
 from derive.derivation.working import Working
 from derive.evaluate import Effort, Obstacle, Outcome, Status, search
 from derive.prove import closed_form
+from derive.rewrite.hints import NO_HINT, Hint
 from derive.rewrite.operators import is_unfinished, with_squares_named
-from derive.rewrite.order import Group
+from derive.rewrite.rules.models import lemmas_for
 
 _FAULTS = ("refuted", "ill-formed")
 
@@ -30,27 +31,25 @@ def work_out(expression: str, given: Iterable[str] = (), file: str | os.PathLike
     work = Working("A closed form", known)
     term, work.assumptions = read(expression, work.given)
     work.rest_on(*map(Assumption, work.assumptions))
-    work.rest_on(*map(Assumption, work.assumptions))
     return answered(work, term)
 
 
-def answered(work: Working, question: t.Term, first: Sequence[Group] = ()) -> Derivation:
-    """`first` are the rules that a hint names."""
+def answered(work: Working, question: t.Term, hint: Hint = NO_HINT) -> Derivation:
     if isinstance(optimum := _optimum_in(question), t.Optimum):
         return work.done(optimise(work, optimum), optimum.sense == "max")
     question = with_squares_named(question)
     work.derive_posteriors(question)
     worked = closed_form(question, work.assumptions)
-    if worked is None and not work.lemmas:
+    if worked is None and not lemmas_for(question):
         raise NoClosedForm(_failure(question, work.assumptions))
     before = len(work.steps)
-    result = work.work_out(question, first)
+    result = work.work_out(question, hint)
     if len(work.steps) == before:
         work.step("it is in closed form already", question, always=True)
     faulty = any(step.verdict in _FAULTS for step in work.steps)
     if faulty or is_unfinished(t.unfold(result)) or _is_undefined(question, work.assumptions):
         raise NoClosedForm(_failure(question, work.assumptions))
-    work.keep()
+    work.lemmas[question] = work.keep()
     return work.done(
         f"This takes for granted that {'; '.join(worked.conditions)}." if worked and worked.conditions else ""
     )

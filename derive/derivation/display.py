@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+from derive.typesetting.rows import fitted
+
 if TYPE_CHECKING:
     from derive.derivation.model import Derivation, Step
 
@@ -41,7 +43,8 @@ def as_markdown(derivation: Derivation) -> str:
 
 def as_latex(derivation: Derivation) -> str:
     lines = ["% derive: reset", *[f"% derive: {' '.join(directive.split())}" for directive in derivation.given]]
+    lines += [" ".join(derivation.assumptions), ""]
     for step in derivation.steps:
-        lines += [f"{_reason(step)}:", rf"\[ {_shown(step)} \]"]
-    lines += [rf"\[ \boxed{{{result.latex}}} \]" for result in derivation.results]
+        lines += [f"{_reason(step)}:", rf"\[ {fitted(_shown(step))} \]"]
+    lines += [rf"\[ \boxed{{{fitted(result.latex)}}} \]" for result in derivation.results]
     return "\n".join([*lines, derivation.conclusion]).rstrip() + "\n"

@@ -50,7 +50,9 @@ def declaration(variable: t.Var) -> str:
         assert axis.low and axis.high
         name = name.replace("#", axis.index.name)
         tail += f" for {axis.index.name} = {t.to_latex(axis.low)}..{t.to_latex(axis.high)}"
-    if variable.law:
+    if variable.law and variable.law.name not in t.LAWS:
+        tail = ", random" + ", independent" * (variable.law.name != "any") + tail
+    elif variable.law:
         return rf"let {name} \sim {t.to_latex(variable.law)}{tail}"
     sizes = r" \times ".join(t.to_latex(size) for size in variable.dims if size != t.ONE)
     return rf"let {name} \in {_set(variable.domain)}{f'^{{{sizes}}}' if sizes else ''}{tail}"

@@ -102,7 +102,7 @@ def _is_optimum(
 
 
 def _unsolved(work: Working, unknown: Unknown, slope: t.Term, sense: Sense) -> NoClosedForm:
-    name, equation = t.to_latex(unknown.place), f"{t.to_latex(slope)} = 0"
+    name, equation = t.to_latex(unknown.place), f"{t.to_latex(simplest(slope, work.assumptions))} = 0"
     cause = f"it is stationary where {equation}, which could not be solved"
     if not slope.shape and any(provable(op, slope, t.ZERO, work.assumptions) for op in "<>"):
         cause = f"{equation} never holds, so any {sense.optimum} is on a boundary"

@@ -16,6 +16,7 @@ from derive.elaborate import read_claim
 from derive.forms.errors import ReadingError
 from derive.judgement import judge_claim
 from derive.rewrite.arranging import Rewrite
+from derive.rewrite.hints import NO_HINT, Hint
 from derive.rewrite.order import FINISHING, Group
 from derive.rewrite.route import Route
 from derive.rewrite.rule import Context
@@ -26,6 +27,10 @@ _LETTERS = re.compile(r"\\(?:mathbf|boldsymbol|mathcal)\{\\?[A-Za-z]+\}|\\[A-Za-
 _SIGNS = {"=": "=", "<": "<", "<=": r"\le", ">": ">", ">=": r"\ge"}
 
 
+def letters_in(latex: str) -> frozenset[str]:
+    return frozenset(_LETTERS.findall(latex))
+
+
 @dataclass
 class Trial:
     proved: bool = False
@@ -33,7 +38,11 @@ class Trial:
 
 
 class Working:
-    def __init__(self, title: str, given: Iterable[str], citation: Citation | None = None) -> None:
+    def __init__(
+        self, title: str, given: Iterable[str], citation: Citation | None = None, taken: frozenset[str] = frozenset()
+    ) -> None:
+        """`taken` are letters that a new name must avoid, beside those of the directives."""
+        self.taken = taken
         self.title, self.citation = title, citation
         self.given = list(given)
         self.words = [in_words(directive) for directive in self.given]
@@ -85,14 +94,13 @@ class Working:
         return after
 
     def context(self, question: t.Term) -> Context:
-        mentioned = _LETTERS.findall(" ".join(self.given))
-        return Context(question, self.assumptions, frozenset(mentioned), self.lemmas)
+        return Context(question, self.assumptions, self.taken | letters_in(" ".join(self.given)), self.lemmas)
 
-    def work_out(self, question: t.Term, first: Sequence[Group] = (), finishing: Sequence[Group] = FINISHING) -> t.Term:
+    def work_out(self, question: t.Term, hint: Hint = NO_HINT, finishing: Sequence[Group] = FINISHING) -> t.Term:
         """A chain of steps along the route that the rules find. It goes on from the present one, if that is there."""
         if question != self.term or not self._continues:
             self.start(question)
-        for step in Route.of(self.context(question), first, finishing).steps:
+        for step in Route.of(self.context(question), hint, finishing).steps:
             for variable in t.variables(step.after):
                 if variable.law and variable not in t.variables(step.before):
                     self.given.append(declaration(variable))

@@ -6,7 +6,7 @@ import json
 from typing import Any
 
 from derive.engine.findings import Edit, FileReport, FileWarning, Finding, Fix, Place
-from derive.report.plain import encodable
+from derive.typesetting.characters import encodable
 
 
 def render(reports: list[FileReport], explain: bool = False) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from derive.rewrite.rule import Rule
 from derive.rewrite.rules import (
+    algebra,
     derivatives,
     integrals,
     models,
@@ -22,6 +23,7 @@ def _each(*entries: Rule | Group) -> tuple[Group, ...]:
 
 
 _MODELS = _each(
+    preparing.found_above,
     (models.information, models.divergence, models.joint_entropy),
     (models.normal_entropy, models.binary_entropy, models.entropy),
     (models.own_density, models.moment_given_parameters, models.posterior_moment),
@@ -133,6 +135,32 @@ FINISHING = _each(
     preparing.trace_of_outer_product,
     preparing.gamma_of_half,
     preparing.gamma_recurrence,
+    preparing.one_exponential,
     preparing.simplify,
 )
 ON_THE_WAY = _each(preparing.inverse_cancels, preparing.simplify_much)  # for a term that is no result yet
+# These have no order: `search` tries them all.
+ALGEBRA: Group = (
+    algebra.definitions,
+    algebra.assumption,
+    algebra.densities,
+    algebra.logarithms,
+    algebra.norms,
+    algebra.entries,
+    algebra.diagonal,
+    algebra.cancel,
+    algebra.reversal,
+    algebra.determinant,
+    algebra.orthogonal_determinant,
+    algebra.cyclic_trace,
+    algebra.linear_trace,
+    algebra.beside_inverse,
+    algebra.brackets,
+    algebra.term_by_term,
+    algebra.exchange,
+    algebra.delta,
+    algebra.into_sum,
+    algebra.squares,
+    algebra.common_factors,
+    algebra.recognise,
+)

@@ -8,9 +8,11 @@ from dataclasses import dataclass, field, replace
 from derive import terms as t
 from derive.rewrite import asking
 from derive.rewrite.arranging import neat, signs_tidied
+from derive.rewrite.hints import NO_HINT, Hint
 from derive.rewrite.operators import is_operator, parts_to_work_out
 from derive.rewrite.order import FINISHING, LAST_RESORT, WORKING, Group
 from derive.rewrite.rule import Context, Rule
+from derive.rewrite.search import to_shortest
 
 _MOST_STEPS = 24  # after which the prover is asked for whatever is left
 _MOST_REFUSALS = 8
@@ -23,22 +25,37 @@ class Route:
     context: Context
     term: t.Term
     steps: list[t.Step] = field(default_factory=list)
+    rules: set[Rule] = field(default_factory=set)  # those that made the steps
     _settled: set[t.Term] = field(default_factory=set)  # operators that no rule can take further, such as Σ 1/k
     _seen: set[t.Term] = field(default_factory=set)
     _refusals: int = 0
 
     @classmethod
-    def of(cls, context: Context, first: Sequence[Group] = (), finishing: Sequence[Group] = FINISHING) -> Route:
-        """`first` are rules to try before all others, as for a hint of the method."""
+    def of(cls, context: Context, hint: Hint = NO_HINT, finishing: Sequence[Group] = FINISHING) -> Route:
+        """With no `finishing`, it ends where the last operator has been worked out."""
         route = cls(context, context.question)
         route._seen.add(neat(route.term))
         while innermost := set(route._innermost(route.term)):
             patient = len(route.steps) < _MOST_STEPS and route._refusals < _MOST_REFUSALS
-            if not any(map(route._work, (*first, *WORKING, LAST_RESORT) if patient else (LAST_RESORT,))):
+            if not any(map(route._work, (*hint.first, *WORKING, LAST_RESORT) if patient else (LAST_RESORT,))):
                 route._settled |= innermost
+        if hint.form:
+            while len(route.steps) < _MOST_STEPS and any(map(route.take, hint.form)):
+                pass
+            return route
+        if finishing and (not route.steps or route._has_more_to_use()):
+            route.follow(to_shortest(route.term, context))
         for group in finishing:
             route.take(group)
         return route
+
+    def _has_more_to_use(self) -> bool:
+        has_names = any(isinstance(part, t.Named) for part in self.term.walk())
+        return has_names or any(relation.op == "=" for relation in self.context.assumptions)
+
+    def follow(self, path: Sequence[Rule]) -> None:
+        self._seen = set()
+        all(self.take((rule,)) for rule in path)
 
     def take(self, group: Group) -> bool:
         """One step by the first of these rules that applies to the whole term."""
@@ -82,6 +99,7 @@ class Route:
         if not asking.provable("=", self.term, after, self.context.assumptions, "full"):
             self._refusals += 1
             return False
+        self.rules.update(reasons.values())
         words = "; ".join(filter(None, reasons))
         conditions = tuple(rule.condition for rule in reasons.values() if rule.condition)
         repeats = self.steps and words in ("", self.steps[-1].rule)

@@ -7,9 +7,9 @@ import pytest
 
 import derive
 from derive.report.sheets import page
-from derive.report.sheets.breaking import rows
-from derive.report.sheets.escaping import escape
-from derive.report.sheets.formulas import Unprintable, parse, spell, width_of
+from derive.typesetting.breaking import rows
+from derive.typesetting.escaping import escape
+from derive.typesetting.formulas import Unprintable, parse, spell, width_of
 
 TERMS = " + ".join(f"{k} x^{{{k}}}" for k in range(1, 22))
 FACTORS = " ".join(f"(x + {k})" for k in range(1, 19))

@@ -32,12 +32,14 @@ def find_pdflatex() -> str:
     return os.path.abspath(program)
 
 
-def compile_sheet(latex: str) -> Compiled:
-    """TeX runs in an empty folder, with no shell escape, so nothing beside the user's files can act on it."""
+def compile_sheet(latex: str | bytes, inputs: Path | None = None) -> Compiled:
+    """TeX runs in an empty folder, with no shell escape. It also looks in `inputs` for what the sheet includes."""
     command = [find_pdflatex(), "-no-shell-escape", "-interaction=nonstopmode", "-halt-on-error", "sheet.tex"]
     environment = os.environ | {"openin_any": "p", "openout_any": "p", "max_print_line": "1000"}
+    if inputs:
+        environment["TEXINPUTS"] = os.pathsep.join((".", str(inputs.resolve()), environment.get("TEXINPUTS", "")))
     with tempfile.TemporaryDirectory(prefix="derive-") as folder:
-        Path(folder, "sheet.tex").write_text(latex, encoding="utf-8")
+        Path(folder, "sheet.tex").write_bytes(latex.encode() if isinstance(latex, str) else latex)
         try:
             run = subprocess.run(
                 command, cwd=folder, env=environment, stdin=subprocess.DEVNULL, capture_output=True, timeout=SECONDS

@@ -11,8 +11,8 @@ from derive.elaborate import read_claim
 from derive.judgement import judge_claim
 from derive.lectures import LECTURES
 from derive.report.sheets import page
-from derive.report.sheets.escaping import comment, escape
 from derive.report.sheets.values import evidence
+from derive.typesetting.escaping import comment, escape
 from derive.verdicts import ALARMS
 
 _READING = (

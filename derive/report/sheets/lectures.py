@@ -9,9 +9,9 @@ import numpy as np
 from derive.derivation import Derivation, Step
 from derive.lectures import LECTURES, TOPICS, Example, Topic
 from derive.report.sheets import page
-from derive.report.sheets.escaping import code, comment, escape
 from derive.report.sheets.figures import FIGURES
 from derive.report.sheets.values import decimals
+from derive.typesetting.escaping import code, comment, escape
 
 _SHOWN_DIGITS, _MATRIX_DIGITS, _COMPARED_DIGITS = 10, 6, 10
 _READING = (

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from derive.engine.findings import FileReport, Finding
 from derive.report.plain import describe_place, headline, summary
 from derive.report.sheets import page
-from derive.report.sheets.escaping import code, escape
 from derive.report.sheets.values import checker_words, evidence
+from derive.typesetting.escaping import code, escape
 from derive.verdicts import CONFIRMED
 
 # Every formula here is skipped by directive: it means what it does only in the author's own file.

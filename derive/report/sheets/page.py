@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from importlib.resources import files
 from typing import NamedTuple
 
-from derive.report.sheets import breaking
-from derive.report.sheets.escaping import code, escape
-from derive.report.sheets.formulas import Atom, Kind, Unprintable, parse, spell, width_of
 from derive.syntax.vocabulary import COMPARISONS, SYNONYMS
+from derive.typesetting import breaking
+from derive.typesetting.escaping import code, escape
+from derive.typesetting.formulas import Atom, Kind, Unprintable, parse, spell, width_of
 
 FIRST_LINE = "% Written by derive report. Running it again replaces this file."
 SKIP = "% derive: skip\n"

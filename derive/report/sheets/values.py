@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from derive.report.sheets import page
-from derive.report.sheets.escaping import escape
+from derive.typesetting.escaping import escape
 
 _SIDES = re.compile(r"the left is (.+) and the right is (.+)")
 _NUMBER = r"-?(?:∞|\d+(?:/\d+|(?:\.\d+)?(?:e-?\d+)?))"

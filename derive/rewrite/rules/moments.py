@@ -49,7 +49,7 @@ def _is_asked_for(variable: t.Term, context: Context) -> bool:
     """Whether the question is a moment of this very variable, so that no table of moments may be quoted."""
     match context.question:
         case t.Expect(t.Pow(subject, t.Num()) | subject) | t.Covariance(subject, _) if not variable.shape:
-            return subject == variable and len(set(context.question.children)) == 1
+            return subject == variable and law_of(variable) is not None and len(set(context.question.children)) == 1
     return False
 
 

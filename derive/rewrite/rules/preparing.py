@@ -83,10 +83,17 @@ def shorter_body(term: t.Term, context: Context) -> t.Term | None:
     """Between two operators, as between the two derivatives of a Hessian."""
     if isinstance(term, t.Derivative) and isinstance(term.by, t.Entry | t.Member):
         return None
+    if isinstance(term, t.Expect) and not isinstance(term.body, t.Pow):
+        return None  # it would undo what has been multiplied out
     if not isinstance(term, t.Derivative | t.Expect | t.Integral) or term in context.question.walk():
         return None
     after = in_body(term, (context.inside(term) if isinstance(term, t.Integral) else context).simplified)
     return after if after and bulk(after) < 0.7 * bulk(term) else None
+
+
+@rule("as found above")
+def found_above(term: t.Term, context: Context) -> t.Term | None:
+    return None if term == context.question else context.lemmas.get(term)
 
 
 @rule("")
@@ -176,6 +183,16 @@ def gamma_recurrence(term: t.Term, context: Context) -> t.Term | None:
 def gamma_of_half(term: t.Term, context: Context) -> t.Term | None:
     has_it = _ROOT_OF_PI in visible_parts(term)
     return under_one_root(replaced(term, _ROOT_OF_PI, t.apply("sqrt", t.PI))) if has_it else None
+
+
+@rule("add the exponents")
+def one_exponential(term: t.Term, context: Context) -> t.Term | None:
+    parts = Monomial.of(term)
+    exponentials = [base for base in parts.powers if isinstance(base, t.Apply) and base.function == "exp"]
+    if len(exponentials) < 2 or len(parts.powers) > len(exponentials) or parts.matrices:
+        return None
+    exponent = t.add(*[t.mul(t.Num(parts.powers.pop(base)), base.arguments[0]) for base in exponentials])
+    return neat(t.mul(parts.term(), t.apply("exp", context.simplified(exponent))))
 
 
 @rule("simplify")

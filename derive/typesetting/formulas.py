@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from derive.report.sheets.escaping import escape
 from derive.syntax import vocabulary as v
+from derive.typesetting.escaping import escape
 
 LONGEST = 3000  # characters
 WIDEST = 120  # ems of one atom: more could not be read once it is shrunk to the line

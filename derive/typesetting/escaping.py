@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from derive.report.plain import visible
 from derive.syntax.vocabulary import GREEK
+from derive.typesetting.characters import visible
 
 LONGEST_WORD = 24  # characters; a longer one may break anywhere
 

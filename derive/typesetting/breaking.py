@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from derive.report.sheets.formulas import Atom, Kind, spell, width_of
+from derive.typesetting.formulas import Atom, Kind, spell, width_of
 
 # What a row costs, by what it starts with; then the cost of each open bracket, and of each em that sticks out.
 _COSTS = {Kind.RELATION: 4, Kind.SIGN: 10, Kind.OPERATION: 25}

@@ -1,0 +1,172 @@
+"""The questions of a document: each `= ?`, read under what the document says at that place."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from derive import terms as t
+from derive.context.directives import source_of
+from derive.context.facts import Force
+from derive.context.narrative import Entry, narrate
+from derive.derivation.closed_forms import answered
+from derive.derivation.model import Derivation
+from derive.derivation.premises import Assumption
+from derive.derivation.reading import declaration, read, with_reals_declared
+from derive.derivation.working import Working, letters_in
+from derive.documents import Directive, Document, Formula, tokenize
+from derive.documents.model import Boundary, Item, Part, Token
+from derive.elaborate.readings import read as read_link
+from derive.elaborate.recipes import Mode, Reading, Recipe
+from derive.forms import constructs as f
+from derive.forms.choices import Choice
+from derive.forms.errors import ReadingError
+from derive.forms.queries import spelled
+from derive.rewrite.hints import hinted
+
+_SPACES = (r"\,", r"\;", r"\:", r"\!", "\\ ", "~", "&", "{", "}", r"\quad", r"\text", r"\mathord")
+_HINT = re.compile(
+    r"\}*\s*(?:(?:\\q?quad|\\[,;]|&)\s*)*\\text\{\s*\(?(?:by|hint:)\s+([^{}$]*?)[.)\s]*\}", re.IGNORECASE
+)
+_AS_A_COURSE_MEANS = frozenset({Choice.LAWS, Choice.INDEPENDENCE})
+
+
+@dataclass(frozen=True)
+class Question:
+    formula: Formula
+    mark: Token  # the question mark
+    document: Document
+    standing: tuple[str, ...] = ()  # the directives of `derive.toml`
+
+    @property
+    def hint(self) -> str:
+        r"""The method named after it, as in `= ? \quad \text{(by parts)}`."""
+        found = _HINT.match(self.formula.source.text, self.mark.end, self.formula.end)
+        return found[1] if found else ""
+
+    def answer(self, title: str = "") -> Answer:
+        """Raises `NoClosedForm`, or a `ValueError` for a question that cannot be read."""
+        entry, given = self._entry(), self._directives()
+        reading = _reading(entry)
+        guessed = _as_directives(reading) if reading else []
+        if reading and not any(isinstance(part, t.Call) for part in reading.claim.relation.walk()):
+            given, term, assumptions = [*given, *guessed], reading.claim.relation.left, reading.claim.assumptions
+        else:  # optimisers and models are read only where nothing is left to guess
+            given = with_reals_declared(latex := spelled(entry.left.texts), [*given, *guessed])
+            term, assumptions = read(latex, given)
+        work = Working(title, given, taken=self._letters_nearby())
+        work.assumptions = assumptions
+        work.rest_on(*map(Assumption, assumptions))
+        derivation = answered(work, term, hinted(self.hint))
+        return Answer(derivation, self._written(entry), tuple(derivation.given[len(given) :]))
+
+    def _entry(self) -> Entry:
+        """The relation that the reader makes of it, once a 0 stands for the question mark."""
+        tokens = tuple(token._replace(text="0") if token is self.mark else token for token in self.formula.tokens)
+        source, asked = self.formula.source, replace(self.formula, tokens=tokens)
+        check = Directive(source, "check", tokenize("check"), self.formula.start)
+        items = [new for item in self.document.items for new in ((check, asked) if item is self.formula else (item,))]
+        narrative = narrate(replace(self.document, items=items), given=self.standing)
+        for notice in narrative.mistyped:
+            raise ValueError(notice.message)
+        own = [entry for entry in narrative.entries if entry.right.formula is asked and entry.link]
+        for entry in (entry for entry in own if entry.right.texts == ("0",)):
+            if entry.right.start <= self.mark.start < _end(asked, entry.right.words[-1].end):
+                return entry
+        raise ValueError("nothing that can be worked out stands before “= ?”")
+
+    def _written(self, entry: Entry) -> str:
+        """The question in the author's own text, if that can stand alone."""
+        text = entry.left.formula.source.text[entry.left.start : _end(entry.left.formula, entry.left.words[-1].end)]
+        is_whole = text.count("{") == text.count("}") and text.count(r"\left") == text.count(r"\right")
+        return " ".join(text.split()) if is_whole and not re.search(r"&|\\\\|%|\\(label|tag|big|Big)", text) else ""
+
+    def _before(self) -> list[Item]:
+        items = self.document.items
+        return items[: next(place for place, item in enumerate(items) if item is self.formula)]
+
+    def _directives(self) -> list[str]:
+        found = list(self.standing)
+        for text in (source_of(item.tokens) for item in self._before() if isinstance(item, Directive)):
+            found = [] if text == "reset" else [*found, text] if text.startswith(("let", "assume")) else found
+        return found
+
+    def _letters_nearby(self) -> frozenset[str]:
+        """Those of its section, which a new name must avoid."""
+        items, place = self.document.items, len(self._before())
+        starts = [k for k, item in enumerate(items) if isinstance(item, Boundary) and item.kind is Part.SECTION]
+        first, last = (
+            max((k for k in starts if k < place), default=0),
+            min((k for k in starts if k > place), default=None),
+        )
+        formulas = [item for item in items[first:last] if isinstance(item, Formula)]
+        return letters_in(" ".join(source_of(formula.tokens) for formula in formulas))
+
+
+@dataclass(frozen=True)
+class Answer:
+    derivation: Derivation
+    written: str  # the question as the author wrote it, or nothing
+    introduced: tuple[str, ...]  # the directives for the names that the steps bring in
+
+
+def _end(formula: Formula, count: int) -> int:
+    """The offset after this many of its tokens."""
+    return max(token.end for token in formula.tokens[:count])
+
+
+def questions_in(document: Document, standing: Sequence[str] = ()) -> Iterator[Question]:
+    for formula in document.items:
+        if isinstance(formula, Formula):
+            tokens = [token for token in formula.tokens if token.text not in _SPACES]
+            for sign, mark in pairwise(tokens):
+                if (sign.text, mark.text) == ("=", "?"):
+                    yield Question(formula, mark, document, tuple(standing))
+
+
+def _reading(entry: Entry) -> Reading | None:
+    """With every name that the text has defined, and every law and inequality that it has stated."""
+    assert entry.link is not None
+    current = [found for found in entry.link.scope.definitions if found.force >= Force.CURRENT]
+    names = tuple(found for found in current if isinstance(found.subject, f.Symbol | f.Call))
+    with suppress(ReadingError):
+        return _with_constants(read_link(entry.link, Recipe(names, _AS_A_COURSE_MEANS, Mode.GIVEN)))
+    return None
+
+
+def _with_constants(reading: Reading) -> Reading:
+    """The reader takes any name inside E[·] for random. Where some law is named, a name without one is a constant."""
+    laws = {variable: variable.law.name for variable in reading.claim.variables if variable.law}
+    unstated = [variable for variable, law in laws.items() if law not in t.LAWS and variable.name in reading.guessed]
+    constants = {v: replace(v, law=None) for v in unstated if len(unstated) < len(laws) or not v.name[0].isupper()}
+    if len(constants) == len(laws):
+        return reading
+    relation, *assumptions = (t.instantiate(x, constants) for x in (reading.claim.relation, *reading.claim.assumptions))
+    return replace(reading, claim=t.Claim(relation, tuple(assumptions)))  # type: ignore[arg-type]
+
+
+def _as_directives(reading: Reading) -> list[str]:
+    """What the prose or convention said of the names, so that each step can be read back."""
+    parts = list(reading.claim.relation.walk())
+    guessed = [_with_range(v, parts) for v in reading.claim.variables if v.name in reading.guessed]
+    if not guessed:
+        return []
+    names = [part for part in reversed(parts) if isinstance(part, t.Named) and "(" not in part.name]
+    return [
+        *[declaration(variable) for variable in guessed if variable and variable not in reading.unnamed_sizes],
+        *[f"let {name.name} = {t.to_latex(name.value)}" for name in names],
+        *[f"assume {t.to_latex(relation)}" for relation in reading.claim.assumptions],
+    ]
+
+
+def _with_range(variable: t.Var, parts: list[t.Term]) -> t.Var | None:
+    """Prose seldom says how far a family runs. A sum over it does."""
+    if all(axis.low and axis.high for axis in variable.over):
+        return variable
+    for total in parts:
+        if isinstance(total, t.Sum | t.Product) and t.Member(variable, (total.variable,)) in total.body.walk():
+            return replace(variable, over=(t.Range(t.index(total.variable.name), total.low, total.high),))
+    return None

@@ -1,0 +1,61 @@
+"""Our formulas, respelt with the author's macros and habits."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from derive.documents import Formula, tokenize
+from derive.syntax import ParseError, texts, to_words
+
+# A name with a font or an accent, or a command without arguments.
+_NAME = re.compile(r"\\(?:math[a-z]+|boldsymbol|operatorname|hat|bar|tilde)\{(?:[^{}]|\{[^{}]*\})*\}|\^\{\\top\}")
+_EXPONENTIAL = re.compile(r"\\exp\(((?:[^()]|\([^()]*\))*)\)")
+Words = tuple[str, ...]
+
+
+def _words(latex: str) -> Words:
+    with suppress(ParseError):
+        return tuple(word for word in texts(to_words(tokenize(latex))) if word not in "{}")
+    return ()
+
+
+@dataclass(frozen=True)
+class Spelling:
+    own: dict[Words, str]  # what the author writes for these words
+    text: str  # all of the author's formulas
+
+    @classmethod
+    def of(cls, formulas: Iterable[Formula]) -> Spelling:
+        """From the formulas so far, since a macro that is used in them is defined by now."""
+        own: dict[Words, str] = {}
+        written = []
+        for formula in formulas:
+            text = formula.source.text
+            written.append(text[formula.start : formula.end])
+            for start, end in dict.fromkeys((token.start, token.end) for token in formula.tokens if token.expanded):
+                inside = [token.text for token in formula.tokens if start <= token.start and token.end <= end]
+                own.setdefault(_words(" ".join(inside)), text[start:end].strip())
+            for name in re.findall(r"\\(?:bm|vec|math[a-z]+|boldsymbol|operatorname)\{\\?\w+\}", written[-1]):
+                own.setdefault(_words(name), name)
+        return cls({words: text for words, text in own.items() if words}, " ".join(written))
+
+    def __call__(self, latex: str) -> str:
+        if re.search(r"(?<![A-Za-z\\])e\^", self.text):
+            while (shorter := _EXPONENTIAL.sub(r"e^{\1}", latex)) != latex:  # one with \left has a fraction, and stays
+                latex = shorter
+            latex = re.sub(r"(e\^\{(?:[^{}]|\{[^{}]*\})*\})(?=\^)", r"(\1)", latex)
+        if r"\ln" in self.text and r"\log" not in self.text:
+            latex = re.sub(r"\\log(?![a-z])", r"\\ln", latex)
+        if re.search(r"\^(T|\{T\})(?![A-Za-z])", self.text) and not re.search(r"\\top|\\sum_[^^]*\^\{?T", self.text):
+            latex = latex.replace(r"^{\top}", "^{T}")
+        return _NAME.sub(self._respelt, latex)
+
+    def _respelt(self, name: re.Match[str]) -> str:
+        own = self.own.get(_words(name[0]))
+        if own is None:
+            head, _, inside = name[0].partition("{")
+            return f"{head}{{{_NAME.sub(self._respelt, inside)}" if head != "^" else name[0]
+        return own + " " * bool(own[-1].isalpha() and name.string[name.end() : name.end() + 1].isalpha())

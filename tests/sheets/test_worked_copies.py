@@ -1,0 +1,93 @@
+"""`derive report` on a document with `= ?`."""
+
+import difflib
+import json
+from pathlib import Path
+
+import pytest
+
+import derive
+
+PROBLEMS = Path(__file__).parents[2] / "examples" / "problems.tex"
+NOTES = r"""---
+title: Waiting
+---
+
+Let $\lambda > 0$ and $T \sim \mathrm{Exponential}(\lambda)$.
+
+1. The mean is $E[T] = ?$, in minutes.
+2. $$\int_0^1 \sin(t^2) \, dt = ?$$
+
+The end.
+"""
+
+
+def copy_of(report, name, text, *options):
+    Path(name).write_bytes(text.encode())
+    status, messages = report(name, *options)
+    assert status == 0 and Path(name).read_bytes() == text.encode()
+    (path,) = Path("reports").iterdir()
+    return path, messages
+
+
+def assert_only_questions_changed(original, copy):
+    lost = [line for line in difflib.ndiff(original.splitlines(), copy.splitlines()) if line.startswith("- ")]
+    assert lost and all("= ?" in line for line in lost)
+
+
+def test_the_shipped_problems_are_worked_out_and_proved_again(report, typeset):
+    original = PROBLEMS.read_text()
+    path, messages = copy_of(report, "problems.tex", original)
+    copy = path.read_text()
+    assert not messages and "= ?" not in copy and "not proved" not in copy
+    assert_only_questions_changed(original, copy)
+    found = derive.check_file(path)
+    steps = [finding for finding in found if not finding.text.startswith((r"\arg", r"\min", r"\max"))]
+    assert [(finding.line, finding.verdict) for finding in steps if finding.verdict != "proved"] == []
+    assert len(steps) > copy.count(r"\tag*") > 3 * original.count("= ?")
+    assert r"\mathbb{E}[" not in copy and r"\mathbf{w}^" not in copy, "the author has macros for these"
+    assert "Output written" in typeset(copy)
+
+
+def test_an_exercise_keeps_the_reasons_and_the_answer(report, typeset):
+    text = "\\documentclass{article}\n\\begin{document}\n"
+    text += r"For $a > 0$, \[ \int_0^\infty x e^{-a x} dx = ? \] \end{document}"
+    path, _ = copy_of(report, "sheet.tex", text, "--exercise")
+    copy = path.read_text()
+    assert path.name == "sheet-sheet-exercise.tex"
+    assert "by parts" in copy and r"\boxed{\frac{1}{a^{2}}}" in copy and r"\left[" not in copy
+    assert "Output written" in typeset(copy)
+
+
+@pytest.mark.parametrize("name", ["notes.md", "notes.qmd"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_markdown_is_read_by_its_prose_and_a_failure_is_said_in_place(report, name, ending):
+    path, messages = copy_of(report, name, NOTES.replace("\n", ending))
+    copy = path.read_bytes().decode()
+    assert path.suffix == Path(name).suffix and copy.count("\n") == copy.count(ending)
+    assert_only_questions_changed(NOTES, copy)
+    assert r"$E[T] = \frac{1}{\lambda}$, in minutes." in copy
+    assert "   *Not derived:* no closed form was found." in copy and f"{name}:8: no closed form" in messages
+    found = derive.check_file(path)
+    assert not found.alarms and sum(finding.verdict == "proved" for finding in found) > 4
+
+
+def test_a_notebook_keeps_its_other_cells(report):
+    code = {"cell_type": "code", "source": ["x = ?"], "metadata": {}, "outputs": [], "execution_count": 3}
+    text = {"cell_type": "markdown", "source": ["Find\n", r"$$\frac{d}{dx} x \sin x = ?$$"], "metadata": {}}
+    path, _ = copy_of(report, "notes.ipynb", json.dumps({"cells": [code, text], "nbformat": 4, "metadata": {}}))
+    first, second = json.loads(path.read_text())["cells"]
+    assert first == code and "The product rule" in "".join(second["source"])
+    assert {finding.verdict for finding in derive.check_file(path)} == {"proved"}
+
+
+def test_a_name_without_a_law_is_a_constant(report):
+    text = r"Let $X \sim \mathcal{N}(0, 1)$. Then $E[(c X + 1)^2] = ?$"
+    assert r"= c^{2} + 1$" in copy_of(report, "notes.md", text)[0].read_text()
+
+
+def test_only_a_copy_of_ours_is_replaced(report):
+    path, _ = copy_of(report, "notes.md", r"$\sum_{k=1}^n k = ?$")
+    assert report("notes.md")[0] == 0
+    path.write_text("mine")
+    assert report("notes.md")[0] == 2 and path.read_text() == "mine"
