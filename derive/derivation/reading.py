@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterable, Sequence
 
 from derive import terms as t
-from derive.elaborate import read_claim
-from derive.forms.errors import ReadingError
+from derive.elaborate import NotOneRelation, read_claim
+from derive.forms import conventions
+from derive.forms.errors import MistypedDirective, ReadingError, Undeclared
+from derive.forms.names import name as name_of
 
-_UNDECLARED = re.compile(r"(\S+) is not declared")
 _RANGE = re.compile(r"(\S+)\s*=\s*(\S+?)\.\.(\S+?)(?=,|$)")
 _WORDS = re.compile(r",\s*([a-z]{3,}(?: [a-z]+)*)\s*$")
 _PHRASES = {"unit": "of unit length", "ones": "with every entry 1"}
@@ -23,24 +24,39 @@ def read(latex: str, given: Sequence[str]) -> tuple[t.Term, tuple[t.Relation, ..
     """An expression, and the assumptions that bear on it."""
     try:
         claim = read_claim(f"{latex} = 0", given)
+    except MistypedDirective as error:
+        raise ValueError(str(error)) from None
+    except NotOneRelation:
+        raise ValueError(f"cannot read “{latex}”: it is not one expression") from None
     except ReadingError as error:
-        cause = str(error).replace("one relation", "one expression")
-        raise ValueError(cause if "directive" in cause else f"cannot read “{latex}”: {cause}") from None
+        raise ValueError(f"cannot read “{latex}”: {error}") from None
     return claim.relation.left, claim.assumptions
 
 
 def with_reals_declared(latex: str, given: Sequence[str]) -> list[str]:
     """The directives, after one for each name of the formula that they leave out: it is a real number."""
     added: list[str] = []
+    averaged: list[str] = []
     while True:
         try:
-            read_claim(f"{latex} = 0", [*added, *given])
-        except ReadingError as error:
-            missing = _UNDECLARED.fullmatch(str(error))
-            if missing and (directive := rf"let {missing[1]} \in \mathbb{{R}}") not in added:
+            _require_laws(read_claim(f"{latex} = 0", [*added, *given]), averaged)
+        except Undeclared as missing:
+            if (directive := rf"let {missing.latex} \in \mathbb{{R}}") not in added:
                 added.append(directive)
+                averaged += [missing.latex] * missing.in_expectation
                 continue
+        except ReadingError:
+            pass
         return [*added, *given]
+
+
+def _require_laws(claim: t.Claim, undeclared: Sequence[str]) -> None:
+    """In an expectation, a name that was left out may have been meant as random."""
+    has_random = any(variable.law for variable in claim.variables)
+    doubtful = [latex for latex in undeclared if name_of(latex.partition("_")[0]).bare in conventions.RANDOM]
+    if doubtful := doubtful or ([] if has_random else list(undeclared)):
+        directive = rf"let {doubtful[0]} \in \mathbb{{R}}"
+        raise ValueError(f"declare {doubtful[0]}: “{directive}, random”, or a law, or “{directive}” for a constant")
 
 
 def declaration(variable: t.Var) -> str:

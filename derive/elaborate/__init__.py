@@ -9,19 +9,23 @@ from derive.context.narrative import narrate
 from derive.documents import formula_document
 from derive.elaborate.readings import readings
 from derive.elaborate.recipes import Unread
-from derive.forms.errors import ReadingError
+from derive.forms.errors import MistypedDirective, ReadingError
 from derive.terms import Claim, Term
+
+
+class NotOneRelation(ReadingError):
+    pass
 
 
 def read_claim(latex: str, given: Sequence[str] = ()) -> Claim:
     """One relation under directives, with nothing guessed. Raises `ReadingError`."""
     narrative = narrate(formula_document(latex, given), strict=True)
     for problem in narrative.mistyped:
-        raise ReadingError(problem.message)
+        raise MistypedDirective(problem.message)
     for formula in narrative.unreadable:
         raise formula.error if isinstance(formula, Fault) else ReadingError(formula.cause)
     if len(narrative.entries) != 1 or not (link := narrative.entries[0].link):
-        raise ReadingError("it is not one relation")
+        raise NotOneRelation("it is not one relation")
     reading = next(readings(link))
     if isinstance(reading, Unread):
         raise reading.error
