@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from derive import terms as t
 from derive.derivation.reading import declaration
 from derive.derivation.unknowns import Unknown
 from derive.derivation.working import Working
-from derive.rewrite.algebra import densities_written, logs_split, then
+from derive.rewrite.algebra import definition_of, densities_written, logs_split, then
 from derive.rewrite.arranging import Monomial, neat, summands, total
 from derive.rewrite.asking import Assumptions, NoValue, provable, simplest, value_of
 
@@ -112,8 +113,8 @@ def is_only_turning_point(work: Working, unknown: Unknown, slope: t.Term, best: 
     except NoValue:
         return False
     there = unknown.put(curvature, best)
-    for scaled in (there, t.mul(t.power(best, 2), there)):
-        value = simplest(t.unfold(scaled), work.assumptions)
+    for opened, scaled in product((definition_of(best), t.unfold), (there, t.mul(t.power(best, 2), there))):
+        value = simplest(opened(scaled), work.assumptions)
         if provable(sense.sign, value, t.ZERO, work.assumptions):
             work.start(t.Derivative(slope, unknown.place))
             work.step("differentiate again", curvature)

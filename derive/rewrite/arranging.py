@@ -315,6 +315,8 @@ def _sign_tidied(term: t.Term) -> t.Term:
     match term:
         case t.Mul((t.MINUS_ONE, t.Add(parts))):
             return t.add(*map(t.neg, parts))
+        case t.Sum(variable, t.Mul((t.Num(value), *rest)), low, high) if value.denominator == 1:
+            return t.mul(t.Num(value), t.Sum(variable, t.mul(*rest), low, high))
         case t.Sum(variable, body, low, high) if is_negative(body):
             return t.neg(t.Sum(variable, t.neg(body), low, high))
         case t.Add(parts) if is_negative(parts[0]) and len(parts) == 2:

@@ -43,7 +43,7 @@ class Route:
             while len(route.steps) < _MOST_STEPS and any(map(route.take, hint.form)):
                 pass
             return route
-        if finishing and (not route.steps or route._has_more_to_use()):
+        if finishing is FINISHING and (not route.steps or route._has_more_to_use()):
             route.follow(to_shortest(route.term, context))
         for group in finishing:
             route.take(group)
