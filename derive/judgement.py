@@ -51,8 +51,12 @@ def judge_claim(claim: Claim, effort: Effort | None = Effort.FULL, outcome: Outc
         conditions = tuple(dict.fromkeys((*attempt.conditions, *outcome.conditions)))
         return Judgement(Verdict.PROVED, steps=attempt.steps, conditions=conditions)
     cut_short = bool(attempt and attempt.cut_short)
+    if outcome.status is Status.HOLDS and claim.relation.op == "!=" and claim.relation.free:
+        return Judgement(
+            Verdict.UNCHECKED, Reason.NOT_EVALUATED, "no sample can show that two sides never meet", cut_short=cut_short
+        )
     if outcome.status is Status.HOLDS:
-        detail = "the search for a proof ran out of time" if cut_short else None
+        detail = "the search for a proof reached its limit" if cut_short else None
         return Judgement(Verdict.TESTED, detail=detail, conditions=outcome.conditions, cut_short=cut_short)
     return Judgement(Verdict.UNCHECKED, Reason.NOT_EVALUATED, outcome.detail or None, cut_short=cut_short)
 

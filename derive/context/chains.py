@@ -8,12 +8,13 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from derive.context import facts
-from derive.context.clauses import Mood, is_quoted, mood_of
+from derive.context.clauses import Mood, mood_of
 from derive.context.directives import read_directive, source_of
 from derive.context.equations import facts_in_chain
 from derive.context.facts import Fact, FactSource, Reach
 from derive.context.inline import facts_in_formula
 from derive.context.prose import facts_in_words
+from derive.context.quotations import is_quoted
 from derive.context.settings import settings_in
 from derive.context.statements import Outline, Sentence, Side, Statement, Unreadable
 from derive.context.table import SymbolTable, Viewpoint
@@ -82,7 +83,9 @@ class Reader:
             if isinstance(event, Directive):
                 self._obey(number, event)
                 continue
-            if self._pending:
+            # A lone name in the sentence that leads up to the formula is not what `check` means.
+            is_mention = isinstance(event, Statement) and not event.chain.signs and not event.formula.display
+            if self._pending and not (is_mention and self._pending is Order.CHECK):
                 self._orders[id(event.formula)], self._pending = self._pending, None
             if isinstance(event, Statement):
                 try:

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from functools import lru_cache
 from itertools import islice
 
 from derive.context.facts import Reach
 from derive.context.statements import Passage, Sentence, Statement
-from derive.documents.model import Genre, Part
+from derive.documents.model import Genre
 
 
 def phrase(pattern: str) -> re.Pattern[str]:
@@ -42,8 +41,9 @@ class Cue(Enum):
 
 _MOODS = {
     Mood.CASE: r"if|iff|when|whenever|for|at|around|near|cases?|provided|(?:as|so) long as|on|only",
-    Mood.GIVEN: r"let(?:ting)?|suppos\w+|assum\w+|where|with|given|put(?:ting)?|set(?:ting)?|tak(?:e|ing)|choos\w+"
-    r"|defin\w+|consider\w*|writ(?:e|ing)|fix|pick|substitut\w+|here",
+    Mood.GIVEN: r"let(?:ting)?(?! us|'s)|suppos\w+|assum\w+|where|with|given|put(?:ting)?|set(?:ting)?|tak(?:e"
+    r"|ing)|choos\w+"
+    r"|defin\w+|consider\w*|writ(?:e|ing)(?! out)|fix|pick|substitut\w+|here",
     Mood.REASON: r"since|because|as|using|use|by|from|recall\w*|not(?:e|ing)",
     Mood.POSED: r"solv\w+|such that|subject to|s\.t\.?|constraints?|conditions?|until|hypothesis|requir\w+|want|need"
     r"|equat(?:e|ing)|impos\w+|solutions? (?:of|to)|roots? of|zeros? of|find|determine|for (?:which|what)|intersect\w*",
@@ -53,7 +53,12 @@ _MOODS = {
     r"|means|says|states|reads|find that|have|has|is|are|satisf\w+|but|holds?|written|see|know",
 }
 _MOOD_WORD = phrase("|".join(f"(?P<{mood.name}>{words})" for mood, words in _MOODS.items()))
-_SUPPOSING = re.compile(r"\b(?:if|when|whenever|suppos\w+|assum\w+|let|provided)\b(?:(?!\bthen\b)[^,:;])*$", re.I)
+_SUPPOSING = re.compile(
+    r"\b(?:if|when|whenever|suppos\w+|assum\w+|let(?! us|'s)|provided)\b(?:(?!\bthen\b)[^,:;])*$", re.I
+)
+_NEGATED = re.compile(r"(?:\b(?:not|never|no longer)|n't) (?:\w+ )?$")
+# "Supply equals demand: …" sets two things equal.
+_BALANCES = re.compile(r"\b(?:equals? (?!to\b)\w|the same\b(?! (?:result|answer|way|thing|as|for)))[^,;:]*: *$")
 _LISTED = re.compile(r"(?:@\d+\s*(?:,\s*(?:and\s+)?|and\s+))+$")
 _CONTINUES_LIST = re.compile(r"@\d+\s*(?:,|and\b|then\b|we\b)")
 _NAMED_EQUATION = phrase(r"(?:the|an?|this|these|following)(?: [\w-]+){0,2} (?:equations?|system|inequality)(?! \(?\d)")
@@ -64,13 +69,14 @@ _CUES = {
     Cue.RESULT: phrase(
         r"gives?|giving|yield\w*|gets?|obtain\w*|becomes?|therefore|thus|hence|so|then|(?:it|this) follows"
         r"|leads? to|find|found"
-        r"|we have|results? in|implies|shows?|arrive|conclude|is given by|are given by|satisf\w+|equals?|theorem|rule"
+        r"|we(?: \w+)? have|reads|results? in|implies|shows?|arrive|conclude|is given by|are given by|satisf\w+"
+        r"|equals?|theorem|rule"
         r"|identity|formula|law|solution|answer|roots?"
     ),
     Cue.WORKING: phrase(
         r"expan(?:d\w*|sion)|multipl(?:y\w*|ied) out|simplif\w+|factor(?:s|ing|i[sz]\w+)|differentiat\w+|integrating"
         r"|substitut\w+|plug\w*|collect\w+|rearrang\w+|complet\w+ the square|evaluat\w+|cancel\w*|squaring|identity"
-        r"|work\w* out|comput(?:e|ing)|calculat\w+"
+        r"|(?:re)?group\w*|resolving|applying|combining|inserting|(?:work|writ)\w* out|comput(?:e|ing)|calculat\w+"
     ),
     Cue.RESTATING: phrase(
         r"recall\w*|remember|that is|i\.e\.?|equivalent\w*|in other words|re-?writ\w+|(?:also|be) (?:written"
@@ -82,9 +88,10 @@ _CUES = {
         r"|first[- ]order condition|m-step|normal equations?"
     ),
     Cue.AFRESH: phrase(
-        r"let|consider|if|now|suppos\w+|assum\w+|for|when|case|instead|defin\w+|example|choose|set|take|another|other"
-        r"|similarly|alternativ\w+|new|or|while|whereas|otherwise|but|updat\w+|replac\w+|second|next|modif\w+"
-        r"|general\w*"
+        r"let(?! us|'s)|consider|if|suppos\w+|assum\w+|(?<![a-z] )(?:for|now|next|or|but|while)|when|case|instead"
+        r"|defin(?:e[ds]?|ing)"
+        r"|example|choose|(?<!data )set|another|other|similarly|alternativ\w+|new|whereas|otherwise|updat\w+|replac\w+"
+        r"|modif\w+|general\w*"
     ),
     Cue.ROUGHLY: phrase(
         r"approximat\w+|roughly|(?:first|second|leading|lowest)[- ]order|small|large|neglect\w*|ignor\w+|linearis\w+"
@@ -92,37 +99,12 @@ _CUES = {
     ),
 }
 
-# These call a formula wrong, or offer it for judgement, even from a title or from the sentence beside it.
-_JUDGES = phrase(
-    r"mistak\w+|wrong\w*|incorrect\w*|false(?![ -](?:positive|negative|discover|alarm))|falsely|fallac\w+|erroneous\w*"
-    r"|untrue|invalid|bogus|faulty|flaw\w*|blunder|misconceptions?|pitfalls?|traps?|absurd\w*|contradict\w+|impossible"
-    r"|nonsens\w+|which of|disprove|refut\w+"
-    r"|(?:common|typical|frequent|classic|an|(?:spot|find|identify|correct|fix) the) (?:error|slip)s?(?! (?:of"
-    r"|term|rate))"
-    r"|(?:not|n't|never)(?: \w+)? (?:true|correct|valid|right|hold|follow|the case)(?! (?:value|param|mean|model))"
-)
-# These cast doubt only on their own sentence.
-_HEDGES = phrase(
-    r"beware|tempt\w+|naively|students?|someone|classmate|friend|whether|fails?|diverg(?:es?|ent)"
-    r"|no (?:real )?solutions?"
-    r"|(?:not|n't|never)(?: \w+){0,2} (?:write|say|conclude|exist|converge|assume|claim|think|have|expect)"
-    r"|\w+n't (?:write|hold|have|exist)|cannot (?:write|say|conclude|hold|have|be)"
-    r"|would (?:then |also )?(?:get|have|need|give|mean|imply|follow|require|lead|obtain|force)"
-    r"|(?:might|may) (?:think|guess|expect|hope|believe)"
-)
-_ASKS_TRUTH = phrase(r"true|correct|right|valid|holds?|agree|error|sure|really|ok(?:ay)?|legitimate|allowed")
-_VERDICT_FOLLOWS = re.compile(
-    r"\W*(?:but |however,? )?(?:this|that|it|which|both|no\b|wrong|false|what|where|why|is )", re.I
-)
-_POINTS_AHEAD = phrase(r"following|below|these|true or false|which|each|statements?")
-_LONGEST_WARNING = 12  # statements; a longer passage has moved on to other things
-_STEM_DISTANCE = 12  # sentences between a quiz's question and its last option
-
+_LOOK_BACK = 12  # sentences, and words enough to tell a language by
 _ENGLISH = phrase(
     r"the|of|and|is|are|we|to|that|with|this|by|for|be|it|from|then|which|where|let|have|can|if|on|at|thus|hence"
 )
 _FOREIGN = re.compile(
-    r"[^\W\x00-\x7f\u0370-\u03ff]|[\u0370-\u03ff]{3}|\b(?:l[aeo]s?|de[rnsl]?|d[au]s?|die|und|ist|sind|wir"
+    r"[^\W\x00-\x7f\u0370-\u03ff]|[\u0370-\u03ff]{3}|\b(?:[ld]['’]\w+|l[aeo]s?|de[rnsl]?|d[au]s?|die|und|ist|sind|wir"
     r"|ein\w*|gilt|nicht|une?|est?|et|que|en"
     r"|el|una?|para|con|il|di|che|het|een|van|och|att|sei|soit|sea|r[ei]s[ou][le]\w+|dla|oraz|dan|yang)\b",
     re.IGNORECASE,
@@ -143,6 +125,8 @@ def mood_at(sentence: Sentence, place: int, displayed: bool = False) -> Mood:
     if not marks:
         return Mood.ASSERTED
     mood, rest = Mood[str(marks[-1].lastgroup)], clause[marks[-1].end() :]
+    if mood in (Mood.GIVEN, Mood.POSED) and _NEGATED.search(clause, 0, marks[-1].start()):
+        return Mood.DENIED
     if mood is Mood.ASSERTED and supposing and marks[-1][0].lower() in ("have", "has", "is", "are", "satisfies"):
         return Mood.CASE if supposing[0].lower().startswith(("if", "when", "provided")) else Mood.GIVEN
     if mood is not Mood.POSED and any(mark.lastgroup == Mood.POSED.name for mark in marks[-3:-1]):
@@ -165,6 +149,8 @@ def mood_of(statement: Statement) -> Mood:
         )
         return Mood.POSED if posed else Mood.ASSERTED
     mood = mood_at(sentence, len(lead), displayed)
+    if _BALANCES.search(lead):
+        return Mood.POSED
     named = _NAMED_EQUATION.search(re.split(r"[,;]", lead)[-1])
     if mood is Mood.ASSERTED and named and not _CUES[Cue.RESULT].search(lead, named.end()):
         return Mood.POSED
@@ -192,47 +178,7 @@ def cues_of(statement: Statement) -> tuple[Cue, ...]:
     return tuple(cue for cue, words in _CUES.items() if words.search(texts.get(cue, own if earlier else lead)))
 
 
-@lru_cache(maxsize=64)
-def is_quoted(sentence: Sentence) -> bool:
-    """Its formulas are offered for judgement, or as wrong."""
-    following, block = sentence.following, sentence.block
-    if _judges(sentence) or _HEDGES.search(sentence.text) or _asks(sentence):
-        return True
-    if following and _VERDICT_FOLLOWS.match(following.text) and _judges(following):
-        return True
-    is_warning = Genre.WARNING in block.genres and block.last - block.first < _LONGEST_WARNING
-    if is_warning or any(map(_JUDGES.search, _titles(block))):
-        return True
-    for earlier in islice(_sentences_before(sentence), _STEM_DISTANCE):
-        if not any(found.chain.signs for found in earlier.statements):
-            points_here = len(sentence.words) < 3 or _is_item(block) or _POINTS_AHEAD.search(earlier.text)
-            lists_options = _is_item(block) and (_asks(earlier) or _HEDGES.search(earlier.text))
-            if (points_here and _judges(earlier)) or (lists_options and earlier.block is not block):
-                return True
-        if len(earlier.words) >= 3 and not _is_item(earlier.block):
-            break
-    return False
-
-
-def _asks(sentence: Sentence) -> bool:
-    return sentence.text.rstrip(' )"*').endswith("?")
-
-
-def _judges(sentence: Sentence) -> bool:
-    return bool(_JUDGES.search(sentence.text) or (_asks(sentence) and _ASKS_TRUTH.search(sentence.text)))
-
-
-def _is_item(block: Passage) -> bool:
-    return block.opening is not None and block.opening.kind is Part.ITEM
-
-
-def _titles(block: Passage | None) -> Iterator[str]:
-    while block:
-        yield block.opening.title if block.opening else ""
-        block = block.outer
-
-
-def _sentences_before(sentence: Sentence) -> Iterator[Sentence]:
+def sentences_before(sentence: Sentence) -> Iterator[Sentence]:
     earlier = sentence.previous
     while earlier and earlier.section is sentence.section:
         yield earlier
@@ -242,8 +188,8 @@ def _sentences_before(sentence: Sentence) -> Iterator[Sentence]:
 def is_foreign(sentence: Sentence) -> bool:
     """The nearest words are in a language that we do not read."""
     text = sentence.text
-    for earlier in islice(_sentences_before(sentence), _STEM_DISTANCE):
-        if len(text.split()) > _STEM_DISTANCE:
+    for earlier in islice(sentences_before(sentence), _LOOK_BACK):
+        if len(text.split()) > _LOOK_BACK:
             break
         text += " " + earlier.text
     return len(_FOREIGN.findall(text)) > 2 * len(_ENGLISH.findall(text))

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from derive.context import facts
-from derive.context.facts import Gap, Property
+from derive.context.facts import Gap, Matter, Property
 from derive.forms import constructs as f
 from derive.forms.base import Form
 
@@ -54,18 +55,23 @@ _OTHER_ALGEBRAS = re.compile(
     r"|generator|rotation|reflection|subspace|space)s?"
 )
 _IS_NO_ALGEBRA = re.compile(
-    r"(?:^|\b(?:you|i|they|can|will|may|must|now|then|and|simply|just|first|us) )(?:set|map|group)s? *$|data set"
+    r"(?:^|\b(?:you|i|they|can|will|may|must|now|then|and|simply|just|first|us) )(?:set|maps?|group) *$|data set"
 )
 # Properties that make equations true which are false in general, and that we do not model.
 _SPECIAL = re.compile(
     r"(?:non-|anti|skew|cross|pseudo|semi-|quasi|self-|block|bi(?=diag)|tri(?=diag|ang))[\w-]*"
     r"|(?:project\w+|idempotent|nilpotent|involut\w+|stochastic|hermitian|unitary|permutation|binary|indicator|dummy"
-    r"|one-hot|eigen\w+|commut\w+|uncorrelated|correlated|dependent|cent(?:e?red|e?ring)|(?:normali|standardi)[sz]ed"
-    r"|even|odd|periodic|conjugate|perpendicular|parallel|orthogonal|orthonormal|symmetric|definite|semidefinite"
-    r"|diagonali[sz]able|singular|rank\S*|prime|equal|identical|linear|affine|homogeneous|harmonic|unbiased|zero"
-    r"|negligible|infinitesimal|exchangeable|stationary|sign|disjoint|exclusive|complementary|identity|inverse|unit"
-    r"|root|solution|(?:mini|maxi)mi[sz]er|optim\w+|residual|imaginary|multiple|diagonal)s?"
+    r"|one-hot|eigen\w+|commut\w+|cent(?:e?red|e?ring)|(?:normali|standardi)[sz]ed"
+    r"|even|odd|conjugate|perpendicular|parallel|orthogonal|orthonormal|symmetric|definite|semidefinite"
+    r"|diagonali[sz]able|singular|rank\S*|prime|equal|identical|zero"
+    r"|negligible|infinitesimal|sign|disjoint|exclusive|complementary|identity|inverse|unit"
+    r"|imaginary|multiple|diagonal)s?"
 )
+_SOLVES = re.compile(r"(?:root|solution|(?:mini|maxi)mi[sz]er|optim\w+|residual)s?")
+_NARROW = {
+    Matter.FUNCTIONS: re.compile(r"periodic|linear|affine|homogeneous|harmonic|convex|concave"),
+    Matter.EXPECTATIONS: re.compile(r"(?:un)?correlated|dependent|unbiased|exchangeable|stationary|white"),
+}
 _NEGATION = frozenset({"not", "no", "never", "neither", "nor", "nearly", "almost", "approximately", "or", "possibly"})
 _ADJECTIVE = re.compile(r"[\w-]+(?:ic|ent|ant|ular|able|ible|ian|ary|onal|ive|potent)")
 _RECTANGULAR = frozenset({"tall", "wide", "rectangular", "thin", "fat", "non-square", "nonsquare", "skinny"})
@@ -95,9 +101,9 @@ def understand(phrase: str, dims: tuple[Form, ...] = ()) -> list[Property]:
         shape = facts.Shaped(shape.dims[::-1]) if "row" in words and shape.dims[0] != f.ONE else shape
         if words[:-1] == ["unit"]:
             return [shape, *kind, facts.HasTraits(("unit",))]
-        return [shape, *kind, *[unread] * any(map(_SPECIAL.fullmatch, words))]
+        return [shape, *kind, *_special(words, unread)]
     if not _NEGATION.isdisjoint(words):
-        return kind
+        return [*kind, *[facts.Bounded()] * ("positive" in words)]
     if _OTHER_ALGEBRAS.fullmatch(noun) and not _IS_NO_ALGEBRA.search(phrase):
         return [facts.Unmodelled(Gap.ALGEBRA, unread.words)]
     if (
@@ -108,7 +114,15 @@ def understand(phrase: str, dims: tuple[Form, ...] = ()) -> list[Property]:
         return _of_matrix(words, unread)
     if bounds := _of_number(words):
         return [*kind, bounds]
-    return [*kind, *[unread] * any(map(_SPECIAL.fullmatch, words))]
+    return [*kind, *_special(words, unread)]
+
+
+def _special(words: list[str], unread: facts.Unmodelled) -> list[Property]:
+    if any(map(_SPECIAL.fullmatch, words)) and words[-1] not in ("distribution", "prior", "density"):
+        return [unread]
+    if any(map(_SOLVES.fullmatch, words)):
+        return [replace(unread, gap=Gap.HYPOTHESIS)]
+    return [replace(unread, matter=matter) for matter, narrow in _NARROW.items() if any(map(narrow.fullmatch, words))]
 
 
 def _of_matrix(modifiers: list[str], unread: Property) -> list[Property]:

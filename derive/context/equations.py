@@ -13,7 +13,7 @@ from derive.context.statements import Statement
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.queries import is_plain, operands, variables_of
+from derive.forms.queries import has, is_plain, operands, variables_of
 
 EQUALS = ("=", ":=", "=:", r"\equiv")
 _SUPPOSED = (Mood.GIVEN, Mood.CASE, Mood.REASON)
@@ -45,23 +45,35 @@ def _facts_in_run(statement: Statement, mood: Mood, equal: Sequence[Form | None]
             assert head
             stated = isinstance(head, _QUANTITIES) or (place == 0 and variables_of(head))
             found = defining(head, value) or ((head, value) if stated else None)
-            if found and found[0] not in set(operands(value)) and not _is_constant(*found):
+            if found and found[0] not in set(operands(value)) and not tells_of_constant(*found):
                 yield _equality(statement, mood, *found, backwards=value in backwards)
     first, last = equal[0], equal[-1]
-    if first and last and first is not last and not defining(first, last) and variables_of(first):
+    if first and last and mood is Mood.GIVEN and _defines_operation(statement, first, last):
+        lasting = Reach(statement.number, statement.sentence.section.last, statement.sentence.section.last)
+        yield Fact(None, facts.Unmodelled(facts.Gap.ALGEBRA, "define"), reach=lasting)
+    named = defining(first, last) if first and last else None
+    if first and last and first is not last and (not named or named[0] in operands(last)) and variables_of(first):
         reach = reach_of(statement.sentence, statement.place, mood, statement.sentence.section)
         reach = reach if mood in _SUPPOSED else reach._replace(first=statement.number)
         force = Force.GOVERNS if mood in _SUPPOSED else Force.CURRENT
         yield Fact(f.Relation("=", first, last), facts.Holds(), force=force, reach=reach, origin=statement.number)
 
 
-def _is_constant(head: Form, value: Form) -> bool:
+def _defines_operation(statement: Statement, head: Form, value: Form) -> bool:
+    match head:
+        case f.Mul((f.Symbol(a), f.Times(), f.Symbol(b))) | f.Add((f.Symbol(a), f.Symbol(b))):
+            return {a, b} <= variables_of(value) and "defin" in statement.lead.lower()
+    return False
+
+
+def tells_of_constant(head: Form, value: Form) -> bool:
     """`π = 3.14` and `e = lim ...` tell of the constant, while `π = 0.25` and `e = y - ŷ` take its letter."""
     if not is_plain(head) or head.name not in conventions.EULER | {conventions.PI, conventions.INFINITY}:
         return False
     if isinstance(value, f.Number):
         return value.digits.startswith(("3.1", "2.7"))
-    return not variables_of(value) - conventions.INDICES
+    is_arithmetic = not has(value, f.Div, f.Binder, f.Limit, f.Apply, f.Log, f.Dots)
+    return not is_arithmetic and not variables_of(value) - conventions.INDICES
 
 
 def _equality(statement: Statement, mood: Mood, head: Form, value: Form, backwards: bool) -> Fact:

@@ -165,18 +165,34 @@ class Described(Property):
     as_usual: bool
 
 
+@dataclass(frozen=True)
+class Afresh(Property):
+    """The subject, or every name, is taken up anew: what was supposed of it before has lapsed."""
+
+
 class Gap(IntEnum):
     """How much is hidden by words that we cannot model."""
 
+    LANGUAGE = auto()  # the whole sentence
     HYPOTHESIS = auto()  # "since the noise is white"
     PROPERTY = auto()  # "a projection": what holds for all matrices still does
     ALGEBRA = auto()  # "an operator", "modulo 7": the laws of arithmetic themselves may differ
+
+
+class Matter(Enum):
+    """Where a property can make a difference."""
+
+    ANYTHING = auto()
+    FUNCTIONS = auto()  # "periodic"
+    EXPECTATIONS = auto()  # "uncorrelated"
 
 
 @dataclass(frozen=True)
 class Unmodelled(Property):
     gap: Gap
     words: str
+    matter: Matter = Matter.ANYTHING
+    sets_scene: bool = False  # it may bear on plain numbers too
 
 
 class Use(Enum):

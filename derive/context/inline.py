@@ -26,6 +26,7 @@ _LONGEST_NAMES = 24  # words
 _ORDERS = {"<": "<", r"\le": r"\le", ">": "<", r"\ge": r"\le"}
 _LASTING = (facts.Shaped, facts.Numbered, facts.Random, facts.HasMoment, facts.Described, facts.Complex)
 _OTHER_ALGEBRA = re.compile(r"\\mathbb\{[HOF]\}|\\mathbb\{Z\}[_/]|GF|\\mathfrak|^S_|^G$|\\mathcal\{[LB]\}\(")
+_MATRICES = re.compile(r"^(?:\\\w+\{)?(?:M|Mat|S?[OU]|[SG]L)\}?[(_]")
 _SPECIAL_MATRICES = re.compile(r"^(S?[OU]|[SG]L|\\operatorname\{(S?[OU]|[SG]L)\})[(_]|\\mathbb\{S\}|\\Delta")
 _ANY_INDEX, _NOWHERE = f.symbol("i"), Reach(0, 0, 0)
 
@@ -62,7 +63,7 @@ def _names(words: Words, notation: Notation) -> list[f.Symbol]:
 def facts_in_formula(statement: Statement, mood: Mood, notation: Notation) -> list[Fact]:
     found: list[Fact] = []
     if mood is not Mood.DENIED:
-        for rule in (_membership, _law, _bounds, _numbering):
+        for rule in (_membership, _maps_and_sets, _law, _bounds, _numbering):
             with suppress(ParseError, ReadingError):
                 found += rule(statement, mood, notation)
     return found
@@ -77,11 +78,27 @@ def _membership(statement: Statement, mood: Mood, notation: Notation) -> Iterato
         if text in SIGNS:
             yield about(symbol, facts.Unmodelled(Gap.PROPERTY, f"in {text}"), statement, mood)
         elif said := membership(words, notation):
-            yield from (about(symbol, part, statement, mood) for part in said if part != facts.Bounded())
+            yield from (about(symbol, part, statement, mood) for part in said)
         elif _OTHER_ALGEBRA.search(text):
             yield about(symbol, facts.Unmodelled(Gap.ALGEBRA, f"in {text}"), statement, Mood.GIVEN)
+        elif _MATRICES.search(text):
+            yield about(symbol, facts.Shaped((None, None)), statement, mood)
+            if _SPECIAL_MATRICES.search(text):
+                yield about(symbol, facts.Unmodelled(Gap.PROPERTY, f"in {text}"), statement, mood)
         elif _SPECIAL_MATRICES.search(text) or words[0] == r"\{":
             yield about(symbol, facts.Unmodelled(Gap.PROPERTY, f"in {text}"), statement, mood)
+
+
+def _maps_and_sets(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
+    """After `S, T : V → V` or `A ⊆ Ω`, a product of those capitals is no product of numbers."""
+    words = tuple(word for side in statement.sides for word in side.texts)
+    is_set = statement.signs[:1] in ([r"\subseteq"], [r"\subset"])
+    is_map = r"\to" in (*words, *statement.signs) and ":" in (*words, *statement.signs)
+    if is_set or is_map:
+        head = statement.sides[0].texts
+        gap = facts.Unmodelled(Gap.ALGEBRA, "a set" if is_set else "a map")
+        subjects = _names(head[: head.index(":")] if ":" in head else head, notation)
+        yield from (about(symbol, gap, statement) for symbol in subjects if symbol.name.is_capital)
 
 
 def _law(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
@@ -92,7 +109,8 @@ def _law(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]
         law = resolve(statement.sides[-1].texts, notation).form
     text = statement.sentence.text.lower()
     discrete = re.search(r"\b(die|dice|discrete|integers?)\b", text)
-    if not isinstance(law, f.Law) or (law.name == "Uniform" and discrete):
+    altered = re.search(r"\b(truncat|censor|conditioned|restricted|folded|rounded|shifted)", text)
+    if not isinstance(law, f.Law) or altered or (law.name == "Uniform" and discrete):
         unknown = facts.Unmodelled(Gap.HYPOTHESIS, f"distributed as {spelled(statement.sides[-1].texts)}")
         yield from (about(symbol, said, statement, mood) for symbol in subjects for said in (facts.Random(), unknown))
         return

@@ -42,6 +42,7 @@ class Link:
     display: bool = True
     claimed: bool = False  # the author made it a claim, by `strict` or `check`
     names_value: bool = False  # it opens its chain with a name, so it holds only by what else is known of that
+    redefines: bool = False  # that name has a value already, and nothing says that it is taken up anew
     cues: tuple[Cue, ...] = ()
     annotated: bool = False  # a note on its sign gives a reason, which we may not have read
     # The other sides of its chain: the first, the one before its left side, and the one after its right side.

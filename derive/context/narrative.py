@@ -11,9 +11,9 @@ from derive.context.chains import Fault, JoinedChain, Order, Reader
 from derive.context.clauses import cues_of
 from derive.context.equations import EQUALS
 from derive.context.facts import Fact, FactSource, Force
-from derive.context.links import Link
+from derive.context.links import Link, Role
 from derive.context.premises import premises_of
-from derive.context.roles import COMPARED, named_by, opens_chain, role_of
+from derive.context.roles import COMPARED, named_by, opens_chain, redefines, role_of
 from derive.context.statements import Outline, Side, Unreadable
 from derive.documents import Directive, Document, Notice, Source, tokenize
 from derive.forms import constructs as f
@@ -99,6 +99,7 @@ def _link(reader: Reader, chain: JoinedChain, place: int, earlier: Sequence[Join
         display=chain.statement.formula.display,
         claimed=claimed,
         names_value=named is not None and reads_text,
+        redefines=link.role is Role.DEFINITION and redefines(chain, named, scope, cues),
         cues=cues,
         annotated=bool(sign.note),
         head=None if opens else chain.forms[0],

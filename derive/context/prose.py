@@ -17,20 +17,21 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.errors import ReadingError
+from derive.forms.names import Accent
 from derive.forms.notation import Notation, resolve
 from derive.syntax import ParseError
 
 _NAMES = r"@\d++(?:(?:,? and |, ?(?:\.\.\.,? ?)?)@\d++)*"
 _STOPS = (
     "of|with|for|to|in|on|at|by|from|as|that|which|whose|such|so|then|where|if|when|while|since|because|than|but|is|are"
-    "|be|let|we|it|over|under|between|whereas|hence|has|have|given|into|via|using"
+    "|be|can|may|must|will|let|we|it|over|under|between|whereas|hence|has|have|given|into|via|using"
 )
 _WORD = rf"(?:(?!(?:{_STOPS})\b)(?:[a-z][\w.-]*(?<!\.)|i\.i\.d\.|@\d++(?:-[a-z]+)?(?! and @)(?= [a-z]|[.,]|$)))"
 _BE = r"(?:be|is|are|denotes?|being|represents?|(?:is|are) (?:assumed|taken|known) to be)"
 _NAME_FIRST = re.compile(rf"({_NAMES}),? {_BE} ({_WORD}(?:(?:, (?=[a-z]+(?:,| and| matri))| ){_WORD}){{0,7}})", re.I)
 _NAME_LAST = re.compile(rf"(?<![\w-])((?:{_WORD} ){{1,6}})({_NAMES})(?!-| (?:matri|vector))", re.I)
 _NO_VERB = re.compile(
-    rf"\b(?:for|with) ({_NAMES}) ((?:{_WORD} ){{0,3}}(?:definite|[a-z]+(?:ive|ic|ible|nal|even|odd)))\b", re.I
+    rf"(?:\bfor |\bwith |\( ?)({_NAMES}) ((?:{_WORD} ){{0,3}}(?:definite|[a-z]+(?:ive|ic|ible|nal|even|odd)))\b", re.I
 )
 _DETERMINER = phrase(r"an?|the|any|every|each|all|two|some|and")
 _IS_OBJECT = re.compile(r"\b(?:of|in|on|to|by|between|at|from|than|about) $", re.IGNORECASE)
@@ -51,7 +52,7 @@ _INDEPENDENT = (
     re.compile(rf"(?<!not )(?<!linearly )\b(?:independent|iid)\b(?:,? (?!of\b|variable\b)[a-z-]+){{0,5}} ({_NAMES})"),
     re.compile(rf"({_NAMES}) {_BE} (?:statistically )?independent of (?:the )?({_NAMES})"),
 )
-_CONDITIONALLY = re.compile(r"\b(?:conditional\w*|given @|pairwise|not necessarily)")
+_QUALIFIED = re.compile(r"\b(?:conditional\w*|given(?= @)|pairwise|not|no|never|far from|fail\w*|unless)\b|n't|\?")
 _MOMENT = re.compile(
     r"\b(?:(zero|unit)[- ](mean|variance)|(mean|expectation|expected value|(?:co)?variance|standard deviation)"
     r"(?: vector| matrix)? (@\d++|zero|one|0|1)\b)"
@@ -59,8 +60,18 @@ _MOMENT = re.compile(
 _OWNS = re.compile(rf"({_NAMES}),? (?:{_BE}|has|have|with|each)\b")
 _HYPOTHESIS = re.compile(
     r"\b(?:since|because|if|when|whenever|assum\w+|suppos\w+|provided|given that|due to|owing to|thanks to|under the"
-    r"|the fact that|by (?:symmetry|assumption|hypothesis|construction|\w+ity|\w+ence)|in (?:this|that|the \w+) case)\b"
+    r"|otherwise|ignor\w+|neglect\w*|drop\w*|omit\w*|up to|the fact that|by (?:symmetry|assumption|hypothesis"
+    r"|construction|\w+ity|\w+ence)|in (?:this|that|the \w+) case)\b"
     r"(?:(?!\bthen\b|\bwe\b)[^,:;])*",
+    re.IGNORECASE,
+)
+# "On a clock, …" and "The data are centred, so …" set a scene; "In particular, …" does not.
+_SETTING = re.compile(
+    r"^\W*(?:(?:on|in|with|to|under|at|over|inside) (?!general|particular|fact|summary|other words|short|words"
+    r"|total|full"
+    r"|detail|addition|practice|symbols|see|show|prove|find|compute|get|obtain|check|avoid|simplify|evaluate|solve|this"
+    r"|that|these|our|matrix|vector|terms|order|the end|all)[^,:;@]*(?=, *@)"
+    r"|[^,:;@]*\b(?:is|are|been|has|have)\b[^,:;@]*(?=, (?:and )?(?:so|hence|therefore)\b))",
     re.IGNORECASE,
 )
 _SAYS_NOTHING = phrase(
@@ -68,6 +79,9 @@ _SAYS_NOTHING = phrase(
     r"|where|with"
     r"|the|an?|have|has|is|are|holds?|so|instead|each|both"
 )
+_ARBITRARY = phrase(r"any|arbitrary|all real|every real|general")
+_MEAN = phrase(r"(?<!weighted )(?<!trimmed )(?<!geometric )(?<!harmonic )(?<!moving )(?:means?|averages?)|conjugate")
+_BUILT_IN = {"E": phrase(r"expect\w+|mean|average"), r"\Gamma": phrase(r"gamma")}
 _AS_USUAL = {
     conventions.MEAN: phrase(r"means?|expect\w+|averages?"),
     conventions.COVARIANCE: phrase(r"(?:co)?variances?|definite|scale|dispersion"),
@@ -104,7 +118,9 @@ class _Reader:
                     if not _IS_OBJECT.search(self.text[: match.start()]) or "," in names
                     else ""
                 )
-            yield from self.described(names, re.sub(r" and(?: @\d++.*| an?| the)?$", "", match[2]), match)
+            words = re.sub(r" and(?: @\d++.*| an?| the)?$", "", match[2])
+            for part in re.split(r" and (?:thus|therefore|so|also) ", words):
+                yield from self.described(names, part, match)
         for match in _NAME_LAST.finditer(self.text):
             words = (
                 _DETERMINER.split(match[1])[-1] if not re.search(r"\w,? and \w+ (matri|vector)", match[1]) else match[1]
@@ -124,14 +140,40 @@ class _Reader:
         if properties and not any(isinstance(found, facts.Unmodelled) for found in properties):
             self.understood.append(match.span())
         yield from self.say(names, properties)
+        lead = self.text[: match.start(2) if match.re is _NAME_LAST else match.end()]
+        if _ARBITRARY.search(match[0]) or re.search(r"\bcall(?: \w+){1,3} $", lead):
+            yield from self.taken_up_anew(names, says_real=not properties and "real" in words.split())
         for statement, symbol in self.subjects(names):
-            if (usual := _AS_USUAL.get(symbol.name.bare)) and (match.re is not _NAME_LAST or self.has_article(match)):
+            usual = _MEAN if symbol.name.accents == (Accent.BAR,) else _AS_USUAL.get(symbol.name.bare)
+            if usual and (match.re is not _NAME_LAST or self.has_article(match)):
                 agrees = usual.search(words) and not re.search(r"\bnot\b", words)
-                if agrees or not properties or any(isinstance(found, facts.HasTraits) for found in properties):
+                says_more = match.re is _NAME_FIRST and self.text.startswith(" of the", match.end())
+                if (
+                    agrees
+                    or says_more
+                    or not properties
+                    or any(isinstance(found, facts.HasTraits) for found in properties)
+                ):
                     yield about(symbol, facts.Described(bool(agrees)), statement, Mood.GIVEN)
+        for statement in self.mentioned(names) if match.re is _NAME_FIRST else ():
+            letter, *rest = statement.sides[0].texts or ("",)
+            if (
+                (usual := _BUILT_IN.get(letter))
+                and rest[:1] == ["("]
+                and not statement.signs
+                and not usual.search(self.text)
+            ):
+                yield about(f.symbol(letter), facts.Described(False), statement, Mood.GIVEN)
+
+    def taken_up_anew(self, names: str, says_real: bool) -> Iterator[Fact]:
+        start = self.sentence.first
+        for statement, symbol in self.subjects(names):
+            yield Fact(symbol, facts.Afresh(), reach=facts.Reach(start, start, start))
+            if says_real and not statement.signs:
+                yield about(symbol, facts.Bounded(), statement, mood_at(self.sentence, statement.place))
 
     def has_article(self, match: re.Match[str]) -> bool:
-        return bool(re.search(r"\b(?:the|an?) [a-z -]+$", match[1], re.IGNORECASE))
+        return bool(re.search(r"\b(?:the|an?|with) [a-z -]+$", self.text[: match.start(2)], re.IGNORECASE))
 
     def sizes(self, words: str) -> tuple[Form, ...]:
         for statement in self.mentioned(words):
@@ -154,7 +196,7 @@ class _Reader:
             subjects = [symbol for names in match.groups() for _, symbol in self.subjects(names)]
             # Of "X is independent of Y and Z" we could model only that all three are independent.
             too_many = match.re is _INDEPENDENT[2] and len(subjects) > 2
-            if too_many or _CONDITIONALLY.search(text) or re.search(r"\b(?:of|between) $", text[: match.start(1)]):
+            if too_many or _QUALIFIED.search(text) or re.search(r"\b(?:of|between) $", text[: match.start(1)]):
                 continue
             self.understood.append(match.span())
             identically = bool(re.search(r"\biid\b|identically|common|same", text))
@@ -181,7 +223,7 @@ class _Reader:
 
     def hypotheses(self) -> Iterator[Fact]:
         """A clause that supposes something, and that was not understood, may speak of any name that it has."""
-        for match in _HYPOTHESIS.finditer(self.text):
+        for match in (*_HYPOTHESIS.finditer(self.text), *_SETTING.finditer(self.text)):
             spans = (span for span in self.understood if span[0] < match.end() and span[1] > match.start())
             rest = list(self.text)
             for start, end in spans:
@@ -189,7 +231,9 @@ class _Reader:
             unread = "".join(rest[match.start() : match.end()])
             if not re.search(r"[a-z]{3}", _SAYS_NOTHING.sub("", unread)):
                 continue
-            gap = facts.Unmodelled(Gap.HYPOTHESIS, re.sub(r"@\d++", "…", match[0]).strip())
+            gap = facts.Unmodelled(
+                Gap.HYPOTHESIS, re.sub(r"@\d++", "…", match[0]).strip(), sets_scene=match.re is _SETTING
+            )
             mood = Mood.GIVEN if re.match(r"assum|suppos", match[0], re.IGNORECASE) else Mood.CASE
             reach = reach_of(self.sentence, match.start(), mood, self.sentence.paragraph)
             named = [symbol for found, symbol in self.subjects(unread) if not found.signs]
@@ -197,7 +241,11 @@ class _Reader:
             yield Fact(None, gap, reach=reach)
         if self.sentence.statements and is_foreign(self.sentence):
             reach = facts.Reach(self.sentence.first, self.sentence.last, self.sentence.last)
-            yield Fact(None, facts.Unmodelled(Gap.HYPOTHESIS, "in a language that derive does not read"), reach=reach)
+            yield Fact(
+                None,
+                facts.Unmodelled(Gap.LANGUAGE, "in a language that derive does not read", sets_scene=True),
+                reach=reach,
+            )
 
 
 def facts_in_words(sentence: Sentence, notation: Notation) -> list[Fact]:

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 
 from derive.context import facts
 from derive.context.chains import JoinedChain, Order
-from derive.context.clauses import Cue, Mood, is_quoted
+from derive.context.clauses import Cue, Mood
+from derive.context.equations import tells_of_constant
 from derive.context.facts import FactSource, Force
 from derive.context.links import Role
 from derive.context.matching import bind, defining
+from derive.context.quotations import is_quoted
 from derive.context.scope import Scope
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -31,6 +33,8 @@ def named_by(chain: JoinedChain, place: int) -> Form | None:
     found = defining(left, right or f.ZERO) if left and opens_chain(chain, place) else None
     is_equation = chain.signs[place].text in ("=", ":=", r"\equiv")
     constant = is_plain(left) and left.name in conventions.CONSTANTS and chain.mood not in _SUPPOSED
+    if is_plain(left) and right and left.name in conventions.EULER | {conventions.PI}:
+        constant &= tells_of_constant(left, right)
     return found[0] if found and is_equation and not constant else None
 
 
@@ -62,8 +66,9 @@ def _sets_condition(chain: JoinedChain, place: int) -> bool:
         short = min(len(side.words) for side in chain.sides[place : place + 2]) == 1
         return short or chain.mood in _SUPPOSED  # `x > 0` in the running text says where x lies
     if chain.mood in _SUPPOSED:
+        is_row = statement.chain.opens_row[place - chain.inherited] and bool(right and variables_of(right))
         has_names = any(side and variables_of(side) for side in (left, right))
-        return last and (len(chain.signs) == 1 or (chain.mood is Mood.POSED and has_names))
+        return last and (len(chain.signs) == 1 or (chain.mood is Mood.POSED and has_names and not is_row))
     return len(chain.signs) == 1 and bool(left) and _is_solved_next(chain)
 
 
@@ -96,6 +101,15 @@ def _is_result(chain: JoinedChain, named: Form, scope: Scope, cues: Sequence[Cue
         return True
     tied = Cue.RESTATING in cues or Cue.WORKING in cues or (Cue.RESULT in cues and not chain.statement.after_boundary)
     return tied and Cue.AFRESH not in cues and (bool(earlier) or Cue.WORKING in cues)
+
+
+def redefines(chain: JoinedChain, named: Form | None, scope: Scope, cues: Sequence[Cue]) -> bool:
+    statement = chain.statement
+    if not named or chain.mood is not Mood.ASSERTED or Cue.AFRESH in cues or statement.after_boundary:
+        return False
+    return statement.is_displayed and any(
+        fact.subject == named and fact.force >= Force.CURRENT for fact in scope.definitions
+    )
 
 
 def _names_result(chain: JoinedChain, place: int, scope: Scope) -> bool:

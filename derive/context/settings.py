@@ -20,7 +20,8 @@ _OTHER_ARITHMETIC = phrase(
     r"|m(?:ax|in)-plus"
     r"|xor|clock arithmetic|ordinals?|floating[- ]point|integer division|grassmann|lie (?:algebra|bracket)s?"
     r"|commutators?"
-    r"|(?:in|of) (?:an?|any|every|the) (?:\w+ )?(?:group|ring|semiring|monoid)|logic(?:al)? (?:or|and|gates?)"
+    r"|field (?:of|with) \w+ elements|principal value|zeta|analytic continuation|overflow\w*|wrap\w* ?around"
+    r"|(?:in|of|be) (?:an?|any|every|the) (?:\w+ )?(?:group|ring|semiring|monoid)|logic(?:al)? (?:or|and|gates?)"
 )
 _SET_OF_RESIDUES = re.compile(
     r"(?:\\mathbb\{[ZF]\}[_/](?!\{?(?:[+>]|\\ge))|(?:\\operatorname\{GF\}|GF)\()|\\[pb]?mod\b"
@@ -48,14 +49,21 @@ _SETTLED = (
 )
 _TOPICS = {
     Topic.MATRICES: phrase(r"matri(?:x|ces)"),
-    Topic.SYMMETRY: phrase(r"symmetr\w+|definite|hessian"),
+    Topic.SYMMETRY: phrase(r"symmetr\w+|definite|hessian|undirected|own transpose"),
     Topic.SINGULAR_VALUES: phrase(r"svd|singular values?"),
     Topic.CROSS_PRODUCTS: phrase(r"(?:cross|vector|triple)[- ]products?|torque|angular momentum|curl"),
     Topic.COMPLEX_NUMBERS: phrase(
-        r"complex(?:-valued| (?:numbers?|plane|conjugate|exponential|roots?))|imaginary|fourier|phasors?"
+        r"komplex\w*|complexes?|complej[oa]s?|compless[oaie]|complex(?:-valued| (?:numbers?|plane|conjugate"
+        r"|exponential|roots?))|imaginary|fourier|phasors?"
     ),
     Topic.DEPENDENCE: phrase(r"not(?: \w+){0,2} independent|(?<!in)dependent|(?<!un)correlat\w+|without replacement"),
 }
+_STARTS_AFRESH = re.compile(
+    r"^\W*(?:otherwise|under (?:the|an?) \w+,|(?:example|exercise|problem|question|case) \(?\d)"
+    r"|\b(?:drop|relax|remov|abandon|without)\w* (?:that|this|the|these|those|such) (?:\w+ )?(?:assum|hypoth|restrict)"
+    r"|\bno longer (?:assume|suppose|require)",
+    re.IGNORECASE,
+)
 _FOR_THE_SECTION = (Topic.SYMMETRY, Topic.SINGULAR_VALUES, Topic.COMPLEX_NUMBERS)
 
 
@@ -66,12 +74,15 @@ def settings_in(sentence: Sentence) -> Iterator[Fact]:
     own = Reach(sentence.first, sentence.last, sentence.last)
     onward = Reach(sentence.first, section.last, section.last)
     # A sentence with no relation of its own sets the scene for those that follow it.
-    sets_scene = not any(statement.chain.signs for statement in sentence.statements)
+    sets_scene = sentence.following and not any(statement.chain.signs for statement in sentence.statements)
+    scene_ends = (
+        max(sentence.last + 1, sentence.following.first) if sets_scene and sentence.following else sentence.last
+    )
     arithmetic = re.sub(r"\bbase\b", "", text) if _ABOUT_LOGS.search(about_it) else text
     if found := _OTHER_ARITHMETIC.search(arithmetic) or _SET_OF_RESIDUES.search(written):
         is_heading = section.opening is not None and section.opening.title.strip() == text.strip()
         lasting = is_heading or re.search(r"\b(all|throughout|work\w*|from (now|here))\b", text, re.IGNORECASE)
-        last = section.last if lasting else max(sentence.paragraph.last, sentence.last + sets_scene)
+        last = section.last if lasting else max(sentence.paragraph.last, scene_ends)
         yield Fact(None, facts.Unmodelled(Gap.ALGEBRA, found[0]), reach=Reach(sentence.first, last, last))
     elif found := _OPERATORS.search(text):
         yield Fact(None, facts.Unmodelled(Gap.HYPOTHESIS, found[0]), reach=own)
@@ -82,6 +93,8 @@ def settings_in(sentence: Sentence) -> Iterator[Fact]:
     ]
     if len({choice for choices in settled for choice in choices}) == sum(map(len, settled)):  # or it compares two
         yield from (Fact(None, facts.Settles(*pair), reach=onward) for choices in settled for pair in choices.items())
+    if _STARTS_AFRESH.search(text):
+        yield Fact(None, facts.Afresh(), reach=own)
     for topic in (topic for topic, words in _TOPICS.items() if words.search(text)):
-        nearby = Reach(sentence.first, sentence.last + sets_scene, sentence.last + sets_scene)
+        nearby = Reach(sentence.first, scene_ends, scene_ends)
         yield Fact(None, facts.SpeaksOf(topic), reach=onward if topic in _FOR_THE_SECTION else nearby)

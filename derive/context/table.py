@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -21,6 +21,7 @@ from derive.forms.queries import Key, all_names, find, head_symbol, key_of, name
 
 _LOOK_BACK = 40  # entries under one key
 _DEFINITIONS_A_NAME, _DEFINITIONS, _EQUATIONS = 4, 20, 3
+_SUPPOSITIONS = (facts.Bounded, facts.HasTraits, facts.Random, facts.Independent, facts.HasMoment)
 _ONE_A_NAME = (facts.Shaped, facts.Bounded, facts.Numbered, facts.Described, facts.Independent, facts.DependsOn)
 
 
@@ -39,9 +40,13 @@ class SymbolTable:
     def __init__(self) -> None:
         self._starts: dict[object, list[int]] = defaultdict(list)
         self._facts: dict[object, list[Fact]] = defaultdict(list)
+        self._afresh: dict[Form | None, list[int]] = defaultdict(list)
         self._mentions: dict[Key, set[int]] = defaultdict(set)
 
     def add(self, fact: Fact) -> None:
+        if isinstance(fact.property, facts.Afresh):
+            insort(self._afresh[fact.subject and head_symbol(fact.subject)], fact.reach.first)
+            return
         for key in _keys_of(fact):
             place = bisect_right(self._starts[key], fact.reach.first)
             self._starts[key].insert(place, fact.reach.first)
@@ -120,12 +125,19 @@ class SymbolTable:
                 fact.force is Force.GOVERNS and sentence.first <= origin and here <= fact.reach.last
             ):
                 force = Force.GOVERNS
-            elif here > fact.reach.last:
+            elif here > fact.reach.last or self._is_withdrawn(fact, origin, here):
                 force = Force.LAPSED
             else:
                 force = Force.STALE if origin < sentence.section.first else min(fact.force, Force.CURRENT)
             if fact.subject or force is not Force.LAPSED:
                 yield fact if fact.force is force else replace(fact, force=force)
+
+    def _is_withdrawn(self, fact: Fact, origin: int, here: int) -> bool:
+        is_special = isinstance(fact.property, facts.Equals) and fact.property.special
+        if not is_special and not isinstance(fact.property, _SUPPOSITIONS):
+            return False
+        starts = (self._afresh.get(subject, ()) for subject in (None, fact.subject))
+        return any(bisect_right(found, origin) < bisect_right(found, here) for found in starts)
 
     def _directives(self, name: Name, view: Viewpoint) -> Iterator[Fact]:
         """The latest directive on each symbol with this name, and every assumption about it."""

@@ -16,6 +16,7 @@ class Support(StrEnum):
     """What the other links of its chain must show for an alarm to stand."""
 
     UNVOUCHED = auto()  # the side that it blames is not confirmed by its other link
+    NEIGHBOUR_HOLDS = auto()  # a link beside it is confirmed, so the chain is one of identities
     SAME_EDIT = auto()  # its edit mends the link beside it too
 
 
@@ -33,6 +34,7 @@ class Answer:
     steps: tuple[tuple[str, str], ...] = ()  # LaTeX, and the rule in words
     needs: Support | None = None
     instead: Answer | None = None  # if it lacks that support
+    doubted: bool = False  # the text says something about it that was not used, so no fix is certain
     cut_short: bool = False
 
     @staticmethod

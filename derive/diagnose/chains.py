@@ -39,6 +39,8 @@ def _supported(chain: Sequence[Answer], place: int) -> Answer:
         case Support.UNVOUCHED:
             beside = above if found.fixes and found.fixes[0].side == LEFT else below
             stands = all(other.verdict not in CONFIRMED for other in beside)
+        case Support.NEIGHBOUR_HOLDS:
+            stands = any(other.verdict in CONFIRMED for other in (*above, *below))
         case Support.SAME_EDIT:
             stands = any(shared_fixes(found, other) for other in below) or any(
                 shared_fixes(other, found) for other in above

@@ -22,7 +22,6 @@ from derive.judgement import judge_claim, seems_to_hold
 from derive.terms import Call, Integral, Limit
 from derive.verdicts import Evidence, Verdict
 
-_NEARLY_EVERYWHERE = 0.7  # a slip fails at this share of the points or more; an unstated condition at fewer
 _MOST_EXCUSED, _MOST_LAPSED = 3, 4  # readings
 # Each of these makes many a common mistake true: with f a factor, f(x + y) = f(x) + f(y).
 _CONVENIENT = frozenset({Choice.OTHER_CALLS, Choice.D_IS_A_NUMBER, Choice.RAISED_INDICES})
@@ -45,7 +44,7 @@ def attempt(trials: Trials, reading: Reading) -> Answer | None:
             answer_from(link, reading, judge_claim(reading.claim, None, outcome)), Evidence.CLOSED, has_value=False
         )
     if outcome.status not in (Status.HOLDS, Status.UNDECIDED):
-        seldom = outcome.status is Status.FAILS and outcome.failed_share < _NEARLY_EVERYWHERE
+        seldom = outcome.status is Status.FAILS and outcome.failed_share < near.NEARLY_EVERYWHERE
         trials.add(reading, Result.SELDOM_FAILS if seldom else Result.FAILS)
         return None
     judgement = judge_claim(reading.claim, _effort(reading, outcome), outcome)
@@ -90,7 +89,11 @@ def _is_convenient(trials: Trials, reading: Reading) -> bool:
     if reading.excuses or reading.choices & _CONVENIENT:
         return True
     left, right = (find(f.Symbol, side) for side in link.sides(reading.recipe.choices))
-    if any(name in left and name in right for name in map(_pinned, reading.facts)):
+    in_laws = find(
+        f.Symbol,
+        *(law for fact in reading.facts if isinstance(fact.property, facts.Random) for law in fact.property.forms),
+    )
+    if any(name in right and (name in left or name in in_laws) for name in map(_pinned, reading.facts)):
         return True  # an example's value, in a line that is about any value
     leans = any(fact.source is FactSource.TEXT for fact in reading.definitions) or reading.recipe.mode is Mode.GIVEN
     rereads = bool(
@@ -117,7 +120,9 @@ def seek_excuse(trials: Trials) -> None:
     """Try the nearest of the failed readings under what the text gives no ground for."""
     link = trials.link
     nearest = sorted(trials.failed, key=lambda reading: len(reading.lonely_names))[:_MOST_EXCUSED]
-    lapsed = islice(readings(link, lapsed=True), _MOST_LAPSED if nearest else 0)
+    # At some value that a name once had, many a slip in plain algebra would hold.
+    needs_values = nearest and (nearest[0].lonely_names or link.stands_alone)
+    lapsed = islice(readings(link, lapsed=True), _MOST_LAPSED if needs_values else 0)
     for reading in chain(*(excused(link, failed) for failed in nearest), lapsed):
         if isinstance(reading, Reading) and seems_to_hold(reading.claim):
             trials.add(reading, Result.EXCUSES)

@@ -8,8 +8,8 @@ from itertools import chain
 
 from derive.context.facts import FactSource
 from derive.context.links import Link
-from derive.diagnose.answers import Answer
-from derive.diagnose.trials import Diagnosis, Result, Trials, alarm, answer_from
+from derive.diagnose.answers import Answer, Support
+from derive.diagnose.trials import Diagnosis, Result, Trials, alarm, answer_from, unread_answer, unread_words
 from derive.elaborate.readings import excused
 from derive.elaborate.recipes import Reading, Unread
 from derive.evaluate import screen
@@ -51,7 +51,12 @@ def judge(trials: Trials, reading: Reading, others: Iterator[Reading | Unread]) 
             return Diagnosis(found)
     evidence = Evidence.DECLARED if reading.claim.relation.free or reading.facts else Evidence.CLOSED
     has_value = judgement.verdict is not Verdict.ILL_FORMED
-    return Diagnosis(alarm(answer_from(link, reading, judgement), evidence, has_value), reading)
+    found = alarm(answer_from(link, reading, judgement), evidence, has_value)
+    # Numbers too may be counted on a clock, or in thousands.
+    unread = unread_words(link, reading) if evidence is Evidence.CLOSED and not link.claimed else []
+    if scene := next((fact for fact in unread if fact.property.sets_scene), None):
+        found = replace(found, needs=Support.NEIGHBOUR_HOLDS, instead=unread_answer(scene))
+    return Diagnosis(found, reading)
 
 
 def _other_reading(trials: Trials, other: Reading) -> Answer | None:

@@ -7,13 +7,14 @@ from dataclasses import replace
 
 from derive import prove
 from derive.context import facts
+from derive.context.clauses import Cue
 from derive.context.facts import FactSource
-from derive.context.links import Link, Role
-from derive.diagnose import near
-from derive.diagnose.answers import Answer
+from derive.context.links import Link
+from derive.diagnose import near, unchecked
+from derive.diagnose.answers import Answer, Support
 from derive.diagnose.trials import Diagnosis, Result, Trials, alarm, answer_from, unread_words
 from derive.elaborate.readings import read
-from derive.elaborate.recipes import Mode, Reading
+from derive.elaborate.recipes import Mode, Reading, value_names
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
@@ -30,22 +31,28 @@ def evidence(trials: Trials) -> Diagnosis | None:
     link = trials.link
     if trials.first(Result.SELDOM_FAILS) or trials.first(Result.UNDECIDED) or not trials.failed:
         return None
+    if Cue.ROUGHLY in link.cues:
+        return None
     if link.sign != "=":
         found = _impossible(link, trials.failed[0])
         return Diagnosis(found) if found else None
     for reading in (reading for reading in trials.failed if _is_self_contained(link, reading)):
-        kind = (
-            Evidence.CHAIN if _is_bypassed(link, reading) else Evidence.DERIVED if _works_out(link, reading) else None
-        )
-        base = near.with_positive_names(link, reading)
-        if kind and (found := near.failure(link, base, kind)):
-            return Diagnosis(found, base)
+        is_bypassed, works_out = _is_bypassed(link, reading), _works_out(link, reading)
+        works_out |= link.claimed and not reading.lonely_names and not reading.has(Call)
+        if not (is_bypassed or works_out or _is_plain_step(link, reading)):
+            continue
+        if found := near.failure(link, reading, Evidence.DERIVED if works_out and not is_bypassed else Evidence.CHAIN):
+            support = None if is_bypassed or works_out else Support.NEIGHBOUR_HOLDS
+            return Diagnosis(
+                replace(found, needs=support, instead=unchecked.answer(trials) if support else None),
+                near.with_positive_names(link, reading),
+            )
     return None
 
 
 def _is_self_contained(link: Link, reading: Reading) -> bool:
     """Read in the plainest way, it needs nothing that the text may have said and we missed."""
-    plain = reading.choices <= {Choice.FINITE_SUMS} and reading.recipe.mode is Mode.IDENTITY
+    plain = reading.is_current and reading.choices <= {Choice.FINITE_SUMS} and reading.recipe.mode is Mode.IDENTITY
     return plain and near.may_alarm(link, reading) and not link.annotated and not unread_words(link, reading)
 
 
@@ -58,6 +65,21 @@ def _is_bypassed(link: Link, reading: Reading) -> bool:
     return False
 
 
+def _is_plain_step(link: Link, reading: Reading) -> bool:
+    """A link of a chain between the same numbers, of which the text has said nothing that it could lean on."""
+    if link.stands_alone or not link.display or reading.lonely_names:
+        return False
+    names = reading.claim.variables
+    if reading.has(Call, Expect, Covariance) or reading.choices or any(name.dims or name.over for name in names):
+        return False
+    own = frozenset().union(*map(variables_of, link.sides()))
+    for fact in link.scope.known:
+        relates = isinstance(fact.property, facts.Equals | facts.Holds | facts.Premise) and fact not in reading.facts
+        if relates and fact.subject and variables_of(f.Row((fact.subject, *fact.property.forms))) <= own:
+            return False
+    return all(map(variables_of, link.sides()))
+
+
 def _works_out(link: Link, reading: Reading) -> bool:
     """The left side asks for an operation, and the right claims to be its result."""
     left, right = link.sides()
@@ -65,12 +87,16 @@ def _works_out(link: Link, reading: Reading) -> bool:
     if (
         reading.has(Call, Expect, Covariance)
         or Choice.FINITE_SUMS in reading.choices
-        or not relation.right.free <= relation.left.free
+        or not value_names(relation.right) <= value_names(relation.left)
     ):
         return False
     if any(fact.source is FactSource.TEXT for fact in reading.definitions) or link.scope.of_kind(facts.Holds):
         return False
+    if has(left, f.Density):
+        return not has(right, f.Density) and bool(relation.right.free)
     match left:
+        case f.Det(f.Table()) | f.Mul((f.Table(), f.Table())):
+            return not reading.lonely_names and not has(right, type(left))
         case f.Derivative() | f.Integral() | f.Limit() | f.Evaluated():
             return not has(right, type(left)) and not reading.lonely_names
         case f.Pow(f.Add(), f.Number()) | f.Mul((f.Add(), f.Add())) if isinstance(right, f.Add):
@@ -81,7 +107,7 @@ def _works_out(link: Link, reading: Reading) -> bool:
 def _is_expansion(link: Link, product: Form, terms: f.Add) -> bool:
     """With one name, `(x + 1)(x - 2) = x + 3` is as likely an equation to solve."""
     flat = not find(f.Add, *terms.terms) and bool(find(f.Pow, terms))
-    return flat and (len(variables_of(product)) > 1 or link.role is Role.STEP)
+    return flat and (len(variables_of(product)) > 1 or not link.opens or Cue.WORKING in link.cues)
 
 
 def _impossible(link: Link, plain: Reading) -> Answer | None:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from derive.context.links import Link, Role
 from derive.diagnose import confirmation, declared, derived, indices, malformed, near, unchecked
 from derive.diagnose.answers import Answer
-from derive.diagnose.trials import Diagnosis, Result, Trials
+from derive.diagnose.trials import Diagnosis, Result, Trials, is_doubted
 from derive.edits.cost import work_of
 from derive.elaborate.readings import readings
 from derive.elaborate.recipes import Reading, Unread
 from derive.evaluate import screen
 from derive.forms.errors import Reason
 from derive.terms import Claim
-from derive.verdicts import CONFIRMED, Verdict
+from derive.verdicts import ALARMS, CONFIRMED, Verdict
 
+_OF_CLAIMS = (near.evidence, malformed.misfit, derived.evidence)
 _WORK_ON_CLAIM, _WORK_ON_NAME = 16_000, 10_000
 
 
@@ -23,6 +26,8 @@ def examine(trials: Trials) -> Diagnosis:
     if link.role is Role.QUOTATION:
         return Diagnosis(Answer(Verdict.UNCHECKED, Reason.QUOTED))
     found = Diagnosis(Answer(Verdict.DEFINITION)) if link.sign in (":=", "=:") else _by_readings(link, trials)
+    if found.answer.verdict in ALARMS:
+        found = found._replace(answer=replace(found.answer, doubted=is_doubted(link)))
     if found.answer.verdict in (Verdict.UNCHECKED, Verdict.DEFINITION, Verdict.SUSPECT):
         return indices.evidence(link, found.answer) or found
     return found
@@ -44,12 +49,11 @@ def _by_readings(link: Link, trials: Trials) -> Diagnosis:
             return wrong_step or Diagnosis(found)
     if flawed := malformed.evidence(trials):
         return flawed
-    if link.role.can_be_false and not trials.first(Result.EXCUSES):
+    if (link.role.can_be_false or link.redefines) and not trials.first(Result.EXCUSES):
         confirmation.seek_excuse(trials)
-        if not trials.first(Result.EXCUSES) and (
-            wrong := near.evidence(trials) or malformed.misfit(trials) or derived.evidence(trials)
-        ):
-            return wrong
+        for seek in () if trials.first(Result.EXCUSES) else _OF_CLAIMS if link.role.can_be_false else (near.evidence,):
+            if wrong := seek(trials):
+                return wrong
     return Diagnosis(unchecked.answer(trials))
 
 

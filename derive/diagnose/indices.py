@@ -66,11 +66,17 @@ def _complaints(link: Link) -> Iterator[Complaint]:
         with suppress(ReadingError):
             sides[side] = resolve(words, link.notation()).form
     for side in (LEFT, RIGHT) if link.opens else (RIGHT,):
+        # In `f_n = Σ_n …` the sum has taken the letter that the relation is about.
+        subscripts = (
+            all_names(left.scripts) if side == RIGHT and isinstance(left := sides[LEFT], f.Symbol) else frozenset()
+        )
         others = {sides[1 - side], link.head or f.ZERO} - {sides[side]}
         for form, index, known in _totals(sides[side], frozenset().union(*map(free_names, others))):
             total = _Total(form, index, sides[side], side, known, link)
             if index in names_in(form.body):
                 yield from _early_start(total)
+                yield from _own_limit(total)
+                yield from _other_index(total) if index in subscripts else ()
             elif not _hides_index(total):
                 yield from _other_index(total)
                 yield from _lost_index(total)
@@ -108,7 +114,8 @@ def _other_index(total: _Total) -> Iterator[Complaint]:
     """The body has an index that nothing binds, or the variable of a neighbouring sum."""
     form = total.form
     unbound = free_names(form.body) - total.known - all_names(filter(None, (form.low, form.high)))
-    plain = {symbol.name for symbol in total.symbols if not symbol.scripts}
+    is_used = total.index in names_in(form.body)  # then an index may well stand in an exponent too
+    plain = set() if is_used else {symbol.name for symbol in total.symbols if not symbol.scripts}
     scripts = {script.letter for symbol in total.symbols for script in symbol.scripts}
     summed = all_names(other.variable for other in find(f.Sum, total.whole))
     assert form.variable.span
@@ -122,6 +129,7 @@ def _lost_index(total: _Total) -> Iterator[Complaint]:
     index = total.index.latex
     for symbol in total.symbols:
         uses = [fact.property.scripts for fact in total.link.scope.about(f.Symbol(symbol.name.unbolded), facts.Carries)]
+        uses = [scripts for scripts in uses if scripts != symbol.scripts]
         carried = [script for scripts in uses for script in scripts if script.letter == total.index]
         if not carried:
             continue
@@ -133,6 +141,12 @@ def _lost_index(total: _Total) -> Iterator[Complaint]:
             script = ("^", "{", "(", index, ")", "}") if any(script.raised for script in carried) else ("_", index)
             end = symbol.span.start + 1
             yield message, total.slip(f"give {symbol.name.latex} the index {index}", end, end, *script)
+
+
+def _own_limit(total: _Total) -> Iterator[Complaint]:
+    low = total.form.low
+    if low == total.form.variable and low and low.span and total.index not in total.known:
+        yield total.complaint(f"it starts at {total.index.latex} itself"), total.slip("start at 1", *low.span, "1")
 
 
 def _early_start(total: _Total) -> Iterator[Complaint]:

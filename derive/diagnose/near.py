@@ -8,26 +8,27 @@ from dataclasses import replace
 
 from derive.context import facts
 from derive.context.clauses import Cue
-from derive.context.facts import Bearing
+from derive.context.facts import Bearing, Gap
 from derive.context.links import Link
 from derive.diagnose.answers import Answer, Support
-from derive.diagnose.trials import Diagnosis, Result, Trials, alarm, answer_from, unread_words
+from derive.diagnose.trials import Diagnosis, Result, Trials, alarm, answer_from, unread_answer, unread_words
 from derive.edits import tiers
 from derive.edits.credibility import strangers
 from derive.edits.search import FixSearch, lost_letters
 from derive.edits.slips import Slip
-from derive.elaborate.readings import read
-from derive.elaborate.recipes import Mode, Reading, Unread
-from derive.evaluate import Effort, Status, screen, search
+from derive.elaborate.readings import EVIDENCED, read
+from derive.elaborate.recipes import Mode, Reading, Unread, value_names
+from derive.evaluate import Effort, Obstacle, Status, screen, search
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
-from derive.forms.errors import ReadingError, Reason
-from derive.forms.queries import names_in
+from derive.forms.errors import ReadingError
+from derive.forms.queries import names_in, variables_of
 from derive.judgement import Judgement, sides_at
-from derive.terms import Apply, Call, Cases, Density, Integral, Law, Limit, Num, Pow, Term
+from derive.terms import Apply, Call, Cases, Claim, Density, Integral, Law, Limit, Num, Pow, Term
 from derive.verdicts import Evidence, Verdict
 
 _TIES = frozenset({Cue.RESULT, Cue.WORKING, Cue.RESTATING})  # without these, two equations may be a system
+NEARLY_EVERYWHERE = 0.7  # a slip fails at this share of the points or more; an unstated condition at fewer
 WORK_IN_DOUBT = 50_000  # for a relation that may only lean on its context
 
 
@@ -40,9 +41,12 @@ def evidence(trials: Trials) -> Diagnosis | None:
     if not base or not found:
         return None
     unread = unread_words(link, base)
-    if any(fact.subject or (link.stands_alone and not _is_plain_algebra(base)) for fact in unread):
-        instead = Answer(Verdict.UNCHECKED, Reason.NEEDS_CONTEXT, f"the text says “{unread[0].property.words}”")
-        found = replace(found, needs=Support.SAME_EDIT, instead=instead)
+    needs_no_words = link.claimed or (_is_plain_algebra(base) and Cue.ROUGHLY not in link.cues)
+    for fact in unread:
+        if (link.stands_alone and (fact.subject or not needs_no_words)) or (
+            fact.subject and fact.property.gap >= Gap.PROPERTY
+        ):
+            found = replace(found, needs=Support.SAME_EDIT, instead=unread_answer(fact))
     return Diagnosis(replace(found, fixes=fixes))
 
 
@@ -62,14 +66,27 @@ def _is_plain_algebra(reading: Reading) -> bool:
 
 
 def failure(link: Link, reading: Reading, kind: Evidence) -> Answer | None:
-    """The alarm, with a counterexample, if a closer look still finds that the reading fails."""
-    outcome = search(reading.claim, Effort.LIGHT)
-    if outcome.status is Status.HOLDS or (outcome.status is not Status.FAILS and kind is not Evidence.NEAR):
+    """The alarm, if a closer look finds that the reading fails nearly everywhere. Its counterexample obeys the text."""
+    outcome = search(_under_stated_bounds(link, reading), Effort.LIGHT)
+    if outcome.status is Status.FAILS:
+        if outcome.failed_share < NEARLY_EVERYWHERE:
+            return None
+    elif outcome.status is Status.HOLDS or outcome.obstacle is Obstacle.UNDEFINED or kind is not Evidence.NEAR:
         return None
     judgement = Judgement(
         Verdict.REFUTED, "the two sides differ", sides_at(outcome) or outcome.detail, outcome.counterexample
     )
     return alarm(answer_from(link, reading, judgement), kind)
+
+
+def _under_stated_bounds(link: Link, reading: Reading) -> Claim:
+    stated = (fact.subject for fact in link.scope.of_kind(facts.Holds) if fact.force >= facts.Force.CURRENT)
+    if reading.recipe.mode is Mode.IDENTITY and any(isinstance(s, f.Relation) and s.sign != "=" for s in stated):
+        with suppress(ReadingError):
+            claim = read(link, replace(reading.recipe, mode=Mode.GIVEN), reading).claim
+            bounds = tuple(found for found in claim.assumptions if found.op != "=")
+            return Claim(claim.relation, tuple(dict.fromkeys((*reading.claim.assumptions, *bounds))))
+    return reading.claim
 
 
 def false_step(trials: Trials, held: Reading, remaining: Iterator[Reading | Unread]) -> Diagnosis | None:
@@ -101,9 +118,7 @@ def is_one_keystroke_away(trials: Trials) -> bool:
 def _find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, tuple[Slip, ...]]:
     """A failed reading that one edit makes hold. The more names stand on one side only, the fewer edits could."""
     usable = [(len(reading.lonely_names), reading) for reading in failed if may_alarm(link, reading)]
-    usable.sort(
-        key=lambda entry: (entry[0], sum(not isinstance(found.subject, f.Symbol) for found in entry[1].definitions))
-    )
+    usable.sort(key=lambda entry: (entry[0], *_oddness(entry[1])))
     near = [entry for entry in usable[: 3 if link.display else 1] if entry[0] <= min(2, usable[0][0] + 1)]
     self_contained = any(not distance and not reading.definitions for distance, reading in near)
     edits = FixSearch(link, WORK_IN_DOUBT * (3 if self_contained else 1), known_false=False)
@@ -114,10 +129,21 @@ def _find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, t
             base,
             (tiers.KEYSTROKES, *(_rarer(link, base, distance) if rank == 0 else [tiers.MINUS] * (distance == 0))),
         ):
-            return base, fixes
+            return reading, fixes
         if edits.work <= 0:
             break
     return None, ()
+
+
+def _oddness(reading: Reading) -> tuple[int, ...]:
+    """A reading that takes the text at its word comes first, and one that reads the notation otherwise last."""
+    compound = sum(not isinstance(found.subject, f.Symbol) for found in reading.definitions)
+    return (
+        len(reading.recipe.choices - EVIDENCED - {Choice.FINITE_SUMS}),
+        not reading.is_current,
+        compound,
+        -len(reading.choices & EVIDENCED),
+    )
 
 
 def _rarer(link: Link, base: Reading, distance: int) -> Sequence[tiers.Tier]:
@@ -129,15 +155,21 @@ def _rarer(link: Link, base: Reading, distance: int) -> Sequence[tiers.Tier]:
         found.append(tiers.STRANGERS)
     if direct and lost_letters(link):
         found.append(tiers.LOST)
-    if distance == 0 or (distance == 1 and link.display):
+    if distance == 0 or (link.display and (distance == 1 or _only_adds_names(base))):
         found += [tiers.OPERATORS, tiers.SCRIPTS]
     if link.display and distance == 0:
         found += [tiers.REPEATS, tiers.FACTORS]
     return found + [tiers.NAMES] * (link.display and direct and distance < 2)
 
 
+def _only_adds_names(reading: Reading) -> bool:
+    """As a step does that adds and subtracts the same thing."""
+    left, right = map(value_names, reading.claim.relation.children)
+    return left <= right or right <= left
+
+
 def may_alarm(link: Link, reading: Reading) -> bool:
-    if reading.excuses or reading.tentative or not reading.is_current:
+    if reading.excuses or reading.tentative or not (reading.is_current or _recalls_formulas(link, reading)):
         return False
     if any(map(_is_piecewise, reading.claim.relation.walk())):
         return False  # the prose says which piece is meant
@@ -145,6 +177,14 @@ def may_alarm(link: Link, reading: Reading) -> bool:
         return reading.recipe.mode is Mode.IDENTITY
     keeps_names = reading.recipe.mode is Mode.FORWARD and not link.names_value and not reading.lonely_names
     return premise.property.bearing is Bearing.ROW_ABOVE or (keeps_names and not _TIES.isdisjoint(link.cues))
+
+
+def _recalls_formulas(link: Link, reading: Reading) -> bool:
+    """A step of a chain may use a formula from an earlier section, though hardly a value."""
+    is_step = not link.opens and link.display and reading.recipe.mode is Mode.IDENTITY
+    return is_step and all(
+        found.force >= facts.Force.CURRENT or variables_of(found.property.value) for found in reading.definitions
+    )
 
 
 def _is_piecewise(term: Term) -> bool:

@@ -7,15 +7,16 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from derive.context import facts
-from derive.context.facts import Fact, Force
+from derive.context.facts import Fact, FactSource, Force, Matter
 from derive.context.links import Link
 from derive.diagnose.answers import Answer
 from derive.elaborate.assumptions import assumptions
 from derive.elaborate.recipes import Reading, Unread
+from derive.forms.errors import Reason
 from derive.forms.queries import head_symbol, names_in
 from derive.judgement import Judgement
-from derive.terms import Relation, Step, to_latex
-from derive.verdicts import Evidence, verdict_of
+from derive.terms import Call, Covariance, Expect, Relation, Step, to_latex
+from derive.verdicts import Evidence, Verdict, verdict_of
 
 
 class Result(StrEnum):
@@ -74,6 +75,17 @@ def alarm(answer: Answer, evidence: Evidence, has_value: bool = True) -> Answer:
     return replace(answer, verdict=verdict_of(evidence, has_value), evidence=evidence)
 
 
+def is_doubted(link: Link) -> bool:
+    """Whether the text says something near the link that its readings may have missed."""
+    if not link.scope.admits(FactSource.TEXT):
+        return False
+    said = (fact for fact in link.scope.known if fact.source is FactSource.TEXT)
+    return link.annotated or any(
+        fact.force >= Force.CURRENT if isinstance(fact.property, facts.Unmodelled) else fact.force is Force.GOVERNS
+        for fact in said
+    )
+
+
 def _step_latex(step: Step) -> str:
     return to_latex(step.after if isinstance(step.after, Relation) else Relation(step.op, step.before, step.after))
 
@@ -82,9 +94,21 @@ def unread_words(link: Link, reading: Reading) -> list[Fact[facts.Unmodelled]]:
     """What the text says, of this reading's names or of all, that we could not model."""
     forms = (*link.sides(), *(definition.property.value for definition in reading.definitions))
     names = frozenset().union(*map(names_in, forms)) - link.scope.declared
+    matters = {
+        Matter.ANYTHING: True,
+        Matter.FUNCTIONS: reading.has(Call),
+        Matter.EXPECTATIONS: reading.has(Expect, Covariance),
+    }
     return [
         fact
         for fact in link.scope.of_kind(facts.Unmodelled)
-        if fact.force > Force.LAPSED
+        if fact.force >= (Force.STALE if fact.property.gap is facts.Gap.PROPERTY else Force.CURRENT)
+        and matters[fact.property.matter]
         and (not fact.subject or ((head := head_symbol(fact.subject)) and head.name in names))
     ]
+
+
+def unread_answer(fact: Fact[facts.Unmodelled]) -> Answer:
+    words = fact.property.words
+    detail = f"the text is {words}" if fact.property.gap is facts.Gap.LANGUAGE else f"the text says “{words}”"
+    return Answer(Verdict.UNCHECKED, Reason.NEEDS_CONTEXT, detail)

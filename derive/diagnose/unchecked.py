@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from derive.context.facts import Bounded
 from derive.diagnose.answers import Answer
 from derive.diagnose.trials import Result, Trials
 from derive.elaborate.recipes import Reading
@@ -44,7 +45,8 @@ def _excused(reading: Reading, failed: list[Reading]) -> Answer:
         detail = "it holds by earlier lines, but not for every value of its names"
         return Answer(Verdict.UNCHECKED, Reason.NEEDS_CONDITION, detail)
     reason = Reason.NEEDS_CONDITION if needed <= _CONDITIONS else Reason.AMBIGUOUS
-    hint = _positive_names(reading, failed) if needed == {Choice.POSITIVE} else None
+    is_unstated = not any(isinstance(fact.property, Bounded) and not fact.property.forms for fact in reading.facts)
+    hint = _positive_names(reading, failed) if needed == {Choice.POSITIVE} and is_unstated else None
     return Answer(Verdict.UNCHECKED, reason, "it holds if " + " and ".join(sorted(needed)), hint)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence, Set
 
 from derive.context import facts
@@ -32,7 +33,7 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
         return False
     if known_false:
         return True
-    if link.stands_alone and Cue.RESTATING not in link.cues and edited.repeats(fixed.facts, fixed.recipe.choices):
+    if link.stands_alone and Cue.RESTATING not in link.cues and _is_sibling(edited, fixed, new):
         return False  # it is the sibling of an earlier equation, such as the other root
     if sorted(edited.left) == sorted(edited.right) and sorted(link.left) == sorted(link.right):
         return False  # the sides were two orders of the same words, and the edit only makes them one
@@ -89,6 +90,19 @@ def strangers(link: Link) -> set[str]:
     return {_family(symbol) for symbol in lone if isinstance(symbol, f.Symbol)}
 
 
+def _is_sibling(edited: Link, fixed: Reading, side: Form) -> bool:
+    """The edit makes it an earlier statement over again, but for its signs and the order of its parts."""
+    left = edited.sides(fixed.recipe.choices)[0]
+    earlier = (found.property.value for found in fixed.definitions if found.subject == left)
+    return edited.repeats(fixed.facts, fixed.recipe.choices) or _parts(side) in map(_parts, earlier)
+
+
+def _parts(side: Form) -> Counter[object]:
+    return Counter(
+        type(part) if part.children else part for part in side.walk() if not isinstance(part, f.Times | f.Neg)
+    )
+
+
 def _marks(side: Form) -> int:
     symbols = (part for part in side.walk() if isinstance(part, f.Symbol))
     return sum(label != PRIME for symbol in symbols for label in symbol.name.labels)
@@ -120,7 +134,7 @@ def _pointless(side: Form) -> int:
                 count += sum(isinstance(term, f.Symbol) and terms.count(term) > 1 for term in terms)
             case f.Region(members=members):
                 count += len(members) - len(set(members))
-            case f.Neg(f.ZERO) | f.Pow(_, f.ZERO | f.ONE):
+            case f.Neg(f.ZERO | f.Neg()) | f.Pow(_, f.ZERO | f.ONE):
                 count += 1
             case f.Div(numerator, denominator):
                 count += numerator in (denominator, f.ZERO) or denominator == f.ONE

@@ -13,12 +13,12 @@ _MOST_REPEATS = 3
 
 
 def repeated(side: Side) -> Iterator[Slip]:
-    alike: dict[object, list[Slip]] = {}
+    alike: dict[str, list[Slip]] = {}
     for kind in (scripts.exponent, scripts.transpose, numbers.digit, names.other_index):
         for slip in kind(side):
-            start, end, pieces = slip.splices[0]
+            start, end, _ = slip.splices[0]
             if start < end:  # it changes or drops what was written
-                alike.setdefault((side.words[start:end], pieces), []).append(slip)
+                alike.setdefault(slip.message, []).append(slip)
     for group in alike.values():
         group.sort(key=lambda slip: slip.splices[0].start)
         for count in range(2, _MOST_REPEATS + 1) if len(group) <= 2 * _MOST_REPEATS else ():

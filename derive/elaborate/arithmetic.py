@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from derive.context import facts
 from derive.elaborate import clues
-from derive.elaborate.domains import learn_positive
+from derive.elaborate.domains import learn_positive, whole_number
 from derive.elaborate.elaborator import Again, Elaborator, elaborates
 from derive.elaborate.shapes import fit, promote, promote_all, sets_vectors_in_bold
 from derive.forms import constructs as f
@@ -17,6 +17,7 @@ from derive.forms.errors import ReadingError
 from derive.forms.queries import find, has, key_of, names_in, variables_of
 from derive.syntax.vocabulary import COMPARISONS
 from derive.terms import (
+    COUNTS,
     ONE,
     PI,
     TWO,
@@ -116,7 +117,9 @@ def _cross_product(left: Term, right: Term) -> Term:
 def raised(elaborate: Elaborator, form: f.Pow) -> Term:
     if form.exponent == f.MINUS_ONE and isinstance(form.base, f.Symbol) and form.base.name.is_capital:
         elaborate.inference.note(clues.MATRICES)
-    base, exponent = elaborate(form.base), elaborate(form.exponent)
+    base = elaborate(form.base)
+    alternates = isinstance(base, Num) and base.value < 0 and elaborate.infers
+    exponent = whole_number(elaborate, form.exponent, COUNTS) if alternates else elaborate(form.exponent)
     if base == E:
         return _applied(elaborate, "exp", exponent)
     if isinstance(base, Named) and exponent == TWO and _is(base.value, "sqrt"):
@@ -154,7 +157,10 @@ def applied(elaborate: Elaborator, form: f.Apply) -> Term:
 
 def _is_in_degrees(elaborate: Elaborator, form: f.Apply) -> bool:
     unit_shows = any(has(side, f.InUnit) or conventions.PI in names_in(side) for side in elaborate.sides)
-    return not unit_shows and not variables_of(form) and elaborate.chooses(Choice.DEGREES)
+    if variables_of(form) and not elaborate.scope.settles(Choice.DEGREES):
+        return False
+    elaborate.record.tentative |= bool(variables_of(form))  # such notes may still do their calculus in radians
+    return not unit_shows and elaborate.chooses(Choice.DEGREES)
 
 
 def _applied(elaborate: Elaborator, function: str, first: Term, *others: Term) -> Term:

@@ -49,7 +49,9 @@ class Stated(NamedTuple):
 def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], recipe: Recipe) -> Stated:
     elaborate.sides = sides
     _require_ordinary_algebra(elaborate, sides)
-    if link.scope.speaks_of(facts.Topic.MATRICES) and _multiplies_capitals(sides):
+    _require_usual_notation(link, sides)
+    is_unread = any(fact.property.gap is facts.Gap.LANGUAGE for fact in link.scope.of_kind(facts.Unmodelled))
+    if (is_unread or link.scope.speaks_of(facts.Topic.MATRICES)) and _multiplies_capitals(sides):
         elaborate.inference.note(clues.MATRICES)
     relation, premise = _relation(elaborate, link, *sides), None
     randomness.presume_independence(elaborate, relation)
@@ -75,13 +77,20 @@ def _assumed(elaborate: Elaborator, recipe: Recipe) -> list[Fact[facts.Holds]]:
     return [
         fact
         for fact in elaborate.scope.of_kind(facts.Holds)
-        if fact.source is FactSource.DIRECTIVE or (recipe.mode is Mode.GIVEN and fact.force >= least)
+        if fact.source is FactSource.DIRECTIVE
+        or (recipe.mode is Mode.GIVEN and fact.force >= least and is_usable(fact))
     ]
+
+
+def is_usable(given: Fact[facts.Holds]) -> bool:
+    """The evaluator cannot choose an unknown function so that an equation holds."""
+    unknown = (f.Call, f.Slope, f.Opaque, f.Optimum, f.Derivative, f.Integral, f.Expect, f.Covariance)
+    return given.subject is not None and not has(given.subject, *unknown)
 
 
 def _require_ordinary_algebra(elaborate: Elaborator, sides: tuple[Form, Form]) -> None:
     # The argument of a function may be anything: an event, a set, a word.
-    bare = [rewrite(side, lambda part: part.function if isinstance(part, f.Call) else None) for side in sides]
+    bare = [rewrite(side, lambda part: f.ZERO if isinstance(part, f.Call) else None) for side in sides]
     names = all_names(bare)
     for fact in elaborate.scope.of_kind(facts.Unmodelled):
         subject = head_symbol(fact.subject) if fact.subject else None
@@ -93,6 +102,20 @@ def _require_ordinary_algebra(elaborate: Elaborator, sides: tuple[Form, Form]) -
         if fact.property.gap is facts.Gap.ALGEBRA and fact.force >= Force.CURRENT and applies:
             about = f" of {spell(subject)}" if subject else ""
             raise ReadingError(f"the text says “{fact.property.words}”{about}", Reason.UNMODELLED)
+
+
+def _require_usual_notation(link: Link, sides: tuple[Form, Form]) -> None:
+    """A letter that the text calls something else is no built-in notation, as the E of `E(x)` would be."""
+    for fact in link.scope.of_kind(facts.Described):
+        symbol = fact.subject
+        is_other = not fact.property.as_usual and fact.force >= Force.CURRENT
+        if (
+            is_other
+            and isinstance(symbol, f.Symbol)
+            and symbol.name not in all_names(sides)
+            and symbol.name.latex in (*link.left, *link.right)
+        ):
+            raise ReadingError(f"the text gives {symbol.name.latex} a meaning of its own", Reason.UNMODELLED)
 
 
 def _multiplies_capitals(sides: tuple[Form, Form]) -> bool:

@@ -6,14 +6,16 @@ from dataclasses import replace
 from functools import reduce
 
 from derive.context import facts
+from derive.context.matching import Definition
 from derive.elaborate import clues
 from derive.elaborate.elaborator import Elaborator
+from derive.elaborate.shapes import is_usual
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
 from derive.forms.names import Accent
-from derive.forms.queries import all_names, find, key_of
+from derive.forms.queries import all_names, find, free_names, key_of
 from derive.terms import (
     ONE,
     ZERO,
@@ -56,13 +58,34 @@ def is_unit(elaborate: Elaborator, symbol: f.Symbol) -> bool:
     if symbol.name not in conventions.INDICES:
         return True
     in_scripts = all_names(script for found in find(f.Symbol, *elaborate.sides) for script in found.scripts)
-    if symbol.name in in_scripts or elaborate.inference.shows(clues.INTEGER, key_of(symbol)):
+    if (
+        symbol.name in in_scripts
+        or not is_usual(elaborate, symbol)
+        or elaborate.inference.shows(clues.INTEGER, key_of(symbol))
+    ):
         return False
     return in_play(elaborate) or elaborate.chooses(Choice.IMAGINARY)
 
 
 def in_play(elaborate: Elaborator) -> bool:
-    return elaborate.scope.speaks_of(facts.Topic.COMPLEX_NUMBERS) or bool(elaborate.scope.of_kind(facts.Complex))
+    scope = elaborate.scope
+    return (
+        scope.speaks_of(facts.Topic.COMPLEX_NUMBERS)
+        or bool(scope.of_kind(facts.Complex))
+        or any(map(_defines_complex, scope.definitions))
+    )
+
+
+def _defines_complex(definition: Definition) -> bool:
+    """`z = x + iy`, and not `z = x_i`."""
+    subject, symbols = definition.subject, find(f.Symbol, definition.property.value)
+    in_scripts = all_names(script for symbol in symbols for script in symbol.scripts)
+    units = (
+        ({symbol.name for symbol in symbols} - in_scripts)
+        & free_names(definition.property.value)
+        & conventions.IMAGINARY_UNITS
+    )
+    return bool(units) and isinstance(subject, f.Symbol) and subject.name in conventions.COMPLEX and not subject.scripts
 
 
 def names_complex(elaborate: Elaborator, symbol: f.Symbol) -> bool:

@@ -28,6 +28,8 @@ def customary_definitions(scope: Scope, sides: Sequence[Form]) -> list[Definitio
     )
     other = {fact.subject for fact in scope.of_kind(facts.Described) if not fact.property.as_usual}
     other |= {fact.subject for fact in scope.of_kind(facts.Unmodelled)}
+    laws = (fact.property for fact in scope.known if isinstance(fact.property, facts.Random | facts.HasMoment))
+    other |= {symbol for law in laws for symbol in find(f.Symbol, *law.forms)}  # it is the parameter of a stated law
     return [definition for definition in dict.fromkeys(found) if definition.subject not in other]
 
 
@@ -87,7 +89,8 @@ def _block_transposes(symbols: list[f.Symbol]) -> Iterator[Definition]:
 
 def _information(sides: Sequence[Form]) -> Iterator[Definition]:
     """Entropy, mutual information and Kullback-Leibler divergence, as the sums or integrals that they abbreviate."""
-    binder = f.Integral if find(f.Integral, *sides) else f.Sum
+    under_density = any(average.measure for average in find(f.Expect, *sides))
+    binder = f.Integral if under_density or find(f.Integral, *sides) else f.Sum
     for call in dict.fromkeys(find(f.Call, *sides)):
         name, arguments, separators = call.function.name, call.arguments, call.separators
         variables = [

@@ -12,7 +12,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import find, key_of, label_of
+from derive.forms.queries import find, is_matrix_like, key_of, label_of
 from derive.terms import (
     ONE,
     POSITIVE,
@@ -59,11 +59,22 @@ def derivative(elaborate: Elaborator, form: f.Derivative) -> Term:
 
 
 def _implied_variable(body: Form) -> Form:
-    """A bare ∇ is by the first argument of a function, or by the only vector in sight."""
+    """A bare ∇ is by the only argument of a function, or by the only vector in sight."""
     if isinstance(body, f.Call):
-        return body.arguments[0]
-    vectors = {part for part in find(f.Symbol, body) if part.name.is_bold and not part.name.is_capital}
-    return vectors.pop() if len(vectors) == 1 and not isinstance(body, f.Symbol) else f.Symbol(conventions.VARIABLES[0])
+        candidates = list(body.outcomes)
+    else:
+        candidates = [symbol for symbol in dict.fromkeys(find(f.Symbol, body)) if symbol != body]
+    vectors = [
+        part for part in candidates if isinstance(part, f.Symbol) and part.name.is_bold and not part.name.is_capital
+    ]
+    if isinstance(body, f.Call) and (len(candidates) == 1 or candidates[0] in vectors):
+        return candidates[0]
+    if len(vectors) == 1:
+        return vectors[0]
+    coordinates = [part for part in candidates if isinstance(part, f.Symbol) and part.name in conventions.VARIABLES]
+    if isinstance(body, f.Call) or (len(coordinates) > 1 and not is_matrix_like(body)):
+        raise ReadingError("it is not clear by which variables ∇ differentiates")
+    return f.Symbol(conventions.VARIABLES[0])
 
 
 def _differentiate(elaborate: Elaborator, body: Term, place: Form, whole: f.Derivative) -> Term:

@@ -66,6 +66,9 @@ def unstated_domain(elaborate: Elaborator, symbol: f.Symbol) -> Domain:
         return domain
     is_scale = symbol.name.bare in conventions.SCALES and len({script.text for script in symbol.scripts}) < 2
     by_convention = (is_scale and is_usual(elaborate, symbol)) or is_covariance(elaborate, symbol)
+    is_any_real = any(fact.property == facts.Bounded() for fact in elaborate.said(symbol, facts.Bounded, Force.CURRENT))
+    if domain == REALS and is_any_real:
+        return POSITIVE if elaborate.chooses(Choice.POSITIVE) else domain
     if domain == REALS and (
         by_convention or inference.shows(clues.POSITIVE, key) or elaborate.chooses(Choice.POSITIVE)
     ):

@@ -11,14 +11,16 @@ from derive.context import facts
 from derive.context.facts import Fact, FactSource, Force, Property
 from derive.context.matching import Definition, bind, filed_under
 from derive.context.scope import Scope
+from derive.elaborate import clues
 from derive.elaborate.inference import Inference
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import GUESSES, Choice
 from derive.forms.errors import Flaw, ReadingError, Reason
 from derive.forms.names import Name
-from derive.forms.queries import Key, free_names, label_of, names_in
-from derive.terms import Named, ShapeError, Term, Var, fresh
+from derive.forms.queries import Key, find, free_names, key_of, label_of, names_in
+from derive.terms import INTEGERS, Named, ShapeError, Term, Var, fresh
 
 T = TypeVar("T")
 P = TypeVar("P", bound=Property)
@@ -159,7 +161,8 @@ class Elaborator:
 
     def definition_of(self, form: Form) -> tuple[Definition, dict[Form, Form]] | None:
         for definition in self._filed.get(filed_under(form), ()) if self._filed else ():
-            if definition not in self.here.unfolding and (values := bind(definition, form, self.indices)) is not None:
+            values = bind(definition, form, self.indices | conventions.SURE_INDICES)
+            if definition not in self.here.unfolding and values is not None:
                 return definition, values
         if isinstance(form, f.Symbol) and form.scripts:  # a directive's family may be used with any index
             for definition in (found for found in self.unfolded if found.indices):
@@ -171,6 +174,12 @@ class Elaborator:
         if not (found := self.definition_of(form)):
             return None
         definition, values = found
+        scripts = (form.function if isinstance(form, f.Call) else form).children
+        for script in (
+            script for script in scripts if isinstance(script, f.Script) and script.value in values.values()
+        ):
+            for index in (symbol for symbol in find(f.Symbol, *script.children) if self.local(symbol) is None):
+                self.inference.learn(clues.INTEGER, key_of(index), INTEGERS)
         parameters = {parameter: self(argument) for parameter, argument in values.items()}
         # A definition may mention the variable of an integral around its use; in notes, the index of a sum as well.
         sees_indices = definition.source is not FactSource.DIRECTIVE

@@ -9,7 +9,7 @@ from derive.context import facts
 from derive.context.facts import Bearing, FactSource, Force
 from derive.context.links import Link
 from derive.elaborate import arithmetic, binders, calls, derivatives, expectations, matrices, symbols  # noqa: F401 (their rules)
-from derive.elaborate.claims import make_claim
+from derive.elaborate.claims import is_usable, make_claim
 from derive.elaborate.customs import customary_definitions
 from derive.elaborate.elaborator import Again, Elaborator, Memo, settle
 from derive.elaborate.inference import Inference
@@ -25,7 +25,7 @@ from derive.forms.queries import all_names, find, names_in
 from derive.terms import Claim, Density, Det, Integral, ShapeError, Trace
 
 # These rest on something that the notes say, and are worth trying together.
-_EVIDENCED = frozenset({Choice.LAWS, Choice.INDEPENDENCE, Choice.ROUNDED, Choice.WHOLE_SPACE})
+EVIDENCED = frozenset({Choice.LAWS, Choice.INDEPENDENCE, Choice.ROUNDED, Choice.WHOLE_SPACE})
 _KEEP_SHAPES = frozenset(
     {Choice.POSITIVE, Choice.SYMMETRIC, Choice.INDEPENDENCE, Choice.ROUNDED, Choice.CONSTANT_BODIES}
 )
@@ -132,7 +132,8 @@ def _recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]
             for mode in backward + [Mode.FORWARD] * (premise.property.bearing is not Bearing.TO_SOLVE):
                 if distance <= _FAR_APART:
                     yield Recipe(chosen, mode=mode, premise=premise), distance + 2
-    if any(fact.source is FactSource.TEXT and fact.force > Force.LAPSED for fact in scope.of_kind(facts.Holds)):
+    given = filter(is_usable, scope.of_kind(facts.Holds))
+    if any(fact.source is FactSource.TEXT and fact.force > Force.LAPSED for fact in given):
         for chosen in dict.fromkeys((unfolder.given, nearest.definitions)):
             yield Recipe(chosen, mode=Mode.GIVEN), _FAR_APART + 1
 
@@ -170,10 +171,10 @@ def _variations(link: Link, recipe: Recipe, distance: int, sides: tuple[Form, Fo
     recipe, open_choices = base.recipe, base.open_choices.difference(EXCUSES)
     if distance > _FAR_APART or (link.names_value and recipe.mode is not Mode.IDENTITY):
         return
-    evidenced = set(open_choices & _EVIDENCED)
+    evidenced = set(open_choices & EVIDENCED)
     for choice in sorted(open_choices - {Choice.FINITE_SUMS, Choice.OTHER_SHAPES}):
         yield (varied := _attempt(link, recipe.choosing(choice), base))
-        evidenced |= varied.open_choices & _EVIDENCED if choice in _EVIDENCED and isinstance(varied, Reading) else set()
+        evidenced |= varied.open_choices & EVIDENCED if choice in EVIDENCED and isinstance(varied, Reading) else set()
     if Choice.FINITE_SUMS in open_choices and not both_infinite and recipe.unfolded:
         yield _attempt(link, recipe.choosing(Choice.FINITE_SUMS))
     if len(evidenced) > 1:

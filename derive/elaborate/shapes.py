@@ -29,12 +29,10 @@ def shape_key(head: Head) -> Key | tuple[Key]:
 def is_usual(elaborate: Elaborator, symbol: f.Symbol) -> bool:
     """Whether a convention for this letter may hold: the text has not called it something else."""
     described = elaborate.scope.about(symbol, facts.Described)
-    if described and described[0].property.as_usual:
-        return True
     unmodelled = any(
         fact.property.gap > facts.Gap.HYPOTHESIS for fact in elaborate.scope.about(symbol, facts.Unmodelled)
     )
-    return not described and not unmodelled
+    return not unmodelled and (not described or described[0].property.as_usual)
 
 
 def is_covariance(elaborate: Elaborator, head: Head) -> bool:

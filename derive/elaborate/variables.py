@@ -18,7 +18,7 @@ from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.queries import is_plain, key_of, spell
-from derive.terms import ONE, REALS, Law, Range, Shape, Term, Var, index, matrix_shape, same_size
+from derive.terms import ONE, REALS, Law, Num, Range, Shape, Term, Var, index, matrix_shape, same_size
 from derive.terms.shapes import require_same
 
 
@@ -71,6 +71,8 @@ def _guessed(elaborate: Elaborator, symbol: f.Symbol, label: str, places: tuple[
     over = tuple(Range(index(f"i_{place + 1}")) for place in range(len(places)))
     if integers := elaborate.inference.get(clues.INTEGER, key_of(symbol)):
         stated = stated_domain(elaborate, symbol)
+        if isinstance(stated.low, Num) and stated.low.value.denominator == 1 and stated.low.value > 0:
+            stated = replace(stated, integer=True)
         ranged = elaborate.inference.get(clues.RANGE, label)
         return Var(label, domain=ranged or (stated if stated.integer else integers), over=over)
     is_random = is_reweighted or randomness.is_random(elaborate, symbol, anywhere=True)

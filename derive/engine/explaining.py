@@ -17,6 +17,7 @@ from derive.engine.findings import Finding
 from derive.engine.planning import findings_of, plan
 from derive.engine.sites import Site, Spot
 from derive.forms.base import Form
+from derive.forms.names import Name
 from derive.forms.printing import outline
 from derive.terms import to_latex
 
@@ -69,6 +70,8 @@ def _described(fact: Fact) -> str:
 
 
 def _shown(value: object) -> str:
+    if isinstance(value, Name):
+        return value.latex
     if isinstance(value, tuple):
         return "[" + ", ".join(map(_shown, value)) + "]"
     if isinstance(value, Enum):

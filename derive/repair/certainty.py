@@ -20,6 +20,6 @@ def with_certainty(chain: Sequence[Answer], claimed: bool) -> list[Answer]:
         else:
             above_holds = place == 0 or chain[place - 1].verdict not in ALARMS
             candidates = [fix for fix in found.fixes if fix.side == RIGHT and claimed and above_holds]
-        if len(candidates) == 1 and candidates[0].proved:
+        if len(candidates) == 1 and candidates[0].proved and not any(each.doubted for each in chain[place : place + 2]):
             answers[place] = replace(found, fixes=(replace(candidates[0], certain=True),))
     return answers

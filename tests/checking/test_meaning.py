@@ -1,5 +1,7 @@
 """Notes that fool a careless reader. The last display of each is the one that is judged."""
 
+from fractions import Fraction
+
 import pytest
 
 from derive.documents import read_text
@@ -51,6 +53,38 @@ RIGHT = {
     "a singular value matrix": (
         "The SVD is $A = U \\Sigma V^\\top$, and $$A^\\top A = V \\Sigma^\\top U^\\top U \\Sigma V^\\top$$"
     ),
+    "a reason in a formula": "Since $x^2 = x$, $$x(x+1) = x + x = x^2 + x$$",
+    "a bug to spot": (
+        "Spot the bug:\n$$\\begin{aligned} (x+1)^2 &= (x+1)(x+1) \\\\ &= x^2 + 3x + 1 \\\\ &= x(x+2)+1 \\end{aligned}$$"
+    ),
+    "true or false": "T/F: $\\frac{d}{dx} \\cos x = \\sin x$",
+    "ticks and crosses": "Mark each line with a tick or a cross.\n\n1. $7 \\times 8 = 54$\n2. $6 \\times 7 = 42$",
+    "what a class wrote": "Half the class wrote $$\\frac{1}{2} + \\frac{1}{3} = \\frac{2}{5}$$ and lost the mark.",
+    "two answers": "Ali says $3 + 4 \\times 2 = 14$. Bea says $3 + 4 \\times 2 = 11$. Who is right?",
+    "a cross": "❌ $(x+y)^2 = x^2 + y^2$\n\n✅ $(x+y)^2 = x^2 + 2xy + y^2$",
+    "a mistake in German": "Häufiger Fehler: $$\\frac{1}{2} + \\frac{1}{3} = \\frac{2}{5}$$",
+    "a clock": "On a clock, $$9 + 5 = 2$$",
+    "thousands": "In thousands of dollars, $$40 \\times 500 = 20$$",
+    "a profit": "Profit is $$\\pi = 50 - 20 = 30$$",
+    "a charge": "The charge is $e = 1.6 \\times 10^{-19}$. $$2e = 3.2 \\times 10^{-19}$$",
+    "a defined operation": "Define $a * b = a + b + ab$. $$2 * 3 = 11$$",
+    "a case in brackets": "**Case 2** ($x$ negative). $$\\sqrt{x^2} = -x$$",
+    "the other case": "Let $x > 0$. Then $|x| = x$. Otherwise $$|x| = -x$$",
+    "centred data": "The data have been centred, so $$\\sum_{i=1}^n (x_i - \\bar x)^2 = \\sum_{i=1}^n x_i^2$$",
+    "an undirected graph": "Let $A$ be the adjacency matrix of an undirected graph. $$x^\\top A y = y^\\top A x$$",
+    "a break-even point": "The two plans cost the same after $t$ months: $$5(t+2) = 4t + 10$$",
+    "a letter called anew": (
+        "Let $X \\sim \\mathrm{Poisson}(3)$.\n\nNext, roll a die and call the score $X$. $$E[X] = 3.5$$"
+    ),
+    "the next example": (
+        "Let $X \\sim \\mathrm{Bernoulli}(0.5)$.\n\n**Example 2.** A second coin shows heads 70% of the time."
+        " $$E[X] = 0.7$$"
+    ),
+    "an ignored sign": "Ignoring the sign, $$\\frac{d}{dx}\\frac{1}{x} = \\frac{1}{x^2}$$",
+    "a principal value": "The principal value is $$\\int_{-1}^1 \\frac{dx}{x} = 0$$",
+    "an even power": "$$(-1)^{2n} = 1$$",
+    "rival options": "- $3^2 = 6$\n- $3^2 = 9$",
+    "a sibling of the other sign": "The tangents are $$v = \\frac{p}{q} u$$ and $$v = -\\frac{p}{q} u$$",
 }
 
 WRONG = {
@@ -80,6 +114,40 @@ WRONG = {
     "a function as a factor": "$$g(u + v) = g(u) + g(v)$$",
     "a denied symmetry": "Let $M$ be a non-symmetric matrix. $$M^\\top = M$$",
     "a matrix exponential": "$$e^{\\mathbf{P} + \\mathbf{Q}} = e^{\\mathbf{P}} e^{\\mathbf{Q}}$$",
+    "a withdrawn independence": (
+        "We no longer assume that $X$ and $Y$ are independent."
+        " $$\\operatorname{Var}(X+Y) = \\operatorname{Var}(X) + \\operatorname{Var}(Y)$$"
+    ),
+    "a question": "Are $X$ and $Y$ independent? No. $$E[XY] = E[X]E[Y]$$",
+    "what is not required": "We do not require $a > 0$. $$\\sqrt{a^2} = a$$",
+    "a number taken up anew": "Let $x > 0$.\n\nNow let $x$ be any real number. $$\\sqrt{x^2} = x$$",
+    "a matrix taken up anew": (
+        "Let $A$ be a symmetric matrix.\n\nNow let $A$ be an arbitrary square matrix. $$x^\\top A y = y^\\top A x$$"
+    ),
+    "an example's parameter": (
+        "Let $p = 1/2$ for a fair coin. For a biased coin with $X \\sim \\mathrm{Bernoulli}(p)$,"
+        " $$\\operatorname{Var}(X) = p^2$$"
+    ),
+    "a real σ": "Let $\\sigma \\in \\mathbb{R}$. $$\\sqrt{\\sigma^2} = \\sigma$$",
+    "a singular Σ": "Let $\\Sigma$ be a singular covariance matrix. $$\\det \\Sigma > 0$$",
+    "another's mean": "Let $Y \\sim N(\\mu, \\sigma^2)$ and $X = e^Y$. $$E[X] = \\mu$$",
+    "a median with a bar": "Let $\\bar x$ be the median of the $x_i$. $$\\sum_{i=1}^n (x_i - \\bar x) = 0$$",
+    "a Laplacian by one variable": "$$\\nabla^2 (x^2 + y^2 + z^2) = 2$$",
+    "a gradient by one variable": "Let $f(x,y) = x^2 + y^2$. $$\\nabla f = 2x$$",
+    "a prime on two variables": "$$(xy)' = y$$",
+    "a set of matrices": "Let $A, B \\in M_2(\\mathbb{R})$. $$AB = BA$$",
+    "a ring": "Let $R$ be a ring and $a, b \\in R$. $$(a+b)^2 = a^2 + 2ab + b^2$$",
+    "a product of sets": "Let $A, B \\subseteq \\Omega$. $$A \\times B = B \\times A$$",
+    "matrices in German": "Seien $A$ und $B$ quadratische Matrizen. Dann gilt $$(A+B)^2 = A^2 + 2AB + B^2$$",
+    "a defined complex number": "Let $z = x + iy$. $$|z|^2 = z^2$$",
+    "an interest rate": "Let $i$ be the interest rate. $$(1+i)^2 = 2i$$",
+    "an energy": "Let $E(x)$ be the energy at position $x$. $$E(x + y) = E(x) + E(y)$$",
+    "calculus in degrees": "All angles are in degrees. $$\\frac{d}{dx}\\sin x = \\cos x$$",
+    "an integer part": "Write $[x]$ for the integer part of $x$. $$[x + y] = [x] + [y]$$",
+    "a convolution": "Let $x(t)$ be a signal and $h(t)$ the impulse response. $$x(t) * h(t) = x(t) h(t)$$",
+    "sides that meet at one point": "For all real $x$, $$x^3 \\ne 5$$",
+    "a truncated law": "Let $X \\sim N(0,1)$, truncated to the positive half-line. $$E[X] = 0$$",
+    "another hypothesis": "Under the null, $X \\sim N(0,1)$. Under the alternative, $$E[X] = 0$$",
 }
 
 CONFIRMABLE = {
@@ -97,6 +165,7 @@ CONFIRMABLE = {
     "a horizon": "$$\\frac{d}{dr} (1 + r)^T = T (1 + r)^{T - 1}$$",
     "an angle": "$$\\sin 30^\\circ = \\frac{1}{2}$$",
     "a defined name that varies": "Put $g = t^3$. $$\\frac{d}{dt} (t g) = 4 t^3$$",
+    "a free index": "$$s_i = a_i^2$$ $$s_i s_j = (a_i a_j)^2$$",
     "a rounded result": "$$\\frac{2}{3} = 0.67$$",
 }
 
@@ -159,3 +228,31 @@ def test_an_unrelated_line_changes_no_key():
     other = "The weights $\\mathbf{w}$ are a vector, and $$\\|\\mathbf{w}\\|^2 = 1$$\n\n"
     alone, beside = (plan(read_text(text, "notes", "markdown")).questions[-1].key for text in (ours, other + ours))
     assert alone == beside
+
+
+SLIPS = {
+    "a name restated in the next display": "$$q = \\frac{e^t}{1 + e^t}$$\n\n$$q = \\frac{1}{1 + e^{t}}$$",
+    "a row with two slips": rows("(-u)^2 + (-u)^4 &= u^3 + u^5", "&= u^3 (1 + u^2)"),
+    "a lost normaliser": "$$\\log \\mathcal{N}(y; m, s^2) = -\\frac{(y - m)^2}{2 s^2}$$",
+    "a sum from its own index": "$$M = \\sum_{j=j}^{g} m_j$$",
+    "a sum over the free index": "$$y_m = \\sum_{m=0}^{M-1} c_k w^{m k}$$",
+    "a warning that quotes nothing": "To avoid mistakes, expand: $$(u - v)^2 = u^2 - 2uv - v^2$$",
+    "a claim with no fix": "<!-- derive: check -->\n$$\\frac{1}{u} + \\frac{1}{v} = \\frac{2}{u + v}$$",
+    "a claim after a lone name": "<!-- derive: check -->\nSolve for $u$: $$(u + 1)^2 = u^2 + 2u - 1$$",
+}
+
+
+@pytest.mark.parametrize("kind", SLIPS)
+def test_a_slip_raises_one_alarm(kind):
+    assert len(alarms(SLIPS[kind])) == 1
+
+
+def test_no_fix_is_certain_under_words_that_were_not_read():
+    chain = rows("(u - v)(u - v) &= u^2 + 2uv + v^2", "&= u(u - 2v) + v^2")
+    certain = [any(found.fix.certain for found in alarms(lead + chain)) for lead in ("", "Trouvez l'erreur :\n")]
+    assert certain == [True, False]
+
+
+def test_a_counterexample_obeys_a_stated_order():
+    values = last("For $u < v$, $$(u + v)^2 = u^2 - 2uv + v^2$$").counterexample
+    assert Fraction(values["u"]) < Fraction(values["v"])

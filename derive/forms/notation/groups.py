@@ -160,6 +160,10 @@ def group(resolve: Resolver, node: Node) -> Form:
             return f.Opaque(r"|\{#\}|", (value,))
         case "|", _:
             return f.Bars(value)
+        case "[" | r"\{", f.Symbol() if (
+            resolve.notation.conventional and len(resolve.words[node.start : node.end]) == 3
+        ):
+            return f.Opaque("[#]" if bracket == "[" else r"\{#\}", (value,))  # one letter needs no brackets
         case r"\|", _:
             return f.Norm(value)
         case r"\langle", _:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from itertools import pairwise
 
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import PRIME, name
 from derive.forms.notation.resolver import Resolver, Words
-from derive.forms.queries import is_matrix_like, is_plain, operands
+from derive.forms.queries import is_matrix_like, is_plain, names_in, operands
 from derive.syntax import vocabulary as v
 
 _USUAL_VARIABLES = tuple(map(f.symbol, "xtz"))
@@ -31,11 +32,17 @@ def primed_bracket(resolve: Resolver, value: Form) -> Form:
     variable = next((x for x in _USUAL_VARIABLES if x in letters), letters.pop() if len(letters) == 1 else None)
     if not variable or is_matrix_like(value):
         return f.Transpose(value)
+    if len(names_in(value).intersection(conventions.VARIABLES)) > 1:  # either may be a function of the other
+        return f.Transpose(value) if not any(map(_is_curved, operands(value))) else f.Opaque("(#)'", (value,))
     around = [part for part in operands(value) if variable in part.walk()]
-    curved = any(isinstance(part, f.Pow | f.Apply | f.Log | f.Derivative) for part in around)
+    curved = any(map(_is_curved, around))
     if curved or any(isinstance(part, f.Call | f.Div) for part in around) != resolve.chosen(Choice.PRIMED_BRACKETS):
         return f.Derivative(value, (variable,), partial=False)
     return f.Transpose(value)
+
+
+def _is_curved(part: Form) -> bool:
+    return isinstance(part, f.Pow | f.Apply | f.Log | f.Derivative)
 
 
 def _has_gram_product(words: Words) -> bool:
