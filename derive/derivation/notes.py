@@ -23,6 +23,7 @@ from derive.elaborate.readings import read
 from derive.elaborate.recipes import Recipe
 from derive.forms import constructs as f
 from derive.forms import conventions
+from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.names import name
 from derive.forms.queries import all_names, find, spell, spelled
@@ -30,6 +31,7 @@ from derive.settings import Settings, SettingsError, SettingsFinder
 from derive.syntax.vocabulary import is_name
 
 _REFERENCE = re.compile(r"\\(?:label|eqref|[cC]?ref)\{(.+)\}|(\w+[:][\w:./-]+|eq-[\w-]+)")
+_STATED = frozenset({Choice.LAWS, Choice.INDEPENDENCE})  # what the text says of its random variables is meant
 
 
 @dataclass(frozen=True)
@@ -152,7 +154,7 @@ def _elaborated(
         form = link.sides()[0]
         if not all_names([form]).isdisjoint(conventions.ARBITRARY_CONSTANTS):
             raise ReadingError("it holds only up to a constant")
-        reading = read(link, Recipe(definitions_for(form, scope, args)))
+        reading = read(link, Recipe(definitions_for(form, scope, args), _STATED))
     except ReadingError as error:
         raise ValueError(f"cannot read {what}: {error}") from None
     called = {spell(call.function) for call in find(f.Call, form)}

@@ -44,9 +44,9 @@ def quote_with_shapes(latex: str, given: Sequence[str], args: Sequence[str] | No
         raise
     if not inferred:
         return plain
-    arrays = [{v.name for v in t.variables(found.term) if v.shape or v.over} for found in (inferred, plain)]
-    knows_more = arrays[0] > arrays[1] or (_has_call(plain) and not _has_call(inferred))
-    return inferred if knows_more else replace(plain, guessed=inferred.guessed)
+    arrays = {v.name for v in t.variables(inferred.term) if v.shape or v.over}
+    knows_more = _has_call(plain) or any(v.name in arrays for v in t.variables(plain.term) if not (v.shape or v.over))
+    return inferred if knows_more and not _has_call(inferred) else replace(plain, guessed=inferred.guessed)
 
 
 def _has_call(quoted: Quotation) -> bool:

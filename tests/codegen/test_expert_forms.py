@@ -68,6 +68,12 @@ def test_a_matrix_is_factored_once():
     assert derive.function(r"A^{-1} u + A^{-T} v", given=GIVEN).source.count("lu_factor(") == 1
 
 
+def test_an_inverse_times_ones_is_a_solve(values):
+    function = derive.function(r"\frac{S^{-1} \mathbf{1}}{\mathbf{1}^T S^{-1} \mathbf{1}}", given=GIVEN)
+    np.testing.assert_allclose(function(values["S"]), inv(values["S"]).sum(axis=1) / inv(values["S"]).sum())
+    assert "eye" not in function.source
+
+
 def test_cholesky_is_kept_for_what_is_known_to_be_definite():
     assert "cholesky" in derive.function(r"(X^T X + c I)^{-1} u", given=GIVEN).source
     indefinite = derive.function(r"(X^T X - c I)^{-1} u", ["X", "c", "u"], GIVEN)

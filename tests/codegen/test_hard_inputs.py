@@ -99,6 +99,14 @@ def test_a_mixture_far_from_its_components(rng):
     np.testing.assert_allclose(shares, weights[:, None] * np.exp(np.minimum(logs - expected, 700)), rtol=1e-8)
 
 
+def test_a_divergence_between_far_off_normals(rng):
+    given = [r"let a, b \in \mathbb{R}^d", r"let S \in \mathbb{R}^{d \times d}, positive definite"]
+    latex = r"E[\log \mathcal{N}(x; a, S) - \log \mathcal{N}(x; b, S)]"
+    divergence = derive.function(latex, ["a", "b", "S"], [*given, r"let x \sim \mathcal{N}(a, S)"])
+    gap, spread = np.array([1.0, -2, 3]), definite(rng, 3)
+    assert divergence(1e9 + gap, np.full(3, 1e9), spread) == pytest.approx(gap @ np.linalg.solve(spread, gap) / 2)
+
+
 def test_cross_entropy_of_large_scores():
     given = [r"let Z \in \mathbb{R}^{n \times C}", r"let y_i \in \{1, \ldots, C\} for i = 1..n"]
     loss = derive.function(r"-\sum_{i=1}^n \log \frac{e^{Z_{i, y_i}}}{\sum_{c=1}^C e^{Z_{ic}}}", ["Z", "y"], given)

@@ -82,6 +82,11 @@ def test_a_name_that_may_or_may_not_vary_is_asked_about(tmp_path):
     assert derive.function(r"\frac{d}{dx} z^2", file=page)(a=3, x=5) == 90
 
 
+def test_an_expectation_takes_the_law_that_the_text_states(tmp_path):
+    page = written(tmp_path, r"Let $Z \sim \mathcal{N}(m, s^2)$ with $s > 0$, and put $W = 2 Z + 1$.")
+    assert derive.function(r"E[W^2]", ["m", "s"], file=page)(1, 2) == pytest.approx(3**2 + 4**2)
+
+
 def test_given_adds_to_the_document_in_its_macros(notes):
     with pytest.raises(ValueError, match="P was taken for a number"):
         derive.function("P Q", file=notes)(np.eye(2), np.eye(2))

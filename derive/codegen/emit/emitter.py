@@ -161,6 +161,8 @@ class Emitter:
                 return Value(Code(_CONSTANTS[function]))
             case F.GROUP | F.SHIFT, (inner,):
                 return self.value(inner, wish)
+            case F.ONES, (n.Position(index),):
+                return self.spread(self.value(n.ONE), (index,))
             case F.POWER, (base, exponent):
                 return self._power(base, exponent, wish)
             case F.POLYGAMMA, (n.ZERO, x):

@@ -63,6 +63,7 @@ class Function(Enum):
 
     SMALL_EXP = auto()  # of what is known not to be positive, so it cannot overflow
     SHIFT = auto()  # its argument, which cancels out of the whole, and so needs no derivative
+    ONES = auto()  # 1 all along the axis of its argument, a position: a right side to solve for
     GROUP = auto()  # its argument, computed as a whole
 
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from itertools import permutations
 
 from derive.codegen.tensors import algebra as a
 from derive.codegen.tensors.nodes import (
     ONE,
     ZERO,
+    Argument,
     Array,
     Call,
     Function,
@@ -18,7 +20,7 @@ from derive.codegen.tensors.nodes import (
     Product,
     Sum,
 )
-from derive.codegen.tensors.solves import diagonal_of_inverse
+from derive.codegen.tensors.solves import diagonal_of_inverse, is_inverse, with_ones
 
 
 def shortened(node: Node) -> Node:
@@ -35,12 +37,40 @@ def shortened(node: Node) -> Node:
 def _shortened(node: Node) -> Node:
     match node:
         case Product():
-            return _variance(node)
+            return _variance(with_ones(node))
         case Sum():
-            return _two_classes(node)
+            return _completed_square(node) or _two_classes(node)
         case Operation(Operator.INVERSE, (Array(definite=True) as matrix,), (row, column)) if row is column:
             return diagonal_of_inverse(matrix, row)
     return node
+
+
+def _completed_square(node: Sum) -> Node | None:
+    """aᵀMa - 2 aᵀMb + bᵀMb, as the prover leaves it, cancels where a is near b. (a - b)ᵀ M (a - b) does not."""
+    squares = [(term, ends) for term in node.terms if isinstance(term, Product) and (ends := _equal_ends(term))]
+    for (square, ends), (other, other_ends) in permutations(squares, 2):
+        own = list(ends)
+        others = [a.argument(other_ends[0].parameter, end.indices) for end in ends]
+        if _with_ends(square, ends, others) != other:
+            continue
+        crossed = [_with_ends(square, ends, pair) for pair in ([own[0], others[1]], [others[0], own[1]])]
+        middle = [factor for factor in square.factors if factor not in ends]
+        is_symmetric = len(middle) == 1 and is_inverse(middle[0]) and middle[0].array.definite
+        rest = a.add(*[term for term in node.terms if term not in (square, other)])
+        for cross in [a.add(*crossed), *[a.add(one, one) for one in crossed if is_symmetric]]:
+            if all(a.negate(term) in a.terms_of(rest) for term in a.terms_of(cross)):
+                return a.add(rest, cross, _with_ends(square, ends, list(map(a.subtract, own, others))))
+    return None
+
+
+def _equal_ends(term: Product) -> list[Argument]:
+    vectors = [factor for factor in term.factors if isinstance(factor, Argument) and len(factor.indices) == 1]
+    return vectors if len(vectors) == 2 and vectors[0].parameter == vectors[1].parameter else []
+
+
+def _with_ends(term: Product, old: Sequence[Node], new: Sequence[Node]) -> Node:
+    factors = [new[old.index(factor)] if factor in old else factor for factor in term.factors]
+    return a.multiply(Number(term.coefficient), *factors, summed=term.summed)
 
 
 def _logistic_argument(node: Node) -> Node | None:

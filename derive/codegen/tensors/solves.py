@@ -2,12 +2,25 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple, TypeGuard
 
 from derive.codegen.tensors import algebra as a
-from derive.codegen.tensors.nodes import Argument, Array, Index, Node, Operation, Operator, Product
+from derive.codegen.tensors.nodes import (
+    Argument,
+    Array,
+    Call,
+    Function,
+    Index,
+    Node,
+    Operation,
+    Operator,
+    Position,
+    Product,
+)
 
 
 def is_inverse(node: Node) -> TypeGuard[Operation]:
@@ -26,6 +39,14 @@ def solve(inverse: Node, other: Node, summed: tuple[Index, ...]) -> Node | None:
         matrix = matrix if matrix.definite else Array(matrix.axes[::-1], matrix.body)
     solution = Operation(Operator.SOLVE, (matrix, Array((column,), other)), (row,))
     return a.assembled(Fraction(1), [solution], [index for index in summed if index is not column])
+
+
+def with_ones(product: Product) -> Product:
+    """A⁻¹ 1 is a sum over the columns of A⁻¹ in index notation. A solve needs its vector of ones back."""
+    uses = Counter(index for factor in product.factors for index in factor.free)
+    inverses = [inverse for inverse in filter(is_inverse, product.factors) if len(set(inverse.indices)) == 2]
+    lone = [index for inverse in inverses for index in inverse.indices if index in product.summed and uses[index] == 1]
+    return replace(product, factors=(*product.factors, *[Call(Function.ONES, (Position(index),)) for index in lone]))
 
 
 def diagonal_of_inverse(matrix: Array, index: Index) -> Node:
