@@ -9,9 +9,10 @@ from derive.context import facts
 from derive.context.facts import FactSource, Force
 from derive.diagnose import near
 from derive.diagnose.answers import Answer
+from derive.diagnose.grounds import NEARLY_EVERYWHERE
 from derive.diagnose.trials import Result, Trials, alarm, answer_from
 from derive.elaborate.numbers import figure_of
-from derive.elaborate.readings import excused, readings
+from derive.elaborate.readings import EVIDENCED, excused, readings
 from derive.elaborate.recipes import Mode, Reading
 from derive.evaluate import Effort, Obstacle, Outcome, Status, screen, search
 from derive.forms import constructs as f
@@ -44,7 +45,7 @@ def attempt(trials: Trials, reading: Reading) -> Answer | None:
             answer_from(link, reading, judge_claim(reading.claim, None, outcome)), Evidence.CLOSED, has_value=False
         )
     if outcome.status not in (Status.HOLDS, Status.UNDECIDED):
-        seldom = outcome.status is Status.FAILS and outcome.failed_share < near.NEARLY_EVERYWHERE
+        seldom = outcome.status is Status.FAILS and outcome.failed_share < NEARLY_EVERYWHERE
         trials.add(reading, Result.SELDOM_FAILS if seldom else Result.FAILS)
         return None
     judgement = judge_claim(reading.claim, _effort(reading, outcome), outcome)
@@ -96,10 +97,7 @@ def _is_convenient(trials: Trials, reading: Reading) -> bool:
     if any(name in right and (name in left or name in in_laws) for name in map(_pinned, reading.facts)):
         return True  # an example's value, in a line that is about any value
     leans = any(fact.source is FactSource.TEXT for fact in reading.definitions) or reading.recipe.mode is Mode.GIVEN
-    rereads = bool(
-        reading.choices
-        - {Choice.LAWS, Choice.INDEPENDENCE, Choice.FINITE_SUMS, Choice.WHOLE_SPACE, Choice.ROUNDED, Choice.IMAGINARY}
-    )
+    rereads = bool(reading.choices - EVIDENCED - {Choice.FINITE_SUMS, Choice.IMAGINARY})
     governed = all(
         fact.force is Force.GOVERNS for fact in reading.facts if isinstance(fact.property, facts.Equals | facts.Holds)
     )

@@ -13,10 +13,11 @@ from derive.diagnose.trials import Diagnosis, Result, Trials, alarm, answer_from
 from derive.elaborate.readings import excused
 from derive.elaborate.recipes import Reading, Unread
 from derive.evaluate import screen
+from derive.forms import constructs as f
 from derive.forms.choices import Choice
 from derive.forms.errors import Reason
+from derive.forms.queries import has
 from derive.judgement import judge_claim
-from derive.terms import Num
 from derive.verdicts import ALARMS, Evidence, Verdict
 
 _MOST_EXCUSED = 3
@@ -29,7 +30,8 @@ def is_claim(link: Link, reading: Reading) -> bool:
     if link.sign == r"\propto" or reading.tentative:
         return False
     relation = reading.claim.relation
-    bare = [isinstance(side, Num) or not side.children for side in relation.children]
+    written = zip(link.sides(), relation.children, strict=True)
+    bare = [not side.children and not has(form, f.Div, f.Add, f.Mul, f.Pow) for form, side in written]
     constraint = bool(relation.free) and not all(side.free for side in relation.children) and not link.display
     sets_value = link.opens and (constraint or (link.names_value and bare[0]))
     return link.claimed or (link.role.can_be_false and not all(bare) and not sets_value)

@@ -1,8 +1,7 @@
-"""Evidence that needs no fix: a side that can be worked out comes to something else, or its chain leaves it out."""
+"""Evidence that needs no fix: a side that can be worked out comes to something else."""
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import replace
 
 from derive import prove
@@ -10,17 +9,15 @@ from derive.context import facts
 from derive.context.clauses import Cue
 from derive.context.facts import FactSource
 from derive.context.links import Link
-from derive.diagnose import near, unchecked
-from derive.diagnose.answers import Answer, Support
-from derive.diagnose.trials import Diagnosis, Result, Trials, alarm, answer_from, unread_words
-from derive.elaborate.readings import read
-from derive.elaborate.recipes import Mode, Reading, value_names
+from derive.diagnose.answers import Answer
+from derive.diagnose.grounds import failure, self_contained_failures, with_positive_names
+from derive.diagnose.trials import Diagnosis, Result, Trials, alarm, answer_from
+from derive.elaborate.recipes import Reading, value_names
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.errors import ReadingError
 from derive.forms.queries import find, has, variables_of
-from derive.judgement import judge_claim, seems_to_hold
+from derive.judgement import judge_claim
 from derive.terms import Call, Claim, Covariance, Expect, Relation, Var, substitute
 from derive.verdicts import Evidence, Verdict
 
@@ -29,55 +26,14 @@ _OPPOSITES = {"<": ">=", ">": "<=", "<=": ">", ">=": "<"}
 
 def evidence(trials: Trials) -> Diagnosis | None:
     link = trials.link
-    if trials.first(Result.SELDOM_FAILS) or trials.first(Result.UNDECIDED) or not trials.failed:
-        return None
-    if Cue.ROUGHLY in link.cues:
-        return None
     if link.sign != "=":
-        found = _impossible(link, trials.failed[0])
+        found = _impossible(link, trials.failed[0]) if trials.failed and not trials.first(Result.SELDOM_FAILS) else None
         return Diagnosis(found) if found else None
-    for reading in (reading for reading in trials.failed if _is_self_contained(link, reading)):
-        is_bypassed, works_out = _is_bypassed(link, reading), _works_out(link, reading)
-        works_out |= link.claimed and not reading.lonely_names and not reading.has(Call)
-        if not (is_bypassed or works_out or _is_plain_step(link, reading)):
-            continue
-        if found := near.failure(link, reading, Evidence.DERIVED if works_out and not is_bypassed else Evidence.CHAIN):
-            support = None if is_bypassed or works_out else Support.NEIGHBOUR_HOLDS
-            return Diagnosis(
-                replace(found, needs=support, instead=unchecked.answer(trials) if support else None),
-                near.with_positive_names(link, reading),
-            )
+    for reading in self_contained_failures(trials):
+        is_claimed = link.claimed and not reading.lonely_names and not reading.has(Call)
+        if (is_claimed or _works_out(link, reading)) and (found := failure(link, reading, Evidence.DERIVED)):
+            return Diagnosis(found, with_positive_names(link, reading))
     return None
-
-
-def _is_self_contained(link: Link, reading: Reading) -> bool:
-    """Read in the plainest way, it needs nothing that the text may have said and we missed."""
-    plain = reading.is_current and reading.choices <= {Choice.FINITE_SUMS} and reading.recipe.mode is Mode.IDENTITY
-    return plain and near.may_alarm(link, reading) and not link.annotated and not unread_words(link, reading)
-
-
-def _is_bypassed(link: Link, reading: Reading) -> bool:
-    """The side after its right side equals its left, so the one between is wrong, if it has no names of its own."""
-    if link.after is None or reading.lonely_names or link.after == link.sides()[0]:
-        return False
-    with suppress(ReadingError):
-        return seems_to_hold(read(link, reading.recipe, reading, link.after).claim)
-    return False
-
-
-def _is_plain_step(link: Link, reading: Reading) -> bool:
-    """A link of a chain between the same numbers, of which the text has said nothing that it could lean on."""
-    if link.stands_alone or not link.display or reading.lonely_names:
-        return False
-    names = reading.claim.variables
-    if reading.has(Call, Expect, Covariance) or reading.choices or any(name.dims or name.over for name in names):
-        return False
-    own = frozenset().union(*map(variables_of, link.sides()))
-    for fact in link.scope.known:
-        relates = isinstance(fact.property, facts.Equals | facts.Holds | facts.Premise) and fact not in reading.facts
-        if relates and fact.subject and variables_of(f.Row((fact.subject, *fact.property.forms))) <= own:
-            return False
-    return all(map(variables_of, link.sides()))
 
 
 def _works_out(link: Link, reading: Reading) -> bool:

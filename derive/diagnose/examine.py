@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.context.links import Link, Role
-from derive.diagnose import confirmation, declared, derived, indices, malformed, near, unchecked
+from derive.diagnose import chain, confirmation, declared, derived, indices, malformed, near, unchecked
 from derive.diagnose.answers import Answer
 from derive.diagnose.trials import Diagnosis, Result, Trials, is_doubted
 from derive.edits.cost import work_of
@@ -16,7 +16,7 @@ from derive.forms.errors import Reason
 from derive.terms import Claim
 from derive.verdicts import ALARMS, CONFIRMED, Verdict
 
-_OF_CLAIMS = (near.evidence, malformed.misfit, derived.evidence)
+_OF_CLAIMS = (near.evidence, malformed.misfit, derived.evidence, chain.evidence)
 _WORK_ON_CLAIM, _WORK_ON_NAME = 16_000, 10_000
 
 

@@ -3,32 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 
 from derive.context import facts
 from derive.context.clauses import Cue
 from derive.context.facts import Bearing, Gap
 from derive.context.links import Link
-from derive.diagnose.answers import Answer, Support
-from derive.diagnose.trials import Diagnosis, Result, Trials, alarm, answer_from, unread_answer, unread_words
+from derive.diagnose.answers import Support
+from derive.diagnose.grounds import failure, may_alarm, with_positive_names
+from derive.diagnose.trials import Diagnosis, Result, Trials, unread_answer, unread_words
 from derive.edits import tiers
 from derive.edits.credibility import strangers
 from derive.edits.search import FixSearch, lost_letters
 from derive.edits.slips import Slip
-from derive.elaborate.readings import EVIDENCED, read
+from derive.elaborate.readings import EVIDENCED
 from derive.elaborate.recipes import Mode, Reading, Unread, value_names
-from derive.evaluate import Effort, Obstacle, Status, screen, search
+from derive.evaluate import screen
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
-from derive.forms.errors import ReadingError
-from derive.forms.queries import names_in, variables_of
-from derive.judgement import Judgement, sides_at
-from derive.terms import Apply, Call, Cases, Claim, Density, Integral, Law, Limit, Num, Pow, Term
-from derive.verdicts import Evidence, Verdict
+from derive.forms.queries import names_in
+from derive.terms import Call, Density, Integral
+from derive.verdicts import Evidence
 
-_TIES = frozenset({Cue.RESULT, Cue.WORKING, Cue.RESTATING})  # without these, two equations may be a system
-NEARLY_EVERYWHERE = 0.7  # a slip fails at this share of the points or more; an unstated condition at fewer
 WORK_IN_DOUBT = 50_000  # for a relation that may only lean on its context
 
 
@@ -43,9 +39,8 @@ def evidence(trials: Trials) -> Diagnosis | None:
     unread = unread_words(link, base)
     needs_no_words = link.claimed or (_is_plain_algebra(base) and Cue.ROUGHLY not in link.cues)
     for fact in unread:
-        if (link.stands_alone and (fact.subject or not needs_no_words)) or (
-            fact.subject and fact.property.gap >= Gap.PROPERTY
-        ):
+        is_property = fact.subject and fact.property.gap >= Gap.PROPERTY
+        if is_property or (link.stands_alone and (fact.subject or not needs_no_words)):
             found = replace(found, needs=Support.SAME_EDIT, instead=unread_answer(fact))
     return Diagnosis(replace(found, fixes=fixes))
 
@@ -63,30 +58,6 @@ def _is_plain_algebra(reading: Reading) -> bool:
     names = reading.claim.variables
     is_identity = reading.recipe.mode is Mode.IDENTITY and not reading.definitions and not reading.lonely_names
     return is_identity and len(names) > 1 and not reading.has(Call) and not any(name.dims or name.law for name in names)
-
-
-def failure(link: Link, reading: Reading, kind: Evidence) -> Answer | None:
-    """The alarm, if a closer look finds that the reading fails nearly everywhere. Its counterexample obeys the text."""
-    outcome = search(_under_stated_bounds(link, reading), Effort.LIGHT)
-    if outcome.status is Status.FAILS:
-        if outcome.failed_share < NEARLY_EVERYWHERE:
-            return None
-    elif outcome.status is Status.HOLDS or outcome.obstacle is Obstacle.UNDEFINED or kind is not Evidence.NEAR:
-        return None
-    judgement = Judgement(
-        Verdict.REFUTED, "the two sides differ", sides_at(outcome) or outcome.detail, outcome.counterexample
-    )
-    return alarm(answer_from(link, reading, judgement), kind)
-
-
-def _under_stated_bounds(link: Link, reading: Reading) -> Claim:
-    stated = (fact.subject for fact in link.scope.of_kind(facts.Holds) if fact.force >= facts.Force.CURRENT)
-    if reading.recipe.mode is Mode.IDENTITY and any(isinstance(s, f.Relation) and s.sign != "=" for s in stated):
-        with suppress(ReadingError):
-            claim = read(link, replace(reading.recipe, mode=Mode.GIVEN), reading).claim
-            bounds = tuple(found for found in claim.assumptions if found.op != "=")
-            return Claim(claim.relation, tuple(dict.fromkeys((*reading.claim.assumptions, *bounds))))
-    return reading.claim
 
 
 def false_step(trials: Trials, held: Reading, remaining: Iterator[Reading | Unread]) -> Diagnosis | None:
@@ -124,11 +95,8 @@ def _find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, t
     edits = FixSearch(link, WORK_IN_DOUBT * (3 if self_contained else 1), known_false=False)
     for rank, (distance, reading) in enumerate(near):
         base = with_positive_names(link, reading)
-        if fixes := edits.find(
-            base.recipe,
-            base,
-            (tiers.KEYSTROKES, *(_rarer(link, base, distance) if rank == 0 else [tiers.MINUS] * (distance == 0))),
-        ):
+        rarer = _rarer(link, base, distance) if rank == 0 else [tiers.MINUS] * (distance == 0)
+        if fixes := edits.find(base.recipe, base, (tiers.KEYSTROKES, *rarer)):
             return reading, fixes
         if edits.work <= 0:
             break
@@ -148,7 +116,7 @@ def _oddness(reading: Reading) -> tuple[int, ...]:
 
 def _rarer(link: Link, base: Reading, distance: int) -> Sequence[tiers.Tier]:
     found = [tiers.MINUS] if distance < 2 else []
-    if link.sign != "=" or base.has(Integral) or any(name.name.startswith(r"\check") for name in base.claim.variables):
+    if base.is_up_to_constant or base.has(Integral):
         return found
     direct = base.recipe.mode is Mode.IDENTITY  # given the equation above, one name can often stand for another
     if direct and not base.lonely_names.isdisjoint(strangers(link)):
@@ -166,40 +134,3 @@ def _only_adds_names(reading: Reading) -> bool:
     """As a step does that adds and subtracts the same thing."""
     left, right = map(value_names, reading.claim.relation.children)
     return left <= right or right <= left
-
-
-def may_alarm(link: Link, reading: Reading) -> bool:
-    if reading.excuses or reading.tentative or not (reading.is_current or _recalls_formulas(link, reading)):
-        return False
-    if any(map(_is_piecewise, reading.claim.relation.walk())):
-        return False  # the prose says which piece is meant
-    if (premise := reading.recipe.premise) is None:
-        return reading.recipe.mode is Mode.IDENTITY
-    keeps_names = reading.recipe.mode is Mode.FORWARD and not link.names_value and not reading.lonely_names
-    return premise.property.bearing is Bearing.ROW_ABOVE or (keeps_names and not _TIES.isdisjoint(link.cues))
-
-
-def _recalls_formulas(link: Link, reading: Reading) -> bool:
-    """A step of a chain may use a formula from an earlier section, though hardly a value."""
-    is_step = not link.opens and link.display and reading.recipe.mode is Mode.IDENTITY
-    return is_step and all(
-        found.force >= facts.Force.CURRENT or variables_of(found.property.value) for found in reading.definitions
-    )
-
-
-def _is_piecewise(term: Term) -> bool:
-    return isinstance(term, Cases) or (isinstance(term, Law) and term.name == "Uniform")
-
-
-def with_positive_names(link: Link, reading: Reading) -> Reading:
-    """Authors who take roots or integrate mean positive numbers, and a fix may hold only for those."""
-    if any(map(_minds_signs, reading.claim.relation.walk())):
-        with suppress(ReadingError):
-            return read(link, reading.recipe.choosing(Choice.POSITIVE), reading)
-    return reading
-
-
-def _minds_signs(term: Term) -> bool:
-    if isinstance(term, Pow):
-        return not isinstance(term.exponent, Num) or term.exponent.value.denominator > 1
-    return isinstance(term, Integral | Limit) or (isinstance(term, Apply) and term.function == "sqrt")

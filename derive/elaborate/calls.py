@@ -75,7 +75,7 @@ def opaque(elaborate: Elaborator, form: f.Opaque | f.Relation | f.Law | f.Optimu
         case f.Law(name, parts):
             template = rf"\operatorname{{{name}}}({', '.join('#' * len(parts))})"
         case f.Optimum(operator, _, body, under):
-            template, parts = f"{operator}_{{{under}}} #", (body,)
+            template, parts = f"{operator}{under} #", (body,)
             elaborate.record.tentative = True  # it ignores much, such as a constant factor
     if not elaborate.infers:
         raise ReadingError(f"the meaning of {template.replace('#', '·')} is not known")

@@ -188,6 +188,7 @@ def _up_to_constant(elaborate: Elaborator, link: Link, left: Form, right: Form, 
     shown = ", ".join(name.name.replace("#", "i") for name in varying)
     elaborate.record.notes[f"the constant does not depend on {shown}"] = None
     other: dict[Var, Term] = {name: replace(name, name=rf"\check{{{name.name}}}") for name in varying}
+    elaborate.record.is_up_to_constant = True
     join = mul if ratio else add
     return Relation("=", join(ours, substitute(theirs, other)), join(substitute(ours, other), theirs))
 

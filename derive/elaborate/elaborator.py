@@ -72,6 +72,7 @@ class Record:
     notes: dict[str, None] = field(default_factory=dict)  # what else the reading assumes
     doubts: list[ReadingError] = field(default_factory=list)  # errors that count only once inference has settled
     tentative: bool = False  # the reading may confirm a relation, but no alarm may rest on it
+    is_up_to_constant: bool = False
     steps: int = 0
 
     @property

@@ -59,6 +59,7 @@ def read(link: Link, recipe: Recipe, like: Reading | None = None, right_side: Fo
         frozenset(record.guessed),
         tuple(record.notes),
         record.tentative,
+        record.is_up_to_constant,
         stated.premise,
         record.steps,
         inference,

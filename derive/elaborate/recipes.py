@@ -50,6 +50,7 @@ class Reading:
     guessed: frozenset[str]  # the variables and functions that no directive declares
     notes: tuple[str, ...]  # what else it assumes
     tentative: bool  # it may confirm a relation, but no alarm may rest on it
+    is_up_to_constant: bool
     premise: Relation | None
     steps: int  # the work that it took
     inference: Inference = field(compare=False, repr=False)

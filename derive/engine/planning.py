@@ -12,7 +12,7 @@ from derive.context.links import Link
 from derive.context.narrative import narrate
 from derive.context.statements import Unreadable
 from derive.diagnose.answers import Answer
-from derive.diagnose.chains import conclude
+from derive.diagnose.blame import conclude
 from derive.documents import Document, Notice, Source
 from derive.engine.findings import FileReport, FileWarning, Finding
 from derive.engine.sites import Site, site_of

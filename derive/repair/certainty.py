@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.diagnose.answers import Answer
-from derive.diagnose.chains import shared_fixes
+from derive.diagnose.blame import shared_fixes
 from derive.edits.slips import RIGHT
 from derive.verdicts import ALARMS
 

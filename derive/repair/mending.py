@@ -11,11 +11,13 @@ from derive.diagnose.examine import examine
 from derive.diagnose.trials import Diagnosis, Trials
 from derive.edits import tiers
 from derive.edits.search import FixSearch, with_slip
-from derive.edits.slips import LEFT, Slip
+from derive.edits.slips import LEFT, RIGHT, Slip, Splice
 from derive.elaborate.recipes import Reading, Recipe, Unread
+from derive.evaluate import value_at
+from derive.forms import constructs as f
 from derive.prove import simplify
-from derive.terms import ZERO, neg, sub, to_latex
-from derive.verdicts import Evidence, Verdict
+from derive.terms import ZERO, Rounded, neg, sub, to_latex
+from derive.verdicts import CONFIRMED, Evidence, Verdict
 
 _LIKELY = (tiers.KEYSTROKES + tiers.MINUS, tiers.OPERATORS, tiers.SCRIPTS, tiers.NAMES, tiers.REPEATS, tiers.FACTORS)
 _ALL = (tiers.STRICTNESS, *_LIKELY, (*tiers.STRANGERS, *tiers.BOLD[0]), *tiers.BOLD[1:])
@@ -32,10 +34,28 @@ def with_fixes(link: Link, diagnosis: Diagnosis) -> Answer:
     if basis is None:
         return answer
     work = _WORK_WHEN_SUSPECT if answer.verdict is Verdict.SUSPECT else _WORK_WHEN_FALSE
-    fixes = FixSearch(link, work, known_false=True).find(basis.recipe, basis, _ALL)
+    # That two numbers differ is no reason to write `<` between them.
+    is_arithmetic = answer.evidence is Evidence.CLOSED and link.sign in ("=", r"\approx")
+    fixes = FixSearch(link, work, known_false=True).find(basis.recipe, basis, _ALL[:-1] if is_arithmetic else _ALL)
+    if is_arithmetic and answer.verdict is Verdict.REFUTED and all(fix.side == LEFT for fix in fixes):
+        fixes = (*_right_figure(link, basis), *fixes)
     shows_fix = any(fix.side != LEFT or not link.opens for fix in fixes)
     difference = None if shows_fix or answer.verdict is not Verdict.SUSPECT else _difference(basis)
     return replace(answer, fixes=fixes, detail="; ".join(filter(None, (answer.detail, difference))) or None)
+
+
+def _right_figure(link: Link, reading: Reading) -> tuple[Slip, ...]:
+    """The value of the left side in the place of a wrong number, to as many places."""
+    figure, left = link.sides()[1], reading.claim.relation.left
+    if not isinstance(figure, f.Number) or left.shape or any(isinstance(part, Rounded) for part in left.walk()):
+        return ()
+    try:
+        digits = f"{value_at(left, {}):.{len(figure.digits.partition('.')[2])}f}"
+    except ValueError:  # it was told from the right side, but cannot be pinned down
+        return ()
+    slip = Slip(RIGHT, f"change {figure.digits} to {digits}", (Splice(0, len(link.right), tuple(digits)),))
+    verdict = examine(Trials(with_slip(link, slip))).answer.verdict
+    return (replace(slip, proved=verdict is Verdict.PROVED),) if verdict in CONFIRMED else ()
 
 
 def _proves(link: Link, slip: Slip) -> bool:

@@ -113,6 +113,7 @@ WRONG = {
     "a complex square": "For complex $z$, $$|z|^2 = z^2$$",
     "a function as a factor": "$$g(u + v) = g(u) + g(v)$$",
     "a denied symmetry": "Let $M$ be a non-symmetric matrix. $$M^\\top = M$$",
+    "a gradient by one argument": "$$g(u, v) = u^2 + v^2$$ $$\\nabla g(u, v) = 2u$$",
     "a matrix exponential": "$$e^{\\mathbf{P} + \\mathbf{Q}} = e^{\\mathbf{P}} e^{\\mathbf{Q}}$$",
     "a withdrawn independence": (
         "We no longer assume that $X$ and $Y$ are independent."
@@ -166,6 +167,9 @@ CONFIRMABLE = {
     "an angle": "$$\\sin 30^\\circ = \\frac{1}{2}$$",
     "a defined name that varies": "Put $g = t^3$. $$\\frac{d}{dt} (t g) = 4 t^3$$",
     "a free index": "$$s_i = a_i^2$$ $$s_i s_j = (a_i a_j)^2$$",
+    "the log of a mean": (
+        "$$\\log \\frac1m \\sum_{j=1}^m e^{u_j} = \\log\\left(\\sum_{j=1}^m e^{u_j}\\right) - \\log m$$"
+    ),
     "a rounded result": "$$\\frac{2}{3} = 0.67$$",
 }
 
@@ -256,3 +260,8 @@ def test_no_fix_is_certain_under_words_that_were_not_read():
 def test_a_counterexample_obeys_a_stated_order():
     values = last("For $u < v$, $$(u + v)^2 = u^2 - 2uv + v^2$$").counterexample
     assert Fraction(values["u"]) < Fraction(values["v"])
+
+
+@pytest.mark.parametrize(("formula", "mended"), [(r"\frac{3}{7} = 0.52", "0.43"), (r"37 \cdot 21 = 641", "777")])
+def test_wrong_arithmetic_is_offered_its_value(formula, mended):
+    assert last(f"$${formula}$$").fix.text.endswith(f"= {mended}")

@@ -52,7 +52,12 @@ def subscripted_derivative(resolve: Resolver, items: Items, place: int) -> Unit 
     else:
         by = (resolve.optional(below),) * order
     body, after = _operand(resolve, items, place + 1)
-    value = f.Slope(body, len(by)) if not below and isinstance(body, f.Call) else f.Derivative(body, by)
+    has_one_variable = isinstance(body, f.Call) and len(body.outcomes) == 1
+    value = (
+        f.Slope(body, len(by))
+        if isinstance(body, f.Call) and has_one_variable and not below
+        else f.Derivative(body, by)
+    )
     if word == r"\nabla" and order == 2 and resolve.chosen(Choice.LAPLACIAN):
         return f.Trace(value), after
     return f.Transpose(value) if transposed else value, after

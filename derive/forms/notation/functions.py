@@ -95,7 +95,10 @@ def _reaches_past_bracket(resolve: Resolver, function: str, items: Items, place:
 def _bare_operand(resolve: Resolver, function: str, items: Items, place: int) -> Unit:
     """Without brackets, a function takes the plain factors after it: `\\log 2\\pi\\sigma^2`, `\\cos 4x`."""
     first, after = resolve.unit(items, place)
-    wide = function in ("expect", "trace") or (first == f.ONE and after < len(items) and items[after].text == "/")
+    following = core(items[after]).text if after < len(items) else ""
+    # Nobody means (log 1) / x by `\log 1/x`, nor (log 1/N) times a sum by `\log \frac1N \sum`.
+    is_mean = isinstance(first, f.Div) and first.numerator == f.ONE and following == r"\sum"
+    wide = function in ("expect", "trace") or is_mean or (first == f.ONE and following == "/")
     if after < len(items) and wide != resolve.chosen(Choice.WIDE_FUNCTIONS):
         return resolve.product(items[place:]), len(items)
     factors = [first]

@@ -133,7 +133,7 @@ class Resolver:
             if not factors or mark is None:
                 factor, place = self.unit(items, place)
                 factors.append(factor)
-            elif mark in v.OTHER_OPERATIONS or (mark == "*" and factors and _may_be_signal(factors[-1])):
+            elif mark in v.OTHER_OPERATIONS or (mark == "*" and _may_be_signal(factors[-1])):
                 left, right = _product(factors), self.product(items[place + 1 :])
                 return f.Hadamard(left, right) if mark == r"\odot" else f.Opaque(f"(# {mark} #)", (left, right))
             elif mark in v.TIMES and place + 1 < len(items):

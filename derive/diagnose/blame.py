@@ -58,6 +58,11 @@ def _blamed(above: Answer, below: Answer) -> tuple[Answer, Answer]:
     theirs = [fix for fix in below.fixes if fix.side == LEFT]
     shared = shared_fixes(above, below)
     same_flaw = above.verdict is Verdict.ILL_FORMED and (above.evidence, above.reason) == (below.evidence, below.reason)
-    if shared or (ours and (theirs or not below.fixes)) or same_flaw or above.evidence is Evidence.CHAIN:
+    if (
+        shared
+        or (ours and (theirs or not below.fixes))
+        or same_flaw
+        or (above.evidence in (Evidence.CHAIN, Evidence.DERIVED) and not theirs)
+    ):
         return replace(above, fixes=tuple(shared[:1] or ours)), _BESIDE_MISTAKE
     return (_BESIDE_MISTAKE, replace(below, fixes=tuple(theirs))) if theirs and not above.fixes else (above, below)

@@ -1,0 +1,56 @@
+"""Evidence from the other links of its chain that a failing link was meant as an identity."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from derive.context import facts
+from derive.context.links import Link
+from derive.diagnose import unchecked
+from derive.diagnose.answers import Support
+from derive.diagnose.grounds import failure, self_contained_failures, with_positive_names
+from derive.diagnose.trials import Diagnosis, Trials
+from derive.elaborate.readings import read
+from derive.elaborate.recipes import Reading
+from derive.forms import constructs as f
+from derive.forms.errors import ReadingError
+from derive.forms.queries import variables_of
+from derive.judgement import seems_to_hold
+from derive.terms import Call, Covariance, Expect
+from derive.verdicts import Evidence
+
+
+def evidence(trials: Trials) -> Diagnosis | None:
+    link = trials.link
+    for reading in self_contained_failures(trials) if link.sign == "=" else ():
+        is_bypassed = _is_bypassed(link, reading)
+        if (is_bypassed or _is_plain_step(link, reading)) and (found := failure(link, reading, Evidence.CHAIN)):
+            if not is_bypassed:
+                found = replace(found, needs=Support.NEIGHBOUR_HOLDS, instead=unchecked.answer(trials))
+            return Diagnosis(found, with_positive_names(link, reading))
+    return None
+
+
+def _is_bypassed(link: Link, reading: Reading) -> bool:
+    """The side after its right side equals its left, so the one between is wrong, if it has no names of its own."""
+    if link.after is None or reading.lonely_names or link.after == link.sides()[0]:
+        return False
+    with suppress(ReadingError):
+        return seems_to_hold(read(link, reading.recipe, reading, link.after).claim)
+    return False
+
+
+def _is_plain_step(link: Link, reading: Reading) -> bool:
+    """A link of a chain between the same numbers, of which the text has said nothing that it could lean on."""
+    if link.stands_alone or not link.display or reading.lonely_names:
+        return False
+    names = reading.claim.variables
+    if reading.has(Call, Expect, Covariance) or reading.choices or any(name.dims or name.over for name in names):
+        return False
+    own = frozenset().union(*map(variables_of, link.sides()))
+    for fact in link.scope.known:
+        relates = isinstance(fact.property, facts.Equals | facts.Holds | facts.Premise) and fact not in reading.facts
+        if relates and fact.subject and variables_of(f.Row((fact.subject, *fact.property.forms))) <= own:
+            return False
+    return all(map(variables_of, link.sides()))

@@ -1,0 +1,101 @@
+"""Which failed readings an alarm may rest on, whatever its evidence."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import replace
+
+from derive.context import facts
+from derive.context.clauses import Cue
+from derive.context.facts import Bearing
+from derive.context.links import Link
+from derive.diagnose.answers import Answer
+from derive.diagnose.trials import Result, Trials, alarm, answer_from, unread_words
+from derive.elaborate.readings import read
+from derive.elaborate.recipes import Mode, Reading
+from derive.evaluate import Effort, Obstacle, Status, search
+from derive.forms import constructs as f
+from derive.forms.choices import Choice
+from derive.forms.errors import ReadingError
+from derive.forms.queries import variables_of
+from derive.judgement import Judgement, sides_at
+from derive.terms import Apply, Cases, Claim, Integral, Law, Limit, Num, Pow, Term
+from derive.verdicts import Evidence, Verdict
+
+NEARLY_EVERYWHERE = 0.7  # a slip fails at this share of the points or more; an unstated condition at fewer
+_TIES = frozenset({Cue.RESULT, Cue.WORKING, Cue.RESTATING})  # without these, two equations may be a system
+
+
+def may_alarm(link: Link, reading: Reading) -> bool:
+    if reading.excuses or reading.tentative or not (reading.is_current or _recalls_formulas(link, reading)):
+        return False
+    if any(map(_is_piecewise, reading.claim.relation.walk())):
+        return False  # the prose says which piece is meant
+    if (premise := reading.recipe.premise) is None:
+        return reading.recipe.mode is Mode.IDENTITY
+    keeps_names = reading.recipe.mode is Mode.FORWARD and not link.names_value and not reading.lonely_names
+    return premise.property.bearing is Bearing.ROW_ABOVE or (keeps_names and not _TIES.isdisjoint(link.cues))
+
+
+def _recalls_formulas(link: Link, reading: Reading) -> bool:
+    """A step of a chain may use a formula from an earlier section, though hardly a value."""
+    is_step = not link.opens and link.display and reading.recipe.mode is Mode.IDENTITY
+    return is_step and all(
+        found.force >= facts.Force.CURRENT or variables_of(found.property.value) for found in reading.definitions
+    )
+
+
+def _is_piecewise(term: Term) -> bool:
+    return isinstance(term, Cases) or (isinstance(term, Law) and term.name == "Uniform")
+
+
+def failure(link: Link, reading: Reading, kind: Evidence) -> Answer | None:
+    """The alarm, if a closer look finds that the reading fails nearly everywhere. Its counterexample obeys the text."""
+    outcome = search(_under_stated_bounds(link, reading), Effort.LIGHT)
+    if outcome.status is Status.FAILS:
+        if outcome.failed_share < NEARLY_EVERYWHERE:
+            return None
+    elif outcome.status is Status.HOLDS or outcome.obstacle is Obstacle.UNDEFINED or kind is not Evidence.NEAR:
+        return None
+    judgement = Judgement(
+        Verdict.REFUTED, "the two sides differ", sides_at(outcome) or outcome.detail, outcome.counterexample
+    )
+    return alarm(answer_from(link, reading, judgement), kind)
+
+
+def _under_stated_bounds(link: Link, reading: Reading) -> Claim:
+    stated = (fact.subject for fact in link.scope.of_kind(facts.Holds) if fact.force >= facts.Force.CURRENT)
+    if reading.recipe.mode is Mode.IDENTITY and any(isinstance(s, f.Relation) and s.sign != "=" for s in stated):
+        with suppress(ReadingError):
+            claim = read(link, replace(reading.recipe, mode=Mode.GIVEN), reading).claim
+            bounds = tuple(found for found in claim.assumptions if found.op != "=")
+            return Claim(claim.relation, tuple(dict.fromkeys((*reading.claim.assumptions, *bounds))))
+    return reading.claim
+
+
+def with_positive_names(link: Link, reading: Reading) -> Reading:
+    """Authors who take roots or integrate mean positive numbers, and a fix may hold only for those."""
+    if any(map(_minds_signs, reading.claim.relation.walk())):
+        with suppress(ReadingError):
+            return read(link, reading.recipe.choosing(Choice.POSITIVE), reading)
+    return reading
+
+
+def _minds_signs(term: Term) -> bool:
+    if isinstance(term, Pow):
+        return not isinstance(term.exponent, Num) or term.exponent.value.denominator > 1
+    return isinstance(term, Integral | Limit) or (isinstance(term, Apply) and term.function == "sqrt")
+
+
+def self_contained_failures(trials: Trials) -> list[Reading]:
+    """The failed readings on which an alarm may rest with no fix to show for it."""
+    link = trials.link
+    if trials.first(Result.SELDOM_FAILS) or trials.first(Result.UNDECIDED) or Cue.ROUGHLY in link.cues:
+        return []
+    return [reading for reading in trials.failed if _is_self_contained(link, reading)]
+
+
+def _is_self_contained(link: Link, reading: Reading) -> bool:
+    """Read in the plainest way, it needs nothing that the text may have said and we missed."""
+    plain = reading.is_current and reading.choices <= {Choice.FINITE_SUMS} and reading.recipe.mode is Mode.IDENTITY
+    return plain and may_alarm(link, reading) and not link.annotated and not unread_words(link, reading)
