@@ -45,6 +45,7 @@ class Link:
     redefines: bool = False  # that name has a value already, and nothing says that it is taken up anew
     cues: tuple[Cue, ...] = ()
     annotated: bool = False  # a note on its sign gives a reason, which we may not have read
+    has_unit: bool = False  # words follow it inside the formula, as in `= 25 \text{ km}`
     # The other sides of its chain: the first, the one before its left side, and the one after its right side.
     head: Form | None = None
     before: Form | None = None

@@ -101,6 +101,7 @@ def _link(reader: Reader, chain: JoinedChain, place: int, earlier: Sequence[Join
         names_value=named is not None and reads_text,
         redefines=link.role is Role.DEFINITION and redefines(chain, named, scope, cues),
         cues=cues,
+        has_unit=closes and bool(chain.statement.chain.trail),
         annotated=bool(sign.note),
         head=None if opens else chain.forms[0],
         before=None if opens or chain.signs[place - 1].text not in EQUALS else chain.forms[place - 1],

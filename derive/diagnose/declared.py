@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
+from math import isclose
 
 from derive.context.facts import FactSource
 from derive.context.links import Link
@@ -12,7 +13,7 @@ from derive.diagnose.answers import Answer, Support
 from derive.diagnose.trials import Diagnosis, Result, Trials, alarm, answer_from, unread_answer, unread_words
 from derive.elaborate.readings import excused
 from derive.elaborate.recipes import Reading, Unread
-from derive.evaluate import screen
+from derive.evaluate import screen, value_at
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
 from derive.forms.errors import Reason
@@ -21,6 +22,7 @@ from derive.judgement import judge_claim
 from derive.verdicts import ALARMS, Evidence, Verdict
 
 _MOST_EXCUSED = 3
+_UNITS = (60, 100, 1000, 1024, 3600, 10**6, 10**9)  # how many of one make another
 # Where one of these makes a closed relation hold, it is plainly what the author meant.
 _PLAINLY_MEANT = frozenset({Choice.ROUNDED, Choice.LISTS_ARE_COLUMNS, Choice.COLUMN_IS_BINOMIAL})
 
@@ -51,6 +53,10 @@ def judge(trials: Trials, reading: Reading, others: Iterator[Reading | Unread]) 
     for other in chain(rivals, *(excused(link, failed) for failed in (reading, *rivals[:_MOST_EXCUSED]))):
         if found := _other_reading(trials, other):
             return Diagnosis(found)
+    if link.has_unit and not link.claimed and _differs_by_unit(reading):
+        return Diagnosis(
+            Answer(Verdict.UNCHECKED, Reason.AMBIGUOUS, "it holds if its two sides are in different units")
+        )
     evidence = Evidence.DECLARED if reading.claim.relation.free or reading.facts else Evidence.CLOSED
     has_value = judgement.verdict is not Verdict.ILL_FORMED
     found = alarm(answer_from(link, reading, judgement), evidence, has_value)
@@ -59,6 +65,19 @@ def judge(trials: Trials, reading: Reading, others: Iterator[Reading | Unread]) 
     if scene := next((fact for fact in unread if fact.property.sets_scene), None):
         found = replace(found, needs=Support.NEIGHBOUR_HOLDS, instead=unread_answer(scene))
     return Diagnosis(found, reading)
+
+
+def _differs_by_unit(reading: Reading) -> bool:
+    relation = reading.claim.relation
+    if relation.free or relation.left.shape:
+        return False
+    try:
+        left, right = (value_at(side, {}) for side in relation.children)
+    except ValueError:
+        return False
+    return any(
+        isclose(left * factor, right, rel_tol=0.02) or isclose(left, right * factor, rel_tol=0.02) for factor in _UNITS
+    )
 
 
 def _other_reading(trials: Trials, other: Reading) -> Answer | None:
