@@ -23,6 +23,7 @@ COMMANDS = {
     "code": "derive.cli.code",
     "show": "derive.cli.show",
     "report": "derive.cli.report",
+    "server": "derive.cli.server",
 }
 
 EXAMPLES = """\b

@@ -184,7 +184,7 @@ def _editable(outcome: Outcome, paths: tuple[str, ...]) -> list[FileReport]:
 
 def _certain(outcome: Outcome, paths: tuple[str, ...], gatherer: Gatherer) -> Accepted:
     from derive.cli.fixing import certain_fixes
-    from derive.cli.written import Written
+    from derive.engine.written import Written
 
     reports = _editable(outcome, paths)
     written = Written(given.read for given in gatherer.inputs if reports)
@@ -193,7 +193,7 @@ def _certain(outcome: Outcome, paths: tuple[str, ...], gatherer: Gatherer) -> Ac
 
 def _reviewed(outcome: Outcome, paths: tuple[str, ...], gatherer: Gatherer) -> Accepted:
     from derive.cli.review import review
-    from derive.cli.written import Written
+    from derive.engine.written import Written
 
     reports = _editable(outcome, paths)
     return review(reports, outcome.sources, Written(given.read for given in gatherer.inputs if reports))
@@ -245,7 +245,7 @@ def _print_report(outcome: Outcome, gatherer: Gatherer, form: str, verbose: bool
         text = github.render(outcome.reports)
         github.add_to_job_summary(outcome.reports)
     elif form == "html":
-        from derive.cli.written import documents
+        from derive.engine.written import documents
         from derive.report import html
 
         text = html.render(outcome.reports, documents(given.read for given in gatherer.inputs))

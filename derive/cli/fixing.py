@@ -14,9 +14,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from derive.cli.console import say
-from derive.cli.written import Written
 from derive.documents import Source
 from derive.engine.findings import Edit, FileReport, Finding
+from derive.engine.written import Written
 from derive.report.plain import location
 
 if TYPE_CHECKING:

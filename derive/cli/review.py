@@ -12,8 +12,8 @@ import click
 
 from derive.cli.console import wants_colour
 from derive.cli.fixing import overlap
-from derive.cli.written import Written
 from derive.engine.findings import FileReport, Finding
+from derive.engine.written import Written
 from derive.report import terminal
 
 if TYPE_CHECKING:

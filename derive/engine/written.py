@@ -39,10 +39,14 @@ class Written:
         return None
 
     def skip(self, path: str, finding: Finding) -> Fix | None:
-        """The directive for the formula in which the relation ends."""
+        return self.directive(path, finding, "skip")
+
+    def directive(self, path: str, finding: Finding, words: str) -> Fix | None:
+        """A directive before the formula in which the relation ends."""
         end, formulas = (finding.end_line, finding.end_column), self._formulas.get((path, finding.cell), [])
         around = next((f for f in formulas if f.source.position(f.start) < end <= f.source.position(f.end)), None)
         if not around or not (insertion := skip_directive(around)):
             return None
         place = around.source.position(insertion.offset)
-        return Fix("", "add a skip directive", (Edit(*place, *place, insertion.text, finding.cell),))
+        comment = insertion.text.replace("derive: skip", f"derive: {words}")
+        return Fix("", f"add a {words} directive", (Edit(*place, *place, comment, finding.cell),))

@@ -1,0 +1,1 @@
+"""The language server: an editor's buffers to diagnostics, quick fixes and hovers."""

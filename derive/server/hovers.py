@@ -1,0 +1,54 @@
+"""What is said of the relation and the name under the pointer."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from lsprotocol import types
+
+from derive.context.facts import Carries
+from derive.engine.sites import Written
+from derive.forms.queries import head_symbol
+from derive.report.plain import headline, notes
+from derive.server.views import View
+
+_WORDS_OF_A_NAME = 8  # `\hat{\mathbf{x}}` has seven
+
+
+def hover(view: View, position: types.Position) -> types.Hover | None:
+    offset = view.buffer.offset(position)
+    if not (findings := view.touching(offset, offset)):
+        return None
+    finding = findings[0]
+    steps = [f"  {step.latex}    ({step.rule})" for step in finding.steps]
+    paragraphs = [[headline(finding), *notes(finding)], steps and ["steps:", *steps], [*_facts_of_name(view, offset)]]
+    text = "\n\n".join("\n".join(dict.fromkeys(lines)) for lines in paragraphs if lines)
+    # As plain text, so that nothing in the author's formula is taken for markup.
+    content = types.MarkupContent(types.MarkupKind.PlainText, text)
+    return types.Hover(content, view.buffer.range(*view.buffer.span(finding)))
+
+
+def _facts_of_name(view: View, offset: int) -> Iterator[str]:
+    from derive.engine.explaining import _described, _provenance  # it loads the judges, which can wait till now
+
+    for place, link in view.snapshot.links.items():
+        site = view.snapshot.plan.sites[place]
+        names = {name for part in site.parts if part.source.path == view.path for name in _spellings(part, offset)}
+        for fact, spot in zip(link.scope.known, site.facts, strict=True) if names else ():
+            head = head_symbol(fact.subject) if fact.subject else None
+            if head and _bare(head.name.latex) in names and not isinstance(fact.property, Carries):
+                yield f"{_described(fact)} ({_provenance(fact, spot)})"
+
+
+def _spellings(side: Written, offset: int) -> Iterator[str]:
+    """Each short run of words around an offset."""
+    for place, (start, end) in enumerate(side.spans):
+        if start <= offset < end:
+            for first in range(max(0, place - _WORDS_OF_A_NAME), place + 1):
+                for last in range(place + 1, first + _WORDS_OF_A_NAME + 1):
+                    yield _bare("".join(side.words[first:last]))
+
+
+def _bare(latex: str) -> str:
+    return re.sub(r"[{}\s]", "", latex)
