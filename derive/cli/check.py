@@ -61,6 +61,7 @@ Settings are read from the nearest derive.toml.
 @click.option("--fix", is_flag=True, help="Apply each fix that is certain.")
 @click.option("--review", is_flag=True, help="Go through the suggestions one by one, on a terminal.")
 @click.option("--diff", is_flag=True, help="Print what --fix would change, and change nothing.")
+@click.option("--watch", is_flag=True, help="Check again whenever a file is saved.")
 @click.option("-j", "--jobs", type=click.IntRange(min=1), metavar="N", help="Use N workers (default: one a core).")
 @click.option("--no-cache", is_flag=True, help="Neither read nor write the cache of verdicts.")
 @click.option("--stdin-filename", default="<stdin>", metavar="NAME", help="The file that standard input stands for.")
@@ -77,6 +78,7 @@ def command(
     fix: bool,
     review: bool,
     diff: bool,
+    watch: bool,
     jobs: int | None,
     no_cache: bool,
     stdin_filename: str,
@@ -97,11 +99,23 @@ def command(
         raise click.UsageError("--review changes files, so it cannot go with --diff, --format, -e or standard input")
     if why and (fix or diff or review or form != "text"):
         raise click.UsageError("--why only explains, so it cannot go with --fix, --diff, --review or --format")
+    if watch and (fix or diff or review or why or form != "text" or relations or "-" in paths):
+        raise click.UsageError(
+            "--watch reports on files, so it cannot go with --fix, --diff, --review, --why, --format, -e or -"
+        )
     if review and not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise click.UsageError("--review asks questions, so it needs a terminal")
 
     from derive.cli.inputs import Gatherer
     from derive.settings import SettingsError
+
+    if watch:
+        from derive.cli import watching
+
+        def check_once() -> list[str]:
+            return _report_on(paths, Gatherer(preambles, given), strict, jobs, no_cache, verbose, explain)
+
+        watching.watch(paths, preambles, check_once)
 
     gatherer = Gatherer(preambles, given)
     try:
@@ -148,6 +162,27 @@ def _check(gatherer: Gatherer, strict: bool, jobs: int | None, no_cache: bool) -
     named = {given.name for given in gatherer.inputs}
     outcome.reports = [r for r in outcome.reports if r.path in named or not gatherer.excluded(r.path)]
     return outcome
+
+
+def _report_on(
+    paths: tuple[str, ...],
+    gatherer: Gatherer,
+    strict: bool,
+    jobs: int | None,
+    no_cache: bool,
+    verbose: bool,
+    explain: bool,
+) -> list[str]:
+    """One round of `--watch`. Returns the files that were read."""
+    for path in dict.fromkeys(paths):
+        gatherer.add_path(path)
+    outcome = _check(gatherer, strict, jobs, no_cache)
+    for note in gatherer.notes:
+        say(note)
+    for message in gatherer.errors + outcome.errors + mistyped_directives(outcome.reports):
+        complain(message)
+    _print_report(outcome, gatherer, "text", verbose or explain, explain)
+    return [report.path for report in outcome.reports]
 
 
 def _print_account(gatherer: Gatherer, line: int, strict: bool) -> int:

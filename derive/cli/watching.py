@@ -32,8 +32,8 @@ def watch(paths: Sequence[str], preambles: Sequence[str], check: Callable[[], It
         known = set(read)
         try:
             read.update(check())
-        except click.ClickException as error:
-            complain(error.format_message())
+        except SettingsError as error:
+            complain(str(error))
         before = _stamps((), read - known) | before
         say("Watching for changes. Ctrl-C ends it.")
         while _stamps(paths, read) == before:
