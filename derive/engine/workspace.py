@@ -59,7 +59,7 @@ class Workspace:
 
         Raises `DocumentError` if the document cannot be read.
         """
-        planned = self._run(partial(_plan, given), SECONDS_A_FILE)
+        planned = self.run(partial(_plan, given), SECONDS_A_FILE)
         if isinstance(planned, Stopped):
             raise DocumentError(f"{given.name}: not checked: {planned.cause}")
         if isinstance(planned, str):
@@ -102,7 +102,7 @@ class Workspace:
 
     def _answer(self, question: Question) -> Answer:
         if question.key not in self._answers:
-            result = self._run(partial(_answer, question.link), SECONDS_A_RELATION)
+            result = self.run(partial(_answer, question.link), SECONDS_A_RELATION)
             # One that was stopped is kept too, or every keystroke would wait for it again.
             self._answers[question.key] = (
                 Answer.stopped(result.cause, result.is_our_fault)
@@ -111,8 +111,8 @@ class Workspace:
             )
         return self._answers[question.key]
 
-    def _run(self, task: Callable[[], T], seconds: float) -> T | Stopped:
-        """A task whose worker dies has a second try, as the cause may lie outside it."""
+    def run(self, task: Callable[[], T], seconds: float) -> T | Stopped:
+        """In the worker, so the task must pickle. If the worker dies it has a second try: it may not be to blame."""
         try:
             return self._attempt(task, seconds)
         except ChildProcessError:

@@ -8,28 +8,40 @@ from lsprotocol import types
 
 from derive.engine.findings import Edit, Finding
 from derive.engine.written import Written
+from derive.server.buffers import Buffer
 from derive.server.views import View
+from derive.server.working import Splice, question_marks
+
+WORK_OUT = "derive.workOut"
+
+
+def workspace_edit(buffer: Buffer, splices: Sequence[Splice], versioned: bool) -> types.WorkspaceEdit:
+    """A `versioned` edit is refused by the editor once the text has changed. Not every editor takes one."""
+    changes = [types.TextEdit(buffer.range(start, end), text) for start, end, text in splices]
+    if not versioned:
+        return types.WorkspaceEdit(changes={buffer.uri: changes})
+    document = types.OptionalVersionedTextDocumentIdentifier(uri=buffer.uri, version=buffer.version)
+    return types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, changes)])
 
 
 def quick_fixes(view: View, selection: types.Range, versioned: bool) -> Iterator[types.CodeAction]:
-    """`versioned` edits are refused by the editor once the text has changed. Not every editor takes them."""
     buffer = view.buffer
 
     def action(title: str, finding: Finding, edits: Sequence[Edit], preferred: bool = False) -> types.CodeAction:
-        changes = [types.TextEdit(buffer.range(*buffer.span(edit)), edit.replacement) for edit in edits]
-        document = types.OptionalVersionedTextDocumentIdentifier(uri=buffer.uri, version=buffer.version)
         return types.CodeAction(
             title,
             types.CodeActionKind.QuickFix,
             [view.diagnostic(finding)] if finding.alarm else None,
             is_preferred=preferred,  # editors may apply a preferred fix unasked
-            edit=types.WorkspaceEdit(document_changes=[types.TextDocumentEdit(document, changes)])
-            if versioned
-            else types.WorkspaceEdit(changes={buffer.uri: changes}),
+            edit=workspace_edit(buffer, [(*buffer.span(edit), edit.replacement) for edit in edits], versioned),
         )
 
+    start, end = buffer.offset(selection.start), buffer.offset(selection.end)
+    for mark in question_marks(view, start, end):
+        command = types.Command("Work out = ? with its steps", WORK_OUT, arguments=[buffer.uri, buffer.version, mark])
+        yield types.CodeAction(command.title, types.CodeActionKind.QuickFix, command=command)
     written = Written([lambda: view.snapshot.document])
-    for finding in view.touching(buffer.offset(selection.start), buffer.offset(selection.end)):
+    for finding in view.touching(start, end):
         if finding.fix and finding.has_suggestion and not written.harm(view.path, finding):
             yield action(f"Fix: {finding.fix.message}", finding, finding.fix.edits, finding.fix.certain)
         if finding.hint and (added := written.directive(view.path, finding, finding.hint)):

@@ -32,6 +32,7 @@ class Checker:
         self._views: dict[str, View] = {}
         self._changed = threading.Event()
         self._closed = False
+        self._errand: Callable[[Workspace], None] | None = None
         self._thread = threading.Thread(target=self._work, daemon=True)
         self._thread.start()
 
@@ -56,6 +57,12 @@ class Checker:
                 self._publish(buffer, [])
             self._changed.set()
 
+    def run_next(self, errand: Callable[[Workspace], None]) -> None:
+        """Lend the worker before the next check. An edit cancels the errand."""
+        with self._lock:
+            self._errand = errand
+            self._changed.set()
+
     def close(self) -> None:
         with self._lock:
             self._closed = True
@@ -70,7 +77,10 @@ class Checker:
                         return
                     self._changed.clear()
                     buffers = list(self._buffers.values())
+                    errand, self._errand = self._errand, None
                 with suppress(Stale):
+                    if errand:
+                        errand(workspace)
                     self._check_all(workspace, buffers)
                     typing = any(buffer.cursor is not None for buffer in buffers)
                     if typing and not self._changed.wait(SECONDS_OF_A_PAUSE) and (view := self.view(buffers[0].uri)):

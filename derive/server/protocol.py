@@ -14,10 +14,13 @@ from pygls import io_, uris
 from pygls.lsp.server import LanguageServer
 
 from derive.engine.worker import RECURSION_LIMIT
-from derive.server.actions import quick_fixes
+from derive.engine.workspace import Workspace
+from derive.server.actions import WORK_OUT, quick_fixes, workspace_edit
 from derive.server.buffers import Buffer, end_of_change
 from derive.server.checker import Checker
 from derive.server.hovers import hover
+from derive.server.working import NotWorkedOut, worked_out
+from derive.settings import SettingsError
 from derive.version import __version__
 
 _ENDINGS = {"latex": ".tex", "tex": ".tex", "quarto": ".qmd", "rst": ".rst", "restructuredtext": ".rst"}
@@ -68,14 +71,34 @@ def _follow_buffers(server: LanguageServer, checker: Checker) -> None:
 def _answer_requests(server: LanguageServer, checker: Checker) -> None:
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
     def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
-        view, able = checker.view(params.text_document.uri), server.client_capabilities.workspace
-        versioned = bool(able and able.workspace_edit and able.workspace_edit.document_changes)
-        return list(quick_fixes(view, params.range, versioned)) if view else []
+        view = checker.view(params.text_document.uri)
+        return list(quick_fixes(view, params.range, _takes_versions(server))) if view else []
+
+    @server.command(WORK_OUT)
+    def work_out(uri: str, version: int, mark: int) -> None:
+        def errand(workspace: Workspace) -> None:
+            if not (view := checker.view(uri)) or view.buffer.version != version:
+                return
+            try:
+                splices = worked_out(workspace, view, mark)
+            except (NotWorkedOut, SettingsError, OSError) as error:
+                server.window_show_message(types.ShowMessageParams(types.MessageType.Info, f"Not worked out: {error}"))
+                return
+            if (now := checker.buffer(uri)) and now.version == version:
+                edit = workspace_edit(view.buffer, splices, _takes_versions(server))
+                server.workspace_apply_edit(types.ApplyWorkspaceEditParams(edit))
+
+        checker.run_next(errand)
 
     @server.feature(types.TEXT_DOCUMENT_HOVER)
     def hovered(params: types.HoverParams) -> types.Hover | None:
         view = checker.view(params.text_document.uri)
         return hover(view, params.position) if view else None
+
+
+def _takes_versions(server: LanguageServer) -> bool:
+    able = server.client_capabilities.workspace
+    return bool(able and able.workspace_edit and able.workspace_edit.document_changes)
 
 
 def _path_of(item: types.TextDocumentItem) -> str:

@@ -153,3 +153,27 @@ async def test_it_outlives_a_dead_worker_and_a_huge_paste(client, tmp_path):
     await asyncio.sleep(0.5)
     tab.type(f"${WRONG}$ again")
     assert RIGHT in (await tab.underlined(1))[0].message
+
+
+@pytest.mark.parametrize("name", ["a.tex", "a.md"])
+async def test_a_question_is_worked_out_in_place(client, tmp_path, name):
+    asked, said = asyncio.Queue(), client.messages
+
+    @client.feature(types.WORKSPACE_APPLY_EDIT)
+    def applied(params):
+        asked.put_nowait(params)
+        return types.ApplyWorkspaceEditResult(True)
+
+    tab = Tab(client, tmp_path / name, "Find $\\int_0^1 3 x^2 dx = ?$ now.\n\nAnd $\\oint \\star = ?$\n")
+    await tab.underlined()
+    for line, mark in ((2, tab.text.rindex("?")), (0, tab.text.index("?"))):
+        # This client loses the command of an action, so the test in Neovim follows that.
+        assert "Work" in await tab.actions(types.Range(types.Position(line, 8), types.Position(line, 8)))
+        await client.workspace_execute_command_async(types.ExecuteCommandParams("derive.workOut", [tab.uri, 1, mark]))
+        async with asyncio.timeout(60):
+            while not said:
+                await asyncio.sleep(0.01)
+    assert [message.message.partition(":")[0] for message in said] == ["Not worked out"]
+    text = tab.after(await asyncio.wait_for(asked.get(), 60))
+    assert text.startswith("Find $\\int_0^1 3 x^2 dx = 1$ now.\n") and text.endswith("\n\nAnd $\\oint \\star = ?$\n")
+    assert "derive: check" in text and "derive report" not in text
