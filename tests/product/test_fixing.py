@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from derive.cli.fixing import FixError, certain_fixes, fix_file, unified_diff
-from derive.engine.written import Written
 from derive.engine.findings import Edit, FileReport, Fix
+from derive.engine.written import Written
 
 
 @pytest.fixture
