@@ -128,6 +128,7 @@ def command(
                 gatherer.add_path(path)
         if why and not gatherer.errors:
             return _print_account(gatherer, why, strict)
+        gatherer.inputs[:] = [given._replace(explained=explain) for given in gatherer.inputs]
         outcome = _check(gatherer, strict, jobs, no_cache)
         if fix and not diff and _write(_certain(outcome, paths, gatherer), outcome, gatherer.errors):
             outcome = _check(gatherer, strict, jobs, no_cache)

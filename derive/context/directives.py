@@ -36,6 +36,7 @@ _RANGE_DOTS = re.compile(r"\.\.\.?|\\[lc]?dots")
 _WITHOUT_ZERO = (r"\setminus", r"\{", "0", r"\}")
 SIGNS = (r"\{-1,1\}", r"\{-1,+1\}", r"\{+1,-1\}", r"\{1,-1\}", r"\{\pm1\}")
 _RANGE_HELP = "a range is written as in: for n = 1..N"
+_LAWS_BY_SYMBOL = {("t",): "StudentT", (r"\chi", "^", "2"): "ChiSquared"}
 _ASSUME_HELP = r"assume takes a relation, such as N \ge 2"
 
 
@@ -99,6 +100,8 @@ def _let(text: str, notation: Notation) -> list[Fact]:
     subject, sign, rest = words[:place], words[place], words[place + 1 :]
     if sign in ("=", ":="):
         return [_definition(subject, rest, ranges, notation)]
+    if sign == r"\sim" and (bar := _top_level(subject, (r"\mid", "|"))):
+        subject = subject[:bar]  # the law itself shows what it is conditional on
     rest, nonzero = _without_zero(rest)
     like = (facts.Shaped(()), _law(rest, notation)) if sign == r"\sim" else membership(rest, notation)
     if like is None or (nonzero and like[0].dims):
@@ -188,6 +191,9 @@ def _definition(subject: Words, value: Words, ranges: Ranges, notation: Notation
 
 
 def _law(words: Words, notation: Notation) -> facts.Random:
+    for symbol, law_name in _LAWS_BY_SYMBOL.items():
+        if words[: len(symbol) + 1] == (*symbol, "("):
+            words = (rf"\operatorname{{{law_name}}}", *words[len(symbol) :])
     law = resolve(words, replace(notation, declared=notation.declared - set(map(name, words[:1])))).form
     if not isinstance(law, f.Law):
         raise MistypedDirective(r"the law is not one that derive knows, such as \mathcal{N}(\mu, \sigma^2)")

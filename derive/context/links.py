@@ -41,6 +41,7 @@ class Link:
     role: Role = Role.ASSERTION
     display: bool = True
     claimed: bool = False  # the author made it a claim, by `strict` or `check`
+    explained: bool = False  # its proof is wanted in a teacher's steps, which take time to find
     names_value: bool = False  # it opens its chain with a name, so it holds only by what else is known of that
     redefines: bool = False  # that name has a value already, and nothing says that it is taken up anew
     cues: tuple[Cue, ...] = ()

@@ -70,6 +70,8 @@ def _entries(reader: Reader, chain: JoinedChain, earlier: Sequence[JoinedChain])
         entry = Entry(left, sign, right, opens_row, chain.view.chain_start)
         if chain.order is Order.SKIP:
             yield replace(entry, reason=Reason.SKIPPED)
+        elif right.texts == ("?",):
+            yield replace(entry, reason=Reason.QUESTION)
         elif not left.words:
             yield replace(entry, reason=Reason.UNREADABLE, detail="nothing stands before it that it could continue")
         elif sign.text == r"\leftarrow":

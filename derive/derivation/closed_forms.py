@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from derive import terms as t
 from derive.derivation.model import Derivation, NoClosedForm
@@ -22,7 +22,7 @@ _FAULTS = ("refuted", "ill-formed")
 
 
 def work_out(expression: str, given: Iterable[str] = (), file: str | os.PathLike[str] | None = None) -> Derivation:
-    """Bring an integral, expectation, derivative, sum or determinant, in LaTeX, to closed form.
+    """Bring an integral, sum, derivative, moment, optimum or posterior, in LaTeX, to closed form, step by step.
 
     A name that `given` does not declare is a real number. Raises `NoClosedForm` where none is found, and `ValueError`
     for a formula or a directive that cannot be read.
@@ -34,9 +34,13 @@ def work_out(expression: str, given: Iterable[str] = (), file: str | os.PathLike
     return answered(work, term)
 
 
-def answered(work: Working, question: t.Term, hint: Hint = NO_HINT) -> Derivation:
+def answered(work: Working, question: t.Term, hint: Hint = NO_HINT, keys: Sequence[str] = ()) -> Derivation:
+    """`keys` name the result, or each unknown of an optimiser."""
     if isinstance(optimum := _optimum_in(question), t.Optimum):
-        return work.done(optimise(work, optimum), optimum.sense == "max")
+        derivation = work.done(optimise(work, optimum, keys), optimum.sense == "max")
+        if not derivation.proved:
+            raise NoClosedForm(f"no closed form was proved for {t.to_latex(optimum)}", derivation)
+        return derivation
     question = with_squares_named(question)
     work.derive_posteriors(question)
     worked = closed_form(question, work.assumptions)
@@ -49,7 +53,7 @@ def answered(work: Working, question: t.Term, hint: Hint = NO_HINT) -> Derivatio
     faulty = any(step.verdict in _FAULTS for step in work.steps)
     if faulty or is_unfinished(t.unfold(result)) or _is_undefined(question, work.assumptions):
         raise NoClosedForm(_failure(question, work.assumptions))
-    work.lemmas[question] = work.keep()
+    work.lemmas[question] = work.keep(*keys)
     return work.done(
         f"This takes for granted that {'; '.join(worked.conditions)}." if worked and worked.conditions else ""
     )

@@ -17,7 +17,7 @@ from derive.derivation.unknowns import Unknown, accented, column, put_all, rows,
 from derive.derivation.working import Working
 from derive.rewrite.algebra import by_linearity, logs_split
 from derive.rewrite.arranging import neat
-from derive.rewrite.asking import provable, simplest
+from derive.rewrite.asking import provable, simplest, solved
 from derive.rewrite.factors import factors_of, line
 
 _MULTIPLIERS = (r"\lambda", r"\nu", r"\eta", r"\kappa", r"\rho")
@@ -41,6 +41,8 @@ class _Lagrangian(NamedTuple):
 def constrained_point(
     work: Working, objective: t.Term, unknowns: Sequence[Unknown], constraints: Sequence[t.Relation], sense: Sense
 ) -> Point:
+    if len(unknowns) == len(constraints) == 1 and not (unknowns[0].index or unknowns[0].place.shape):
+        return _only_point(work, unknowns[0], constraints[0])
     for convention in _CONVENTIONS:
         with work.trial() as trial:
             point = _by_multipliers(
@@ -55,6 +57,15 @@ def constrained_point(
     names = ", ".join(t.to_latex(unknown.place) for unknown in unknowns)
     cause = f"Lagrange's equations gave no point that could be shown to be the {sense.optimum}"
     raise NoClosedForm(f"no closed form was found for {names}: {cause}", work.done())
+
+
+def _only_point(work: Working, unknown: Unknown, constraint: t.Relation) -> Point:
+    gap = t.sub(constraint.left, constraint.right)
+    if not (value := solved(gap, unknown.variable, work.assumptions)):
+        raise NoClosedForm(f"no closed form was found: {t.to_latex(constraint)} was not shown to have one solution")
+    best = _define(work, {unknown: value}, [unknown], r"\hat")
+    _solved(work, best, put_all(gap, best), "the constraint has just one solution")
+    return Point(best, is_optimum=True)
 
 
 def _by_multipliers(work: Working, lagrangian: _Lagrangian, unknowns: Sequence[Unknown], sense: Sense) -> Point:

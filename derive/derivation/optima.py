@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from derive import terms as t
@@ -12,7 +13,7 @@ from derive.derivation.premises import Assumption
 from derive.derivation.stationary import Point, stationary_point
 from derive.derivation.unknowns import OPPOSITE, Unknown, column, put_all
 from derive.derivation.working import Working
-from derive.rewrite.algebra import densities_written, logs_split, then
+from derive.rewrite.algebra import by_linearity, densities_written, logs_split, then
 from derive.rewrite.arranging import visible_parts
 from derive.rewrite.asking import provable, simplest
 from derive.rewrite.operators import is_operator
@@ -45,7 +46,7 @@ def _require_stationary(optimum: t.Optimum, sense: Sense) -> None:
         raise NoClosedForm(f"no closed form was found for the {sense.optimum}: {causes[0]}")
 
 
-def optimise(work: Working, question: t.Optimum) -> str:
+def optimise(work: Working, question: t.Optimum, keys: Sequence[str] = ()) -> str:
     """Derive the answer and keep it as the result. What is returned is the conclusion."""
     optimum, word = _prepared(work, question), "maximum" if question.sense == "max" else "minimum"
     limits = tuple(relation for relation in work.assumptions if not relation.free.isdisjoint(optimum.variables))
@@ -61,7 +62,10 @@ def optimise(work: Working, question: t.Optimum) -> str:
         opened = put_all(optimum.body, {unknown: t.unfold(name) for unknown, name in point.values.items()})
         work.step("the objective at that point", work.context(opened).simplified(opened))
         answers = [(next(iter(point.values)), work.work_out(work.term))]
-    if any(value.shape for _, value in answers) and len(answers) > 1:
+    if keys and question.wants_point:
+        for key, name in zip(keys, point.values.values(), strict=True):
+            work.keep_definition(name, key)
+    elif any(value.shape for _, value in answers) and len(answers) > 1:
         work.results += [Result(t.to_latex(point.values[u]), "=", value, u.variable.name) for u, value in answers]
     else:
         work.results.append(Result(t.to_latex(question), "=", column([value for _, value in answers])))
@@ -73,17 +77,30 @@ def optimise(work: Working, question: t.Optimum) -> str:
     )
 
 
+def _worked_out(work: Working, constraint: t.Relation) -> t.Relation:
+    left = constraint.left
+    if any(is_operator(part) and not isinstance(part, t.Sum | t.Product) for part in visible_parts(left)):
+        left = work.lemmas.get(left) or work.work_out(left)
+    return replace(constraint, left=left)
+
+
 def _prepared(work: Working, optimum: t.Optimum) -> t.Optimum:
     """With any expectation or posterior in the objective worked out, and with the logarithm of a likelihood."""
     body = optimum.body
     if any(is_operator(part) and not isinstance(part, t.Sum | t.Product) for part in visible_parts(body)):
         work.derive_posteriors(body)
         body = work.work_out(body)
+    optimum = replace(optimum, constraints=tuple(_worked_out(work, relation) for relation in optimum.constraints))
     factors = t.unfold(body).children if isinstance(t.unfold(body), t.Mul) else (t.unfold(body),)
     if optimum.wants_point and any(isinstance(factor, t.Density | t.Product) for factor in factors):
         work.start(t.apply("log", body))
         reason = "the logarithm has its optimum at the same point; write it as a sum"
-        body = work.step(reason, then(t.unfold, logs_split, densities_written, logs_split))
+        body = work.step(reason, then(t.unfold, logs_split, densities_written, logs_split, by_linearity))
+    elif len(optimum.variables) > 1 and any(isinstance(part, t.Density) for part in visible_parts(body)):
+        work.start(body)  # once, and not for each unknown in turn
+        body = work.step(
+            "write out the density, and its logarithm as a sum", then(densities_written, logs_split, by_linearity)
+        )
     plain: dict[t.Var, t.Term] = {variable: as_value(variable) for variable in optimum.variables if variable.law}
     found = t.instantiate(replace(optimum, body=body), plain)
     assert isinstance(found, t.Optimum)
@@ -100,7 +117,7 @@ def _range_conditions(
     work: Working, point: Point, needs: tuple[t.Relation, ...], limits: tuple[t.Relation, ...], word: str
 ) -> list[t.Relation]:
     """What must hold for the point to lie in the range of the unknowns, and could not be proved."""
-    values = {unknown: t.unfold(name) for unknown, name in point.values.items()}
+    values = point.values
     others = tuple(relation for relation in work.assumptions if relation not in limits)
     conditions = []
     for unknown, value in values.items():

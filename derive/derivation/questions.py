@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 
 from derive import terms as t
@@ -47,22 +48,34 @@ class Question:
         found = _HINT.match(self.formula.source.text, self.mark.end, self.formula.end)
         return found[1] if found else ""
 
-    def answer(self, title: str = "") -> Answer:
+    def answer(self) -> Answer:
         """Raises `NoClosedForm`, or a `ValueError` for a question that cannot be read."""
-        entry, given = self._entry(), self._directives()
-        reading = _reading(entry)
-        guessed = _as_directives(reading) if reading else []
-        if reading and not any(isinstance(part, t.Call) for part in reading.claim.relation.walk()):
-            given, term, assumptions = [*given, *guessed], reading.claim.relation.left, reading.claim.assumptions
-        else:  # optimisers and models are read only where nothing is left to guess
-            given = with_reals_declared(latex := spelled(entry.left.texts), [*given, *guessed])
-            term, assumptions = read(latex, given)
-        work = Working(title, given, taken=self._letters_nearby())
-        work.assumptions = assumptions
-        work.rest_on(*map(Assumption, assumptions))
-        derivation = answered(work, term, hinted(self.hint))
-        return Answer(derivation, self._written(entry), tuple(derivation.given[len(given) :]))
+        work = self.working("")
+        known = len(work.given)
+        derivation = self.answer_in(work)
+        return Answer(derivation, self._written(self._entry), derivation.given[known:])
 
+    def working(self, title: str) -> Working:
+        return Working(title, self._read[0], taken=self._letters_nearby())
+
+    def answer_in(self, work: Working, keys: Sequence[str] = ()) -> Derivation:
+        """As a further result of a derivation, whose earlier results it may use."""
+        _, term, work.assumptions = self._read
+        work.rest_on(*map(Assumption, work.assumptions))
+        return answered(work, term, hinted(self.hint), keys)
+
+    @cached_property
+    def _read(self) -> tuple[list[str], t.Term, tuple[t.Relation, ...]]:
+        """The directives that bear on it, its term and its assumptions."""
+        reading = _reading(self._entry)
+        given = [*self._directives(), *(_as_directives(reading) if reading else [])]
+        if reading and not any(isinstance(part, t.Call) for part in reading.claim.relation.walk()):
+            return given, reading.claim.relation.left, reading.claim.assumptions
+        # Optimisers and models are read only where nothing is left to guess.
+        given = with_reals_declared(latex := spelled(self._entry.left.texts), given)
+        return given, *read(latex, given)
+
+    @cached_property
     def _entry(self) -> Entry:
         """The relation that the reader makes of it, once a 0 stands for the question mark."""
         tokens = tuple(token._replace(text="0") if token is self.mark else token for token in self.formula.tokens)

@@ -90,7 +90,7 @@ def _is_optimum(
 ) -> bool:
     variable = unknown.variable
     if variable.has("positive definite"):
-        opened = then(t.unfold, densities_written, logs_split, by_linearity, spread_once, by_linearity)(form)
+        opened = then(unknown.opened, densities_written, logs_split, by_linearity, spread_once, by_linearity)(form)
         return by_eigenvalues(work, opened, variable, best, sense)
     if not (t.is_vector(variable) or not variable.dims) and logged_parts(form, [variable], None):
         return False

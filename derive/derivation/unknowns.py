@@ -10,7 +10,7 @@ from derive.derivation.reading import declaration
 from derive.derivation.working import Working
 from derive.rewrite import rational
 from derive.rewrite.algebra import by_linearity, logs_split, multiplied_out
-from derive.rewrite.arranging import neat, summands
+from derive.rewrite.arranging import everywhere, neat, summands
 from derive.rewrite.asking import Assumptions, provable, simplest, solved
 from derive.rewrite.matrices import entries_written
 
@@ -65,6 +65,11 @@ class Unknown:
 
         return neat(walk(term))
 
+    def opened(self, term: t.Term) -> t.Term:
+        """With the definitions written out that hide this unknown."""
+        hides = isinstance(term, t.Named) and self.variable in term.free
+        return self.opened(term.children[0]) if hides else term if isinstance(term, t.Named) else term.map(self.opened)
+
     def whole(self, value: t.Term) -> t.Term:
         """All the members, from the typical one."""
         if self.index is None:
@@ -102,7 +107,13 @@ def _solutions(zero: t.Term, unknown: t.Var, assumptions: Assumptions) -> list[t
     """Candidates, which the checker then tries in the equation."""
     if unknown not in zero.free:
         return []
+
+    def without_bars(part: t.Term) -> t.Term:
+        is_size = isinstance(part, t.Apply) and part.function == "abs"
+        return part.children[0] if is_size and provable(">", part.children[0], t.ZERO, assumptions, "full") else part
+
     found = solved(zero, unknown, assumptions)
+    found = found and everywhere(without_bars)(found)
     if found is None and not unknown.dims and not zero.shape:
         opened = by_linearity(multiplied_out(logs_split(t.unfold(zero))))
         found = solved(opened, unknown, assumptions)

@@ -60,11 +60,6 @@ class Working:
     def read(self, latex: str) -> t.Term:
         return read(latex, self.given)[0]
 
-    def variable(self, name: str) -> t.Var:
-        found = self.read(name)
-        assert isinstance(found, t.Var)
-        return found
-
     def declare(self, directive: str) -> None:
         self.given.append(directive)
         self.words.append(in_words(directive))
@@ -75,10 +70,10 @@ class Working:
         self.given.append(f"let {t.to_latex(named)} = {t.to_latex(value)}")
         return named
 
-    def start(self, source: t.Term | str, as_written: bool = False) -> t.Term:
-        """Begin a chain. Reading opens a defined function under a sum or an integral, unless it is `as_written`."""
+    def start(self, source: t.Term | str) -> t.Term:
+        """Begin a chain."""
         self._source = self.term = self.read(source) if isinstance(source, str) else source
-        self.head = self._text = source if as_written and isinstance(source, str) else t.to_latex(self.term)
+        self.head = self._text = t.to_latex(self.term)
         self._op, self._continues = "=", False
         return self.term
 
@@ -109,7 +104,7 @@ class Working:
 
     def derive_posteriors(self, question: t.Term) -> None:
         """Those on which the question rests, where they turn out to be named laws."""
-        for lemma in lemmas_for(question):
+        for lemma in (lemma for lemma in lemmas_for(question) if lemma not in self.lemmas):
             with self.trial():
                 if not isinstance(density := self.work_out(lemma), t.Density):
                     raise NoClosedForm("the kernel is not that of a named law")

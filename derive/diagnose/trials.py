@@ -66,9 +66,17 @@ def answer_from(link: Link, reading: Reading, judgement: Judgement) -> Answer:
         assumes=(*assumptions(reading), *judgement.conditions),
         uses=tuple(sorted(known.index(fact) for fact in stated if fact in known)),
         counterexample={name: value for name, value in judgement.counterexample.items() if name not in unnamed},
-        steps=tuple((_step_latex(step), step.rule) for step in judgement.steps),
+        steps=tuple((_step_latex(step), step.rule) for step in _steps(link, reading, judgement)),
         cut_short=judgement.cut_short,
     )
+
+
+def _steps(link: Link, reading: Reading, judgement: Judgement) -> tuple[Step, ...]:
+    if not (link.explained and judgement.steps):
+        return judgement.steps
+    from derive.rewrite.explaining import explain
+
+    return tuple(replace(step, rule=step.rule.replace("$", "")) for step in explain(reading.claim))
 
 
 def alarm(answer: Answer, evidence: Evidence, has_value: bool = True) -> Answer:

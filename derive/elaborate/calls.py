@@ -8,7 +8,7 @@ from functools import partial
 
 from derive.context import facts
 from derive.context.facts import FactSource
-from derive.elaborate import clues, complex_numbers, randomness
+from derive.elaborate import clues, complex_numbers, models, randomness
 from derive.elaborate.elaborator import Elaborator, elaborates
 from derive.elaborate.entries import index_places, index_values
 from derive.elaborate.inference import Clue
@@ -37,6 +37,8 @@ def as_arguments(elaborate: Elaborator, forms: Sequence[Form]) -> tuple[Term, ..
 @elaborates(f.Call)
 def call(elaborate: Elaborator, form: f.Call) -> Term:
     function, is_probability = form.function, form.function.name in conventions.PROBABILITIES
+    if found := models.of_call(elaborate, form):
+        return found
     if is_probability and (event := _event(elaborate, form)):
         return event
     if not elaborate.infers:
@@ -74,8 +76,10 @@ def opaque(elaborate: Elaborator, form: f.Opaque | f.Relation | f.Law | f.Optimu
             template, parts = f"[# {sign} #]", (left, right)
         case f.Law(name, parts):
             template = rf"\operatorname{{{name}}}({', '.join('#' * len(parts))})"
-        case f.Optimum(operator, _, body, under):
-            template, parts = f"{operator}{under} #", (body,)
+        case f.Optimum(operator, _, body, under, constraints):
+            if known := models.optimum(elaborate, form):
+                return known
+            template, parts = f"{operator}{under} #" + ", #" * len(constraints), (body, *constraints)
             elaborate.record.tentative = True  # it ignores much, such as a constant factor
     if not elaborate.infers:
         raise ReadingError(f"the meaning of {template.replace('#', '·')} is not known")
@@ -102,11 +106,12 @@ def conjugate(elaborate: Elaborator, form: f.Conjugate) -> Term:
 
 def _event(elaborate: Elaborator, form: f.Call) -> Term | None:
     """The probability of comparisons among variables whose laws a directive gives."""
-    compares = all(isinstance(part, f.Relation) and part.sign in COMPARISONS for part in form.arguments)
+    compares = all(isinstance(part, f.Relation) and part.sign in COMPARISONS for part in form.outcomes)
     laws = (fact for symbol in find(f.Symbol, form) for fact in elaborate.scope.about(symbol, facts.Random))
-    if not compares or form.outcomes != form.arguments or all(fact.source is not FactSource.DIRECTIVE for fact in laws):
+    if not compares or all(fact.source is not FactSource.DIRECTIVE for fact in laws):
         return None
-    return elaborate(f.Expect(f.indicator(form.arguments)))
+    chance = f.Expect(f.indicator(form.outcomes), form.arguments[len(form.outcomes) :])
+    return models.conditional(elaborate, chance) if chance.given else elaborate(chance)
 
 
 def _density_of_law(elaborate: Elaborator, form: f.Call) -> Term | None:

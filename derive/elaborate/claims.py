@@ -10,7 +10,7 @@ from derive.context import facts
 from derive.context.facts import Fact, FactSource, Force
 from derive.context.links import Link
 from derive.context.premises import unknown_of
-from derive.elaborate import clues, complex_numbers, randomness
+from derive.elaborate import clues, complex_numbers, models, randomness
 from derive.elaborate.arithmetic import comparison
 from derive.elaborate.domains import whole_number
 from derive.elaborate.elaborator import Again, Elaborator
@@ -35,7 +35,22 @@ from derive.forms.queries import (
     subject_of,
 )
 from derive.syntax.vocabulary import COMPARISONS
-from derive.terms import ONE, TWO, Claim, Pow, Relation, Rounded, Term, Var, add, apply, mul, substitute, variables
+from derive.terms import (
+    ONE,
+    TWO,
+    Claim,
+    Optimum,
+    Pow,
+    Relation,
+    Rounded,
+    Term,
+    Var,
+    add,
+    apply,
+    mul,
+    substitute,
+    variables,
+)
 
 _TEN, _ROUND = f.number(10), 20  # a smaller whole result is meant exactly
 _SURE_DIGITS, _ROUGHLY = 3, Fraction(1, 20)  # with so many digits, `≈` claims to be this near
@@ -64,7 +79,7 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
             _solution(elaborate, relation, premise) if recipe.mode is Mode.BACKWARD else (relation, [premise])
         )
     _name_size(elaborate, relation, recipe)
-    relevant = _relevant([*assumptions, *step], relation)
+    relevant = _relevant([*assumptions, *step, *models.implied(relation)], relation)
     for assumption in filter(assumptions.__contains__, relevant):
         elaborate.use(assumptions[assumption])
     if any(map(complex_numbers.is_complex, relevant)):
@@ -222,7 +237,8 @@ def _name_size(elaborate: Elaborator, relation: Relation, recipe: Recipe) -> Non
 
 def _relevant(assumptions: list[Relation], relation: Relation) -> tuple[Relation, ...]:
     """Those that share a variable with the relation, or with one that does."""
-    names, kept = set(variables(relation)), dict[Relation, None]()
+    varied = [variable for part in relation.walk() if isinstance(part, Optimum) for variable in part.variables]
+    names, kept = set(variables(relation, *varied)), dict[Relation, None]()
     while more := [found for found in assumptions if found not in kept and not names.isdisjoint(variables(found))]:
         kept |= dict.fromkeys(more)
         names.update(variables(*more))

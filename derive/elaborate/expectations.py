@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.context import facts
-from derive.elaborate import clues
+from derive.elaborate import clues, models
 from derive.elaborate.elaborator import Averaging, Elaborator, Surroundings, elaborates
 from derive.forms import constructs as f
 from derive.forms.base import Form
@@ -43,6 +43,8 @@ def _require_randomness(elaborate: Elaborator) -> None:
 
 @elaborates(f.Expect)
 def expectation(elaborate: Elaborator, form: f.Expect) -> Term:
+    if found := models.conditional(elaborate, form):
+        return found
     with elaborate.within(_under(elaborate, form)):
         body = elaborate(form.body)
     _require_randomness(elaborate)
@@ -51,6 +53,8 @@ def expectation(elaborate: Elaborator, form: f.Expect) -> Term:
 
 @elaborates(f.Covariance)
 def covariance(elaborate: Elaborator, form: f.Covariance) -> Term:
+    if found := models.conditional(elaborate, form):
+        return found
     with elaborate.within(_under(elaborate, form)):
         left = elaborate(form.left)
         right = left if form.left == form.right else elaborate(form.right)

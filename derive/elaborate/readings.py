@@ -158,7 +158,7 @@ def _may_hold_undefined(name: Form, value: Form, has_law: bool) -> bool:
 def _variations(link: Link, recipe: Recipe, distance: int, sides: tuple[Form, Form]) -> Iterator[Reading | Unread]:
     """The recipe as it is, then with each choice that could change the outcome."""
     infers, both_infinite = link.scope.admits(FactSource.USE), all(map(_is_infinite, sides))
-    if both_infinite and infers:  # comparing the insides is quicker than integrating
+    if both_infinite and infers and not link.claimed:  # comparing the insides is quicker than integrating
         yield _attempt(link, recipe.choosing(Choice.FINITE_SUMS))
     yield (base := _attempt(link, recipe))
     if isinstance(base, Unread):

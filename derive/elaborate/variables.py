@@ -18,7 +18,21 @@ from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.queries import is_plain, key_of, spell
-from derive.terms import ONE, REALS, Law, Num, Range, Shape, Term, Var, index, matrix_shape, same_size
+from derive.terms import (
+    LAWS,
+    ONE,
+    REALS,
+    Law,
+    Num,
+    Range,
+    Shape,
+    Term,
+    Var,
+    index,
+    matrix_shape,
+    same_size,
+    shape_of_law,
+)
 from derive.terms.shapes import require_same
 
 
@@ -62,7 +76,8 @@ def _declared(elaborate: Elaborator, symbol: f.Symbol, declaration: facts.Fact[f
         domain = stated_domain(elaborate, symbol)
     if random and not law:
         law = Law("independent" if elaborate.believes(symbol, facts.Independent) else "any")
-    dims = normal_shape(law) if law and law.name == "Normal" else dims
+    if law and law.name in LAWS:
+        dims = normal_shape(law) if law.name == "Normal" else shape_of_law(law)
     return Var(label, dims, domain, _stated_traits(elaborate, symbol) if dims else (), law, over)
 
 

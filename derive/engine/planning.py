@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from derive.context.chains import Fault
@@ -63,13 +63,14 @@ def _chain(answered: tuple[Site, Answer]) -> int:
     return answered[0].chain
 
 
-def plan(document: Document, strict: bool = False, given: Sequence[str] = ()) -> Plan:
+def plan(document: Document, strict: bool = False, given: Sequence[str] = (), explained: bool = False) -> Plan:
     narrative = narrate(document, strict, given)
     made = Plan([document.path, *document.included])
     for entry in narrative.entries:
         if entry.link:
-            key = hashlib.blake2b(repr(entry.link).encode(errors="surrogatepass"), digest_size=16).hexdigest()
-            made.questions.append(Question(entry.link, key))
+            link = replace(entry.link, explained=True) if explained else entry.link
+            key = hashlib.blake2b(repr(link).encode(errors="surrogatepass"), digest_size=16).hexdigest()
+            made.questions.append(Question(link, key))
         else:
             made.settled[len(made.sites)] = Answer(Verdict.UNCHECKED, entry.reason, entry.detail)
         made.sites.append(site_of(entry, narrative.places))

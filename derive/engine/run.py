@@ -30,6 +30,7 @@ class Input(NamedTuple):
     name: str
     read: Callable[[], Document]  # called in a worker, so it must pickle
     directives: tuple[str, ...] = ()
+    explained: bool = False  # each proof is wanted in a teacher's steps
 
 
 @dataclass
@@ -95,7 +96,12 @@ def _plan(given: Input, strict: bool) -> _Planned | str:
     except DocumentError as error:
         return str(error)
     sources = {(item.source.path, item.source.cell): item.source.text for item in document.items}
-    return _Planned(plan(document, strict=strict, given=given.directives), document.path, document.included, sources)
+    return _Planned(
+        plan(document, strict=strict, given=given.directives, explained=given.explained),
+        document.path,
+        document.included,
+        sources,
+    )
 
 
 def _outermost(documents: list[_Planned]) -> list[_Planned]:

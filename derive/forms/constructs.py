@@ -264,6 +264,7 @@ class Optimum(Form):
     variables: tuple[Symbol, ...]
     body: Form
     under: str = ""  # all that stands below the operator
+    constraints: tuple[Relation, ...] = ()
 
 
 @construct

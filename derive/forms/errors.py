@@ -20,6 +20,7 @@ class Reason(StrEnum):
     AMBIGUOUS = "it holds only under another reading of its notation"
     FOLLOWS_MISTAKE = "a row beside it is wrong"
     SKIPPED = "a directive skips it"
+    QUESTION = "it is a question"
     STOPPED = "a limit on time or memory stopped the check"
     OUR_BUG = "derive met a fault of its own"
 

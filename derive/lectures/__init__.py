@@ -1,6 +1,7 @@
-"""The results of two lectures on Gaussians, derived from their starting points. One module holds each topic."""
+"""The results of two lectures on Gaussians, derived from their starting points. A document holds each topic."""
 
-from derive.lectures.topic import LECTURES, Example, Topic
+from derive.lectures.examples import Example
+from derive.lectures.topic import LECTURES, Topic
 
 TOPICS = {
     topic.name: topic

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
@@ -11,9 +12,21 @@ import numpy as np
 from derive import terms as t
 from derive.derivation import Result
 from derive.derivation.values import as_data, evaluate, named
-from derive.lectures.topic import Example
 from derive.prove import simplify
 from derive.rewrite.arranging import neat
+
+
+@dataclass(frozen=True)
+class Example:
+    """A derived result at some numbers, beside what `numeric` makes of them."""
+
+    words: str  # text with LaTeX between dollars
+    inputs: tuple[tuple[str, str], ...]  # each name and its value, in LaTeX
+    quantity: str  # LaTeX
+    call: str  # the call of `numeric`, as Python
+    numeric: Any  # a float or an array
+    exact: Any  # the derived formula's value, correctly rounded
+    exact_latex: str
 
 
 def worked_example(words: str, result: Result, values: Mapping[str, Any], call: str, numeric: Any) -> Example:

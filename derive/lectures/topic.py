@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
-from typing import Any
+from importlib.resources import files
 
-from derive.derivation import Citation, Derivation
+from derive.derivation import Derivation
+from derive.lectures.examples import Example
 
 LECTURES = {
     "Crowley": "James L. Crowley, Normal (Gaussian) Probability Density Functions, ENSIMAG, 2013",
@@ -15,30 +15,9 @@ LECTURES = {
 }
 
 
-def crowley(section: str) -> Citation:
-    return Citation("Crowley", LECTURES["Crowley"], section)
-
-
-def shimodaira(section: str) -> Citation:
-    return Citation("Shimodaira", LECTURES["Shimodaira"], section)
-
-
-@dataclass(frozen=True)
-class Example:
-    """A derived result at some numbers, beside what `numeric` makes of them."""
-
-    words: str  # text with LaTeX between dollars
-    inputs: tuple[tuple[str, str], ...]  # each name and its value, in LaTeX
-    quantity: str  # LaTeX
-    call: str  # the call of `numeric`, as Python
-    numeric: Any  # a float or an array
-    exact: Any  # the derived formula's value, correctly rounded
-    exact_latex: str
-
-
 @dataclass(frozen=True)
 class Topic:
-    """Its module is loaded, and its derivations are computed and judged, on first use."""
+    """Its document is read, and its questions are worked out and judged, on first use."""
 
     name: str
     title: str
@@ -46,8 +25,11 @@ class Topic:
 
     @cached_property
     def by_name(self) -> dict[str, Derivation]:
-        """Each derivation, by the name of the function that makes it."""
-        return {build.__name__: build() for build in self._module.DERIVATIONS}
+        """Each derivation, by the name of its section."""
+        from derive.lectures.sections import derivations_in
+
+        document = files("derive.lectures").joinpath("documents", f"{self.name}.md")
+        return derivations_in(document.read_text(encoding="utf-8"), LECTURES)
 
     @property
     def derivations(self) -> tuple[Derivation, ...]:
@@ -55,8 +37,6 @@ class Topic:
 
     @cached_property
     def example(self) -> Example:
-        return self._module.example(self.by_name)
+        from derive.lectures.worked import EXAMPLES
 
-    @property
-    def _module(self) -> Any:
-        return import_module(f"derive.lectures.{self.name.replace('-', '_')}")
+        return EXAMPLES[self.name](self.by_name)

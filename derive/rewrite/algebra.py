@@ -175,17 +175,13 @@ def under_one_sum(term: t.Term) -> t.Term:
     return t.Sum(first.variable, everywhere(summand)(term), first.low, first.high)
 
 
-def scalars_out(term: t.Term) -> t.Term:
-    """A sum's constant scalar factors taken outside it. Constant matrices stay."""
-    assert isinstance(term, t.Sum)
-    parts = Monomial.of(term.body)
-    constants = {base: parts.powers.pop(base) for base in list(parts.powers) if term.variable not in base.free}
-    body = Monomial(Fraction(1), parts.powers, parts.matrices).term()
-    return neat(t.mul(Monomial(parts.coefficient, constants).term(), t.Sum(term.variable, body, term.low, term.high)))
-
-
 def _exchanged(term: t.Term) -> t.Term:
-    if not (isinstance(term, t.Sum) and any(isinstance(part, t.Sum) for part in visible_parts(term.body))):
+    sums = (
+        [part for part in visible_parts(term.children[1]) if isinstance(part, t.Sum)] if isinstance(term, t.Sum) else []
+    )
+    if not isinstance(term, t.Sum) or len(sums) != 1 or Monomial.of(term.body).powers.get(sums[0]) != 1:
+        return term
+    if term.variable in sums[0].low.free | sums[0].high.free:
         return term
     inner = under_one_sum(term.body)
     assert isinstance(inner, t.Sum)
@@ -248,21 +244,6 @@ def _written_out(term: t.Term) -> t.Term:
 
 # Each named density by its formula, which holds on its support.
 densities_written = everywhere(_written_out)
-
-
-def log_of(product: t.Term) -> t.Term:
-    """The logarithm of a product of densities, as a sum of simple terms."""
-    return then(logs_split, densities_written, logs_split, by_linearity)(t.apply("log", product))
-
-
-def _covariance(term: t.Term) -> t.Term:
-    if not isinstance(term, t.Covariance):
-        return term
-    left, right = (t.sub(side, t.Expect(side)) for side in (term.left, term.right))
-    return t.Expect(t.mul(left, t.transpose(right)))
-
-
-covariances_written = everywhere(_covariance)
 
 
 def _log(term: t.Term) -> t.Term:

@@ -189,6 +189,8 @@ def neat(term: t.Term) -> t.Term:
             return t.Transpose(total([neat(t.Transpose(part)) for part in parts], term.shape[::-1]))
         case t.Add(parts):
             return total(parts, term.shape)
+        case t.Density(t.Law("Bernoulli", (chance,)), t.ZERO | t.ONE as outcome):
+            return chance if outcome == t.ONE else neat(t.sub(t.ONE, chance))
         case t.Det(t.Identity()):
             return t.ONE
         case t.Pow(t.Identity() as identity, _):

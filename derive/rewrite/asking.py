@@ -10,7 +10,7 @@ from derive import terms as t
 from derive.rewrite import rational
 from derive.rewrite.algebra import is_random, multiplied_out, signs_spread
 from derive.rewrite.arranging import bulk, neat, oriented, under_one_root, visible_parts
-from derive.rewrite.matrices import cancelled, common_factors_out
+from derive.rewrite.matrices import cancelled, common_denominator_out, common_factors_out
 
 Assumptions = Sequence[t.Relation]
 _MOST_TO_MULTIPLY_OUT = 120
@@ -112,6 +112,7 @@ def _simplest(term: t.Term, assumptions: tuple[t.Relation, ...]) -> t.Term:
         versions.append(multiplied_out(by_parts))
     if term.shape:
         versions += [common_factors_out(cancelled(version)) for version in versions[1:]]
+        versions += map(common_denominator_out, tuple(versions))
     elif isinstance(term, t.Add | t.Mul | t.Div):
         versions += rational.factored(min(versions, key=bulk), lambda part: provable("<", part, t.ZERO, assumptions))
     return min((under_one_root(oriented(version)) for version in versions), key=bulk)

@@ -51,6 +51,8 @@ def raised(base: t.Term, exponent: t.Term) -> t.Term:
         return t.ONE
     if base == t.E:
         return t.apply("exp", exponent)
+    if isinstance(base, t.Num) and base.value.numerator == 1 and exponent.free:
+        return raised(t.Num(1 / base.value), t.neg(exponent))
     if all(map(is_negative, summands(exponent))):
         return t.Div(t.ONE, raised(base, t.neg(exponent)))
     return t.power(base, t.add(*sorted(summands(exponent), key=is_negative)))

@@ -192,7 +192,6 @@ def _paired(term: t.Term) -> t.Term:
 squares_paired = everywhere(_paired)
 trace_cycled = everywhere(_cycled)
 determinants_of_factors = everywhere(_of_factors)
-cofactors_expanded = everywhere(by_first_row)
 entries_written = everywhere(_by_entries)
 # The determinant, trace or quadratic form of a diagonal matrix, from its diagonal.
 diagonals_read = everywhere(_from_diagonal)
@@ -213,3 +212,12 @@ def _root_written(term: t.Term) -> t.Term:
 
 def norms_written(term: t.Term) -> t.Term:
     return everywhere(_root_written)(everywhere(_norm_written)(term))
+
+
+def common_denominator_out(term: t.Term) -> t.Term:
+    parts = [Monomial.of(part) for part in summands(term)]
+    shared = {base: e for base, e in parts[0].powers.items() if e < 0 and all(p.powers.get(base) == e for p in parts)}
+    if not shared or len(parts) < 2:
+        return term
+    rest = [Monomial(p.coefficient, {b: e for b, e in p.powers.items() if b not in shared}, p.matrices) for p in parts]
+    return t.mul(Monomial(powers=shared).term(), t.add(*[part.term() for part in rest]))

@@ -44,6 +44,8 @@ def parts_to_work_out(term: t.Term, waits: bool) -> tuple[t.Term, ...]:
     """The parts whose operators come before the term's own. `waits` says that the term is yet to be worked out."""
     if isinstance(term, t.Conditional):
         return term.quantity.children
+    if waits and isinstance(term, t.Derivative) and isinstance(term.body, t.Integral):
+        return () if t.root_variable(term.by) not in term.body.body.free else term.children
     return () if isinstance(term, t.Named | t.Optimum) or (waits and is_normalised(term)) else term.children
 
 

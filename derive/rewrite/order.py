@@ -47,7 +47,7 @@ _PREPARING = _each(
     preparing.density,
     preparing.logarithms,
     preparing.norm_as_product,
-    moments.two_outcomes,
+    (moments.two_outcomes, moments.centred_sum),
     preparing.shorter_body,
     (preparing.cofactors, preparing.small_determinant),
 )
@@ -71,6 +71,7 @@ _DERIVATIVES = _each(
         derivatives.form_of_inverse,
         derivatives.quadratic_form,
         derivatives.trace,
+        derivatives.upper_limit,
     ),
     derivatives.split_sum,
     preparing.definition,
@@ -89,7 +90,7 @@ _MOMENTS = _each(
     (moments.as_sum, moments.as_integral),
 )
 _SUMS_AND_INTEGRALS = _each(
-    (series.equal_terms, series.written_out),
+    (series.equal_terms, series.written_out, integrals.constant),
     integrals.split_range,
     integrals.constants_out,
     (series.binomial_as_factorials, series.factorials_as_binomial),
@@ -137,6 +138,7 @@ FINISHING = _each(
     preparing.gamma_recurrence,
     preparing.one_exponential,
     preparing.simplify,
+    posteriors.normal_form,
 )
 ON_THE_WAY = _each(preparing.inverse_cancels, preparing.simplify_much)  # for a term that is no result yet
 # These have no order: `search` tries them all.

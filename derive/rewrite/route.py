@@ -9,7 +9,7 @@ from derive import terms as t
 from derive.rewrite import asking
 from derive.rewrite.arranging import neat, signs_tidied
 from derive.rewrite.hints import NO_HINT, Hint
-from derive.rewrite.operators import is_operator, parts_to_work_out
+from derive.rewrite.operators import is_operator, is_unfinished, parts_to_work_out
 from derive.rewrite.order import FINISHING, LAST_RESORT, WORKING, Group
 from derive.rewrite.rule import Context, Rule
 from derive.rewrite.search import to_shortest
@@ -35,19 +35,31 @@ class Route:
         """With no `finishing`, it ends where the last operator has been worked out."""
         route = cls(context, context.question)
         route._seen.add(neat(route.term))
-        while innermost := set(route._innermost(route.term)):
-            patient = len(route.steps) < _MOST_STEPS and route._refusals < _MOST_REFUSALS
-            if not any(map(route._work, (*hint.first, *WORKING, LAST_RESORT) if patient else (LAST_RESORT,))):
-                route._settled |= innermost
+        for rule in hint.opening:
+            route.take((rule,))
+        groups: list[Group] = [(rule,) for rule in hint.first]
+        groups += [tuple(rule for rule in group if rule not in hint.avoided) for group in (*WORKING, LAST_RESORT)]
+        route._work_through(groups)
+        reach = len(route.steps)
+        while reach and is_unfinished(t.unfold(route.term)):  # a dead end: go back, and ask the prover there
+            kept = route.steps[: (reach := reach // 2)]
+            route = cls(context, kept[-1].after if kept else context.question, kept, route.rules)
+            route._work_through(groups[-1:])
         if hint.form:
-            while len(route.steps) < _MOST_STEPS and any(map(route.take, hint.form)):
+            while len(route.steps) < _MOST_STEPS and route.take(hint.form):
                 pass
             return route
         if finishing is FINISHING and (not route.steps or route._has_more_to_use()):
-            route.follow(to_shortest(route.term, context))
+            route.follow(to_shortest(route.term, context, must_move=not route.steps and route._has_more_to_use()))
         for group in finishing:
             route.take(group)
         return route
+
+    def _work_through(self, groups: Sequence[Group]) -> None:
+        while innermost := set(self._innermost(self.term)):
+            patient = len(self.steps) < _MOST_STEPS and self._refusals < _MOST_REFUSALS
+            if not any(map(self._work, groups if patient else groups[-1:])):
+                self._settled |= innermost
 
     def _has_more_to_use(self) -> bool:
         has_names = any(isinstance(part, t.Named) for part in self.term.walk())

@@ -73,7 +73,7 @@ class Rule:
         """The new term and the reason, if the rule has anything to do here."""
         try:
             made = self.action(term, context)
-        except asking.NoValue:
+        except (asking.NoValue, t.ShapeError):  # the second where a rule for numbers has met matrices
             return None
         made = Applied(made) if isinstance(made, t.Term) else made
         if made is None or made.term == term:

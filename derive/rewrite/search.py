@@ -11,6 +11,7 @@ from derive import terms as t
 from derive.rewrite.arranging import bulk, neat, summands
 from derive.rewrite.order import ALGEBRA
 from derive.rewrite.rule import Context, Rule
+from derive.rewrite.rules.algebra import assumption
 
 Path = tuple[Rule, ...]
 _MOST_EXPANDED, _DEEPEST, _LARGEST = 50, 8, 400
@@ -23,6 +24,12 @@ def weight(term: t.Term) -> float:
     match term:
         case t.Named(_, value):
             return 0.7 * weight(value)
+        case t.Det(t.Named(_, value)) | t.Trace(t.Named(_, value)):
+            return weight(type(term)(value))
+        case t.Det(t.Mul() as inside) | t.Trace(t.Mul() as inside) if any(
+            isinstance(p, t.Named) for p in inside.walk()
+        ):
+            return 4 + 2 * weight(t.unfold(inside))
         case t.Apply("log", (t.Density(law, point),)):
             return 3 * weight(t.density_formula(law, point))
         case t.Apply("log", (t.Mul() | t.Div() | t.Product() as inside,)) if inside.free:
@@ -50,10 +57,14 @@ def _reached(start: t.Term, context: Context, rank: Callable[[t.Term], float]) -
                 heappush(waiting, (rank(made[0]) + _A_STEP * len(path), next(serial), made[0], (*path, rule)))
 
 
-def to_shortest(term: t.Term, context: Context) -> Path:
-    """A name that is itself the question is no answer to it."""
-    stay = float("inf") if isinstance(term, t.Named) else weight(neat(term)) - 1
-    found = [(weight(end) + _A_STEP * len(path), path) for end, path in _reached(term, context, weight)]
+def to_shortest(term: t.Term, context: Context, must_move: bool) -> Path:
+    """`must_move` where the term is the question itself, and so no answer to it."""
+    stay = float("inf") if must_move else weight(neat(term)) - 1
+
+    def cost(end: t.Term) -> float:
+        return weight(end) + 2 * bool(assumption.apply(end, context))  # what is assumed is there to be used
+
+    found = [(cost(end) + _A_STEP * len(path), path) for end, path in _reached(term, context, weight)]
     return min([(stay, ()), *found], key=lambda option: option[0])[1]
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from derive.documents.model import Token
 from derive.syntax import vocabulary as v
@@ -13,6 +14,8 @@ from derive.syntax.words import Word, label_of
 _OPERATIONS = v.SIGNS | v.TIMES | {"/"}
 _GAPS = ("&", r"\quad")
 _PUNCTUATION = (",", ";", ".", ":", "?")
+_OPTIMISERS = v.commands("min max argmin argmax")
+_SUBJECT_TO = ("subject to", "s.t.", "s. t.", "such that")
 _CLOSING = frozenset(v.CLOSERS.values())
 
 
@@ -41,10 +44,10 @@ def split_chains(tokens: Sequence[Token]) -> list[Chain]:
     _drop_punctuation(sides)
     _settle_stray_brackets(words, sides)
     _drop_punctuation(sides)
-    chains = [chain for chain in splitter.chains if chain.signs or chain.sides[0]]
+    chains = _with_constraints_joined([chain for chain in splitter.chains if chain.signs or _has_words(chain.sides[0])])
     if chains:
         chains[-1].ends_sentence = full_stop
-        chains[-1].trail = "" if splitter.current is chains[-1] else splitter.current.lead
+        chains[-1].trail = "" if splitter.current is chains[-1] or splitter.current.signs else splitter.current.lead
     main = [chain for chain in chains if chain.signs and not chain.aside]
     for place, label in label_of(tokens):
         before = [chain for chain in main if chain.signs[0].start < place]
@@ -53,9 +56,30 @@ def split_chains(tokens: Sequence[Token]) -> list[Chain]:
     return chains
 
 
+def _with_constraints_joined(chains: list[Chain]) -> list[Chain]:
+    """In `min f subject to g = 0, h = 0 = m`, all before the last sign is one side."""
+    for place, (chain, following) in enumerate(pairwise(chains)):
+        optimises = not chain.signs and any(word.text in _OPTIMISERS for word in chain.sides[0][:2])
+        *constraints, last = chains[place + 1 :]
+        closed = [sign.text for sign in last.signs[1:]] == ["="] and all(len(one.signs) == 1 for one in constraints)
+        if optimises and closed and following.lead.strip(" ,") in _SUBJECT_TO:
+            for one in (*constraints, last):
+                joint = one.signs[0]._replace(text=v.SUBJECT_TO)
+                chain.sides[0] += [joint, *one.sides[0], one.signs[0], *one.sides[1]]
+            chain.signs, chain.opens_row = last.signs[1:], last.opens_row[1:]
+            chain.sides.append(last.sides[2])
+            return chains[: place + 1]
+    return chains
+
+
+def _has_words(side: list[Word]) -> bool:
+    return any(word.text != "?" for word in side)
+
+
 def _drop_punctuation(sides: list[list[Word]]) -> None:
+    """A question mark that is a whole side stays: it asks for that side."""
     for side in sides:
-        while side and side[-1].text in _PUNCTUATION:
+        while side and side[-1].text in _PUNCTUATION and [word.text for word in side] != ["?"]:
             side.pop()
 
 

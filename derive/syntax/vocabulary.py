@@ -180,6 +180,9 @@ def is_name(word: str) -> bool:
     return is_letter(word) or (word.endswith("}") and len(word) > 2 and not word.startswith((r"\begin", r"\end")))
 
 
+SUBJECT_TO = r"\text{ subject to }"  # the word before each constraint of an optimiser
+
+
 def is_prose(word: str) -> bool:
     return word.startswith(r"\text{")
 

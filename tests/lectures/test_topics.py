@@ -2,12 +2,13 @@ import mpmath
 import numpy as np
 import pytest
 import sympy
+from scipy.stats import chi2
 
+from derive import work_out
 from derive.derivation.reading import read
 from derive.derivation.values import evaluate
 from derive.elaborate import read_claim
 from derive.lectures import LECTURES, TOPICS
-from derive.lectures.determinants import by_cofactors
 
 
 @pytest.mark.parametrize("name", TOPICS)
@@ -47,7 +48,6 @@ def test_each_estimate_is_shown_to_be_a_maximum():
             lambda: mpmath.ncdf(4, 2, 3) - mpmath.ncdf(1, 2, 3),
         ),
         ("bias", "biased_variance", {"M": 4, r"\sigma": 2}, lambda: 3),
-        ("bias", "rms_error", {"M": 5, r"\sigma": 2}, lambda: mpmath.mpf(12) / 5),
         ("central-limit", "convolution", {"x": 1, "a": 2, "b": 3, "u": 4, "v": 5}, lambda: mpmath.npdf(1, 5, 3)),
         ("estimation", "predictive", {"x": 1, "m_N": 2, "v_N": 5, r"\sigma": 2}, lambda: mpmath.npdf(1, 2, 3)),
         ("projection", "along_eigenvector", {r"\lambda": 7}, lambda: 7),
@@ -73,7 +73,18 @@ def test_sympy_gives_the_estimates_of_samples():
 
 def test_a_determinant_of_another_size():
     matrix = np.random.default_rng(0).integers(-5, 6, (5, 5))
-    derivation = by_cofactors(5)
+    rows = r" \\ ".join(" & ".join(f"a_{{{row}{column}}}" for column in range(1, 6)) for row in range(1, 6))
+    derivation = work_out(rf"\det \begin{{pmatrix}} {rows} \end{{pmatrix}}")
     values = {f"a_{{{row + 1}{column + 1}}}": entry for (row, column), entry in np.ndenumerate(matrix)}
     assert derivation.proved
     assert derivation.evaluate(values) == int(sympy.Matrix(matrix).det())
+
+
+def test_the_rms_error():
+    values = TOPICS["bias"].by_name["rms_error"].evaluate({"M": 5, r"\sigma": 2})
+    assert values == pytest.approx({"variance": 128 / 25, "error": 12 / 5})
+
+
+def test_the_squared_distance_is_chi_squared():
+    found = TOPICS["mahalanobis"].by_name["ellipsoid"].evaluate({"d": 5, "s": 3})
+    assert found["density"] == pytest.approx(chi2.pdf(3, 5))

@@ -95,8 +95,7 @@ def test_no_step_is_refuted_and_the_route_ends(line):
 def test_every_rule_is_met_on_some_route():
     used = {rule for line in QUESTIONS for route in routes_of(line) for rule in route.rules}
     rules = {rule for group in (*order.WORKING, order.LAST_RESORT, *order.FINISHING) for rule in group}
-    of_models = {rule for rule in rules if rule.action.__module__.endswith(("models", "posteriors"))}
-    assert sorted(rule.name for rule in rules - of_models - used - {preparing.found_above}) == []
+    assert sorted(rule.name for rule in rules - used - {preparing.found_above}) == []
     assert set(ALGEBRA) == set(order.ALGEBRA)
 
 

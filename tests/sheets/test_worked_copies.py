@@ -45,7 +45,8 @@ def test_the_shipped_problems_are_worked_out_and_proved_again(report, typeset):
     steps = [finding for finding in found if not finding.text.startswith((r"\arg", r"\min", r"\max"))]
     assert [(finding.line, finding.verdict) for finding in steps if finding.verdict != "proved"] == []
     assert len(steps) > copy.count(r"\tag*") > 3 * original.count("= ?")
-    assert r"\mathbb{E}[" not in copy and r"\mathbf{w}^" not in copy, "the author has macros for these"
+    shown = "".join(line for line in copy.splitlines() if not line.startswith("%"))
+    assert r"\mathbb{E}[" not in shown and r"\mathbf{w}^" not in shown, "the author has macros for these"
     assert "Output written" in typeset(copy)
 
 
@@ -91,3 +92,8 @@ def test_only_a_copy_of_ours_is_replaced(report):
     assert report("notes.md")[0] == 0
     path.write_text("mine")
     assert report("notes.md")[0] == 2 and path.read_text() == "mine"
+
+
+def test_the_checker_lists_a_question_as_unchecked():
+    (finding,) = derive.check(r"\int_0^1 x \, dx = ?")
+    assert (finding.verdict, finding.reason) == ("unchecked", "it is a question")

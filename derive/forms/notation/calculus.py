@@ -90,7 +90,8 @@ def _varied(resolve: Resolver, below: Node) -> tuple[f.Symbol, ...]:
     for part in filter(None, parts_of(below)):
         with suppress(ReadingError):
             found.append(resolve(part.children[len(part.children) > 2] if part.kind == "relation" else part))
-    return tuple(variable for variable in found if isinstance(variable, f.Symbol))
+    roots = [part.base if isinstance(part, f.Pow) and part.exponent == f.TWO else part for part in found]
+    return tuple(variable for variable in roots if isinstance(variable, f.Symbol))
 
 
 def _approach(resolve: Resolver, point: Node) -> tuple[Form, str]:

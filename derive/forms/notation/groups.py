@@ -73,6 +73,8 @@ def _gathered(resolve: Resolver, terms: list[Form]) -> list[Form]:
 
 
 def _terms_reached(resolve: Resolver, binder: f.Sum | f.Optimum, later: list[Form]) -> int:
+    if isinstance(binder, f.Optimum) and not resolve.notation.conventional:
+        return len(later)
     if isinstance(binder, f.Optimum):
         if binder.operator.startswith(r"\arg"):
             return len(later)

@@ -23,12 +23,25 @@ _SPELLINGS = {
     "Uniform": "U Uniform Unif",
     "Gamma": "Gamma Gam Ga",
     "Beta": "Beta Bet Be",
+    "ChiSquared": "ChiSquared",
 }
-_LAW_BY_SPELLING = {spelling: law for law, spellings in _SPELLINGS.items() for spelling in spellings.split()}
+# Notes differ on what these count, or on their parameters, so they are read only where nothing is guessed.
+_WITH_RIVALS = {
+    "Geometric": "Geometric Geom Geo",
+    "NegativeBinomial": "NegativeBinomial NegBin NB",
+    "InverseGamma": "InverseGamma InvGamma IG",
+    "StudentT": "StudentT",
+    "Laplace": "Laplace Lap",
+    "LogNormal": "LogNormal Lognormal",
+    "Categorical": "Categorical Cat",
+    "Multinomial": "Multinomial Mult",
+    "Dirichlet": "Dirichlet Dir",
+}
+_LAW_BY_SPELLING = {word: law for law, words in (_SPELLINGS | _WITH_RIVALS).items() for word in words.split()}
 
 
 def law_call(resolve: Resolver, item: Node, parts: tuple[Form, ...], separators: Sequence[f.Separator]) -> Form | None:
-    """`N(m, v)` is a law and `N(x; m, v)` its density. The chi-squared law is a Gamma law."""
+    """`N(m, v)` is a law and `N(x; m, v)` its density."""
     word, (below, above) = name_of(item), scripts_of(item)
     if word.accents or (
         item.kind != "name" and word.letter != r"\chi" and word.font not in (Font.CALLIGRAPHIC, Font.WORD)
@@ -36,7 +49,9 @@ def law_call(resolve: Resolver, item: Node, parts: tuple[Form, ...], separators:
         return None
     law = _LAW_BY_SPELLING.get(word.letter)
     if word.letter == r"\chi" and above.text == "2" and not below:
-        law, parts = "Gamma", (*parts[:-1], f.Div(parts[-1], f.TWO), f.Div(f.ONE, f.TWO))
+        law = "ChiSquared"
+    if law in _WITH_RIVALS and resolve.notation.conventional:
+        return None
     if law and len(parts) == len(LAWS[law]) + 1:
         return f.Density(f.Law(law, parts[1:]), parts[0])
     if law and len(parts) == len(LAWS[law]) and set(separators) <= {","}:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -190,6 +190,8 @@ def bare_names(words: Words) -> frozenset[Name]:
 @lru_cache(maxsize=4096)
 def resolve(words: Words, notation: Notation) -> Resolved:
     """The form of one side. Raises `ReadingError`."""
+    if v.SUBJECT_TO in words:
+        return _constrained(words, notation)
     try:
         tree = parse(words)
     except ParseError as error:
@@ -198,3 +200,13 @@ def resolve(words: Words, notation: Notation) -> Resolved:
         raise unreadable from None
     resolver = Resolver(words, notation)
     return Resolved(resolver(tree), frozenset(resolver.asked))
+
+
+def _constrained(words: Words, notation: Notation) -> Resolved:
+    cut = max(place for place, word in enumerate(words) if word == v.SUBJECT_TO)
+    (optimum, choices), resolver = resolve(words[:cut], notation), Resolver(words, notation)
+    tree = resolver.tree_of(range(cut + 1, len(words)))
+    if not isinstance(optimum, f.Optimum) or tree.kind != "relation" or tree.text not in v.COMPARISONS:
+        raise ReadingError("“subject to” needs an optimiser before it, and a relation after it")
+    constraint = f.Relation(tree.text, resolver(tree.children[0]), resolver(tree.children[1]))
+    return Resolved(replace(optimum, constraints=(*optimum.constraints, constraint)), choices | resolver.asked)

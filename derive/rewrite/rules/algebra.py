@@ -59,9 +59,17 @@ def own_definition(term: t.Term, context: Context) -> Made:
     return Applied(term.value, {"name": term}) if isinstance(term, t.Named) else None
 
 
+@rule("the definition of $<name>$")
+def entry_of_name(term: t.Term, context: Context) -> Made:
+    entries_ = (part for part in visible_parts(term) if isinstance(part, t.Entry) and len(part.indices) == 2)
+    name = next((entry.matrix for entry in entries_ if isinstance(entry.matrix, t.Named)), None)
+    return name and Applied(algebra.definition_of(name)(term), {"name": name})
+
+
 @rule("recognise $<name>$")
 def recognise(term: t.Term, context: Context) -> Made:
-    for name in (part for part in context.question.walk() if isinstance(part, t.Named)):
+    asked = (context.question, *context.lemmas)
+    for name in dict.fromkeys(part for term_ in asked for part in term_.walk() if isinstance(part, t.Named)):
         if name != context.question and not isinstance(name.value, t.Add):
             after = algebra.recognised(name)(term)
             if name.shape and t.same_size(*name.shape) and isinstance(name.value, t.Mul):

@@ -288,6 +288,13 @@ def by_entries(body: t.Term, by: t.Term, context: Context) -> t.Term | None:
     return column if isinstance(body, t.Sum) else t.Diag(column)
 
 
+@of_derivative("the fundamental theorem of calculus, with the chain rule", "the integrand is continuous")
+def upper_limit(body: t.Term, by: t.Term, context: Context) -> t.Term | None:
+    if not isinstance(body, t.Integral) or by.shape or _varies(body.body, by) or _varies(body.low, by):
+        return None
+    return t.mul(t.substitute(body.body, {body.variable: body.high}), slope(body.high, by))
+
+
 @of_derivative("split the sum")
 def split_sum(body: t.Term, by: t.Term, context: Context) -> t.Term | None:
     if not (isinstance(body, t.Sum) and _picks(body, by)):

@@ -282,6 +282,13 @@ def polynomial(integral: t.Integral, parts: Gathered, context: Context) -> Made:
     return replace(integral, body=multiplied_out(parts.kernel()))
 
 
+@rule("the integrand is constant")
+def constant(term: t.Term, context: Context) -> Made:
+    if not isinstance(term, t.Integral) or term.variable in term.body.free or term.variable.dims:
+        return None
+    return t.mul(t.sub(term.high, term.low), term.body)
+
+
 @rule("find an antiderivative", "it is continuous between the limits")
 @scalar_integral
 def fundamental_theorem(integral: t.Integral, parts: Gathered, context: Context) -> Made:

@@ -166,9 +166,29 @@ def two_outcomes(term: t.Term, context: Context) -> Made:
     return Applied(t.add(t.mul(law.parameters[0], yes), t.mul(t.sub(t.ONE, law.parameters[0]), no)), {"x": atoms[0]})
 
 
+@rule("the terms are independent and have the mean $0$, so only the products of equal ones and of pairs are left")
+def centred_sum(term: t.Term, context: Context) -> Made:
+    match term:
+        case t.Expect(t.Pow(t.Sum(index, body) as whole, t.Num(2 | 3 | 4 as order))) if not _has_named_laws(body):
+            if has_independent_terms(index, body) and context.holds(t.Expect(body), "=", t.ZERO):
+                own, square = (t.Expect(t.power(body, int(k))) for k in (order, 2))
+                if order < 4:
+                    return replace(whole, body=own)
+                pairs = t.mul(t.number(3), t.power(replace(whole, body=square), 2))
+                return t.add(replace(whole, body=t.sub(own, t.mul(t.number(3), t.power(square, 2)))), pairs)
+    return None
+
+
+def _is_central_moment(term: t.Expect) -> bool:
+    match term.body:
+        case t.Pow(t.Add((x, t.Mul((t.MINUS_ONE, t.Expect(other))))), t.Num()):
+            return x == other and not _has_named_laws(x)
+    return False
+
+
 @rule("multiply out")
 def brackets(term: t.Term, context: Context) -> Made:
-    if not isinstance(term, t.Expect):
+    if not isinstance(term, t.Expect) or (_is_central_moment(term) and term != context.question):
         return None
     opened = multiplied_out(term.body)
     return t.Expect(opened) if len(summands(opened)) > 1 else None

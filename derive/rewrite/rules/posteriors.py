@@ -9,7 +9,7 @@ from functools import wraps
 from derive import terms as t
 from derive.prove import conditioning
 from derive.rewrite.algebra import densities_written, signs_spread
-from derive.rewrite.arranging import neat
+from derive.rewrite.arranging import Monomial, neat
 from derive.rewrite.factors import Gathered, coefficients
 from derive.rewrite.operators import normalised_point
 from derive.rewrite.rule import Action, Applied, Context, rule
@@ -135,4 +135,16 @@ def dirichlet(term: t.Term, context: Context) -> Made:
         case t.Conditional(t.Marginal((t.Observed(subject, point),)), given):
             found = conditioning.dirichlet_posterior(given)
             return t.Density(found[1], point) if found and found[0] == subject else None
+    return None
+
+
+@rule("recognise a normal density in $<x>$")
+def normal_form(term: t.Term, context: Context) -> Made:
+    """Where normal densities were integrated against one another."""
+    factors = Monomial.of(context.question.body).powers if isinstance(context.question, t.Integral) else {}
+    points = [factor.point for factor in factors if isinstance(factor, t.Density) and factor.law.name == "Normal"]
+    for x in sorted({x for point in points for x in point.free & term.free if not x.dims}, key=lambda x: x.name):
+        if len(points) > 1 and (found := as_square(Gathered.of(term, x).exponent, x)):
+            law = t.Law("Normal", (context.simplified(found[0]), context.simplified(t.Div(t.HALF, found[1]))))
+            return Applied(t.Density(law, x), {"x": x})
     return None

@@ -11,6 +11,7 @@ from derive.rewrite.arranging import Monomial, Rewrite, bulk, everywhere, neat, 
 from derive.rewrite.asking import NoValue
 from derive.rewrite.operators import is_normalised, is_unfinished
 from derive.rewrite.rule import Applied, Context, rule
+from derive.rewrite.rules.moments import law_of, random_atoms
 
 _WITH_BODY = t.Derivative | t.Integral | t.Sum | t.Product | t.Expect | t.Limit
 _GAMMAS = ("gamma", "beta", "factorial", "binomial")
@@ -93,6 +94,8 @@ def shorter_body(term: t.Term, context: Context) -> t.Term | None:
 
 @rule("as found above")
 def found_above(term: t.Term, context: Context) -> t.Term | None:
+    if isinstance(term, t.Derivative) and term.body in context.lemmas:
+        return t.Derivative(context.lemmas[term.body], term.by)
     return None if term == context.question else context.lemmas.get(term)
 
 
@@ -125,6 +128,8 @@ def small_determinant(term: t.Term, context: Context) -> t.Term | None:
 @rule("<rules>")
 def by_the_prover(term: t.Term, context: Context) -> Applied | None:
     """Where no rule of ours leads on. The reason names the prover's own rules."""
+    if isinstance(term, t.Expect) and len(atoms := random_atoms(term.body)) == 1 and not law_of(atoms[0]):
+        return None  # one moment of an unknown law is as good as another
     worked = None if is_normalised(term) else prove.closed_form(term, context.assumptions)
     if not worked or is_unfinished(worked.term) or t.alpha_equal(neat(worked.term), neat(term)):
         return None

@@ -81,7 +81,7 @@ def standardise(integral: t.Integral, parts: Gathered, context: Context) -> Made
     x = integral.variable
     if parts.exponent == bell(x) or not (found := as_square(parts.exponent, x)):
         return None
-    centre, rate = found
+    centre, rate = context.simplified(found[0]), found[1]
     if centre == t.ZERO and (parts.powers == {x: t.ONE} or any(power.free for power in parts.powers.values())):
         return None
     scale = context.simplified(t.Div(t.ONE, t.apply("sqrt", t.mul(t.TWO, rate))))
@@ -193,6 +193,8 @@ def inner_function(integral: t.Integral, parts: Gathered, context: Context) -> M
             else:
                 derivative = replaced(inside.value(t.Derivative(inner, x)), inner, u)
                 body = replaced(inside.simplified(t.Div(body, derivative)), inner, u)
+            if inner == t.apply("log", x) and parts.exponent != t.ZERO:
+                body = at(body, x, t.apply("exp", u))
             if x in body.free or u not in body.free:
                 continue
             low, high = (_end_value(inner, x, *end, context) for end in ((integral.low, "+"), (integral.high, "-")))
