@@ -99,6 +99,7 @@ _CUES = {
     ),
 }
 
+_LONGEST_WORD = 6  # letters; a longer run may be a sentence in a script without spaces
 _LOOK_BACK = 12  # sentences, and words enough to tell a language by
 _ENGLISH = phrase(
     r"the|of|and|is|are|we|to|that|with|this|by|for|be|it|from|then|which|where|let|have|can|if|on|at|thus|hence"
@@ -192,7 +193,8 @@ def is_foreign(sentence: Sentence) -> bool:
         if len(text.split()) > _LOOK_BACK:
             break
         text += " " + earlier.text
-    return len(_FOREIGN.findall(text)) > 2 * len(_ENGLISH.findall(text))
+    is_one_word = len(re.findall(r"[^\W\d_]", text)) < _LONGEST_WORD and len(re.findall(r"[^\W\d_]+", text)) < 2
+    return not is_one_word and len(_FOREIGN.findall(text)) > 2 * len(_ENGLISH.findall(text))
 
 
 def reach_of(sentence: Sentence, place: int, mood: Mood, lasting: Passage | None = None) -> Reach:

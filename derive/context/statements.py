@@ -46,6 +46,10 @@ class Passage:
         own = {self.opening.genre} if self.opening and self.opening.genre else set()
         return own | (self.outer.genres if self.outer else set())
 
+    def opening_of(self, genre: Genre) -> Passage:
+        """The outermost of the blocks around it that has one of its genres."""
+        return self.outer.opening_of(genre) if self.outer and genre in self.outer.genres else self
+
 
 @dataclass(eq=False)
 class Sentence:

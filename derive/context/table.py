@@ -13,6 +13,7 @@ from derive.context.facts import Fact, FactSource, Force, Use
 from derive.context.matching import bind, filed_under
 from derive.context.scope import Scope, sizes_in
 from derive.context.statements import Statement
+from derive.documents import Genre
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
@@ -22,6 +23,7 @@ from derive.forms.queries import Key, all_names, find, head_symbol, key_of, name
 _LOOK_BACK = 40  # entries under one key
 _DEFINITIONS_A_NAME, _DEFINITIONS, _EQUATIONS = 4, 20, 3
 _SUPPOSITIONS = (facts.Bounded, facts.HasTraits, facts.Random, facts.Independent, facts.HasMoment)
+_SELF_CONTAINED = frozenset({Genre.EXAMPLE, Genre.EXERCISE, Genre.SOLUTION, Genre.PROOF})
 _ONE_A_NAME = (facts.Shaped, facts.Bounded, facts.Numbered, facts.Described, facts.Independent, facts.DependsOn)
 
 
@@ -41,6 +43,8 @@ class SymbolTable:
         self._starts: dict[object, list[int]] = defaultdict(list)
         self._facts: dict[object, list[Fact]] = defaultdict(list)
         self._afresh: dict[Form | None, list[int]] = defaultdict(list)
+        self._genres: dict[int, set[Genre]] = {}  # of the blocks around each statement
+        self._openings: dict[Genre, list[int]] = defaultdict(list)
         self._mentions: dict[Key, set[int]] = defaultdict(set)
 
     def add(self, fact: Fact) -> None:
@@ -55,6 +59,9 @@ class SymbolTable:
     def observe(self, statement: Statement, sides: Sequence[Form]) -> None:
         """Note how a statement uses its letters."""
         section, uses = statement.sentence.section, dict[tuple[Form, facts.Property], None]()
+        self._genres[statement.number] = genres = statement.sentence.block.genres & _SELF_CONTAINED
+        for genre in genres:
+            self._openings[genre].append(statement.sentence.block.opening_of(genre).first)
         for part in (part for side in sides for part in side.walk()):
             match part:
                 case f.Call(function, arguments) if all(isinstance(argument, f.Symbol) for argument in arguments):
@@ -128,9 +135,15 @@ class SymbolTable:
             elif here > fact.reach.last or self._is_withdrawn(fact, origin, here):
                 force = Force.LAPSED
             else:
-                force = Force.STALE if origin < sentence.section.first else min(fact.force, Force.CURRENT)
+                is_stale = origin < sentence.section.first or self._is_superseded(origin, here)
+                force = Force.STALE if is_stale else min(fact.force, Force.CURRENT)
             if fact.subject or force is not Force.LAPSED:
                 yield fact if fact.force is force else replace(fact, force=force)
+
+    def _is_superseded(self, origin: int, here: int) -> bool:
+        """It was said in an example or a solution, and another has begun since."""
+        starts = (self._openings[genre] for genre in self._genres.get(origin, ()))
+        return any(bisect_right(found, origin) < bisect_right(found, here) for found in starts)
 
     def _is_withdrawn(self, fact: Fact, origin: int, here: int) -> bool:
         is_special = isinstance(fact.property, facts.Equals) and fact.property.special

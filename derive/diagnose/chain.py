@@ -53,4 +53,4 @@ def _is_plain_step(link: Link, reading: Reading) -> bool:
         relates = isinstance(fact.property, facts.Equals | facts.Holds | facts.Premise) and fact not in reading.facts
         if relates and fact.subject and variables_of(f.Row((fact.subject, *fact.property.forms))) <= own:
             return False
-    return all(map(variables_of, link.sides()))
+    return all(side.free for side in reading.claim.relation.children)

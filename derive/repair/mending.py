@@ -34,9 +34,10 @@ def with_fixes(link: Link, diagnosis: Diagnosis) -> Answer:
     if basis is None:
         return answer
     work = _WORK_WHEN_SUSPECT if answer.verdict is Verdict.SUSPECT else _WORK_WHEN_FALSE
-    # That two numbers differ is no reason to write `<` between them.
     is_arithmetic = answer.evidence is Evidence.CLOSED and link.sign in ("=", r"\approx")
-    fixes = FixSearch(link, work, known_false=True).find(basis.recipe, basis, _ALL[:-1] if is_arithmetic else _ALL)
+    # That two sides differ is no reason to write `<` between them, unless their names are declared.
+    keeps_sign = is_arithmetic or (link.sign == "=" and answer.verdict is Verdict.SUSPECT)
+    fixes = FixSearch(link, work, known_false=True).find(basis.recipe, basis, _ALL[:-1] if keeps_sign else _ALL)
     if is_arithmetic and answer.verdict is Verdict.REFUTED and all(fix.side == LEFT for fix in fixes):
         fixes = (*_right_figure(link, basis), *fixes)
     shows_fix = any(fix.side != LEFT or not link.opens for fix in fixes)

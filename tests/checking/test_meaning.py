@@ -83,6 +83,10 @@ RIGHT = {
     "an ignored sign": "Ignoring the sign, $$\\frac{d}{dx}\\frac{1}{x} = \\frac{1}{x^2}$$",
     "a principal value": "The principal value is $$\\int_{-1}^1 \\frac{dx}{x} = 0$$",
     "an even power": "$$(-1)^{2n} = 1$$",
+    "a letter of another exercise": (
+        "```{exercise}\n$$g(t) = t^3$$\n```\n\n```{exercise}\nHence $$g'(t) = 2t^2$$\n```"
+    ),
+    "a function called I": "$$\\frac{1}{v} \\frac{d I(u)}{du} = \\frac{1}{u} \\frac{d I(v)}{dv}$$",
     "rival options": "- $3^2 = 6$\n- $3^2 = 9$",
     "a sibling of the other sign": "The tangents are $$v = \\frac{p}{q} u$$ and $$v = -\\frac{p}{q} u$$",
 }

@@ -29,7 +29,7 @@ from derive.syntax import EMPTY, Node
 
 Separators = tuple[f.Separator, ...]
 _SPECIAL = {(r"\Gamma", 1): "gamma", (r"\mathrm{B}", 2): "beta", ("B", 2): "beta", (r"\psi", 1): "digamma"}
-_NEVER_CALLED = conventions.EULER | names(r"I \mathbf{I}")
+_CONSTANT_FACTORS = conventions.EULER | names(r"I \mathbf{I}")
 _GAMMA, _COMMA = name(r"\Gamma"), f.Separator.COMMA
 
 
@@ -97,7 +97,10 @@ def _is_call(resolve: Resolver, item: Node, bracket: Node) -> bool:
     if listed or word.font in (Font.WORD, Font.CALLIGRAPHIC, Font.BLACKBOARD):
         return True
     above, bare = scripts_of(item)[1], word in notation.bare
-    if word in _NEVER_CALLED or above.text in TRANSPOSES or (word in conventions.IMAGINARY_UNITS and not item.children):
+    is_constant = word in _CONSTANT_FACTORS and (
+        bare or inside.kind != "name" or not notation.conventional
+    )  # but e(t), I(p)
+    if is_constant or above.text in TRANSPOSES or (word in conventions.IMAGINARY_UNITS and not item.children):
         return False
     if word == _GAMMA or word.font is Font.UPRIGHT:
         return True
