@@ -51,7 +51,7 @@ def _account(site: Site, trials: Trials) -> Iterator[str]:
     yield "facts:" if link.scope.known else "facts: none"
     for fact, spot in zip(link.scope.known, site.facts, strict=True):
         if fact in consulted or not isinstance(fact.property, facts.UsedAs | facts.Carries):
-            yield f"  {_described(fact)} ({_provenance(fact, spot)}{', consulted' * (fact in consulted)})"
+            yield f"  {described(fact)} ({provenance(fact, spot)}{', consulted' * (fact in consulted)})"
     yield "readings:" if trials.made or trials.unread else "readings: none"
     for reading, result, _ in trials.made:
         yield f"  {result}: {to_latex(reading.claim.relation)[:_WIDEST]}"
@@ -60,7 +60,7 @@ def _account(site: Site, trials: Trials) -> Iterator[str]:
     yield from dict.fromkeys(f"  none: {unread.error}" for unread in trials.unread)
 
 
-def _described(fact: Fact) -> str:
+def described(fact: Fact) -> str:
     kind = "".join(f" {letter.lower()}" if letter.isupper() else letter for letter in type(fact.property).__name__)
     parts = [(part.name, getattr(fact.property, part.name), part.default) for part in fields(fact.property)]
     shown = [
@@ -79,7 +79,7 @@ def _shown(value: object) -> str:
     return outline(value)[:_WIDEST] if isinstance(value, Form) else "any" if value is None else str(value)
 
 
-def _provenance(fact: Fact, spot: Spot | None) -> str:
+def provenance(fact: Fact, spot: Spot | None) -> str:
     where = f", line {spot[0].position(spot[1])[0]}" if spot else ""
     return f"{_shown(fact.source)}{where}, {_shown(fact.force)}"
 

@@ -30,7 +30,7 @@ def hover(view: View, position: types.Position) -> types.Hover | None:
 
 
 def _facts_of_name(view: View, offset: int) -> Iterator[str]:
-    from derive.engine.explaining import _described, _provenance  # it loads the judges, which can wait till now
+    from derive.engine.explaining import described, provenance  # it loads the judges, which can wait till now
 
     for place, link in view.snapshot.links.items():
         site = view.snapshot.plan.sites[place]
@@ -38,7 +38,7 @@ def _facts_of_name(view: View, offset: int) -> Iterator[str]:
         for fact, spot in zip(link.scope.known, site.facts, strict=True) if names else ():
             head = head_symbol(fact.subject) if fact.subject else None
             if head and _bare(head.name.latex) in names and not isinstance(fact.property, Carries):
-                yield f"{_described(fact)} ({_provenance(fact, spot)})"
+                yield f"{described(fact)} ({provenance(fact, spot)})"
 
 
 def _spellings(side: Written, offset: int) -> Iterator[str]:
