@@ -1,5 +1,6 @@
 """File to formulas, prose and directives, with macros expanded and positions kept."""
 
+from derive.documents.commenting import Insertion, directive_before
 from derive.documents.editing import harm_of_edit
 from derive.documents.files import SUFFIXES
 from derive.documents.model import (
@@ -19,4 +20,3 @@ from derive.documents.model import (
     Token,
 )
 from derive.documents.reading import Continuation, formula_document, read_file, read_text, tokenize
-from derive.documents.skipping import Insertion, skip_directive

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 
-from derive.documents import Document, DocumentError, Formula, harm_of_edit, skip_directive
+from derive.documents import Document, DocumentError, Formula, directive_before, harm_of_edit
 from derive.engine.findings import Edit, Finding, Fix
 
 
@@ -45,8 +45,7 @@ class Written:
         """A directive before the formula in which the relation ends."""
         end, formulas = (finding.end_line, finding.end_column), self._formulas.get((path, finding.cell), [])
         around = next((f for f in formulas if f.source.position(f.start) < end <= f.source.position(f.end)), None)
-        if not around or not (insertion := skip_directive(around)):
+        if not around or not (insertion := directive_before(around, words)):
             return None
         place = around.source.position(insertion.offset)
-        comment = insertion.text.replace("derive: skip", f"derive: {words}")
-        return Fix("", f"add a {words} directive", (Edit(*place, *place, comment, finding.cell),))
+        return Fix("", f"add a {words} directive", (Edit(*place, *place, insertion.text, finding.cell),))

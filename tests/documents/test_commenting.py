@@ -6,7 +6,7 @@ from itertools import pairwise
 import pytest
 from markdown_it import MarkdownIt
 
-from derive.documents import Directive, Formula, read_text, skip_directive
+from derive.documents import Directive, Formula, directive_before, read_text
 from tests.documents.helpers import maths, only, texts
 
 TEX, HTML, RST = "% derive: skip", "<!-- derive: skip -->", ".. derive: skip"
@@ -49,14 +49,14 @@ def formula(document):
 def test_the_directive_is_a_comment_of_the_place_where_it_stands(name, marked):
     before, added, after = marked.replace("»", "«").split("«")
     document, edited = read_text(before + after, name), read_text(before + added + after, name)
-    assert skip_directive(formula(document)) == (len(before), added)
+    assert directive_before(formula(document)) == (len(before), added)
     assert maths(edited) == maths(document)
     assert [text[:3] for text in skipped(edited)] == ["a=b"]
 
 
 @pytest.mark.parametrize("text", ["- $a=b$ *so*", "We get\n$a=b$ *so*", "> $a=b$ *so*", "1. c\\\n   $a=b$ *so*"])
 def test_commonmark_still_sees_one_paragraph(text):
-    offset, added = skip_directive(formula(read_text(text, "a.md")))
+    offset, added = directive_before(formula(read_text(text, "a.md")))
     tokens = MarkdownIt().parse(text[:offset] + added + text[offset:])
     (paragraph,) = (token for token in tokens if token.type == "inline")
     assert "$a=b$" in paragraph.content
@@ -66,7 +66,7 @@ def test_a_latex_cell_gets_the_comment_within_the_formula():
     def notebook(text):
         return read_text(json.dumps({"cells": [{"cell_type": "code", "source": text}]}), "a.ipynb")
 
-    assert skip_directive(formula(notebook("%%latex\n$$a=b$$"))) == (10, TEX + "\n")
+    assert directive_before(formula(notebook("%%latex\n$$a=b$$"))) == (10, TEX + "\n")
     assert skipped(notebook(f"%%latex\n$${TEX}\na=b$$")) == ["a=b"]
 
 
@@ -80,7 +80,7 @@ def test_a_latex_cell_gets_the_comment_within_the_formula():
     ],
 )
 def test_there_is_none_where_a_comment_would_break_the_page_or_cover_another_formula(name, text):
-    assert skip_directive(formula(read_text(text, name))) is None
+    assert directive_before(formula(read_text(text, name))) is None
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""How a `skip` directive is written into a file: in its own kind of comment, and so that it is typeset as before."""
+"""How a directive is written into a file: in its own kind of comment, and so that it is typeset as before."""
 
 from __future__ import annotations
 
@@ -22,8 +22,8 @@ class Insertion(NamedTuple):
     text: str
 
 
-def skip_directive(formula: Formula) -> Insertion | None:
-    """What to insert so that a formula is skipped. None where no comment can stand, as in the title of a fence."""
+def directive_before(formula: Formula, words: str = "skip") -> Insertion | None:
+    """What to insert to give a formula a directive. None where no comment can stand, as in the title of a fence."""
     if formula.anchor is None:
         return None
     source, (offset, setting) = formula.source, formula.anchor
@@ -32,16 +32,16 @@ def skip_directive(formula: Formula) -> Insertion | None:
     before = text[line_start:offset].removeprefix("\ufeff")
     newline = "\r\n" if "\r\n" in text else "\n"
     if source.cell and _LATEX_CELL.match(text):  # outside its formulas, any comment would be shown
-        return Insertion(formula.start, "% derive: skip" + newline)
+        return Insertion(formula.start, f"% derive: {words}" + newline)
     if setting is Setting.LATEX:
         margin = _start(_QUOTE_MARKS, before.partition(">")[0] if form is Format.LATEX else before)
-        return Insertion(offset, "% derive: skip" + newline + margin)
+        return Insertion(offset, f"% derive: {words}" + newline + margin)
     if setting is Setting.RST_BLOCK:  # within a list item, lest the list be cut in two, but before `.. note::`
         marks = _start(_ITEM_MARKS, before)
         margin = _blanked(marks)
-        comment = ".. derive: skip" + newline + margin.rstrip() + newline + margin
+        comment = f".. derive: {words}" + newline + margin.rstrip() + newline + margin
         return Insertion(offset - len(before) + len(marks), comment)
-    comment = "{/* derive: skip */}" if form is Format.MDX else "<!-- derive: skip -->"
+    comment = f"{{/* derive: {words} */}}" if form is Format.MDX else f"<!-- derive: {words} -->"
     if setting is Setting.MARKDOWN_TEXT:
         if before.strip(" \t>"):
             return Insertion(offset, comment)
@@ -49,8 +49,8 @@ def skip_directive(formula: Formula) -> Insertion | None:
         line = text[above:line_start].rstrip("\r\n")
         if _TABLE_RULE.fullmatch(line):
             return None
-        if not formula.display and (words := _RUNNING_TEXT.fullmatch(line)):
-            return Insertion(above + words.end(1), " " + comment)  # on a line of its own it would end the paragraph
+        if not formula.display and (running := _RUNNING_TEXT.fullmatch(line)):
+            return Insertion(above + running.end(1), " " + comment)  # on a line of its own it would end the paragraph
     # A line that opens with a comment is HTML to its end, so the formula must not share it.
     return Insertion(offset, comment + newline + _blanked(_FOOTNOTE_MARK.sub("    ", before)))
 
