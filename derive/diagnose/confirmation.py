@@ -10,7 +10,7 @@ from derive.context.facts import FactSource, Force
 from derive.diagnose import near
 from derive.diagnose.answers import Answer
 from derive.diagnose.grounds import NEARLY_EVERYWHERE
-from derive.diagnose.trials import Result, Trials, alarm, answer_from
+from derive.diagnose.trials import MOST_EXCUSED, Result, Trials, alarm, answer_from
 from derive.elaborate.numbers import figure_of
 from derive.elaborate.readings import EVIDENCED, excused, readings
 from derive.elaborate.recipes import Mode, Reading
@@ -23,7 +23,7 @@ from derive.judgement import judge_claim, seems_to_hold
 from derive.terms import Call, Integral, Limit
 from derive.verdicts import Evidence, Verdict
 
-_MOST_EXCUSED, _MOST_LAPSED = 3, 4  # readings
+_MOST_LAPSED = 4  # readings
 # Each of these makes many a common mistake true: with f a factor, f(x + y) = f(x) + f(y).
 _CONVENIENT = frozenset({Choice.OTHER_CALLS, Choice.D_IS_A_NUMBER, Choice.RAISED_INDICES})
 
@@ -117,7 +117,7 @@ def _pinned(fact: facts.Fact) -> Form | None:
 def seek_excuse(trials: Trials) -> None:
     """Try the nearest of the failed readings under what the text gives no ground for."""
     link = trials.link
-    nearest = sorted(trials.failed, key=lambda reading: len(reading.lonely_names))[:_MOST_EXCUSED]
+    nearest = sorted(trials.failed, key=lambda reading: len(reading.lonely_names))[:MOST_EXCUSED]
     # At some value that a name once had, many a slip in plain algebra would hold.
     needs_values = nearest and (nearest[0].lonely_names or link.stands_alone)
     lapsed = islice(readings(link, lapsed=True), _MOST_LAPSED if needs_values else 0)

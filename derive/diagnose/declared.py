@@ -10,7 +10,17 @@ from math import isclose
 from derive.context.facts import FactSource
 from derive.context.links import Link
 from derive.diagnose.answers import Answer, Support
-from derive.diagnose.trials import Diagnosis, Result, Trials, alarm, answer_from, unread_answer, unread_words
+from derive.diagnose.trials import (
+    MOST_EXCUSED,
+    Diagnosis,
+    Result,
+    Trials,
+    alarm,
+    answer_from,
+    holds_if,
+    unread_answer,
+    unread_words,
+)
 from derive.elaborate.readings import excused
 from derive.elaborate.recipes import Reading, Unread
 from derive.evaluate import screen, value_at
@@ -21,7 +31,6 @@ from derive.forms.queries import has
 from derive.judgement import judge_claim
 from derive.verdicts import ALARMS, Evidence, Verdict
 
-_MOST_EXCUSED = 3
 _UNITS = (60, 100, 1000, 1024, 3600, 10**6, 10**9)  # how many of one make another
 # Where one of these makes a closed relation hold, it is plainly what the author meant.
 _PLAINLY_MEANT = frozenset({Choice.ROUNDED, Choice.LISTS_ARE_COLUMNS, Choice.COLUMN_IS_BINOMIAL})
@@ -50,7 +59,7 @@ def judge(trials: Trials, reading: Reading, others: Iterator[Reading | Unread]) 
             Answer(Verdict.UNCHECKED, Reason.UNKNOWN_SHAPES, "an I or a 1 may have any size: give it a subscript")
         )
     rivals = [other for other in others if isinstance(other, Reading)]
-    for other in chain(rivals, *(excused(link, failed) for failed in (reading, *rivals[:_MOST_EXCUSED]))):
+    for other in chain(rivals, *(excused(link, failed) for failed in (reading, *rivals[:MOST_EXCUSED]))):
         if found := _other_reading(trials, other):
             return Diagnosis(found)
     if link.has_unit and not link.claimed and _differs_by_unit(reading):
@@ -91,4 +100,4 @@ def _other_reading(trials: Trials, other: Reading) -> Answer | None:
             link, other, replace(judgement, verdict=Verdict.TESTED) if Choice.ROUNDED in other.choices else judgement
         )
     trials.add(other, Result.EXCUSES)
-    return Answer(Verdict.UNCHECKED, Reason.AMBIGUOUS, "it holds if " + " and ".join(sorted(other.choices)))
+    return Answer(Verdict.UNCHECKED, Reason.AMBIGUOUS, holds_if(other.choices))

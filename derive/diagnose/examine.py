@@ -16,7 +16,6 @@ from derive.forms.errors import Reason
 from derive.terms import Claim
 from derive.verdicts import ALARMS, CONFIRMED, Verdict
 
-_OF_CLAIMS = (near.evidence, malformed.misfit, derived.evidence, chain.evidence)
 _WORK_ON_CLAIM, _WORK_ON_NAME = 16_000, 10_000
 
 
@@ -51,10 +50,15 @@ def _by_readings(link: Link, trials: Trials) -> Diagnosis:
         return flawed
     if (link.role.can_be_false or link.redefines) and not trials.first(Result.EXCUSES):
         confirmation.seek_excuse(trials)
-        for seek in () if trials.first(Result.EXCUSES) else _OF_CLAIMS if link.role.can_be_false else (near.evidence,):
-            if wrong := seek(trials):
-                return wrong
+        if not trials.first(Result.EXCUSES) and (wrong := _evidence(trials)):
+            return wrong
     return Diagnosis(unchecked.answer(trials))
+
+
+def _evidence(trials: Trials) -> Diagnosis | None:
+    if not trials.link.role.can_be_false:  # a second equation for a name is wrong only by a slip from the first
+        return near.evidence(trials)
+    return near.evidence(trials) or malformed.misfit(trials) or derived.evidence(trials) or chain.evidence(trials)
 
 
 def _is_vacuous(reading: Reading | Unread) -> bool:

@@ -12,11 +12,14 @@ from derive.context.links import Link
 from derive.diagnose.answers import Answer
 from derive.elaborate.assumptions import assumptions
 from derive.elaborate.recipes import Reading, Unread
+from derive.forms.choices import Choice
 from derive.forms.errors import Reason
-from derive.forms.queries import head_symbol, names_in
+from derive.forms.queries import all_names, head_symbol
 from derive.judgement import Judgement
 from derive.terms import Call, Covariance, Expect, Relation, Step, to_latex
 from derive.verdicts import Evidence, Verdict, verdict_of
+
+MOST_EXCUSED = 3  # failed readings that are tried again with each excuse
 
 
 class Result(StrEnum):
@@ -101,7 +104,7 @@ def _step_latex(step: Step) -> str:
 def unread_words(link: Link, reading: Reading) -> list[Fact[facts.Unmodelled]]:
     """What the text says, of this reading's names or of all, that we could not model."""
     forms = (*link.sides(), *(definition.property.value for definition in reading.definitions))
-    names = frozenset().union(*map(names_in, forms)) - link.scope.declared
+    names = all_names(forms) - link.scope.declared
     matters = {
         Matter.ANYTHING: True,
         Matter.FUNCTIONS: reading.has(Call),
@@ -114,6 +117,10 @@ def unread_words(link: Link, reading: Reading) -> list[Fact[facts.Unmodelled]]:
         and matters[fact.property.matter]
         and (not fact.subject or ((head := head_symbol(fact.subject)) and head.name in names))
     ]
+
+
+def holds_if(choices: frozenset[Choice]) -> str:
+    return "it holds if " + " and ".join(sorted(choices))
 
 
 def unread_answer(fact: Fact[facts.Unmodelled]) -> Answer:

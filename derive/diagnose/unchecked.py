@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derive.context.facts import Bounded
 from derive.diagnose.answers import Answer
-from derive.diagnose.trials import Result, Trials
+from derive.diagnose.trials import Result, Trials, holds_if
 from derive.elaborate.recipes import Reading
 from derive.forms.choices import Choice
 from derive.forms.errors import Reason
@@ -47,7 +47,7 @@ def _excused(reading: Reading, failed: list[Reading]) -> Answer:
     reason = Reason.NEEDS_CONDITION if needed <= _CONDITIONS else Reason.AMBIGUOUS
     is_unstated = not any(isinstance(fact.property, Bounded) and not fact.property.forms for fact in reading.facts)
     hint = _positive_names(reading, failed) if needed == {Choice.POSITIVE} and is_unstated else None
-    return Answer(Verdict.UNCHECKED, reason, "it holds if " + " and ".join(sorted(needed)), hint)
+    return Answer(Verdict.UNCHECKED, reason, holds_if(needed), hint)
 
 
 def _positive_names(reading: Reading, failed: list[Reading]) -> str | None:
