@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterable
 from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING
 
 import click
@@ -109,11 +110,18 @@ def command(
     from derive.cli.inputs import Gatherer
     from derive.settings import SettingsError
 
+    check = partial(_check, paths=paths, strict=strict, explain=explain, jobs=jobs, no_cache=no_cache)
     if watch:
         from derive.cli import watching
 
         def check_once() -> list[str]:
-            return _report_on(paths, Gatherer(preambles, given), strict, jobs, no_cache, verbose, explain)
+            gatherer = Gatherer(preambles, given)
+            for path in dict.fromkeys(paths):
+                gatherer.add_path(path)
+            outcome = check(gatherer)
+            _print_messages(gatherer, outcome)
+            _print_report(outcome, gatherer, form, verbose or explain, explain)
+            return [report.path for report in outcome.reports]
 
         watching.watch(paths, preambles, check_once)
 
@@ -128,62 +136,54 @@ def command(
                 gatherer.add_path(path)
         if why and not gatherer.errors:
             return _print_account(gatherer, why, strict)
-        gatherer.inputs[:] = [given._replace(explained=explain) for given in gatherer.inputs]
-        outcome = _check(gatherer, strict, jobs, no_cache)
-        if fix and not diff and _write(_certain(outcome, paths, gatherer), outcome, gatherer.errors):
-            outcome = _check(gatherer, strict, jobs, no_cache)
+        outcome = check(gatherer)
+        if fix and not diff and _write(_certain(outcome, paths), outcome, gatherer.errors):
+            outcome = check(gatherer)
         if review and _write(_reviewed(outcome, paths, gatherer), outcome, gatherer.errors):
-            outcome = _check(gatherer, strict, jobs, no_cache)
+            outcome = check(gatherer)
     except SettingsError as error:
         raise click.ClickException(str(error)) from None
 
-    for note in gatherer.notes:
-        say(note)
-    errors = gatherer.errors + outcome.errors + mistyped_directives(outcome.reports)
+    failed = _print_messages(gatherer, outcome)
     if relations and not paths:
         outcome.reports = [report for report in outcome.reports if report.relations]  # the directives are no file
-        if not outcome.reports and not errors:
-            errors.append(r"-e: no relation in this formula; it needs a sign such as = or \le")
-    for message in errors:
-        complain(message)
+        if not outcome.reports and not failed:
+            complain(r"-e: no relation in this formula; it needs a sign such as = or \le")
+            failed = True
     if diff:
-        _print_diff(_certain(outcome, paths, gatherer), outcome)
-    elif outcome.reports or not errors or form == "json":
+        _print_diff(_certain(outcome, paths), outcome)
+    elif outcome.reports or not failed or form == "json":
         _print_report(outcome, gatherer, form, verbose or explain or bool(relations), explain)
-    return 2 if errors else int(any(finding.alarm for report in outcome.reports for finding in report.relations))
+    return 2 if failed else int(any(finding.alarm for report in outcome.reports for finding in report.relations))
 
 
-def _check(gatherer: Gatherer, strict: bool, jobs: int | None, no_cache: bool) -> Outcome:
+def _check(
+    gatherer: Gatherer, paths: tuple[str, ...], strict: bool, explain: bool, jobs: int | None, no_cache: bool
+) -> Outcome:
     from derive.engine.cache import Cache
     from derive.engine.pool import Pool
     from derive.engine.run import run
+    from derive.engine.withholding import has_certain_fix, withheld
 
+    inputs = [given._replace(explained=explain) for given in gatherer.inputs]
     with closing(Pool(jobs)) as pool, closing(ProgressBar()) as progress:
-        outcome = run(gatherer.inputs, pool, None if no_cache else Cache(), strict, progress)
-    named = {given.name for given in gatherer.inputs}
+        outcome = run(inputs, pool, None if no_cache else Cache(), strict, progress)
+    named = {given.name for given in inputs}
     outcome.reports = [r for r in outcome.reports if r.path in named or not gatherer.excluded(r.path)]
+    for report in outcome.reports:
+        if any(map(has_certain_fix, report.relations)) and not _may_edit(report.path, paths):
+            report.relations = list(map(withheld, report.relations))
     return outcome
 
 
-def _report_on(
-    paths: tuple[str, ...],
-    gatherer: Gatherer,
-    strict: bool,
-    jobs: int | None,
-    no_cache: bool,
-    verbose: bool,
-    explain: bool,
-) -> list[str]:
-    """One round of `--watch`. Returns the files that were read."""
-    for path in dict.fromkeys(paths):
-        gatherer.add_path(path)
-    outcome = _check(gatherer, strict, jobs, no_cache)
+def _print_messages(gatherer: Gatherer, outcome: Outcome) -> bool:
+    """Whether any is an error."""
     for note in gatherer.notes:
         say(note)
-    for message in gatherer.errors + outcome.errors + mistyped_directives(outcome.reports):
+    errors = gatherer.errors + outcome.errors + mistyped_directives(outcome.reports)
+    for message in errors:
         complain(message)
-    _print_report(outcome, gatherer, "text", verbose or explain, explain)
-    return [report.path for report in outcome.reports]
+    return bool(errors)
 
 
 def _print_account(gatherer: Gatherer, line: int, strict: bool) -> int:
@@ -203,36 +203,42 @@ def _print_account(gatherer: Gatherer, line: int, strict: bool) -> int:
     return 0
 
 
-def _editable(outcome: Outcome, paths: tuple[str, ...]) -> list[FileReport]:
-    """The reports with a suggestion, but for those on files that are somebody else's, such as a shared `\\input`."""
+def _may_edit(path: str, named: tuple[str, ...]) -> bool:
+    """Not a file that is somebody else's, such as a shared `\\input`."""
     from derive.cli.fixing import is_within, roots_of
 
-    roots, editable = roots_of(paths or (os.curdir,)), []
+    return is_within(path, roots_of(named or (os.curdir,)))
+
+
+def _editable(outcome: Outcome, paths: tuple[str, ...]) -> list[FileReport]:
+    """The reports with a suggestion that may be written."""
+    editable = []
     for report in outcome.reports:
         if not any(finding.has_suggestion for finding in report.relations):
             continue
-        if is_within(report.path, roots):
+        if _may_edit(report.path, paths):
             editable.append(report)
         else:
             say(f"{report.path}: left as it is, since it lies outside the repository or folder that was named")
     return editable
 
 
-def _certain(outcome: Outcome, paths: tuple[str, ...], gatherer: Gatherer) -> Accepted:
-    from derive.cli.fixing import certain_fixes
-    from derive.engine.written import Written
+def _certain(outcome: Outcome, paths: tuple[str, ...]) -> Accepted:
+    from derive.engine.withholding import has_certain_fix
 
-    reports = _editable(outcome, paths)
-    written = Written(given.read for given in gatherer.inputs if reports)
-    return [(report.path, certain_fixes(report, written)) for report in reports]
+    accepted = {report.path: list(filter(has_certain_fix, report.relations)) for report in _editable(outcome, paths)}
+    for path, finding, cause in outcome.harms:
+        if path in accepted:
+            say(f"{location(path, finding)}: to be fixed by hand, as {cause}")
+    return accepted.items()
 
 
 def _reviewed(outcome: Outcome, paths: tuple[str, ...], gatherer: Gatherer) -> Accepted:
     from derive.cli.review import review
-    from derive.engine.written import Written
+    from derive.engine.manuscript import Manuscript
 
     reports = _editable(outcome, paths)
-    return review(reports, outcome.sources, Written(given.read for given in gatherer.inputs if reports))
+    return review(reports, outcome.sources, Manuscript(given.read for given in gatherer.inputs if reports))
 
 
 def _write(accepted: Accepted, outcome: Outcome, errors: list[str]) -> bool:
@@ -281,7 +287,7 @@ def _print_report(outcome: Outcome, gatherer: Gatherer, form: str, verbose: bool
         text = github.render(outcome.reports)
         github.add_to_job_summary(outcome.reports)
     elif form == "html":
-        from derive.engine.written import documents
+        from derive.engine.manuscript import documents
         from derive.report import html
 
         text = html.render(outcome.reports, documents(given.read for given in gatherer.inputs))

@@ -13,11 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from derive.cli.console import say
 from derive.documents import Source
-from derive.engine.findings import Edit, FileReport, Finding
-from derive.engine.written import Written
-from derive.report.plain import location
+from derive.engine.findings import Edit, Finding
 
 if TYPE_CHECKING:
     from derive.engine.run import Sources
@@ -36,22 +33,6 @@ class Splice(NamedTuple):
     text: str
 
 
-def certain_fixes(report: FileReport, written: Written) -> list[Finding]:
-    """The findings whose fix may be written unasked.
-
-    Of two that share any text, as neighbouring links of a chain do, only the first is taken: each fix was judged
-    without the other.
-    """
-    taken: list[Finding] = []
-    for finding in report.relations:
-        certain = finding.has_suggestion and finding.fix and finding.fix.certain
-        if certain and (harm := written.harm(report.path, finding)):
-            say(f"{location(report.path, finding)}: to be fixed by hand, as {harm}")
-        elif certain and not any(overlap(finding, other) for other in taken):
-            taken.append(finding)
-    return taken
-
-
 def roots_of(paths: Iterable[str]) -> list[Path]:
     """The folders in which files may be changed: each path's repository or, with none, its folder."""
     roots = []
@@ -63,20 +44,6 @@ def roots_of(paths: Iterable[str]) -> list[Path]:
 
 def is_within(path: str, roots: list[Path]) -> bool:
     return any(Path(path).resolve().is_relative_to(root) for root in roots)
-
-
-def overlap(first: Finding, second: Finding) -> bool:
-    return any(
-        one.cell == other.cell
-        and (one.line, one.column) <= (other.end_line, other.end_column)
-        and (other.line, other.column) <= (one.end_line, one.end_column)
-        for one in _spans(first)
-        for other in _spans(second)
-    )
-
-
-def _spans(finding: Finding) -> list[Finding | Edit]:
-    return [finding, *_edits([finding])]
 
 
 def _edits(findings: Iterable[Finding]) -> list[Edit]:

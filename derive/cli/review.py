@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 import click
 
 from derive.cli.console import wants_colour
-from derive.cli.fixing import overlap
 from derive.engine.findings import FileReport, Finding
-from derive.engine.written import Written
+from derive.engine.manuscript import Manuscript
+from derive.engine.withholding import overlap
 from derive.report import terminal
 
 if TYPE_CHECKING:
@@ -30,18 +30,18 @@ class Answer(StrEnum):
 _LABELS = {Answer.APPLY: "[a]pply", Answer.PASS: "[p]ass", Answer.SKIP: "add a [s]kip directive", Answer.QUIT: "[q]uit"}
 
 
-def review(reports: list[FileReport], sources: Sources, written: Written) -> Iterator[tuple[str, list[Finding]]]:
+def review(reports: list[FileReport], sources: Sources, manuscript: Manuscript) -> Iterator[tuple[str, list[Finding]]]:
     """Each file with the findings whose `fix` the author accepted. Quitting keeps what was accepted until then."""
     for report in reports:
         accepted: list[Finding] = []
         for finding in report.relations:
             if not finding.has_suggestion:
                 continue
-            skip = written.skip(report.path, finding)
+            skip = manuscript.skip(report.path, finding)
             if any(earlier.fix == skip or overlap(earlier, finding) for earlier in accepted):
                 continue
             sys.stdout.write("\n" + terminal.render_finding(report.path, finding, sources, wants_colour()))
-            if harm := written.harm(report.path, finding):
+            if harm := manuscript.harm(report.path, finding):
                 print(f"To be fixed by hand, as {harm}.")
             barred = {Answer.APPLY: harm, Answer.SKIP: not skip}
             answer = _ask([answer for answer in Answer if not barred.get(answer)])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from derive.documents.files import Format, format_of
 from derive.documents.model import Formula, Setting, Token
@@ -12,6 +13,8 @@ from derive.documents.vocabulary import commands
 
 # They are among a formula's tokens, but no part of its value.
 _APPARATUS = commands("label tag footnote cite ref eqref cref nonumber notag \\") | {"&"}
+_PHANTOMS = commands("phantom hphantom")
+_SIGNS = commands("le leq ge geq approx equiv propto pm quad qquad")
 _WORDS = re.compile(r"\w|%")
 _TABLE_BORDER = re.compile(r"[ \t>]*(?:\+[-=:+]+\+|[-=]{2,}(?: +[-=]{2,})+)\s*")
 _UNDERLINE = re.compile(r"([!-/:-@\[-`{-~])\1{3,}\s*")
@@ -28,6 +31,8 @@ def harm_of_edit(formulas: Sequence[Formula], start: int, end: int, replacement:
     inside = [token for token in tokens if start <= token.start and token.end <= end]
     if _is_repeated(tokens, start, end):
         return "a macro or a slide uses this text twice"
+    if _leaves_gap(tokens, text, start, end):
+        return r"a \phantom in its formula may be a gap for the reader to fill"
     if any(_WORDS.search(gap) and gap.strip() not in replacement for gap in _gaps(text, inside, start, end)):
         return "it would remove a comment or other text that is not typeset"
     lost = (t.text for t in inside if t.text in _APPARATUS and text[t.start : t.end] not in replacement)
@@ -46,6 +51,23 @@ def _is_repeated(tokens: Sequence[Token], start: int, end: int) -> bool:
         count > 1 and (first < end and start < last if start < end else first <= start <= last) and text not in "{}"
         for (first, last, text), count in counts.items()
     )
+
+
+def _leaves_gap(tokens: Sequence[Token], text: str, start: int, end: int) -> bool:
+    """`\\phantom{2ab}` may hide a term, which a fix could put anywhere; `\\phantom{-}` only a sign in its place."""
+    for place, token in enumerate(tokens):
+        if token.text in _PHANTOMS:
+            hidden = _argument(tokens[place + 1 :])
+            last = max(each.end for each in (token, *hidden))
+            is_beside = not text[min(end, last) : max(start, token.start)].strip()
+            if is_beside or any(_WORDS.search(each.text) and each.text not in _SIGNS for each in hidden):
+                return True
+    return False
+
+
+def _argument(tokens: Sequence[Token]) -> Sequence[Token]:
+    depths = accumulate((token.text == "{") - (token.text == "}") for token in tokens)
+    return tokens[: next((count for count, depth in enumerate(depths, 1) if depth <= 0), len(tokens))]
 
 
 def _gaps(text: str, tokens: Sequence[Token], start: int, end: int) -> Iterator[str]:

@@ -10,12 +10,15 @@ from functools import partial
 from importlib import import_module
 from typing import NamedTuple
 
+from derive.context.links import Link
 from derive.diagnose.answers import Answer
 from derive.documents.model import Document, DocumentError
 from derive.engine.cache import Cache
 from derive.engine.findings import FileReport
+from derive.engine.manuscript import Manuscript
 from derive.engine.planning import Plan, Question, plan
 from derive.engine.pool import Pool
+from derive.engine.withholding import Harm, has_certain_fix, withhold_unsafe
 from derive.engine.worker import Stopped, describe_bug
 
 # Backstops. Budgets that count steps end the work long before these.
@@ -38,9 +41,11 @@ class Outcome:
     reports: list[FileReport] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)  # one for each input that could not be read
     sources: Sources = field(default_factory=dict)
+    harms: list[Harm] = field(default_factory=list)  # why some fixes are not certain after all
 
 
 class _Planned(NamedTuple):
+    given: Input
     plan: Plan
     path: str
     included: list[str]
@@ -66,7 +71,7 @@ def run(
     documents = _outermost(documents)
     questions = {question.key: question for document in documents for question in document.plan.questions}
     answers = _answer_all(questions, pool, cache, progress)
-    listed = set()
+    listed: dict[str, FileReport] = {}  # a file that is reached twice has its first report
     for document in documents:
         outcome.sources |= document.sources
         try:
@@ -74,11 +79,21 @@ def run(
         except Exception as error:  # a bug that one file meets must not lose the others
             outcome.errors.append(f"{document.path}: not checked: {describe_bug(error)}")
             continue
-        for report in reports:
-            if (path := os.path.realpath(report.path)) not in listed:
-                listed.add(path)
-                outcome.reports.append(report)
+        reports = [found for found in reports if listed.setdefault(os.path.realpath(found.path), found) is found]
+        if any(has_certain_fix(finding) for report in reports for finding in report.relations):
+            ((_, vetted),) = pool.run([partial(_vetted, document.given, reports)], SECONDS_A_FILE)
+            if isinstance(vetted, Stopped):
+                outcome.errors.append(f"{document.path}: not checked: {vetted.cause}")
+                continue
+            reports, harms = vetted
+            outcome.harms += harms
+        outcome.reports += reports
     return outcome
+
+
+def _vetted(given: Input, reports: list[FileReport]) -> tuple[list[FileReport], list[Harm]]:
+    """Few documents have a certain fix, so those are read again, and no plan need carry its formulas."""
+    return withhold_unsafe(reports, Manuscript([given.read]))
 
 
 def _plan_all(inputs: Sequence[Input], pool: Pool, strict: bool, progress: Progress) -> list[_Planned | Stopped | str]:
@@ -97,6 +112,7 @@ def _plan(given: Input, strict: bool) -> _Planned | str:
         return str(error)
     sources = {(item.source.path, item.source.cell): item.source.text for item in document.items}
     return _Planned(
+        given,
         plan(document, strict=strict, given=given.directives, explained=given.explained),
         document.path,
         document.included,
@@ -119,17 +135,13 @@ def _answer_all(
 ) -> dict[str, Answer]:
     answers = {key: Answer.from_json(text) for key, text in (cache.load(questions) if cache else {}).items()}
     keys = [key for key in questions if key not in answers]
+    tasks = [partial(answer_as_text, questions[key].link) for key in keys]
     if keys and pool.forks:
         import_module("derive.engine.answering")  # once here, rather than once in every worker
     try:
-        with closing(pool.run([partial(_answer, questions[key]) for key in keys], SECONDS_A_RELATION)) as finished:
+        with closing(pool.run(tasks, SECONDS_A_RELATION)) as finished:
             for index, result in finished:
-                answer = (
-                    Answer.stopped(result.cause, result.is_our_fault)
-                    if isinstance(result, Stopped)
-                    else Answer.from_json(result)
-                )
-                answers[keys[index]] = answer
+                answers[keys[index]] = answer = answer_from(result)
                 if cache and isinstance(result, str) and not answer.cut_short:
                     cache.store(keys[index], result)
                 progress("checking", len(answers), len(questions))
@@ -139,8 +151,12 @@ def _answer_all(
     return answers
 
 
-def _answer(question: Question) -> str:
+def answer_as_text(link: Link) -> str:
     """The answer as the cache holds it, so that a fresh one and a remembered one cannot differ."""
     from derive.engine.answering import answer
 
-    return answer(question.link).to_json()
+    return answer(link).to_json()
+
+
+def answer_from(result: str | Stopped) -> Answer:
+    return Answer.stopped(*result) if isinstance(result, Stopped) else Answer.from_json(result)

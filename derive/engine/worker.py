@@ -23,6 +23,7 @@ MEGABYTES = 640  # that a worker may take beyond what it starts with
 RETIRING_MEGABYTES = 160  # one that keeps this much between tasks is replaced, so each task has nearly the whole limit
 ORPHAN_GRACE = 5  # seconds past a task's limit, after which a worker whose parent was killed ends itself
 RECURSION_LIMIT = 5000
+OBJECTS_BETWEEN_COLLECTIONS = 100_000  # forms and terms are many, and have few cycles
 
 
 class Stopped(NamedTuple):
@@ -175,6 +176,7 @@ def _serve(connection: Connection, resolve: Callable[[Any], Task]) -> None:
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
     sys.setrecursionlimit(RECURSION_LIMIT)
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     start = _bytes_taken()
     _limit_memory(start)
     while True:

@@ -15,7 +15,7 @@ from derive.diagnose.answers import Answer
 from derive.documents import Document, DocumentError
 from derive.engine.findings import Finding
 from derive.engine.planning import Plan, Question, findings_of, plan
-from derive.engine.run import SECONDS_A_FILE, SECONDS_A_RELATION, Input
+from derive.engine.run import SECONDS_A_FILE, SECONDS_A_RELATION, Input, answer_as_text, answer_from
 from derive.engine.worker import Spawned, Stopped
 
 T = TypeVar("T")
@@ -102,13 +102,9 @@ class Workspace:
 
     def _answer(self, question: Question) -> Answer:
         if question.key not in self._answers:
-            result = self.run(partial(_answer, question.link), SECONDS_A_RELATION)
+            result = self.run(partial(answer_as_text, question.link), SECONDS_A_RELATION)
             # One that was stopped is kept too, or every keystroke would wait for it again.
-            self._answers[question.key] = (
-                Answer.stopped(result.cause, result.is_our_fault)
-                if isinstance(result, Stopped)
-                else Answer.from_json(result)
-            )
+            self._answers[question.key] = answer_from(result)
         return self._answers[question.key]
 
     def run(self, task: Callable[[], T], seconds: float) -> T | Stopped:
@@ -168,9 +164,3 @@ def _plan(given: Input) -> tuple[Document, Plan] | str:
     except DocumentError as error:
         return str(error)
     return document, plan(document, given=given.directives)
-
-
-def _answer(link: Link) -> str:
-    from derive.engine.answering import answer
-
-    return answer(link).to_json()

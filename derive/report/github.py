@@ -11,7 +11,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from derive.engine.findings import FileReport, FileWarning, Finding
-from derive.report.plain import headline, location, notes, summary, visible
+from derive.report.plain import coverage, headline, location, notes, summary, visible
 
 _IN_MESSAGE = {ord(character): f"%{ord(character):02X}" for character in "%\r\n"}
 _IN_PROPERTY = _IN_MESSAGE | {ord(character): f"%{ord(character):02X}" for character in ":,"}
@@ -27,7 +27,8 @@ class _Annotation(NamedTuple):
 
 
 def render(reports: list[FileReport]) -> str:
-    return "\n".join([*(_command(*annotation) for annotation in _annotations(reports)), summary(reports)]) + "\n"
+    lines = [*(_command(*annotation) for annotation in _annotations(reports)), coverage(reports), summary(reports)]
+    return "".join(f"{line}\n" for line in lines if line)
 
 
 def add_to_job_summary(reports: list[FileReport]) -> None:

@@ -49,6 +49,8 @@ def render_fragment(reports: list[FileReport], verbose: bool) -> str:
 
 def _fill(template: str, reports: list[FileReport], **values: Any) -> str:
     values |= {"reports": reports, "counts": plain.tally(reports), "summary": plain.summary(reports)}
+    values |= {"coverage": plain.coverage(reports), "reasons": plain.reasons_unchecked(reports)}
+    values |= {"matches": plain.count_matches(reports)}
     return _environment().get_template(template).render(values) + "\n"
 
 

@@ -7,9 +7,12 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from derive.typesetting.characters import visible
+from derive.verdicts import CONFIRMED, Verdict
 
 if TYPE_CHECKING:
     from derive.engine.findings import FileReport, FileWarning, Finding, Fix, Place
+
+_UNVERIFIED = {Verdict.DEFINITION: "a definition", Verdict.UNCHECKED: "an unchecked relation"}
 
 
 def counted(count: int, noun: str) -> str:
@@ -43,7 +46,32 @@ def summary(reports: list[FileReport]) -> str:
     }
     total = counted(counts.total(), "relation") + (f" in {len(reports)} files" if len(reports) > 1 else "")
     parts = ", ".join(f"{counts[kind]} {word}" for kind, word in words.items() if counts[kind])
-    return (f"{total}: {parts}" if parts else total) + _what_waits(reports)
+    matches = count_matches(reports)
+    standard = f"; {matches} {'agrees' if matches == 1 else 'agree'} with a standard result" if matches else ""
+    return (f"{total}: {parts}" if parts else total) + standard + _what_waits(reports)
+
+
+def count_matches(reports: Iterable[FileReport]) -> int:
+    return sum(bool(finding.matches) for report in reports for finding in report.relations)
+
+
+def coverage(reports: Iterable[FileReport]) -> str | None:
+    """How little a lack of alarms means. None if every relation was either verified or raised one."""
+    counts = tally(reports)
+    unseen = [words for kind, words in _UNVERIFIED.items() if counts[kind]]
+    if not unseen:
+        return None
+    verified, total = sum(counts[verdict] for verdict in CONFIRMED), counts.total()
+    share = (
+        f"Only {verified} of {total} relations {'is' if verified == 1 else 'are'} verified ({100 * verified // total}%)"
+    )
+    return f"{share if verified else 'Nothing is verified'}. A mistake in {' or '.join(unseen)} can go unseen."
+
+
+def reasons_unchecked(reports: Iterable[FileReport]) -> list[tuple[str, int]]:
+    """The commonest first."""
+    unchecked = (f for report in reports for f in report.relations if f.verdict == Verdict.UNCHECKED)
+    return Counter(finding.reason for finding in unchecked if finding.reason).most_common()
 
 
 def _what_waits(reports: list[FileReport]) -> str:
@@ -67,6 +95,8 @@ def notes(finding: Finding) -> list[str]:
         lines.append(evidence)
     if finding.fix:
         lines.append(f"fix: {describe_fix(finding.fix)}")
+    if finding.matches:
+        lines.append(f"agrees with: {finding.matches}")
     if finding.assumes:
         lines.append(f"assumes: {'; '.join(finding.assumes)}")
     if finding.uses:

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import cache
 
 from derive.engine.findings import Edit, FileReport, FileWarning, Finding
-from derive.report.plain import headline, location, notes, summary, visible
+from derive.report.plain import coverage, headline, location, notes, reasons_unchecked, summary, visible
 from derive.verdicts import CONFIRMED
 
 EXCERPT_WIDTH = 120
@@ -32,6 +32,10 @@ def render(
                 printer.finding(report.path, item)
             else:
                 printer.heading(report.path, item, f"warning: {item.message}", YELLOW)
+    if verbose and sum(count for _, count in reasons_unchecked(reports)) > 1:
+        printer.lines += [f"{count:>5} unchecked: {visible(reason)}" for reason, count in reasons_unchecked(reports)]
+    if caution := coverage(reports):
+        printer.lines.append(_paint(caution, YELLOW, colour))
     return "\n".join([*printer.lines, _paint(summary(reports), BOLD, colour)]) + "\n"
 
 

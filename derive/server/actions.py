@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from lsprotocol import types
 
 from derive.engine.findings import Edit, Finding
-from derive.engine.written import Written
+from derive.engine.manuscript import Manuscript
 from derive.server.buffers import Buffer
 from derive.server.views import View
 from derive.server.working import Splice, question_marks
@@ -40,11 +40,11 @@ def quick_fixes(view: View, selection: types.Range, versioned: bool) -> Iterator
     for mark in question_marks(view, start, end):
         command = types.Command("Work out = ? with its steps", WORK_OUT, arguments=[buffer.uri, buffer.version, mark])
         yield types.CodeAction(command.title, types.CodeActionKind.QuickFix, command=command)
-    written = Written([lambda: view.snapshot.document])
+    manuscript = Manuscript([lambda: view.snapshot.document])
     for finding in view.touching(start, end):
-        if finding.fix and finding.has_suggestion and not written.harm(view.path, finding):
+        if finding.fix and finding.has_suggestion and not manuscript.harm(view.path, finding):
             yield action(f"Fix: {finding.fix.message}", finding, finding.fix.edits, finding.fix.certain)
-        if finding.hint and (added := written.directive(view.path, finding, finding.hint)):
+        if finding.hint and (added := manuscript.directive(view.path, finding, finding.hint)):
             yield action(f"Add the directive: {finding.hint}", finding, added.edits)
-        if finding.alarm and (skip := written.skip(view.path, finding)):
+        if finding.alarm and (skip := manuscript.skip(view.path, finding)):
             yield action("Skip this formula", finding, skip.edits)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from lsprotocol import types
 
-from derive.context.facts import Carries
+from derive.context.facts import Carries, Fact, Holds
 from derive.engine.sites import Written
-from derive.forms.queries import head_symbol
+from derive.forms.names import Name
+from derive.forms.queries import free_names, head_symbol
 from derive.report.plain import headline, notes
 from derive.server.views import View
 
@@ -36,9 +37,17 @@ def _facts_of_name(view: View, offset: int) -> Iterator[str]:
         site = view.snapshot.plan.sites[place]
         names = {name for part in site.parts if part.source.path == view.path for name in _spellings(part, offset)}
         for fact, spot in zip(link.scope.known, site.facts, strict=True) if names else ():
-            head = head_symbol(fact.subject) if fact.subject else None
-            if head and _bare(head.name.latex) in names and not isinstance(fact.property, Carries):
+            if any(_bare(name.latex) in names for name in _subjects(fact)):
                 yield f"{described(fact)} ({provenance(fact, spot)})"
+
+
+def _subjects(fact: Fact) -> Iterable[Name]:
+    """An assumption such as `a < b` is about each of its names."""
+    if not fact.subject or isinstance(fact.property, Carries):
+        return ()
+    if isinstance(fact.property, Holds):
+        return free_names(fact.subject)
+    return [head.name] if (head := head_symbol(fact.subject)) else ()
 
 
 def _spellings(side: Written, offset: int) -> Iterator[str]:

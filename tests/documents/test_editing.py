@@ -25,6 +25,10 @@ def harm(name, marked, replacement):
         ("a.tex", r"\begin{align}a &= b «+ \\ & c»\end{align}", "", "\\\\"),
         ("a.tex", r"\newcommand\both[1]{\[a = #1\] \[b = #1\]}\both{«3»c}", "2", "twice"),
         ("a.tex", r"\newcommand\sq[1]{#1 #1} $a = \sq{«»c}$", "2", "twice"),
+        ("a.tex", r"$a = \phantom{2}«»b$", "2", "gap"),
+        ("a.tex", r"$a = b «»+ c + \hphantom{\frac{d}{2}}$", "+ d", "gap"),
+        ("a.tex", r"\def\gap#1{\phantom{#1}} $a = b + \gap\alpha «»c$", "2", "gap"),
+        ("a.md", r"$a = \phantom{-} «»b$", "-", "gap"),
         ("a.rst", GRID.format(":math:`a=«»b`"), "2", "width"),
         ("a.qmd", GRID.format("$a = b + «»c$"), "2", "width"),
         ("a.Rmd", "c        d\n-------- --\n$a = «»b$  e", "2", "width"),
@@ -41,6 +45,7 @@ def test_harm_is_named(name, marked, replacement, cause):
     [
         ("a.tex", "$a = b «+ \\frac{c}{2}» % why\n$", ""),
         ("a.tex", r"\newcommand\half[1]{\frac{#1}{2}} $a = \half{«3»c} \label{e}$", "2"),
+        ("a.tex", r"$a \phantom{{}\le{}} = \phantom{-}b + «»c \vphantom{d}$", "2"),
         ("a.md", "> $$a = b «+\n> c»$$", ""),
         ("a.md", "$a = b «+ c²»$", ""),
         ("a.md", "| c | d |\n|---|---|\n| $a = «»b$ | e |", "2"),

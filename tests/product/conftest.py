@@ -99,8 +99,13 @@ def hostile(finding):
     )
     latex = rf"\text{{{text}}} \href{{javascript:alert(1)}}{{x}} \style{{position:fixed}}{{y}} \mbox{{&lt;script&gt;}}"
     fix = Fix(text + "!", text, (Edit(1, 1, 1, 2, text),))
-    fields = {"reason": text, "detail": text, "hint": text, "assumes": (text,), "uses": (Place(1, text),)}
-    fields |= {"counterexample": {text: text}, "fix": fix, "steps": (ProofStep(latex, text),)}
+    fields = {"reason": text, "detail": text, "hint": text, "matches": text, "assumes": (text,)}
+    fields |= {
+        "uses": (Place(1, text),),
+        "counterexample": {text: text},
+        "fix": fix,
+        "steps": (ProofStep(latex, text),),
+    }
     path = "::error::" + text
     relations = [finding(text, latex=latex, end_line=2, end_column=50, **fields), finding(text + "}^^", "unchecked")]
     return [FileReport(path, relations, [FileWarning(1, 1, text)])], {(path, None): text}

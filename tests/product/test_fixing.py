@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from derive.cli.fixing import FixError, certain_fixes, fix_file, unified_diff
+from derive.cli.fixing import FixError, fix_file, unified_diff
 from derive.engine.findings import Edit, FileReport, Fix
-from derive.engine.written import Written
+from derive.engine.manuscript import Manuscript
+from derive.engine.withholding import has_certain_fix, withhold_unsafe
 
 
 @pytest.fixture
@@ -24,16 +25,21 @@ def as_read(path):
     return {(str(path), None): path.read_bytes().decode(errors="surrogateescape")}
 
 
+def certain_fixes(*findings):
+    (report,), _ = withhold_unsafe([FileReport("a", list(findings))], Manuscript([]))
+    return list(filter(has_certain_fix, report.relations))
+
+
 def test_only_a_certain_fix_with_edits_is_written(fixable):
     safe = fixable(1, 1, 1, 2, "b")
-    assert certain_fixes(FileReport("a", [safe]), Written([])) == [safe]
+    assert certain_fixes(safe) == [safe]
     for doubt in ({"certain": False}, {"edits": ()}):
-        assert certain_fixes(FileReport("a", [replace(safe, fix=replace(safe.fix, **doubt))]), Written([])) == []
+        assert certain_fixes(replace(safe, fix=replace(safe.fix, **doubt))) == []
 
 
 def test_of_two_links_that_share_a_side_one_is_fixed(fixable):
     first, second, apart = fixable(1, 1, 1, 2, "x"), fixable(1, 5, 1, 6, "y"), fixable(2, 1, 2, 2, "z")
-    assert certain_fixes(FileReport("a", [first, second, apart]), Written([])) == [first, apart]
+    assert certain_fixes(first, second, apart) == [first, apart]
 
 
 @pytest.mark.parametrize("bom_was_read", [True, False])

@@ -9,7 +9,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from derive.engine.findings import Edit, FileReport, FileWarning, Fix, Place
-from derive.report import github, terminal
+from derive.report import github, html, terminal
 from derive.report import json as json_report
 
 
@@ -22,8 +22,41 @@ def test_terminal_shows_an_alarm_as_a_compiler_would(sample):
         "      = fix: double a term, giving (a + b)^2 = a^2 + 2ab + b^2 (proved)",
         "      = assumes: a, b are real",
         "notes.tex:6:1: warning: this $ is never closed",
+        "Only 2 of 5 relations are verified (40%). A mistake in a definition or an unchecked relation can go unseen.",
         "5 relations: 1 proved, 1 tested, 1 definition, 1 unchecked, 1 to look at (1 suggestion waits for --review)",
     ]
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "caution"),
+    [
+        (["proved", "tested"], []),
+        (["definition"], ["Nothing is verified. A mistake in a definition can go unseen."]),
+        (
+            ["proved"] * 999 + ["unchecked"],
+            ["Only 999 of 1000 relations are verified (99%). A mistake in an unchecked relation can go unseen."],
+        ),
+    ],
+)
+def test_no_alarm_is_not_taken_for_all_correct(finding, verdicts, caution):
+    report = FileReport("a.md", [finding("a = b", verdict) for verdict in verdicts])
+    assert terminal.render([report], {}).splitlines()[:-1] == caution
+    assert ('id="coverage"' in html.render([report])) == bool(caution)
+
+
+def test_verbose_counts_the_reasons(finding):
+    report = FileReport("a.md", [finding("a = b", "unchecked", reason=reason) for reason in ("rare", "usual", "usual")])
+    assert "    2 unchecked: usual\n    1 unchecked: rare\n" in terminal.render([report], {}, verbose=True)
+
+
+def test_a_match_is_counted_and_named_but_is_not_called_verified(finding):
+    reports = [FileReport("a.md", [finding("a = b", "definition", matches="the softmax")])]
+    assert terminal.render(reports, {}, verbose=True).splitlines()[-3:] == [
+        "      = agrees with: the softmax",
+        "Nothing is verified. A mistake in a definition can go unseen.",
+        "1 relation: 1 definition; 1 agrees with a standard result",
+    ]
+    assert "<dd>the softmax</dd>" in html.render(reports)
 
 
 def test_verbose_lists_every_relation_and_explain_adds_steps(sample):
@@ -110,11 +143,11 @@ def test_every_place_in_a_notebook_has_its_cell(finding):
 
 
 def test_github_annotates_alarms_and_warnings(sample):
-    warning, error, summary = github.render(sample[0]).splitlines()
+    warning, error, coverage, summary = github.render(sample[0]).splitlines()
     assert warning == "::warning file=notes.tex,line=6,col=1,title=derive::this $ is never closed"
     assert error.startswith("::error file=notes.tex,line=1,endLine=1,col=1,endColumn=27,title=derive::suspect: the two")
     assert unquote(error).split("\n")[1] == "at a=1, b=1 the left is 4 and the right is 3"
-    assert summary.startswith("5 relations")
+    assert coverage.startswith("Only 2 of 5") and summary.startswith("5 relations")
 
 
 @pytest.mark.parametrize(
@@ -150,7 +183,7 @@ def test_a_document_cannot_steer_a_terminal_or_a_runner(hostile):
 
 
 def test_a_document_cannot_forge_an_annotation(hostile):
-    *commands, _ = github.render(hostile[0]).splitlines()
+    *commands, _, _ = github.render(hostile[0]).splitlines()
     assert len(commands) == 2
     for command in commands:
         assert re.fullmatch(r"::(warning|error) file=[^:,]*(,\w+=\w+)*::.*%250A", command)

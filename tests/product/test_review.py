@@ -37,6 +37,19 @@ def test_the_summary_counts_what_waits(derive, write):
     assert summary.endswith("(--fix mends 1; 1 suggestion waits for --review)")
 
 
+@pytest.mark.parametrize(
+    "text", [r"$$(s + t)^2 = s^2 + \phantom{2}st + t^2 = (t + s)^2$$", r"\input{../common/rows}"], ids=["gap", "shared"]
+)
+def test_a_fix_that_would_be_refused_is_not_promised(derive, checked, write, text):
+    write("common/rows.tex", MIDDLE)
+    path = write("course/a.tex", text)
+    fixes = [found["fix"] for file in checked(path).values() for found in file["relations"] if found["fix"]]
+    assert [fix["certain"] for fix in fixes] == [False]
+    run = derive("check", "--fix", path)
+    assert path.read_text() == text and "--fix mends" not in run.stdout
+    assert "by hand" in run.stderr or "outside" in run.stderr
+
+
 @pytest.mark.parametrize("in_one_repository", [False, True])
 def test_a_file_outside_the_named_folder_is_changed_only_within_its_repository(derive, write, in_one_repository):
     shared = write("common/rows.tex", MIDDLE)

@@ -122,6 +122,13 @@ async def test_hover_tells_of_the_relation_and_the_name(client, tmp_path):
     assert await tab.hover(1, 0) is None
 
 
+async def test_hover_on_a_name_lists_what_is_assumed_of_it(client, tmp_path):
+    tab = Tab(client, tmp_path / "a.tex", "% derive: assume a < b\n$|a - b| + c = b - a + c$, and $1 + 1 = 3$.\n")
+    await tab.underlined(1)
+    on_a, on_b, on_c = [await tab.hover(1, character) for character in (2, 6, 11)]
+    assert "directive, line 1" in on_a and "directive, line 1" in on_b and "directive, line 1" not in on_c
+
+
 async def test_the_hinted_directive_makes_a_proof(client, tmp_path):
     tab = Tab(client, tmp_path / "a.tex", "$\\sqrt{x^2} = x$\n\n$1 + 1 = 3$\n")
     await tab.underlined(1)

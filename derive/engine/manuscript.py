@@ -15,7 +15,7 @@ def documents(readers: Iterable[Callable[[], Document]]) -> Iterator[Document]:
             yield read()
 
 
-class Written:
+class Manuscript:
     def __init__(self, readers: Iterable[Callable[[], Document]]) -> None:
         self._formulas: dict[tuple[str, int | None], list[Formula]] = {}  # by path and cell
         for document in documents(readers):
