@@ -2,14 +2,12 @@
 
 import pytest
 
-from derive.elaborate import read_claim
-from derive.judgement import judge_claim
+from derive.derivation.entries import verdict_on
 from derive.results import Standing, library
 
 
 @pytest.mark.parametrize("name", library())
 def test_each_statement_has_the_standing_that_it_claims(name):
     for statement in library()[name].statements:
-        claim = read_claim(statement.latex, statement.given)
-        if statement.standing is not Standing.CONVENTION:
-            assert judge_claim(claim).verdict == statement.standing, statement.latex
+        expected = "definition" if statement.standing is Standing.CONVENTION else statement.standing
+        assert verdict_on(statement).verdict == expected, statement.latex
