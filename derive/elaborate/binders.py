@@ -18,7 +18,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import all_names, find, has, key_of, names_in, spell, variables_of
+from derive.forms.queries import all_names, bound_by, find, has, key_of, names_in, spell, variables_of
 from derive.terms import (
     INFINITY,
     INTEGERS,
@@ -28,6 +28,7 @@ from derive.terms import (
     Domain,
     Integral,
     Limit,
+    Member,
     Num,
     Product,
     Sum,
@@ -55,7 +56,10 @@ def _letter(variable: Form | None, of: str) -> f.Symbol:
 
 @elaborates(f.Sum, f.Product)
 def sum_or_product(elaborate: Elaborator, form: f.Sum | f.Product) -> Term:
-    letter, body, kind = _letter(form.variable, "a sum"), form.body, Sum if isinstance(form, f.Sum) else Product
+    body, kind = form.body, Sum if isinstance(form, f.Sum) else Product
+    if isinstance(form.variable, f.Table) and form.region and elaborate.infers:
+        return _over_pairs(elaborate, form, form.region.text, kind)
+    letter = _letter(form.variable, "a sum")
     match form.region.members if form.region else ():
         case (f.Stack() as run,) if run.variable == run.body:  # {1, ..., n}
             form = replace(form, low=run.low, high=run.high, region=None)
@@ -75,6 +79,17 @@ def sum_or_product(elaborate: Elaborator, form: f.Sum | f.Product) -> Term:
     counter = elaborate.new_variable(index(spell(letter)))
     elaborate.limits[counter] = (low, high)
     return kind(counter, elaborate.with_value(letter, counter, body), low, high)
+
+
+def _over_pairs(elaborate: Elaborator, form: f.Binder, where: str, kind: type[Sum | Product]) -> Term:
+    """In `(x, y) \\in D` the letters vary together."""
+    counter, values = elaborate.new_variable(index("k")), dict[Form, Term]()
+    for place, part in enumerate(bound_by(form), 1):
+        like = as_if_free(elaborate, _letter(part, "a sum"))
+        points = Measure.over(elaborate, f"{where}, {place}", like, weighted=False, is_everything=False).points
+        values[part] = Member(points, (counter,))
+    with elaborate.within(elaborate.binding(values)):
+        return kind(counter, elaborate(form.body), ONE, size_of_set(elaborate, where))
 
 
 def _may_stand_in(elaborate: Elaborator, form: f.Binder) -> bool:
@@ -112,7 +127,7 @@ def _proper_subset(region: f.Region | None, letter: f.Symbol) -> str | None:
     if region is None or region.is_whole_space:
         return None
     own = letter.name.letter.upper()
-    return None if region.text in (own, rf"\mathcal{{{own}}}", r"\Omega") else region.text
+    return None if region.text in (spell(letter), own, rf"\mathcal{{{own}}}", r"\Omega") else region.text
 
 
 def _implied_range(elaborate: Elaborator, letter: f.Symbol, form: f.Binder) -> Measure | Limits:
@@ -165,12 +180,19 @@ def integral(elaborate: Elaborator, form: f.Integral) -> Term:
         stands_in = bool(subset) or not elaborate.chooses(Choice.WHOLE_SPACE)
     if stands_in:
         elaborate.record.presumed.add(Choice.FINITE_SUMS)
+        # Two variables without limits may be tied by a substitution that we missed.
+        elaborate.record.tentative |= not is_bounded and _changes_variable(elaborate)
         measure = _stand_in(elaborate, like, (low, high) if is_bounded else None, subset or None)
         return measure.total(elaborate, lambda point: elaborate.with_value(letter, point, form.body))
     if dims and (dims[1] != ONE or (low, high) != (MINUS_INFINITY, INFINITY)):
         require_same(dims, (dims[0], ONE) if dims[1] != ONE else (), "integrate over an interval")
     bound = elaborate.new_variable(Var(spell(letter), dims))
     return Integral(bound, elaborate.with_value(letter, bound, form.body), low, high)
+
+
+def _changes_variable(elaborate: Elaborator) -> bool:
+    left, right = ({part.variable for part in find(f.Integral, side)} for side in elaborate.sides)
+    return bool(left and right) and left.isdisjoint(right)
 
 
 def _stated_space(elaborate: Elaborator, letter: f.Symbol, like: Var, region: f.Region | None) -> tuple[Term, ...]:
@@ -198,6 +220,11 @@ def _stand_in(elaborate: Elaborator, like: Var, limits: Limits | None, subset: s
 
 @elaborates(f.Limit)
 def limit(elaborate: Elaborator, form: f.Limit) -> Term:
+    match form.variable:
+        case f.Pow(f.Symbol() as root, f.TWO):
+            square, target = elaborate.new_variable(Var("v")), elaborate(form.point)
+            inside = elaborate.with_value(root, apply("sqrt", square), form.body)
+            return Limit(square, inside, target, "+" if form.point == f.ZERO else form.side)
     letter, target = _letter(form.variable, "a limit"), elaborate(form.point)
     bound = elaborate.new_variable(
         Var(spell(letter), domain=INTEGERS if target == INFINITY and _counts(form) else REALS)

@@ -11,6 +11,9 @@ SUMMED_PAIRS = ("ij", "ik", "jk", "kl", "st", "mn")  # under one sum sign, in th
 COUNTS = names("n m k")  # before a bracket these are factors
 SIZES = tuple(map(name, "ndDpkmNMK"))  # for a size that nobody named, the likeliest first
 
+DATA = names("x y X Y")  # under a sum that shows no index
+COEFFICIENTS = names(r"a b c k m n N C \alpha \beta \gamma \lambda \mu \sigma \omega \pi \hbar e")
+
 # Constants and built-in matrices.
 EULER = names(r"e \mathrm{e}")
 PI, INFINITY = name(r"\pi"), name(r"\infty")
@@ -26,7 +29,7 @@ INDICATORS = names(r"\mathbb{1} \mathbb{I} \mathbf{1} \mathbf{I} I \mathrm{I}")
 
 # Functions and their variables.
 FUNCTIONS = names(r"f g h F G J L \ell \phi \varphi \psi \Phi")
-PROBABILITIES = names(r"p q P \mathrm{P} \mathrm{p} \mathbb{P} \operatorname{Pr}")
+PROBABILITIES = names(r"p q P \mathrm{P} \mathrm{p} \mathbb{P} \mathbf{P} \operatorname{Pr} \operatorname{Prob}")
 REMAINDERS = names(r"O o \mathcal{O}")
 DENSITIES = names("f p")  # with the variable for a subscript
 DIFFERENTIALS = names(r"D \delta \Delta")  # above and below a fraction bar, as in Dρ/Dt

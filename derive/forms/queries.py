@@ -55,7 +55,7 @@ def all_names(forms: Iterable[Form]) -> frozenset[Name]:
 
 def bound_by(form: Form) -> tuple[Form, ...]:
     if isinstance(form, f.Binder | f.Limit):
-        return (form.variable,)
+        return form.variable.rows[0].children if isinstance(form.variable, f.Table) else (form.variable,)
     return form.variables if isinstance(form, f.Optimum) else ()
 
 
@@ -64,7 +64,8 @@ def free_names(form: Form) -> frozenset[Name]:
     """The names that no sum, product, integral or limit inside the form binds."""
     if isinstance(form, f.Binder | f.Limit | f.Optimum):
         variables = bound_by(form)
-        outside = (child for child in form.children if child is not form.body and child not in variables)
+        own = variables if isinstance(form, f.Optimum) else (form.variable,)
+        outside = (child for child in form.children if child is not form.body and child not in own)
         bound = {variable.name for variable in variables if isinstance(variable, f.Symbol)}
         return (free_names(form.body) - bound).union(*map(free_names, outside))
     return names_in(form) if isinstance(form, f.Symbol) else frozenset().union(*map(free_names, form.children))

@@ -35,6 +35,8 @@ _PHRASES: dict[tuple[str, ...], str] = {
     (r"\mathbb{V}", "a", "r"): r"\operatorname{Var}",
     (r"\mathbb{C}", r"\operatorname{ov}"): r"\operatorname{Cov}",
     (r"\mathbb{C}", "o", "v"): r"\operatorname{Cov}",
+    (r"\mathbb{E}", "{", "}"): r"\mathbb{E}",
+    (r"\mathbb{P}", "{", "}"): r"\mathbb{P}",
     ("{", r"\mathrm{d}", "}"): r"\mathrm{d}",
 } | {(r"\not", sign): r"\not" + sign for sign in v.NEGATABLE}
 _OPENS_PHRASE = frozenset(phrase[0] for phrase in _PHRASES)
@@ -125,14 +127,17 @@ def _with_events(words: list[Word]) -> list[Word]:
 
 
 def _plain_name(words: list[Word], place: int, tokens: Sequence[Token]) -> str | None:
+    """A word that is set in italics: a function before its bracket, a label that is a whole script, or `const`."""
     name = words[place].text
-    for word in words[place + 1 : place + 6]:
-        if word.text in ("(", "[", r"\{"):
-            return name if v.PLAIN_NAMES.fullmatch(name) else None
+    for word in words[place + 1 : place + 9]:
         if len(word.text) > 1 or not word.text.isalpha() or tokens[word.start].spaced:
-            return None
+            break
         name += word.text
-    return None
+    before, following = texts(words[max(place - 2, 0) : place]), "".join(texts(words[place + len(name) :][:1]))
+    if following in ("(", "[", r"\{") or (following == "{" and "\\" + name in v.FUNCTIONS):
+        return name if v.PLAIN_NAMES.fullmatch(name) else None
+    is_label = before in (("^", "{"), ("_", "{")) and following == "}" and v.PLAIN_LABELS.fullmatch(name)
+    return name if is_label or (name in ("const", "constant") and before[-1:] in (("+",), ("-",), ("=",))) else None
 
 
 def _with_whole_numbers(words: list[Word], tokens: Sequence[Token]) -> list[Word]:

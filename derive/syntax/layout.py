@@ -172,6 +172,16 @@ def _is_layout(text: str, in_group: bool) -> bool:
     return text == r"\quad" or (text in ("&", r"\\") and not in_group)
 
 
+def _looks_ahead(text: str) -> bool:
+    return text in (*_GAPS, ",") or v.is_prose(text)
+
+
+def _starts_with_words(row: Row) -> bool:
+    """As in `\\text{total cost} = a + b`."""
+    first, second, *_ = [word.text for word, _ in row if word.text not in _GAPS] + ["", ""]
+    return v.is_phrase(first) and second in ("=", ":=")
+
+
 class _Splitter:
     def __init__(self) -> None:
         self.main = self.current = Chain()
@@ -209,7 +219,7 @@ class _Splitter:
         begun = False
         for place, (word, top) in enumerate(row):
             if top:
-                self.add_word(word, row[place + 1 :] if word.text in ("&", r"\quad", ",") else [], begun)
+                self.add_word(word, row[place + 1 :] if _looks_ahead(word.text) else [], begun)
             else:
                 self.side.append(word)
             begun = begun or word.text not in _GAPS
@@ -227,7 +237,7 @@ class _Splitter:
             self.current.sides.append([])
         elif text in v.IMPLICATIONS:
             self.start(text, aside=self.current.aside and begun and bool(self.current.signs))
-        elif v.is_prose(text):
+        elif v.is_prose(text) and (begun or self.current.signs or not _starts_with_words([(word, True), *rest])):
             self.start(v.prose_of(text).lower(), aside=bool(self.main.signs) and (begun or "where" in text))
         elif text in v.QUANTIFIERS:
             self.start(text, aside=True)

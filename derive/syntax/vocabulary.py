@@ -140,7 +140,11 @@ FUNCTIONS = commands("log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth 
 BIG_OPERATORS = commands("sum prod lim max min sup inf argmax argmin arg bigcup bigcap limsup liminf nabla partial")
 INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3, r"\oint": 1}
 # Names that authors often leave in italics, without a backslash.
-PLAIN_NAMES = re.compile(r"log|ln|exp|det|sin|cos|tanh?|[Tt]r|[Vv]ar|[Cc]ov|diag|Pr|erf|max|min|LL|KL|RSS|MSE|Bias")
+PLAIN_NAMES = re.compile(
+    r"log|ln|exp|det|(?:arc)?(?:sin|cos|tan)h?|[Tt]r|[Vv]ar|[Cc]ov|[Cc]orr|diag|Pr|Prob|erf|max|min|sgn|sign|gcd|"
+    r"logit|sigmoid|softmax|ReLU|mean|median|rank|LL|KL|RSS|MSE|SD|Bias"
+)
+PLAIN_LABELS = re.compile(r"old|new|true|opt|init|next|prev|pred|obs|out|test|train|ref|tot|total|net|eff|avg|ext")
 
 COMPARISONS = {"=": "=", r"\equiv": "=", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
 NEGATABLE = commands("le ge sim approx propto subset subseteq to perp") | {"<", ">"}
@@ -185,6 +189,12 @@ SUBJECT_TO = r"\text{ subject to }"  # the word before each constraint of an opt
 
 def is_prose(word: str) -> bool:
     return word.startswith(r"\text{")
+
+
+def is_phrase(word: str) -> bool:
+    """Words that may name a quantity or an event, unlike those that join two formulas or remark on one."""
+    first = prose_of(word).partition(" ")[0].lower()
+    return is_prose(word) and not CONNECTIVES.fullmatch(first) and not re.search(r"^\(|[:,]$", prose_of(word))
 
 
 def prose_of(word: str) -> str:

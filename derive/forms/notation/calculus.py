@@ -10,9 +10,10 @@ from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.notation.groups import arguments
 from derive.forms.notation.items import Items, bracket_at, core, operator_of, parts_of
-from derive.forms.notation.ranges import ranges_of
+from derive.forms.notation.ranges import is_over_data, numbered, ranges_of, sample_size
 from derive.forms.notation.resolver import Resolver, Unit, unit_rule
 from derive.forms.notation.scripts import with_scripts
+from derive.forms.queries import rewrite
 from derive.syntax import Node
 from derive.syntax.vocabulary import commands
 
@@ -31,7 +32,11 @@ def sum_or_product(resolve: Resolver, items: Items, place: int) -> Unit | None:
     resolve.limits |= {found.index: (found.low, found.high) for found in ranges if found.high}
     with resolve.binding(*(found.index for found in ranges)):
         body = resolve.product(items[place + 1 : end])
+    if not below and is_over_data(body):
+        body = rewrite(body, numbered)
     for found in reversed(ranges):
+        if size := sample_size(resolve, found, body):
+            found.low, found.high = f.ONE, size
         if found.tests:
             body = f.Cases((f.Case(body, tuple(found.tests)), f.Case(neutral)))
         body = kind(found.index, body, found.low, found.high, found.region)

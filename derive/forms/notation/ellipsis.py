@@ -10,9 +10,10 @@ from typing import NamedTuple
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.errors import ReadingError
+from derive.forms.names import Name
 from derive.forms.notation.positions import fingerprint, linear, minus, plus, shifted
 from derive.forms.notation.special import unused_index
-from derive.forms.queries import all_names, is_plain, is_whole, names_in, rewrite
+from derive.forms.queries import all_names, find, is_plain, is_whole, names_in, rewrite
 
 _MAX_HEAD, _MAX_TAIL = 8, 3  # the terms before and after the dots that may belong to the run
 _TERMS_OF_SERIES = 3  # it takes so many to show the pattern of a series without a last term
@@ -33,6 +34,9 @@ def contract(written: Sequence[Form], kind: Kind) -> list[Form]:
     """The parts, with each run around dots replaced by one `Sum`, `Product` or `Stack`."""
     parts = [part for place, part in enumerate(written) if part != f.DOTS or place == 0 or written[place - 1] != f.DOTS]
     made: f.Binder | None = None
+    if f.DOTS in parts:
+        single = {found.name for found in find(f.Symbol, parts[0]) if len(found.scripts) == 1}
+        parts = [rewrite(part, lambda inner: _with_one_script(inner, single)) for part in parts]
     while f.DOTS in parts:
         gap = parts.index(f.DOTS)
         before, after = parts[:gap], parts[gap + 1 :]
@@ -151,8 +155,6 @@ def _generalise(first: Form, last: Form, index: f.Symbol, ends: Ends) -> Form:
     """What the two have in common, with the index where they differ. `ends` gathers the differences."""
     if first == last:
         return first
-    if isinstance(first, f.Symbol) and isinstance(last, f.Symbol) and len(first.scripts) == 1 < len(last.scripts):
-        last = _with_one_script(last)
     if not _are_alike(first, last):
         ends.add((first, last))
         return index
@@ -160,8 +162,10 @@ def _generalise(first: Form, last: Form, index: f.Symbol, ends: Ends) -> Form:
     return _rebuilt(first, [_generalise(one, other, index, ends) for one, other in pairs], index)
 
 
-def _with_one_script(symbol: f.Symbol) -> f.Symbol:
+def _with_one_script(symbol: Form, single: set[Name]) -> Form | None:
     """After x_1, the subscript of `x_{10}` is one number."""
+    if not isinstance(symbol, f.Symbol) or symbol.name not in single or len(symbol.scripts) < 2:
+        return None
     digits = "".join(script.text for script in symbol.scripts)
     return f.Symbol(symbol.name, (f.Script(digits, f.Number(digits)),)) if digits.isdigit() else symbol
 

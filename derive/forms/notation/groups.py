@@ -153,7 +153,7 @@ def group(resolve: Resolver, node: Node) -> Form:
         parts, separators = arguments(resolve, inside), separators_of(inside)
         if bracket == r"\langle" and len(parts) == 2:
             return f.Inner(*parts)
-        if bracket in ("(", "[") and set(separators) == {","}:
+        if bracket in ("(", "[", r"\langle") and set(separators) == {","}:
             return f.Table((f.Row(parts),), listed=True)
         return f.Opaque(rf"\{{{joined('#' * len(parts), separators)}\}}", parts)
     value = resolve(inside)

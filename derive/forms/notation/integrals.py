@@ -5,7 +5,7 @@ from __future__ import annotations
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.errors import ReadingError
-from derive.forms.notation.items import core, items_of, name_of, scripts_of, separators_of
+from derive.forms.notation.items import core, items_of, name_of, parts_of, scripts_of, separators_of
 from derive.forms.notation.resolver import Resolver, reads
 from derive.forms.queries import find
 from derive.syntax import EMPTY, Node
@@ -20,6 +20,11 @@ def integral(resolve: Resolver, node: Node) -> Form:
         return _repeated_integral(resolve, node)
     node = _with_differential(node)
     low, high, body, differential = node.children
+    if not differential and not high and (variables := _named_below(resolve, low, body)):
+        whole = _integrand(resolve, body)
+        for variable in reversed(variables):
+            whole = f.Integral(variable, whole)
+        return whole
     if not differential:
         raise ReadingError("an integral does not name its variable")
     low, high = (
@@ -39,6 +44,12 @@ def integral(resolve: Resolver, node: Node) -> Form:
         if limits
         else f.Integral(variable, integrand, region=_region(resolve, low))
     )
+
+
+def _named_below(resolve: Resolver, below: Node, body: Node) -> list[Form]:
+    """The variables of `\\int_{x, y} f(x, y)`. A region would not stand in the integrand."""
+    is_used = set(parts_of(below)) <= set(body.walk()) and all(core(part).kind == "name" for part in parts_of(below))
+    return list(map(resolve, parts_of(below))) if is_used and resolve.notation.conventional else []
 
 
 def _integrand(resolve: Resolver, body: Node) -> Form:

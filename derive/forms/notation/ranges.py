@@ -3,22 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.names import names
+from derive.forms.names import Accent, names
 from derive.forms.notation.groups import arguments
-from derive.forms.notation.items import Items, parts_of, separators_of
+from derive.forms.notation.items import Items, items_of, name_of, parts_of, separators_of
 from derive.forms.notation.positions import shifted
 from derive.forms.notation.resolver import Resolver
-from derive.forms.queries import is_plain, label_of, names_in
+from derive.forms.queries import find, has, is_plain, label_of, names_in, operands
 from derive.syntax import EMPTY, Node
 
 _MIRRORED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le", r"\ne": r"\ne"}
+SAMPLE, _SAMPLE_SIZES = f.symbol("i"), names("n N")
 _UNWRITTEN_INDICES = names("i j k n t")
 _SECOND_INDICES = names("i j k l s t")
 
@@ -39,16 +40,48 @@ def ranges_of(resolve: Resolver, below: Node, above: Node, body: Items) -> list[
     if not below or (below.kind == "number" and high):
         return [Range(_only_index(resolve, body), resolve.optional(below) or (high and f.ONE), high)]
     ranges = _Reader(resolve, high, body).read(below)
-    if not ranges or not all(isinstance(found.index, f.Symbol) for found in ranges):
+    if not ranges or not all(map(_is_index, ranges)):
         raise ReadingError("the index of a sum is not a name")
     return ranges
 
 
+def _is_index(found: Range) -> bool:
+    """It is a name, or a list of them that runs over a set of pairs."""
+    is_list = isinstance(found.index, f.Table) and found.region and not found.region.members
+    return all(isinstance(part, f.Symbol) for part in (found.index.children[0].children if is_list else (found.index,)))
+
+
 def _only_index(resolve: Resolver, body: Items) -> Form:
-    scripts = {part.letter for part in resolve.product(body).walk() if isinstance(part, f.Script)}
-    if len(unbound := _UNWRITTEN_INDICES.intersection(scripts).difference(resolve.enclosing)) != 1:
+    form = resolve.product(body)
+    scripts = {part.letter for part in form.walk() if isinstance(part, f.Script)}
+    unbound = _UNWRITTEN_INDICES.intersection(scripts).difference(resolve.enclosing)
+    if not unbound and resolve.notation.conventional and is_over_data(form):
+        return SAMPLE
+    outcomes = (call.outcomes for call in find(f.Call, form) if call.function.name in conventions.PROBABILITIES)
+    unbound = unbound or {part.name for parts in outcomes for part in parts if is_plain(part)} - {*resolve.enclosing}
+    if len(unbound) != 1:
         raise ReadingError("a sum does not name its index")
     return f.Symbol(min(unbound))
+
+
+def is_over_data(body: Form) -> bool:
+    """In `\\sum (x - \\bar x) y` no index shows, and x and y are the data. A letter such as f might be data too."""
+    symbols = [symbol for symbol in find(f.Symbol, body) if SAMPLE.name not in names_in(symbol)]
+    letters = {symbol.name.bare for symbol in symbols}
+    is_clear = letters <= conventions.DATA | conventions.COEFFICIENTS and not has(body, f.Call, f.Binder)
+    return is_clear and SAMPLE.name not in names_in(body) and not letters.isdisjoint(conventions.DATA)
+
+
+def numbered(part: Form) -> Form | None:
+    is_datum = is_plain(part) and part.name.without(Accent.HAT) in conventions.DATA
+    return replace(part, scripts=(f.Script("i", SAMPLE),)) if is_plain(part) and is_datum else None
+
+
+def sample_size(resolve: Resolver, found: Range, body: Form) -> Form | None:
+    """A sum over the members x_i that has no limits runs to n, if the relation has that letter."""
+    sizes = resolve.notation.bare & _SAMPLE_SIZES - {*resolve.enclosing}
+    is_open = found.index == SAMPLE and not (found.low or found.high or found.region or found.tests)
+    return f.Symbol(min(sizes)) if is_open and len(sizes) == 1 and SAMPLE not in operands(body) else None
 
 
 class _Reader:
@@ -75,6 +108,8 @@ class _Reader:
             if part.kind == "relation":
                 self.add(part, letters)
                 letters = []
+            elif all(name_of(item) in conventions.INDICES for item in items_of(part)):  # ij
+                letters += map(self.resolve, items_of(part))
             else:
                 letters.append(self.resolve(part))
         return self.ranges + [Range(letter, self.high and f.ONE, self.high) for letter in letters]

@@ -126,14 +126,18 @@ class Resolver:
         return self.single(items[place]), place + 1
 
     def product(self, items: Items) -> Form:
+        if len(items) == 1 and v.is_phrase(items[0].text):  # words are a name only where they stand alone
+            return f.symbol(items[0].text.lower()).at(items[0].start, items[0].end)
         factors: list[Form] = []
         place = 0
         while place < len(items) or not factors:
             mark = items[place].text if place < len(items) and items[place].kind == "mark" else None
+            if factors and place < len(items) and core(items[place]).text in v.OTHER_OPERATIONS:
+                mark = self.written(items[place])  # with its scripts
             if not factors or mark is None:
                 factor, place = self.unit(items, place)
                 factors.append(factor)
-            elif mark in v.OTHER_OPERATIONS or (mark == "*" and _may_be_signal(factors[-1])):
+            elif core(items[place]).text in v.OTHER_OPERATIONS or (mark == "*" and _may_be_signal(factors[-1])):
                 left, right = _product(factors), self.product(items[place + 1 :])
                 return f.Hadamard(left, right) if mark == r"\odot" else f.Opaque(f"(# {mark} #)", (left, right))
             elif mark in v.TIMES and place + 1 < len(items):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -52,7 +53,9 @@ def with_scripts(resolve: Resolver, item: Node, value: Form, names: bool = False
         return evaluated(resolve, value, below, above)
     if names and isinstance(value, f.Symbol) and _is_entry_of_result(resolve, value, below, above):
         return f.Entry(_superscripted(resolve, value, above, names), indices(resolve, below))
-    if below and inner.text == r"\langle" and isinstance(value, f.Expect):
+    if below and isinstance(value, f.Derivative) and not names and _holds_fixed(resolve, value, below):
+        value = held_fixed(resolve, value, below)
+    elif below and inner.text == r"\langle" and isinstance(value, f.Expect):
         value = expectation(resolve, value.body, (), below)
     elif below and _is_indicator(inner) and (tests := comparisons(resolve, below)):
         value = f.indicator(tests)
@@ -62,6 +65,17 @@ def with_scripts(resolve: Resolver, item: Node, value: Form, names: bool = False
     elif below:
         value = _subscripted(resolve, value, below, names).at(item.start, item.end)
     return _superscripted(resolve, value, above, names) if above else value
+
+
+def _holds_fixed(resolve: Resolver, value: f.Derivative, below: Node) -> bool:
+    """As in thermodynamics, `(∂U/∂V)_T`. An index would take an entry."""
+    letters = parts_of(below)
+    named = all(core(letter).kind == "name" and name_of(letter) not in conventions.SURE_INDICES for letter in letters)
+    return named and value.partial and resolve.notation.conventional
+
+
+def held_fixed(resolve: Resolver, value: Form, below: Node) -> Form:
+    return f.Opaque(f"(#)_{{{resolve.written(below)}}}", (value,))
 
 
 def _is_indicator(item: Node) -> bool:
@@ -93,18 +107,31 @@ def _is_weight(resolve: Resolver, below: Node) -> bool:
 
 
 def expectation(resolve: Resolver, body: Form, given: Sequence[Form], below: Node) -> Form:
-    """Under a density that the subscript writes out, as in `E_{q(z)}`, it may also be read as its integral."""
-    written = below.children[1] if below.kind == "relation" and below.text == r"\sim" else below
-    under_density = written.kind == "product" and name_of(written.children[0]) in conventions.PROBABILITIES
-    if under_density and not given and resolve.notation.conventional:
-        density = resolve(written)
-        outcomes = density.outcomes if isinstance(density, f.Call) else ()
-        if {type(outcome) for outcome in outcomes} == {f.Symbol} and resolve.chosen(Choice.EXPECTATIONS_AS_INTEGRALS):
-            body = f.Mul((density, body))
-            for outcome in outcomes:
-                body = f.Integral(outcome, body)
-            return body
+    """Under a density that the subscript names, it may also be read as its integral."""
+    density = _density(resolve, below) if below and not given and resolve.notation.conventional else None
+    outcomes = density.outcomes if isinstance(density, f.Call) else ()
+    if density and set(map(type, outcomes)) == {f.Symbol} and resolve.chosen(Choice.EXPECTATIONS_AS_INTEGRALS):
+        body = f.Mul((density, body))
+        for outcome in outcomes:
+            body = f.Integral(outcome, body)
+        return body
     return f.Expect(body, tuple(given), resolve.written(below))
+
+
+def _density(resolve: Resolver, below: Node) -> Form | None:
+    """q(z), for `E_{q(z)}` and `E_{z \\sim q}`, and for `E_q` where the side shows what q is a density of."""
+    drawn, law = below.children if below.text == r"\sim" and below.kind == "relation" else (EMPTY, below)
+    first, *others = items_of(law)
+    if name_of(first) not in conventions.PROBABILITIES:
+        return None
+    if others:
+        return resolve(law)
+    function = resolve(first)
+    if drawn and isinstance(function, f.Symbol):
+        return f.Call(function, (resolve(drawn),))
+    products = (node.children for node in resolve.tree_of(range(len(resolve.words))).walk() if node.kind == "product")
+    calls = {pair for items in products for pair in pairwise(items) if pair[0] == first and pair[1].text == "("}
+    return resolve.product(calls.pop()) if len(calls) == 1 else None
 
 
 def evaluated(resolve: Resolver, body: Form, below: Node, above: Node) -> Form:
@@ -113,6 +140,9 @@ def evaluated(resolve: Resolver, body: Form, below: Node, above: Node) -> Form:
         for part in below.children:
             body = evaluated(resolve, body, part, EMPTY)
         return body
+    *factors, last = body.factors if isinstance(body, f.Mul) else (body,)
+    if not above and isinstance(last, f.Derivative) and _holds_fixed(resolve, last, below):
+        return f.product((*factors, held_fixed(resolve, last, below)))
     variable, points = None, []
     for point in (below, above):
         if point.kind == "relation" and point.text == "=":
@@ -190,7 +220,8 @@ def _labelled(resolve: Resolver, symbol: f.Symbol, above: Node) -> Form | None:
         if _is_index(pieces[0]) and len(pieces) <= 2:  # x^{(i)} and x^{(i)T}
             member = _indexed(resolve, symbol, pieces[0])
             return _superscripted(resolve, member, pieces[1], False) if pieces[1:] else member
-        if _may_be_index(resolve, above) and resolve.chosen(Choice.RAISED_INDICES):
+        is_vector = symbol.name.is_bold and not symbol.name.is_capital and resolve.notation.conventional
+        if _may_be_index(resolve, above) and (is_vector or resolve.chosen(Choice.RAISED_INDICES)):
             return f.Symbol(symbol.name, (*symbol.scripts, *indices(resolve, above, raised=True)))
     if len(pieces) <= 2 and (label := next(filter(_is_label, pieces), None)):
         value = f.Symbol(symbol.name.labelled(label.text), symbol.scripts)

@@ -17,7 +17,8 @@ from derive.syntax import vocabulary as v
 
 Cells = list[Form | None]  # None for a blank
 _FILLER = re.compile(r"(if|for|when|where|and|otherwise|else|elsewhere|o\.?/?w|is)?")
-_PARITY = re.compile(r"(?:is )?(even|odd)")
+_PARITY = re.compile(r"(?:is |for )?(even|odd)")
+_ONES = f.symbol(r"\mathbf{1}")
 _GAPS = ("&", ",", ":", ";", ".")
 
 
@@ -28,7 +29,7 @@ def table(resolve: Resolver, node: Node) -> Form:
     grid = [_cells(resolve, row) for row in node.children]
     if not grid:
         raise ReadingError("a matrix is empty")
-    matrix = _diagonal(grid) or f.Table(tuple(contract(_rows(grid), f.Stack)))
+    matrix = _constant(grid) or _diagonal(grid) or f.Table(tuple(contract(_rows(grid), f.Stack)))
     return f.Det(matrix) if node.text[0] == "v" else f.Norm(matrix) if node.text[0] == "V" else matrix
 
 
@@ -51,6 +52,16 @@ def _rows(grid: list[Cells]) -> list[Form]:
     return rows
 
 
+def _constant(grid: list[Cells]) -> Form | None:
+    """A row or a column of ones with dots, or the identity."""
+    cells = [cell for row in grid for cell in row]
+    if set(cells) == {f.ONE, f.DOTS} and len(grid) in (1, len(cells)):
+        return _ONES if len(grid) > 1 else f.Transpose(_ONES)
+    diagonal = [row[place] for place, row in enumerate(grid) if len(row) == len(grid)]
+    is_unit = len(diagonal) == len(grid) and set(diagonal) == {f.ONE, f.DOTS} and set(cells) <= {f.ONE, f.ZERO, f.DOTS}
+    return f.symbol(r"\mathbb{I}") if is_unit and cells.count(f.ONE) == diagonal.count(f.ONE) else None
+
+
 def _diagonal(grid: list[Cells]) -> Form | None:
     """The matrix, if dots run down its diagonal and nothing but zeros and dots stand off it."""
     if len(grid) < 3 or any(not place < len(cells) <= len(grid) for place, cells in enumerate(grid)):
@@ -70,6 +81,9 @@ def _cases(resolve: Resolver, row: Node) -> list[f.Case]:
         raise ReadingError("a case has no value")
     value, subject = resolve(resolve.tree_of(pieces[0])), None
     alternatives: list[list[Form]] = [[]]
+    for place in range(1, len(pieces) - 1):  # "for even k" says what "k even" does
+        if pieces[place] in ("for even", "for odd") and isinstance(pieces[place + 1], range):
+            pieces[place : place + 2] = pieces[place + 1], pieces[place]
     for piece in pieces[1:]:
         if isinstance(piece, range):
             tree = resolve.tree_of(piece)
