@@ -78,14 +78,17 @@ def in_play(elaborate: Elaborator) -> bool:
 
 def _defines_complex(definition: Definition) -> bool:
     """`z = x + iy`, and not `z = x_i`."""
-    subject, symbols = definition.subject, find(f.Symbol, definition.property.value)
+    subject = definition.subject
+    if not isinstance(subject, f.Symbol) or subject.name not in conventions.COMPLEX or subject.scripts:
+        return False
+    symbols = find(f.Symbol, definition.property.value)
     in_scripts = all_names(script for symbol in symbols for script in symbol.scripts)
     units = (
         ({symbol.name for symbol in symbols} - in_scripts)
         & free_names(definition.property.value)
         & conventions.IMAGINARY_UNITS
     )
-    return bool(units) and isinstance(subject, f.Symbol) and subject.name in conventions.COMPLEX and not subject.scripts
+    return bool(units)
 
 
 def names_complex(elaborate: Elaborator, symbol: f.Symbol) -> bool:
@@ -98,7 +101,7 @@ def names_complex(elaborate: Elaborator, symbol: f.Symbol) -> bool:
 
 def unconjugated(elaborate: Elaborator, symbol: f.Symbol) -> f.Symbol | None:
     """z, for `\\bar z` and `z^*` where z is complex."""
-    if not in_play(elaborate):
+    if not (symbol.name.accents or symbol.name.labels) or not in_play(elaborate):
         return None
     name = symbol.name.without(Accent.BAR).with_labels(*(label for label in symbol.name.labels if label != "*"))
     plain = f.Symbol(name, symbol.scripts)

@@ -14,6 +14,7 @@ from derive.elaborate.shapes import fit
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
+from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.queries import find, spell
 from derive.syntax.vocabulary import COMPARISONS
@@ -137,10 +138,10 @@ def _by_square(term: T, root: t.Var, square: t.Var) -> T:
 
 
 def optimum(elaborate: Elaborator, form: f.Optimum) -> t.Term | None:
-    """Only where nothing is guessed. In notes, an optimiser is some function of its objective."""
+    """In notes an optimiser is some function of its objective, unless it is asked to be worked out."""
     sense, below = form.operator[-3:], _bare(form.under).removeprefix("_").split(",")
     is_plain = [text.removesuffix("^2") for text in below] == [_bare(spell(symbol)) for symbol in form.variables]
-    if elaborate.infers or sense not in ("min", "max") or not is_plain:
+    if (elaborate.infers and Choice.OPTIMA not in elaborate.choices) or sense not in ("min", "max") or not is_plain:
         return None
     body = elaborate(form.body)
     constraints = tuple(

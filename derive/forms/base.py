@@ -24,23 +24,26 @@ class Form:
     children: tuple[Form, ...]
     _fields: tuple[Any, ...]
     _hash: int
+    _likeness: object  # shared by forms that were found equal, so that no two are compared in depth twice
 
     def __post_init__(self) -> None:
         state = self.__dict__
         state["_fields"] = fields = tuple(state.values())  # the dataclass has set just its fields, in order
         state["_hash"] = hash((type(self).__name__, fields))
         state["children"] = tuple(_forms_in(fields))
+        state["_likeness"] = object()
 
     def __hash__(self) -> int:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return self is other or (
-            isinstance(other, Form)
-            and self._hash == other._hash
-            and type(self) is type(other)
-            and self._fields == other._fields
-        )
+        if type(other) is not type(self) or self._hash != other._hash:
+            return False
+        if self._likeness is not other._likeness:
+            if self._fields != other._fields:
+                return False
+            other.__dict__["_likeness"] = self._likeness
+        return True
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}{self._fields!r}"

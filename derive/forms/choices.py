@@ -39,6 +39,7 @@ class Choice(StrEnum):
     FINITE_SUMS = "its integrals and series converge"
     ROUNDED = "decimals are rounded"
     IMAGINARY = "i or j is the imaginary unit"
+    OPTIMA = "a minimum or maximum is taken over all the values that its variable may have"
     # What the text offers, and a claim may not need.
     LAWS = "the laws that the text gives hold"
     INDEPENDENCE = "the names that the text calls independent are so"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import TypeGuard, TypeVar
 
@@ -24,14 +24,14 @@ def is_whole(form: Form | None) -> TypeGuard[f.Number]:
     return isinstance(form, f.Number) and form.is_whole
 
 
-def operands(*forms: Form) -> Iterator[Form]:
+def operands(*forms: Form) -> list[Form]:
     """These forms and all below them, but not the scripts of symbols nor the symbols of called functions."""
-    stack = list(reversed(forms))
+    found, stack = [], list(forms[::-1])
     while stack:
-        part = stack.pop()
-        yield part
-        if not isinstance(part, f.Symbol):
-            stack.extend(reversed(part.arguments if isinstance(part, f.Call) else part.children))
+        found.append(part := stack.pop())
+        if part.children and type(part) is not f.Symbol:
+            stack += (part.arguments if type(part) is f.Call else part.children)[::-1]
+    return found
 
 
 def find(kind: type[F], *forms: Form) -> list[F]:

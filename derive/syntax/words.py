@@ -243,7 +243,10 @@ class _Cleaner:
         elif len(inside) > 2 and _OPERATOR_IN_ANY_FONT.fullmatch(name := "".join(texts(inside))):
             inside = [Word(upright_name(name), place, after)]
         elif command in v.BOLD:
-            inside = _bold(inside)
+            is_index = texts(inside) in (("i",), ("j",), ("k",)) and (
+                self.is_script(place) or self.is_script(place - 1)
+            )
+            inside = inside if is_index else _bold(inside)
         elif command in v.UPRIGHT:
             inside = _upright(inside, place, after)
         elif inside:

@@ -92,6 +92,8 @@ def _is_call(resolve: Resolver, item: Node, bracket: Node) -> bool:
     is_number = resolve.is_number(word) and (not notation.conventional or word.latex in ("i", "j", "n"))
     if is_number and item.kind == "name" and not listed:
         return False
+    if f.Separator.BAR in separators_of(inside):
+        return True
     if word in notation.declared:
         return word in notation.functions and (notation.conventional or bracket.text != "{")
     if listed or word.font in (Font.WORD, Font.CALLIGRAPHIC, Font.BLACKBOARD):

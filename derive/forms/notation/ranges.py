@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -15,7 +16,7 @@ from derive.forms.notation.groups import arguments
 from derive.forms.notation.items import Items, items_of, name_of, parts_of, separators_of
 from derive.forms.notation.positions import shifted
 from derive.forms.notation.resolver import Resolver
-from derive.forms.queries import find, has, is_plain, label_of, names_in, operands
+from derive.forms.queries import all_names, find, has, is_plain, label_of, names_in, operands
 from derive.syntax import EMPTY, Node
 
 _MIRRORED = {"<": ">", ">": "<", r"\le": r"\ge", r"\ge": r"\le", r"\ne": r"\ne"}
@@ -58,7 +59,7 @@ def _only_index(resolve: Resolver, body: Items) -> Form:
     if not unbound and resolve.notation.conventional and is_over_data(form):
         return SAMPLE
     outcomes = (call.outcomes for call in find(f.Call, form) if call.function.name in conventions.PROBABILITIES)
-    unbound = unbound or {part.name for parts in outcomes for part in parts if is_plain(part)} - {*resolve.enclosing}
+    unbound = unbound or all_names(filter(is_plain, chain(*outcomes))).difference(resolve.enclosing)
     if len(unbound) != 1:
         raise ReadingError("a sum does not name its index")
     return f.Symbol(min(unbound))

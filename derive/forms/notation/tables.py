@@ -38,7 +38,7 @@ def _cells(resolve: Resolver, row: Node) -> Cells:
     cells: Cells = []
     for cell in row.children:
         parts = [part for part in cell.children if part] if set(separators_of(cell)) == {","} else [cell]
-        cells += map(resolve.optional, parts)
+        cells += [f.DOTS if part.text == r"\cdot" else resolve.optional(part) for part in parts]
     return cells
 
 
