@@ -33,8 +33,10 @@ def await_alarm(server, version):
 
 
 def text(version):
-    """Each version has a slip that was not seen before."""
-    return PAGE + f"Last, $(a + b)^2 = a^2 + {version + 3}ab + b^2$.\n"
+    """Each version has a mistake that was not seen before. For every fifth, all edits are tried in vain."""
+    k = version + 2
+    middle = f"- {2 * k}ab" if version % 5 else f"+ {7 * k + 1000}ab"
+    return PAGE + f"Last, $(a + {k}b)^2 = a^2 {middle} + {k * k}b^2$.\n"
 
 
 def unit():
@@ -63,8 +65,10 @@ def main(edits):
             if version % max(1, edits // 5) == 0:
                 sizes = [f"{each.memory_info().rss / 2**20:.0f} MB" for each in (process, *process.children())]
                 print(f"after {version} edits, the server and its worker hold {' and '.join(sizes)}", flush=True)
-    median = statistics.median(times)
-    print(f"median: {median * 1000:.0f} ms, {median / statistics.median(unit() for _ in range(3)):.2f} units")
+    one_unit = min(unit() for _ in range(5))
+    for name, sample in (("all edits", times), ("those with no fix", times[4::5])):
+        median = statistics.median(sample)
+        print(f"median of {name}: {median * 1000:.0f} ms, {median / one_unit:.2f} units")
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
@@ -156,9 +157,11 @@ class Workspace:
 
 def _load() -> None:
     import_module("derive.engine.answering")
+    gc.freeze()
 
 
 def _plan(given: Input) -> tuple[Document, Plan] | str:
+    gc.collect(1)  # the last text's sentences refer to each other, and are still young enough to free cheaply
     try:
         document = given.read()
     except DocumentError as error:

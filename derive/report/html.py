@@ -17,7 +17,8 @@ from markupsafe import Markup
 from derive.engine.findings import FileReport, Finding
 from derive.report import plain
 from derive.report.headings import arranged, headings_by_path
-from derive.report.mathml import typeset, typeset_within
+from derive.report.mathml import typeset
+from derive.report.sentences import typeset_within
 
 if TYPE_CHECKING:
     from derive.documents import Document
@@ -29,7 +30,6 @@ KINDS = {
     "definition": "defined",
     "unchecked": "unchecked",
 }
-_MATRIX = re.compile(r"\[\[([-\d/., ]+(?:\], \[[-\d/., ]+)*)\]\]")
 _WORD = re.compile(r"\\[a-zA-Z]+|\\?.")
 
 
@@ -69,18 +69,9 @@ def _environment() -> Environment:
         finalize=lambda value: plain.visible(value) if type(value) is str else value,
     )
     environment.globals |= {"asset": _asset, "kinds": KINDS, "arranged": arranged}
-    environment.filters |= {"typeset": typeset, "sentence": typeset_within, "values": _values}
+    environment.filters |= {"typeset": typeset, "sentence": typeset_within}
     environment.filters |= {"place": plain.describe_place, "changes": _changes}
     return environment
-
-
-def _values(text: str) -> Markup:
-    """The text, with each list of rows in it set as a matrix."""
-    pieces = _MATRIX.split(plain.visible(text))
-    for index in range(1, len(pieces), 2):
-        rows = pieces[index].replace("], [", r"\\").replace(",", "&")
-        pieces[index] = typeset(rf"\begin{{pmatrix}}{rows}\end{{pmatrix}}", display=False)
-    return Markup().join(pieces)
 
 
 def _changes(finding: Finding) -> list[tuple[str, str]]:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from xml.etree.ElementTree import Element, tostring
 
 from latex2mathml.converter import convert_to_element
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from derive.report.plain import visible
 
@@ -66,24 +66,6 @@ def typeset(latex: str, display: bool = True) -> Markup:
         except Exception:  # its errors share no base class, and include IndexError and StopIteration
             pass
     return Markup("<code>{}</code>").format(text if len(text) <= LONGEST else text[:LONGEST] + " ...")
-
-
-def typeset_within(sentence: str) -> Markup:
-    """A sentence of the checker's, with the words that are LaTeX typeset."""
-    words: list[str] = []
-    for word in visible(sentence).split(" "):
-        if words and words[-1].count("{") > words[-1].count("}"):
-            words[-1] += " " + word
-        else:
-            words.append(word)
-    return Markup(" ").join(map(_typeset_word, words))
-
-
-def _typeset_word(word: str) -> Markup:
-    latex = word.rstrip(",;:.")
-    if len(latex) < 2 or not re.search(r"[\\_^]", latex):
-        return escape(word)
-    return typeset(latex, display=False) + word[len(latex) :]
 
 
 def _grow_brackets(latex: str) -> str:

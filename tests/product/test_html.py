@@ -12,7 +12,8 @@ import pytest
 
 from derive.engine.findings import FileReport
 from derive.report import html
-from derive.report.mathml import typeset, typeset_within
+from derive.report.mathml import typeset
+from derive.report.sentences import typeset_within
 
 CHROMIUM = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 FLAGS = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
@@ -105,9 +106,21 @@ def test_notation_looks_as_it_does_in_tex(latex, markup):
     assert markup in typeset(latex)
 
 
-def test_only_the_latex_of_a_sentence_is_typeset():
-    sentence = typeset_within(r"\mu, <b> are in \mathbb{R}^{m \times n}")
-    assert re.sub("<math.*?</math>", "M", sentence) == "M, &lt;b&gt; are in M"
+@pytest.mark.parametrize(
+    ("sentence", "shown"),
+    [
+        (r"\mu, <em> are in \mathbb{R}^{m \times n}", "M, &lt;em&gt; are in M"),
+        (r"the left is 4; the right lacks 2 a \sin(x) \exp(2 x)", "the left is 4; the right lacks M"),
+        ("the right has 98 a too much", "the right has M too much"),
+        ("a is real; A is a n × n matrix; a sum has a term", "M is real; M is a M matrix; a sum has a term"),
+        ("only one side has p(a, b), x_i", "only one side has M, M"),
+        (r"x is in [0, ∞); swap \int f \, dx and a", "M is in M; swap M and M"),
+        ("the text says “a b_c” of x", "the text says “a b_c” of M"),
+        ("a bug (KeyError at long_sums.py:12: 3)", "a bug (KeyError at long_sums.py:12: 3)"),
+    ],
+)
+def test_each_formula_of_a_sentence_is_typeset_whole(sentence, shown):
+    assert re.sub("<math.*?</math>", "M", typeset_within(sentence)) == shown
 
 
 def test_a_matrix_in_a_counterexample_is_set_as_one(finding):
