@@ -23,7 +23,10 @@ _MOST_NEIGHBOURS = 500
 
 
 def find_root(path: str, text: str) -> tuple[str, Definitions] | None:
-    """The root of the chapter at `path`, and the definitions in force where it includes the chapter."""
+    """The root of the chapter at `path`, and the definitions in force where it includes the chapter.
+
+    A new chapter or a draft, which no root includes yet, belongs to one that includes another file of its folder.
+    """
     real = os.path.realpath(path)
     named = _NAMED_ROOT.search(text)
     root = locate((named[1] or named[2]).strip(), [os.path.dirname(path)]) if named else None
@@ -31,6 +34,7 @@ def find_root(path: str, text: str) -> tuple[str, Definitions] | None:
         return None
     if not root and _CLASS.search(text):
         return None
+    adopted = None
     for candidate in [root] if root else _roots_nearby(path):
         try:
             with disk.as_saved(path):  # what it inherits is the same at every keystroke
@@ -39,7 +43,17 @@ def find_root(path: str, text: str) -> tuple[str, Definitions] | None:
             continue
         if root or real in preamble.at_input:
             return candidate, preamble.at_input.get(real, preamble.definitions).copy()
-    return None
+        siblings = [other for other in preamble.at_input if os.path.dirname(other) == os.path.dirname(real)]
+        if siblings and not adopted:
+            # `chapter3-draft.tex` stands where `chapter3.tex` does, and a new chapter at the end.
+            original = max((other for other in siblings if _is_copy(real, other)), key=len, default="")
+            adopted = candidate, preamble.at_input.get(original, preamble.definitions).copy()
+    return adopted
+
+
+def _is_copy(path: str, original: str) -> bool:
+    stem = os.path.splitext(original)[0]
+    return path.startswith(stem) and not path[len(stem) :][:1].isalnum()
 
 
 def _roots_nearby(path: str) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The checker's reasons mix English with LaTeX that has no dollar signs. This tells the two apart, for the HTML page."""
+"""The checker's reasons mix English with LaTeX that has no dollar signs. This tells the two apart, for HTML."""
 
 from __future__ import annotations
 

@@ -30,9 +30,13 @@ def test_a_chapter_alone_has_the_macros_in_force_where_its_root_includes_it(writ
     assert formulas(read_file("parts/três e.tex")) == [["A"]]
 
 
-def test_a_root_that_does_not_include_the_file_gives_nothing(write):
-    write(BOOK | {"parts/other.tex": r"$\b$"})
-    assert formulas(read_file("parts/other.tex")) == [[r"\b"]]
+@pytest.mark.parametrize(
+    ("name", "value"), [("ch/one (copy).tex", "a"), ("ch/one2.tex", "b"), ("other/one.tex", r"\v")]
+)
+def test_a_file_that_no_root_includes_takes_the_root_of_its_siblings(write, name, value):
+    root = r"\documentclass{book}\def\v{a}\begin{document}\input{ch/one}\gdef\v{b}\input{ch/two}\end{document}"
+    write({"main.tex": root, "ch/one.tex": "", "ch/two.tex": "", name: r"$\v$"})
+    assert maths(read_file(name)) == [value]
 
 
 @pytest.mark.parametrize("head", ["% !TEX root = ../far/main.tex\n", r"\documentclass[../far/main]{subfiles}"])

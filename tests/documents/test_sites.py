@@ -38,6 +38,13 @@ SITES = {
         "md",
         {"mkdocs.yml": "extra_javascript: [m.js, 'https://a.org/b.js']\nx: !!python/name:a.b", "docs/m.js": SCRIPT},
     ),
+    "mkdocs, own folder": ("md", {"mkdocs.yml": "docs_dir: part\nextra_javascript: [s/m.js]", "part/s/m.js": SCRIPT}),
+    "a named table": ("md", {"js/m.js": r'const TEX_MACROS = {"\\sq": "#1^2"}; katex.render(a, {macros: TEX_MACROS})'}),
+    "sphinx, a file": (
+        "rst",
+        {"conf.py": "m = json.load(open('macros.json'))", "macros.json": '{\n\t"sq": ["#1^2", 1]\n}'},
+    ),
+    "hugo, older": ("md", {"config.toml": "[params.katex.macros]\n'\\sq' = '#1^2'"}),
     "jekyll": ("md", {"_layouts/page.html": r"<div style='width:1%'>$$\gdef\sq#1{#1^2}$$</div>"}),
     "hugo": ("md", {"layouts/partials/math.html": r'<script>render({macros: {"\\sq": `#1^2`}})</script>'}),
     "mdbook": ("md", {"book.toml": '[preprocessor.katex]\nmacros = "m.txt"', "m.txt": r"\sq:#1^2"}),

@@ -61,6 +61,13 @@ def test_a_file_gives_the_facts_of_the_command(write, checked):
     assert result.files[0].path == "a.md"
 
 
+def test_a_package_that_appears_between_two_calls_is_read(write):
+    path = write("a.tex", r"\documentclass{article}\usepackage{mine}\begin{document}$\two + 2 = 4$\end{document}")
+    assert check_file(path).verdict == "unchecked"
+    write("mine.sty", r"\newcommand{\two}{2}")
+    assert check_file(path).verdict == "proved"
+
+
 def test_threads_get_their_own_answers():
     with ThreadPoolExecutor(4) as threads:
         results = list(threads.map(lambda n: check(f"2 + 2 = {n}", strict=True).verdict, range(8)))

@@ -17,7 +17,7 @@ from derive.documents.model import Document, DocumentError, Item, Source
 from derive.documents.packages import fallbacks
 from derive.documents.projects import Conventions, Project, locate
 from derive.documents.scope import Definitions
-from derive.documents.sites.macros import define_table, entries
+from derive.documents.sites.macros import TABLE, define_from_options, define_table, entries
 from derive.documents.sites.metadata import define_from_metadata, parse_toml, parse_yaml, read_header, read_header_file
 
 _LEVELS_UP = 8
@@ -38,16 +38,15 @@ _CONFIGURATIONS = {
         ("_metadata.yml",),
     ),
 }
-_OTHERWISE = (_MARKDOWN_ROOTS, ("_metadata.yml", ".vscode/settings.json", "preamble.sty"))  # the last is Obsidian's
+# `config.toml` is Hugo's older name, and `preamble.sty` is Obsidian's.
+_OTHERWISE = (_MARKDOWN_ROOTS, ("_metadata.yml", "config.toml", ".vscode/settings.json", "preamble.sty"))
 # Where themes keep the templates and scripts that set up MathJax or KaTeX.
 _THEME_FOLDERS = (
     *("_layouts", "_includes", "layouts", "_templates", "overrides", "theme", "_static"),
     *("javascripts", "js", "assets/js", "static/js"),
 )
-_SETS_UP_MATHS = re.compile(
-    r"""\b[mM]acros["']?\s*[:=]\s*\{|\\(?:(?:re)?newcommand|g?def|DeclareMathOperator)\b|physics"""
-)
-_OPENED_LATEX = re.compile(r"""^[^#\n]*\b(?:open|Path)\(\s*["']([^"'\n]+\.(?:sty|tex))["']""", re.MULTILINE)
+_SETS_UP_MATHS = re.compile(r"\\(?:(?:re)?newcommand|g?def|DeclareMathOperator)\b|physics")
+_OPENED = re.compile(r"""^[^#\n]*\b(?:open|Path)\(\s*["']([^"'\n]+)["']""", re.MULTILINE)
 _HOLDS_SETTINGS = re.compile(
     r"(?i)math|latex|macros|include|_header|_body|javascript|preamble|metadata-file|extend|extra_"
 )
@@ -119,7 +118,8 @@ def _read_theme_file(path: str, project: Project) -> None:
         text = load(path)
     except DocumentError:
         return
-    if not _SETS_UP_MATHS.search(text) or (ending(path) == ".js" and not re.search("(?i)mathjax|katex", text)):
+    has_macros = TABLE.search(text) or _SETS_UP_MATHS.search(text)
+    if not has_macros or (ending(path) == ".js" and not re.search("(?i)mathjax|katex", text)):
         return
     apart = Project(Document(path), Expander(fallbacks()), project.folder)
     read_header_file(path, Builder(Source(path, text), project.document.items, apart.expander), apart)
@@ -150,9 +150,9 @@ def _read_configuration(path: str, project: Project) -> None:
         read_header(source.text, Format.PANDOC, builder, project)
     elif name == "conf.py":
         apply_settings(parse_conf(builder), builder, project)
-        for opened in _OPENED_LATEX.findall(source.text):
-            if header := locate(opened, [os.path.dirname(path)], ("",)):
-                read_header_file(header, builder, project)
+        for opened in _OPENED.findall(source.text):
+            if found := locate(opened, [os.path.dirname(path)], ("",)):
+                _read_opened(found, builder, project)
     elif name != "preamble.sty" and not _HOLDS_SETTINGS.search(source.text):
         return
     elif ending(path) == ".toml":
@@ -167,6 +167,21 @@ def _read_configuration(path: str, project: Project) -> None:
             define_from_metadata(data, builder, project, 0)
     else:
         read_header_file(path, builder, project)
+
+
+def _read_opened(path: str, builder: Builder, project: Project) -> None:
+    """A file that `conf.py` opens: LaTeX, or a table whose name says that it holds macros."""
+    if ending(path) in (".sty", ".tex"):
+        read_header_file(path, builder, project)
+    elif ending(path) in (".json", ".yml", ".yaml") and "macro" in os.path.basename(path).lower():
+        try:
+            text = load(path).expandtabs()  # JSON is YAML, but for its tabs
+        except DocumentError as error:
+            builder.notice(f"an input file can't be read: {error}", 0)
+            return
+        table = parse_yaml(text, Builder(Source(path, text), builder.items, builder.expander), 0)
+        define_table(table, project.expander.definitions)
+        define_from_options(table, project.expander.definitions)
 
 
 def _read_toml(builder: Builder, project: Project) -> None:

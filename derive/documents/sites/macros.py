@@ -12,7 +12,7 @@ from derive.documents.packages import require
 from derive.documents.scope import Definitions
 from derive.documents.stream import lex
 
-_TABLE = re.compile(r"""\b[mM]acros["']?\s*[:=]\s*(?=\{)""")
+TABLE = re.compile(r"""(?i)macros["']?\s*[:=]\s*(?=\{)""")  # `macros: {`, or `const texMacros = {`
 _PHYSICS = re.compile(r"""["'](?:\[tex\]/)?(physics|braket)(?:\.js)?["']""")
 _TEMPLATE = re.compile(r"(String\.raw\s*)?`([^`]*)`")
 _LONGEST_TABLE = 200_000  # characters
@@ -60,7 +60,7 @@ def define_from_script(script: str, definitions: Definitions, builder: Builder, 
     if "MathJax" in script:
         for package in _PHYSICS.findall(script):
             require(package, definitions)
-    for found in list(_TABLE.finditer(script))[:10]:
+    for found in list(TABLE.finditer(script))[:10]:
         import json5
 
         def quoted(template: re.Match[str]) -> str:

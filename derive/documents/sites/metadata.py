@@ -49,6 +49,8 @@ def parse_toml(text: str, builder: Builder, start: int) -> object:
 def define_from_metadata(data: object, builder: Builder, project: Project, start: int) -> None:
     """Carry out the definitions that some metadata holds or names. Its files are relative to the builder's source."""
     definitions, here = builder.expander.definitions, os.path.dirname(builder.source.path)
+    pages = next(_strings(data, "docs_dir"), "docs")  # of MkDocs
+    folders = [here, os.path.join(here, pages), project.conventions.root or here]
     for key, value in entries(data):
         if key in _HEADER_TEXTS:
             read_header("\n".join(_strings(value)), Format.MDX, builder, project)
@@ -56,9 +58,7 @@ def define_from_metadata(data: object, builder: Builder, project: Project, start
             for text in _strings(value, "text"):
                 read_header(text, Format.MDX, builder, project)
             for name in _strings(value, "", "file", "path"):
-                path = locate(
-                    name.lstrip("/"), [here, os.path.join(here, "docs"), project.conventions.root or here], ("",)
-                )
+                path = locate(name.lstrip("/"), folders, ("",))
                 if path:
                     read_header_file(path, builder, project)
                 elif "//" not in name and ending(name) in _LATEX_ENDINGS:
