@@ -7,8 +7,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
+from derive.results import EntryError, Result, results_in
+
 FILE_NAME = "derive.toml"
 KEYS = ("preamble", "exclude", "directives")
+LIBRARY_KEYS = ("results", "models")
 
 
 class SettingsError(ValueError):
@@ -20,6 +23,7 @@ class Settings(NamedTuple):
     preamble: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     directives: tuple[str, ...] = ()
+    results: tuple[Result, ...] = ()  # as they are written: `derive.derivation.course` gives those that may be used
 
     def excludes(self, path: str) -> bool:
         """A pattern with a slash inside is a path from the settings' folder; any other is a name, at any depth."""
@@ -65,8 +69,10 @@ def _read(path: Path) -> Settings:
         raise SettingsError(f"{path}: {error}{backslash}") from None
     values = {}
     for key, value in table.items():
+        if key in LIBRARY_KEYS:
+            continue
         if key not in KEYS:
-            raise SettingsError(f"{path}: unknown setting {key!r}; the settings are {', '.join(KEYS)}")
+            raise SettingsError(f"{path}: unknown setting {key!r}; the settings are {', '.join(KEYS + LIBRARY_KEYS)}")
         entries = value if isinstance(value, list) else [value]
         if not all(isinstance(entry, str) for entry in entries):
             raise SettingsError(f"{path}: {key} must be a string or a list of strings")
@@ -78,4 +84,8 @@ def _read(path: Path) -> Settings:
     for name in preamble:
         if not os.path.isfile(name):
             raise SettingsError(f"{path}: the preamble {name} does not exist")
-    return Settings(path.parent, preamble, values.get("exclude", ()), values.get("directives", ()))
+    try:
+        results = results_in(table, "This course")
+    except EntryError as error:
+        raise SettingsError(f"{path}: {error}") from None
+    return Settings(path.parent, preamble, values.get("exclude", ()), values.get("directives", ()), results)

@@ -5,40 +5,85 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive import terms as t
+from derive.context.links import Link
+from derive.context.narrative import narrate
 from derive.derivation.closed_forms import answered
-from derive.derivation.model import Derivation, NoClosedForm, Result
+from derive.derivation.model import Derivation, NoClosedForm, Result, Step
 from derive.derivation.premises import Assumption
 from derive.derivation.working import Working
-from derive.elaborate import read_claim
-from derive.forms.errors import Reason
+from derive.documents import formula_document
+from derive.elaborate import NotOneRelation, read_claim
+from derive.elaborate.readings import read, readings
+from derive.elaborate.recipes import Reading
+from derive.evaluate import Effort, search
+from derive.forms.choices import Choice
+from derive.forms.errors import MistypedDirective, ReadingError, Reason
 from derive.judgement import Judgement, judge_claim
 from derive.results import Standing, Statement
 from derive.rewrite.explaining import explain
 from derive.rewrite.rules.models import lemmas_for
 from derive.verdicts import Verdict
 
+_BY_SAMPLES = "compare the two sides at sample values"
 
-def verdict_on(statement: Statement) -> Judgement:
-    """A convention is only read. Raises `ReadingError`."""
-    claim = read_claim(statement.latex, statement.given)
+
+def verdict_on(statement: Statement, sampling: Effort = Effort.FULL) -> Judgement:
+    """A convention is only read. `sampling` is how hard a counterexample is sought. Raises `ReadingError`."""
     if statement.standing is Standing.CONVENTION:
+        _read_convention(statement)
         return Judgement(Verdict.DEFINITION)
+    claim = _claim(statement)
     try:
-        return judge_claim(_with_optimum_found(claim, _working(statement, claim)))
+        claim = _with_optimum_found(claim, _working(statement, claim))
     except NoClosedForm as failure:
         return Judgement(Verdict.UNCHECKED, Reason.NOT_EVALUATED, str(failure))
+    return judge_claim(claim, outcome=search(claim, sampling))
 
 
 def derivation_of(statement: Statement, title: str) -> Derivation:
-    """From the quantity to the value as it is quoted. A convention has no steps."""
-    claim = read_claim(statement.latex, statement.given)
+    """The steps from the quantity to the value as it is quoted. A convention has none. Raises `ReadingError`."""
+    if statement.standing is Standing.CONVENTION:
+        return Working(title, statement.given).done("This is quoted as a convention, and not derived.")
+    claim = _claim(statement)
     work = _working(statement, claim, title)
-    conclusion = "This is a convention, and so has no derivation."
-    if statement.standing is not Standing.CONVENTION:
-        conclusion = ""
+    if statement.strict and statement.sign != r"\propto":
         _tell(_with_posteriors_found(_with_optimum_found(claim, work), work), work)
-    result = Result(statement.quantity, statement.sign, claim.relation.right)
-    return replace(work.done(conclusion), results=(result,))
+        work.results = [Result(statement.quantity, statement.sign, claim.relation.right)]
+        return work.done()
+    # Its claim is not in the statement's own notation, and so the steps could not be read back.
+    judgement = judge_claim(claim)
+    reason = "; ".join(dict.fromkeys(step.rule for step in judgement.steps)) or _BY_SAMPLES
+    work.steps.append(Step(statement.quantity, statement.sign, statement.value, reason, judgement.verdict))
+    return work.done()
+
+
+def _read_convention(statement: Statement) -> None:
+    """Only a strict one has shapes to check."""
+    equation = replace(statement, sign="=")
+    if statement.strict:
+        _claim(equation)
+    else:
+        _link(equation).sides()
+
+
+def _claim(statement: Statement) -> t.Claim:
+    if statement.strict:
+        return read_claim(statement.latex, statement.given)
+    unread: list[ReadingError] = []
+    for reading in readings(link := _link(statement)):
+        if isinstance(reading, Reading):
+            return read(link, reading.recipe.choosing(Choice.IMAGINARY)).claim
+        unread.append(reading.error)
+    raise unread[0] if unread else ReadingError("it has no reading")
+
+
+def _link(statement: Statement) -> Link:
+    narrative = narrate(formula_document(statement.latex, (*statement.given, "check")))
+    for problem in narrative.mistyped:
+        raise MistypedDirective(problem.message)
+    if len(narrative.entries) != 1 or not (link := narrative.entries[0].link):
+        raise NotOneRelation("it is not one relation")
+    return link
 
 
 def _working(statement: Statement, claim: t.Claim, title: str = "") -> Working:
@@ -67,7 +112,7 @@ def _with_posteriors_found(claim: t.Claim, work: Working) -> t.Claim:
 def _tell(claim: t.Claim, work: Working) -> None:
     relation = claim.relation
     steps = explain(claim) if judge_claim(claim).verdict is Verdict.PROVED else ()
-    for step in steps or [t.Step("compare the two sides at sample values", *relation.children, op=relation.op)]:
+    for step in steps or [t.Step(_BY_SAMPLES, relation.left, relation.right, op=relation.op)]:
         if step.before != work.term or not work.steps:
             work.start(step.before)
         work.step(step.rule, step.after, step.op, always=not work.steps)

@@ -2,3 +2,4 @@
 
 from derive.results.entries import Result, Standing, Statement
 from derive.results.loading import EntryError, library, results_in
+from derive.results.search import search

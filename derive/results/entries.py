@@ -5,24 +5,28 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
+Roles = tuple[tuple[str, tuple[str, ...]], ...]  # letters, each with its phrases
+
 
 class Standing(StrEnum):
     PROVED = "proved"
     TESTED = "tested"  # true wherever the evaluator looked, but beyond the prover
-    CONVENTION = "convention"  # a definition or an algorithm's step, which nothing could prove
+    CONVENTION = "convention"  # only read: a definition, an algorithm's step, or what has no model in directives
 
 
 @dataclass(frozen=True)
 class Statement:
-    """One relation, which can be read under `given` with nothing guessed. All its text is LaTeX."""
+    """One relation, and the model under which it holds. Its formulas are LaTeX."""
 
     given: tuple[str, ...]  # directives; a name that one defines may stand in the value
     quantity: str  # spelt out from the model; in a convention, the name that is introduced
-    sign: str  # such as = or \le
+    sign: str  # such as =, \le, \propto or \approx
     value: str
     written: tuple[str, ...] = ()  # what notes put for the quantity, such as K
     standing: Standing = Standing.PROVED
     note: str = ""  # what sets a variant apart, such as "with the scale for the rate"
+    roles: Roles = ()  # what prose calls each letter that is easily taken for another
+    strict: bool = True  # if not, it may use what no directive declares: any function f, densities p(x | y), and i
 
     @property
     def latex(self) -> str:
@@ -37,6 +41,7 @@ class Result:
     called: tuple[str, ...]  # the phrases by which notes name it or its model, in lower case
     statement: Statement
     variants: tuple[Statement, ...] = ()  # other correct forms in common use
+    section: tuple[str, str] | None = None  # the built-in topic, and its section, that derives the statement
 
     @property
     def statements(self) -> tuple[Statement, ...]:

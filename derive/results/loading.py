@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from types import MappingProxyType
 from typing import Any
 
-from derive.results.entries import Result, Standing, Statement
+from derive.results.entries import Result, Roles, Standing, Statement
+from derive.results.topics import asked
 
 Table = Mapping[str, Any]
-_MODEL_KEYS = ("called", "given")
-_VARIANT_KEYS = ("given", "statement", "written", "standing", "note")
-_ENTRY_KEYS = ("title", "called", "model", *_VARIANT_KEYS, "variants")
+_MODEL_KEYS = ("called", "given", "roles")
+_VARIANT_KEYS = ("given", "statement", "written", "standing", "note", "roles", "strict")
+_ENTRY_KEYS = ("title", "called", "model", "question", *_VARIANT_KEYS, "variants")
 _NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
-_SIGNS = ("=", "<", ">", r"\le", r"\leq", r"\ge", r"\geq", r"\propto")
+_SIGNS = ("=", "<", ">", r"\le", r"\leq", r"\ge", r"\geq", r"\propto", r"\approx")
+_CONTROL = re.compile(r"[\0-\x1f]")
+_STANDINGS = frozenset(Standing)
+_BLANK = Statement((), "", "", "")
 _BRACKET_OR_SIGN = re.compile(r"\\[A-Za-z]+|[=<>(){}\[\]]")
 
 
@@ -48,13 +53,18 @@ def _result(name: str, entry: object, models: Table, subject: str) -> Result:
     if not _NAME.fullmatch(name):
         raise EntryError(f"{place}: a name is lower-case words with hyphens, such as kalman-gain")
     table = _table(entry, place, _ENTRY_KEYS)
-    called, given = _texts(table, "called", place), _texts(table, "given", place)
+    called, start, section = _texts(table, "called", place), _BLANK, None
+    if reference := _text(table, "question", place):
+        if not (question := asked(reference)):
+            raise EntryError(f"{place}: the built-in topics have no question {reference}")
+        start, section = replace(start, given=question.given, quantity=question.quantity), question.section
     if model_name := _text(table, "model", place):
         if model_name not in models:
             raise EntryError(f"{place}: there is no [models.{model_name}] in this file")
         model = _table(models[model_name], model_place := f"models.{model_name}", _MODEL_KEYS)
-        called, given = called + _texts(model, "called", model_place), _texts(model, "given", model_place) + given
-    statement = _statement(table, given, None, place)
+        given, roles = _model(model, start, model_place)
+        called, start = called + _texts(model, "called", model_place), replace(start, given=given, roles=roles)
+    statement = _statement(table, start, place)
     variants = table.get("variants", [])
     if not isinstance(variants, list):
         raise EntryError(f"{place}: variants must be a list")
@@ -66,36 +76,56 @@ def _result(name: str, entry: object, models: Table, subject: str) -> Result:
         tuple(dict.fromkeys(phrase.lower() for phrase in called or (title,))),
         statement,
         tuple(_variant(found, statement, f"{place}, variant {count}") for count, found in enumerate(variants, 1)),
+        section,
     )
 
 
 def _variant(variant: object, main: Statement, place: str) -> Statement:
     table = _table({"statement": variant} if isinstance(variant, str) else variant, place, _VARIANT_KEYS)
-    given = main.given + _texts(table, "given", place)
+    return _statement(table, main, place)
+
+
+def _model(table: Table, start: Statement, place: str) -> tuple[tuple[str, ...], Roles]:
+    """The table's directives and roles after those that it inherits. A `reset` drops the latter."""
+    given, roles = start.given + _texts(table, "given", place), dict(start.roles)
     while "reset" in given:
-        given = given[given.index("reset") + 1 :]
-    return _statement(table, given, main, place)
+        given, roles = given[given.index("reset") + 1 :], {}
+    own = _table(table.get("roles", {}), f"{place}: roles")
+    roles |= {letter: _texts(own, letter, f"{place}: roles") for letter in own}
+    return given, tuple(roles.items())
 
 
-def _statement(table: Table, given: tuple[str, ...], main: Statement | None, place: str) -> Statement:
-    """A variant takes from the `main` statement the quantity and the names that it leaves out."""
+def _statement(table: Table, start: Statement, place: str) -> Statement:
+    """What the table leaves out is taken from `start`, as a variant takes the quantity from the main statement."""
     quantity, sign, value = _sides(_text(table, "statement", place))
-    quantity = quantity or (main.quantity if main else "")
-    if not (quantity and value):
+    if not ((quantity or start.quantity) and value):
         raise EntryError(f"{place}: it needs a statement, of the form 'quantity = value'")
-    written = _texts(table, "written", place) if "written" in table or not main else main.written
-    usual = Standing.CONVENTION if main and main.standing is Standing.CONVENTION else Standing.PROVED
-    standing = _text(table, "standing", place) or usual
-    if standing not in tuple(Standing):
+    usual = Standing.CONVENTION if start.standing is Standing.CONVENTION or sign == r"\approx" else Standing.PROVED
+    standing, strict = _text(table, "standing", place) or usual, table.get("strict", start.strict)
+    if standing not in _STANDINGS:
         raise EntryError(f"{place}: standing is one of {', '.join(Standing)}")
-    return Statement(given, quantity, sign, value, written, Standing(standing), _text(table, "note", place))
+    if not isinstance(strict, bool):
+        raise EntryError(f"{place}: strict is true or false")
+    written = start.written if not quantity else ()  # the names of one quantity are not those of another
+    given, roles = _model(table, start, place)
+    return Statement(
+        given=given,
+        quantity=quantity or start.quantity,
+        sign=sign,
+        value=value,
+        written=_texts(table, "written", place) if "written" in table else written,
+        standing=Standing(standing),
+        note=_text(table, "note", place),
+        roles=roles,
+        strict=strict,
+    )
 
 
 def _sides(latex: str) -> tuple[str, str, str]:
     """Split at the last sign outside all brackets, since a constraint on the left has a sign of its own."""
     depth = 0
     for found in reversed(list(_BRACKET_OR_SIGN.finditer(latex))):
-        depth += (found[0] in ")}]") - (found[0] in "({[")
+        depth += (found[0] in (")", "}", "]", r"\end")) - (found[0] in ("(", "{", "[", r"\begin"))
         if depth == 0 and found[0] in _SIGNS:
             return latex[: found.start()].strip(), found[0], latex[found.end() :].strip()
     return latex, "", ""
@@ -111,17 +141,19 @@ def _table(value: object, place: str, keys: tuple[str, ...] = ()) -> Table:
 
 
 def _text(table: Table, key: str, place: str) -> str:
-    if not isinstance(table.get(key, ""), str):
+    if not isinstance(text := table.get(key, ""), str):
         raise EntryError(f"{place}: {key} must be a string")
-    return "".join(_texts(table, key, place))
+    # In double quotes TOML reads \beta, \frac and \theta as control characters, without complaint.
+    if _CONTROL.search(text):
+        raise EntryError(f"{place}: {key} holds a control character; write LaTeX on one line, in 'single quotes'")
+    return text
 
 
 def _texts(table: Table, key: str, place: str) -> tuple[str, ...]:
-    value = table.get(key, [])
-    texts = value if isinstance(value, list) else [value]
+    if key not in table:
+        return ()
+    texts = table[key] if isinstance(table[key], list) else [table[key]]
     if not all(isinstance(text, str) for text in texts):
         raise EntryError(f"{place}: {key} must be a string or a list of strings")
-    # In double quotes TOML reads \beta, \frac and \theta as control characters, without complaint.
-    if not all(text.isprintable() for text in texts):
-        raise EntryError(f"{place}: {key} holds a control character; write LaTeX on one line, in 'single quotes'")
+    _text({key: "".join(texts)}, key, place)
     return tuple(texts)

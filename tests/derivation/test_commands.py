@@ -45,7 +45,7 @@ def test_show(run):
     assert "Crowley" in out
 
 
-@pytest.mark.parametrize("arguments", [("show", "nothing"), ("work-out", "x +"), ("maximum-likelihood", "x")])
+@pytest.mark.parametrize("arguments", [("show", "zebra"), ("work-out", "x +"), ("maximum-likelihood", "x")])
 def test_a_wrong_call_gets_one_line(run, arguments):
     status, out, err = run(*arguments)
     assert (status, out, err.count("\n")) == (2, "", 1)
