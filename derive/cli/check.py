@@ -110,7 +110,8 @@ def command(
     from derive.cli.inputs import Gatherer
     from derive.settings import SettingsError
 
-    check = partial(_check, paths=paths, strict=strict, explain=explain, jobs=jobs, no_cache=no_cache)
+    with_steps = explain or form == "html"
+    check = partial(_check, paths=paths, strict=strict, explain=with_steps, jobs=jobs, no_cache=no_cache)
     if watch:
         from derive.cli import watching
 

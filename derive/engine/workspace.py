@@ -6,12 +6,11 @@ import gc
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from importlib import import_module
 from typing import NamedTuple, TypeVar
 
-from derive.context.links import Link
 from derive.diagnose.answers import Answer
 from derive.documents import Document, DocumentError
 from derive.engine.findings import Finding
@@ -35,15 +34,23 @@ class Cursor(NamedTuple):
     line: int
 
 
+class Located(NamedTuple):
+    path: str
+    finding: Finding
+    question: Question | None = None  # None if it needed no judge
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """A document, with the findings of the chains that are answered so far."""
 
     document: Document
     plan: Plan
-    links: dict[int, Link]  # by site
-    findings: tuple[tuple[str, Finding], ...]
-    complete: bool
+    questions: dict[int, Question]  # by site
+    findings: tuple[Located, ...]
+
+    def question_of(self, finding: Finding) -> Question | None:
+        return next((found.question for found in self.findings if found.finding is finding), None)
 
 
 class Workspace:
@@ -68,7 +75,6 @@ class Workspace:
         document, made = planned
         asked = (place for place in range(len(made.sites)) if place not in made.settled)
         questions = dict(zip(asked, made.questions, strict=True))
-        links = {place: question.link for place, question in questions.items()}
         self._forget_others(made.questions)
 
         chains: dict[int, list[int]] = {}
@@ -78,16 +84,23 @@ class Workspace:
         unknown = {made.sites[place].chain for place, asked in questions.items() if asked.key not in self._answers}
         later = unknown - edited
 
-        found, has_news = list(made.unreadable), True
+        found, has_news = [Located(*entry) for entry in made.unreadable], True
         for chain in sorted(chains, key=later.__contains__):
             if chain in later and has_news:
-                yield Snapshot(document, made, links, tuple(found), complete=False)
+                yield Snapshot(document, made, questions, tuple(found))
                 has_news = False
             answers = [made.settled.get(place) or self._answer(questions[place]) for place in chains[chain]]
             located = findings_of([made.sites[place] for place in chains[chain]], answers)
             has_news |= any(finding.alarm for _, finding in located)
-            found += located
-        yield Snapshot(document, made, links, tuple(found), complete=True)
+            found += [
+                Located(*entry, questions.get(place)) for entry, place in zip(located, chains[chain], strict=True)
+            ]
+        yield Snapshot(document, made, questions, tuple(found))
+
+    def explain(self, question: Question) -> Answer:
+        """Its answer with a teacher's steps, which take too long to find for every relation at every keystroke."""
+        self._forget_others([])
+        return self._answer(Question(replace(question.link, explained=True), f"{question.key}, explained"))
 
     def close(self) -> None:
         if self._worker:
@@ -158,10 +171,11 @@ class Workspace:
 def _load() -> None:
     import_module("derive.engine.answering")
     gc.freeze()
+    # Each text's sentences refer to each other. With a batch's rare collections, they would pile up for hours.
+    gc.set_threshold(10_000, 2, 2)
 
 
 def _plan(given: Input) -> tuple[Document, Plan] | str:
-    gc.collect(1)  # the last text's sentences refer to each other, and are still young enough to free cheaply
     try:
         document = given.read()
     except DocumentError as error:

@@ -18,7 +18,7 @@ from derive.engine.workspace import Workspace
 from derive.server.actions import WORK_OUT, quick_fixes, workspace_edit
 from derive.server.buffers import Buffer, end_of_change
 from derive.server.checker import Checker
-from derive.server.hovers import hover
+from derive.server.hovers import Explainer, hover
 from derive.server.working import NotWorkedOut, worked_out
 from derive.settings import SettingsError
 from derive.version import __version__
@@ -36,9 +36,9 @@ def serve() -> None:
             types.PublishDiagnosticsParams(buffer.uri, diagnostics, buffer.version)
         )
 
-    with closing(Checker(publish)) as checker, suppress(BrokenPipeError):
+    with closing(Checker(publish)) as checker, closing(Explainer()) as explainer, suppress(BrokenPipeError):
         _follow_buffers(server, checker)
-        _answer_requests(server, checker)
+        _answer_requests(server, checker, explainer)
         # Not `start_io`: it reads in a thread, which would keep the process from ending on a signal.
         server.protocol.set_writer(io_.StdoutWriter(sys.stdout.buffer))
         io_.run(threading.Event(), sys.stdin.buffer, server.protocol, error_handler=server.report_server_error)
@@ -68,7 +68,7 @@ def _follow_buffers(server: LanguageServer, checker: Checker) -> None:
         checker.remove(params.text_document.uri)
 
 
-def _answer_requests(server: LanguageServer, checker: Checker) -> None:
+def _answer_requests(server: LanguageServer, checker: Checker, explainer: Explainer) -> None:
     @server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix]))
     def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
         view = checker.view(params.text_document.uri)
@@ -93,7 +93,7 @@ def _answer_requests(server: LanguageServer, checker: Checker) -> None:
     @server.feature(types.TEXT_DOCUMENT_HOVER)
     def hovered(params: types.HoverParams) -> types.Hover | None:
         view = checker.view(params.text_document.uri)
-        return hover(view, params.position) if view else None
+        return hover(view, params.position, explainer) if view else None
 
 
 def _takes_versions(server: LanguageServer) -> bool:

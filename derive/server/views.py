@@ -27,7 +27,7 @@ class View:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        found = (finding for path, finding in self.snapshot.findings if path == self.path and not finding.cell)
+        found = (finding for path, finding, _ in self.snapshot.findings if path == self.path and not finding.cell)
         return sorted(found, key=self.buffer.span)
 
     def touching(self, start: int, end: int) -> list[Finding]:

@@ -139,6 +139,15 @@ def test_a_recheck_loads_no_judge(derive, write):
     assert run_script(script).stdout == "1 relation: 1 proved\n"
 
 
+def test_spawned_workers_check_and_fix_as_forked_ones_do(derive, write):
+    """They are what Windows and macOS have."""
+    path = write("a.md", f"$${WRONG_IN_THE_MIDDLE}$$\n\n$\\int_1^2 \\frac{{1}}{{x^2 + x}} dx = \\log \\frac{{4}}{{3}}$")
+    call = ["check", "--no-cache", "--format", "json", str(path)]
+    script = f"import derive.engine.pool as p, derive.cli as c; p.can_fork = lambda: False; c.main({call})"
+    spawned = run_script(script).stdout
+    assert spawned == derive(*call).stdout and '"certain": true' in spawned and '"tested"' not in spawned
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="the worker must be a fork to inherit the fault")
 def test_a_dead_worker_costs_one_relation_and_is_not_remembered(checked, write):
     write("a.md", f"$${TRUE}$$\n\n$$1 + 1 = 2$$\n\n$$2 + 2 = 4$$")

@@ -99,6 +99,7 @@ def test_what_cannot_be_typeset_is_shown_as_source(latex):
         (r"\Sigma", '<mi mathvariant="normal">Σ</mi>'),
         (r"\lVert x \rVert", 'stretchy="false"'),
         (r"f(\frac{a}{b})", 'stretchy="true"'),
+        (r"a \stackrel{!}{=} b", "<mover>"),
         (r"y := 1", ">≔</mo>"),
     ],
 )

@@ -1,6 +1,8 @@
 """The server as an editor sees it."""
 
 import asyncio
+import json
+import subprocess
 import sys
 
 import psutil
@@ -120,6 +122,18 @@ async def test_hover_tells_of_the_relation_and_the_name(client, tmp_path):
     assert on_name.startswith("proved") and "directive, line 1" in on_name
     assert on_sign.startswith("proved") and "directive, line 1" not in on_sign
     assert await tab.hover(1, 0) is None
+
+
+async def test_hover_gives_the_steps_that_explain_does(client, tmp_path):
+    relation = r"\frac{d}{dx} (x \sin x) = \sin x + x \cos x"
+    tab = Tab(client, tmp_path / "a.tex", f"${relation}$, and $1 + 1 = 3$.\n")
+    command = [sys.executable, "-m", "derive", "check", "--explain", "--no-cache", "--format=json", "-e", relation]
+    steps = json.loads(subprocess.check_output(command))["files"][0]["relations"][0]["steps"]
+    await tab.underlined(1)
+    async with asyncio.timeout(60):  # the first may come before the worker has loaded
+        while steps[0]["rule"] not in (said := await tab.hover(0, 3)):
+            pass
+    assert len(steps) > 1 and all(step["latex"] in said for step in steps)
 
 
 async def test_hover_on_a_name_lists_what_is_assumed_of_it(client, tmp_path):
