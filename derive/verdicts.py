@@ -33,6 +33,7 @@ class Evidence(_Word):
     CHAIN = auto()  # its chain shows that it was meant as an identity
     DERIVED = auto()  # one side can be worked out, and comes to something else
     NEAR = auto()  # one small edit makes it hold
+    STANDARD = auto()  # the document names a result of the library, and this is one slip from it
     # Whatever its values…
     MALFORMED = auto()
     SHAPES = auto()

@@ -24,6 +24,7 @@ from derive.forms.base import Form
 from derive.forms.errors import MistypedDirective, ReadingError
 from derive.forms.notation import Notation, bare_names, resolve
 from derive.forms.queries import head_symbol
+from derive.results import Result
 from derive.syntax import Word
 from derive.syntax import vocabulary as v
 
@@ -67,8 +68,8 @@ class Fault:
 
 
 class Reader:
-    def __init__(self, outline: Outline, strict: bool) -> None:
-        self.table = SymbolTable()
+    def __init__(self, outline: Outline, strict: bool, results: tuple[Result, ...] = ()) -> None:
+        self.table = SymbolTable(results)
         self.chains: list[JoinedChain] = []
         self.labelled: dict[str, JoinedChain] = {}
         self.places: dict[int, tuple[Source, int]] = {}

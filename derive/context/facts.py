@@ -10,6 +10,7 @@ from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import Name
+from derive.results import Result
 
 
 class FactSource(IntEnum):
@@ -234,6 +235,35 @@ class Topic(Enum):
 @dataclass(frozen=True)
 class SpeaksOf(Property):
     topic: Topic
+
+
+class Nearness(IntEnum):
+    """Where the text calls up a result, seen from a relation."""
+
+    SECTION = auto()  # earlier in it, or in a greater heading
+    NEAR = auto()  # just before, or in the heading
+    SENTENCE = auto()
+
+
+@dataclass(frozen=True)
+class Recalled:
+    name: str
+    digest: int  # of the result, for which it stands in the key of a cached verdict
+    nearness: Nearness
+    by_name: bool  # or else by its model, as "the Kalman filter" calls up the gain
+    of_law: int | None  # how near its law is named, or 0; None if it has no phrase that names one law
+    result: Result = field(compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Mentions(Property):
+    """The text calls up results of the library."""
+
+    results: tuple[Recalled, ...]
+    laws: tuple[tuple[Form | None, f.Law], ...]  # those that it has set up, each with its variable
+    roles: tuple[tuple[Form | None, tuple[str, ...]], ...]  # what it calls its letters, such as "process noise"
+    nearby: tuple[f.Symbol, ...]  # the names in this sentence and the one before
+    departs: bool  # it announces a variant or a special case
 
 
 P = TypeVar("P", bound=Property, covariant=True)

@@ -19,6 +19,7 @@ from derive.documents import Directive, Document, Notice, Source, tokenize
 from derive.forms import constructs as f
 from derive.forms.errors import Reason
 from derive.forms.names import name
+from derive.results import Result
 from derive.syntax import Word
 from derive.syntax import vocabulary as v
 
@@ -48,9 +49,15 @@ class Narrative:
     places: dict[int, tuple[Source, int]]  # of each statement
 
 
-def narrate(document: Document, strict: bool = False, given: Sequence[str] = ()) -> Narrative:
+def narrate(
+    document: Document, strict: bool = False, given: Sequence[str] = (), results: tuple[Result, ...] = ()
+) -> Narrative:
+    """`results` are a course's own, beside the library."""
     standing = [Directive(Source(document.path, ""), text, tokenize(text), 0) for text in given]
-    reader, entries = Reader(Outline(replace(document, items=[*standing, *document.items])), strict), list[Entry]()
+    reader, entries = (
+        Reader(Outline(replace(document, items=[*standing, *document.items])), strict, results),
+        list[Entry](),
+    )
     for count, chain in enumerate(reader.chains):
         try:
             entries += list(_entries(reader, chain, reader.chains[max(0, count - _EARLIER) : count]))
@@ -74,8 +81,6 @@ def _entries(reader: Reader, chain: JoinedChain, earlier: Sequence[JoinedChain])
             yield replace(entry, reason=Reason.QUESTION)
         elif not left.words:
             yield replace(entry, reason=Reason.UNREADABLE, detail="nothing stands before it that it could continue")
-        elif sign.text == r"\leftarrow":
-            yield replace(entry, reason=Reason.NOT_EXACT, detail="it is an update")
         else:
             yield replace(entry, link=_link(reader, chain, place, earlier))
 

@@ -11,6 +11,7 @@ from itertools import islice
 from derive.context import facts
 from derive.context.facts import Fact, FactSource, Force, Use
 from derive.context.matching import bind, filed_under
+from derive.context.mentions import Recollection
 from derive.context.scope import Scope, sizes_in
 from derive.context.statements import Statement
 from derive.documents import Genre
@@ -19,6 +20,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Accent, Name
 from derive.forms.queries import Key, all_names, find, head_symbol, key_of, names_in, operands, variables_of
+from derive.results import Result
 
 _LOOK_BACK = 40  # entries under one key
 _DEFINITIONS_A_NAME, _DEFINITIONS, _EQUATIONS = 4, 20, 3
@@ -39,7 +41,8 @@ class Viewpoint:
 
 
 class SymbolTable:
-    def __init__(self) -> None:
+    def __init__(self, own_results: tuple[Result, ...] = ()) -> None:
+        self._recollection = Recollection(own_results)
         self._starts: dict[object, list[int]] = defaultdict(list)
         self._facts: dict[object, list[Fact]] = defaultdict(list)
         self._afresh: dict[Form | None, list[int]] = defaultdict(list)
@@ -58,6 +61,7 @@ class SymbolTable:
 
     def observe(self, statement: Statement, sides: Sequence[Form]) -> None:
         """Note how a statement uses its letters."""
+        self._recollection.observe(statement, sides)
         section, uses = statement.sentence.section, dict[tuple[Form, facts.Property], None]()
         self._genres[statement.number] = genres = statement.sentence.block.genres & _SELF_CONTAINED
         for genre in genres:
@@ -108,6 +112,8 @@ class SymbolTable:
         if view.weakest < FactSource.DIRECTIVE:
             found |= dict.fromkeys(self._visible(None, view))
             found |= dict.fromkeys((*self._relations(seen_names, view), *self._habits(sides, view)))
+            if mentions := self._recollection.at(view.statement.sentence):
+                found[Fact(None, mentions)] = None
         ordered = sorted(found, key=lambda fact: (-fact.source, fact.origin not in view.referred, -(fact.origin or 0)))
         return Scope(tuple(ordered), view.weakest)
 

@@ -27,6 +27,7 @@ class Answer:
     detail: str | None = None
     hint: str | None = None
     evidence: Evidence | None = None
+    matches: str | None = None  # the result of the library that it agrees with
     assumes: tuple[str, ...] = ()
     uses: tuple[int, ...] = ()  # the places, among the facts of the scope, of the statements that it rests on
     counterexample: dict[str, str] = field(default_factory=dict)

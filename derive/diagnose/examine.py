@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.context.links import Link, Role
-from derive.diagnose import chain, confirmation, declared, derived, indices, malformed, near, unchecked
+from derive.diagnose import chain, confirmation, declared, derived, indices, malformed, near, standard, unchecked
 from derive.diagnose.answers import Answer
 from derive.diagnose.trials import Diagnosis, Result, Trials, is_doubted
 from derive.edits.cost import work_of
@@ -24,7 +24,10 @@ def examine(trials: Trials) -> Diagnosis:
     link = trials.link
     if link.role is Role.QUOTATION:
         return Diagnosis(Answer(Verdict.UNCHECKED, Reason.QUOTED))
+    if link.sign == r"\leftarrow":
+        return standard.compared(trials, Diagnosis(Answer(Verdict.UNCHECKED, Reason.NOT_EXACT, "it is an update")))
     found = Diagnosis(Answer(Verdict.DEFINITION)) if link.sign in (":=", "=:") else _by_readings(link, trials)
+    found = standard.compared(trials, found)
     if found.answer.verdict in ALARMS:
         found = found._replace(answer=replace(found.answer, doubted=is_doubted(link)))
     if found.answer.verdict in (Verdict.UNCHECKED, Verdict.DEFINITION, Verdict.SUSPECT):

@@ -19,6 +19,7 @@ from derive.engine.sites import Site, site_of
 from derive.engine.worker import describe_bug
 from derive.forms.errors import Reason
 from derive.repair.certainty import with_certainty
+from derive.results import Result
 from derive.verdicts import Verdict
 
 
@@ -63,8 +64,14 @@ def _chain(answered: tuple[Site, Answer]) -> int:
     return answered[0].chain
 
 
-def plan(document: Document, strict: bool = False, given: Sequence[str] = (), explained: bool = False) -> Plan:
-    narrative = narrate(document, strict, given)
+def plan(
+    document: Document,
+    strict: bool = False,
+    given: Sequence[str] = (),
+    explained: bool = False,
+    results: tuple[Result, ...] = (),
+) -> Plan:
+    narrative = narrate(document, strict, given, results)
     made = Plan([document.path, *document.included])
     for entry in narrative.entries:
         if entry.link:

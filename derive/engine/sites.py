@@ -102,6 +102,7 @@ class Site:
             tuple(ProofStep(*step) for step in answer.steps),
             source.cell,
             answer.evidence,
+            answer.matches,
         )
 
     def _text(self, side: int = SIGN, changes: tuple[Change, ...] = (), instead: str | None = None) -> str:

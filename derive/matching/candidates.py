@@ -1,0 +1,44 @@
+"""A relation whose value agrees with a statement of the library under a renaming."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from functools import cached_property
+
+from derive.context.facts import Mentions, Recalled
+from derive.context.scope import Scope
+from derive.forms.base import Form
+from derive.matching.letters import base_of
+from derive.matching.patterns import Pattern
+from derive.matching.quantities import Likeness
+from derive.matching.renaming import Expression, Renaming
+
+
+class Fit(IntEnum):
+    CONTRADICTED = auto()
+    DOUBTFUL = auto()  # it may be right, so it is no alarm, but nothing is vouched for
+    AGREES = auto()
+
+
+@dataclass(frozen=True)
+class Candidate:
+    recalled: Recalled
+    pattern: Pattern
+    left: Form
+    entry: Expression
+    written: Expression
+    likeness: Likeness
+    renaming: Renaming  # of the letters of both sides
+    scope: Scope
+    mentions: Mentions
+
+    @cached_property
+    def pairs(self) -> list[tuple[Form, Form]]:
+        """Each letter of the value, with the author's."""
+        return [(letter, self.renaming[letter]) for letter in self.entry.letters]
+
+    @cached_property
+    def has_usual_letters(self) -> bool:
+        same = sum(base_of(letter) == base_of(image) for letter, image in self.pairs)
+        return len(self.pairs) > 1 and 3 * same >= 2 * len(self.pairs)

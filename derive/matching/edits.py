@@ -1,0 +1,116 @@
+"""The slips that only a known result can show: the text around a formula supplies what the formula lacks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from derive.documents import tokenize
+from derive.edits import factors, names
+from derive.edits.sides import Side, unsigned
+from derive.edits.slips import Copy, Slip, Splice
+from derive.forms import constructs as f
+from derive.forms.base import Form
+from derive.forms.names import name
+from derive.forms.queries import find, spell
+from derive.matching.conditions import age, stem
+from derive.matching.letters import base_of
+from derive.matching.quantities import name_on
+from derive.matching.search import Prospect, Search, sides_of
+from derive.syntax import texts, to_words
+
+
+def stray_number(side: Side) -> Iterator[Slip]:
+    """A letter too many is more likely an author's weight than a slip."""
+    for slip in factors.stray(side):
+        start, end, _ = slip.splices[0]
+        if not any(word[-1].isalpha() and word not in (r"\frac", r"\cdot") for word in side.words[start:end]):
+            yield slip
+
+
+def other_value(side: Side) -> Iterator[Slip]:
+    """Another of its own values. Not a function's name, nor what differs only in its font or its words."""
+    for slip in names.other_name(side):
+        (start, end, (copy,)), *_ = slip.splices
+        assert isinstance(copy, Copy)
+        old, new = side.words[start:end], side.both[copy.side][copy.start : copy.end]
+        is_function = "(" in (*side.words[end : end + 1], *side.both[copy.side][copy.end : copy.end + 1])
+        is_restyled = [name(word).unbolded for word in old] == [name(word).unbolded for word in new]
+        is_own = copy.side == side.number or len(side.other.names) > 1  # a lone name on the left is no value
+        if is_own and not (is_function or is_restyled or name(old[0]).is_word):
+            yield slip
+
+
+def root(side: Side) -> Iterator[Slip]:
+    for node in side.values:
+        if node.kind == "sqrt" and side.words[node.start + 1] == "{":
+            yield Slip(side.number, "drop the root", (Splice(node.start, node.start + 1, ()),))
+    parts = [part for fraction in side.values if fraction.kind == "frac" for part in fraction.children]
+    for node in (side.tree, *parts):
+        splices = (Splice(node.start, node.start, (r"\sqrt", "{")), Splice(node.end, node.end, ("}",)))
+        yield Slip(side.number, f"take the root of {side.text(node)}", splices)
+
+
+def halved_exponent(side: Side) -> Iterator[Slip]:
+    for node in side.values:
+        if node.kind == "scripted" and (above := node.children[2]) and above.kind == "name":
+            yield side.replace(above, f"halve the exponent {side.text(above)}", side.copy(above), "/", "2")
+
+
+def lost_division(side: Side) -> Iterator[Slip]:
+    for items in side.products:
+        if len(items) == 2 and items[1].kind in ("sqrt", "name"):
+            yield side.edit(items[1].start, items[1].start, f"divide by {side.text(items[1])}", "/")
+
+
+def other_function(side: Side) -> Iterator[Slip]:
+    for place, word in enumerate(side.words):
+        if other := {r"\max": r"\min", r"\min": r"\max", r"\sin": r"\cos", r"\cos": r"\sin"}.get(word):
+            yield side.edit(place, place + 1, f"change {word} to {other}", other)
+
+
+def lost_one(side: Side) -> Iterator[Slip]:
+    for node in side.values:
+        if node.kind == "sum" or (node.kind == "name" and side.words[node.start - 1 : node.end + 1 : 2] == ("{", "}")):
+            yield side.edit(node.end, node.end, "add 1", "+", "1")
+            yield side.edit(node.end, node.end, "subtract 1", "-", "1")
+
+
+def _name_and_value(search: Search) -> tuple[f.Symbol | None, Form]:
+    sides = sides_of(search.link)
+    return (name_on(sides[0]), sides[1]) if sides else (None, f.ZERO)
+
+
+def _words(symbol: f.Symbol) -> tuple[str, ...]:
+    return texts(to_words(tokenize(spell(symbol))))
+
+
+def confused_letters(search: Search, side: Side) -> Iterator[Slip]:
+    """One of two letters that the text has set up side by side, for the other; or the wrong letter in a recurrence."""
+    mentions, (own, right) = search.mentions, _name_and_value(search)
+    spreads = [symbol for _, law in mentions.laws for symbol in find(f.Symbol, law.parameters[-1])]
+    described = [subject for subject, _ in mentions.roles if isinstance(subject, f.Symbol)]
+    for symbol in dict.fromkeys(find(f.Symbol, right)):
+        places = [node for node in side.names if side.words[node.start] == _words(symbol)[0]]
+        groups = (group for group in (spreads, described) if stem(symbol) in map(stem, group))
+        rivals = [other for group in groups for other in group if other.name != symbol.name]
+        rivals += [own] if own and own.name != symbol.name and age(own) is not None and symbol.scripts else []
+        for word in dict.fromkeys(_words(other)[0] for other in rivals) if places else ():
+            splices = tuple(Splice(node.start, node.start + 1, (word,)) for node in places)
+            yield Slip(side.number, f"change {_words(symbol)[0]} to {word}", splices)
+
+
+def lost_letter(search: Search, prospects: Sequence[Prospect], side: Side) -> Iterator[Slip]:
+    """A letter of the result that the formula lacks, though its sentence has it and gives it no value."""
+    needed = {base_of(letter) for _, pattern in prospects for letter in pattern.expressions[0].letters}
+    own, right = _name_and_value(search)
+    present = {base_of(symbol) for symbol in find(f.Symbol, right)}
+    for symbol in search.mentions.nearby:
+        if base_of(symbol) in needed - present and symbol != own and len(symbol.scripts) < 2:
+            words, text = _words(symbol), spell(symbol)
+            for term in map(unsigned, side.terms):
+                if side.text(term) == "1":
+                    yield side.replace(term, f"change 1 to {text}", *words)
+                elif term:
+                    yield side.before(
+                        term, f"multiply by {text}", *words, *(r"\cdot",) * side.words[term.start].isdigit()
+                    )

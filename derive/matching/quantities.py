@@ -1,0 +1,310 @@
+"""Whether the left side of a relation is the quantity that a result is about."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from enum import Enum, IntEnum, auto
+from functools import lru_cache
+from itertools import islice, permutations
+from typing import NamedTuple
+
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.names import Accent
+from derive.forms.queries import find, head_symbol, is_whole, subject_of
+from derive.matching.letters import base_of, is_deviation
+from derive.matching.patterns import Pattern
+from derive.matching.renaming import Expression, Renaming, generic_point, renamed
+from derive.matching.values import Values
+from derive.matching.writings import expressions_of
+
+_MOST_TRIED = 120
+
+
+class Likeness(IntEnum):
+    POSSIBLE = 0  # a name that says nothing
+    TELLING = 1  # the usual name, such as K for a gain
+    SPELT_OUT = 2  # the quantity itself, such as Var(X)
+
+
+class Kind(Enum):
+    NAME = auto()
+    FUNCTION = auto()
+    MEAN = auto()
+    VARIANCE = auto()
+
+
+class Head(NamedTuple):
+    """A name, a function, or the mean or variance of a name, under operations such as a logarithm."""
+
+    operations: tuple[str, ...]
+    kind: Kind
+    letter: str
+    core: Form | None = None
+
+    @property
+    def is_named(self) -> bool:
+        return self.kind in (Kind.NAME, Kind.FUNCTION)
+
+
+_DENSITY, _DIVERGENCE = "p", "KL"
+_DENSITIES = frozenset({"p", "P", "Pr", "f", "q", "Prob"})
+_PARAMETERS = frozenset({r"\beta", r"\theta", r"\phi", "w", "b", "x"})
+_USUAL = {
+    (Kind.MEAN, ()): r"\mu m",
+    (Kind.VARIANCE, ()): r"\Sigma \sigma^2 \tau^2 s^2 V C P S v",
+    (Kind.VARIANCE, ("inverse",)): r"\Lambda \Omega \lambda \beta J",
+    (Kind.VARIANCE, ("root",)): r"\sigma s SD SE sd se",
+}
+
+
+@lru_cache(maxsize=4096)
+def head_of(form: Form) -> Head | None:
+    match form:
+        case f.Pow(f.Symbol() as base, f.TWO) if is_deviation(base):
+            return Head((), Kind.NAME, base_of(base) + "^2", base)
+        case f.Pow(f.Symbol() as base, f.Neg(f.TWO)):
+            return _under("inverse", f.Pow(base, f.TWO))
+        case f.Symbol():
+            return None if form.name in conventions.EULER else Head((), Kind.NAME, base_of(form), form)
+        case f.Density():
+            return Head((), Kind.FUNCTION, _DENSITY, form)
+        case f.Call(_, _, separators) if f.Separator.DOUBLE_BAR in separators:
+            return Head((), Kind.FUNCTION, _DIVERGENCE, form)
+        case f.Call(_, (f.Relation(sign), *_)) if sign != "=":  # the chance of an event is no name
+            return None
+        case f.Call():
+            return Head((), Kind.FUNCTION, _DENSITY if base_of(form) in _DENSITIES else base_of(form), form)
+        case f.Entry(inner, _) | f.Pow(f.Symbol() as inner, f.Symbol() | f.Add() | f.Mul()):  # θ^{t+1} and θ^{new} too
+            return head_of(inner)
+        case f.Expect(body) if subject_of(body) and not isinstance(body, f.Pow) or _is_estimated_variance(body):
+            return Head((), Kind.MEAN, "", form)
+        case f.Covariance(left, right) if left == right and subject_of(left):
+            return Head((), Kind.VARIANCE, "", form)
+        case f.Pow(inner, f.MINUS_ONE) | f.Div(f.ONE, inner):
+            return _under("inverse", inner)
+        case f.Pow(inner, f.TWO):
+            return _under("square", inner)
+        case f.Log(inner) | f.Apply("log", (inner,)):
+            return _under("log", inner)
+        case f.Apply("sqrt", (inner,)):
+            return _under("root", inner)
+        case f.Neg(inner):
+            return _under("negative", inner)
+        case f.Slope(inner, order):
+            return _under(f"derivative {order}", inner)
+        case f.Derivative(inner, by):
+            return _under(f"derivative {len(by)}", inner)
+    return None
+
+
+def _is_estimated_variance(form: Form) -> bool:
+    return isinstance(form, f.Pow) and form.exponent == f.TWO and is_deviation(form.base)
+
+
+def _under(operation: str, form: Form) -> Head | None:
+    head = head_of(form)
+    return head and head._replace(operations=(operation, *head.operations))
+
+
+@lru_cache(maxsize=4096)
+def _usual_heads(pattern: Pattern) -> tuple[Head, ...]:
+    """The names that notes give its quantity."""
+    own = head_of(pattern.quantity)
+    found = [head for form in pattern.written if (head := head_of(form)) and head.is_named]
+    if own and own.is_named:
+        found.append(own)
+    elif own:
+        found += [Head((), Kind.NAME, letter) for letter in _USUAL.get((own.kind, own.operations), "").split()]
+        if own.operations:
+            found += [Head(own.operations, Kind.NAME, letter) for letter in _USUAL.get((own.kind, ()), "").split()]
+    return tuple(found)
+
+
+@lru_cache(maxsize=4096)
+def is_rule(pattern: Pattern) -> bool:
+    """Its left side is no name for its right, as in H(X, Y) = H(X) + H(Y | X): only the two together say anything."""
+    own = head_of(pattern.quantity)
+    if pattern.written or (own and not own.is_named):
+        return False
+    if own is None or not isinstance(own.core, f.Call):
+        return own is None
+    return any(call.function.name == own.core.function.name for call in find(f.Call, pattern.value))
+
+
+def is_usual_name(left: Form, pattern: Pattern) -> bool:
+    head = head_of(left)
+    return bool(head and head.is_named) and any(_tells(head, usual) for usual in _usual_heads(pattern) if head)
+
+
+def _tells(head: Head, usual: Head) -> bool:
+    if head.operations != usual.operations or (usual.letter == _DENSITY and head.kind is not usual.kind):
+        return False
+    if all(isinstance(own.core, f.Symbol) and Accent.HAT in own.core.name.accents for own in (head, usual)):
+        return head.letter == usual.letter or {head.letter, usual.letter} <= _PARAMETERS
+    is_word = len(head.letter) > 1 and head.letter.isalpha()
+    return head.letter == usual.letter or (is_word and head.letter.lower() == usual.letter.lower())
+
+
+@lru_cache(maxsize=16384)
+def likeness_at_most(left: Form, pattern: Pattern) -> Likeness | None:
+    """Before any renaming is known."""
+    head, spelt = head_of(left), (pattern.quantity, *pattern.written)
+    if any(_is_spelt_alike(left, form, is_rule(pattern)) for form in spelt):
+        return Likeness.SPELT_OUT
+    return _by_name(left, pattern) if head and head.is_named else None
+
+
+def _is_spelt_alike(left: Form, form: Form, is_rule: bool) -> bool:
+    ours, theirs = head_of(form), head_of(left)
+    if ours and theirs and is_rule and ours.is_named:
+        return may_be_alike(form, left)
+    if ours and theirs:
+        return (ours.operations, ours.kind) == (theirs.operations, theirs.kind) and (
+            not ours.is_named or _has_law(ours) and _has_law(theirs)
+        )
+    return not ours and not theirs and may_be_alike(form, left)
+
+
+def may_be_alike(ours: Form, theirs: Form) -> bool:
+    """By what no renaming changes."""
+    return not _invariants(ours).isdisjoint(_invariants(theirs))
+
+
+@lru_cache(maxsize=4096)
+def _invariants(form: Form) -> frozenset[tuple[int, str]]:
+    return frozenset(expression.invariant for expression in expressions_of(form))
+
+
+def _has_law(head: Head) -> bool:
+    return bool(head.core and find(f.Law, head.core))
+
+
+def _by_name(left: Form, pattern: Pattern) -> Likeness | None:
+    head = head_of(left)
+    if head is None or is_rule(pattern):
+        return None
+    if is_usual_name(left, pattern):
+        return Likeness.TELLING
+    is_density = head.letter == _DENSITY and isinstance(head.core, f.Call) and base_of(head.core) != "f"
+    possible = (usual for usual in _usual_heads(pattern) if usual.operations == head.operations)
+    if any(
+        not is_density or pattern.is_convention
+        for usual in possible
+        if usual.kind is head.kind or pattern.is_convention or head.operations
+    ):
+        return None if _has_law(head) else Likeness.POSSIBLE
+    return None
+
+
+def likeness(
+    left: Form, pattern: Pattern, entry: Expression, written: Expression, renaming: Renaming
+) -> tuple[Likeness, Renaming] | None:
+    """With the renaming of the letters that only the left has."""
+    head = head_of(left)
+    for form in (pattern.quantity, *pattern.written):
+        if not _is_spelt_alike(left, form, is_rule(pattern)):
+            continue
+        if head and not head.is_named:
+            found = _same_moment(head_of(form), head, entry, written, renaming)
+        else:
+            found = next(_extensions(form, left, entry, written, renaming), None)
+        if found is not None:
+            return Likeness.SPELT_OUT, found
+    by_name = _by_name(left, pattern) if head and head.is_named else None
+    if by_name is None or head is None:
+        return None
+    usual = [found for found in _usual_heads(pattern) if (found.operations, found.kind) == (head.operations, head.kind)]
+    if usual and not any(_same_arguments(found, head, renaming) for found in usual):
+        return None
+    olds = {base_of(letter) for letter in entry.letters if base_of(renaming[letter]) == head.letter}
+    is_update = any(found.letter in olds for found in usual) or (pattern.is_convention and bool(olds))
+    return (Likeness.TELLING if is_update else by_name), renaming
+
+
+def _extensions(
+    ours: Form, theirs: Form, entry: Expression, written: Expression, renaming: Renaming
+) -> Iterator[Renaming]:
+    quantity, left = Expression(ours, entry.lettering), Expression(theirs, written.lettering)
+    own = [letter for letter in quantity.letters if letter not in renaming]
+    others = [letter for letter in left.letters if letter not in renaming.values()]
+    point = generic_point((*renaming, *own))
+    if len(own) != len(others) or (value := quantity.at(point)) is None:
+        return
+    for images in islice(permutations(others), _MOST_TRIED):
+        wider = renaming | dict(zip(own, images, strict=True))
+        if (other := left.at(renamed(point, wider))) is not None and Values({}).agree(value, other):
+            yield wider
+
+
+def _same_moment(
+    ours: Head | None, theirs: Head, entry: Expression, written: Expression, renaming: Renaming
+) -> Renaming | None:
+    """Notes differ on how they write what is given, but Var(X) is not the variance of X̄, nor that of X given Y."""
+    assert ours and isinstance(ours.core, f.Expect | f.Covariance) and isinstance(theirs.core, f.Expect | f.Covariance)
+    body, other = ours.core.children[0], theirs.core.children[0]
+    own, subject = subject_of(body), subject_of(other)
+    if not own or not subject or bool(ours.core.given) != bool(theirs.core.given):
+        return None
+    if _is_estimate(own) != _is_estimate(subject) or isinstance(body, f.Pow) != isinstance(other, f.Pow):
+        return None
+    letter, image = entry.lettering.key_of(own) or own, written.lettering.key_of(subject) or subject
+    if renaming.get(letter, image) != image or (letter not in renaming and image in renaming.values()):
+        return None
+    return renaming | {letter: image}
+
+
+def _is_estimate(symbol: f.Symbol) -> bool:
+    labels = {*symbol.name.labels, "".join(script.text for script in symbol.scripts)}
+    labels = {label.removeprefix(r"\operatorname{").removeprefix(r"\mathrm{").rstrip("}") for label in labels}
+    return not {Accent.HAT, Accent.BAR}.isdisjoint(symbol.name.accents) or bool(labels & conventions.SOLUTION_LABELS)
+
+
+def _same_arguments(ours: Head, theirs: Head, renaming: Renaming) -> bool:
+    """The variable of p(x) or M(t) is the one that the result has there, and a divergence has its order."""
+    cases = [
+        [part.right for part in find(f.Relation, head.core or f.ZERO)[:1] if is_whole(part.right)]
+        for head in (ours, theirs)
+    ]
+    if cases[1] and cases[1] != (cases[0] or [f.ONE]):  # P(Y = 0) is not P(Y = 1), nor P(Y = k)
+        return False
+    used = {_tag(image) for image in renaming.values()}
+    own = [{_tag(image) for letter, image in renaming.items() if _tag(letter) in tags} for tags in _arguments(ours)]
+    other = [tags & used for tags in _arguments(theirs)]
+    if ours.letter == _DIVERGENCE:
+        return all(not a or not b or a & b for a, b in zip(own, other, strict=False))
+    images, written = set().union(*own), set().union(*other)
+    if images and not written:  # L(θ) may hide θ in the p_i, but a density has its variable
+        return not (
+            isinstance(theirs.core, f.Call) and theirs.letter in (_DENSITY, "M", "G") and _is_general(theirs.core)
+        )
+    return not images or not images.isdisjoint(written)
+
+
+def _tag(letter: Form) -> Form:
+    """What p, p_k and p(x) share."""
+    symbol = head_symbol(letter)
+    is_member = symbol is not letter or any(script.text == "#" for script in getattr(letter, "scripts", ()))
+    return f.Symbol(symbol.name) if symbol and is_member else letter
+
+
+def _is_general(call: f.Call) -> bool:
+    return isinstance(argument := call.arguments[0], f.Symbol) and not argument.name.is_capital and not argument.scripts
+
+
+def _arguments(head: Head) -> list[set[Form]]:
+    core = head.core
+    outcomes = core.outcomes if isinstance(core, f.Call) else (core.point,) if isinstance(core, f.Density) else ()
+    if isinstance(core, f.Call) and head.letter == _DIVERGENCE:
+        return [
+            {_tag(part)} if isinstance(part, f.Call) and not part.function.name.is_word else set(find(f.Symbol, part))
+            for part in core.arguments
+        ]
+    parts = (part.right if isinstance(part, f.Relation) else part for part in outcomes)
+    return [{tag for symbol in find(f.Symbol, part) for tag in (symbol, f.Symbol(symbol.name))} for part in parts]
+
+
+def name_on(left: Form) -> f.Symbol | None:
+    head = head_of(left)
+    return head_symbol(head.core) if head and head.core and head.is_named else None

@@ -1,0 +1,113 @@
+"""The ways to tell the letters of what an author wrote."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from enum import Enum
+from functools import lru_cache
+from itertools import combinations
+
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.queries import find, has, operands, rewrite, signed_terms
+from derive.matching.letters import Lettering, Style, is_deviation
+from derive.matching.renaming import MOST_LETTERS, Expression
+
+
+class Mark(Enum):
+    """An operation that no rearranging takes out of a formula, by its LaTeX."""
+
+    LOGARITHM = r"\\(?:log|ln)"
+    TOTAL = r"\\(?:sum|prod|[lc]?dots|i+nt(?![a-z]))"
+
+
+_MARKED: dict[Mark, set[type[Form]]] = {Mark.LOGARITHM: {f.Log}, Mark.TOTAL: {f.Sum, f.Product, f.Integral}}
+_MOST_GROUPS = 4  # beyond this, only none, one, all but one, or all of them are closed
+
+
+@lru_cache(maxsize=512)
+def expressions_of(form: Form) -> tuple[Expression, ...]:
+    found: dict[tuple[Form, frozenset[Form]], Expression] = {}
+    has_deviation = any(is_deviation(power.base) for power in find(f.Pow, form))
+    for closed in _closings(form):
+        for squares in (False, True)[: 1 + has_deviation]:
+            lettering = Lettering((form,), Style(closed, squares))
+            if squares and not lettering.rooted:
+                continue
+            expression = Expression(form, lettering)
+            if len(expression.letters) <= MOST_LETTERS:
+                found.setdefault((expression.lettered, lettering.rooted), expression)
+    return tuple(found.values())
+
+
+def _closings(form: Form) -> Iterator[frozenset[Form]]:
+    """All the calls of one function are closed together, or none of them."""
+    groups: dict[object, set[Form]] = {}
+    for part in operands(form):
+        if isinstance(part, f.Call):
+            groups.setdefault(part.function.name, set()).add(part)
+        elif isinstance(part, f.Slope | f.Derivative | f.Expect | f.Covariance | f.Entry):
+            groups.setdefault(type(part), set()).add(part)
+        if predictor := _predictor(part):
+            groups.setdefault(f.Inner, set()).add(predictor)
+    count = len(groups)
+    for size in range(count + 1) if count <= _MOST_GROUPS else (0, 1, count - 1, count):
+        yield from (frozenset().union(*chosen) for chosen in combinations(groups.values(), size))
+
+
+def _predictor(form: Form) -> Form | None:
+    """A linear predictor, such as w^T x + b, which stands where a result has one letter."""
+    match form:
+        case f.Apply("exp", (exponent,)) | f.Pow(f.Symbol(), exponent) if isinstance(form, f.Apply) or _is_e(form.base):
+            inside = exponent.operand if isinstance(exponent, f.Neg) else exponent
+            is_linear = all(not negative and _is_monomial(term) for negative, term in signed_terms(inside))
+            return inside if isinstance(inside, f.Add) and is_linear else None
+        case f.Mul((f.Transpose(f.Symbol()), f.Symbol() | f.Call())) | f.Inner(f.Symbol(), f.Symbol()):
+            return form
+        case f.Mul((f.Symbol() as left, f.Times(False), f.Symbol() as right)) if (
+            left.name.is_bold and right.name.is_bold
+        ):
+            return form
+    return None
+
+
+def _is_e(form: Form) -> bool:
+    return isinstance(form, f.Symbol) and form.name in conventions.EULER
+
+
+def _is_monomial(term: Form) -> bool:
+    return not has(term, f.Pow, f.Div, f.Add, f.Neg, f.Number, f.Apply, f.Log)
+
+
+def substituted(form: Form, values: Mapping[Form, Form]) -> Form:
+    """Scripts and the names of functions stay as they are."""
+
+    def change(part: Form) -> Form | None:
+        if part not in values and isinstance(part, f.Call):
+            return f.Call(part.function, tuple(rewrite(own, change) for own in part.arguments), part.separators)
+        return values.get(part, part if isinstance(part, f.Symbol) else None)
+
+    return rewrite(form, change)
+
+
+@lru_cache(maxsize=512)
+def in_one_base(form: Form) -> Form:
+    """With log₂ read as a logarithm whose base is not written."""
+
+    def plain(part: Form) -> Form | None:
+        match part:
+            case f.Div(f.Apply("log", (operand,)), f.Apply("log", (f.TWO,))):
+                return f.Log(in_one_base(operand))
+        return None
+
+    return rewrite(form, plain)
+
+
+@lru_cache(maxsize=512)
+def marks_of(form: Form) -> frozenset[Mark]:
+    parts = list(operands(form))
+    kinds = {type(part) for part in parts} | {
+        f.Log for part in parts if isinstance(part, f.Apply) and part.function == "log"
+    }
+    return frozenset(mark for mark, own in _MARKED.items() if kinds & own)

@@ -1,0 +1,144 @@
+"""Formulas beside the library's results: what is vouched for, what is an alarm, and what is neither."""
+
+import pytest
+
+from tests.checking.notes import findings, with_fix
+
+FILTER = r"""## The Kalman filter
+
+The state moves by $s_k = G s_{k-1} + w_k$ with $w_k \sim \mathcal{N}(0, W)$, and we see
+$z_k = C s_k + v_k$ with $v_k \sim \mathcal{N}(0, V)$.
+
+"""
+BLOCKS = "## Conditioning\n\nFor jointly Gaussian blocks, the conditional distribution has\n"
+
+
+def judged(lead, formula):
+    return [found for found in findings(f"{lead}\n$${formula}$$\n") if found.display][-1]
+
+
+# The text before it, the formula, and each slip as (right, wrong).
+QUOTED = [
+    (
+        FILTER + "The gain is",
+        r"L_k = \Sigma_{k|k-1} C^T (C \Sigma_{k|k-1} C^T + V)^{-1}",
+        [("+ V", "+ W"), ("+ V", "- V"), (")^{-1}", ")"), ("C^T (", "C (")],
+    ),
+    (
+        FILTER + "The state update is",
+        r"\hat s_k = \hat s_k^- + K_k (z_k - C \hat s_k^-)",
+        [("z_k -", "z_k +"), ("+ K_k", "- K_k")],
+    ),
+    (
+        FILTER + "The covariance update is",
+        r"P_k = P_k^- - K_k S_k K_k^\top",
+        [("- K_k S", "+ K_k S"), (r"K_k^\top", "K_k")],
+    ),
+    (
+        BLOCKS,
+        r"\Sigma_{1|2} = \Sigma_{11} - \Sigma_{12} \Sigma_{22}^{-1} \Sigma_{21}",
+        [
+            ("- ", "+ "),
+            ("^{-1}", ""),
+            (r"\Sigma_{12} \Sigma_{22}^{-1} \Sigma_{21}", r"\Sigma_{21} \Sigma_{22}^{-1} \Sigma_{12}"),
+        ],
+    ),
+    (
+        "In Gaussian process regression the predictive mean is",
+        r"\mu_* = k(x_*, X) (k(X, X) + \sigma_n^2 I)^{-1} y",
+        [("+", "-"), ("^{-1}", ""), (r"\sigma_n^2", r"\sigma_n")],
+    ),
+    (
+        "A Weibull lifetime has the density",
+        r"f(t) = \frac{c}{b} \left(\frac{t}{b}\right)^{c-1} \exp\left(-(t/b)^c\right)",
+        [("c-1", "c+1"), ("-(t/b)", "(t/b)"), (r"\frac{c}{b}", r"\frac{b}{c}")],
+    ),
+    (
+        "The softmax turns scores into probabilities:",
+        r"\operatorname{softmax}(u)_c = \frac{\exp(u_c)}{\sum_{m=1}^M \exp(u_m)}",
+        [(r"{\exp(u_c)}", r"{\exp(-u_c)}"), (r"\sum", r"\prod")],
+    ),
+    (
+        "Gradient descent repeats",
+        r"w_{n+1} = w_n - \gamma \nabla F(w_n)",
+        [(r"- \gamma", r"+ \gamma")],
+    ),
+    (
+        "Q-learning makes the update",
+        r"Q(x, u) \leftarrow Q(x, u) + \eta \left(r + \beta \max_{u'} Q(x', u') - Q(x, u)\right)",
+        [("- Q(x, u)", "+ Q(x, u)"), ("r +", "r -")],
+    ),
+    (
+        "The Kullback-Leibler divergence is",
+        r"D(f \| g) = \int f(t) \log\frac{f(t)}{g(t)} \, dt",
+        [(r"\frac{f(t)}{g(t)}", r"\frac{g(t)}{f(t)}")],
+    ),
+    (
+        "Chebyshev's inequality says that",
+        r"P(|Y - m| \ge c) \le \frac{\operatorname{Var}(Y)}{c^2}",
+        [("c^2", "c"), (r"\le", r"\ge")],
+    ),
+]
+
+
+@pytest.mark.parametrize(("lead", "formula"), [case[:2] for case in QUOTED])
+def test_a_named_result_matches_in_the_authors_letters(lead, formula):
+    found = judged(lead, formula)
+    assert found.matches and not found.alarm
+
+
+@pytest.mark.parametrize(
+    ("lead", "formula", "right", "wrong"), [(*case[:2], *slip) for case in QUOTED for slip in case[2]]
+)
+def test_one_slip_from_it_is_suspect_and_its_fix_matches(lead, formula, right, wrong):
+    assert formula.count(right) == 1
+    text = f"{lead}\n$${formula.replace(right, wrong)}$$\n"
+    (found,) = (found for found in findings(text) if found.alarm)
+    assert (found.verdict, found.evidence, found.matches, found.fix.certain) == ("suspect", "standard", None, False)
+    assert findings(with_fix(text, found.fix))[-1].matches
+
+
+@pytest.mark.parametrize(
+    ("lead", "formula"),
+    [
+        ("We compute", r"L = \Sigma C^T (C \Sigma C^T + V)^{-1}"),  # nothing names it
+        ("A gamma distribution with shape $k$ and rate $r$ has", r"\operatorname{Var}(T) = k / r"),  # its mean
+        ("A gamma distribution with shape $k$ and rate $r$ has", r"E[T] = k r"),  # as if by its scale
+        (r"Let $T \sim \mathrm{Gamma}(k, r)$. Then", r"E[T] = r / k"),
+        (r"Let $N$ be Poisson with mean $\lambda$, and $M = 2N$. Then", r"\operatorname{Var}(M) = \lambda"),
+        ("In Bayesian linear regression the posterior covariance is", r"S_N = \alpha I + \beta \Phi^T \Phi"),
+        ("The Kullback-Leibler divergence is", r"\mathrm{KL}(q \| p) = \sum_x p(x) \log\frac{p(x)}{q(x)}"),
+        ("The TD error is", r"\delta = r + \gamma V(s) - V(s')"),
+        ("The sample variance is", r"s^2 = \frac{1}{m - 1} \sum_{i=1}^n (x_i - \bar x)^2"),
+        ("True or false: the Kalman gain is", r"K = P H^T (H P H^T + R)^{-1}"),
+    ],
+)
+def test_nothing_else_is_vouched_for(lead, formula):
+    assert judged(lead, formula).matches is None
+
+
+@pytest.mark.parametrize(
+    ("lead", "formula"),
+    [
+        ("We compute", r"K = P H^T (H P H^T - R)^{-1}"),
+        ("A common mistake is to write the Kalman gain as", r"K = P H^T (H P H^T - R)^{-1}"),
+        ("Our modified Kalman gain is", r"K = P H^T (H P H^T + 2 R)^{-1}"),
+        ("Without noise the Kalman gain is", r"K = P H^T (H P H^T)^{-1}"),
+        ("With the data as columns, the least squares estimate is", r"\hat\beta = (X X^T)^{-1} X y"),
+        ("We minimise the mean squared error", r"L = \frac{1}{4 n} \sum_{i=1}^n (y_i - \hat y_i)^2"),
+        ("The softmax with weights is", r"p_i = \frac{c_i e^{z_i}}{\sum_j c_j e^{z_j}}"),
+    ],
+)
+def test_a_variant_or_a_quotation_is_no_alarm(lead, formula):
+    assert not judged(lead, formula).alarm
+
+
+def test_the_alarm_shows_the_result_in_the_authors_letters():
+    found = judged(FILTER + "The Kalman gain is", r"L = M C^T (C M C^T - V)^{-1}")
+    assert found.detail == "the Kalman gain: L = MC^T(CMC^T+V)^{-1}"
+
+
+def test_a_heading_calls_up_only_its_own_law():
+    text = "## Fisher information\n\n### The Poisson law\n\nOne count has\n$$I(r) = %s$$\n"
+    assert findings(text % "1 / r")[-1].matches == "poisson-information"
+    assert findings(text % "1 / r^2")[-1].matches is None
