@@ -281,6 +281,8 @@ def series(k: Atom, p: Poly) -> Poly:
         return _by_zero_of_base(k, p, lambda body: series(k, body))
     with suppress(Stuck):
         return _by_partial_sums(k, p)
+    with suppress(Stuck):
+        return _past_corner(k, p)
     return rational_series.series(k, p)
 
 
@@ -290,6 +292,29 @@ def _by_partial_sums(k: Atom, p: Poly) -> Poly:
     if infinite_side(value):
         raise Stuck
     return value
+
+
+def _past_corner(k: Atom, p: Poly) -> Poly:
+    """With an indicator, as in P(X > n): the series of what the terms become, and a finite sum for the difference."""
+    indicators = [atom for atom in p.atoms() if atom.kind in ("step", "delta") and k in atom.free]
+    for last in (sums.solved_for(k, atom.args[0]) for atom in indicators):
+        if last is None or not signs.nonnegative(last + 1 - k.args[0]):
+            continue
+        beyond = indices.fresh_index(last + 1, None).poly
+        values = {atom: _at(atom.poly, k, beyond) for atom in indicators}
+        if any(value.number is None for value in values.values()):
+            continue
+        eventual = rebuild.substitute(p, values)
+        if all(_has_no_pole(k, monomial) for monomial in eventual.collect(lambda atom: k in atom.free)):
+            fire(Rule.RANGE)
+            return series(k, eventual) + sums.sum_between(k, p - eventual, k.args[0], last)
+    raise Stuck
+
+
+def _has_no_pole(k: Atom, monomial: Monomial) -> bool:
+    if (term := _summand(k, monomial)) is None or term.degree < 0:
+        return False
+    return all(exponent < 0 or signs.positive(k.poly * slope + offset) for exponent, slope, offset in term.gammas)
 
 
 def _series_of(k: Atom, monomial: Monomial) -> Poly:

@@ -135,7 +135,7 @@ def _binomial(p: Poly, x: Atom) -> tuple[Poly, Poly, Poly]:
 def _require_positive(*values: Poly) -> None:
     for value in values:
         if not signs.positive(value):
-            if not any(atom.kind == "sum" for atom in value.atoms()) or not extensions().is_positive(value):
+            if not any(atom.kind in ("sum", "chain") for atom in value.atoms()) or not extensions().is_positive(value):
                 raise Stuck
             facts.suppose(value, signs.POSITIVE)
 

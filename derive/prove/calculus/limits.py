@@ -217,7 +217,12 @@ class _Expander:
         varying = [arg for arg in atom.args if arg is not None and self.t in arg.free]
         if len(varying) != 1 or not isinstance(varying[0], Poly):
             raise Stuck
-        point = self.value(self.poly(varying[0]))
+        try:
+            point = self.value(self.poly(varying[0]))
+        except Stuck as failure:
+            if isinstance(failure, _Imprecise) or atom.data not in ("sin", "cos"):
+                raise
+            return Expansion(ZERO, 0)  # sin(a x) is bounded, whatever the sign of a
         if side := infinite_side(point):
             return self._far_out(atom, side)
         x = indices.fresh_real()

@@ -14,14 +14,14 @@ from derive.prove.normal.form import Atom, Poly, descendants
 from derive.prove.normal.grids import Grid
 from derive.prove.rules import Rule
 from derive.prove.scope import Stuck, fire
-from derive.terms.models import Definition, Intractable, definition, law_given, tells_only_of_parameters
+from derive.terms.models import Definition, Intractable, definition, law_given, sources, tells_only_of_parameters
 
 if TYPE_CHECKING:
     from derive.prove.convert.converter import Converter
 
 
 def convert(outer: Converter, term: t.Term) -> Grid:
-    meaning = _meaning(term)
+    meaning = _with_members_freed(outer, term) or _meaning(term)
     inner, substitutions = outer, []
     for stand_in, value in meaning.values.items():
         substitutions.append(domains.Substitution(stand_in, _putting(outer, stand_in, value)))
@@ -33,6 +33,27 @@ def convert(outer: Converter, term: t.Term) -> Grid:
     for substitution in substitutions:
         result = result.map(substitution.put_value)
     return result
+
+
+def _with_members_freed(outer: Converter, term: t.Term) -> Definition | None:
+    """A law cannot use the index of a sum around it. So in Σ_j H(N(0, v_j)), the entropy is found for any one v."""
+    if not isinstance(term, t.Entropy | t.Divergence) or sources(term):
+        return None
+    stand_ins: dict[t.Term, t.Var] = {}
+
+    def freed(part: t.Term) -> t.Term:
+        match part:
+            case t.Binder():  # whose own index may hide the outer one
+                return part
+            case t.Member(family) | t.Entry(t.Var() as family) if not part.free.isdisjoint(outer.meanings):
+                if family.domain.free or any(size.free & {axis.index for axis in family.over} for size in part.shape):
+                    return part
+                like = t.Var("v", part.shape, family.domain, family.traits if part.shape else ())
+                return stand_ins.setdefault(part, t.fresh(like, [*t.variables(term), *stand_ins.values()]))
+        return part.map(freed)
+
+    general = freed(term)
+    return Definition(general, {new: old for old, new in stand_ins.items()}) if stand_ins else None
 
 
 def _meaning(term: t.Term) -> Definition:
