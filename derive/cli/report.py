@@ -23,7 +23,7 @@ Examples:
   derive report bias --pdf           one topic; derive show lists them
   derive report crowley --exercise   a lecture, with the steps left blank
   derive report problems.tex -o .    a copy in which each "= ?" is worked out
-  derive report notes.tex --pdf      what the checker finds in notes with no "= ?"
+  derive report notes.tex --pdf      the derivations and mistakes of notes with no "= ?"
 
 Exit status: 0 if every sheet was made, even one that shows mistakes, and 2 if not.
 """
@@ -114,7 +114,7 @@ def _encoded(write: Callable[[bool], str], exercise: bool) -> bytes:
 
 
 def _document_sheet(stem: str, name: str) -> _Sheet:
-    """A worked copy of a document that has questions, and for any other what the checker finds in it."""
+    """A worked copy of a document that has questions, and for any other its derivations and mistakes."""
     from derive.derivation.questions import questions_in
     from derive.documents import DocumentError, read_file
     from derive.settings import SettingsError, SettingsFinder
@@ -156,6 +156,7 @@ def _notes_sheet(name: str, exercise: bool) -> str:
     from derive.engine.cache import Cache
     from derive.engine.pool import Pool
     from derive.engine.run import run
+    from derive.report.headings import headings_by_path
     from derive.report.sheets.notes import notes_sheet
     from derive.settings import SettingsError
 
@@ -166,10 +167,11 @@ def _notes_sheet(name: str, exercise: bool) -> str:
         raise click.ClickException(str(error)) from None
     # NumPy is loaded by now, and its threads make a fork unsafe.
     with closing(Pool(fork=False)) as pool, closing(ProgressBar()) as progress:
-        outcome = run(gatherer.inputs, pool, Cache(), False, progress)
+        outcome = run([given._replace(explained=True) for given in gatherer.inputs], pool, Cache(), False, progress)
     if errors := gatherer.notes + gatherer.errors + outcome.errors + mistyped_directives(outcome.reports):
         raise click.ClickException(errors[0])
-    return notes_sheet(os.path.basename(name), outcome.reports, exercise)
+    headings = headings_by_path(given.read() for given in gatherer.inputs)
+    return notes_sheet(os.path.basename(name), outcome.reports, headings, exercise)
 
 
 def _refuse_to_replace(path: Path) -> None:

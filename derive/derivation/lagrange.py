@@ -19,6 +19,7 @@ from derive.rewrite.algebra import by_linearity, logs_split
 from derive.rewrite.arranging import neat
 from derive.rewrite.asking import provable, simplest, solved
 from derive.rewrite.factors import factors_of, line
+from derive.rewrite.matrices import norms_written
 
 _MULTIPLIERS = (r"\lambda", r"\nu", r"\eta", r"\kappa", r"\rho")
 
@@ -74,7 +75,7 @@ def _by_multipliers(work: Working, lagrangian: _Lagrangian, unknowns: Sequence[U
     slopes = dict(zip(unknowns, rows(gradient, len(unknowns)), strict=True))
     smooth = all(is_smooth(function, slopes[unknown], unknown, work.assumptions) for unknown in unknowns)
     for stationary in solve_together(list(slopes.values()), unknowns, work.assumptions) if smooth else ():
-        there = [simplest(by_linearity(put_all(gap, stationary)), work.assumptions) for gap in gaps]
+        there = [simplest(by_linearity(norms_written(put_all(gap, stationary))), work.assumptions) for gap in gaps]
         for values in solve_together(there, multipliers, work.assumptions):
             with work.trial() as trial:
                 tentative = _define(work, stationary, unknowns, r"\tilde")

@@ -95,11 +95,15 @@ class Working:
         """A chain of steps along the route that the rules find. It goes on from the present one, if that is there."""
         if question != self.term or not self._continues:
             self.start(question)
-        for step in Route.of(self.context(question), hint, finishing).steps:
-            for variable in t.variables(step.after):
-                if variable.law and variable not in t.variables(step.before):
-                    self.given.append(declaration(variable))
-            self.step(step.rule, step.after)
+        steps, passed = Route.of(self.context(question), hint, finishing).steps, list[str]()
+        for step in steps:
+            with self.trial() as trial:
+                new = [v for v in t.variables(step.after) if v.law and v not in t.variables(self.term)]
+                self.given += map(declaration, new)
+                self.step("; ".join(dict.fromkeys([*passed, step.rule])), step.after)
+                trial.kept = step is steps[-1]
+            # A line that is not proved as it is printed is left out, and its reason goes to the next.
+            passed = [] if trial.proved else [*passed, step.rule]
         return self.term
 
     def derive_posteriors(self, question: t.Term) -> None:

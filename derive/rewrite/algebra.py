@@ -11,6 +11,7 @@ from derive.rewrite.arranging import (
     Monomial,
     Rewrite,
     everywhere,
+    is_negative,
     neat,
     replaced,
     summands,
@@ -163,6 +164,63 @@ def _spread(body: t.Term, varies: Callable[[t.Term], bool], operator: Rewrite) -
 
 # Sums, integrals and expectations taken term by term, with constant factors outside.
 by_linearity = everywhere(_linear)
+
+
+def _factors_before(term: t.Term) -> t.Term:
+    is_product = isinstance(term, t.Sum) and isinstance(term.body, t.Mul | t.Div) and not term.shape
+    return _linear(term) if is_product else term
+
+
+# The factors that all the terms of a finite sum share, taken before it. Its brackets stay closed.
+factors_before_sums = everywhere(_factors_before)
+
+
+def _exponents_added(term: t.Term) -> t.Term:
+    if not isinstance(term, t.Mul | t.Div):
+        return term
+    parts, exponents = Monomial.of(term), dict[t.Term, list[t.Term]]()
+    for factor, power in parts.powers.items():
+        match factor:
+            case t.Apply("exp", (exponent,)):
+                base: t.Term = t.E
+            case t.Pow(base, exponent):
+                pass
+            case _:
+                base, exponent = factor, t.ONE
+        exponents.setdefault(base, []).append(t.mul(t.Num(power), exponent))
+    if len(exponents) == len(parts.powers):
+        return term
+    powers = [raised(base, t.add(*own)) for base, own in exponents.items()]
+    return t.mul(t.Num(parts.coefficient), *powers, *parts.matrices)
+
+
+# Powers of one base in a product, as one power.
+exponents_added = everywhere(_exponents_added)
+
+
+def _exponents_multiplied(term: t.Term) -> t.Term:
+    match term:
+        case t.Pow(t.Apply("exp", (inner,)), outer):
+            return t.apply("exp", t.mul(outer, inner))
+    return term
+
+
+# A power of an exponential, as an exponential.
+exponents_multiplied = everywhere(_exponents_multiplied)
+
+
+def raised(base: t.Term, exponent: t.Term) -> t.Term:
+    """A tidy power. One whose exponent is plainly negative goes below a bar."""
+    exponent = signs_spread(exponent)
+    if exponent == t.ZERO or base == t.ONE:
+        return t.ONE
+    if base == t.E:
+        return t.apply("exp", exponent)
+    if isinstance(base, t.Num) and base.value.numerator == 1 and exponent.free:
+        return raised(t.Num(1 / base.value), t.neg(exponent))
+    if all(map(is_negative, summands(exponent))):
+        return t.Div(t.ONE, raised(base, t.neg(exponent)))
+    return t.power(base, t.add(*sorted(summands(exponent), key=is_negative)))
 
 
 def under_one_sum(term: t.Term) -> t.Term:

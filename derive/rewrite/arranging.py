@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from math import isqrt
 
 from derive import terms as t
 
@@ -197,9 +198,13 @@ def neat(term: t.Term) -> t.Term:
             return identity
         case t.Mul(factors) if any(factor == t.zeros(factor.shape) for factor in factors):
             return t.zeros(term.shape)
-        case t.Apply("sqrt", (t.Num(0 | 1) as root,)):
-            return root
+        case t.Apply("sqrt", (t.Num(value),)) if (root := _exact_root(value)) is not None:
+            return t.Num(root)
+        case t.Pow(t.Num(value), t.Num(exponent)) if exponent.denominator == 2 and (root := _exact_root(value)):
+            return t.Num(root**exponent.numerator)
         case t.Apply("exp" | "cos", (t.ZERO,)) | t.Apply("factorial", (t.ZERO | t.ONE,)) | t.Pow(t.ONE, _):
+            return t.ONE
+        case t.Apply("gamma", (t.ONE | t.TWO,)):
             return t.ONE
         case t.Apply("log", (t.ONE,)) | t.Apply("sin" | "erf" | "arctan", (t.ZERO,)):
             return t.ZERO
@@ -226,6 +231,11 @@ def neat(term: t.Term) -> t.Term:
         case t.Transpose(t.Transpose(matrix)):
             return matrix
     return term
+
+
+def _exact_root(value: Fraction) -> Fraction | None:
+    root = Fraction(isqrt(abs(value.numerator)), isqrt(value.denominator))
+    return root if root**2 == value else None
 
 
 def _is_one_transpose(term: t.Term) -> bool:
@@ -279,12 +289,24 @@ def _oriented(term: t.Term) -> t.Term:
     return term
 
 
+def _turned_logarithm(term: t.Term) -> t.Term:
+    parts = Monomial.of(term)
+    for base, exponent in parts.powers.items() if parts.coefficient < 0 else ():
+        match base:
+            case t.Apply("log", (t.Div(above, below),)) if exponent == 1:
+                turned = t.apply("log", t.div(below, above))
+                powers = {turned if other == base else other: power for other, power in parts.powers.items()}
+                return Monomial(-parts.coefficient, powers, parts.matrices).term()
+    return term
+
+
 def is_negative(term: t.Term) -> bool:
     return Monomial.of(term).coefficient < 0
 
 
-# A minus sign before a difference taken into it, so that -(a - b)/c becomes (b - a)/c.
-oriented = everywhere(_oriented)
+def oriented(term: t.Term) -> t.Term:
+    """Without a minus sign that can be taken in: -(a - b)/c becomes (b - a)/c, and a lone -log(a/b) log(b/a)."""
+    return _turned_logarithm(everywhere(_oriented)(term))
 
 
 def visible_parts(term: t.Term) -> Iterator[t.Term]:

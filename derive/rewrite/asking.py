@@ -8,7 +8,7 @@ from functools import lru_cache
 from derive import prove
 from derive import terms as t
 from derive.rewrite import rational
-from derive.rewrite.algebra import is_random, multiplied_out, signs_spread
+from derive.rewrite.algebra import factors_before_sums, is_random, multiplied_out, signs_spread
 from derive.rewrite.arranging import bulk, neat, oriented, under_one_root, visible_parts
 from derive.rewrite.matrices import cancelled, common_denominator_out, common_factors_out
 
@@ -104,14 +104,14 @@ def _simplest(term: t.Term, assumptions: tuple[t.Relation, ...]) -> t.Term:
     by_parts = neat(term.map(lambda part: _simplest(part, assumptions)))
     if isinstance(term, t.Law | t.Density | t.Relation | t.Observed | t.Marginal | t.Cases | t.Stack):
         return by_parts
-    versions = [term, by_parts, signs_spread(by_parts)]
+    versions = [factors_before_sums(by_parts), term, by_parts, signs_spread(by_parts)]
     for sums in (True, False)[: 1 + any(isinstance(part, t.Sum) for part in visible_parts(term))]:
         found = with_names_closed(term, lambda closed: prove.simplify(closed, assumptions), assumptions, sums=sums)
         versions += [found] if found else []
     if bulk(by_parts) < _MOST_TO_MULTIPLY_OUT:
         versions.append(multiplied_out(by_parts))
     if term.shape:
-        versions += [common_factors_out(cancelled(version)) for version in versions[1:]]
+        versions += [common_factors_out(cancelled(version)) for version in versions[2:]]
         versions += map(common_denominator_out, tuple(versions))
     elif isinstance(term, t.Add | t.Mul | t.Div):
         versions += rational.factored(min(versions, key=bulk), lambda part: provable("<", part, t.ZERO, assumptions))

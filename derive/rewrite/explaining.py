@@ -6,10 +6,19 @@ from dataclasses import replace
 
 from derive import prove
 from derive import terms as t
-from derive.rewrite.arranging import neat
 from derive.rewrite.route import Route
 from derive.rewrite.rule import Context
-from derive.rewrite.search import to_meeting
+from derive.rewrite.rules import algebra
+from derive.rewrite.search import form_of, to_meeting
+
+# What a rule is called where it is read from its result back.
+_BACKWARDS = {
+    algebra.brackets.words: "factorise",
+    algebra.into_bracket.words: algebra.common_factors.words,
+    algebra.common_factors.words: algebra.brackets.words,
+    algebra.densities.words: "recognise the density",
+    algebra.term_by_term.words: "write it as one sum",
+}
 
 
 def explain(claim: t.Claim) -> tuple[t.Step, ...]:
@@ -31,7 +40,7 @@ def _between(claim: t.Claim) -> tuple[t.Step, ...]:
     for route, path in zip((left, right), meeting or (), strict=False):
         route.follow(path)
     steps = list(left.steps)
-    if neat(left.term) != neat(right.term) or relation.op != "=" or not (steps or right.steps):
+    if form_of(left.term) != form_of(right.term) or relation.op != "=" or not (steps or right.steps):
         rest = prove.prove(replace(claim, relation=t.Relation(relation.op, left.term, right.term)))
         reason = "; ".join(dict.fromkeys(step.rule for step in rest.steps)) if rest.proved else ""
         if not reason:
@@ -39,4 +48,8 @@ def _between(claim: t.Claim) -> tuple[t.Step, ...]:
         steps.append(t.Step(reason, left.term, right.term, op=relation.op))
     elif steps:
         steps[-1] = replace(steps[-1], after=right.term)
-    return (*steps, *[replace(step, before=step.after, after=step.before) for step in reversed(right.steps)])
+    return (*steps, *map(_backwards, reversed(right.steps)))
+
+
+def _backwards(step: t.Step) -> t.Step:
+    return replace(step, rule=_BACKWARDS.get(step.rule, step.rule), before=step.after, after=step.before)

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 
 from derive import terms as t
-from derive.rewrite.algebra import by_linearity, multiplied_out, signs_spread
-from derive.rewrite.arranging import Monomial, is_negative, neat, summands, total
+from derive.rewrite.algebra import by_linearity, multiplied_out, raised, signs_spread
+from derive.rewrite.arranging import Monomial, neat, summands, total
 
 
 def factors_of(term: t.Term, variable: t.Var, exponent: t.Term = t.ONE) -> Iterator[tuple[t.Term, t.Term]]:
@@ -42,20 +42,6 @@ def factors_of(term: t.Term, variable: t.Var, exponent: t.Term = t.ONE) -> Itera
                     yield base, by_linearity(t.Sum(index, inner, low, high))
         case _:
             yield term, exponent
-
-
-def raised(base: t.Term, exponent: t.Term) -> t.Term:
-    """A tidy power. One whose exponent is plainly negative goes below a bar."""
-    exponent = signs_spread(exponent)
-    if exponent == t.ZERO or base == t.ONE:
-        return t.ONE
-    if base == t.E:
-        return t.apply("exp", exponent)
-    if isinstance(base, t.Num) and base.value.numerator == 1 and exponent.free:
-        return raised(t.Num(1 / base.value), t.neg(exponent))
-    if all(map(is_negative, summands(exponent))):
-        return t.Div(t.ONE, raised(base, t.neg(exponent)))
-    return t.power(base, t.add(*sorted(summands(exponent), key=is_negative)))
 
 
 @dataclass

@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from derive import terms as t
-from derive.rewrite.arranging import Monomial, everywhere, neat, summands, transposed
+from derive.rewrite.arranging import Monomial, bulk, everywhere, neat, summands, transposed
 
 
 def _reversed(term: t.Term) -> t.Term:
@@ -111,6 +111,14 @@ def _cycled(term: t.Term) -> t.Term:
     return term
 
 
+def _cancelled_in_trace(term: t.Term) -> t.Term:
+    if not (isinstance(term, t.Trace) and isinstance(term.matrix, t.Mul)):
+        return term
+    run = term.matrix.factors
+    turns = [t.Trace(cancelled(t.mul(*run[cut:], *run[:cut]))) for cut in range(len(run))]
+    return min(turns, key=bulk)
+
+
 def _of_factors(term: t.Term) -> t.Term:
     if isinstance(term, t.Det) and isinstance(term.matrix, t.Mul):
         return t.mul(*[t.Det(f.matrix if isinstance(f, t.Transpose) else f) for f in term.matrix.factors])
@@ -191,6 +199,7 @@ def _paired(term: t.Term) -> t.Term:
 # A product such as aᵀb bᵀa, as the square of a number.
 squares_paired = everywhere(_paired)
 trace_cycled = everywhere(_cycled)
+cancelled_in_traces = everywhere(_cancelled_in_trace)
 determinants_of_factors = everywhere(_of_factors)
 entries_written = everywhere(_by_entries)
 # The determinant, trace or quadratic form of a diagonal matrix, from its diagonal.

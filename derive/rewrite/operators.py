@@ -9,6 +9,7 @@ from derive.rewrite.arranging import neat
 
 _OF_MODELS = (t.Conditional, t.Marginal, t.Entropy, t.Information, t.Divergence)
 _ALWAYS = (t.Integral, t.Between, t.Limit, t.At, t.Derivative, t.Expect, t.Covariance, t.Optimum, *_OF_MODELS)
+_UNKNOWN = (t.Call, t.Expect, t.Covariance)
 
 
 def runs_over_data(binder: t.Binder) -> bool:
@@ -50,10 +51,13 @@ def parts_to_work_out(term: t.Term, waits: bool) -> tuple[t.Term, ...]:
 
 
 def is_unfinished(term: t.Term) -> bool:
-    """Whether it holds what no closed form may. A finite sum may stay, and so may the mean of an unknown law."""
+    """Whether it holds what no closed form may. A finite sum may stay, and so may the mean of an unknown law, or
+    the derivative of an unknown function."""
     for part in term.walk():
         endless = isinstance(part, t.Sum | t.Product) and part.high == t.INFINITY
         if endless or isinstance(part, (t.Integral, t.Between, t.Limit, t.Optimum, *_OF_MODELS)):
+            return True
+        if isinstance(part, t.Derivative) and not any(isinstance(x, _UNKNOWN) for x in part.body.walk()):
             return True
     return False
 

@@ -73,11 +73,12 @@ _DERIVATIVES = _each(
         derivatives.trace,
         derivatives.upper_limit,
     ),
-    derivatives.split_sum,
+    (derivatives.split_sum, derivatives.shared_factor),
     preparing.definition,
 )
 _MOMENTS = _each(
     (moments.linearity, moments.uncorrelated, moments.cochran, moments.constants_out, moments.variances_add),
+    moments.by_logarithm,
     moments.trace_trick,
     moments.mean_square,
     moments.bilinear,
@@ -87,10 +88,13 @@ _MOMENTS = _each(
     (moments.known_mean, moments.known_variance, moments.higher_moment),
     moments.by_moments,
     moments.brackets,
+    moments.law_of_sum,
     (moments.as_sum, moments.as_integral),
 )
 _SUMS_AND_INTEGRALS = _each(
     (series.equal_terms, series.written_out, integrals.constant),
+    substitutions.centred,
+    integrals.even,
     integrals.split_range,
     integrals.constants_out,
     (series.binomial_as_factorials, series.factorials_as_binomial),
@@ -100,8 +104,7 @@ _SUMS_AND_INTEGRALS = _each(
     (series.gather, integrals.gather),
     substitutions.complete_square,
     (substitutions.standardise, substitutions.to_gamma),
-    integrals.even,
-    (substitutions.to_beta, substitutions.centre_in_space),
+    (substitutions.to_beta, substitutions.to_unit_interval),
     series.as_derivative,
     (
         series.geometric_series,
@@ -130,14 +133,17 @@ _SUMS_AND_INTEGRALS = _each(
 )
 
 WORKING = (*_MODELS, *_PREPARING, *_DERIVATIVES, *_MOMENTS, *_SUMS_AND_INTEGRALS)
+ON_THE_WHOLE: Group = (integrals.come_back,)  # tried on the whole term, before each step
 LAST_RESORT: Group = (preparing.by_the_prover,)
 FINISHING = _each(
     preparing.inverse_cancels,
+    preparing.trace_cancels,
     preparing.trace_of_outer_product,
     preparing.gamma_of_half,
     preparing.gamma_recurrence,
-    preparing.one_exponential,
     preparing.simplify,
+    preparing.one_power,
+    preparing.factors_out,
     posteriors.normal_form,
 )
 ON_THE_WAY = _each(preparing.inverse_cancels, preparing.simplify_much)  # for a term that is no result yet
@@ -157,6 +163,7 @@ ALGEBRA: Group = (
     algebra.cyclic_trace,
     algebra.linear_trace,
     algebra.beside_inverse,
+    algebra.into_bracket,
     algebra.brackets,
     algebra.term_by_term,
     algebra.exchange,

@@ -10,7 +10,7 @@ from derive.rewrite import asking
 from derive.rewrite.arranging import neat, signs_tidied
 from derive.rewrite.hints import NO_HINT, Hint
 from derive.rewrite.operators import is_operator, is_unfinished, parts_to_work_out
-from derive.rewrite.order import FINISHING, LAST_RESORT, WORKING, Group
+from derive.rewrite.order import FINISHING, LAST_RESORT, ON_THE_WHOLE, WORKING, Group
 from derive.rewrite.rule import Context, Rule
 from derive.rewrite.search import to_shortest
 
@@ -58,7 +58,7 @@ class Route:
     def _work_through(self, groups: Sequence[Group]) -> None:
         while innermost := set(self._innermost(self.term)):
             patient = len(self.steps) < _MOST_STEPS and self._refusals < _MOST_REFUSALS
-            if not any(map(self._work, groups if patient else groups[-1:])):
+            if not self.take(ON_THE_WHOLE) and not any(map(self._work, groups if patient else groups[-1:])):
                 self._settled |= innermost
 
     def _has_more_to_use(self) -> bool:

@@ -38,7 +38,8 @@ class Context:
         return replace(self, assumptions=(*self.assumptions, *bounds), taken=self.taken | {variable.name})
 
     def unused(self, names: Iterable[str], *near: t.Term) -> str:
-        used = self.taken | {variable.name for variable in t.variables(self.question, *near)}
+        bound = [part.variable for term in near for part in term.walk() if isinstance(part, t.Integral)]
+        used = self.taken | {variable.name for variable in (*t.variables(self.question, *near), *bound)}
         first, *_ = names = list(names)
         spare = (f"{first}_{{{number}}}" for number in range(len(used) + 1))
         return next(name for name in (*names, *spare) if name not in used)

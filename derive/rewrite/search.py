@@ -68,19 +68,19 @@ def to_shortest(term: t.Term, context: Context, must_move: bool) -> Path:
     return min([(stay, ()), *found], key=lambda option: option[0])[1]
 
 
-def _form(term: t.Term) -> frozenset[t.Term]:
-    return frozenset(
-        summands(t.canonical(neat(term)) if not any(isinstance(p, t.Named) for p in term.walk()) else neat(term))
-    )
+def form_of(term: t.Term) -> frozenset[t.Term]:
+    """Equal for terms that differ only in the order of their summands, or in their bound letters."""
+    has_names = any(isinstance(part, t.Named) for part in term.walk())
+    return frozenset(summands(neat(term) if has_names else t.canonical(neat(term))))
 
 
 def to_meeting(left: t.Term, right: t.Term, context: Context) -> tuple[Path, Path] | None:
     """The fewest steps from either side that lead to one form."""
     sides = []
     for start in (left, right):
-        paths: dict[frozenset[t.Term], Path] = {_form(start): ()}
+        paths: dict[frozenset[t.Term], Path] = {form_of(start): ()}
         for end, path in _reached(start, context, weight):
-            paths.setdefault(_form(end), path)
+            paths.setdefault(form_of(end), path)
         sides.append(paths)
     meetings = [(path, sides[1][form]) for form, path in sides[0].items() if form in sides[1]]
     return min(meetings, key=lambda pair: len(pair[0]) + len(pair[1]), default=None)

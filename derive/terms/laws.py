@@ -40,6 +40,7 @@ class Distribution:
     mean: Callable[..., Term]
     variance: Callable[..., Term]
     total: Callable[..., Term] | None = None  # what the entries of a vector add up to
+    of_sum: Callable[..., Law] | None = None  # the law of the sum of independent copies. It takes their number first
 
 
 def support_of(law: Law) -> Domain:
@@ -129,6 +130,7 @@ DISTRIBUTIONS = {
         _normal,
         lambda mean, spread: mean,
         lambda mean, spread: spread,
+        of_sum=lambda count, mean, spread: Law("Normal", (mul(count, mean), mul(count, spread))),
     ),
     "Bernoulli": Distribution(
         "Bernoulli",
@@ -138,6 +140,7 @@ DISTRIBUTIONS = {
         lambda x, p: mul(Pow(p, x), Pow(_rest(p), _rest(x))),
         lambda p: p,
         lambda p: mul(p, _rest(p)),
+        of_sum=lambda count, p: Law("Binomial", (count, p)),
     ),
     "Binomial": Distribution(
         "binomial",
@@ -147,6 +150,7 @@ DISTRIBUTIONS = {
         lambda x, n, p: mul(apply("binomial", n, x), Pow(p, x), Pow(_rest(p), sub(n, x))),
         mul,
         lambda n, p: mul(n, p, _rest(p)),
+        of_sum=lambda count, n, p: Law("Binomial", (mul(count, n), p)),
     ),
     "Poisson": Distribution(
         "Poisson",
@@ -156,6 +160,7 @@ DISTRIBUTIONS = {
         lambda x, rate: Div(mul(Pow(rate, x), _decay(rate)), apply("factorial", x)),
         lambda rate: rate,
         lambda rate: rate,
+        of_sum=lambda count, rate: Law("Poisson", (mul(count, rate),)),
     ),
     "Geometric": Distribution(  # it counts the trials up to the first success, and that one too
         "geometric",
@@ -183,6 +188,7 @@ DISTRIBUTIONS = {
         lambda x, rate: mul(rate, _decay(mul(rate, x))),
         lambda rate: div(ONE, rate),
         lambda rate: Div(ONE, power(rate, 2)),
+        of_sum=lambda count, rate: Law("Gamma", (count, rate)),
     ),
     "Uniform": Distribution(
         "uniform",
@@ -201,6 +207,7 @@ DISTRIBUTIONS = {
         lambda x, a, b: mul(Div(Pow(b, a), _gamma(a)), Pow(x, sub(a, ONE)), _decay(mul(b, x))),
         div,
         lambda a, b: Div(a, power(b, 2)),
+        of_sum=lambda count, a, b: Law("Gamma", (mul(count, a), b)),
     ),
     "ChiSquared": Distribution(
         "chi-squared", ("k",), lambda k: POSITIVE, _positive, _chi_squared, lambda k: k, lambda k: mul(TWO, k)

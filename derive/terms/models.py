@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from derive.terms.algebra import Add, Div, Mul
+from derive.terms.algebra import Add, Apply, Div, Mul
 from derive.terms.analysis import (
     Between,
     Covariance,
@@ -43,11 +43,7 @@ class Definition:
 def definition(term: Term) -> Definition:
     match term:
         case Between(variable, body, low, high):
-            upper, lower = (
-                Limit(variable, body, end) if INFINITY in end.walk() else substitute(body, {variable: end})
-                for end in (high, low)
-            )
-            return Definition(Add((upper, neg(lower))))
+            return Definition(Add((at_end(variable, body, high, "-"), neg(at_end(variable, body, low, "+")))))
         case Entropy((Law() as law,), ()):
             return Definition(Entropy((variable_of(law),)))
         case Entropy(subjects, given):
@@ -71,6 +67,14 @@ def definition(term: Term) -> Definition:
         case Marginal(observations):
             return Definition(Joint.of(observations).integral(ONE))
     raise Intractable
+
+
+def at_end(variable: Var, body: Term, end: Term, side: str) -> Term:
+    """An antiderivative at one end of its range. At infinity it is a limit, and so is x log x at 0."""
+    if INFINITY in end.walk():
+        return Limit(variable, body, end)
+    has_logarithm = any(isinstance(part, Apply) and part.function == "log" for part in body.walk())
+    return Limit(variable, body, end, side) if has_logarithm and end == ZERO else substitute(body, {variable: end})
 
 
 def given_that(quantity: Term, given: Sequence[Observed]) -> Term:

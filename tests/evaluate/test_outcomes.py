@@ -6,9 +6,11 @@ import sys
 from fractions import Fraction
 
 import pytest
+from flint import arb
 
 from derive import terms as t
 from derive.evaluate import screen, search
+from derive.evaluate.refute.shrinking import _rounded
 
 x, y, k, n, m = t.Var("x"), t.Var("y"), t.index("k"), t.size("n"), t.size("m")
 A, B = t.Var("A", (n, n)), t.Var("B", (n, n))
@@ -144,3 +146,7 @@ def test_an_inequality_in_a_random_family_keeps_its_size_a_number():
 def test_a_vector_for_a_limit_is_undecided():
     odd = claim(t.Integral(x, x, t.ZERO, v), t.ONE)
     assert (search(odd).status, screen(odd)) == ("undecided", None)
+
+
+def test_a_ball_about_zero_is_rounded_to_zero():
+    assert _rounded(arb(2).sqrt() ** 2 - 2, 1) == 0

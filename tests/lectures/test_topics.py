@@ -88,3 +88,11 @@ def test_the_rms_error():
 def test_the_squared_distance_is_chi_squared():
     found = TOPICS["mahalanobis"].by_name["ellipsoid"].evaluate({"d": 5, "s": 3})
     assert found["density"] == pytest.approx(chi2.pdf(3, 5))
+
+
+@pytest.mark.parametrize("dimension", range(1, 8))
+def test_the_mass_inside_the_ellipsoid_follows_in_every_dimension(dimension):
+    within = TOPICS["mahalanobis"].by_name["within"]
+    first = within.evaluate({"c": 1.5, "d": 1})["line" if dimension % 2 else "plane"]
+    losses = [within.evaluate({"c": 1.5, "d": d})["loss"] for d in range(2 - dimension % 2, dimension, 2)]
+    assert first - sum(losses) == pytest.approx(chi2.cdf(1.5**2, dimension))

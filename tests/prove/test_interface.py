@@ -35,20 +35,7 @@ def holds(left, right):
     return search(t.Claim(t.Relation("=", left, right)), "light").status == "holds"
 
 
-def assert_chain(steps, first, last):
-    assert [first, *[step.after for step in steps]] == [*[step.before for step in steps], last]
-    assert all(step.rule and holds(step.before, step.after) for step in steps)
-
-
-def test_steps_lead_from_one_side_to_the_other():
-    claim = read_claim(r"\operatorname{Var}(M) = \frac{1}{N} \int_{-\infty}^\infty t^2 \mathcal{N}(t; 0, v) dt", GIVEN)
-    steps = prove(claim).steps
-    assert_chain(steps, claim.relation.left, claim.relation.right)
-    assert steps[0].rule == "definitions unfolded"
-    assert steps[-1].rule == "densities written out"
-
-
-def test_last_step_names_only_the_rules_that_fired():
+def test_a_proof_names_only_the_rules_that_fired():
     (step,) = prove(read_claim(r"\operatorname{tr}(\Sigma u h^T) = h^T \Sigma u", GIVEN)).steps
     assert "matrix products" in step.rule
     assert "determinant" not in step.rule

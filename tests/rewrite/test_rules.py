@@ -51,6 +51,7 @@ ALGEBRA = {
     algebra.cyclic_trace: r"# \operatorname{tr}(A S A^\top)",
     algebra.linear_trace: r"\operatorname{tr}(A + # S)",
     algebra.beside_inverse: r"(I + S)^{-1} A + S (I + S)^{-1} A + # A",
+    algebra.into_bracket: r"a (x^2 + #)",
     algebra.brackets: r"(x + #)^3",
     algebra.term_by_term: r"\sum_{k=1}^d (# u_k + c)",
     algebra.exchange: r"\sum_{i=1}^d # u_i \sum_{j=1}^d A_{ij}",
@@ -94,7 +95,9 @@ def test_no_step_is_refuted_and_the_route_ends(line):
 
 def test_every_rule_is_met_on_some_route():
     used = {rule for line in QUESTIONS for route in routes_of(line) for rule in route.rules}
-    rules = {rule for group in (*order.WORKING, order.LAST_RESORT, *order.FINISHING) for rule in group}
+    rules = {
+        rule for group in (*order.WORKING, order.ON_THE_WHOLE, order.LAST_RESORT, *order.FINISHING) for rule in group
+    }
     assert sorted(rule.name for rule in rules - used - {preparing.found_above}) == []
     assert set(ALGEBRA) == set(order.ALGEBRA)
 

@@ -14,11 +14,16 @@ NOTES = r"""\documentclass{article}
 \[ (a + b)^2 = \sq{a} + 2ab + b^2 \]
 \[ \det \begin{pmatrix} a & b \\ c & d \end{pmatrix} = ad + bc \]
 \[ m = \frac{u + v}{2} \]
+\section{Areas}
+\[ \int_0^\infty x e^{-2 x} dx = \frac{1}{4} \]
+\[ (m - u)^2 = \left(\frac{v - u}{2}\right)^2 = \frac{v^2 - 2 u v + u^2}{4} \]
+Since $3 > 0$, we have \[ \frac{1}{2} + \frac{1}{3} = \frac{3}{6} + \frac{2}{6} = \frac{5}{6} \]
 \[ \oint_C \omega = \mystery{x} \]
 \end{document}
 """
 UNRULY = r"""
-\[ x + \input{private} = \write18{touch made} y \]
+\section{\input{private} 50\% é}
+\[ (x + 1 + \input{private} = \write18{touch made} y \]
 \[ \text{\input{private}} + x = x + \text{50\% ^^5cinput private é 正} \]
 \[ \operatorname{\catcode`\%=12} (x) = x^2^3 \]
 \[ (x + 1 = \left( 2 \]
@@ -31,14 +36,14 @@ def test_the_sheet_of_a_user_s_notes(report):
     assert report("notes.tex", "-o", ".") == (0, "")
     assert Path("notes.tex").read_text() == NOTES
     sheet = Path("notes-sheet.tex").read_text()
-    assert "Line 4: proved" in sheet and r"\step{" in sheet and r"\boxed{(a+b)^2 = a^2+2ab+b^2}" in sheet
-    assert "Counterexample" in sheet and "= ad - bc}" in sheet
-    assert "Line 6: definition" in sheet and "Not checked" in sheet
+    assert "2 derivations and 1 mistake" in sheet and r"\section*{Areas}" in sheet
+    assert "integrate by parts" in sheet and r"\labelled{Given}" in sheet and "= ad - bc}" in sheet
+    assert not any(trivial in sheet for trivial in ("(a+b)", "{6}", "> 0", "oint"))
     assert not derive.check_file("notes-sheet.tex").alarms
 
     report("notes.tex", "-o", ".", "--exercise")
     exercise = Path("notes-sheet-exercise.tex").read_text()
-    assert "ad+bc" in exercise and "ad - bc" not in exercise
+    assert "ad+bc" in exercise and "ad - bc" not in exercise and "by parts" in exercise and "Bigl[" not in exercise
 
 
 def test_a_document_s_commands_never_reach_tex(report, typeset):

@@ -16,7 +16,7 @@ from flint import arb, ctx, fmpq
 
 from derive.evaluate.analysis.landmarks import Landmarks
 from derive.evaluate.arithmetic.budget import meter
-from derive.evaluate.arithmetic.failures import Diverges, Imprecise, Inconclusive
+from derive.evaluate.arithmetic.failures import Diverges, Imprecise, Inconclusive, Undefined
 from derive.evaluate.arithmetic.values import (
     Q0,
     Q1,
@@ -123,7 +123,20 @@ class _Piece:
             rises = [sign * a > 0 and sign * b > sign * a * 0.9999 for a, b in pairwise(column)]
             soars = len(rises) > 1 and all(rises[-2:]) and abs(column[-1]) > abs(column[-2]) * arb(10) ** 10000
             if soars or (len(rises) == 5 and all(rises) and known[-6:] == places[-6:]):
+                if self._falls_in_the_end(places[-1]):
+                    raise Inconclusive("an integrand has its peak out of reach")
                 raise Diverges("an integral diverges", sign if len(recent[0]) == 1 else 0)
+
+    def _falls_in_the_end(self, place: int) -> bool:
+        """exp(-(log x)² / 10⁷) adds more and more up to log x = 5·10⁶, and converges all the same."""
+        if self.finite:
+            return False
+        farthest = _FARTHEST_END if place > 0 else -_FARTHEST_END
+        try:
+            self._add(farthest)
+        except (Imprecise, Inconclusive, Undefined):
+            return False
+        return self.sizes[farthest] < self.sizes[place] / 1000
 
     def _estimate(self) -> Value:
         factor = (self.length if self.finite or self.stop > 0 else -self.length) * fmpq(self.step, _UNIT)

@@ -162,7 +162,7 @@ class Series:
         choices = accumulate(range(_ORDER - 1), lambda c, j: c * (HALF - j) / (j + 1), initial=Q1)
         halfway = total_of([times(c, difference) for c, difference in zip(choices, differences, strict=True)])
         error = central_size(halfway - self.summand(start + HALF)) + sum(map(central_size, corrections[-2:]))
-        if self._accept(halfway, error) is None:
+        if self._accept(halfway, error) is None or not error <= max(self.sizes[start:]) / 1000:
             return None
         try:
             rest = integrate(self.summand, fmpq(start), inf, Landmarks(decays=[fmpq(start)]))

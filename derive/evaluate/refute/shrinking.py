@@ -30,7 +30,7 @@ def _complexity(value: Value) -> int:
 
 def _rounded(x: Value, digits: int) -> fmpq:
     """To some significant digits; with 0 digits, to a power of ten."""
-    if x == 0:
+    if ball(x).contains(0):
         return Q0
     scale = fmpq(10) ** (int(float(abs(ball(x)).log_base(10).mid()) // 1) + 1 - max(digits, 1))
     return scale * (fmpq(round(float(x / scale))) if digits else 1 if x > 0 else -1)

@@ -56,7 +56,8 @@ class Reader:
         ]
         like = t.index(own[0].name) if own else t.index("i") if bound.data[1] else t.Var("t")
         around = body.free.union(*[end.free for end in bound.args if end is not None])
-        in_use = [name for atom, name in self.names.items() if atom in around]
+        in_use = [name for atom, name in self.names.items() if atom in around and atom is not bound]
+        self.done = {p: term for p, term in self.done.items() if bound not in p.free}  # these have its former name
         self.names[bound] = t.fresh(like, [*self.taken, *in_use])
         return self.names[bound]
 
@@ -169,8 +170,9 @@ class Reader:
             case "abs":
                 return t.apply("abs", self.scalar(args[0]))
             case "log":
-                inner = self.scalar(args[0])
-                return t.apply("log", inner if signs.nonnegative(args[0]) else t.apply("abs", inner))
+                size = -args[0] if signs.negative(args[0]) else args[0]
+                inner = self.scalar(size)
+                return t.apply("log", inner if signs.nonnegative(size) else t.apply("abs", inner))
             case "delta" | "step":
                 above = total([part for part in args[0].parts() if part.lead > 0])
                 sides = self.scalar(above), self.scalar(above - args[0])

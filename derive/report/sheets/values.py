@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from itertools import groupby
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -46,13 +47,18 @@ def checker_words(text: str) -> str:
             words[-1] += " " + word
         else:
             words.append(word)
-    return " ".join(map(_word, words))
+    runs = [(is_maths, " ".join(run)) for is_maths, run in groupby(words, key=_is_maths)]
+    return " ".join(_formula(run) if is_maths else escape(run) for is_maths, run in runs)
 
 
-def _word(word: str) -> str:
-    latex = word.rstrip(",;:.")
-    is_maths = re.search(r"[\\_^]", latex) or (word != "a" and re.fullmatch(r"[A-Za-z+=<>-]", latex))
-    return page.inline(latex) + word[len(latex) :] if is_maths else escape(word)
+def _is_maths(word: str) -> bool:
+    latex = word.strip(",;:.()")
+    return bool(re.search(r"[\\_^]", latex) or (word != "a" and re.fullmatch(r"[A-Za-z+=<>-]", latex)))
+
+
+def _formula(run: str) -> str:
+    latex = run.rstrip(",;:.")
+    return page.inline(latex) + run[len(latex) :]
 
 
 def _value(text: str) -> str | None:

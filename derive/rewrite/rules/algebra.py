@@ -24,6 +24,7 @@ densities = _everywhere("densities", "write out the density", algebra.densities_
 logarithms = _everywhere("logarithms", "the laws of logarithms", algebra.logs_split, "each factor is positive")
 norms = _everywhere("norms", "a squared norm is an inner product", matrices.norms_written)
 brackets = _everywhere("brackets", "multiply out", algebra.multiplied_out)
+into_bracket = _everywhere("into_bracket", "take the factor into the bracket", algebra.spread_once)
 term_by_term = _everywhere("term_by_term", "sum term by term", algebra.by_linearity)
 exchange = _everywhere("exchange", "exchange the sums", algebra.sums_exchanged, "the ranges are finite")
 delta = _everywhere("delta", "the delta picks one term of the sum", algebra.deltas_summed, "its index is in the range")

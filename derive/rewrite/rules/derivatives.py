@@ -6,7 +6,7 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from derive import terms as t
-from derive.rewrite.algebra import by_linearity, multiplied_out, traces_spread
+from derive.rewrite.algebra import by_linearity, factors_before_sums, multiplied_out, traces_spread
 from derive.rewrite.arranging import Monomial, neat, summands, total, transposed, visible_parts
 from derive.rewrite.rule import Action, Context, Rule, rule
 
@@ -301,6 +301,14 @@ def split_sum(body: t.Term, by: t.Term, context: Context) -> t.Term | None:
         return None
     parts = by_linearity(multiplied_out(body))
     return slope(parts, by) if isinstance(parts, t.Add) else None
+
+
+@of_derivative("a factor that all the terms share comes out of the sum")
+def shared_factor(body: t.Term, by: t.Term, context: Context) -> t.Term | None:
+    if not (isinstance(body, t.Sum) and _picks(body, by)):
+        return None
+    outside = factors_before_sums(body)
+    return None if isinstance(outside, t.Sum) else slope(outside, by)
 
 
 @of_derivative("only one term of the sum has this variable", "its index lies in the range")

@@ -9,10 +9,11 @@ from math import prod
 
 from derive import terms as t
 from derive.rewrite import rational
-from derive.rewrite.algebra import by_linearity, multiplied_out
+from derive.rewrite.algebra import by_linearity, multiplied_out, signs_spread
 from derive.rewrite.arranging import Monomial, bulk, neat, replaced, summands, total, visible_parts
 from derive.rewrite.factors import Gathered, at, is_polynomial, line, natural
 from derive.rewrite.rule import Action, Applied, Context, rule
+from derive.terms.models import at_end
 
 WHOLE_LINE, HALF_LINE = (t.MINUS_INFINITY, t.INFINITY), (t.ZERO, t.INFINITY)
 Made = t.Term | Applied | None
@@ -129,10 +130,12 @@ def odd(integral: t.Integral, parts: Gathered, context: Context) -> Made:
 @rule("the integrand is even")
 @scalar_integral
 def even(integral: t.Integral, parts: Gathered, context: Context) -> Made:
-    has_symbolic_power = any(natural(t.neg(e)) is None and natural(e) is None for e in parts.powers.values())
-    if not has_symbolic_power or integral.high != t.INFINITY or not has_parity(integral, t.ONE, context):
+    """Where the negative half is in the way: beside |x|, or a power that is not whole."""
+    x, size = integral.variable, t.apply("abs", integral.variable)
+    has_root = any(natural(neat(t.neg(e))) is None and natural(e) is None for e in parts.powers.values())
+    if not (has_root or size in integral.body.walk()) or not has_parity(integral, t.ONE, context):
         return None
-    return t.mul(t.TWO, t.Integral(integral.variable, parts.kernel(), t.ZERO, integral.high))
+    return t.mul(t.TWO, t.Integral(x, replaced(parts.kernel(), size, x), t.ZERO, integral.high))
 
 
 @rule("the Gaussian integral")
@@ -212,6 +215,8 @@ def _choice_of_parts(integral: t.Integral, parts: Gathered) -> tuple[t.Term, t.T
         return (t.power(x, count - 1), t.mul(x, rest.kernel())) if count > 1 else None
     waves = [base for base, power in rest.powers.items() if isinstance(base, t.Apply) and power == t.ONE]
     is_wave = len(rest.powers) == 1 and waves and waves[0].function in ("sin", "cos") and line(waves[0].children[0], x)
+    if is_wave and x not in parts.powers and line(rest.exponent, x):  # twice over, it brings the integral back
+        return waves[0], rest.without(waves[0]).kernel()
     is_simple = (is_wave and rest.exponent == t.ZERO) or (not rest.powers and line(rest.exponent, x))
     return (t.power(x, count), rest.kernel()) if count and count <= 3 and is_simple else None
 
@@ -230,6 +235,17 @@ def by_parts(integral: t.Integral, parts: Gathered, context: Context) -> Made:
     rest = inside.simplified(t.mul(v, inside.value(t.Derivative(u, x))))
     boundary = t.Between(x, neat(t.mul(u, v)), integral.low, integral.high)
     return Applied(t.sub(boundary, with_body(integral, rest)), {"u": u, "dv": neat(dv)})
+
+
+@rule("the integral has come back: solve for it", "it converges")
+def come_back(term: t.Term, context: Context) -> Made:
+    """Where the parts have led from I to a + b I, it is a / (1 - b)."""
+    asked = neat(context.question)
+    if not isinstance(asked, t.Integral) or asked.shape or neat(term) == asked:
+        return None
+    unknown = t.Var("the integral")
+    found = line(replaced(neat(term), asked, unknown), unknown)
+    return found and t.Div(found[1], context.simplified(t.sub(t.ONE, found[0])))
 
 
 @rule("partial fractions")
@@ -308,13 +324,5 @@ def fundamental_theorem(integral: t.Integral, parts: Gathered, context: Context)
 def limits_put_in(term: t.Term, context: Context) -> Made:
     if not isinstance(term, t.Between):
         return None
-    x, ends = term.variable, []
-    for end, side in ((term.high, "-"), (term.low, "+")):
-        singular = (
-            any(isinstance(part, t.Apply) and part.function == "log" for part in term.body.walk()) and end == t.ZERO
-        )
-        if t.INFINITY in end.walk() or singular:
-            ends.append(context.value(t.Limit(x, term.body, end, side * singular)))
-        else:
-            ends.append(context.simplified(at(term.body, x, end)))
-    return t.sub(*ends)
+    ends = [at_end(term.variable, term.body, *end) for end in ((term.high, "-"), (term.low, "+"))]
+    return t.sub(*[context.value(x) if isinstance(x, t.Limit) else context.simplified(signs_spread(x)) for x in ends])

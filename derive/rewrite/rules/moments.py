@@ -6,7 +6,14 @@ from dataclasses import replace
 from fractions import Fraction
 
 from derive import terms as t
-from derive.rewrite.algebra import by_linearity, densities_written, is_random, multiplied_out, signs_spread
+from derive.rewrite.algebra import (
+    by_linearity,
+    densities_written,
+    exponents_multiplied,
+    is_random,
+    multiplied_out,
+    signs_spread,
+)
 from derive.rewrite.arranging import Monomial, neat, replaced, summands, transposed, visible_parts
 from derive.rewrite.factors import natural
 from derive.rewrite.matrices import products_reversed
@@ -132,8 +139,10 @@ def independent_factors(term: t.Term, context: Context) -> Made:
     if not isinstance(term, t.Expect):
         return None
     match term.body:
-        case t.Apply("exp", (t.Sum(index, body, low, high),)) if has_independent_terms(index, body):
-            return t.Product(index, t.Expect(t.apply("exp", body)), low, high)
+        case t.Apply("exp", (exponent,)) if (total := _as_one_sum(exponent)) and has_independent_terms(
+            total.variable, total.body
+        ):
+            return t.Product(total.variable, t.Expect(t.apply("exp", total.body)), total.low, total.high)
         case t.Product(index, body, low, high) if has_independent_terms(index, body):
             return t.Product(index, t.Expect(body), low, high)
         case t.Apply("exp", (exponent,)):
@@ -149,10 +158,46 @@ def independent_factors(term: t.Term, context: Context) -> Made:
     return None
 
 
+def _as_one_sum(term: t.Term) -> t.Sum | None:
+    """A constant multiple of a sum, with the constant inside."""
+    varying = [(base, power) for base, power in Monomial.of(term).powers.items() if is_random(base)]
+    match varying:
+        case [(t.Sum() as total, 1)]:
+            return replace(total, body=neat(t.mul(t.Div(term, total), total.body)))
+    return None
+
+
+@rule(r"a sum of independent <words> variables is <whole>: $<name> = <total> \sim <law>$", "they have one law")
+def law_of_sum(term: t.Term, context: Context) -> Made:
+    """Where the sum stands inside a function, so that linearity is no help."""
+    for total in visible_parts(term.body) if isinstance(term, t.Expect) else ():
+        if not isinstance(total, t.Sum) or not has_independent_terms(total.variable, total.body):
+            continue
+        law = fixed_law(total.body)
+        if not law or total.variable in law.free or not (of_sum := t.DISTRIBUTIONS[law.name].of_sum):
+            continue
+        whole = of_sum(neat(t.add(total.high, t.neg(total.low), t.ONE)), *law.parameters)
+        name = t.Var(context.unused("STUV", term), total.shape, law=whole)
+        if random_atoms((after := replaced(term, total, name)).children[0]) == [name]:
+            words = {"words": t.DISTRIBUTIONS[law.name].words, "whole": t.DISTRIBUTIONS[whole.name].words}
+            return Applied(after, {**words, "name": name, "law": whole, "total": total})
+    return None
+
+
 def has_independent_terms(index: t.Var, body: t.Term) -> bool:
     atoms = random_atoms(t.unfold(body))
     own = all(isinstance(atom, t.Member) and atom.indices == (index,) for atom in atoms)
     return own and not any(parents(source) or (source.law and source.law.name == "any") for source in sources(body))
+
+
+@rule(r"write $<x> = e^{<z>}$, with $<z> \sim <law>$")
+def by_logarithm(term: t.Term, context: Context) -> Made:
+    atoms = random_atoms(t.unfold(term.body)) if isinstance(term, t.Expect) else []
+    if len(atoms) != 1 or not isinstance(x := atoms[0], t.Var) or not (law := fixed_law(x)) or law.name != "LogNormal":
+        return None
+    z = t.Var(context.unused("ZYUV", term), law=t.Law("Normal", law.parameters))
+    after = exponents_multiplied(replaced(replaced(t.unfold(term), t.apply("log", x), z), x, t.apply("exp", z)))
+    return Applied(after, {"x": x, "z": z, "law": t.Law("Normal", law.parameters)})
 
 
 @rule("weigh the two outcomes of $<x>$")

@@ -8,13 +8,13 @@ from functools import wraps
 
 from derive import terms as t
 from derive.prove import conditioning
-from derive.rewrite.algebra import densities_written, signs_spread
-from derive.rewrite.arranging import Monomial, neat
-from derive.rewrite.factors import Gathered, coefficients
+from derive.rewrite.algebra import densities_written, factors_before_sums, signs_spread
+from derive.rewrite.arranging import Monomial, neat, summands
+from derive.rewrite.factors import Gathered
 from derive.rewrite.operators import normalised_point
 from derive.rewrite.rule import Action, Applied, Context, rule
 from derive.rewrite.rules.series import Summand
-from derive.rewrite.rules.substitutions import as_square, centre_and_precision, completed
+from derive.rewrite.rules.substitutions import as_square, centre_and_precision, completed, is_square
 from derive.terms.models import Intractable, Joint
 
 Made = t.Term | Applied | None
@@ -62,10 +62,12 @@ def densities(total: Total, point: t.Term, context: Context) -> Made:
 @of_ratio
 def kernel(total: Total, point: t.Term, context: Context) -> Made:
     x, parts = total.variable, Gathered.of(total.body, total.variable)
-    weights = None if x.dims else coefficients(parts.exponent, x)
-    if weights and len(weights) == 1:
-        ((degree, weight),) = weights.items()
-        parts.exponent = t.neg(t.mul(_rate(weight, context), t.power(x, t.Num(degree))))
+    for power in () if x.dims or parts.exponent == t.ZERO else (x, t.inverse(x)):
+        # Sums of squares stay as they are, since that is how a rate is remembered.
+        rate = neat(t.add(*[t.Div(t.neg(part), power) for part in summands(parts.exponent)]))
+        rate = factors_before_sums(rate)
+        if x not in rate.free:
+            parts.exponent = t.neg(t.mul(rate, power))
     after = parts.kernel()
     if isinstance(total, t.Sum) and (summand := Summand.of(total)):
         ratio = context.simplified(t.Div(summand.ratio, summand.tail))
@@ -73,16 +75,11 @@ def kernel(total: Total, point: t.Term, context: Context) -> Made:
     return None if after == neat(total.body) else Applied(_normalised(total, after, point), {"x": x})
 
 
-def _rate(weight: t.Term, context: Context) -> t.Term:
-    """Sums of squares stay as they are, since that is how the rate is remembered."""
-    return signs_spread(t.neg(weight))
-
-
 @rule("complete the square", as_written=True)
 @of_ratio
 def complete_square(total: Total, point: t.Term, context: Context) -> Made:
     x, parts = total.variable, Gathered.of(total.body, total.variable)
-    if parts.powers or parts.exponent == t.ZERO or (not x.dims and as_square(parts.exponent, x)):
+    if parts.powers or parts.exponent == t.ZERO or is_square(parts.exponent, x):
         return None
     found = completed(parts.exponent, x, context)
     if not found or context.holds(found[0], "=", parts.exponent):

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import permutations
 
 from derive import prove
 from derive import terms as t
 from derive.rewrite import algebra, matrices
 from derive.rewrite.arranging import Monomial, Rewrite, bulk, everywhere, neat, replaced, under_one_root, visible_parts
 from derive.rewrite.asking import NoValue
+from derive.rewrite.factors import natural
 from derive.rewrite.operators import is_normalised, is_unfinished
 from derive.rewrite.rule import Applied, Context, rule
 from derive.rewrite.rules.moments import law_of, random_atoms
@@ -16,6 +18,7 @@ from derive.rewrite.rules.moments import law_of, random_atoms
 _WITH_BODY = t.Derivative | t.Integral | t.Sum | t.Product | t.Expect | t.Limit
 _GAMMAS = ("gamma", "beta", "factorial", "binomial")
 _ROOT_OF_PI = t.apply("gamma", t.HALF)
+_MOST_LOWERED = 4
 
 
 def varies_in(operator: t.Term, part: t.Term) -> bool:
@@ -148,6 +151,13 @@ def inverse_cancels(term: t.Term, context: Context) -> t.Term | None:
     return _if_shorter(term, matrices.cancelled(term))
 
 
+@rule("the trace is linear and cyclic, so a matrix meets its inverse", "it is invertible")
+def trace_cancels(term: t.Term, context: Context) -> t.Term | None:
+    spread = algebra.traces_spread(term)
+    after = matrices.cancelled_in_traces(spread)
+    return _if_shorter(term, after) if after != spread else None
+
+
 @rule("the trace is linear and cyclic, and a number is its own trace")
 def trace_of_outer_product(term: t.Term, context: Context) -> t.Term | None:
     def cycled(part: t.Term) -> t.Term:
@@ -174,10 +184,21 @@ def _count_gammas(term: t.Term) -> int:
     )
 
 
+def _gammas_lowered(term: t.Term) -> t.Term:
+    """Γ(z + 2) beside Γ(z), as z (z + 1) Γ(z)."""
+    gammas = [base for base in Monomial.of(term).powers if isinstance(base, t.Apply) and base.function == "gamma"]
+    for high, low in permutations(gammas, 2):
+        (z,) = low.arguments
+        if 0 < (gap := natural(algebra.multiplied_out(t.sub(high.arguments[0], z))) or 0) <= _MOST_LOWERED:
+            return _gammas_lowered(replaced(term, high, t.mul(*[t.add(z, t.number(k)) for k in range(gap)], low)))
+    return term
+
+
 @rule(r"use $\Gamma(z + 1) = z \, \Gamma(z)$, and cancel", "no argument is a pole")
 def gamma_recurrence(term: t.Term, context: Context) -> t.Term | None:
     def reduced(part: t.Term) -> t.Term:
-        after = context.simplified(part) if isinstance(part, t.Mul | t.Div) and _count_gammas(part) else part
+        is_product = isinstance(part, t.Mul | t.Div) and _count_gammas(part)
+        after = context.simplified(_gammas_lowered(context.simplified(part))) if is_product else part
         return after if _count_gammas(after) < _count_gammas(part) else part
 
     has_gamma = any(isinstance(part, t.Apply) and part.function in _GAMMAS[:2] for part in visible_parts(term))
@@ -190,14 +211,22 @@ def gamma_of_half(term: t.Term, context: Context) -> t.Term | None:
     return under_one_root(replaced(term, _ROOT_OF_PI, t.apply("sqrt", t.PI))) if has_it else None
 
 
+@rule("constant factors come out")
+def factors_out(term: t.Term, context: Context) -> t.Term | None:
+    after = algebra.factors_before_sums(term)
+    return after if after != neat(term) else None
+
+
 @rule("add the exponents")
-def one_exponential(term: t.Term, context: Context) -> t.Term | None:
-    parts = Monomial.of(term)
-    exponentials = [base for base in parts.powers if isinstance(base, t.Apply) and base.function == "exp"]
-    if len(exponentials) < 2 or len(parts.powers) > len(exponentials) or parts.matrices:
+def one_power(term: t.Term, context: Context) -> t.Term | None:
+    after = algebra.exponents_added(term)
+    if after == neat(term):
         return None
-    exponent = t.add(*[t.mul(t.Num(parts.powers.pop(base)), base.arguments[0]) for base in exponentials])
-    return neat(t.mul(parts.term(), t.apply("exp", context.simplified(exponent))))
+    return everywhere(lambda part: part.map(context.simplified) if _is_exponential(part) else part)(after)
+
+
+def _is_exponential(term: t.Term) -> bool:
+    return isinstance(term, t.Apply) and term.function == "exp"
 
 
 @rule("simplify")

@@ -10,9 +10,9 @@ from math import factorial
 
 from derive import terms as t
 from derive.rewrite import rational
-from derive.rewrite.algebra import by_linearity, multiplied_out, signs_spread
+from derive.rewrite.algebra import by_linearity, multiplied_out, raised, signs_spread
 from derive.rewrite.arranging import neat, summands, total
-from derive.rewrite.factors import at, coefficients, factors_of, is_polynomial, line, natural, raised
+from derive.rewrite.factors import at, coefficients, factors_of, is_polynomial, line, natural
 from derive.rewrite.rule import Action, Applied, Context, rule
 
 Made = t.Term | Applied | None

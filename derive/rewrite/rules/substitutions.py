@@ -7,11 +7,12 @@ from dataclasses import replace
 from fractions import Fraction
 
 from derive import terms as t
+from derive.rewrite.algebra import raised, signs_spread
 from derive.rewrite.arranging import Monomial, is_negative, neat, replaced, visible_parts
-from derive.rewrite.asking import NoValue
-from derive.rewrite.factors import Gathered, at, coefficients, line, raised
+from derive.rewrite.asking import NoValue, provable
+from derive.rewrite.factors import Gathered, at, coefficients, line, natural
 from derive.rewrite.rule import Applied, Context, rule
-from derive.rewrite.rules.integrals import HALF_LINE, Made, bell, is_for_parts, scalar_integral, with_body
+from derive.rewrite.rules.integrals import HALF_LINE, WHOLE_LINE, Made, bell, is_for_parts, scalar_integral, with_body
 
 _SUBSTITUTE = "substitute $<new> = <value>$"
 
@@ -23,6 +24,10 @@ def as_square(exponent: t.Term, x: t.Var) -> tuple[t.Term, t.Term] | None:
     if len(varying) != 1 or parts.powers.pop(varying[0]) != 2 or not (found := line(varying[0], x)):
         return None
     return neat(t.Div(t.neg(found[1]), found[0])), neat(t.mul(t.neg(parts.term()), t.power(found[0], 2)))
+
+
+def is_square(exponent: t.Term, x: t.Var) -> bool:
+    return bool(as_square_in_vector(exponent, x) if x.dims else as_square(exponent, x))
 
 
 def completed(exponent: t.Term, x: t.Var, context: Context) -> tuple[t.Term, t.Term] | None:
@@ -39,7 +44,22 @@ def completed(exponent: t.Term, x: t.Var, context: Context) -> tuple[t.Term, t.T
     return neat(t.mul(t.neg(t.HALF), precision, t.power(t.sub(x, centre), 2))), rest
 
 
+def as_square_in_vector(exponent: t.Term, x: t.Var) -> tuple[t.Term, t.Term] | None:
+    """The centre m and the precision P, if the exponent is written as -(x - m)ᵀ P (x - m) / 2."""
+    parts = Monomial.of(exponent)
+    varying = [base for base in parts.powers if x in base.free]
+    match varying:
+        case [t.Mul((t.Transpose(gap), *middle, other)) as form] if gap == other and parts.powers.pop(form) == 1:
+            centre = signs_spread(t.sub(x, gap))
+            precision = neat(t.mul(t.number(-2), parts.term(), *middle or [t.Identity(x.dims[0])]))
+            if x not in centre.free | precision.free and provable("=", precision, t.Transpose(precision)):
+                return centre, precision
+    return None
+
+
 def centre_and_precision(exponent: t.Term, x: t.Var, context: Context) -> tuple[t.Term, t.Term] | None:
+    if written := as_square_in_vector(exponent, x):
+        return written
     slope = context.value(t.Derivative(exponent, x))
     precision = context.simplified(t.neg(context.value(t.Derivative(slope, x))))
     if x in precision.free:
@@ -61,7 +81,7 @@ def complete_square(term: t.Term, context: Context) -> Made:
     if not isinstance(term, t.Integral) or term.shape:
         return None
     x, parts = term.variable, Gathered.of(term.body, term.variable)
-    if parts.exponent == t.ZERO or (not x.dims and as_square(parts.exponent, x)):
+    if parts.exponent == t.ZERO or is_square(parts.exponent, x):
         return None
     found = completed(parts.exponent, x, context)
     if not found or (x.dims and found[1] == t.ZERO):
@@ -150,21 +170,62 @@ def to_beta(integral: t.Integral, parts: Gathered, context: Context) -> Made:
     return Applied(after, {"new": u, "value": neat(t.Div(level, base))})
 
 
+@rule(_SUBSTITUTE, "the upper limit is positive")
+@scalar_integral
+def to_unit_interval(integral: t.Integral, parts: Gathered, context: Context) -> Made:
+    """x^p (d - c x^q)^m, from 0 to where the bracket is 0."""
+    x, high, others = integral.variable, integral.high, parts.without(integral.variable).powers
+    if integral.low != t.ZERO or t.INFINITY in high.walk() or len(others) != 1 or parts.exponent != t.ZERO:
+        return None
+    ((base, exponent),) = others.items()
+    level = at(base, x, t.ZERO)
+    found = _one_power(neat(t.sub(base, level)), x)
+    if not found or natural(exponent) or x in exponent.free or (high, found[1]) == (t.ONE, t.ONE):
+        return None
+    if not context.holds(at(base, x, high), "=", t.ZERO):
+        return None
+    u, degree, higher = t.Var(context.unused("uvws", integral)), found[1], t.add(parts.powers.get(x, t.ZERO), t.ONE)
+    order = context.simplified(t.Div(higher, degree))
+    kernel = t.mul(t.Pow(u, neat(t.sub(order, t.ONE))), t.Pow(t.sub(t.ONE, u), exponent))
+    front = context.simplified(t.Div(t.mul(raised(level, exponent), raised(high, higher)), degree))
+    value = neat(t.power(t.div(x, high), degree))
+    return Applied(t.mul(front, t.Integral(u, kernel, t.ZERO, t.ONE)), {"new": u, "value": value})
+
+
+@rule(_SUBSTITUTE)
+def centred(term: t.Term, context: Context) -> Made:
+    """Where x stands only as x - m, and the range is the whole line or begins at m."""
+    if not isinstance(term, t.Integral):
+        return None
+    x = term.variable
+    gaps = [part for part in visible_parts(term.body) if isinstance(part, t.Add) and x in part.terms]
+    names = [rf"\mathbf{{{letter}}}" for letter in "zuv"] if x.dims else "uvws"
+    z = t.Var(context.unused(names, term), x.dims)
+    if len(set(gaps)) != 1 or x in (body := replaced(term.body, gaps[0], z)).free:
+        return None
+    ends = [end if t.INFINITY in end.walk() else at(gaps[0], x, end) for end in (term.low, term.high)]
+    if not x.dims:
+        exponent = Gathered.of(term.body, x).exponent
+        if tuple(ends) not in (WHOLE_LINE, HALF_LINE) or as_square(exponent, x):
+            return None
+    return Applied(t.Integral(z, body, *ends), {"new": z, "value": gaps[0]})
+
+
 def _inner_functions(integral: t.Integral) -> Iterator[t.Term]:
     x, seen = integral.variable, set()
     for part in visible_parts(neat(integral.body)):
-        inner = (
-            part.children
-            if isinstance(part, t.Apply | t.Pow)
-            else (part.denominator,)
-            if isinstance(part, t.Div)
-            else ()
-        )
+        inner = part.children[isinstance(part, t.Div) :] if isinstance(part, t.Apply | t.Pow | t.Div) else ()
         for candidate in (*inner, *[part] * isinstance(part, t.Apply)):
             candidate = neat(t.neg(candidate)) if is_negative(candidate) else candidate
             if x in candidate.free and candidate != x and candidate not in seen:
                 seen.add(candidate)
                 yield candidate
+
+
+def _rate_of(term: t.Term, x: t.Var) -> t.Term | None:
+    """The c of e^(c x)."""
+    found = line(term.arguments[0], x) if isinstance(term, t.Apply) and term.function == "exp" else None
+    return found[0] if found and found[1] == t.ZERO else None
 
 
 def _end_value(function: t.Term, x: t.Var, end: t.Term, side: str, context: Context) -> t.Term:
@@ -195,6 +256,10 @@ def inner_function(integral: t.Integral, parts: Gathered, context: Context) -> M
                 body = replaced(inside.simplified(t.Div(body, derivative)), inner, u)
             if inner == t.apply("log", x) and parts.exponent != t.ZERO:
                 body = at(body, x, t.apply("exp", u))
+            if x in body.free and (rate := _rate_of(inner, x)):
+                size = replace(u, domain=t.POSITIVE)
+                body = t.substitute(body, {x: t.Div(t.apply("log", size), rate), u: size})
+                body = t.substitute(context.simplified(body), {size: u})
             if x in body.free or u not in body.free:
                 continue
             low, high = (_end_value(inner, x, *end, context) for end in ((integral.low, "+"), (integral.high, "-")))
@@ -208,18 +273,6 @@ def inner_function(integral: t.Integral, parts: Gathered, context: Context) -> M
             low, high, body = high, low, t.neg(body)
         return Applied(with_body(t.Integral(u, body, low, high), body), {"new": u, "value": inner})
     return None
-
-
-@rule(_SUBSTITUTE)
-def centre_in_space(term: t.Term, context: Context) -> Made:
-    if not (isinstance(term, t.Integral) and term.variable.dims):
-        return None
-    x = term.variable
-    gaps = {part for part in visible_parts(term.body) if isinstance(part, t.Add) and x in part.terms}
-    z = t.Var(context.unused([rf"\mathbf{{{letter}}}" for letter in "zuv"], term), x.dims)
-    if len(gaps) != 1 or x in (body := replaced(term.body, gap := gaps.pop(), z)).free:
-        return None
-    return Applied(t.Integral(z, body, term.low, term.high), {"new": z, "value": gap})
 
 
 @rule("the Gaussian integral in several dimensions", "the matrix is positive definite")
