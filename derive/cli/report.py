@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING, NamedTuple
 import click
 
 from derive.cli.console import ProgressBar, complain, say
+from derive.cli.entries import entries_named, nearest_entries
 from derive.report.plain import mistyped_directives, visible
+from derive.results import Result
 
 if TYPE_CHECKING:
     from derive.derivation.questions import Question
@@ -20,8 +22,10 @@ if TYPE_CHECKING:
 EXAMPLES = """\b
 Examples:
   derive report -o reports           a sheet for each lecture, and the errata
-  derive report bias --pdf           one topic; derive show lists them
+  derive report bias --pdf           one topic
   derive report crowley --exercise   a lecture, with the steps left blank
+  derive report kalman-gain softmax  results of the library, derived; derive show lists them
+  derive report --card kalman-gain   the same as a card of formulas
   derive report problems.tex -o .    a copy in which each "= ?" is worked out
   derive report notes.tex --pdf      the derivations and mistakes of notes with no "= ?"
 
@@ -37,7 +41,7 @@ class _Sheet(NamedTuple):
 
 
 @click.command("report", epilog=EXAMPLES)
-@click.argument("names", nargs=-1, metavar="[TOPIC|FILE]...")
+@click.argument("names", nargs=-1, metavar="[NAME|FILE]...")
 @click.option(
     "-o",
     "--output",
@@ -49,15 +53,16 @@ class _Sheet(NamedTuple):
 )
 @click.option("--pdf", is_flag=True, help="Also compile each sheet with pdflatex.")
 @click.option("--exercise", is_flag=True, help="Leave the steps blank.")
-def command(names: tuple[str, ...], folder: Path, pdf: bool, exercise: bool) -> int:
+@click.option("--card", is_flag=True, help="List the library's results as formulas, without their derivations.")
+def command(names: tuple[str, ...], folder: Path, pdf: bool, exercise: bool, card: bool) -> int:
     """Write sheets to hand out.
 
-    Name a lecture (crowley, shimodaira), one of their topics, errata, or a document of your own.
+    Name a lecture (crowley, shimodaira), one of their topics, errata, results or subjects of the library, or a document of your own.
     """
     from derive.lectures import LECTURES
     from derive.report.sheets.compiling import TexError, compile_sheet, find_pdflatex
 
-    sheets = _sheets(names or (*map(str.lower, LECTURES), ERRATA))
+    sheets = _sheets(names or (*map(str.lower, LECTURES), ERRATA), card)
     written, failed = {}, False
     for sheet in sheets:
         path = folder / f"{sheet.stem}{'-exercise' * exercise}{sheet.original.suffix if sheet.original else '.tex'}"
@@ -85,17 +90,22 @@ def command(names: tuple[str, ...], folder: Path, pdf: bool, exercise: bool) -> 
     return 2 if failed else 0
 
 
-def _sheets(names: tuple[str, ...]) -> list[_Sheet]:
+def _sheets(names: tuple[str, ...], card: bool) -> list[_Sheet]:
     """What each name stands for. A wrong one is refused before any work is done."""
     from derive.lectures import LECTURES, TOPICS
+    from derive.report.sheets.entries import entries_sheet, formula_card
     from derive.report.sheets.errata import errata_sheet
     from derive.report.sheets.lectures import lecture_sheet, topic_sheet
 
     known: dict[str, Callable[[bool], str]] = {name.lower(): partial(lecture_sheet, name) for name in LECTURES}
     known |= {ERRATA: errata_sheet, **{name: partial(topic_sheet, topic) for name, topic in TOPICS.items()}}
-    sheets, files = {}, dict[str, str]()
+    sheets, files, entries = {}, dict[str, str](), dict[str, Result]()
     for name in names:
-        if name.lower() in known:
+        if (card or (name.lower() not in known and not os.path.isfile(name))) and (found := entries_named(name)):
+            entries |= {entry.name: entry for entry in found}
+        elif card:
+            raise click.UsageError(f"{name}: a card is made of the library's results{nearest_entries(name)}")
+        elif name.lower() in known:
             sheets[name.lower()] = _Sheet(name.lower(), partial(_encoded, known[name.lower()]))
         elif os.path.isfile(name):
             stem = f"{Path(name).stem}-sheet"
@@ -105,7 +115,11 @@ def _sheets(names: tuple[str, ...]) -> list[_Sheet]:
         elif os.path.isdir(name):
             raise click.UsageError(f"{name} is a folder: name a document in it, or give it to -o")
         else:
-            raise click.UsageError(f"{name}: no such file or topic; the topics are {', '.join(known)}")
+            raise click.UsageError(f"{name}: no such file, topic or result{nearest_entries(name, known)}")
+    if entries:
+        stem = (next(iter(entries)) if len(entries) == 1 else "results") + "-card" * card
+        write = partial(formula_card if card else entries_sheet, list(entries.values()))
+        sheets[stem] = _Sheet(stem, partial(_encoded, write))
     return list(sheets.values())
 
 

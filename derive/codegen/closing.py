@@ -5,13 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive import terms as t
-from derive.codegen.errors import Unsupported
 from derive.codegen.tensors.matrices import LONGEST_CHAIN
 from derive.derivation import NoClosedForm
-from derive.derivation.closed_forms import answered
-from derive.derivation.premises import Assumption
-from derive.derivation.quoting import spelled_out
-from derive.derivation.working import Working
+from derive.derivation.closed_forms import derived_value
 from derive.evaluate import screen
 from derive.prove import closed_form
 
@@ -39,14 +35,7 @@ def _derived(term: t.Term, assumptions: Sequence[t.Relation]) -> tuple[t.Term, s
     worked = None if isinstance(term, t.Optimum) else closed_form(term, assumptions)
     if worked and not any(map(_is_open, worked.term.walk())):
         return worked.term, f"This takes for granted that {'; '.join(worked.conditions)}." * bool(worked.conditions)
-    work = Working("A closed form", spelled_out(term, assumptions)[1])
-    work.assumptions = tuple(assumptions)
-    work.rest_on(*map(Assumption, assumptions))
-    derivation = answered(work, term)
-    if len(derivation.results) > 1:
-        raise Unsupported(f"{t.to_latex(term)} is several arrays: pass its derivation, from `work_out`")
-    result, own = derivation.results[0].term, {variable.name: variable for variable in t.variables(term)}
-    return t.instantiate(result, {v: own[v.name] for v in t.variables(result) if v.name in own}), derivation.conclusion
+    return derived_value(term, assumptions)
 
 
 def _is_open(term: t.Term) -> bool:

@@ -20,9 +20,10 @@ from derive.codegen.verifying import verify
 from derive.codegen.writing import write_function
 from derive.derivation import Derivation
 from derive.derivation.quotation import Quotation
-from derive.derivation.quoting import quote, quote_results, quote_with_shapes
+from derive.derivation.quoting import quote, quote_entry, quote_results, quote_with_shapes
 from derive.derivation.reading import directives
 from derive.derivation.values import as_data
+from derive.results import library
 
 TITLE = "Written from LaTeX, and tested against it in exact arithmetic."
 _LONGEST_NAME = 40
@@ -52,7 +53,8 @@ def function(
     r"""A NumPy function that computes a formula, with its text in `.source`.
 
     `args` names the arguments in order; each is a name, or LaTeX such as `\sigma^2`. With `file`, the formula has that
-    document's macros and definitions, and may be a label. A derivation with named results gives a dictionary.
+    document's macros and definitions, and may be a label. Without, it may be the name of a result in the library.
+    A derivation with named results gives a dictionary.
     Raises `NoClosedForm` where a part can't be worked out, and `ValueError` for any other formula that has no code.
     """
     names = None if args is None else directives(args)
@@ -60,6 +62,8 @@ def function(
         quoted = quote_results(latex, latex.results, directives(given))
         is_single = len(latex.results) == 1 and not latex.results[0].key
         return build({"": quoted.popitem()[1]} if is_single else quoted, names).function
+    if file is None and isinstance(latex, str) and latex in library():
+        return build({"": quote_entry(library()[latex], directives(given))}, names).function
     found = (
         quote_with_shapes(latex, directives(given), names)
         if file is None

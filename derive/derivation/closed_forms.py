@@ -9,7 +9,7 @@ from derive import terms as t
 from derive.derivation.model import Derivation, NoClosedForm
 from derive.derivation.optima import optimise
 from derive.derivation.premises import Assumption
-from derive.derivation.quoting import self_contained
+from derive.derivation.quoting import self_contained, spelled_out
 from derive.derivation.reading import directives, read
 from derive.derivation.working import Working
 from derive.evaluate import Effort, Obstacle, Outcome, Status, search
@@ -32,6 +32,18 @@ def work_out(expression: str, given: Iterable[str] = (), file: str | os.PathLike
     term, work.assumptions = read(expression, work.given)
     work.rest_on(*map(Assumption, work.assumptions))
     return answered(work, term)
+
+
+def derived_value(term: t.Term, assumptions: Sequence[t.Relation]) -> tuple[t.Term, str]:
+    """The result in the term's own variables, and a sentence on what it takes for granted. Raises `ValueError`."""
+    work = Working("A closed form", spelled_out(term, assumptions)[1])
+    work.assumptions = tuple(assumptions)
+    work.rest_on(*map(Assumption, assumptions))
+    derivation = answered(work, term)
+    if len(derivation.results) > 1:
+        raise ValueError(f"{t.to_latex(term)} is several arrays: pass its derivation, from `work_out`")
+    result, own = derivation.results[0].term, {variable.name: variable for variable in t.variables(term)}
+    return t.instantiate(result, {v: own[v.name] for v in t.variables(result) if v.name in own}), derivation.conclusion
 
 
 def answered(work: Working, question: t.Term, hint: Hint = NO_HINT, keys: Sequence[str] = ()) -> Derivation:

@@ -105,7 +105,7 @@ def _bounded(sample: t.Var, density: t.Term, assumptions: Sequence[t.Relation]) 
     domain = sample.domain
     for part in density.walk():
         if isinstance(part, t.Density) and part.point == sample and domain in (t.REALS, t.INTEGERS):
-            domain = _support(part.law) or domain
+            domain = support if (support := t.support_of(part.law)) != t.REALS else domain
     for relation in assumptions:
         left, right = relation.left, relation.right
         for op, side, bound in ((relation.op, left, right), (_FLIPPED.get(relation.op, ""), right, left)):
@@ -118,19 +118,6 @@ def _bounded(sample: t.Var, density: t.Term, assumptions: Sequence[t.Relation]) 
                 else:
                     domain = replace(domain, high=bound, high_open=strict)
     return domain
-
-
-def _support(law: t.Law) -> t.Domain | None:
-    first, last = law.parameters[0], law.parameters[-1]
-    return {
-        "Bernoulli": t.Domain(True, t.ZERO, t.ONE),
-        "Binomial": t.Domain(True, t.ZERO, first),
-        "Poisson": t.COUNTS,
-        "Exponential": t.NONNEGATIVE,
-        "Gamma": t.POSITIVE,
-        "Beta": t.UNIT_INTERVAL,
-        "Uniform": t.Domain(False, first, last),
-    }.get(law.name)
 
 
 def _require_fixed_range(ranges: Iterable[t.Domain], unknowns: list[t.Var]) -> None:

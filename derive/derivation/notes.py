@@ -15,7 +15,7 @@ from derive.context.facts import Bounded, Fact, FactSource, Shaped
 from derive.context.links import Link
 from derive.context.statements import Outline
 from derive.derivation.definitions import definitions_for
-from derive.derivation.quotation import Quotation, Reading, value_side
+from derive.derivation.quotation import AS_MEANT, Quotation, Reading, value_side
 from derive.derivation.ranges import with_ranges
 from derive.derivation.values import named
 from derive.documents import Continuation, DocumentError, Item, Prose
@@ -23,7 +23,6 @@ from derive.elaborate.readings import read
 from derive.elaborate.recipes import Recipe
 from derive.forms import constructs as f
 from derive.forms import conventions
-from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.names import name
 from derive.forms.queries import all_names, find, spell, spelled
@@ -31,7 +30,6 @@ from derive.settings import Settings, SettingsError, SettingsFinder
 from derive.syntax.vocabulary import is_name
 
 _REFERENCE = re.compile(r"\\(?:label|eqref|[cC]?ref)\{(.+)\}|(\w+[:][\w:./-]+|eq-[\w-]+)")
-_STATED = frozenset({Choice.LAWS, Choice.INDEPENDENCE})  # what the text says of its random variables is meant
 
 
 @dataclass(frozen=True)
@@ -126,10 +124,8 @@ class Notes:
     def _quotation(
         self, reader: Reader, chain: JoinedChain, side: int, args: Sequence[str] | None, what: str
     ) -> Quotation:
-        (term, assumptions), guessed = _elaborated(reader, chain, side, args, what)
-        return with_ranges(
-            Quotation(term, assumptions, partial(self._argument, self._index(chain), args), guessed=guessed)
-        )
+        reading, guessed = _elaborated(reader, chain, side, args, what)
+        return Quotation(*with_ranges(*reading), partial(self._argument, self._index(chain), args), guessed=guessed)
 
     def _argument(self, place: int, args: Sequence[str] | None, latex: str) -> Reading:
         if not (found := self._appended(f"{latex} = 0", place, signs=1)):
@@ -154,7 +150,7 @@ def _elaborated(
         form = link.sides()[0]
         if not all_names([form]).isdisjoint(conventions.ARBITRARY_CONSTANTS):
             raise ReadingError("it holds only up to a constant")
-        reading = read(link, Recipe(definitions_for(form, scope, args), _STATED))
+        reading = read(link, Recipe(definitions_for(form, scope, args), AS_MEANT))
     except ReadingError as error:
         raise ValueError(f"cannot read {what}: {error}") from None
     called = {spell(call.function) for call in find(f.Call, form)}

@@ -94,17 +94,21 @@ def _prepared(work: Working, optimum: t.Optimum) -> t.Optimum:
     factors = t.unfold(body).children if isinstance(t.unfold(body), t.Mul) else (t.unfold(body),)
     if optimum.wants_point and any(isinstance(factor, t.Density | t.Product) for factor in factors):
         work.start(t.apply("log", body))
-        reason = "the logarithm has its optimum at the same point; write it as a sum"
-        body = work.step(reason, then(t.unfold, logs_split, densities_written, logs_split, by_linearity))
+        work.step("the logarithm has its optimum at the same point, and is a sum", then(t.unfold, logs_split))
+        body = _densities_opened(work)
     elif len(optimum.variables) > 1 and any(isinstance(part, t.Density) for part in visible_parts(body)):
         work.start(body)  # once, and not for each unknown in turn
-        body = work.step(
-            "write out the density, and its logarithm as a sum", then(densities_written, logs_split, by_linearity)
-        )
+        body = _densities_opened(work)
     plain: dict[t.Var, t.Term] = {variable: as_value(variable) for variable in optimum.variables if variable.law}
     found = t.instantiate(replace(optimum, body=body), plain)
     assert isinstance(found, t.Optimum)
     return found
+
+
+def _densities_opened(work: Working) -> t.Term:
+    has_density = any(isinstance(part, t.Density) for part in work.term.walk())
+    reason = "write out the density, and its logarithm as a sum" if has_density else "the laws of logarithms"
+    return work.step(reason, then(densities_written, logs_split, by_linearity))
 
 
 def _needs(optimum: t.Optimum, point: Point) -> list[t.Relation]:

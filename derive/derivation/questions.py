@@ -16,14 +16,16 @@ from derive.context.narrative import Entry, narrate
 from derive.derivation.closed_forms import answered
 from derive.derivation.model import Derivation
 from derive.derivation.premises import Assumption
-from derive.derivation.reading import declaration, read, with_reals_declared
+from derive.derivation.quotation import AS_MEANT
+from derive.derivation.quoting import spelled_out
+from derive.derivation.ranges import with_ranges
+from derive.derivation.reading import read, with_reals_declared
 from derive.derivation.working import Working, letters_in
 from derive.documents import Directive, Document, Formula, tokenize
 from derive.documents.model import Boundary, Item, Part, Token
 from derive.elaborate.readings import read as read_link
 from derive.elaborate.recipes import Mode, Reading, Recipe
 from derive.forms import constructs as f
-from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.queries import spelled
 from derive.rewrite.hints import hinted
@@ -32,7 +34,6 @@ _SPACES = (r"\,", r"\;", r"\:", r"\!", "\\ ", "~", "&", "{", "}", r"\quad", r"\t
 _HINT = re.compile(
     r"\}*\s*(?:(?:\\q?quad|\\[,;]|&)\s*)*\\text\{\s*\(?(?:by|hint:)\s+([^{}$]*?)[.)\s]*\}", re.IGNORECASE
 )
-_AS_A_COURSE_MEANS = frozenset({Choice.LAWS, Choice.INDEPENDENCE})
 
 
 @dataclass(frozen=True)
@@ -67,11 +68,14 @@ class Question:
     @cached_property
     def _read(self) -> tuple[list[str], t.Term, tuple[t.Relation, ...]]:
         """The directives that bear on it, its term and its assumptions."""
-        reading = _reading(self._entry)
-        given = [*self._directives(), *(_as_directives(reading) if reading else [])]
-        if reading and not any(isinstance(part, t.Call) for part in reading.claim.relation.walk()):
-            return given, reading.claim.relation.left, reading.claim.assumptions
-        # Optimisers and models are read only where nothing is left to guess.
+        given = self._directives()
+        if reading := _reading(self._entry):
+            term, assumptions = with_ranges(reading.claim.relation.left, reading.claim.assumptions)
+            if reading.guessed:  # what the prose or convention said of the names, so that each step can be read back
+                given += [x for x in spelled_out(term, assumptions, reading.guessed)[1] if x not in given]
+            if not reading.has(t.Call):
+                return given, term, assumptions
+        # Some notation, such as a model's p(x | y), is read only where nothing is left to guess.
         given = with_reals_declared(latex := spelled(self._entry.left.texts), given)
         return given, *read(latex, given)
 
@@ -146,7 +150,7 @@ def _reading(entry: Entry) -> Reading | None:
     current = [found for found in entry.link.scope.definitions if found.force >= Force.CURRENT]
     names = tuple(found for found in current if isinstance(found.subject, f.Symbol | f.Call))
     with suppress(ReadingError):
-        return _with_constants(read_link(entry.link, Recipe(names, _AS_A_COURSE_MEANS, Mode.GIVEN)))
+        return _with_constants(read_link(entry.link, Recipe(names, AS_MEANT, Mode.GIVEN)))
     return None
 
 
@@ -159,27 +163,3 @@ def _with_constants(reading: Reading) -> Reading:
         return reading
     relation, *assumptions = (t.instantiate(x, constants) for x in (reading.claim.relation, *reading.claim.assumptions))
     return replace(reading, claim=t.Claim(relation, tuple(assumptions)))  # type: ignore[arg-type]
-
-
-def _as_directives(reading: Reading) -> list[str]:
-    """What the prose or convention said of the names, so that each step can be read back."""
-    parts = list(reading.claim.relation.walk())
-    guessed = [_with_range(v, parts) for v in reading.claim.variables if v.name in reading.guessed]
-    if not guessed:
-        return []
-    names = [part for part in reversed(parts) if isinstance(part, t.Named) and "(" not in part.name]
-    return [
-        *[declaration(variable) for variable in guessed if variable and variable not in reading.unnamed_sizes],
-        *[f"let {name.name} = {t.to_latex(name.value)}" for name in names],
-        *[f"assume {t.to_latex(relation)}" for relation in reading.claim.assumptions],
-    ]
-
-
-def _with_range(variable: t.Var, parts: list[t.Term]) -> t.Var | None:
-    """Prose seldom says how far a family runs. A sum over it does."""
-    if all(axis.low and axis.high for axis in variable.over):
-        return variable
-    for total in parts:
-        if isinstance(total, t.Sum | t.Product) and t.Member(variable, (total.variable,)) in total.body.walk():
-            return replace(variable, over=(t.Range(t.index(total.variable.name), total.low, total.high),))
-    return None

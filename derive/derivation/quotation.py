@@ -6,8 +6,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from derive import terms as t
+from derive.forms.choices import Choice
 
 Reading = tuple[t.Term, tuple[t.Relation, ...]]  # an expression, and the assumptions that bear on it
+# Whoever asks for a value means what the text says of its random variables, and means its optimisers.
+AS_MEANT = frozenset({Choice.LAWS, Choice.INDEPENDENCE, Choice.OPTIMA})
 _EQUALS = ("=", ":=", "=:", r"\equiv")
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -16,6 +16,7 @@ from derive.derivation.ranges import with_ranges
 from derive.derivation.reading import declaration, read, with_reals_declared
 from derive.derivation.values import as_data, named
 from derive.documents import Formula, formula_document
+from derive.results import Result as Entry
 from derive.syntax import ParseError, split_chains, texts
 
 File = str | os.PathLike[str] | None
@@ -28,7 +29,7 @@ def quote(latex: str, given: Sequence[str], file: File, args: Sequence[str] | No
         return Notes(file, given).quote(latex, args)
     left, right = _sides(latex, given)
     known = with_reals_declared(right, given)
-    return with_ranges(Quotation(*read(right, known), partial(read, given=known), left))
+    return Quotation(*with_ranges(*read(right, known)), partial(read, given=known), left)
 
 
 def quote_with_shapes(latex: str, given: Sequence[str], args: Sequence[str] | None) -> Quotation:
@@ -62,6 +63,14 @@ def quote_results(derivation: Derivation, results: Sequence[Result], given: Sequ
     }
 
 
+def quote_entry(entry: Entry, given: Sequence[str]) -> Quotation:
+    """The value that a result of the library gives, under its model."""
+    statement = entry.statement
+    if statement.sign != "=":
+        raise ValueError(f"{entry.name} does not give a value: it is an inequality or an approximation")
+    return replace(quote(statement.value, [*statement.given, *given], None), left=statement.quantity, label=entry.name)
+
+
 def read_argument(latex: str, read_alike: Callable[[str], Reading], variables: Sequence[t.Var]) -> Reading:
     """In the formula's own variables, though less may be known of them where they stand alone."""
     term, assumptions = read_alike(latex)
@@ -84,14 +93,16 @@ def self_contained(latex: str, given: Sequence[str], file: File) -> tuple[str, l
     return spelled_out(quoted.term, quoted.assumptions)
 
 
-def spelled_out(term: t.Term, assumptions: Sequence[t.Relation]) -> tuple[str, list[str]]:
-    """LaTeX and directives that read back as the term."""
+def spelled_out(
+    term: t.Term, assumptions: Sequence[t.Relation], undeclared: Container[str] | None = None
+) -> tuple[str, list[str]]:
+    """LaTeX and directives that read back as the term. With `undeclared`, only those names are declared."""
     term = _with_calls_unfolded(term)
     unknowns = [variable for part in term.walk() if isinstance(part, t.Optimum) for variable in part.variables]
     variables = t.variables(term, *assumptions, *unknowns)
     sizes = {size for variable in variables for part in variable.dims for size in part.free}
     sizes |= {size for variable in variables for axis in variable.over if axis.high for size in axis.high.free}
-    known = [declaration(variable) for variable in variables if variable not in sizes]
+    known = [declaration(v) for v in variables if v not in sizes and (undeclared is None or v.name in undeclared)]
     names = [part for part in term.walk() if isinstance(part, t.Named)]
     names.sort(key=lambda part: len(list(part.walk())))  # each after those that it uses
     known += [f"let {part.name} = {t.to_latex(part.value)}" for part in names]

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from derive import terms as t
-from derive.derivation.quotation import Quotation
+from derive.derivation.quotation import Reading
 
 Limits = tuple[t.Term, t.Term]
 
 
-def with_ranges(quoted: Quotation) -> Quotation:
+def with_ranges(term: t.Term, assumptions: tuple[t.Relation, ...]) -> Reading:
     """A family reaches from its first member that the formula uses, or else from 1, to its last."""
-    uses, variables = list(_uses(quoted.term, {})), t.variables(quoted.term, *quoted.assumptions)
+    uses, variables = list(_uses(term, {})), t.variables(term, *assumptions)
     counts: dict[t.Term, t.Var] = {}  # x_k and y_k are equally many
 
     def ranged(family: t.Var, place: int) -> t.Range:
@@ -32,9 +32,8 @@ def with_ranges(quoted: Quotation) -> Quotation:
         for family in variables
         if any(axis.high is None for axis in family.over)
     }
-    assumptions = [t.instantiate(relation, families) for relation in quoted.assumptions]
-    relations = tuple(found for found in assumptions if isinstance(found, t.Relation))
-    return replace(quoted, term=t.instantiate(quoted.term, families), assumptions=relations)
+    relations = [t.instantiate(relation, families) for relation in assumptions]
+    return t.instantiate(term, families), tuple(found for found in relations if isinstance(found, t.Relation))
 
 
 def _uses(term: t.Term, bound: Mapping[t.Var, Limits]) -> Iterator[tuple[t.Member, list[Limits | None]]]:

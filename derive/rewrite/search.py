@@ -8,7 +8,7 @@ from heapq import heappop, heappush
 from itertools import count
 
 from derive import terms as t
-from derive.rewrite.arranging import bulk, neat, summands
+from derive.rewrite.arranging import bulk, neat
 from derive.rewrite.order import ALGEBRA
 from derive.rewrite.rule import Context, Rule
 from derive.rewrite.rules.algebra import assumption
@@ -68,17 +68,22 @@ def to_shortest(term: t.Term, context: Context, must_move: bool) -> Path:
     return min([(stay, ()), *found], key=lambda option: option[0])[1]
 
 
-def form_of(term: t.Term) -> frozenset[t.Term]:
+def form_of(term: t.Term) -> t.Term:
     """Equal for terms that differ only in the order of their summands, or in their bound letters."""
+
+    def ordered(part: t.Term) -> t.Term:
+        part = part if isinstance(part, t.Named | t.Conditional) else part.map(ordered)
+        return t.Add(tuple(sorted(part.terms, key=t.to_latex))) if isinstance(part, t.Add) else part
+
     has_names = any(isinstance(part, t.Named) for part in term.walk())
-    return frozenset(summands(neat(term) if has_names else t.canonical(neat(term))))
+    return ordered(neat(term) if has_names else t.canonical(neat(term)))
 
 
 def to_meeting(left: t.Term, right: t.Term, context: Context) -> tuple[Path, Path] | None:
     """The fewest steps from either side that lead to one form."""
     sides = []
     for start in (left, right):
-        paths: dict[frozenset[t.Term], Path] = {form_of(start): ()}
+        paths: dict[t.Term, Path] = {form_of(start): ()}
         for end, path in _reached(start, context, weight):
             paths.setdefault(form_of(end), path)
         sides.append(paths)

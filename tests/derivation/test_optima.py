@@ -84,3 +84,14 @@ def test_a_point_that_may_be_out_of_range_says_so():
     assert "provided that" in derivation.conclusion and derivation.evaluate({"m": 2}) == 2
     with pytest.raises(ValueError, match="assumption"):
         derivation.evaluate({"m": -2})
+
+
+def test_the_nearest_point_of_a_sphere():
+    given = [r"let x, y \in \mathbb{R}^d", r"let r \in \mathbb{R}_{>0}", r"assume y^\top y > 0"]
+    found = derive.work_out(r"\arg\min_x \|x - y\|^2 \text{ subject to } \|x\|^2 = r^2", given)
+    assert found.evaluate({"y": [3, 4], "r": 10}) == pytest.approx([6, 8])
+
+
+def test_an_optimiser_is_read_under_the_prose_of_a_file(tmp_path):
+    (notes := tmp_path / "notes.md").write_text(r"$$m = \arg\min_c \sum_{i=1}^n (x_i - c)^2 \label{eq:centre}$$")
+    assert derive.work_out("eq:centre", file=notes).evaluate({"x": [1, 2, 6]}) == pytest.approx(3)

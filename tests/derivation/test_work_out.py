@@ -169,3 +169,11 @@ def test_a_term_that_is_never_defined_is_not_blamed_on_a_rare_cause():
     with pytest.raises(derive.NoClosedForm, match="it is undefined") as refusal:
         derive.work_out(r"E[\log X]", [r"let X \sim \mathcal{N}(\mu, \sigma^2)"])
     assert "variance" not in str(refusal.value)
+
+
+def test_the_gradient_of_a_mean_under_a_softmax():
+    given = [r"let z, r \in \mathbb{R}^K", r"let p_k = \frac{e^{z_k}}{\sum_{j=1}^K e^{z_j}} for k = 1..K"]
+    z, r = np.array([0.3, -1, 2]), np.array([1, 4, -2])
+    p = np.exp(z) / np.exp(z).sum()
+    found = derive.work_out(r"\nabla_z \sum_{k=1}^K p_k r_k", given)
+    assert found.proved and found.evaluate({"z": z, "r": r}) == pytest.approx(p * (r - p @ r))

@@ -7,6 +7,7 @@ import pytest
 
 import derive
 from derive.report.sheets.compiling import TexError, compile_sheet
+from derive.results import library
 
 NOTES = r"""\documentclass{article}
 \newcommand{\sq}[1]{#1^2}
@@ -72,7 +73,7 @@ def test_a_missing_tex_package_is_named():
 
 def test_a_wrong_name_is_refused_before_anything_is_written(report):
     status, message = report("determinants", "bais")
-    assert status == 2 and "bais: no such file or topic" in message and "bias" in message
+    assert status == 2 and "bais: no such file, topic or result" in message and "bias" in message
     assert not Path("reports").exists()
 
 
@@ -95,3 +96,23 @@ def test_an_unreadable_file_does_not_lose_the_other_sheets(report):
     status, message = report("broken.ipynb", "determinants")
     assert status == 2 and "broken.ipynb" in message
     assert [path.name for path in Path("reports").iterdir()] == ["determinants.tex"]
+
+
+def test_results_of_the_library_make_one_sheet_that_is_proved_again(report, typeset):
+    assert report("kalman-gain", "softmax", "determinants") == (0, "")
+    assert sorted(path.name for path in Path("reports").iterdir()) == ["determinants.tex", "results.tex"]
+    sheet = Path("reports/results.tex").read_text()
+    assert "The Kalman gain" in sheet and "law of total" in sheet and "convention" in sheet
+    verdicts = [finding.verdict for finding in derive.check_file("reports/results.tex")]
+    assert verdicts.count("proved") == sheet.count(r"\step{") + 1
+    assert "Output written" in typeset(sheet)
+
+
+def test_a_card_lists_the_formulas_of_a_subject(report, typeset):
+    subject = library()["kalman-gain"].subject
+    assert report("--card", subject.upper()) == (0, "")
+    card = Path("reports/results-card.tex").read_text()
+    assert card.count(r"\labelled{") == sum(entry.subject == subject for entry in library().values())
+    assert r"\step{" not in card and "Output written" in typeset(card)
+    status, message = report("--card", "kalman-gian")
+    assert status == 2 and "did you mean kalman-gain" in message

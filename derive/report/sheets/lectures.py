@@ -19,13 +19,13 @@ _READING = (
     r"the values and sizes that the assumptions allow, unless a step is marked otherwise. The figures and the "
     r"floating-point values come from the \texttt{numeric} package."
 )
-_EXERCISE = "Fill in each step from the reason beside it, so as to reach the result in the box."
+EXERCISE = "Fill in each step from the reason beside it, so as to reach the result in the box."
 
 
 def lecture_sheet(lecture: str, exercise: bool) -> str:
     topics = [topic for topic in TOPICS.values() if topic.lecture == lecture]
     author, title, occasion = LECTURES[lecture].split(", ", 2)
-    blocks = [_EXERCISE if exercise else _READING]
+    blocks = [EXERCISE if exercise else _READING]
     for topic in topics:
         blocks += [rf"\section{{{page.prose(topic.title)}}}", *_topic(topic, exercise)]
     subtitle = f"{'Exercises' if exercise else 'Derivations'} after the lecture by {author}, {occasion}"
@@ -33,7 +33,7 @@ def lecture_sheet(lecture: str, exercise: bool) -> str:
 
 
 def topic_sheet(topic: Topic, exercise: bool) -> str:
-    blocks = [r"\renewcommand{\thesubsection}{\arabic{subsection}}", _EXERCISE if exercise else _READING]
+    blocks = [r"\renewcommand{\thesubsection}{\arabic{subsection}}", EXERCISE if exercise else _READING]
     subtitle = escape(f"After {LECTURES[topic.lecture]}")
     return _document(page.prose(topic.title), subtitle, [*blocks, *_topic(topic, exercise)])
 
@@ -46,7 +46,7 @@ def derivation_blocks(derivation: Derivation, exercise: bool) -> Iterator[str]:
     yield "\n".join(filter(None, ["% derive: reset", assumptions, r"\par\nobreak"]))
     directives = [comment(f"derive: {directive}") for directive in derivation.given]
     yield "\n".join([*directives, page.steps([_row(step) for step in derivation.steps], exercise)])
-    yield page.results([result.latex for result in derivation.results])
+    yield page.results([result.latex for result in derivation.results], skip=not derivation.steps)
     if derivation.conclusion:
         yield r"\nobreak\smallskip " + page.prose(derivation.conclusion)
 

@@ -36,7 +36,9 @@ def notes_sheet(
     if not blocks:
         opening = ["No derivation of several steps was confirmed in it, and no mistake was found."]
     subtitle = f"{counted(derivations, 'derivation')} and {counted(mistakes, 'mistake')}"
-    return page.document(f"{'Exercises' if exercise else 'Derivations'} from {escape(name)}", subtitle, opening + blocks)
+    return page.document(
+        f"{'Exercises' if exercise else 'Derivations'} from {escape(name)}", subtitle, opening + blocks
+    )
 
 
 def _section(section: Section, report: FileReport, exercise: bool) -> list[str]:
@@ -101,7 +103,8 @@ def _conclusion(chain: Chain) -> list[str]:
 def _setting(chain: Chain, report: FileReport) -> Iterator[str]:
     """Where it stands in the notes, the statements that it uses, and what else it assumes."""
     first = chain[0]
-    yield rf"\aside{{From {f'cell {first.cell}, ' * bool(first.cell)}line {first.line} of {escape(PurePath(report.path).name)}.}}"
+    place = f"cell {first.cell}, " * bool(first.cell) + f"line {first.line}"
+    yield rf"\aside{{From {place} of {escape(PurePath(report.path).name)}.}}"
     used = {(place.cell, place.line) for link in chain for place in link.uses if not place.path}
     earlier = [found for found in report.relations[: report.relations.index(first)] if found.latex]
     given = [found.latex for found in earlier if (found.cell, found.line) in used]

@@ -1,0 +1,52 @@
+"""Entries of the library as a sheet of derivations, or as a card of formulas."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from derive.derivation.entries import derivation_of
+from derive.derivation.reading import in_words
+from derive.report.sheets import page
+from derive.report.sheets.lectures import EXERCISE, derivation_blocks
+from derive.results import Result, Standing
+from derive.typesetting.escaping import escape
+
+_TESTED = " (tested, not proved)"
+
+
+def entries_sheet(entries: Sequence[Result], exercise: bool) -> str:
+    def blocks(entry: Result) -> Iterator[str]:
+        return derivation_blocks(derivation_of(entry.statement, entry.title), exercise)
+
+    opening = ["% derive: strict", r"\renewcommand{\thesubsection}{\arabic{subsection}}", EXERCISE * exercise]
+    return _document("Exercises" if exercise else "Derivations", entries, opening, blocks)
+
+
+def formula_card(entries: Sequence[Result], exercise: bool) -> str:
+    """As an exercise, it has only the left side of each formula."""
+
+    models: list[tuple[str, ...]] = [()]
+
+    def blocks(entry: Result) -> Iterator[str]:
+        statement, above = entry.statement, set(models[-1])
+        is_convention = statement.standing is Standing.CONVENTION
+        left = statement.written[0] if is_convention and statement.written else statement.quantity
+        formula = page.display(f"{left} {statement.sign} {'' if exercise else statement.value}", skip=True)
+        shared = above if above <= set(statement.given) else set()
+        words = ["As above."] * bool(shared) + [in_words(x) for x in statement.given if x not in shared]
+        models.append(statement.given)
+        label = page.prose(entry.title) + _TESTED * (statement.standing is Standing.TESTED)
+        yield page.labelled(label, rf"{formula}{page.BLANK * exercise}\par\aside{{{page.prose(' '.join(words))}}}")
+
+    return _document("Formulas", entries, [], blocks)
+
+
+def _document(
+    title: str, entries: Sequence[Result], opening: list[str], blocks: Callable[[Result], Iterable[str]]
+) -> str:
+    subjects = dict.fromkeys(entry.subject for entry in entries)
+    body = list(opening)
+    for subject in subjects:
+        body += [rf"\section*{{{escape(subject)}}}"] * (len(subjects) > 1)
+        body += [block for entry in entries if entry.subject == subject for block in blocks(entry)]
+    return page.document(title, escape(next(iter(subjects))) if len(subjects) == 1 else "", body)
