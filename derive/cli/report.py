@@ -57,7 +57,8 @@ class _Sheet(NamedTuple):
 def command(names: tuple[str, ...], folder: Path, pdf: bool, exercise: bool, card: bool) -> int:
     """Write sheets to hand out.
 
-    Name a lecture (crowley, shimodaira), one of their topics, errata, results or subjects of the library, or a document of your own.
+    Name a lecture (crowley, shimodaira), one of their topics, errata, results or subjects of the library, or a
+    document of your own.
     """
     from derive.lectures import LECTURES
     from derive.report.sheets.compiling import TexError, compile_sheet, find_pdflatex
