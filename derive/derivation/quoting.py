@@ -68,6 +68,8 @@ def quote_entry(entry: Entry, given: Sequence[str]) -> Quotation:
     statement = entry.statement
     if statement.sign != "=":
         raise ValueError(f"{entry.name} does not give a value: it is an inequality or an approximation")
+    if not statement.strict:
+        raise ValueError(f"{entry.name} is a rule about unknown functions, and so has no value to compute")
     return replace(quote(statement.value, [*statement.given, *given], None), left=statement.quantity, label=entry.name)
 
 

@@ -77,7 +77,8 @@ _DERIVATIVES = _each(
     preparing.definition,
 )
 _MOMENTS = _each(
-    (moments.linearity, moments.uncorrelated, moments.cochran, moments.constants_out, moments.variances_add),
+    moments.cochran,
+    (moments.constants_out, moments.moment_of_squares, moments.linearity, moments.uncorrelated, moments.variances_add),
     moments.by_logarithm,
     moments.trace_trick,
     moments.mean_square,

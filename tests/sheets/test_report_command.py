@@ -104,7 +104,7 @@ def test_results_of_the_library_make_one_sheet_that_is_proved_again(report, type
     sheet = Path("reports/results.tex").read_text()
     assert "The Kalman gain" in sheet and "law of total" in sheet and "convention" in sheet
     verdicts = [finding.verdict for finding in derive.check_file("reports/results.tex")]
-    assert verdicts.count("proved") == sheet.count(r"\step{") + 1
+    assert verdicts.count("proved") == sheet.count("\n\\step{") + 1
     assert "Output written" in typeset(sheet)
 
 
@@ -112,7 +112,7 @@ def test_a_card_lists_the_formulas_of_a_subject(report, typeset):
     subject = library()["kalman-gain"].subject
     assert report("--card", subject.upper()) == (0, "")
     card = Path("reports/results-card.tex").read_text()
-    assert card.count(r"\labelled{") == sum(entry.subject == subject for entry in library().values())
-    assert r"\step{" not in card and "Output written" in typeset(card)
+    assert card.count("\n\\labelled{") == sum(entry.subject == subject for entry in library().values())
+    assert "\n\\step{" not in card and "Output written" in typeset(card)
     status, message = report("--card", "kalman-gian")
     assert status == 2 and "did you mean kalman-gain" in message

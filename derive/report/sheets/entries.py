@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from derive.derivation.entries import derivation_of
 from derive.derivation.reading import in_words
+from derive.lectures import TOPICS
 from derive.report.sheets import page
 from derive.report.sheets.lectures import EXERCISE, derivation_blocks
-from derive.results import Result, Standing
+from derive.results import Result, Standing, Statement
 from derive.typesetting.escaping import escape
 
 _TESTED = " (tested, not proved)"
@@ -16,7 +17,11 @@ _TESTED = " (tested, not proved)"
 
 def entries_sheet(entries: Sequence[Result], exercise: bool) -> str:
     def blocks(entry: Result) -> Iterator[str]:
-        return derivation_blocks(derivation_of(entry.statement, entry.title), exercise)
+        if entry.section:
+            topic, section = entry.section
+            return derivation_blocks(TOPICS[topic].by_name[section], exercise)
+        derivation = derivation_of(entry.statement, entry.title)
+        return derivation_blocks(derivation, exercise, "" if derivation.results else _formula(entry.statement))
 
     opening = ["% derive: strict", r"\renewcommand{\thesubsection}{\arabic{subsection}}", EXERCISE * exercise]
     return _document("Exercises" if exercise else "Derivations", entries, opening, blocks)
@@ -29,9 +34,7 @@ def formula_card(entries: Sequence[Result], exercise: bool) -> str:
 
     def blocks(entry: Result) -> Iterator[str]:
         statement, above = entry.statement, set(models[-1])
-        is_convention = statement.standing is Standing.CONVENTION
-        left = statement.written[0] if is_convention and statement.written else statement.quantity
-        formula = page.display(f"{left} {statement.sign} {'' if exercise else statement.value}", skip=True)
+        formula = page.display(_formula(statement, blank=exercise), skip=True)
         shared = above if above <= set(statement.given) else set()
         words = ["As above."] * bool(shared) + [in_words(x) for x in statement.given if x not in shared]
         models.append(statement.given)
@@ -39,6 +42,12 @@ def formula_card(entries: Sequence[Result], exercise: bool) -> str:
         yield page.labelled(label, rf"{formula}{page.BLANK * exercise}\par\aside{{{page.prose(' '.join(words))}}}")
 
     return _document("Formulas", entries, [], blocks)
+
+
+def _formula(statement: Statement, blank: bool = False) -> str:
+    is_convention = statement.standing is Standing.CONVENTION
+    left = statement.written[0] if is_convention and statement.written else statement.quantity
+    return f"{left} {statement.sign} {'' if blank else statement.value}"
 
 
 def _document(

@@ -38,15 +38,16 @@ def topic_sheet(topic: Topic, exercise: bool) -> str:
     return _document(page.prose(topic.title), subtitle, [*blocks, *_topic(topic, exercise)])
 
 
-def derivation_blocks(derivation: Derivation, exercise: bool) -> Iterator[str]:
+def derivation_blocks(derivation: Derivation, exercise: bool, quoted: str = "") -> Iterator[str]:
+    """`quoted` is boxed in the place of a result, where nothing was derived that the checker could read again."""
     yield rf"\subsection{{{page.prose(derivation.title)}}}"
     if citation := derivation.citation:
         yield rf"\aside{{{page.prose(f'After {citation.lecture}, on {citation.section}.')}}}"
     assumptions = page.prose(" ".join(derivation.assumptions))
     yield "\n".join(filter(None, ["% derive: reset", assumptions, r"\par\nobreak"]))
     directives = [comment(f"derive: {directive}") for directive in derivation.given]
-    yield "\n".join([*directives, page.steps([_row(step) for step in derivation.steps], exercise)])
-    yield page.results([result.latex for result in derivation.results], skip=not derivation.steps)
+    yield "\n".join([*directives, page.steps([_row(step) for step in derivation.steps], exercise, bool(quoted))])
+    yield page.results([quoted] if quoted else [result.latex for result in derivation.results], skip=bool(quoted))
     if derivation.conclusion:
         yield r"\nobreak\smallskip " + page.prose(derivation.conclusion)
 

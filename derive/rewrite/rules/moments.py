@@ -118,7 +118,8 @@ def mean_square(term: t.Term, context: Context) -> Made:
             second = t.mul(_mean(base), t.Transpose(_mean(base)))
         case _:
             return None
-    if not _is_affine(base) or not _has_named_laws(base) or _is_asked_for(base, context):
+    is_estimate = all(isinstance(part, t.Named) for part in summands(base) if is_random(part))
+    if not (is_estimate or _is_affine(base)) or not _has_named_laws(base) or _is_asked_for(base, context):
         return None
     is_asked_for = context.question == t.Covariance(base, base)
     varying = t.add(*[part for part in summands(base) if is_random(part)])
@@ -375,18 +376,42 @@ def uncorrelated(term: t.Term, context: Context) -> Made:
     return None
 
 
-@rule(r"for normal samples, the squares about their mean add up to $<spread>$ times $<q> \sim <law>$")
-def cochran(term: t.Term, context: Context) -> Made:
+def _squares_about_mean(term: t.Term, context: Context) -> tuple[t.Term, t.Law] | None:
+    """For Σ (Xₙ - X̄)² of normal samples: their variance, and the law that it has once divided by that."""
     match term:
-        case t.Covariance(t.Sum(index, t.Pow(t.Add((sample, _)) as gap, t.Num(2)), t.ONE, count), other):
+        case t.Sum(index, t.Pow(t.Add((sample, _)) as gap, t.Num(2)), t.ONE, count):
             law = fixed_law(sample)
-            if other != term.left or not law or law.name != "Normal" or index in law.free:
+            if not law or law.name != "Normal" or index in law.free:
                 return None
             if context.holds(t.Sum(index, gap, t.ONE, count), "=", t.ZERO):
-                q = t.Var(context.unused("QUW", term), law=t.Law("ChiSquared", (neat(t.sub(count, t.ONE)),)))
-                scaled = t.mul(law.parameters[1], q)
-                return Applied(t.Covariance(scaled, scaled), {"spread": law.parameters[1], "q": q, "law": q.law or ""})
+                return law.parameters[1], t.Law("ChiSquared", (neat(t.sub(count, t.ONE)),))
     return None
+
+
+@rule(r"for normal samples, the squares about their mean add up to $<spread>$ times $<q> \sim <law>$")
+def cochran(term: t.Term, context: Context) -> Made:
+    found = isinstance(term, t.Covariance) and term.left == term.right and _squares_about_mean(term.left, context)
+    if not found or not context.holds(found[1].parameters[0], ">", t.ZERO):
+        return None
+    q = t.Var(context.unused("QUW", term), law=found[1])
+    return Applied(t.Covariance(t.mul(found[0], q), t.mul(found[0], q)), {"spread": found[0], "q": q, "law": found[1]})
+
+
+@rule(r"for normal samples, the squares about their mean have the <moment> of $<spread> \, <law>$")
+def moment_of_squares(term: t.Term, context: Context) -> Made:
+    """It holds for one sample too, where there is no such law. The mean is left to be derived where it is asked for."""
+    is_mean = isinstance(term, t.Expect)
+    if not (is_mean or (isinstance(term, t.Covariance) and term.left == term.right)):
+        return None
+    parts = Monomial.of(term.children[0])
+    varying = [base for base, power in parts.powers.items() if is_random(base) and power == 1]
+    if len(varying) != 1 or not (found := _squares_about_mean(varying[0], context)):
+        return None
+    if is_mean and not any(isinstance(x, t.Pow) and varying[0] in x.base.walk() for x in context.question.walk()):
+        return None
+    scale, (count,) = neat(t.mul(t.Div(term.children[0], varying[0]), found[0])), found[1].parameters
+    value = t.mul(scale, count) if is_mean else t.mul(t.TWO, t.power(scale, 2), count)
+    return Applied(value, {"moment": "mean" if is_mean else "variance", "spread": found[0], "law": found[1]})
 
 
 @rule("the <what> is the mean of the <product> less the <product> of the <means>")
