@@ -32,12 +32,14 @@ class Evidence(_Word):
     CLOSED = auto()  # it has no free names
     CHAIN = auto()  # its chain shows that it was meant as an identity
     DERIVED = auto()  # one side can be worked out, and comes to something else
+    RESTATED = auto()  # the document gives the same quantity another value
     NEAR = auto()  # one small edit makes it hold
     STANDARD = auto()  # the document names a result of the library, and this is one slip from it
     # Whatever its values…
     MALFORMED = auto()
     SHAPES = auto()
     INDICES = auto()
+    PATTERN = auto()  # one of several siblings breaks the pattern of the others
 
 
 def verdict_of(evidence: Evidence, has_value: bool = True) -> Verdict:

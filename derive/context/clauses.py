@@ -32,6 +32,7 @@ class Cue(Enum):
     """What the words before a statement promise."""
 
     RESULT = auto()  # "we obtain"
+    CONCLUDING = auto()  # "therefore": it is a result, though it may look like a definition
     WORKING = auto()  # "expanding"
     RESTATING = auto()  # "that is", "recall"
     SOLUTION = auto()  # "setting the gradient to zero", "the roots are"
@@ -72,6 +73,10 @@ _CUES = {
         r"|we(?: \w+)? have|reads|results? in|implies|shows?|arrive|conclude|is given by|are given by|satisf\w+"
         r"|equals?|theorem|rule"
         r"|identity|formula|law|solution|answer|roots?"
+    ),
+    Cue.CONCLUDING: phrase(
+        r"(?:gives?|giving|yields?|yielding|gets?|obtain\w*|becomes?|therefore|thus|hence|follows|leads? to|finds?"
+        r"|results? in|implies|shows?|arrive|conclude|so)(?!.*\b(?:where|with|defin\w+|call\w*|denot\w+|let)\b)"
     ),
     Cue.WORKING: phrase(
         r"expan(?:d\w*|sion)|multipl(?:y\w*|ied) out|simplif\w+|factor(?:s|ing|i[sz]\w+)|differentiat\w+|integrating"

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from derive.context import facts
 from derive.context.clauses import Mood, reach_of
 from derive.context.facts import Fact, Force, Reach
-from derive.context.matching import defining
+from derive.context.matching import defining, scaled
 from derive.context.statements import Statement
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -33,6 +33,10 @@ def facts_in_chain(
         if end == len(signs) or signs[end] not in EQUALS:
             yield from _facts_in_run(statement, mood, forms[start : end + 1])
             start = end + 1
+    if isinstance(first, f.Call) and r"\propto" in signs and set(signs) <= {*EQUALS, r"\propto"}:
+        for value in filter(None, dict.fromkeys((forms[signs.index(r"\propto") + 1], forms[-1]))):
+            if first not in operands(value):
+                yield _equality(statement, mood, first, scaled(first, value), backwards=False)
 
 
 def _facts_in_run(statement: Statement, mood: Mood, equal: Sequence[Form | None]) -> Iterator[Fact]:
@@ -88,4 +92,5 @@ def _equality(statement: Statement, mood: Mood, head: Form, value: Form, backwar
     reach = reach if explains else reach._replace(first=statement.number)
     force = Force.GOVERNS if mood in _SUPPOSED else Force.STALE if in_passing else Force.CURRENT
     force = Force.STALE if backwards or mood is Mood.POSED else force
-    return Fact(head, facts.Equals(value, special), force=force, reach=reach, origin=statement.number)
+    stipulated = isinstance(head, f.Symbol | f.Call) and (mood is Mood.GIVEN or statement.signs[:1] == [":="])
+    return Fact(head, facts.Equals(value, special, stipulated), force=force, reach=reach, origin=statement.number)

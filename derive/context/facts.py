@@ -132,6 +132,7 @@ class Equals(Property):
 
     value: Form
     special: bool = False  # a value for one case or example, as in "at x = 2"
+    stipulated: bool = False  # "let", "define", `:=`: it cannot be false
     in_words: str = ""  # for a convention
 
     @property

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from derive.context.clauses import Cue
 from derive.context.facts import Equals, Fact, FactSource
-from derive.context.matching import defining
+from derive.context.matching import defining, scaled
 from derive.context.scope import Scope
 from derive.forms.base import Form
 from derive.forms.choices import Choice
@@ -51,6 +51,7 @@ class Link:
     head: Form | None = None
     before: Form | None = None
     after: Form | None = None
+    beside: tuple[Words, Words] = ((), ())  # the words of those two, whether or not they can be read
     opens: bool = True  # its chain
     closes: bool = True
 
@@ -67,7 +68,7 @@ class Link:
     def repeats(self, earlier: Iterable[Fact], choices: frozenset[Choice] = frozenset()) -> bool:
         """Whether it says just what one of these statements did. Saying a thing twice is no evidence for it."""
         left, right = self.sides(choices)
-        said = {(left, right), (right, left), defining(left, right)}
+        said = {(left, right), (right, left), (left, scaled(left, right)), defining(left, right)}
         for fact in (fact for fact in earlier if fact.source is FactSource.TEXT):
             if isinstance(fact.property, Equals) and (fact.subject, fact.property.value) in said:
                 return True

@@ -9,7 +9,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Name
-from derive.forms.queries import head_symbol, key_of, names_in, subject_of
+from derive.forms.queries import head_symbol, key_of, label_of, names_in, subject_of
 
 Definition = Fact[Equals]
 Arguments = dict[Form, Form]
@@ -110,6 +110,11 @@ def defining(head: Form, value: Form) -> tuple[Form, Form] | None:
         case f.Log(f.Symbol() | f.Call() as name, False) | f.Apply("log", (f.Symbol() | f.Call() as name,)):
             return name, f.apply("exp", value)
     return None
+
+
+def scaled(head: Form, value: Form) -> Form:
+    """The value of `head` where it is proportional to `value`."""
+    return f.Mul((f.Opaque(rf"C_{{{label_of(head)}}}", ()), value))
 
 
 def filed_under(head: Form) -> object:

@@ -113,6 +113,7 @@ def _link(reader: Reader, chain: JoinedChain, place: int, earlier: Sequence[Join
         head=None if opens else chain.forms[0],
         before=None if opens or chain.signs[place - 1].text not in EQUALS else chain.forms[place - 1],
         after=None if closes or chain.signs[place + 1].text not in EQUALS else chain.forms[place + 2],
+        beside=(() if opens else chain.sides[place - 1].texts, () if closes else chain.sides[place + 2].texts),
         opens=opens,
         closes=closes,
     )

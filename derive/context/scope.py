@@ -30,13 +30,16 @@ class Scope:
 
     def about(self, symbol: f.Symbol, kind: type[P]) -> list[Fact[P]]:
         """The facts of this kind about a symbol. One that a directive declares has no others."""
-        found = [fact for fact in self._by_name.get(symbol.name, ()) if index_places(fact, symbol) is not None]
-        directives = [fact for fact in found if fact.source is FactSource.DIRECTIVE]
-        own = [fact for fact in directives if fact.subject == min(directives, key=lambda d: len(d.indices)).subject]
-        return [fact for fact in own or found if isinstance(fact.property, kind)]
+        if (known := self._by_symbol.get(symbol)) is None:
+            found = [fact for fact in self._by_name.get(symbol.name, ()) if index_places(fact, symbol) is not None]
+            directives = [fact for fact in found if fact.source is FactSource.DIRECTIVE]
+            subject = min(directives, key=lambda fact: len(fact.indices)).subject if directives else None
+            known = self._by_symbol[symbol] = [fact for fact in directives if fact.subject == subject] or found
+        return [fact for fact in known if isinstance(fact.property, kind)] if known else []
 
     def declaration(self, symbol: f.Symbol) -> Fact[facts.Shaped] | None:
-        return next((fact for fact in self.about(symbol, facts.Shaped) if fact.source is FactSource.DIRECTIVE), None)
+        found = self.about(symbol, facts.Shaped)  # if any is a directive, all are
+        return found[0] if found and found[0].source is FactSource.DIRECTIVE else None
 
     def is_used_as(self, symbol: f.Symbol, use: facts.Use) -> bool:
         return any(fact.property.use is use for fact in self.about(symbol, facts.UsedAs))
@@ -77,6 +80,11 @@ class Scope:
         for fact in self.known:
             table.setdefault(type(fact.property), []).append(fact)
         return table
+
+    @cached_property
+    def _by_symbol(self) -> dict[f.Symbol, list[Fact]]:
+        """Filled by `about`, which is asked of each symbol in every pass of every reading."""
+        return {}
 
     @cached_property
     def _by_name(self) -> dict[Name, list[Fact]]:

@@ -5,28 +5,30 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
-from derive.context import facts
 from derive.context.links import Link
 from derive.diagnose import unchecked
 from derive.diagnose.answers import Support
 from derive.diagnose.grounds import failure, self_contained_failures, with_positive_names
 from derive.diagnose.trials import Diagnosis, Trials
 from derive.elaborate.readings import read
-from derive.elaborate.recipes import Reading
-from derive.forms import constructs as f
+from derive.elaborate.recipes import Mode, Reading
 from derive.forms.errors import ReadingError
-from derive.forms.queries import variables_of
 from derive.judgement import seems_to_hold
 from derive.terms import Call, Covariance, Expect
 from derive.verdicts import Evidence
+
+_MANY_NAMES = 3
 
 
 def evidence(trials: Trials) -> Diagnosis | None:
     link = trials.link
     for reading in self_contained_failures(trials) if link.sign == "=" else ():
+        if reading.recipe.mode is not Mode.IDENTITY:
+            continue
         is_bypassed = _is_bypassed(link, reading)
         if (is_bypassed or _is_plain_step(link, reading)) and (found := failure(link, reading, Evidence.CHAIN)):
-            if not is_bypassed:
+            # One unknown may be solved for, but nobody solves for three in the middle of a chain.
+            if not is_bypassed and (link.opens or len(reading.claim.variables) < _MANY_NAMES):
                 found = replace(found, needs=Support.NEIGHBOUR_HOLDS, instead=unchecked.answer(trials))
             return Diagnosis(found, with_positive_names(link, reading))
     return None
@@ -48,9 +50,4 @@ def _is_plain_step(link: Link, reading: Reading) -> bool:
     names = reading.claim.variables
     if reading.has(Call, Expect, Covariance) or reading.choices or any(name.dims or name.over for name in names):
         return False
-    own = frozenset().union(*map(variables_of, link.sides()))
-    for fact in link.scope.known:
-        relates = isinstance(fact.property, facts.Equals | facts.Holds | facts.Premise) and fact not in reading.facts
-        if relates and fact.subject and variables_of(f.Row((fact.subject, *fact.property.forms))) <= own:
-            return False
     return all(side.free for side in reading.claim.relation.children)

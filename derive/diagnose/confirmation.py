@@ -61,11 +61,14 @@ def attempt(trials: Trials, reading: Reading) -> Answer | None:
         return None
     trials.add(reading, Result.HOLDS)
     found = answer_from(link, reading, judgement)
-    return (
-        Answer(Verdict.DEFINITION, "it repeats an earlier statement", uses=found.uses)
-        if link.repeats(reading.facts, reading.recipe.choices)
-        else found
+    # A definition that is recalled rightly holds. A claim that is made twice may be false twice.
+    recalls = link.role.can_be_false or not link.stands_alone
+    claims = (
+        fact for fact in reading.facts if not (recalls and fact in reading.definitions and fact.property.stipulated)
     )
+    if link.repeats(claims, reading.recipe.choices):
+        return Answer(Verdict.DEFINITION, "it repeats an earlier statement", uses=found.uses)
+    return found
 
 
 def _has_closed_integral(reading: Reading) -> bool:

@@ -7,18 +7,18 @@ from dataclasses import replace
 from derive import prove
 from derive.context import facts
 from derive.context.clauses import Cue
-from derive.context.facts import FactSource
+from derive.context.facts import Bearing
 from derive.context.links import Link
 from derive.diagnose.answers import Answer
 from derive.diagnose.grounds import failure, self_contained_failures, with_positive_names
 from derive.diagnose.trials import Diagnosis, Result, Trials, alarm, answer_from
-from derive.elaborate.recipes import Reading, value_names
+from derive.elaborate.recipes import Mode, Reading, value_names
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.queries import find, has, variables_of
+from derive.forms.queries import find, has, subject_of, variables_of
 from derive.judgement import judge_claim
-from derive.terms import Call, Claim, Covariance, Expect, Relation, Var, substitute
+from derive.terms import LAWS, Call, Claim, Covariance, Expect, Relation, Term, Var, substitute
 from derive.verdicts import Evidence, Verdict
 
 _OPPOSITES = {"<": ">=", ">": "<=", "<=": ">", ">=": "<"}
@@ -30,8 +30,12 @@ def evidence(trials: Trials) -> Diagnosis | None:
         found = _impossible(link, trials.failed[0]) if trials.failed and not trials.first(Result.SELDOM_FAILS) else None
         return Diagnosis(found) if found else None
     for reading in self_contained_failures(trials):
-        is_claimed = link.claimed and not reading.lonely_names and not reading.has(Call)
-        if (is_claimed or _works_out(link, reading)) and (found := failure(link, reading, Evidence.DERIVED)):
+        if reading.recipe.mode is Mode.IDENTITY:
+            is_claimed = link.claimed and not reading.lonely_names and not reading.has(Call)
+            is_derived = is_claimed or _works_out(link, reading)
+        else:
+            is_derived = _misses_solution(link, reading)
+        if is_derived and (found := failure(link, reading, Evidence.DERIVED)):
             return Diagnosis(found, with_positive_names(link, reading))
     return None
 
@@ -40,24 +44,49 @@ def _works_out(link: Link, reading: Reading) -> bool:
     """The left side asks for an operation, and the right claims to be its result."""
     left, right = link.sides()
     relation = reading.claim.relation
-    if (
-        reading.has(Call, Expect, Covariance)
-        or Choice.FINITE_SUMS in reading.choices
-        or not value_names(relation.right) <= value_names(relation.left)
-    ):
+    if reading.has(Call) or Choice.FINITE_SUMS in reading.choices:
         return False
-    if any(fact.source is FactSource.TEXT for fact in reading.definitions) or link.scope.of_kind(facts.Holds):
+    if reading.has(Expect, Covariance):
+        is_modelled = all(name.law.name in LAWS for name in reading.claim.variables if name.law)
+        is_result = not has(right, f.Expect, f.Covariance) and not any(name.law for name in relation.right.free)
+        return (
+            is_modelled
+            and is_result
+            and Choice.LAWS in reading.choices
+            and _names(relation.right) <= _names(relation.left)
+        )
+    if not value_names(relation.right) <= value_names(relation.left):
         return False
+    if not relation.free:  # the text has given every name its value
+        return not isinstance(left, f.Symbol) and (bool(variables_of(right)) <= (not link.opens))
     if has(left, f.Density):
         return not has(right, f.Density) and bool(relation.right.free)
     match left:
-        case f.Det(f.Table()) | f.Mul((f.Table(), f.Table())):
-            return not reading.lonely_names and not has(right, type(left))
-        case f.Derivative() | f.Integral() | f.Limit() | f.Evaluated():
+        case f.Derivative() | f.Slope():
+            return not has(right, f.Derivative, f.Slope) and bool(relation.right.free)
+        case f.Call(_, arguments):  # a function that the text defines, at a special point
+            return not all(map(subject_of, arguments)) and not has(right, f.Call) and not reading.lonely_names
+        case f.Det(f.Table()) | f.Mul((f.Table(), f.Table())) | f.Integral() | f.Limit() | f.Evaluated():
             return not has(right, type(left)) and not reading.lonely_names
         case f.Pow(f.Add(), f.Number()) | f.Mul((f.Add(), f.Add())) if isinstance(right, f.Add):
             return not reading.lonely_names and _is_expansion(link, left, right)
     return False
+
+
+def _names(side: Term) -> frozenset[str]:
+    """With those in the laws of its random names."""
+    return value_names(side).union(*(value_names(name.law) for name in side.free if name.law))
+
+
+def _misses_solution(link: Link, reading: Reading) -> bool:
+    """The text says that it solves the one problem before it, whose names it has; and it does not."""
+    premises = link.scope.of_kind(facts.Premise)
+    if reading.recipe.mode is not Mode.BACKWARD or Cue.SOLUTION not in link.cues or len(premises) > 2:
+        return False
+    is_posed = reading.recipe.premise is not None and reading.recipe.premise.property.bearing is Bearing.TO_SOLVE
+    stated = variables_of(f.Row(tuple(fact.subject for fact in premises if fact.subject)))
+    own = variables_of(link.sides()[1])
+    return is_posed and not reading.has(Call, Expect, Covariance) and own <= stated and (bool(own) or len(stated) == 1)
 
 
 def _is_expansion(link: Link, product: Form, terms: f.Add) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.context.links import Link, Role
-from derive.diagnose import chain, confirmation, declared, derived, indices, malformed, near, standard, unchecked
+from derive.diagnose import chain, confirmation, copying, declared, derived, malformed, near, proofreading, standard, unchecked
 from derive.diagnose.answers import Answer
 from derive.diagnose.trials import Diagnosis, Result, Trials, is_doubted
 from derive.edits.cost import work_of
@@ -27,12 +27,15 @@ def examine(trials: Trials) -> Diagnosis:
     if link.sign == r"\leftarrow":
         return standard.compared(trials, Diagnosis(Answer(Verdict.UNCHECKED, Reason.NOT_EXACT, "it is an update")))
     found = Diagnosis(Answer(Verdict.DEFINITION)) if link.sign in (":=", "=:") else _by_readings(link, trials)
-    found = standard.compared(trials, found)
-    if found.answer.verdict in ALARMS:
-        found = found._replace(answer=replace(found.answer, doubted=is_doubted(link)))
+    found = _with_doubt(link, standard.compared(trials, found))
     if found.answer.verdict in (Verdict.UNCHECKED, Verdict.DEFINITION, Verdict.SUSPECT):
-        return indices.evidence(link, found.answer) or found
+        return _with_doubt(link, proofreading.evidence(link, found.answer) or found)
     return found
+
+
+def _with_doubt(link: Link, found: Diagnosis) -> Diagnosis:
+    is_alarm = found.answer.verdict in ALARMS
+    return found._replace(answer=replace(found.answer, doubted=is_doubted(link))) if is_alarm else found
 
 
 def _by_readings(link: Link, trials: Trials) -> Diagnosis:
@@ -46,22 +49,25 @@ def _by_readings(link: Link, trials: Trials) -> Diagnosis:
             trials.unread.append(reading)
         elif is_first and reading.firm and declared.is_claim(link, reading):
             return declared.judge(trials, reading, remaining)
-        elif found := confirmation.attempt(trials, reading):
-            wrong_step = found.verdict in CONFIRMED and near.false_step(trials, reading, remaining)
-            return wrong_step or Diagnosis(found)
+        elif settled := confirmation.attempt(trials, reading):
+            wrong_step = settled.verdict in CONFIRMED and near.false_step(trials, reading, remaining)
+            return wrong_step or Diagnosis(settled)
     if flawed := malformed.evidence(trials):
         return flawed
-    if (link.role.can_be_false or link.redefines) and not trials.first(Result.EXCUSES):
-        confirmation.seek_excuse(trials)
-        if not trials.first(Result.EXCUSES) and (wrong := _evidence(trials)):
-            return wrong
-    return Diagnosis(unchecked.answer(trials))
+    found = malformed.typed_sign(trials) or _evidence(trials) or malformed.stated_misfit(trials)
+    return found or Diagnosis(unchecked.answer(trials))
 
 
 def _evidence(trials: Trials) -> Diagnosis | None:
-    if not trials.link.role.can_be_false:  # a second equation for a name is wrong only by a slip from the first
-        return near.evidence(trials)
-    return near.evidence(trials) or malformed.misfit(trials) or derived.evidence(trials) or chain.evidence(trials)
+    link = trials.link
+    if not link.role.can_be_false and not link.redefines and not near.evidence(trials):
+        return None  # which spares most definitions the search for an excuse
+    if not trials.first(Result.EXCUSES):
+        confirmation.seek_excuse(trials)
+    if (found := near.evidence(trials)) or trials.first(Result.EXCUSES) or not link.role.can_be_false:
+        return found
+    found = malformed.misfit(trials) or derived.evidence(trials) or chain.evidence(trials)
+    return found or (None if link.names_value else copying.evidence(link, unchecked.answer(trials)))
 
 
 def _is_vacuous(reading: Reading | Unread) -> bool:

@@ -23,14 +23,20 @@ from derive.terms import Apply, Cases, Claim, Integral, Law, Limit, Num, Pow, Te
 from derive.verdicts import Evidence, Verdict
 
 NEARLY_EVERYWHERE = 0.7  # a slip fails at this share of the points or more; an unstated condition at fewer
+_WITH_FIX = (Evidence.NEAR, Evidence.RESTATED)
+_STATED_TOO = frozenset({Choice.LAWS, Choice.INDEPENDENCE})
+_STATED = _STATED_TOO | {Choice.FINITE_SUMS, Choice.IMAGINARY}
 _TIES = frozenset({Cue.RESULT, Cue.WORKING, Cue.RESTATING})  # without these, two equations may be a system
 
 
+def is_sound(reading: Reading) -> bool:
+    """It needs no excuse, and has no cases, of which the prose would say which is meant."""
+    return not (reading.excuses or reading.tentative or any(map(_is_piecewise, reading.claim.relation.walk())))
+
+
 def may_alarm(link: Link, reading: Reading) -> bool:
-    if reading.excuses or reading.tentative or not (reading.is_current or _recalls_formulas(link, reading)):
+    if not is_sound(reading) or not (reading.is_current or _recalls_formulas(link, reading)):
         return False
-    if any(map(_is_piecewise, reading.claim.relation.walk())):
-        return False  # the prose says which piece is meant
     if (premise := reading.recipe.premise) is None:
         return reading.recipe.mode is Mode.IDENTITY
     keeps_names = reading.recipe.mode is Mode.FORWARD and not link.names_value and not reading.lonely_names
@@ -55,7 +61,7 @@ def failure(link: Link, reading: Reading, kind: Evidence) -> Answer | None:
     if outcome.status is Status.FAILS:
         if outcome.failed_share < NEARLY_EVERYWHERE:
             return None
-    elif outcome.status is Status.HOLDS or outcome.obstacle is Obstacle.UNDEFINED or kind is not Evidence.NEAR:
+    elif outcome.status is Status.HOLDS or outcome.obstacle is Obstacle.UNDEFINED or kind not in _WITH_FIX:
         return None
     judgement = Judgement(
         Verdict.REFUTED, "the two sides differ", sides_at(outcome) or outcome.detail, outcome.counterexample
@@ -92,10 +98,24 @@ def self_contained_failures(trials: Trials) -> list[Reading]:
     link = trials.link
     if trials.first(Result.SELDOM_FAILS) or trials.first(Result.UNDECIDED) or Cue.ROUGHLY in link.cues:
         return []
-    return [reading for reading in trials.failed if _is_self_contained(link, reading)]
+    found = (reading for reading in trials.failed if _is_self_contained(link, reading))
+    return [reading for reading in found if not _may_lean(trials, reading)]
+
+
+def _may_lean(trials: Trials, reading: Reading) -> bool:
+    """An earlier equation relates its names, and no reading has shown that it fails by that one too."""
+    link, tried = trials.link, {fact for failed in trials.failed for fact in failed.facts}
+    own = variables_of(f.Row((*link.sides(), *(found.property.value for found in reading.definitions))))
+    for fact in link.scope.known:
+        relates = isinstance(fact.property, facts.Equals | facts.Holds | facts.Premise) and fact not in tried
+        is_bound = isinstance(fact.subject, f.Relation) and fact.subject.sign != "="
+        bears = relates and not is_bound and fact.force > facts.Force.LAPSED
+        if bears and fact.subject and variables_of(f.Row((fact.subject, *fact.property.forms))) <= own:
+            return True
+    return False
 
 
 def _is_self_contained(link: Link, reading: Reading) -> bool:
     """Read in the plainest way, it needs nothing that the text may have said and we missed."""
-    plain = reading.is_current and reading.choices <= {Choice.FINITE_SUMS} and reading.recipe.mode is Mode.IDENTITY
-    return plain and may_alarm(link, reading) and not link.annotated and not unread_words(link, reading)
+    plain = reading.is_current and reading.choices <= _STATED and reading.open_choices.isdisjoint(_STATED_TOO)
+    return plain and is_sound(reading) and not link.annotated and not unread_words(link, reading)

@@ -1,28 +1,21 @@
-"""Index mistakes that show without any evaluation: a sum that does not use its index, or that starts too early."""
+"""Index mistakes that show without any evaluation: a sum that does not use its index, or sides that differ in one."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 
 from derive.context import facts
-from derive.context.facts import FactSource, Force
-from derive.context.links import Link
+from derive.context.facts import Force
+from derive.context.links import Link, Role
 from derive.context.matching import index_places
-from derive.diagnose.answers import Answer, Support
-from derive.diagnose.trials import Diagnosis, alarm
-from derive.edits.slips import LEFT, RIGHT, Slip, Splice
+from derive.diagnose.complaints import Complaint, Proofread
+from derive.edits.slips import RIGHT, Slip, Splice
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.errors import ReadingError
 from derive.forms.names import Name
-from derive.forms.notation import resolve
-from derive.forms.queries import all_names, find, free_names, is_plain, names_in, spell
-from derive.verdicts import Evidence, Verdict
-
-Complaint = tuple[str, Slip | None]
+from derive.forms.queries import all_names, find, free_names, has, is_plain, names_in, spell
 
 
 @dataclass(frozen=True)
@@ -51,35 +44,70 @@ class _Total:
         return Slip(self.side, message, (Splice(start, end, words),))
 
 
-def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
-    for message, slip in _complaints(link) if link.scope.admits(FactSource.USE) else ():
-        found = Answer(
-            Verdict.UNCHECKED, message, fixes=(slip,) if slip else (), needs=Support.UNVOUCHED, instead=otherwise
-        )
-        return Diagnosis(alarm(found, Evidence.INDICES))
-    return None
-
-
-def _complaints(link: Link) -> Iterator[Complaint]:
-    sides: list[Form] = [f.ZERO, f.ZERO]
-    for side, words in enumerate((link.left, link.right)):
-        with suppress(ReadingError):
-            sides[side] = resolve(words, link.notation()).form
-    for side in (LEFT, RIGHT) if link.opens else (RIGHT,):
-        # In `f_n = Σ_n …` the sum has taken the letter that the relation is about.
-        subscripts = (
-            all_names(left.scripts) if side == RIGHT and isinstance(left := sides[LEFT], f.Symbol) else frozenset()
-        )
-        others = {sides[1 - side], link.head or f.ZERO} - {sides[side]}
-        for form, index, known in _totals(sides[side], frozenset().union(*map(free_names, others))):
-            total = _Total(form, index, sides[side], side, known, link)
-            if index in names_in(form.body):
-                yield from _early_start(total)
-                yield from _own_limit(total)
-                yield from _other_index(total) if index in subscripts else ()
-            elif not _hides_index(total):
+def complaints(side: Proofread) -> Iterator[Complaint]:
+    # In `f_n = Σ_n …` the sum has taken the letter that the relation is about.
+    left = side.opposite if side.number == RIGHT else None
+    subscripts = all_names(left.scripts) if isinstance(left, f.Symbol) else frozenset()
+    known = frozenset().union(*map(free_names, set(side.others) - {side.form}))
+    for form, index, outer in _totals(side.form, known):
+        total = _Total(form, index, side.form, side.number, outer, side.link)
+        if index in names_in(form.body):
+            yield from _early_start(total)
+            yield from _own_limit(total)
+            yield from _other_count(total)
+            if index in subscripts:
                 yield from _other_index(total)
-                yield from _lost_index(total)
+                if (
+                    index not in free_names(side.form)
+                    and index in conventions.SURE_INDICES
+                    and not has(side.form, f.Opaque)
+                ):
+                    yield Complaint(total.complaint(f"the left side is about one {index.latex}"))
+        elif not _hides_index(total):
+            yield from _other_index(total)
+            yield from _lost_index(total)
+            yield from _idle(total)
+    yield from _unmatched(side) if left and side.link.opens and side.link.display and side.link.sign == "=" else ()
+
+
+def _index_letters(form: Form) -> frozenset[Name]:
+    """The free letters in it that are surely indices."""
+    scripts = (script for part in form.walk() if isinstance(part, f.Symbol) for script in part.scripts)
+    return all_names(scripts) & free_names(form) & conventions.SURE_INDICES
+
+
+def _unmatched(side: Proofread) -> Iterator[Complaint]:
+    """Each side has a free index that the other lacks, as in `a_i = 2 b_j`."""
+    left, right = side.opposite, side.form
+    if (
+        not isinstance(left, f.Symbol | f.Derivative | f.Call)
+        or isinstance(right, f.Symbol)
+        or has(f.Row((left, right)), f.Opaque, f.Cases)
+    ):
+        return
+    ours, theirs = _index_letters(left) - names_in(right), _index_letters(right) - names_in(left)
+    if len(ours) == len(theirs) == 1 and side.link.role is not Role.CONDITION:
+        yield Complaint(f"the left side has the index {min(ours).latex}, and the right has {min(theirs).latex}")
+
+
+def _idle(total: _Total) -> Iterator[Complaint]:
+    """Its body has the index of the left side in the place of its own, as when a numerator is copied below the bar."""
+    numerators = (part.numerator for part in find(f.Div, total.whole) if part.denominator == total.form)
+    if total.form.body in numerators and (copied := all_names(s for symbol in total.symbols for s in symbol.scripts)):
+        yield Complaint(total.complaint(f"its body uses {min(copied).latex}"))
+
+
+def _other_count(total: _Total) -> Iterator[Complaint]:
+    """A mean of n terms that divides by N."""
+    high = total.form.high
+    for product in find(f.Mul, total.whole) if is_plain(high) and total.form.low == f.ONE else ():
+        match [factor for factor in product.factors if not isinstance(factor, f.Times)]:
+            case [f.Div(f.ONE, f.Symbol(count, ()) | f.Add((f.Symbol(count, ()), f.Neg(f.Number())))), f.Sum() as mean]:
+                assert is_plain(high)
+                is_twin = count != high.name and count.latex.lower() == high.name.latex.lower()
+                is_plain_mean = not has(mean.body, f.Div, f.Sum, f.Cases) and count not in names_in(mean)
+                if mean is total.form and is_twin and is_plain_mean and count not in total.known:
+                    yield Complaint(f"the sum has {high.name.latex} terms, but it is divided by {count.latex}")
 
 
 def _totals(form: Form, known: frozenset[Name]) -> Iterator[tuple[f.Binder, Name, frozenset[Name]]]:
@@ -121,7 +149,7 @@ def _other_index(total: _Total) -> Iterator[Complaint]:
     assert form.variable.span
     for letter in sorted(unbound & ((conventions.INDICES & scripts) - plain | (plain & summed))):
         slip = total.slip(f"let the {total.noun} run over {letter.latex}", *form.variable.span, letter.latex)
-        yield total.complaint(f"its body uses {letter.latex}"), slip
+        yield Complaint(total.complaint(f"its body uses {letter.latex}"), slip)
 
 
 def _lost_index(total: _Total) -> Iterator[Complaint]:
@@ -136,17 +164,19 @@ def _lost_index(total: _Total) -> Iterator[Complaint]:
         message = total.complaint(f"{spell(symbol)} has lost that index")
         if symbol.scripts:
             if all(len(scripts) > len(symbol.scripts) for scripts in uses):
-                yield message, None
+                yield Complaint(message)
         elif symbol.span and not any(other.scripts and other.name == symbol.name for other in total.symbols):
             script = ("^", "{", "(", index, ")", "}") if any(script.raised for script in carried) else ("_", index)
             end = symbol.span.start + 1
-            yield message, total.slip(f"give {symbol.name.latex} the index {index}", end, end, *script)
+            yield Complaint(message, total.slip(f"give {symbol.name.latex} the index {index}", end, end, *script))
 
 
 def _own_limit(total: _Total) -> Iterator[Complaint]:
     low = total.form.low
     if low == total.form.variable and low and low.span and total.index not in total.known:
-        yield total.complaint(f"it starts at {total.index.latex} itself"), total.slip("start at 1", *low.span, "1")
+        yield Complaint(
+            total.complaint(f"it starts at {total.index.latex} itself"), total.slip("start at 1", *low.span, "1")
+        )
 
 
 def _early_start(total: _Total) -> Iterator[Complaint]:
@@ -158,4 +188,4 @@ def _early_start(total: _Total) -> Iterator[Complaint]:
             if used == [total.index] and said.property.ranges[0][1:] == (f.ONE, high) and said.force > Force.LAPSED:
                 assert low and low.span and isinstance(said.subject, f.Symbol)
                 message = f"the sum starts at {total.index.latex} = 0, but {spell(said.subject)} is numbered from 1"
-                yield message, total.slip("start at 1", *low.span, "1")
+                yield Complaint(message, total.slip("start at 1", *low.span, "1"))

@@ -7,42 +7,115 @@ from dataclasses import replace
 
 from derive.context import facts
 from derive.context.clauses import Cue
-from derive.context.facts import Bearing, Gap
-from derive.context.links import Link
+from derive.context.facts import Bearing, Fact, Gap
+from derive.context.links import Link, Role
 from derive.diagnose.answers import Support
-from derive.diagnose.grounds import failure, may_alarm, with_positive_names
+from derive.diagnose.grounds import failure, is_sound, may_alarm, with_positive_names
 from derive.diagnose.trials import Diagnosis, Result, Trials, unread_answer, unread_words
 from derive.edits import tiers
-from derive.edits.credibility import strangers
-from derive.edits.search import FixSearch, lost_letters
+from derive.edits.credibility import is_sibling, strangers
+from derive.edits.search import FixSearch, lost_letters, with_slip
 from derive.edits.slips import Slip
 from derive.elaborate.readings import EVIDENCED
 from derive.elaborate.recipes import Mode, Reading, Unread, value_names
 from derive.evaluate import screen
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
-from derive.forms.queries import names_in
+from derive.forms.queries import head_symbol, names_in
 from derive.terms import Call, Density, Integral
 from derive.verdicts import Evidence
 
 WORK_IN_DOUBT = 50_000  # for a relation that may only lean on its context
+_LONG_CLAIM = 13  # distinct terms, in a claim that is hardly one edit from holding by chance
+_LONG_RESTATEMENT = 20  # words
+_FACTOR_BEFORE = 12  # words before an exponent, in which its base is sought
+# These excuse a slip only by making the term that holds it vanish, and then the author would not have written that.
+_VOIDING = frozenset({Choice.LAPSED, Choice.UNSTATED_INDEPENDENCE})
 
 
 def evidence(trials: Trials) -> Diagnosis | None:
     link = trials.link
     if link.sign not in ("=", r"\propto") or trials.first(Result.SELDOM_FAILS):
         return None
-    base, fixes = _find_slip(link, [reading for reading in trials.failed if not _is_open(link, reading)])
-    found = base and failure(link, base, Evidence.NEAR)
-    if not base or not found:
+    failed = [reading for reading in trials.failed if not _is_open(link, reading)]
+    may_be_false = (link.role.can_be_false or link.redefines) and not trials.first(Result.EXCUSES)
+    usable = [reading for reading in failed if may_be_false and may_alarm(link, reading)]
+    base, fixes = _find_slip(link, usable)
+    if not base:
+        return _beyond_chance(trials, [reading for reading in failed if reading not in usable or link.redefines])
+    return _diagnosis(link, base, fixes, Evidence.NEAR)
+
+
+def _diagnosis(link: Link, base: Reading, fixes: tuple[Slip, ...], kind: Evidence) -> Diagnosis | None:
+    if not (found := failure(link, base, kind)):
         return None
-    unread = unread_words(link, base)
-    needs_no_words = link.claimed or (_is_plain_algebra(base) and Cue.ROUGHLY not in link.cues)
-    for fact in unread:
-        is_property = fact.subject and fact.property.gap >= Gap.PROPERTY
-        if is_property or (link.stands_alone and (fact.subject or not needs_no_words)):
+    for fact in unread_words(link, base):
+        if _may_explain(fact, link, base, fixes[0]):
             found = replace(found, needs=Support.SAME_EDIT, instead=unread_answer(fact))
     return Diagnosis(replace(found, fixes=fixes))
+
+
+def _may_explain(fact: Fact[facts.Unmodelled], link: Link, base: Reading, fix: Slip) -> bool:
+    """Whether the relation may be right as it stands, by words that we could not model.
+
+    Then it holds both with the edit and without. A projection's square can be dropped so, but hardly a term's sign.
+    """
+    subject = head_symbol(fact.subject) if fact.subject else None
+    is_property = subject is not None and fact.property.gap >= Gap.PROPERTY
+    if _is_long(base) and Cue.ROUGHLY not in link.cues:
+        if not subject or _changes_coefficient(link, fix):
+            return is_property and subject is not None and subject.name in link.scope.functions
+        words = (link.left, link.right)[fix.side]
+        nearby = (words[max(0, part.start - _FACTOR_BEFORE) : part.end + 1] for part in fix.splices)
+        return any(subject.name.latex in part for part in nearby) or subject.name.latex not in words
+    needs_no_words = link.claimed or (_is_plain_algebra(base) and Cue.ROUGHLY not in link.cues)
+    return is_property or (link.stands_alone and (subject is not None or not needs_no_words))
+
+
+def _is_long(reading: Reading) -> bool:
+    relation = reading.claim.relation
+    return len(value_names(relation)) > 1 and sum(1 for _ in relation.walk()) >= _LONG_CLAIM
+
+
+def _changes_coefficient(link: Link, fix: Slip) -> bool:
+    """It changes only a sign or a number, and no power."""
+    words, (start, end, pieces) = (link.left, link.right)[fix.side], fix.splices[0]
+    is_power = "^" in words[max(0, start - 2) : start] and words[start - 1] in "^{"
+    return not is_power and all(isinstance(w, str) and (w.isdigit() or w in "+-") for w in (*words[start:end], *pieces))
+
+
+def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | None:
+    """A long relation that is one keystroke from holding was meant to hold, whatever its role seems to be and however
+    far back the statements that it needs."""
+    link, excuse = trials.link, trials.first(Result.EXCUSES)
+    if not link.display or Cue.ROUGHLY in link.cues:
+        return None
+    if excuse and not (excuse.reading.excuses and excuse.reading.excuses <= _VOIDING):
+        return None
+    long = [reading for reading in failed if is_sound(reading) and _is_long(reading) and _distance(reading) <= 1]
+    edits = FixSearch(link, WORK_IN_DOUBT, known_false=False, siblings=True)
+    for reading in sorted(long, key=lambda reading: (_distance(reading), *_oddness(reading)))[:2]:
+        base = with_positive_names(link, reading)
+        # A loss from an earlier section may well come back without its square.
+        rarer = tiers.POWERS if reading.is_current and not excuse else tiers.COEFFICIENTS
+        fixes = edits.find(base.recipe, base, (tiers.KEYSTROKES, rarer))
+        if fixes and (not excuse or _changes_coefficient(link, fixes[0])):
+            if not is_sibling(with_slip(link, fixes[0]), base):
+                return _diagnosis(link, reading, fixes, Evidence.NEAR)
+            return _diagnosis(link, reading, fixes, Evidence.RESTATED) if _restates(link, fixes[0]) else None
+    return None
+
+
+def _restates(link: Link, fix: Slip) -> bool:
+    """An earlier formula over again, with nothing to say that it is another case, such as the other root."""
+    following = (link.left, link.right)[fix.side][fix.splices[0].end :][:1]
+    is_other_case = link.role is Role.CONDITION or Cue.AFRESH in link.cues or following in ((r"\sqrt",), ("i",), ("j",))
+    return len(link.right) >= _LONG_RESTATEMENT and not is_other_case
+
+
+def _distance(reading: Reading) -> int:
+    """How many names an edit must bring in or take out."""
+    return 0 if reading.recipe.mode in (Mode.BACKWARD, Mode.GIVEN) else len(reading.lonely_names)
 
 
 def _is_open(link: Link, reading: Reading) -> bool:
@@ -88,14 +161,14 @@ def is_one_keystroke_away(trials: Trials) -> bool:
 
 def _find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, tuple[Slip, ...]]:
     """A failed reading that one edit makes hold. The more names stand on one side only, the fewer edits could."""
-    usable = [(len(reading.lonely_names), reading) for reading in failed if may_alarm(link, reading)]
+    usable = [(len(reading.lonely_names), reading) for reading in failed]
     usable.sort(key=lambda entry: (entry[0], *_oddness(entry[1])))
     near = [entry for entry in usable[: 3 if link.display else 1] if entry[0] <= min(2, usable[0][0] + 1)]
     self_contained = any(not distance and not reading.definitions for distance, reading in near)
     edits = FixSearch(link, WORK_IN_DOUBT * (3 if self_contained else 1), known_false=False)
     for rank, (distance, reading) in enumerate(near):
         base = with_positive_names(link, reading)
-        rarer = _rarer(link, base, distance) if rank == 0 else [tiers.MINUS] * (distance == 0)
+        rarer = _rarer(link, base, distance) if rank == 0 else [tiers.MINUS, tiers.POWERS] * (distance == 0)
         if fixes := edits.find(base.recipe, base, (tiers.KEYSTROKES, *rarer)):
             return reading, fixes
         if edits.work <= 0:
@@ -117,15 +190,15 @@ def _oddness(reading: Reading) -> tuple[int, ...]:
 def _rarer(link: Link, base: Reading, distance: int) -> Sequence[tiers.Tier]:
     found = [tiers.MINUS] if distance < 2 else []
     if base.is_up_to_constant or base.has(Integral):
-        return found
+        return found + [tiers.POWERS] * (distance == 0)
     direct = base.recipe.mode is Mode.IDENTITY  # given the equation above, one name can often stand for another
     if direct and not base.lonely_names.isdisjoint(strangers(link)):
         found.append(tiers.STRANGERS)
     if direct and lost_letters(link):
         found.append(tiers.LOST)
     if distance == 0 or (link.display and (distance == 1 or _only_adds_names(base))):
-        found += [tiers.OPERATORS, tiers.SCRIPTS]
-    if link.display and distance == 0:
+        found += [tiers.POWERS, tiers.OPERATORS, tiers.SCRIPTS]
+    if distance == 0 and (link.display or direct):
         found += [tiers.REPEATS, tiers.FACTORS]
     return found + [tiers.NAMES] * (link.display and direct and distance < 2)
 

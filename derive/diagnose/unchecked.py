@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from derive.context.clauses import Cue
 from derive.context.facts import Bounded
+from derive.context.links import Link, Role
 from derive.diagnose.answers import Answer
 from derive.diagnose.trials import Result, Trials, holds_if
 from derive.elaborate.recipes import Reading
@@ -18,7 +20,7 @@ _MOST_NAMED = 6
 def answer(trials: Trials) -> Answer:
     link = trials.link
     error = trials.unread[0].error if trials.unread and not trials.made else None
-    if not link.role.can_be_false and not (error and error.reason is Reason.UNREADABLE):
+    if not _is_claimed(link) and not (error and error.reason is Reason.UNREADABLE):
         return Answer(Verdict.DEFINITION)
     if link.sign == r"\approx":
         return Answer(Verdict.UNCHECKED, Reason.NOT_EXACT, "it is an approximation")
@@ -30,6 +32,8 @@ def answer(trials: Trials) -> Answer:
         return Answer(Verdict.UNCHECKED, Reason.NEEDS_CONDITION, "it fails only at some points")
     if (undecided := trials.first(Result.UNDECIDED)) and (judgement := undecided.judgement):
         return Answer(Verdict.UNCHECKED, judgement.reason, judgement.detail, cut_short=judgement.cut_short)
+    if link.names_value and not trials.failed:
+        return Answer(Verdict.UNCHECKED, Reason.NEEDS_CONTEXT, "nothing else gives its left side a value")
     lonely = min((sorted(reading.lonely_names) for reading in trials.failed), key=len, default=list[str]())
     names = ", ".join(name.replace("#", "·") for name in lonely[:_MOST_NAMED])
     return Answer(
@@ -37,6 +41,12 @@ def answer(trials: Trials) -> Answer:
         Reason.NEEDS_CONTEXT,
         f"only one side has {names}" if names else "it is not an identity by itself",
     )
+
+
+def _is_claimed(link: Link) -> bool:
+    """A result that the text concludes, or states anew, is no definition, though it raises no alarm by failing."""
+    is_concluded = link.role is Role.DEFINITION and Cue.CONCLUDING in link.cues and link.opens
+    return link.role.can_be_false or link.redefines or is_concluded
 
 
 def _excused(reading: Reading, failed: list[Reading]) -> Answer:

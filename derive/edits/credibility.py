@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Sequence, Set
 
 from derive.context import facts
-from derive.context.clauses import Cue
 from derive.context.links import Link
 from derive.edits.slips import LEFT, SIGN, Slip
 from derive.elaborate.recipes import Mode, Reading, value_names
@@ -33,8 +32,6 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
         return False
     if known_false:
         return True
-    if link.stands_alone and Cue.RESTATING not in link.cues and _is_sibling(edited, fixed, new):
-        return False  # it is the sibling of an earlier equation, such as the other root
     if sorted(edited.left) == sorted(edited.right) and sorted(link.left) == sorted(link.right):
         return False  # the sides were two orders of the same words, and the edit only makes them one
     if _marks(new) < _marks(old):
@@ -90,11 +87,11 @@ def strangers(link: Link) -> set[str]:
     return {_family(symbol) for symbol in lone if isinstance(symbol, f.Symbol)}
 
 
-def _is_sibling(edited: Link, fixed: Reading, side: Form) -> bool:
+def is_sibling(edited: Link, fixed: Reading) -> bool:
     """The edit makes it an earlier statement over again, but for its signs and the order of its parts."""
-    left = edited.sides(fixed.recipe.choices)[0]
+    left, right = edited.sides(fixed.recipe.choices)
     earlier = (found.property.value for found in fixed.definitions if found.subject == left)
-    return edited.repeats(fixed.facts, fixed.recipe.choices) or _parts(side) in map(_parts, earlier)
+    return edited.repeats(fixed.facts, fixed.recipe.choices) or _parts(right) in map(_parts, earlier)
 
 
 def _parts(side: Form) -> Counter[object]:

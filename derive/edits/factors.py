@@ -37,6 +37,14 @@ def _reciprocal(piece: Piece) -> tuple[Piece, ...]:
     return (r"\frac", "{", "1", "}", "{", piece, "}")
 
 
+def two(side: Side) -> Iterator[Slip]:
+    """The commonest factor to be lost or left over."""
+    yield from _times(side, [("2", ("2",))])
+    for items in side.products:
+        if len(items) > 1 and side.text(items[0]) == "2" and items[1].kind != "mark":
+            yield side.edit(items[0].start, items[0].end, "drop the factor 2")
+
+
 def missing(side: Side) -> Iterator[Slip]:
     letters = ["2", *_counts(side)]
     yield from _times(

@@ -8,9 +8,10 @@ from itertools import islice
 
 from derive import prove
 from derive.context import facts
+from derive.context.clauses import Cue
 from derive.context.links import Link
 from derive.edits.cost import work_of_variant
-from derive.edits.credibility import is_credible
+from derive.edits.credibility import is_credible, is_sibling
 from derive.edits.sides import Side
 from derive.edits.slips import LEFT, RIGHT, SIGN, Slip
 from derive.edits.tiers import Tier
@@ -30,10 +31,14 @@ _MOST_UNSCREENED = 12  # edits that the screen could not judge
 
 
 class FixSearch:
-    """Searches on one link, which share a budget of work. `known_false` is whether the link surely needs a fix."""
+    """Searches on one link, which share a budget of work. `known_false` is whether the link surely needs a fix.
 
-    def __init__(self, link: Link, work: int, known_false: bool) -> None:
+    With `siblings`, an edit may make it an earlier equation over again, though it may be its twin, the other root.
+    """
+
+    def __init__(self, link: Link, work: int, known_false: bool, siblings: bool = False) -> None:
         self.link, self.work, self.known_false = link, work, known_false
+        self.siblings = siblings or known_false or not link.stands_alone or Cue.RESTATING in link.cues
         self.unscreened = _MOST_UNSCREENED if known_false else 0
         letters = _declared_scalars(link) if known_false else lost_letters(link)
         self.sides = [Side(number, (link.left, link.right), link.sign, letters) for number in (RIGHT, LEFT)]
@@ -52,7 +57,8 @@ class FixSearch:
                 try:
                     if self._may_hold(screen(claim_of(edited))):
                         reading = read(edited, recipe, base)
-                        if is_credible(self.link, edited, slip, base, reading, self.known_false):
+                        is_new = self.siblings or not is_sibling(edited, reading)
+                        if is_new and is_credible(self.link, edited, slip, base, reading, self.known_false):
                             survivors.append(self._judged(slip, reading, thorough=self.known_false and not found))
                 except ReadingError:
                     continue

@@ -42,6 +42,7 @@ def missing(side: Side) -> Iterator[Slip]:
             bulky = (
                 all(core(part).kind in ("frac", "group") for part in (earlier, item)) or core(item).kind == "operator"
             )
+            bulky |= core(earlier).kind == "group" and item.kind == "number"
             if item.text == r"\cdot" or (bulky and core(earlier).kind not in ("operator", "mark")):
                 end = item.end if item.kind == "mark" else item.start
                 yield from (side.edit(item.start, end, f"put {sign} between the two", sign) for sign in "+-")

@@ -13,8 +13,10 @@ Tier = tuple[Kind, ...]
 
 KEYSTROKES: Tier = (signs.flipped, numbers.digit)
 MINUS: Tier = (signs.lost_minus,)
+POWERS: Tier = (scripts.exponent, factors.two)
+COEFFICIENTS: Tier = (factors.two,)
 OPERATORS: Tier = (terms.doubled_function, terms.big_operator, signs.missing, signs.stray, scripts.prime)
-SCRIPTS: Tier = (scripts.exponent, scripts.transpose, names.other_index, names.lost_index)
+SCRIPTS: Tier = (scripts.transpose, names.other_index, names.lost_index)
 NAMES: Tier = (names.other_name, names.swapped)
 LOST: Tier = (factors.lost_name,)
 REPEATS: Tier = (repeats.repeated,)

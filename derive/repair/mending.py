@@ -19,7 +19,14 @@ from derive.prove import simplify
 from derive.terms import ZERO, Rounded, neg, sub, to_latex
 from derive.verdicts import CONFIRMED, Evidence, Verdict
 
-_LIKELY = (tiers.KEYSTROKES + tiers.MINUS, tiers.OPERATORS, tiers.SCRIPTS, tiers.NAMES, tiers.REPEATS, tiers.FACTORS)
+_LIKELY = (
+    tiers.KEYSTROKES + tiers.MINUS,
+    tiers.OPERATORS,
+    tiers.POWERS + tiers.SCRIPTS,
+    tiers.NAMES,
+    tiers.REPEATS,
+    tiers.FACTORS,
+)
 _ALL = (tiers.STRICTNESS, *_LIKELY, (*tiers.STRANGERS, *tiers.BOLD[0]), *tiers.BOLD[1:])
 _WORK_WHEN_FALSE, _WORK_WHEN_SUSPECT = 4_000_000, 100_000
 _LONGEST_DIFFERENCE = 80  # characters

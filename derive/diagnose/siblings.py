@@ -1,0 +1,128 @@
+"""One of several siblings breaks the pattern of the others: terms of a sum, items of a list, links of a chain rule."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from derive.diagnose.complaints import Complaint, Proofread
+from derive.edits.sides import unsigned
+from derive.edits.slips import RIGHT
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.names import name
+from derive.forms.notation.items import core, items_of, unbraced
+from derive.forms.queries import head_symbol, signed_terms, variables_of
+from derive.syntax import Node
+
+_LEAST_REPEATED = 5  # words in a term that nobody would add twice
+
+
+class _Difference(NamedTuple):
+    path: tuple[int, ...]
+    ours: Node
+    theirs: Node
+
+
+def complaints(side: Proofread) -> Iterator[Complaint]:
+    for node in side.tree.walk():
+        if node.kind in ("sum", "list", "row"):
+            items = [unsigned(item) for item in node.children]
+            for place, item in enumerate(items):
+                if item.kind == "dots" and 0 < place < len(items) - 1:
+                    yield from _after_dots(side, items[max(0, place - 2) : place], items[place + 1 :])
+            for run in zip(items, items[1:], items[2:], strict=False):
+                yield from _third_in_run(side, *run)
+    yield from _repeated_term(side)
+    yield from _chain_rule(side)
+
+
+def _differences(ours: Node, theirs: Node, path: tuple[int, ...] = ()) -> list[_Difference]:
+    if ours == theirs:
+        return []
+    if (ours.kind, ours.text, len(ours.children)) != (theirs.kind, theirs.text, len(theirs.children)):
+        return [_Difference(path, ours, theirs)]
+    pairs = enumerate(zip(ours.children, theirs.children, strict=True))
+    return [found for place, pair in pairs for found in _differences(*pair, (*path, place))]
+
+
+def _counters(first: Node, second: Node) -> list[_Difference]:
+    """The places in which two siblings count up by one, if they differ in nothing else."""
+    found = _differences(first, second)
+    counts = all(a.text.isdigit() and b.text.isdigit() and int(b.text) == int(a.text) + 1 for _, a, b in found)
+    return found if counts and any(part.kind == "scripted" for part in first.walk()) else []
+
+
+def _bare(node: Node) -> Node:
+    while node.kind == "group":
+        node = node.children[0]
+    return node
+
+
+def _after_dots(side: Proofread, before: Sequence[Node], after: Sequence[Node]) -> Iterator[Complaint]:
+    last, found = after[0], _differences(before[-1], after[0])
+    if before[-1].kind == "scripted" and [d.path for d in found] == [(0,), (1,)] and found[0].ours.kind == "name":
+        ours, theirs = name(found[0].ours.text), name(found[0].theirs.text)
+        if ours.letter.lower() == theirs.letter.lower() and not any(
+            core(item).text == found[0].ours.text for item in after
+        ):
+            yield _changing(side, found[0].theirs, found[0].ours, "the last of a list has another name than the first")
+    counters = _counters(*before) if len(before) == 2 else []
+    if len(counters) < 2 or len({counter.ours for counter in counters}) > 1:
+        return
+    if [d.path for d in found] == [counter.path for counter in counters]:
+        if len({_bare(d.theirs) for d in found}) > 1 and all(_is_index(before[-1], d.path) for d in found):
+            yield Complaint(f"the indices of {side.text(last)} do not keep in step, as those before the dots do")
+    elif len(items_of(last)) == 1 < len(factors := items_of(before[-1])) and core(last) == core(factors[0]) != last:
+        yield Complaint(f"{side.text(last)} lacks the factor that the terms before the dots have")
+
+
+def _is_index(node: Node, path: tuple[int, ...]) -> bool:
+    """And no exponent, which may run from one end while the index runs from the other."""
+    for place in path:
+        if node.kind == "scripted" and place == 2:
+            return unbraced(node.children[2]).kind == "group"
+        node = node.children[place]
+    return True
+
+
+def _third_in_run(side: Proofread, first: Node, second: Node, third: Node) -> Iterator[Complaint]:
+    """In `a_1 x_1 + a_2 x_2 + a_3 x_2`, one index was copied and not counted up."""
+    counters, next_counters = _counters(first, second), _counters(second, third)
+    paths = {counter.path for counter in next_counters}
+    if len(counters) > 1 and len(paths) == len(counters) - 1 and paths < {counter.path for counter in counters}:
+        yield Complaint(f"an index of {side.text(third)} does not count on, as those before it do")
+
+
+def _changing(side: Proofread, old: Node, new: Node, message: str) -> Complaint:
+    return Complaint(message, side.replace(old, f"change {side.text(old)} to {side.text(new)}", side.copy(new)))
+
+
+def _repeated_term(side: Proofread) -> Iterator[Complaint]:
+    """A term that was copied and not adapted. On the way through a derivation, a term may well stand twice."""
+    if side.number != RIGHT or not side.link.names_value or not side.link.display:
+        return
+    for node in (node for node in side.values if node.kind == "sum" and len(node.children) == 2):
+        first, second = node.children
+        is_long = first.end - first.start >= _LEAST_REPEATED and any(part.kind == "name" for part in first.walk())
+        cancels = second.text == "-" and node is side.tree and side.link.beside[1] not in ((), ("0",))
+        if first == unsigned(second) and is_long and (cancels or side.link.closes):
+            yield Complaint(f"the term {side.text(first)} stands twice")
+
+
+def _chain_rule(side: Proofread) -> Iterator[Complaint]:
+    """Derivatives that chain from the same function must end in the same variable."""
+    whole = side.opposite
+    if side.number != RIGHT or not isinstance(whole, f.Derivative) or len(whole.by) != 1 or not whole.by[0]:
+        return
+    for _, term in signed_terms(side.form):
+        factors = [part for part in term.children if not isinstance(part, f.Times)] if isinstance(term, f.Mul) else []
+        links = [part for part in factors if isinstance(part, f.Derivative) and len(part.by) == 1]
+        if len(links) < 2 or links != factors or head_symbol(links[0].body) != head_symbol(whole.body):
+            continue
+        end = links[-1].by[0]
+        is_chain = all(outer.by[0] == head_symbol(inner.body) for outer, inner in pairwise(links))
+        is_dummy = isinstance(end, f.Symbol) and not variables_of(end).isdisjoint(conventions.INDICES)
+        if is_chain and head_symbol(whole.body) and end != whole.by[0] and not is_dummy and side.link.sign == "=":
+            yield Complaint("the chain rule ends in another variable than the derivative is by")

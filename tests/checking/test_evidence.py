@@ -1,0 +1,180 @@
+"""Each kind of evidence that needs no fix, or no values: a slip that shows it, and a correct line that looks alike."""
+
+import pytest
+
+from derive.verdicts import CONFIRMED
+from tests.checking.notes import alarms, findings, last, rows, with_fix
+
+# Correct notes, the words that a slip changes, what it makes of them, and the evidence.
+SLIPS = {
+    "a bracket miscopied between two rows that have it": (
+        rows(
+            r"W &= \frac{(q - \bar q)^2}{2 m} \, u(a) + R",
+            r"&= \frac{(q - \bar{q})^2}{2 m} \, v(b) + S",
+            r"&= \frac{(q - \bar q)^2}{2 m} \, w(c) + T",
+        ),
+        r"q - \bar{q}",
+        r"q + \bar{q}",
+        "pattern",
+    ),
+    "the sign of a term that is carried into the last row": (
+        rows(r"F &= g(t) k(t) + \kappa (u^2 + a v)", r"&= \Omega(t) + \kappa (u^2 + a v)"),
+        r"\Omega(t) +",
+        r"\Omega(t) -",
+        "pattern",
+    ),
+    "indices out of step after dots": ("$$y = c_1 z_1 + c_2 z_2 + \\dots + c_m z_m$$", "z_m", "z_{m-1}", "pattern"),
+    "a factor lost after dots": ("$$y = c_1 z_1 + c_2 z_2 + \\dots + c_m z_m$$", " z_m", "", "pattern"),
+    "another name after dots": ("$$v = (u_1, \\dots, u_d)$$", "u_d", "U_d", "pattern"),
+    "an index that does not count on": ("$$y = c_1 z_1 + c_2 z_2 + c_3 z_3$$", "z_3", "z_2", "pattern"),
+    "a term that was copied and not adapted": (
+        "$$d = \\sqrt{(a_1 - b_1)^2 + (a_2 - b_2)^2}$$",
+        "(a_2 - b_2)",
+        "(a_1 - b_1)",
+        "pattern",
+    ),
+    "the end of a chain rule": (
+        "$$\\frac{\\partial C}{\\partial b} = \\frac{\\partial C}{\\partial z} \\frac{\\partial z}{\\partial b }$$",
+        "b }",
+        "w}",
+        "pattern",
+    ),
+    "a function of the wrong letter": ("$$v(x) = 3 \\sin(2 x)$$ $$g(t) = 4 \\cos(t)$$", "2 x", "2 t", "indices"),
+    "an integral over the wrong letter": ("$$M = \\int_0^L \\rho(x) \\, dx$$", "dx", "dt", "indices"),
+    "a minimum for a minimiser": ("$$\\beta^* = \\arg\\min_\\beta Q(\\beta)$$", "\\arg", "", "indices"),
+    "a free index on each side": ("$$a_i = 2 b_i + c$$", "b_i", "b_j", "indices"),
+    "a sum that takes the index of the left side": ("$$r_i = \\sum_{j=1}^m w_j s_j$$", "r_i", "r_j", "indices"),
+    "a mean by another count": ("$$m = \\frac{1}{n} \\sum_{k=1}^n u_k$$", "{1}{n}", "{1}{N}", "indices"),
+    "a numerator copied below the bar": (
+        "$$w_m = \\frac{L(h_m)}{\\sum_{j=1}^J L(h_j)}$$",
+        "L(h_j)",
+        "L(h_m)",
+        "indices",
+    ),
+    "the order of a derivative": ("$$a = \\frac{\\partial^2 s}{\\partial t^2}$$", "t^2", "t", "malformed"),
+    "a doubled minus": ("$$c = f(u) - g(u)$$", "- g", "- - g", "malformed"),
+    "= for +": ("$$(u + v)^2 = u^2 + 2uv + v^2$$", "2uv +", "2uv =", "malformed"),
+    "+ for =": ("$$(u + v)(u - v) = u^2 - uv + vu - v^2 = u^2 - v^2$$", "v^2 = u", "v^2 + u", "malformed"),
+    "stated shapes in a definition": (
+        "Let $B \\in \\mathbb{R}^{m \\times k}$ and $r \\in \\mathbb{R}^m$. Define $$s = B^\\top r$$",
+        "^\\top",
+        "",
+        "shapes",
+    ),
+    "the gradient of a loss defined above": (
+        "$$Q(b) = (y - b)^2 + \\gamma b^4$$ so that $$Q'(b) = 2(b - y) + 4 \\gamma b^3$$",
+        "2(b - y) + 4 \\gamma b^3",
+        "y b + \\gamma",
+        "derived",
+    ),
+    "a function at a point": ("Let $h(u) = u^3 - u$. Then $$h(3) = 24$$", "24", "51", "derived"),
+    "a moment of a stated law": (
+        "Let $K \\sim \\mathrm{Poisson}(r)$. Then $$E[K^2] = r^2 + r$$",
+        "r^2 + r",
+        "\\frac{r^3}{5}",
+        "derived",
+    ),
+    "a stated minimiser": (
+        "The cost is $$C(q) = \\frac{a}{q} + b q^2$$ Setting the derivative to zero gives"
+        " $$q^* = \\left(\\frac{a}{2b}\\right)^{1/3}$$",
+        "\\left(\\frac{a}{2b}\\right)^{1/3}",
+        "a + b",
+        "derived",
+    ),
+    "a long formula restated": (
+        "$$G = \\frac{a (b + c)}{1 + a^2 b} - \\frac{c d}{b + d}$$\n\n## Later\n\nThe gain is"
+        " $$G = \\frac{a (b + c)}{1 + a^2 b} - \\frac{c d}{b  + d}$$",
+        "b  + d",
+        "b - d",
+        "restated",
+    ),
+    "a covariance with a lost 2": (
+        "$$\\operatorname{Var}(aU + V) = a^2 \\operatorname{Var}(U) + \\operatorname{Var}(V)"
+        " + 2 a \\operatorname{Cov}(U, V)$$",
+        "2 a",
+        "a",
+        "near",
+    ),
+    "a coefficient beside a property that we do not model": (
+        "Let $P$ be a projection matrix."
+        " $$(P u - v)^\\top (P u - v) = u^\\top P^\\top P u - 2 v^\\top P u + v^\\top v$$",
+        "- 2",
+        "+ 2",
+        "near",
+    ),
+}
+
+LOOK_ALIKES = {
+    "a derivative that lowers a power": rows(
+        r"Z &= K(a) \, \frac{\partial}{\partial u} (u - m + s)^2 + R", r"&= 2 L(b) \, (u - m + s) + R"
+    ),
+    "a sign that goes with an inverse": rows(
+        r"H &= c(n) + \frac{1}{2} \log |(s M)^{-1}| + r", r"&= e(k) - \frac{1}{2} \log |(s M)| + r"
+    ),
+    "a shifted limit": rows(r"S &= \sum_{k=1}^{n+1} a(k) b(k) + r", r"&= \sum_{k=1}^{n-1} a(k) b(k) + t"),
+    "powers that run down as indices run up": "$$p = a_1 x^1 + a_2 x^2 + \\dots + a_n x^{n}$$",
+    "neighbouring indices": "$$s = u_1 u_2 + u_2 u_3 + \\dots + u_{n-1} u_n$$",
+    "two lists in one": "$$v = (u_1, \\dots, u_d, U_1, \\dots, U_d)$$",
+    "a last term of its own": "$$y = c_1 z_1 + c_2 z_2 + \\dots + \\epsilon$$",
+    "a softmax that reuses its index": "$$p_i = \\frac{e^{z_i}}{\\sum_i e^{z_i}}$$",
+    "a position that varies with time": "$$u(t) = -K x$$ $$J = \\int_0^T x^2 \\, dt$$",
+    "a derivative by a variance": "$$g = \\frac{\\partial \\ell}{\\partial \\sigma^2}$$",
+    "a least value": "$$Q^* = \\min_\\beta Q(\\beta)$$",
+    "a chain rule through a sum's index": (
+        "$$\\frac{\\partial C}{\\partial w_j} = \\frac{\\partial C}{\\partial z} \\frac{\\partial z}{\\partial w_j}$$"
+    ),
+    "a mean weighted by the population": "$$m = \\frac{1}{N} \\sum_{k=1}^n \\frac{u_k}{\\pi_k}$$",
+    "a bias that is broadcast": (
+        "Let $X \\in \\mathbb{R}^{n \\times d}$, $W \\in \\mathbb{R}^{d \\times h}$ and"
+        " $b \\in \\mathbb{R}^{1 \\times h}$. Define $$H = X W + b$$"
+    ),
+    "the other root": (
+        "One root is $$r = \\frac{-b + \\sqrt{b^2 - 4 a c}}{2 a} + k$$ The second is"
+        " $$r = \\frac{-b - \\sqrt{b^2 - 4 a c}}{2 a} + k$$"
+    ),
+    "a projection's square": (
+        "Let $P$ be a projection matrix. $$u^\\top P^2 (u - v + w) = u^\\top P u - u^\\top P (v - w)$$"
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", SLIPS)
+def test_a_slip_raises_one_alarm_and_the_right_line_none(kind):
+    text, right, wrong, evidence = SLIPS[kind]
+    assert text.count(right) == 1
+    assert alarms(text) == []
+    assert [found.evidence for found in alarms(text.replace(right, wrong))] == [evidence]
+
+
+@pytest.mark.parametrize("kind", LOOK_ALIKES)
+def test_a_look_alike_is_left_alone(kind):
+    assert alarms(LOOK_ALIKES[kind]) == []
+
+
+@pytest.mark.parametrize("kind", SLIPS)
+def test_no_such_fix_is_written_unasked(kind):
+    text, right, wrong, _ = SLIPS[kind]
+    assert not any(found.fix and found.fix.certain for found in alarms(text.replace(right, wrong)))
+
+
+def test_a_miscopied_part_is_put_back():
+    text = rows(r"W &= (q - r)^{2} \, m \, u(a) + R", r"&= (q - r) \, m \, u(b) + S", r"&= (q - r)^{2} m \, u(c)")
+    (found,) = alarms(text)
+    assert r"&= (q - r)^{2} \, m \, u(b)" in with_fix(text, found.fix)
+
+
+def test_a_concluded_result_is_no_definition():
+    assert last("A long calculation gives $$v = \\frac{a}{a + b}$$").verdict == "unchecked"
+    assert last("The share is $$v = \\frac{a}{a + b}$$").verdict == "definition"
+
+
+def test_a_definition_may_be_recalled_but_a_claim_is_not_proved_by_repeating_it():
+    recalled = rows("r &= u + v", "&= v + u")
+    assert findings("Define $$r = u + v$$ Now " + recalled)[1].verdict in CONFIRMED
+    assert findings("It turns out that $$r = u + v$$ Now " + recalled)[1].verdict not in CONFIRMED
+
+
+def test_what_is_proportional_stays_so():
+    text = "$$p(s \\mid y) \\propto s^a s^y$$ Hence $$p(s \\mid y) \\propto s^{a + y}$$"
+    assert last(text).verdict in CONFIRMED
+    assert last(text.replace("a + y", "a - y")).alarm
