@@ -6,7 +6,9 @@ from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import islice
+from typing import NamedTuple
 
 from derive.context import facts
 from derive.context.facts import Fact, FactSource, Force, Use
@@ -38,6 +40,23 @@ class Viewpoint:
     floor: int  # nothing before this is remembered: a `reset`
     weakest: FactSource
     referred: frozenset[int] = frozenset()  # the statements that it points to
+
+
+class _Entry(NamedTuple):
+    """Files what is assumed of x_5: it bears on x and on x_i, but not on x_7, so a long list of them stays cheap."""
+
+    name: Name
+    digits: str = ""  # sorted, since A_{12} may equal A_{21}; none for any entry
+
+
+@lru_cache(maxsize=4096)
+def _entries_in(form: Form) -> tuple[_Entry, ...]:
+    found = {}
+    for symbol in (part for part in form.walk() if isinstance(part, f.Symbol)):
+        is_numbered = all(script.text.isdigit() and not script.raised for script in symbol.scripts)
+        digits = sorted("".join(script.text for script in symbol.scripts)) if is_numbered else ()
+        found[_Entry(symbol.name, "".join(digits))] = True
+    return tuple(found)
 
 
 class SymbolTable:
@@ -90,15 +109,23 @@ class SymbolTable:
     ) -> Scope:
         """The facts about the names of these sides, about the names in those facts, and so on."""
         found = dict.fromkeys(given)
-        forms = [*sides, *map(f.Symbol, sorted(written)), *(fact.subject for fact in given if fact.subject)]
-        seen_names, seen_parts, room = set[Name](), set[Form](), _DEFINITIONS
+        letters = [*map(f.Symbol, sorted(written))]
+        forms = [*sides, *letters, *(fact.subject for fact in given if fact.subject)]
+        seen_names, seen_parts, seen_entries, room = set[Name](), set[Form](), set[_Entry](), _DEFINITIONS
         for form in forms:  # it grows as we go
             new: list[Fact] = []
             for name in sorted(names_in(form) - seen_names):
                 seen_names.add(name)
                 if Accent.BAR in name.accents:  # what is said of the x_i bears on their mean
                     forms.append(f.Symbol(name.without(Accent.BAR)))
-                new += (*self._directives(name, view), *self._said(name, view))
+                said = list(self._said(name, view))
+                new += (*self._directives(name, view), *said)
+                if any(isinstance(fact.property, facts.Shaped | facts.HasTraits) for fact in said):
+                    new += self._latest(_Entry(name), view, most=None)  # the entries of a unit vector are tied
+            for entry in () if any(form is letter for letter in letters) else _entries_in(form):
+                if entry not in seen_entries:
+                    seen_entries.add(entry)
+                    new += self._latest(entry, view, most=None)
             for part in operands(form) if view.weakest < FactSource.DIRECTIVE else ():
                 if room > 0 and part not in seen_parts:
                     seen_parts.add(part)
@@ -215,6 +242,10 @@ def _keys_of(fact: Fact) -> Iterable[object]:
     if subject is None:
         return [None]
     head = head_symbol(subject)
+    if fact.source is FactSource.DIRECTIVE and isinstance(fact.property, facts.Holds):
+        entries = _entries_in(subject)
+        general = {(fact.source, entry.name) for entry in entries if not entry.digits}
+        return general | {key for entry in entries if entry.digits for key in (entry, _Entry(entry.name))}
     if fact.source is FactSource.DIRECTIVE:
         return [(fact.source, name) for name in ({head.name} if head else names_in(subject)) | sizes_in(fact)]
     if isinstance(fact.property, facts.Holds):

@@ -5,7 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.context.links import Link, Role
-from derive.diagnose import chain, confirmation, copying, declared, derived, malformed, near, proofreading, standard, unchecked
+from derive.diagnose import (
+    chain,
+    confirmation,
+    copying,
+    declared,
+    derived,
+    malformed,
+    near,
+    proofreading,
+    standard,
+    unchecked,
+)
 from derive.diagnose.answers import Answer
 from derive.diagnose.trials import Diagnosis, Result, Trials, is_doubted
 from derive.edits.cost import work_of
