@@ -13,7 +13,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.errors import ReadingError
+from derive.forms.errors import ReadingError, Reason
 from derive.forms.queries import find, has, key_of, names_in, variables_of
 from derive.syntax.vocabulary import COMPARISONS
 from derive.terms import (
@@ -21,10 +21,12 @@ from derive.terms import (
     ONE,
     PI,
     TWO,
+    ZERO,
     Apply,
     Block,
     Cases,
     Div,
+    Domain,
     E,
     Entry,
     Named,
@@ -32,6 +34,7 @@ from derive.terms import (
     Pow,
     Relation,
     Term,
+    Var,
     add,
     apply,
     div,
@@ -59,6 +62,18 @@ def added(elaborate: Elaborator, form: f.Add) -> Term:
 @elaborates(f.Neg)
 def negated(elaborate: Elaborator, form: f.Neg) -> Term:
     return neg(elaborate(form.operand))
+
+
+@elaborates(f.EitherSign)
+def either_sign(elaborate: Elaborator, _: f.EitherSign) -> Term:
+    """Those of two definitions need not be alike, nor need two that stand for a pair of roots."""
+    elaborate.record.tentative = True
+    for definition in elaborate.here.unfolding[-1:]:
+        elaborate.inference.learn(clues.SIGNED, None, definition)
+        if elaborate.inference.peek(clues.SIGNED) != definition:
+            raise ReadingError("two definitions have a ± each", Reason.NOT_EXACT)
+    elaborate.record.notes["the upper signs go together, and so do the lower"] = None
+    return sub(ONE, mul(TWO, Var(r"\pm", domain=Domain(True, ZERO, ONE))))
 
 
 @elaborates(f.Div)

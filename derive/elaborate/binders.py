@@ -175,7 +175,8 @@ def integral(elaborate: Elaborator, form: f.Integral) -> Term:
     varying = {spell(name) for name in elaborate.inference.get(clues.VARYING) or ()}
     moves = any(part.free & ends for part in elaborate.here.bound.values()) or any(end.name in varying for end in ends)
     if is_bounded:
-        stands_in = not moves and _may_stand_in(elaborate, form) and elaborate.chooses(Choice.FINITE_SUMS)
+        averages = Choice.EXPECTATIONS_AS_INTEGRALS in elaborate.choices and has(form, f.Call)
+        stands_in = not moves and _may_stand_in(elaborate, form) and (averages or elaborate.chooses(Choice.FINITE_SUMS))
     else:
         stands_in = bool(subset) or not elaborate.chooses(Choice.WHOLE_SPACE)
     if stands_in:

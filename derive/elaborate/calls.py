@@ -8,7 +8,7 @@ from functools import partial
 
 from derive.context import facts
 from derive.context.facts import FactSource
-from derive.elaborate import clues, complex_numbers, models, randomness
+from derive.elaborate import clues, complex_numbers, events, models, randomness
 from derive.elaborate.elaborator import Elaborator, elaborates
 from derive.elaborate.entries import index_places, index_values
 from derive.elaborate.inference import Clue
@@ -17,14 +17,17 @@ from derive.elaborate.shapes import guessed_shape
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
+from derive.forms.choices import Choice
 from derive.forms.errors import Flaw, ReadingError
 from derive.forms.names import INVERSE
-from derive.forms.queries import all_names, find, joined, key_of, label_of, spell, subject_of
+from derive.forms.notation.special import CUSTOMARY
+from derive.forms.queries import all_names, find, head_symbol, joined, key_of, label_of, names_in, spell, subject_of
 from derive.syntax.vocabulary import COMPARISONS
 from derive.terms import ONE, Call, Term, div
 
 _DISCRETE = ("Bernoulli", "Binomial", "Poisson")
 _MAX_SUMMED = 3
+_SIGMA = f.symbol(r"\sigma")
 _SUMMED = Clue[Measure]("by joint law and variable: what the relation sums that variable over")
 _SUMMED_VARIABLES = Clue[frozenset[str]]("by joint law: the variables that are summed over")
 
@@ -48,17 +51,35 @@ def call(elaborate: Elaborator, form: f.Call) -> Term:
     match form.arguments:
         case (f.Call(inner, (argument,)),) if _are_inverses(function, inner):
             return elaborate(argument)
-    if (found := _density_of_law(elaborate, form) or _joint_density(elaborate, form)) is not None:
+    if (found := _density_of_law(elaborate, form)) or (
+        is_probability and (found := events.probability(elaborate, form))
+    ):
         return found
+    if found := _joint_density(elaborate, form):
+        return found
+    if function == _SIGMA and len(form.arguments) == 1 and _is_logistic(elaborate, form):
+        return elaborate(CUSTOMARY["sigmoid"](*form.arguments))
     places = index_places(elaborate, function)
     values = dict(zip(places, index_values(elaborate, function, places), strict=True))
     for place, script in enumerate(function.scripts):
-        if place not in places and script.value and any(map(elaborate.local, script.walk())):
+        if place not in places and script.value and _varies(elaborate, script):
             values[place] = elaborate(script.value)
     label = f"{spell(function, values)}({joined('#' * len(form.arguments), form.separators)})"
     elaborate.record.guessed.add(label)
     arguments = (*(values[place] for place in sorted(values)), *as_arguments(elaborate, form.arguments))
     return Call(label, arguments, guessed_shape(elaborate, form, label), is_probability)
+
+
+def _is_logistic(elaborate: Elaborator, form: f.Call) -> bool:
+    """Not if the text defines it, nor for the σ(X) that is a standard deviation."""
+    is_defined = any(found.subject and head_symbol(found.subject) == _SIGMA for found in elaborate.scope.definitions)
+    return not is_defined and names_in(form).isdisjoint(conventions.RANDOM) and elaborate.chooses(Choice.LOGISTIC)
+
+
+def _varies(elaborate: Elaborator, script: f.Script) -> bool:
+    """The θ of `p_θ(x)` is an argument, where it is bound or the relation differentiates by it."""
+    varying = elaborate.inference.get(clues.VARYING) or ()
+    return bool(script.value) and any(part in varying or elaborate.local(part) for part in script.walk())
 
 
 def _are_inverses(one: f.Symbol, other: f.Symbol) -> bool:
@@ -105,13 +126,20 @@ def conjugate(elaborate: Elaborator, form: f.Conjugate) -> Term:
 
 
 def _event(elaborate: Elaborator, form: f.Call) -> Term | None:
-    """The probability of comparisons among variables whose laws a directive gives."""
+    """The probability of comparisons among variables whose laws are given."""
     compares = all(isinstance(part, f.Relation) and part.sign in COMPARISONS for part in form.outcomes)
     laws = (fact for symbol in find(f.Symbol, form) for fact in elaborate.scope.about(symbol, facts.Random))
-    if not compares or all(fact.source is not FactSource.DIRECTIVE for fact in laws):
+    if not compares or not (any(fact.source is FactSource.DIRECTIVE for fact in laws) or _has_law(elaborate, form)):
         return None
     chance = f.Expect(f.indicator(form.outcomes), form.arguments[len(form.outcomes) :])
     return models.conditional(elaborate, chance) if chance.given else elaborate(chance)
+
+
+def _has_law(elaborate: Elaborator, form: f.Call) -> bool:
+    """It compares one name, whose law the text gives, with numbers."""
+    names = set(find(f.Symbol, *form.arguments))
+    orders = all(isinstance(part, f.Relation) and part.sign != "=" for part in form.arguments)
+    return elaborate.infers and orders and len(names) == 1 and bool(randomness.stated_law(elaborate, *names))
 
 
 def _density_of_law(elaborate: Elaborator, form: f.Call) -> Term | None:
@@ -136,10 +164,14 @@ def _joint_density(elaborate: Elaborator, form: f.Call) -> Term | None:
     by_owners = function.name in conventions.DENSITIES and len(owners) == len(function.scripts) == len(arguments)
     if not by_owners and (function.name not in conventions.PROBABILITIES or any(map(elaborate.local, function.walk()))):
         return None
+    # A subscript that varies is one more condition.
+    parameters = [s.value for s in function.scripts if s.value and not by_owners and _varies(elaborate, s)]
+    arguments = (*arguments, *parameters)
     roles = owners if by_owners else [_role(elaborate, argument) for argument in arguments]
     if len(set(roles)) != len(roles) or "" in roles:
         return None
     law = function.name.latex if by_owners else spell(function)
+    law = "p" if f.symbol(law).name in conventions.PROBABILITIES and law != "q" else law  # P, Pr and p are one
     shown = [part.right if isinstance(part, f.Relation) and part.sign == "=" else part for part in arguments]
     values = dict(zip(roles, as_arguments(elaborate, shown), strict=True))
     for role, value in values.items():

@@ -10,7 +10,16 @@ from derive.context import facts
 from derive.context.facts import Fact, FactSource, Force
 from derive.context.links import Link
 from derive.context.premises import unknown_of
-from derive.elaborate import clues, complex_numbers, models, randomness
+from derive.elaborate import (
+    antiderivatives,
+    clues,
+    complex_numbers,
+    dependence,
+    expansions,
+    models,
+    optimisers,
+    randomness,
+)
 from derive.elaborate.arithmetic import comparison
 from derive.elaborate.domains import whole_number
 from derive.elaborate.elaborator import Again, Elaborator
@@ -25,7 +34,6 @@ from derive.forms.errors import ReadingError, Reason
 from derive.forms.queries import (
     all_names,
     find,
-    free_names,
     has,
     head_symbol,
     is_plain,
@@ -143,10 +151,9 @@ def _relation(elaborate: Elaborator, link: Link, left: Form, right: Form) -> Rel
         return _up_to_constant(elaborate, link, left, right, ratio=True)
     if elaborate.infers and not all_names((left, right)).isdisjoint(conventions.ARBITRARY_CONSTANTS):
         return _up_to_constant(elaborate, link, _without_constant(left), _without_constant(right), ratio=False)
-    match left:
-        case f.Integral(f.Symbol() as variable, body, None, None, None) if variable.name in free_names(right):
-            elaborate.record.notes["an integral without limits is an antiderivative"] = None
-            left, right = body, f.Derivative(right, (variable,))
+    if found := _in_own_sense(elaborate, link.sign, left, right):
+        return found
+    left, right = dependence.along_path(elaborate, left, right)
     relation = Relation(COMPARISONS.get(link.sign, "="), *fit(elaborate, (left, right)))
     approximates = link.sign == r"\approx"
     if approximates and (relation.free or elaborate.record.guessed):
@@ -159,6 +166,15 @@ def _relation(elaborate: Elaborator, link: Link, left: Form, right: Form) -> Rel
         if figure and (rounded := _rounded_figure(elaborate, figure, approximates, isinstance(right, f.Mul))):
             relation = replace(relation, right=elaborate.with_value(figure, rounded, right))
     return relation
+
+
+def _in_own_sense(elaborate: Elaborator, sign: str, left: Form, right: Form) -> Relation | None:
+    """Where the sign says something other than that two values are equal."""
+    if sign == "=" and (
+        found := antiderivatives.relation(elaborate, left, right) or optimisers.relation(elaborate, left, right)
+    ):
+        return found
+    return expansions.relation(elaborate, sign, left, right)
 
 
 def _rounded_figure(elaborate: Elaborator, figure: f.Number, approximates: bool, is_scaled: bool) -> Rounded | None:

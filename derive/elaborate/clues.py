@@ -31,6 +31,7 @@ COUNT = Clue[bool]("it stands under a factorial")
 POSITIVE = Clue[bool]("it stands alone under a logarithm or a root")
 BELOW_ONE = Clue[bool]("one minus it does")
 CONJUGATED = Clue[bool]("its conjugate is taken")
+SIGNED = Clue[object]("the first definition with a ±")
 NOT_CONSTANT = Clue[bool]("by name: it is e or π, and is used as a variable")
 
 # Indices.

@@ -11,10 +11,10 @@ from derive.context.scope import Scope
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.names import Accent
+from derive.forms.names import PRIME, Accent
 from derive.forms.queries import find, head_symbol, is_plain, spell
 
-_DENSITY_LETTERS = "pqPQ"
+_DENSITY_LETTERS, _TIME = "pqPQ", f.symbol("t")
 
 
 def customary_definitions(scope: Scope, sides: Sequence[Form]) -> list[Definition]:
@@ -25,6 +25,7 @@ def customary_definitions(scope: Scope, sides: Sequence[Form]) -> list[Definitio
         *_moments(sides, symbols),
         *_block_transposes(symbols),
         *_information(sides),
+        *_rates(scope, sides, symbols),
     )
     other = {fact.subject for fact in scope.of_kind(facts.Described) if not fact.property.as_usual}
     other |= {fact.subject for fact in scope.of_kind(facts.Unmodelled)}
@@ -85,6 +86,24 @@ def _block_transposes(symbols: list[f.Symbol]) -> Iterator[Definition]:
             mirror = f.Symbol(block.name, block.scripts[::-1])
             if block.scripts[0].text > block.scripts[1].text and mirror in symbols:
                 yield _custom(block, f.Transpose(mirror), f"the transpose of {spell(mirror)}")
+
+
+def _rates(scope: Scope, sides: Sequence[Form], symbols: list[f.Symbol]) -> Iterator[Definition]:
+    """ẋ, y' and u_x, where the relation differentiates by that variable, or the name is defined in terms of it."""
+    by = {place for found in find(f.Derivative, *sides) for place in found.by if is_plain(place)}
+    for symbol in symbols:
+        name, order = f.Symbol(symbol.name.undifferentiated, symbol.scripts), symbol.name.order
+        values = (found.property.value for found in scope.definitions if found.subject == name)
+        known = by or {
+            part for part in find(f.Symbol, *values) if part.name in conventions.VARIABLES and is_plain(part)
+        }
+        known = known if PRIME in symbol.name.labels else known & {_TIME}
+        letters = tuple(script.value for script in symbol.scripts)
+        if order and len(known) == 1 and name not in known:
+            value = f.Derivative(name, (*known,) * order, partial=False)
+            yield _custom(symbol, value, f"a derivative by {spell(next(iter(known)))}")
+        elif letters and by.issuperset(letters) and symbol.name in conventions.FIELDS:
+            yield _custom(symbol, f.Derivative(f.Symbol(symbol.name), letters), "a partial derivative")
 
 
 def _information(sides: Sequence[Form]) -> Iterator[Definition]:

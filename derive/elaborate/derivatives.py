@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.elaborate import clues
+from derive.elaborate import dependence
 from derive.elaborate.calls import as_arguments
 from derive.elaborate.elaborator import Elaborator, elaborates
 from derive.forms import constructs as f
@@ -19,6 +19,7 @@ from derive.terms import (
     At,
     Call,
     Derivative,
+    Member,
     Named,
     Pow,
     Term,
@@ -43,12 +44,11 @@ def derivative(elaborate: Elaborator, form: f.Derivative) -> Term:
         heads = (found.subject for found in elaborate.unfolded if isinstance(found.subject, f.Call))
         body = next((head for head in heads if key_of(head.function) == key_of(body)), body)
     by = [place or _implied_variable(body) for place in form.by]
-    for place in by:
-        if isinstance(place, f.Symbol):
-            elaborate.inference.collect(clues.VARYING, None, place)
+    dependence.observe(elaborate, body, [place for place in by if isinstance(place, f.Symbol)], form.partial)
     term = original = elaborate(body)
     for place in reversed(by):
-        term = _differentiate(elaborate, term, place, form)
+        own = _by_argument(term, elaborate(place), form.partial) if isinstance(body, f.Symbol) else None
+        term = own or _differentiate(elaborate, term, place, form)
     # A scalar's derivative by a row is a row; a vector's is the Jacobian either way.
     if form.by_row:
         return transpose(term) if is_vector(term) and not elaborate.chooses(Choice.PLAIN_LAYOUT) else term
@@ -75,6 +75,18 @@ def _implied_variable(body: Form) -> Form:
     if isinstance(body, f.Call) or (len(coordinates) > 1 and not is_matrix_like(body)):
         raise ReadingError("it is not clear by which variables ∇ differentiates")
     return f.Symbol(conventions.VARIABLES[0])
+
+
+def _by_argument(function: Term, by: Term, partial: bool) -> Term | None:
+    """With the other arguments held fixed. The result does not hold the function itself, so ẋ is no function of x."""
+    if not isinstance(function, Call) or function.arguments.count(by) != 1:
+        return None
+    others = [argument for argument in function.arguments if argument != by]
+    if isinstance(by, Member) or (not partial and any(by in argument.walk() for argument in others)):
+        return None
+    stand_in = fresh(Var("v", by.shape), function.free)
+    arguments = tuple(stand_in if argument == by else argument for argument in function.arguments)
+    return At(stand_in, Derivative(replace(function, arguments=arguments), stand_in), by)
 
 
 def _differentiate(elaborate: Elaborator, body: Term, place: Form, whole: f.Derivative) -> Term:

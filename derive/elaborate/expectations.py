@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.context import facts
-from derive.elaborate import clues, models
+from derive.elaborate import averages, clues, models
 from derive.elaborate.elaborator import Averaging, Elaborator, Surroundings, elaborates
 from derive.forms import constructs as f
 from derive.forms.base import Form
@@ -45,6 +45,8 @@ def _require_randomness(elaborate: Elaborator) -> None:
 def expectation(elaborate: Elaborator, form: f.Expect) -> Term:
     if found := models.conditional(elaborate, form):
         return found
+    if total := averages.as_sums(elaborate, form):
+        return elaborate(total)
     with elaborate.within(_under(elaborate, form)):
         body = elaborate(form.body)
     _require_randomness(elaborate)
@@ -55,6 +57,8 @@ def expectation(elaborate: Elaborator, form: f.Expect) -> Term:
 def covariance(elaborate: Elaborator, form: f.Covariance) -> Term:
     if found := models.conditional(elaborate, form):
         return found
+    if total := averages.as_sums(elaborate, form):
+        return elaborate(total)
     with elaborate.within(_under(elaborate, form)):
         left = elaborate(form.left)
         right = left if form.left == form.right else elaborate(form.right)

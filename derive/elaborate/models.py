@@ -88,11 +88,12 @@ def of_call(elaborate: Elaborator, form: f.Call) -> t.Term | None:
     label, count = spell(form.function), len(form.outcomes)
     laws = [argument for argument in form.arguments if isinstance(argument, f.Law)]
     is_declared = all(elaborate.scope.declaration(symbol) for symbol in find(f.Symbol, *laws))
-    if (is_declared or not elaborate.infers) and len(laws) == len(form.arguments):
+    if len(laws) == len(form.arguments):
+        declared = is_declared or not elaborate.infers
         if label in _DIVERGENCES and form.separators == (f.Separator.DOUBLE_BAR,):
-            return t.Divergence(*[law_of(elaborate, law, declared=True) for law in laws])
+            return t.Divergence(*[law_of(elaborate, law, declared) for law in laws])
         if label in _ENTROPIES and len(laws) == 1:
-            return t.Entropy((law_of(elaborate, laws[0], declared=True),))
+            return t.Entropy((law_of(elaborate, laws[0], declared),))
     is_density = form.function.name in conventions.PROBABILITIES and not form.function.scripts
     if not (is_density or label in (*_ENTROPIES, *_INFORMATIONS, *_DIVERGENCES)) or laws:
         return None

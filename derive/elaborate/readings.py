@@ -13,6 +13,7 @@ from derive.elaborate.claims import is_usable, make_claim
 from derive.elaborate.customs import customary_definitions
 from derive.elaborate.elaborator import Again, Elaborator, Memo, settle
 from derive.elaborate.inference import Inference
+from derive.elaborate.optimisers import are_comparable
 from derive.elaborate.recipes import Mode, Reading, Recipe, Unread
 from derive.elaborate.unfolding import Unfolder
 from derive.forms import constructs as f
@@ -21,7 +22,7 @@ from derive.forms.base import Form
 from derive.forms.choices import EXCUSES, GUESSES, Choice
 from derive.forms.errors import Flaw, ReadingError, Reason
 from derive.forms.notation import resolve
-from derive.forms.queries import all_names, find, names_in
+from derive.forms.queries import all_names, find, has, names_in
 from derive.terms import Claim, Density, Det, Integral, ShapeError, Trace
 
 # These rest on something that the notes say, and are worth trying together.
@@ -113,17 +114,19 @@ def _recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]
     usual = customary_definitions(scope, (left, right, *(found.property.value for found in definitions[:6])))
     # A convention is no evidence for the formula that introduces its name.
     introduced = find(f.Symbol, left) if link.names_value and not isinstance(left, f.Call) else []
+    introduced = [symbol for symbol in introduced if not symbol.name.order]
     definitions += tuple(found for found in usual if found.subject not in introduced)
     unfolder = Unfolder(definitions)
     unfoldings = unfolder.unfoldings(left, right, count=3 if link.display else 1)
     nearest = min(unfoldings, key=lambda unfolding: unfolding.distance)
     has_law = any(fact.property.law for fact in scope.of_kind(facts.Random)) or bool(scope.of_kind(facts.HasMoment))
+    may_lose_names = has_law or _may_lose_names(left, right)
     for distance, chosen in unfoldings:
         if chosen == unfolder.given:
-            if not link.names_value or link.claimed or chosen or _may_hold_undefined(left, right, has_law):
-                yield Recipe(chosen), 0 if has_law or link.sign != "=" else distance
+            if not link.names_value or link.claimed or chosen or _may_hold_undefined(left, right, may_lose_names):
+                yield Recipe(chosen), 0 if may_lose_names or link.sign != "=" else distance
         elif distance <= min(nearest.distance + 1, _FAR_APART + 2):
-            yield Recipe(chosen), 0 if has_law else distance if distance == nearest.distance else _FAR_APART + 1
+            yield Recipe(chosen), 0 if may_lose_names else distance if distance == nearest.distance else _FAR_APART + 1
     for premise in scope.of_kind(facts.Premise):
         assert isinstance(above := premise.subject, f.Relation)
         own = {above.left, above.right, left, *find(f.Symbol, left)}
@@ -137,6 +140,14 @@ def _recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]
     if any(fact.source is FactSource.TEXT and fact.force > Force.LAPSED for fact in given):
         for chosen in dict.fromkeys((unfolder.given, nearest.definitions)):
             yield Recipe(chosen, mode=Mode.GIVEN), _FAR_APART + 1
+
+
+def _may_lose_names(left: Form, right: Form) -> bool:
+    """Its notation drops or renames them, so that their number says nothing of how near the sides are."""
+    both = f.Row((left, right))
+    is_weighted = has(both, f.Expect, f.Covariance) and not names_in(both).isdisjoint(conventions.PROBABILITIES)
+    is_event = isinstance(left, f.Call) and any(found.sign != "=" for found in find(f.Relation, left))
+    return is_weighted or is_event or has(left, f.Law) or are_comparable(left, right)
 
 
 def _lapsed_recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]]:

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from derive.context import facts
 from derive.context.facts import Force
-from derive.context.matching import Definition, bind
-from derive.elaborate import clues, complex_numbers, randomness
+from derive.context.matching import bind
+from derive.elaborate import clues, complex_numbers, dependence, randomness
 from derive.elaborate.domains import whole_number
 from derive.elaborate.elaborator import Elaborator, elaborates
 from derive.elaborate.entries import entry_of_whole, index_of, index_places, index_values, is_given
@@ -18,7 +16,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Undeclared
-from derive.forms.queries import find, free_names, key_of, spell
+from derive.forms.queries import key_of, spell
 from derive.terms import INFINITY, ONE, PI, ZERO, Call, E, Filled, Identity, Member, Term, Var, apply, size
 
 _DELTA = f.symbol(r"\delta").name
@@ -40,7 +38,7 @@ def symbol(elaborate: Elaborator, form: f.Symbol) -> Term:
     places = index_places(elaborate, form)
     family = variable(elaborate, form, places)
     indices = index_values(elaborate, form, places)
-    if not family.law and (arguments := _hidden_arguments(elaborate, form)):
+    if not family.law and (arguments := tuple(map(elaborate, dependence.arguments_of(elaborate, form)))):
         return Call(family.name + f"({', '.join('#' * len(arguments))})", (*indices, *arguments), family.dims)
     found = Member(family, indices) if places else family
     if family.law:
@@ -69,33 +67,6 @@ def _declared(elaborate: Elaborator, form: f.Symbol) -> Term | None:
 def _conjugate(elaborate: Elaborator, form: f.Symbol) -> Term | None:
     plain = complex_numbers.unconjugated(elaborate, form)
     return complex_numbers.conjugate(elaborate(plain)) if plain else None
-
-
-def latest_definition(elaborate: Elaborator, form: f.Symbol) -> Definition | None:
-    current = (found for found in elaborate.scope.definitions if found.force >= Force.CURRENT)
-    return next((found for found in current if bind(found, form) is not None), None)
-
-
-def _hidden_arguments(elaborate: Elaborator, form: f.Symbol) -> tuple[Term, ...]:
-    """After `y = x^2`, y is a function of x wherever the relation differentiates or integrates by x."""
-    varying = elaborate.inference.get(clues.VARYING)
-    if not varying or form in varying:
-        return ()
-    own = set(map(key_of, _dependencies(elaborate, form, {form})))
-    arguments = sorted((name for name in varying if key_of(name) in own), key=spell)
-    return tuple(map(elaborate, arguments)) if arguments and not elaborate.chooses(Choice.HELD_FIXED) else ()
-
-
-def _dependencies(elaborate: Elaborator, form: f.Symbol, seen: set[f.Symbol]) -> Iterator[f.Symbol]:
-    for fact in elaborate.said(form, facts.DependsOn, Force.CURRENT):
-        yield from fact.property.variables
-    if (definition := latest_definition(elaborate, form)) and not definition.property.special:
-        value = definition.property.value
-        for used in find(f.Symbol, value):
-            if used not in seen and used.name in free_names(value):
-                seen.add(used)
-                yield used
-                yield from _dependencies(elaborate, used, seen)
 
 
 def _constant(elaborate: Elaborator, form: f.Symbol) -> Term | None:

@@ -35,10 +35,15 @@ class Choice(StrEnum):
     BOLD_ENTRIES = "a bold letter with an index is an entry of that vector"
     OTHER_SHAPES = "the shapes that the text gave these letters were meant for others"
     WHOLE_SPACE = "an integral without limits runs over the whole space"
-    EXPECTATIONS_AS_INTEGRALS = "an expectation under a density is its integral"
+    EXPECTATIONS_AS_INTEGRALS = "an expectation is the sum or integral against its density"
     FINITE_SUMS = "its integrals and series converge"
     ROUNDED = "decimals are rounded"
     IMAGINARY = "i or j is the imaginary unit"
+    DIFFERENTIALS = "d makes a differential"
+    RESCALED_OBJECTIVE = "an optimum stays where it is when its objective is shifted or scaled up"
+    LOG_OBJECTIVE = "an optimum stays where it is when the logarithm of its objective is taken"
+    LOGISTIC = "σ is the logistic function"
+    STANDARD_NORMAL = "Z is standard normal"
     OPTIMA = "a minimum or maximum is taken over all the values that its variable may have"
     # What the text offers, and a claim may not need.
     LAWS = "the laws that the text gives hold"
@@ -71,6 +76,7 @@ GUESSES = frozenset(
     {
         *EXCUSES,
         *(Choice.OTHER_CALLS, Choice.PRIMES_TRANSPOSE, Choice.RAISED_INDICES, Choice.UNKNOWN_DELTA),
+        *(Choice.DIFFERENTIALS, Choice.RESCALED_OBJECTIVE, Choice.LOG_OBJECTIVE, Choice.LOGISTIC),
         *(Choice.COLUMN_IS_BINOMIAL, Choice.EXPECTATIONS_AS_INTEGRALS, Choice.FINITE_SUMS, Choice.ROUNDED),
     }
 ) - {Choice.MIXED_NUMBERS_MULTIPLY}

@@ -321,6 +321,19 @@ class Opaque(Form):
 
 
 @construct
+class Remainder(Form):
+    """`O(h^2)`, `o(h)`, or the dots that end an expansion."""
+
+    size: Form | None = None
+    little: bool = False
+
+
+@construct
+class EitherSign(Form):
+    """The 1 or -1 of `±`. All those of one relation are alike."""
+
+
+@construct
 class Dots(Form):
     pass
 

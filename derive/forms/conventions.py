@@ -34,6 +34,9 @@ REMAINDERS = names(r"O o \mathcal{O}")
 DENSITIES = names("f p")  # with the variable for a subscript
 DIFFERENTIALS = names(r"D \delta \Delta")  # above and below a fraction bar, as in Dρ/Dt
 VARIABLES = tuple(map(name, "xtuyz"))  # the likeliest first
+SMALL = names(r"\epsilon \varepsilon h \delta") | {name(rf"\Delta {letter}") for letter in "xtyz"}
+# Under a derivative these are functions, though no derivative of their own shows; curves only under a total one.
+FIELDS, CURVES = names(r"u v f g \rho \phi \varphi \psi"), names(r"x y z w h r \theta")
 PARAMETER_BUNDLES = names(r"\theta \Theta \phi \eta w")  # names for all of a law's parameters at once
 
 # Shapes, signs and randomness.

@@ -72,6 +72,17 @@ class Name(NamedTuple):
         font = Font.PLAIN if self.font is Font.BOLD else self.font
         return _made(self.letter, font, self.without(Accent.ARROW).accents, self.labels)
 
+    @property
+    def undifferentiated(self) -> Name:
+        """Without the dots or primes that may mark a derivative."""
+        plain = self.without(Accent.DOT).without(Accent.TWO_DOTS)
+        return plain.with_labels(*(label for label in self.labels if label != PRIME))
+
+    @property
+    def order(self) -> int:
+        """Of the derivative that its dots or primes may mark."""
+        return self.labels.count(PRIME) + self.accents.count(Accent.DOT) + 2 * self.accents.count(Accent.TWO_DOTS)
+
     def without(self, accent: Accent) -> Name:
         return _made(self.letter, self.font, tuple(own for own in self.accents if own is not accent), self.labels)
 

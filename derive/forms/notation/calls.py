@@ -6,7 +6,6 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.errors import ReadingError, Reason
 from derive.forms.names import INVERSE, PRIME, Font, Name, name, names
 from derive.forms.notation.conditions import comparisons
 from derive.forms.notation.groups import arguments
@@ -43,7 +42,7 @@ def call(resolve: Resolver, items: Items, place: int) -> Unit | None:
         return None
     free = word not in resolve.notation.declared
     if free and word in conventions.REMAINDERS:
-        raise ReadingError(f"it has a term {word.latex}(·)", Reason.NOT_EXACT)
+        return f.Remainder(resolve(inside), little=word.letter == "o"), place + 2
     is_probability = free and word in conventions.PROBABILITIES
     value: Form
     if free and word in conventions.INDICATORS and (tests := comparisons(resolve, inside)):
@@ -169,6 +168,8 @@ def _function(resolve: Resolver, item: Node) -> tuple[f.Symbol, int]:
         )
     if not isinstance(function, f.Symbol):
         function = f.symbol(resolve.written(item))
+    if function.name.order and PRIME not in function.name.labels and function.name not in known.declared:
+        return f.Symbol(function.name.undifferentiated, function.scripts), function.name.order  # Newton's dots
     labels = function.name.labels
     kept = (*labels, INVERSE) if inverts else tuple(label for label in labels if label != PRIME)
     primes = 0 if inverts else len(labels) - len(kept)

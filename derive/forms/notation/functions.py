@@ -106,6 +106,8 @@ def _bare_operand(resolve: Resolver, function: str, items: Items, place: int) ->
         follows = core(items[after]).kind
         if follows not in ("name", "sqrt") and not (follows == "group" and isinstance(factors[-1], f.Number)):
             break
+        if items[after].text in ("d", r"\mathrm{d}") and after + 1 < len(items):  # cos x dx
+            break
         factor, end = resolve.unit(items, after)
         if end > after + 1 or resolve.chosen(Choice.NARROW_FUNCTIONS):
             break

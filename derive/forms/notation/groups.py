@@ -27,7 +27,13 @@ def dots(_: Resolver, node: Node) -> Form:
 @reads("sum")
 def added(resolve: Resolver, node: Node) -> Form:
     terms = [resolve(piece) for term in node.children for piece in _apart_from_dots(term)]
-    terms = contract([f.DOTS if term == f.Neg(f.DOTS) else term for term in terms], f.Sum)
+    terms = [f.DOTS if term == f.Neg(f.DOTS) else term for term in terms]
+    try:
+        terms = contract(terms, f.Sum)
+    except ReadingError:
+        if f.DOTS in terms[:-1]:
+            raise
+        terms[-1] = f.Remainder()
     return f.added(_gathered(resolve, _evaluated_together(resolve, node, terms)))
 
 
@@ -96,8 +102,8 @@ def signed(resolve: Resolver, node: Node) -> Form:
         raise dangling
     term = resolve(node.children[0])
     if node.text in (r"\pm", r"\mp"):
-        raise ReadingError(f"{node.text} gives it two values", Reason.NOT_EXACT)
-    return f.Neg(term) if node.text == "-" else term
+        term = f.Mul((f.EitherSign(), term))
+    return f.Neg(term) if node.text in ("-", r"\mp") else term
 
 
 @reads("frac")

@@ -1,0 +1,133 @@
+"""Names that are functions of others, though they are written without arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from derive.context import facts
+from derive.context.facts import Force
+from derive.context.matching import Definition, bind
+from derive.elaborate import clues
+from derive.elaborate.elaborator import Elaborator
+from derive.elaborate.inference import Clue
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.names import names
+from derive.forms.queries import find, free_names, has, key_of, rewrite, spell
+
+
+class Rate(NamedTuple):
+    name: f.Symbol
+    by: f.Symbol
+    partial: bool
+
+
+_RATES = Clue[frozenset[Rate]]("the derivatives of bare names")
+_INSIDE = Clue[frozenset[Rate]]("the names within the other derivatives")
+_PATH, _DIFFERENTIALS = f.symbol(r"\mathrm{\tau}"), names(r"d \mathrm{d}")
+
+Graph = dict[f.Symbol, set[f.Symbol]]  # what each name depends on
+
+
+def latest_definition(elaborate: Elaborator, form: f.Symbol) -> Definition | None:
+    current = (found for found in elaborate.scope.definitions if found.force >= Force.CURRENT)
+    return next((found for found in current if bind(found, form) is not None), None)
+
+
+def observe(elaborate: Elaborator, body: Form, by: list[f.Symbol], partial: bool) -> None:
+    """Note what a derivative shows."""
+    is_bare = isinstance(body, f.Symbol) and not elaborate.definition_of(body)
+    for place in by:
+        elaborate.inference.collect(clues.VARYING, None, place)
+        for name in (name for name in find(f.Symbol, body) if elaborate.local(name) is None):
+            for clue in [_RATES] * (is_bare and name != place) + [_INSIDE] * (not is_bare or len(set(by)) > 1):
+                elaborate.inference.collect(clue, None, Rate(name, place, partial))
+
+
+def arguments_of(elaborate: Elaborator, form: f.Symbol) -> list[f.Symbol]:
+    """What the name is a function of, as far as the relation differentiates or integrates by that."""
+    varying = elaborate.inference.get(clues.VARYING) or frozenset()
+    if varying and (shown := _shown_arguments(elaborate, form)):
+        return sorted(shown, key=spell)
+    if not varying or form in varying:
+        return []
+    own = set(map(key_of, _defined_by(elaborate, form, {form})))
+    arguments = sorted((name for name in varying if key_of(name) in own), key=spell)
+    return arguments if arguments and not elaborate.chooses(Choice.HELD_FIXED) else []
+
+
+def _defined_by(elaborate: Elaborator, form: f.Symbol, seen: set[f.Symbol]) -> Iterator[f.Symbol]:
+    """After `y = x^2`, y depends on x."""
+    for fact in elaborate.said(form, facts.DependsOn, Force.CURRENT):
+        yield from fact.property.variables
+    if (definition := latest_definition(elaborate, form)) and not definition.property.special:
+        value = definition.property.value
+        for used in find(f.Symbol, value):
+            if used not in seen and used.name in free_names(value):
+                seen.add(used)
+                yield used
+                yield from _defined_by(elaborate, used, seen)
+
+
+def _graph(elaborate: Elaborator) -> Graph:
+    """Empty unless the relation applies a rule of calculus. In a differential equation each derivative is a number."""
+    rates, inside = (elaborate.inference.get(clue) or frozenset() for clue in (_RATES, _INSIDE))
+    graph: Graph = {}
+    for rate in rates:
+        graph.setdefault(rate.name, set()).add(rate.by)
+    is_chained = any(graph.get(middle, set()) & own for own in graph.values() for middle in own)
+    if not rates or not (inside or is_chained) or any(name in _reached(graph, name) for name in graph):
+        return {}
+    coordinates = {rate.by for rate in rates | inside}
+    for name, by, partial in inside:
+        is_usual = name.name in conventions.FIELDS or (name.name in conventions.CURVES and not partial)
+        if name not in coordinates and (name in graph or is_usual):
+            graph.setdefault(name, set()).add(by)
+    return graph
+
+
+def _reached(graph: Graph, name: f.Symbol) -> set[f.Symbol]:
+    found = set(graph.get(name, ()))
+    while more := {further for near in found for further in graph.get(near, ())} - found:
+        found |= more
+    return found
+
+
+def _shown_arguments(elaborate: Elaborator, form: f.Symbol) -> set[f.Symbol]:
+    """In `dy/dx = dy/du du/dx`, y depends on x through u alone, unless its definition or a ∂ shows more."""
+    graph, rates = _graph(elaborate), elaborate.inference.peek(_RATES) or frozenset()
+    if form not in graph:
+        return set()
+    own = graph[form]
+    middle = {name for name in own if _reached(graph, name) & own}
+    direct = {by for by in own if {Rate(form, by, True), Rate(form, by, False)} <= rates}
+    direct |= own.intersection(_defined_by(elaborate, form, {form, *middle}))
+    arguments = own.difference(*(_reached(graph, name) for name in middle)) | direct
+    elaborate.record.notes[f"{spell(form)} is a function of {', '.join(sorted(map(spell, arguments)))} alone"] = None
+    # Whether a name whose own derivative does not show is a constant is only a guess.
+    silent = {rate.name for rate in elaborate.inference.peek(_INSIDE) or ()}.difference(*(rate[:2] for rate in rates))
+    elaborate.record.tentative |= any(name.name not in conventions.COEFFICIENTS for name in silent)
+    return arguments
+
+
+def along_path(elaborate: Elaborator, left: Form, right: Form) -> tuple[Form, Form]:
+    """`du = 2x dx` holds if the rates agree along any path."""
+    sides = rewrite(left, _as_rate), rewrite(right, _as_rate)
+    both = sides[0] != left and sides[1] != right and not any(has(side, f.Integral) for side in sides)
+    return sides if both and elaborate.chooses(Choice.DIFFERENTIALS) else (left, right)
+
+
+def _as_rate(form: Form) -> Form | None:
+    match form:
+        case f.Call(f.Symbol(mark, ()), (inside,)) if mark in _DIFFERENTIALS:
+            return f.Derivative(inside, (_PATH,), partial=False)
+        case f.Symbol(name, scripts) if name.letter.startswith(r"\mathrm{d} "):
+            return f.Derivative(
+                f.Symbol(name.with_letter(name.letter.partition(" ")[2]), scripts), (_PATH,), partial=False
+            )
+        case f.Mul((*before, f.Symbol(mark, ()) as d, last)) if mark in _DIFFERENTIALS:
+            return f.product((*before, rewrite(f.Call(d, (last,)), _as_rate)))
+    return None

@@ -1,0 +1,147 @@
+"""Probabilities of events: unions and complements, and comparisons of one random name with a threshold."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from derive.context import facts
+from derive.elaborate.elaborator import Elaborator
+from derive.elaborate.inference import Clue
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.names import PRIME, Accent
+from derive.forms.queries import find, has, label_of, names_in, operands, spell
+from derive.terms import ONE, TWO, ZERO, Call, Cases, Relation, Term, add, apply, div, neg, sub
+
+_EVENTS = Clue[frozenset[Form]]("the events of the relation's probabilities, complements and unions among them")
+_MOST_SIMPLE = 4  # events: the outcomes double with each
+_OPERATIONS = {rf"(# \{word} #)": word for word in ("cup", "cap", "setminus")}
+_NEGATED = {">": r"\le", r"\ge": "<", r"\ne": "="}
+_ORDERS = ("<", r"\le", ">", r"\ge")
+_COMPLEMENTS, _Z = (f.symbol("c"), f.symbol("C")), f.symbol("Z")
+
+
+def probability(elaborate: Elaborator, form: f.Call) -> Term | None:
+    if form.function.scripts or any(map(elaborate.local, find(f.Symbol, *form.arguments))):
+        return None
+    return _by_threshold(elaborate, form) or _by_outcomes(elaborate, form)
+
+
+def _by_outcomes(elaborate: Elaborator, form: f.Call) -> Term | None:
+    """Each way in which the simple events can turn out has some positive weight."""
+    for event in (part for argument in form.arguments for part in _parts(argument)):
+        elaborate.inference.collect(_EVENTS, None, event)
+    events = elaborate.inference.get(_EVENTS) or frozenset()
+    opposite = {event: other for event in events if (other := _opposite(event, events))}
+    simple = sorted({opposite.get(event, event) for event in events if not _operands(event)}, key=repr)
+    combines = any(map(_operands, events)) or not events.isdisjoint(opposite.values())
+    if not combines or len(simple) > _MOST_SIMPLE or not all(map(_is_simple, simple)):
+        return None
+    for event in (event for event in opposite if isinstance(event, f.Relation) and event.sign == "="):
+        if _has_other_values(elaborate, event.left):
+            return None
+        elaborate.record.notes[f"{label_of(event.left)} is 0 or 1"] = None
+    elaborate.record.tentative |= any(isinstance(event, f.Relation) for event in simple)  # these may exclude each other
+
+    def happens(event: Form, outcome: dict[Form, bool]) -> bool:
+        parts = [happens(part, outcome) for part in _operands(event)]
+        if not parts:
+            return outcome[event] if event in outcome else not outcome[opposite[event]]
+        if isinstance(event, f.Opaque):
+            return {"cup": any(parts), "cap": all(parts), "setminus": parts[0] > parts[1]}[_OPERATIONS[event.template]]
+        return not parts[0]
+
+    def weight(required: Sequence[Form]) -> Term:
+        outcomes = (dict(zip(simple, values, strict=True)) for values in product((True, False), repeat=len(simple)))
+        return add(*(_weight(one) for one in outcomes if all(happens(event, one) for event in required)))
+
+    elaborate.record.guessed.add("P")
+    return div(weight(form.arguments), weight(form.arguments[len(form.outcomes) :]))
+
+
+def _weight(outcome: dict[Form, bool]) -> Term:
+    listed = ", ".join(r"\neg " * (not happens) + label_of(event) for event, happens in outcome.items())
+    return Call(f"w_{{{listed}}}", (ONE,), positive=True)
+
+
+def _operands(event: Form) -> tuple[Form, ...]:
+    if isinstance(event, f.Opaque) and event.template in _OPERATIONS:
+        return event.parts
+    return (event.base,) if isinstance(event, f.Pow) and event.exponent in _COMPLEMENTS else ()
+
+
+def _parts(event: Form) -> Iterator[Form]:
+    yield event
+    for part in _operands(event):
+        yield from _parts(part)
+
+
+def _is_simple(event: Form) -> bool:
+    return isinstance(event, f.Symbol | f.Relation) and event.children[:1] != (f.symbol(r"\emptyset"),)
+
+
+def _opposite(event: Form, events: frozenset[Form]) -> Form | None:
+    """The event of which this is the complement. A bar or a prime marks one only beside the plain letter."""
+    match event:
+        case f.Relation(sign, left, right) if sign in _NEGATED:
+            return f.Relation(_NEGATED[sign], left, right)
+        case f.Relation("=", f.Symbol() as name, f.ZERO):
+            values = {other.right for other in events if isinstance(other, f.Relation) and other.left == name}
+            return f.Relation("=", name, f.ONE) if values == {f.ZERO, f.ONE} else None
+        case f.Symbol(name, scripts) if name.is_capital and (name.labels == (PRIME,) or name.accents == (Accent.BAR,)):
+            return plain if (plain := f.Symbol(name.bare, scripts)) in events else None
+    return None
+
+
+def _has_other_values(elaborate: Elaborator, name: Form) -> bool:
+    """Only a name that the relation conditions on, or that is conditioned, is taken for a label without being told."""
+    assert isinstance(name, f.Symbol)
+    laws = {fact.property.law.name for fact in elaborate.said(name, facts.Random) if fact.property.law}
+    highest = {fact.property.high for fact in elaborate.said(name, facts.Bounded)}
+    conditions = any(len(call.outcomes) < len(call.arguments) for call in find(f.Call, *elaborate.sides))
+    return bool(laws - {"Bernoulli"} or highest - {f.ONE}) or not (laws or highest or conditions)
+
+
+def _by_threshold(elaborate: Elaborator, form: f.Call) -> Term | None:
+    """`P(2X + 1 \\le y)` is F((y - 1) / 2), for some function F."""
+    tests = [test for test in form.arguments if isinstance(test, f.Relation) and test.sign in _ORDERS]
+    random = {s for s in find(f.Symbol, *tests) if s.name.is_capital and s.name not in conventions.SCALARS}
+    is_interval = len(tests) == 2 and tests[0].right == tests[1].left and random <= {*operands(tests[0].right)}
+    if len(form.outcomes) != len(form.arguments) or tuple(tests) != form.arguments or len(random) != 1:
+        return None
+    (name,) = random
+    if not (len(tests) == 1 or is_interval) or not all(_is_affine(f.less(*test.children), name) for test in tests):
+        return None
+    if elaborate.definition_of(name):
+        return None
+    elaborate.record.tentative = True  # the law may be continuous, or symmetric
+    chances = [_chance(elaborate, test, name) for test in tests]
+    if is_interval:
+        elaborate.record.notes["the interval is not empty"] = None
+    return sub(add(*chances), ONE) if is_interval else chances[0]
+
+
+def _is_affine(form: Form, name: f.Symbol) -> bool:
+    holding = [part for part in form.children if name.name in names_in(part)]
+    linear = isinstance(form, f.Add | f.Neg) or (isinstance(form, f.Mul) and len(holding) == 1)
+    linear |= isinstance(form, f.Div) and holding == [form.numerator]
+    return form == name or (linear and not has(form, f.Transpose) and all(_is_affine(part, name) for part in holding))
+
+
+def _chance(elaborate: Elaborator, test: f.Relation, name: f.Symbol) -> Term:
+    gap = f.less(test.left, test.right) if test.sign in _ORDERS[:2] else f.less(test.right, test.left)
+    at_zero, at_one = (elaborate.with_value(name, value, gap) for value in (ZERO, ONE))
+    slope, strict = sub(at_one, at_zero), test.sign in ("<", ">")
+    threshold = div(neg(at_zero), slope)
+
+    def below(strictly: bool) -> Term:
+        if name == _Z and elaborate.chooses(Choice.STANDARD_NORMAL):
+            return div(add(ONE, apply("erf", div(threshold, apply("sqrt", TWO)))), TWO)
+        elaborate.record.guessed.add(label := f"F_{spell(name)}(#{'^-' * strictly})")
+        return Call(label, (threshold,))
+
+    rises, falls = below(strict), sub(ONE, below(not strict))
+    return Cases(((Relation(">", slope, ZERO),), (Relation("<", slope, ZERO),)), (rises, falls))

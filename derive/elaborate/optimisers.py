@@ -1,0 +1,92 @@
+"""Two `\\arg\\max` or `\\arg\\min` agree if one objective is an increasing function of the other."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derive.elaborate import clues
+from derive.elaborate.elaborator import Elaborator
+from derive.forms import constructs as f
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.names import Name
+from derive.forms.queries import find, spell
+from derive.terms import (
+    Apply,
+    Call,
+    Density,
+    Div,
+    Mul,
+    Named,
+    Norm,
+    Num,
+    Pow,
+    Product,
+    Relation,
+    Term,
+    Var,
+    apply,
+    div,
+    neg,
+    sub,
+    substitute,
+    variables,
+)
+
+
+def are_comparable(left: Form, right: Form) -> bool:
+    """Both seek the place of an optimum, over the same set."""
+    if not (isinstance(left, f.Optimum) and isinstance(right, f.Optimum)):
+        return False
+    are_places = left.operator.startswith(r"\arg") and right.operator.startswith(r"\arg")
+    return are_places and bool(left.variables) and (left.under, left.constraints) == (right.under, right.constraints)
+
+
+def relation(elaborate: Elaborator, left: Form, right: Form) -> Relation | None:
+    """An affine function keeps the ratio of two differences, and an increasing one keeps its sign."""
+    if not (isinstance(left, f.Optimum) and isinstance(right, f.Optimum) and are_comparable(left, right)):
+        return None
+    logs = elaborate.chooses(Choice.LOG_OBJECTIVE)
+    if not elaborate.chooses(Choice.RESCALED_OBJECTIVE) and not logs:
+        return None
+    for symbol in left.variables:
+        elaborate.inference.collect(clues.VARYING, None, symbol)
+    objectives = elaborate(left.body), elaborate(right.body)
+    letters = {symbol.name.unbolded for symbol in left.variables}
+    varying = _of_letters(letters, [*left.variables, *find(f.Symbol, left, right)], variables(*objectives))
+    if any(objective.shape or objective.free.isdisjoint(varying) for objective in objectives):
+        return None
+    shown = ", ".join(map(spell, left.variables))
+    elaborate.record.notes[f"what does not show {shown} does not depend on it"] = None
+
+    def ratio(objective: Term, operator: str) -> Term:
+        value = apply("log", objective) if logs and _is_product(objective) else objective
+        value = neg(value) if operator.endswith("min") else value
+        second, third = (
+            substitute(value, {name: replace(name, name=rf"\{accent}{{{name.name}}}") for name in varying})
+            for accent in ("check", "breve")
+        )
+        return div(sub(second, value), apply("abs", sub(third, value)))
+
+    return Relation("=", ratio(objectives[0], left.operator), ratio(objectives[1], right.operator))
+
+
+def _of_letters(letters: set[Name], symbols: list[f.Symbol], present: list[Var]) -> list[Var]:
+    """A vector varies with its entries, and a family with its members."""
+    own = {symbol.name.latex for symbol in symbols if symbol.name.unbolded in letters}
+    return [name for name in present if name.name.partition("_")[0] in own]
+
+
+def _is_product(term: Term) -> bool:
+    """Of factors that are never negative, at least one of them more than a number."""
+    match term:
+        case Named(_, inner) | Pow(inner, _):
+            return _is_product(inner)
+        case Mul() | Div():
+            signed = any(isinstance(part, Num) and part.value < 0 for part in term.children)
+            return not signed and any(map(_is_product, term.children))
+        case Call():
+            return term.positive
+    return isinstance(term, Density | Product | Norm) or (
+        isinstance(term, Apply) and term.function in ("exp", "sqrt", "abs")
+    )
