@@ -67,6 +67,8 @@ def negated(elaborate: Elaborator, form: f.Neg) -> Term:
 @elaborates(f.EitherSign)
 def either_sign(elaborate: Elaborator, _: f.EitherSign) -> Term:
     """Those of two definitions need not be alike, nor need two that stand for a pair of roots."""
+    if not elaborate.infers:
+        raise ReadingError("± gives it two values", Reason.NOT_EXACT)
     elaborate.record.tentative = True
     for definition in elaborate.here.unfolding[-1:]:
         elaborate.inference.learn(clues.SIGNED, None, definition)

@@ -66,8 +66,9 @@ def call(elaborate: Elaborator, form: f.Call) -> Term:
             values[place] = elaborate(script.value)
     label = f"{spell(function, values)}({joined('#' * len(form.arguments), form.separators)})"
     elaborate.record.guessed.add(label)
+    is_conditional = function.name == conventions.PI and f.Separator.BAR in form.separators  # a policy
     arguments = (*(values[place] for place in sorted(values)), *as_arguments(elaborate, form.arguments))
-    return Call(label, arguments, guessed_shape(elaborate, form, label), is_probability)
+    return Call(label, arguments, guessed_shape(elaborate, form, label), is_probability or is_conditional)
 
 
 def _is_logistic(elaborate: Elaborator, form: f.Call) -> bool:

@@ -43,7 +43,9 @@ def observe(elaborate: Elaborator, body: Form, by: list[f.Symbol], partial: bool
     for place in by:
         elaborate.inference.collect(clues.VARYING, None, place)
         for name in (name for name in find(f.Symbol, body) if elaborate.local(name) is None):
-            for clue in [_RATES] * (is_bare and name != place) + [_INSIDE] * (not is_bare or len(set(by)) > 1):
+            for clue in [_RATES] * (is_bare and name.name != place.name) + [_INSIDE] * (
+                not is_bare or len(set(by)) > 1
+            ):
                 elaborate.inference.collect(clue, None, Rate(name, place, partial))
 
 

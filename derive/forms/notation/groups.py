@@ -71,7 +71,9 @@ def _gathered(resolve: Resolver, terms: list[Form]) -> list[Form]:
             path.append(path[-1].children[-1])
         binder = path[-1]
         if isinstance(binder, f.Sum | f.Optimum) and (count := _terms_reached(resolve, binder, terms[place + 1 :])):
-            wider: Form = replace(binder, body=f.Add((binder.body, *terms[place + 1 : place + 1 + count])))
+            wider: Form = replace(
+                binder, body=f.added(_gathered(resolve, [binder.body, *terms[place + 1 : place + 1 + count]]))
+            )
             for outer in reversed(path[:-1]):
                 wider = outer.with_children((*outer.children[:-1], wider))
             return [*terms[:place], wider, *_gathered(resolve, terms[place + 1 + count :])]
