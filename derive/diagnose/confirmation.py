@@ -2,28 +2,26 @@
 
 from __future__ import annotations
 
-from itertools import chain, islice
-
 from derive import prove
 from derive.context import facts
-from derive.context.facts import FactSource, Force
+from derive.context.facts import Bearing, FactSource, Force
+from derive.context.links import Link
 from derive.diagnose import near
 from derive.diagnose.answers import Answer
 from derive.diagnose.grounds import NEARLY_EVERYWHERE
-from derive.diagnose.trials import MOST_EXCUSED, Result, Trials, alarm, answer_from
+from derive.diagnose.trials import Result, Trials, alarm, answer_from
 from derive.elaborate.numbers import figure_of
-from derive.elaborate.readings import EVIDENCED, excused, readings
+from derive.elaborate.readings import EVIDENCED
 from derive.elaborate.recipes import Mode, Reading
 from derive.evaluate import Effort, Obstacle, Outcome, Status, screen, search
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.queries import find, variables_of
-from derive.judgement import judge_claim, seems_to_hold
+from derive.judgement import judge_claim
 from derive.terms import Call, Integral, Limit
 from derive.verdicts import Evidence, Verdict
 
-_MOST_LAPSED = 4  # readings
 # Each of these makes many a common mistake true: with f a factor, f(x + y) = f(x) + f(y).
 _CONVENIENT = frozenset({Choice.OTHER_CALLS, Choice.D_IS_A_NUMBER, Choice.RAISED_INDICES})
 
@@ -31,6 +29,8 @@ _CONVENIENT = frozenset({Choice.OTHER_CALLS, Choice.D_IS_A_NUMBER, Choice.RAISED
 def attempt(trials: Trials, reading: Reading) -> Answer | None:
     """The link's answer, if this reading settles it."""
     link = trials.link
+    if _is_other_problem(link, reading):
+        return None
     plainest = not trials.made and not reading.recipe.choices and _has_closed_integral(reading)
     look = screen(reading.claim)
     if look is False and not plainest:
@@ -69,6 +69,13 @@ def attempt(trials: Trials, reading: Reading) -> Answer | None:
     if link.repeats(claims, reading.recipe.choices):
         return Answer(Verdict.DEFINITION, "it repeats an earlier statement", uses=found.uses)
     return found
+
+
+def _is_other_problem(link: Link, reading: Reading) -> bool:
+    """It solves a problem of its own, so the answer that its name had in another section says nothing of it."""
+    is_posed = any(fact.property.bearing is Bearing.TO_SOLVE for fact in link.scope.of_kind(facts.Premise))
+    old = (found.subject for found in reading.definitions if found.force < Force.CURRENT)
+    return is_posed and link.sides()[0] in old
 
 
 def _has_closed_integral(reading: Reading) -> bool:
@@ -115,16 +122,3 @@ def _pinned(fact: facts.Fact) -> Form | None:
         case facts.Premise() | facts.Holds(), f.Relation("=", name, value) if not variables_of(value):
             return name
     return None
-
-
-def seek_excuse(trials: Trials) -> None:
-    """Try the nearest of the failed readings under what the text gives no ground for."""
-    link = trials.link
-    nearest = sorted(trials.failed, key=lambda reading: len(reading.lonely_names))[:MOST_EXCUSED]
-    # At some value that a name once had, many a slip in plain algebra would hold.
-    needs_values = nearest and (nearest[0].lonely_names or link.stands_alone)
-    lapsed = islice(readings(link, lapsed=True), _MOST_LAPSED if needs_values else 0)
-    for reading in chain(*(excused(link, failed) for failed in nearest), lapsed):
-        if isinstance(reading, Reading) and seems_to_hold(reading.claim):
-            trials.add(reading, Result.EXCUSES)
-            return

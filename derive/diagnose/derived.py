@@ -33,6 +33,8 @@ def evidence(trials: Trials) -> Diagnosis | None:
         if reading.recipe.mode is Mode.IDENTITY:
             is_claimed = link.claimed and not reading.lonely_names and not reading.has(Call)
             is_derived = is_claimed or _works_out(link, reading)
+            if _restates(link, reading) and (found := failure(link, reading, Evidence.RESTATED)):
+                return Diagnosis(found, reading)
         else:
             is_derived = _misses_solution(link, reading)
         if is_derived and (found := failure(link, reading, Evidence.DERIVED)):
@@ -76,6 +78,14 @@ def _works_out(link: Link, reading: Reading) -> bool:
 def _names(side: Term) -> frozenset[str]:
     """With those in the laws of its random names."""
     return value_names(side).union(*(value_names(name.law) for name in side.free if name.law))
+
+
+def _restates(link: Link, reading: Reading) -> bool:
+    """The text offers another form of what it has just defined, in the same names."""
+    recalled = [found for found in reading.definitions if found.subject == link.sides()[0]]
+    is_other_form = Cue.RESTATING in link.cues and Cue.AFRESH not in link.cues and link.display
+    is_plain = not reading.lonely_names and not reading.has(Call, Expect, Covariance)
+    return is_other_form and bool(recalled) and is_plain and len(value_names(reading.claim.relation)) > 1
 
 
 def _misses_solution(link: Link, reading: Reading) -> bool:

@@ -11,8 +11,10 @@ from derive.diagnose import (
     copying,
     declared,
     derived,
+    excuses,
     malformed,
     near,
+    optima,
     proofreading,
     standard,
     unchecked,
@@ -50,6 +52,8 @@ def _with_doubt(link: Link, found: Diagnosis) -> Diagnosis:
 
 
 def _by_readings(link: Link, trials: Trials) -> Diagnosis:
+    if optimal := optima.answer(trials):
+        return Diagnosis(optimal)
     spent, remaining = 0, (found for found in readings(link) if not _is_vacuous(found))
     for reading in remaining:
         spent += work_of(link, reading)
@@ -65,16 +69,20 @@ def _by_readings(link: Link, trials: Trials) -> Diagnosis:
             return wrong_step or Diagnosis(settled)
     if flawed := malformed.evidence(trials):
         return flawed
-    found = malformed.typed_sign(trials) or _evidence(trials) or malformed.stated_misfit(trials)
+    found = malformed.typed_sign(trials) or _unexcused(trials) or malformed.stated_misfit(trials)
     return found or Diagnosis(unchecked.answer(trials))
+
+
+def _unexcused(trials: Trials) -> Diagnosis | None:
+    """Excuses are many, so all but the likeliest are sought only once there is something to excuse."""
+    if trials.link.role.can_be_false:
+        excuses.seek_likeliest(trials)
+    found = _evidence(trials)
+    return _evidence(trials) if found and excuses.seek_any(trials) else found
 
 
 def _evidence(trials: Trials) -> Diagnosis | None:
     link = trials.link
-    if not link.role.can_be_false and not link.redefines and not near.evidence(trials):
-        return None  # which spares most definitions the search for an excuse
-    if not trials.first(Result.EXCUSES):
-        confirmation.seek_excuse(trials)
     if (found := near.evidence(trials)) or trials.first(Result.EXCUSES) or not link.role.can_be_false:
         return found
     found = malformed.misfit(trials) or derived.evidence(trials) or chain.evidence(trials)

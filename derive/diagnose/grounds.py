@@ -12,8 +12,8 @@ from derive.context.links import Link
 from derive.diagnose.answers import Answer
 from derive.diagnose.trials import Result, Trials, alarm, answer_from, unread_words
 from derive.elaborate.readings import read
-from derive.elaborate.recipes import Mode, Reading
-from derive.evaluate import Effort, Obstacle, Status, search
+from derive.elaborate.recipes import Mode, Reading, Recipe
+from derive.evaluate import Effort, Obstacle, Status, screen, search
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
@@ -96,7 +96,9 @@ def _minds_signs(term: Term) -> bool:
 def self_contained_failures(trials: Trials) -> list[Reading]:
     """The failed readings on which an alarm may rest with no fix to show for it."""
     link = trials.link
-    if trials.first(Result.SELDOM_FAILS) or trials.first(Result.UNDECIDED) or Cue.ROUGHLY in link.cues:
+    undecided = (trial.reading for trial in trials.made if trial.result is Result.UNDECIDED)
+    may_hold = trials.first(Result.SELDOM_FAILS) or any(found.recipe.mode is Mode.IDENTITY for found in undecided)
+    if may_hold or Cue.ROUGHLY in link.cues:
         return []
     found = (reading for reading in trials.failed if _is_self_contained(link, reading))
     return [reading for reading in found if not _may_lean(trials, reading)]
@@ -104,14 +106,28 @@ def self_contained_failures(trials: Trials) -> list[Reading]:
 
 def _may_lean(trials: Trials, reading: Reading) -> bool:
     """An earlier equation relates its names, and no reading has shown that it fails by that one too."""
-    link, tried = trials.link, {fact for failed in trials.failed for fact in failed.facts}
+    link, tried = trials.link, {fact.origin for failed in trials.failed for fact in failed.facts}
     own = variables_of(f.Row((*link.sides(), *(found.property.value for found in reading.definitions))))
     for fact in link.scope.known:
-        relates = isinstance(fact.property, facts.Equals | facts.Holds | facts.Premise) and fact not in tried
+        relates = isinstance(fact.property, facts.Equals | facts.Holds | facts.Premise) and fact.origin not in tried
         is_bound = isinstance(fact.subject, f.Relation) and fact.subject.sign != "="
         bears = relates and not is_bound and fact.force > facts.Force.LAPSED
-        if bears and fact.subject and variables_of(f.Row((fact.subject, *fact.property.forms))) <= own:
+        if (
+            bears
+            and fact.subject
+            and variables_of(f.Row((fact.subject, *fact.property.forms))) <= own
+            and not _is_identity(link, fact)
+        ):
             return True
+    return False
+
+
+def _is_identity(link: Link, fact: facts.Fact) -> bool:
+    """Such as Euler's formula. It says nothing of its names."""
+    assert fact.subject
+    sides = fact.subject.children if isinstance(fact.subject, f.Relation) else (fact.subject, *fact.property.forms)
+    with suppress(ReadingError):
+        return screen(read(replace(link, left=("0",), sign="="), Recipe(), right_side=f.less(*sides)).claim) is True
     return False
 
 

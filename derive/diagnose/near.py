@@ -22,12 +22,13 @@ from derive.evaluate import screen
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
 from derive.forms.queries import head_symbol, names_in
-from derive.terms import Call, Density, Integral
+from derive.terms import Apply, Call, Density, Integral
 from derive.verdicts import Evidence
 
 WORK_IN_DOUBT = 50_000  # for a relation that may only lean on its context
 _LONG_CLAIM = 13  # distinct terms, in a claim that is hardly one edit from holding by chance
 _LONG_RESTATEMENT = 20  # words
+_OF_COEFFICIENTS = ("+", "-", r"\frac", "{", "}")
 _FACTOR_BEFORE = 12  # words before an exponent, in which its base is sought
 # These excuse a slip only by making the term that holds it vanish, and then the author would not have written that.
 _VOIDING = frozenset({Choice.LAPSED, Choice.UNSTATED_INDEPENDENCE})
@@ -74,14 +75,16 @@ def _may_explain(fact: Fact[facts.Unmodelled], link: Link, base: Reading, fix: S
 
 def _is_long(reading: Reading) -> bool:
     relation = reading.claim.relation
-    return len(value_names(relation)) > 1 and sum(1 for _ in relation.walk()) >= _LONG_CLAIM
+    return (len(value_names(relation)) > 1 or reading.has(Apply)) and sum(1 for _ in relation.walk()) >= _LONG_CLAIM
 
 
 def _changes_coefficient(link: Link, fix: Slip) -> bool:
     """It changes only a sign or a number, and no power."""
     words, (start, end, pieces) = (link.left, link.right)[fix.side], fix.splices[0]
     is_power = "^" in words[max(0, start - 2) : start] and words[start - 1] in "^{"
-    return not is_power and all(isinstance(w, str) and (w.isdigit() or w in "+-") for w in (*words[start:end], *pieces))
+    return not is_power and all(
+        isinstance(w, str) and (w.isdigit() or w in _OF_COEFFICIENTS) for w in (*words[start:end], *pieces)
+    )
 
 
 def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | None:
@@ -123,7 +126,8 @@ def _is_open(link: Link, reading: Reading) -> bool:
     left, right = link.sides(reading.recipe.choices)
     if not isinstance(left, f.Call) or reading.definitions or reading.premise:
         return False
-    return left.function.name not in names_in(right) and not reading.has(Density)
+    is_unknown = any(isinstance(part, Call) for part in reading.claim.relation.left.walk())
+    return is_unknown and left.function.name not in names_in(right) and not reading.has(Density)
 
 
 def _is_plain_algebra(reading: Reading) -> bool:
@@ -200,7 +204,8 @@ def _rarer(link: Link, base: Reading, distance: int) -> Sequence[tiers.Tier]:
         found += [tiers.POWERS, tiers.OPERATORS, tiers.SCRIPTS]
     if distance == 0 and (link.display or direct):
         found += [tiers.REPEATS, tiers.FACTORS]
-    return found + [tiers.NAMES] * (link.display and direct and distance < 2)
+    found += [tiers.NAMES] * (link.display and direct and distance < 2)
+    return found + [tiers.OWN_FACTORS] * (direct and distance == 0 and _is_long(base))
 
 
 def _only_adds_names(reading: Reading) -> bool:

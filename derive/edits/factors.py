@@ -39,7 +39,7 @@ def _reciprocal(piece: Piece) -> tuple[Piece, ...]:
 
 def two(side: Side) -> Iterator[Slip]:
     """The commonest factor to be lost or left over."""
-    yield from _times(side, [("2", ("2",))])
+    yield from _times(side, [("2", ("2",)), ("1/2", _reciprocal("2"))])
     for items in side.products:
         if len(items) > 1 and side.text(items[0]) == "2" and items[1].kind != "mark":
             yield side.edit(items[0].start, items[0].end, "drop the factor 2")
@@ -69,6 +69,13 @@ def lost_name(side: Side) -> Iterator[Slip]:
         yield from _times(
             side, [found for text, copy in lost for found in ((text, (copy,)), (f"1/{text}", _reciprocal(copy)))]
         )
+
+
+def own_name(side: Side) -> Iterator[Slip]:
+    """A name that the side has elsewhere, as the 1/a that an inner derivative leaves."""
+    own = {side.text(found): side.copy(found) for found in side.names if found.text not in ("e", r"\infty")}
+    yield from _times(side, [(text, (copy,)) for text, copy in own.items()])
+    yield from _times(side, [(f"1/{text}", _reciprocal(copy)) for text, copy in own.items()])
 
 
 def any_name(side: Side) -> Iterator[Slip]:

@@ -19,6 +19,7 @@ OPERATORS: Tier = (terms.doubled_function, terms.big_operator, signs.missing, si
 SCRIPTS: Tier = (scripts.transpose, names.other_index, names.lost_index)
 NAMES: Tier = (names.other_name, names.swapped)
 LOST: Tier = (factors.lost_name,)
+OWN_FACTORS: Tier = (factors.own_name,)
 REPEATS: Tier = (repeats.repeated,)
 STRANGERS: Tier = (names.other_call, names.other_name)
 SHAPES: tuple[Tier, ...] = (

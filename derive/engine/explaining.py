@@ -19,14 +19,18 @@ from derive.engine.sites import Site, Spot
 from derive.forms.base import Form
 from derive.forms.names import Name
 from derive.forms.printing import outline
+from derive.results import Result
 from derive.terms import to_latex
 
+_MOST_RESULTS = 6
 _WIDEST = 160  # characters of a formula
 
 
-def explain(document: Document, line: int, strict: bool = False, given: Sequence[str] = ()) -> list[str]:
+def explain(
+    document: Document, line: int, strict: bool = False, given: Sequence[str] = (), results: tuple[Result, ...] = ()
+) -> list[str]:
     """The account of each relation on a line of the document's own file, as lines of text."""
-    made, lines = plan(document, strict, given), list[str]()
+    made, lines = plan(document, strict, given, results=results), list[str]()
     links = dict(
         zip((place for place in range(len(made.sites)) if place not in made.settled), made.questions, strict=True)
     )
@@ -61,6 +65,9 @@ def _account(site: Site, trials: Trials) -> Iterator[str]:
 
 
 def described(fact: Fact) -> str:
+    if isinstance(fact.property, facts.Mentions):
+        near = [found.name for found in fact.property.results if found.nearness >= facts.Nearness.NEAR]
+        return f"the text calls up {', '.join(near[:_MOST_RESULTS]) or 'results earlier in the section'}"
     kind = "".join(f" {letter.lower()}" if letter.isupper() else letter for letter in type(fact.property).__name__)
     parts = [(part.name, getattr(fact.property, part.name), part.default) for part in fields(fact.property)]
     shown = [
