@@ -12,6 +12,7 @@ from derive.diagnose import (
     declared,
     derived,
     excuses,
+    keying,
     malformed,
     near,
     optima,
@@ -69,7 +70,7 @@ def _by_readings(link: Link, trials: Trials) -> Diagnosis:
             return wrong_step or Diagnosis(settled)
     if flawed := malformed.evidence(trials):
         return flawed
-    found = malformed.typed_sign(trials) or _unexcused(trials) or malformed.stated_misfit(trials)
+    found = keying.typed_sign(trials) or _unexcused(trials) or malformed.stated_misfit(trials)
     return found or Diagnosis(unchecked.answer(trials))
 
 

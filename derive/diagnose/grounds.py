@@ -55,13 +55,17 @@ def _is_piecewise(term: Term) -> bool:
     return isinstance(term, Cases) or (isinstance(term, Law) and term.name == "Uniform")
 
 
-def failure(link: Link, reading: Reading, kind: Evidence) -> Answer | None:
+def failure(link: Link, reading: Reading, kind: Evidence, may_be_undefined: bool = False) -> Answer | None:
     """The alarm, if a closer look finds that the reading fails nearly everywhere. Its counterexample obeys the text."""
     outcome = search(_under_stated_bounds(link, reading), Effort.LIGHT)
     if outcome.status is Status.FAILS:
         if outcome.failed_share < NEARLY_EVERYWHERE:
             return None
-    elif outcome.status is Status.HOLDS or outcome.obstacle is Obstacle.UNDEFINED or kind not in _WITH_FIX:
+    elif (
+        outcome.status is Status.HOLDS
+        or kind not in _WITH_FIX
+        or (outcome.obstacle is Obstacle.UNDEFINED and not may_be_undefined)
+    ):
         return None
     judgement = Judgement(
         Verdict.REFUTED, "the two sides differ", sides_at(outcome) or outcome.detail, outcome.counterexample

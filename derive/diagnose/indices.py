@@ -14,8 +14,10 @@ from derive.edits.slips import RIGHT, Slip, Splice
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.names import Name
+from derive.forms.names import Name, names
 from derive.forms.queries import all_names, find, free_names, has, is_plain, names_in, spell
+
+_COUNTS = names("n N m M K B")
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,8 @@ class _Total:
 def complaints(side: Proofread) -> Iterator[Complaint]:
     # In `f_n = Σ_n …` the sum has taken the letter that the relation is about.
     left = side.opposite if side.number == RIGHT else None
-    subscripts = all_names(left.scripts) if isinstance(left, f.Symbol) else frozenset()
+    named = left.base if isinstance(left, f.Pow) else left
+    subscripts = all_names(named.scripts) if isinstance(named, f.Symbol) else frozenset()
     known = frozenset().union(*map(free_names, set(side.others) - {side.form}))
     for form, index, outer in _totals(side.form, known):
         total = _Total(form, index, side.form, side.number, outer, side.link)
@@ -91,9 +94,13 @@ def _unmatched(side: Proofread) -> Iterator[Complaint]:
 
 
 def _idle(total: _Total) -> Iterator[Complaint]:
-    """Its body has the index of the left side in the place of its own, as when a numerator is copied below the bar."""
+    """In the place of its index, its body has one of its limits, or is a numerator that was copied below the bar."""
     numerators = (part.numerator for part in find(f.Div, total.whole) if part.denominator == total.form)
-    if total.form.body in numerators and (copied := all_names(s for symbol in total.symbols for s in symbol.scripts)):
+    copied = all_names(script for symbol in total.symbols for script in symbol.scripts)
+    if total.form.body not in numerators:
+        limits = {limit.name for limit in (total.form.low, total.form.high) if is_plain(limit)}
+        copied &= limits - total.known
+    if copied:
         yield Complaint(total.complaint(f"its body uses {min(copied).latex}"))
 
 
@@ -104,7 +111,7 @@ def _other_count(total: _Total) -> Iterator[Complaint]:
         match [factor for factor in product.factors if not isinstance(factor, f.Times)]:
             case [f.Div(f.ONE, f.Symbol(count, ()) | f.Add((f.Symbol(count, ()), f.Neg(f.Number())))), f.Sum() as mean]:
                 assert is_plain(high)
-                is_twin = count != high.name and count.latex.lower() == high.name.latex.lower()
+                is_twin = count != high.name and {count, high.name} <= _COUNTS
                 is_plain_mean = not has(mean.body, f.Div, f.Sum, f.Cases) and count not in names_in(mean)
                 if mean is total.form and is_twin and is_plain_mean and count not in total.known:
                     yield Complaint(f"the sum has {high.name.latex} terms, but it is divided by {count.latex}")

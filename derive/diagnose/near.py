@@ -48,7 +48,8 @@ def evidence(trials: Trials) -> Diagnosis | None:
 
 
 def _diagnosis(link: Link, base: Reading, fixes: tuple[Slip, ...], kind: Evidence) -> Diagnosis | None:
-    if not (found := failure(link, base, kind)):
+    # A logarithm of -x has a value if the text has made x negative, so a sign is no slip for leaving it none.
+    if not (found := failure(link, base, kind, may_be_undefined=not _changes_coefficient(link, fixes[0]))):
         return None
     for fact in unread_words(link, base):
         if _may_explain(fact, link, base, fixes[0]):
@@ -170,10 +171,14 @@ def _find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, t
     near = [entry for entry in usable[: 3 if link.display else 1] if entry[0] <= min(2, usable[0][0] + 1)]
     self_contained = any(not distance and not reading.definitions for distance, reading in near)
     edits = FixSearch(link, WORK_IN_DOUBT * (3 if self_contained else 1), known_false=False)
-    for rank, (distance, reading) in enumerate(near):
-        base = with_positive_names(link, reading)
-        rarer = _rarer(link, base, distance) if rank == 0 else [tiers.MINUS, tiers.POWERS] * (distance == 0)
-        if fixes := edits.find(base.recipe, base, (tiers.KEYSTROKES, *rarer)):
+    bases = [(distance, reading, with_positive_names(link, reading)) for distance, reading in near]
+    rounds: list[tuple[Reading, Reading, Sequence[tiers.Tier]]] = [
+        (reading, base, [tiers.KEYSTROKES, *[tiers.MINUS, tiers.POWERS] * (not distance)])
+        for distance, reading, base in bases
+    ]
+    rounds += [(reading, base, _rarer(link, base, distance)) for distance, reading, base in bases[:1]]
+    for reading, base, kinds in rounds:
+        if fixes := edits.find(base.recipe, base, kinds):
             return reading, fixes
         if edits.work <= 0:
             break
@@ -184,24 +189,24 @@ def _oddness(reading: Reading) -> tuple[int, ...]:
     """A reading that takes the text at its word comes first, and one that reads the notation otherwise last."""
     compound = sum(not isinstance(found.subject, f.Symbol) for found in reading.definitions)
     return (
-        len(reading.recipe.choices - EVIDENCED - {Choice.FINITE_SUMS}),
+        len(reading.recipe.choices - EVIDENCED - {Choice.FINITE_SUMS, Choice.IMAGINARY}),
         not reading.is_current,
         compound,
-        -len(reading.choices & EVIDENCED),
+        -len(reading.choices & (EVIDENCED | {Choice.IMAGINARY})),
     )
 
 
 def _rarer(link: Link, base: Reading, distance: int) -> Sequence[tiers.Tier]:
-    found = [tiers.MINUS] if distance < 2 else []
+    found = [tiers.MINUS] * (distance == 1)
     if base.is_up_to_constant or base.has(Integral):
-        return found + [tiers.POWERS] * (distance == 0)
+        return found
     direct = base.recipe.mode is Mode.IDENTITY  # given the equation above, one name can often stand for another
     if direct and not base.lonely_names.isdisjoint(strangers(link)):
         found.append(tiers.STRANGERS)
     if direct and lost_letters(link):
         found.append(tiers.LOST)
     if distance == 0 or (link.display and (distance == 1 or _only_adds_names(base))):
-        found += [tiers.POWERS, tiers.OPERATORS, tiers.SCRIPTS]
+        found += [*[tiers.POWERS] * (distance > 0), tiers.OPERATORS, tiers.SCRIPTS]
     if distance == 0 and (link.display or direct):
         found += [tiers.REPEATS, tiers.FACTORS]
     found += [tiers.NAMES] * (link.display and direct and distance < 2)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derive.context.facts import FactSource
 from derive.context.links import Link
-from derive.diagnose import arguments, indices, malformed, siblings
+from derive.diagnose import arguments, indices, keying, siblings
 from derive.diagnose.answers import Answer, Support
 from derive.diagnose.complaints import new_sides
 from derive.diagnose.trials import Diagnosis, alarm
@@ -13,7 +13,7 @@ from derive.verdicts import Evidence, Verdict
 _PROOFREADERS = (
     (indices.complaints, Evidence.INDICES),
     (arguments.complaints, Evidence.INDICES),
-    (malformed.complaints, Evidence.MALFORMED),
+    (keying.complaints, Evidence.MALFORMED),
     (siblings.complaints, Evidence.PATTERN),
 )
 

@@ -16,6 +16,7 @@ from derive.forms.notation.items import core, items_of, unbraced
 from derive.forms.queries import head_symbol, signed_terms, variables_of
 from derive.syntax import Node
 
+_LEAST_ENTRIES = 4
 _LEAST_REPEATED = 5  # words in a term that nobody would add twice
 
 
@@ -27,8 +28,11 @@ class _Difference(NamedTuple):
 
 def complaints(side: Proofread) -> Iterator[Complaint]:
     for node in side.tree.walk():
-        if node.kind in ("sum", "list", "row"):
-            items = [unsigned(item) for item in node.children]
+        is_column = node.kind == "table" and all(len(row.children) == 1 for row in node.children)
+        if node.kind == "table":
+            yield from _odd_entry(side, [row.children for row in node.children])
+        if node.kind in ("sum", "list", "row") or is_column:
+            items = [item.children[0] if is_column else unsigned(item) for item in node.children]
             for place, item in enumerate(items):
                 if item.kind == "dots" and 0 < place < len(items) - 1:
                     yield from _after_dots(side, items[max(0, place - 2) : place], items[place + 1 :])
@@ -69,7 +73,7 @@ def _after_dots(side: Proofread, before: Sequence[Node], after: Sequence[Node]) 
         ):
             yield _changing(side, found[0].theirs, found[0].ours, "the last of a list has another name than the first")
     counters = _counters(*before) if len(before) == 2 else []
-    if len(counters) < 2 or len({counter.ours for counter in counters}) > 1:
+    if len(counters) < 2 or len({int(counter.ours.text) for counter in counters}) > 1:
         return
     if [d.path for d in found] == [counter.path for counter in counters]:
         if len({_bare(d.theirs) for d in found}) > 1 and all(_is_index(before[-1], d.path) for d in found):
@@ -93,6 +97,30 @@ def _third_in_run(side: Proofread, first: Node, second: Node, third: Node) -> It
     paths = {counter.path for counter in next_counters}
     if len(counters) > 1 and len(paths) == len(counters) - 1 and paths < {counter.path for counter in counters}:
         yield Complaint(f"an index of {side.text(third)} does not count on, as those before it do")
+
+
+def _odd_entry(side: Proofread, rows: Sequence[Sequence[Node]]) -> Iterator[Complaint]:
+    """In a matrix of entries such as a_{ij}, one index is that of the row and the other that of the column."""
+    cells = {
+        (across, down): [word for word in side.words[cell.start : cell.end] if word not in "{},"]
+        for across, row in enumerate(rows)
+        for down, cell in enumerate(row)
+        if cell and cell.kind != "dots"
+    }
+    if len(cells) < _LEAST_ENTRIES or len({len(words) for words in cells.values()}) > 1 or len(set(map(len, rows))) > 1:
+        return
+    sample = next(iter(cells.values()))
+    varying = [at for at in range(len(sample)) if len({words[at] for words in cells.values()}) > 1]
+    is_symmetric = all(cells.get(place[::-1]) == words for place, words in cells.items())
+    if len(varying) != 2 or "_" not in sample[: varying[0]] or is_symmetric:
+        return
+
+    def strays(at: int, axis: int) -> int:
+        lines = ([words[at] for place, words in cells.items() if place[axis] == n] for n in {p[axis] for p in cells})
+        return sum(len(line) - max(map(line.count, line)) for line in lines)
+
+    if min(strays(varying[0], axis) + strays(varying[1], 1 - axis) for axis in (0, 1)) == 1:
+        yield Complaint("one entry of the matrix has an index that its row or its column does not")
 
 
 def _changing(side: Proofread, old: Node, new: Node, message: str) -> Complaint:

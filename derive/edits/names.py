@@ -23,6 +23,12 @@ def other_name(side: Side) -> Iterator[Slip]:
             yield from (side.replace(name, f"change {old} to {text}", copy) for text, copy in others if text != old)
 
 
+def number_for_name(side: Side) -> Iterator[Slip]:
+    numbers = dict.fromkeys(node.text for node in side.values if node.kind == "number")
+    for name in (name for name in side.names if name.kind == "name"):
+        yield from (side.replace(name, f"change {name.text} to {text}", *text) for text in numbers)
+
+
 def _calls(side: Side) -> list[Node]:
     """Each name with the round brackets after it."""
     return [

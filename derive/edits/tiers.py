@@ -21,7 +21,7 @@ NAMES: Tier = (names.other_name, names.swapped)
 LOST: Tier = (factors.lost_name,)
 OWN_FACTORS: Tier = (factors.own_name,)
 REPEATS: Tier = (repeats.repeated,)
-STRANGERS: Tier = (names.other_call, names.other_name)
+STRANGERS: Tier = (names.other_call, names.other_name, names.number_for_name)
 SHAPES: tuple[Tier, ...] = (
     (scripts.transpose,),
     (repeats.repeated,),

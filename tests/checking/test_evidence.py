@@ -52,6 +52,16 @@ SLIPS = {
         "indices",
     ),
     "the order of a derivative": ("$$a = \\frac{\\partial^2 s}{\\partial t^2}$$", "t^2", "t", "malformed"),
+    "an inverse without braces": ("$$w = M^{-1} b$$", "{-1}", "-1", "malformed"),
+    "an exponent without its mark": ("$$g = r e^{-r s}$$", "^", "", "malformed"),
+    "a limit without its mark": ("$$S = \\sum_{k=1}^m u_k$$", "sum_", "sum", "malformed"),
+    "a limit in the place of the index": ("$$S = \\sum_{k=1}^m u_k$$", "u_k", "u_m", "indices"),
+    "an entry out of its column": (
+        r"$$C = \begin{pmatrix} c_{11} & \dots & c_{1q} \\ c_{p1} & \dots & c_{pq} \end{pmatrix}$$",
+        "c_{pq}",
+        "c_{pp}",
+        "pattern",
+    ),
     "a doubled minus": ("$$c = f(u) - g(u)$$", "- g", "- - g", "malformed"),
     "= for +": ("$$(u + v)^2 = u^2 + 2uv + v^2$$", "2uv +", "2uv =", "malformed"),
     "+ for =": ("$$(u + v)(u - v) = u^2 - uv + vu - v^2 = u^2 - v^2$$", "v^2 = u", "v^2 + u", "malformed"),
@@ -119,6 +129,8 @@ LOOK_ALIKES = {
     "a softmax that reuses its index": "$$p_i = \\frac{e^{z_i}}{\\sum_i e^{z_i}}$$",
     "a position that varies with time": "$$u(t) = -K x$$ $$J = \\int_0^T x^2 \\, dt$$",
     "a derivative by a variance": "$$g = \\frac{\\partial \\ell}{\\partial \\sigma^2}$$",
+    "a symmetric matrix": r"$$C = \begin{pmatrix} c_{11} & c_{12} \\ c_{12} & c_{22} \end{pmatrix}$$",
+    "a prior marked with a minus": "$$m = P^- h + e^2 3^2$$",
     "a least value": "$$Q^* = \\min_\\beta Q(\\beta)$$",
     "a chain rule through a sum's index": (
         "$$\\frac{\\partial C}{\\partial w_j} = \\frac{\\partial C}{\\partial z} \\frac{\\partial z}{\\partial w_j}$$"
