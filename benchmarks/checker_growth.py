@@ -20,7 +20,6 @@ TEXTS = {
     "assumptions": ("", "% derive: assume x_{<k>} > 0\n", r"$\sqrt{x_{1}^2} = x_{1}$"),
     "chained directives": ("% derive: let a_{0} = t\n", "% derive: let a_{<k>} = a_{<j>} + 1\n", "$a_{<k>} = t + <k>$"),
     "chained definitions": ("$a_{0} = t$. ", "Let $a_{<k>} = a_{<j>} + 1$.\n", "So $a_{<k>} - a_{<j>} = 1$."),
-    # Every relation is given all the assumptions so far about its letters, so this one grows as the square.
     "a relation after each assumption": ("", "% derive: assume x_{<k>} > 0\n$\\sqrt{x_{<k>}^2} = x_{<k>}$\n", ""),
 }
 
