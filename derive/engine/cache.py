@@ -28,11 +28,11 @@ def default_path() -> Path:
 
 
 def fingerprint(package: Path) -> str:
-    """Changes with the release, with any edit of the package's source, and with the libraries that decide."""
+    """Changes with the release, with any edit of the package's source or data, and with the libraries that decide."""
     files = []
     for folder, subfolders, names in os.walk(package):
         subfolders[:] = [name for name in subfolders if name != "__pycache__"]
-        files += [os.path.join(folder, name) for name in names if name.endswith(".py")]
+        files += [os.path.join(folder, name) for name in names if name.endswith((".py", ".toml"))]
     files += [spec.origin for name in ("flint", "sympy") if (spec := find_spec(name)) and spec.origin]
     stamps = []
     for file in sorted(files):

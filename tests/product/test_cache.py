@@ -34,7 +34,9 @@ def test_the_version_follows_the_source(write):
     assert fingerprint(Path("package")) == first
     module.write_text("x = 2")
     os.utime(module, ns=(1, 1))
-    assert fingerprint(Path("package")) != first
+    assert (second := fingerprint(Path("package"))) != first
+    write("package/inner/results.toml", "")
+    assert fingerprint(Path("package")) != second
 
 
 def test_the_cache_lives_in_the_users_cache_folder(tmp_path):
