@@ -12,6 +12,7 @@ from typing import overload
 from derive.documents import formula_document, read_file
 from derive.documents.model import Document
 from derive.engine.cache import Cache
+from derive.engine.course import course_results
 from derive.engine.findings import FileReport, FileWarning, Finding, Fix
 from derive.engine.pool import Pool
 from derive.engine.run import Input, Outcome, run
@@ -120,7 +121,8 @@ def check_file(path: str | os.PathLike[str], given: Iterable[str] = (), strict: 
         pass
     settings = SettingsFinder().for_file(name)
     read = partial(_read_from, os.getcwd(), name, settings.preamble)
-    return Result(_run(Input(name, read, settings.directives + _directives(given)), strict), verbose=False)
+    document = Input(name, read, settings.directives + _directives(given), results=course_results(settings))
+    return Result(_run(document, strict), verbose=False)
 
 
 def _read_from(folder: str, name: str, preambles: tuple[str, ...]) -> Document:

@@ -23,7 +23,7 @@ class Settings(NamedTuple):
     preamble: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     directives: tuple[str, ...] = ()
-    results: tuple[Result, ...] = ()  # as they are written: `derive.derivation.course` gives those that may be used
+    results: tuple[Result, ...] = ()  # as they are written: `derive.engine.course` gives those that may be used
 
     def excludes(self, path: str) -> bool:
         """A pattern with a slash inside is a path from the settings' folder; any other is a name, at any depth."""

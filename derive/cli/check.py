@@ -116,7 +116,7 @@ def command(
         from derive.cli import watching
 
         def check_once() -> list[str]:
-            gatherer = Gatherer(preambles, given)
+            gatherer = Gatherer(preambles, given, cached=not no_cache)
             for path in dict.fromkeys(paths):
                 gatherer.add_path(path)
             outcome = check(gatherer)
@@ -126,7 +126,7 @@ def command(
 
         watching.watch(paths, preambles, check_once)
 
-    gatherer = Gatherer(preambles, given)
+    gatherer = Gatherer(preambles, given, cached=not no_cache)
     try:
         for relation in relations:
             gatherer.add_relation(relation)
@@ -196,7 +196,7 @@ def _print_account(gatherer: Gatherer, line: int, strict: bool) -> int:
         raise click.UsageError("--why takes one file")
     (given,) = gatherer.inputs
     try:
-        account = explain(given.read(), line, strict, given.directives)
+        account = explain(given.read(), line, strict, given.directives, given.results)
     except DocumentError as error:
         complain(str(error))
         return 2

@@ -13,7 +13,7 @@ from derive.settings import FILE_NAME, SettingsError, SettingsFinder
 
 def known_results() -> Mapping[str, Result]:
     """The library, with the results of the course in whose folder the command runs."""
-    from derive.derivation.course import results_under
+    from derive.engine.course import results_under
 
     try:
         return results_under(SettingsFinder().for_file(FILE_NAME))

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 
 from derive.documents import SUFFIXES, Document, formula_document, read_file, read_text
 from derive.documents.files import OTHER_DOCUMENTS, ending
 from derive.documents.limits import NOTEBOOK_BYTES
+from derive.engine.course import course_results
 from derive.engine.planning import plan
 from derive.engine.run import Input
 from derive.settings import FILE_NAME, Settings, SettingsError, SettingsFinder
@@ -23,18 +24,19 @@ MOST_NAMED = 20
 class Gatherer:
     """Collects inputs in the order given, each with the settings of its own folder."""
 
-    def __init__(self, preambles: Sequence[str], directives: Sequence[str]) -> None:
+    def __init__(self, preambles: Sequence[str], directives: Sequence[str], cached: bool = True) -> None:
         self.inputs: list[Input] = []
         self.errors: list[str] = []
         self.notes: list[str] = []
         self._preambles, self._directives = tuple(preambles), tuple(directives)
+        self._cached = cached
         self._settings = SettingsFinder()
         self._seen: set[str] = set()
 
     def add_relation(self, latex: str) -> None:
         settings = self._settings.for_file("-e")
         read = partial(formula_document, latex, self._directives, settings.preamble + self._preambles)
-        self.inputs.append(Input("-e", read, _standing(settings, ())))
+        self._add("-e", read, settings, ())
 
     def add_standard_input(self, name: str) -> None:
         settings = self._settings.for_file(name)
@@ -47,7 +49,7 @@ class Gatherer:
             return
         text = data.decode(errors="surrogateescape")
         read = partial(read_text, text, name, preambles=settings.preamble + self._preambles)
-        self.inputs.append(Input(name, read, _standing(settings, self._directives)))
+        self._add(name, read, settings, self._directives)
 
     def add_path(self, path: str) -> None:
         if self.excluded(path):
@@ -74,7 +76,12 @@ class Gatherer:
             self._seen.add(real)
             settings = self._settings.for_file(path)
             read = partial(read_file, path, preambles=settings.preamble + self._preambles)
-            self.inputs.append(Input(path, read, _standing(settings, self._directives)))
+            self._add(path, read, settings, self._directives)
+
+    def _add(self, name: str, read: Callable[[], Document], settings: Settings, given: tuple[str, ...]) -> None:
+        self.inputs.append(
+            Input(name, read, _standing(settings, given), results=course_results(settings, self._cached))
+        )
 
     def _walk(self, root: str) -> Iterator[str]:
         def wanted(folder: str, names: list[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
@@ -34,6 +34,7 @@ def command(words: tuple[str, ...], listing: bool, form: str) -> None:
 
     With no NAME, list the topics.
     """
+    from derive.cli.entries import known_results
     from derive.lectures import TOPICS
     from derive.results import search
 
@@ -47,7 +48,7 @@ def command(words: tuple[str, ...], listing: bool, form: str) -> None:
                 click.echo("\n")
             show(derivation, form)
     else:
-        known = _results()
+        known = known_results()
         found = [known[query]] if query in known else search(query, known.values()) if query else list(known.values())
         if not found:
             near = get_close_matches("-".join(query.lower().split()), [*TOPICS, *known])
@@ -57,16 +58,6 @@ def command(words: tuple[str, ...], listing: bool, form: str) -> None:
             _show_result(found[0], form)
         else:
             _table((result.name, result.title) for result in found)
-
-
-def _results() -> Mapping[str, Result]:
-    from derive.derivation.course import results_under
-    from derive.settings import FILE_NAME, SettingsError, SettingsFinder
-
-    try:
-        return results_under(SettingsFinder().for_file(FILE_NAME))
-    except SettingsError as error:
-        raise click.ClickException(str(error)) from None
 
 
 def _table(rows: Iterable[tuple[str, str]]) -> None:

@@ -20,6 +20,7 @@ from derive.engine.planning import Plan, Question, plan
 from derive.engine.pool import Pool
 from derive.engine.withholding import Harm, has_certain_fix, withhold_unsafe
 from derive.engine.worker import Stopped, describe_bug
+from derive.results import Result
 
 # Backstops. Budgets that count steps end the work long before these.
 SECONDS_A_RELATION = 30
@@ -34,6 +35,7 @@ class Input(NamedTuple):
     read: Callable[[], Document]  # called in a worker, so it must pickle
     directives: tuple[str, ...] = ()
     explained: bool = False  # each proof is wanted in a teacher's steps
+    results: tuple[Result, ...] = ()  # the course's own, beside the library
 
 
 @dataclass
@@ -113,7 +115,7 @@ def _plan(given: Input, strict: bool) -> _Planned | str:
     sources = {(item.source.path, item.source.cell): item.source.text for item in document.items}
     return _Planned(
         given,
-        plan(document, strict=strict, given=given.directives, explained=given.explained),
+        plan(document, strict=strict, given=given.directives, explained=given.explained, results=given.results),
         document.path,
         document.included,
         sources,

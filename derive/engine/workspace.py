@@ -180,4 +180,4 @@ def _plan(given: Input) -> tuple[Document, Plan] | str:
         document = given.read()
     except DocumentError as error:
         return str(error)
-    return document, plan(document, given=given.directives)
+    return document, plan(document, given=given.directives, results=given.results)

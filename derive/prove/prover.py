@@ -6,12 +6,11 @@ from dataclasses import replace
 from functools import partial
 
 from derive import terms as t
-from derive.prove import guesses
+from derive.prove import guesses, reasons
 from derive.prove.calculus import closed_sums, expectations, integrals
 from derive.prove.convert import binders, closure
 from derive.prove.convert.converter import MASKS, Converter
 from derive.prove.decide import inequalities
-from derive.prove.explain import steps
 from derive.prove.identities import equations, zero
 from derive.prove.normal import declarations, facts, signs
 from derive.prove.normal.chains import Matrix
@@ -39,8 +38,8 @@ def prove(claim: t.Claim, effort: Effort | str = Effort.FULL) -> Attempt:
         scope = Scope(BUDGETS[effort], EXTENSIONS[effort], by_entries)
         try:
             with scope.entered():
-                if converter := decided(claim):
-                    return Attempt(True, steps.proof(claim.relation, converter), tuple(scope.conditions))
+                if decided(claim):
+                    return Attempt(True, reasons.proof(claim.relation), tuple(scope.conditions))
         except (Stuck, Exhausted, RecursionError):  # the last from a term that is nested too deeply
             pass
         cut_short |= scope.cut_short
@@ -101,22 +100,20 @@ def _value_or_gap(term: t.Term, converter: Converter) -> Grid:
     return converter.grid(term)
 
 
-def decided(claim: t.Claim) -> Converter | None:
-    """The converter that holds the values of the subterms, if the claim is proved."""
+def decided(claim: t.Claim) -> bool:
     current().by_continuity = closure.extends_by_continuity(claim.relation, claim.assumptions)
     known = assume(claim.assumptions)
     relation = claim.relation
     if _is_special(relation):
-        converter = Converter()
-        return converter if _special(relation, converter) else None
+        return _special(relation, Converter())
     difference, converter = with_facts_learned(relation)
     gap = difference.cells()
     if relation.op == "=":
         if all(map(zero.is_zero, gap)):
-            return converter
+            return True
         gap, relations = equations.used(gap, known)
-        return converter if known and all(zero.is_zero(cell, relations) for cell in gap) else None
-    return converter if inequalities.holds(relation, gap, known, converter) else None
+        return bool(known) and all(zero.is_zero(cell, relations) for cell in gap)
+    return inequalities.holds(relation, gap, known, converter)
 
 
 def _is_special(relation: t.Relation) -> bool:

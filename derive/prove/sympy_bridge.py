@@ -8,7 +8,6 @@ from operator import add, mul
 from typing import Any
 
 from derive import terms as t
-from derive.prove.explain.steps import densities_written
 from derive.prove.scope import Stuck
 
 _NAMES = {"abs": "Abs", "ceil": "ceiling", "min": "Min", "max": "Max", "delta": "KroneckerDelta"}
@@ -32,7 +31,7 @@ def to_sympy(term: t.Term) -> Any:
     A family of scalars is an `IndexedBase`, counted as in the term. A family of vectors is a matrix symbol with a
     column for each member. Entries and columns of matrices count from 0, as SymPy's do.
     """
-    return _converted(densities_written(t.unshadowed(t.unfold(term))))
+    return _converted(_densities_written(t.unshadowed(t.unfold(term))))
 
 
 def _assumptions(domain: t.Domain) -> dict[str, bool]:
@@ -180,3 +179,9 @@ def from_sympy(expression: Any, variables: dict[Any, t.Var]) -> t.Term:
         if name == "Mul"
         else t.Apply(name, parts)
     )
+
+
+def _densities_written(term: t.Term) -> t.Term:
+    term = term.map(_densities_written)
+    is_normal = isinstance(term, t.Density) and term.law.name == "Normal"
+    return t.density_formula(term.law, term.point) if isinstance(term, t.Density) and is_normal else term

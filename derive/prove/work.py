@@ -6,16 +6,15 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from derive import terms as t
-from derive.prove import prover
+from derive.prove import prover, reasons
 from derive.prove.convert import closure
 from derive.prove.convert.converter import Converter
 from derive.prove.decide import linear
-from derive.prove.explain import steps
-from derive.prove.explain.tidy import tidy
 from derive.prove.identities import equations, rewrites, words
 from derive.prove.normal import matrices
 from derive.prove.normal.form import Poly, descendants
 from derive.prove.normal.grids import Grid
+from derive.prove.readback.tidy import tidy
 from derive.prove.results import Effort, Worked
 from derive.prove.scope import Exhausted, Scope, Stuck, current
 
@@ -54,7 +53,7 @@ def closed_form(term: t.Term, assumptions: Sequence[t.Relation] = ()) -> Worked 
         value = _value(term, assumptions)
         if any(atom.kind == "integral" for cell in value.cells() for atom in descendants(cell)):
             raise Stuck
-        return Worked(tidy(value, t.unfold(term)), steps.reason(current().fired), tuple(current().conditions))
+        return Worked(tidy(value, t.unfold(term)), reasons.reason(current().fired), tuple(current().conditions))
 
     return _attempt(work, term)
 

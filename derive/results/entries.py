@@ -26,6 +26,7 @@ class Statement:
     standing: Standing = Standing.PROVED
     note: str = ""  # what sets a variant apart, such as "with the scale for the rate"
     roles: Roles = ()  # what prose calls each letter that is easily taken for another
+    only: tuple[str, ...] = ()  # a variant for a special case counts only where the text has one of these phrases
     strict: bool = True  # if not, it may use what no directive declares: any function f, densities p(x | y), and i
 
     @property

@@ -12,6 +12,7 @@ from functools import partial
 from lsprotocol import types
 
 from derive.documents import DocumentError, read_file
+from derive.engine.course import course_results
 from derive.engine.run import Input
 from derive.engine.worker import describe_bug
 from derive.engine.workspace import Cursor, Snapshot, Stale, Workspace
@@ -99,7 +100,8 @@ class Checker:
                 if own.excludes(buffer.path):
                     self._show(buffer, None, [])
                     continue
-                given = Input(buffer.path, partial(read_file, buffer.path, own.preamble, unsaved), own.directives)
+                read = partial(read_file, buffer.path, own.preamble, unsaved)
+                given = Input(buffer.path, read, own.directives, results=course_results(own))
                 for snapshot in workspace.check(given, self._cursor(buffers[0])):
                     size = len(snapshot.plan.paths)
                     for view in _views_of(snapshot, buffers):

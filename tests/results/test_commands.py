@@ -104,3 +104,21 @@ def test_a_faulty_course_entry_is_refused(run, entry, message):
 def test_a_course_entry_takes_the_place_of_a_built_in_one(run):
     settle("[results.softmax]\ntitle = 'Ours'\nstatement = '1 + 1 = 2'")
     assert run("show", "softmax")[1].startswith("Ours (softmax, proved)")
+
+
+@pytest.mark.parametrize(
+    ("value", "matches", "alarms"), [(r"\frac{c u^2}{2}", "spring-energy", 0), (r"\frac{k x^3}{2}", None, 1)]
+)
+def test_the_checker_uses_a_course_entry(run, value, matches, alarms):
+    settle(COURSE)
+    Path("notes.tex").write_text(rf"The elastic energy of the spring is \[ U = {value} \]", encoding="utf-8")
+    (finding,) = result = derive.check_file("notes.tex")
+    assert (finding.matches, len(result.alarms)) == (matches, alarms)
+    assert run("check", "notes.tex")[0] == alarms
+
+
+def test_a_false_course_entry_stops_the_checker(run):
+    settle("results.a.statement = '1 + 1 = 3'")
+    status, _, err = run("check", "-e", "1 = 1")
+    assert status == 2
+    assert "results.a does not hold" in err

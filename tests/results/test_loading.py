@@ -20,7 +20,7 @@ written = 'U'
 variants = [
     '= \frac{(k x)^2}{2 k}',
     { statement = 'k x \le k x + 1', standing = "tested" },
-    { statement = 'y \approx 1', given = ['reset', 'let y \in \mathbb{R}'], note = "near enough" },
+    { statement = 'y \approx 1', given = ['reset', 'let y \in \mathbb{R}'], only = "roughly" },
 ]
 """
 
@@ -36,6 +36,7 @@ def test_an_entry_inherits_from_its_model_and_a_variant_from_its_entry():
     assert (main.quantity, main.sign, main.value) == (r"\int_{s=0}^x k s \, ds", "=", r"\frac{1}{2} k x^2")
     assert (same.quantity, same.given, same.written) == (main.quantity, main.given, ("U",))
     assert (other.quantity, other.sign, other.written, other.standing) == ("k x", r"\le", (), Standing.TESTED)
+    assert (main.only, apart.only) == ((), ("roughly",))
     assert other.roles == (("k", ("stiffness",)),)
     assert (apart.given, apart.roles, apart.standing) == ((r"let y \in \mathbb{R}",), (), Standing.CONVENTION)
 

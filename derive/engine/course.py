@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
-from derive.derivation.entries import verdict_on
 from derive.engine.cache import Cache
 from derive.forms.errors import ReadingError
 from derive.results import Result, Standing, Statement, library
@@ -17,17 +16,18 @@ _STANDINGS = {Verdict.PROVED: Standing.PROVED, Verdict.TESTED: Standing.TESTED, 
 
 
 @lru_cache(maxsize=16)
-def course_results(settings: Settings) -> tuple[Result, ...]:
+def course_results(settings: Settings, cached: bool = True) -> tuple[Result, ...]:
     """Each with the standing that was found for it. Raises `SettingsError` for one that was not confirmed."""
     if not settings.results or not settings.folder:
         return ()
-    cache = Cache()
+    cache = Cache() if cached else None
     try:
         return tuple(_judged(result, cache) for result in settings.results)
     except SettingsError as error:
         raise SettingsError(f"{settings.folder / FILE_NAME}: {error}") from None
     finally:
-        cache.save()
+        if cache:
+            cache.save()
 
 
 def results_under(settings: Settings) -> Mapping[str, Result]:
@@ -35,20 +35,23 @@ def results_under(settings: Settings) -> Mapping[str, Result]:
     return {**library(), **{result.name: result for result in course_results(settings)}}
 
 
-def _judged(result: Result, cache: Cache) -> Result:
+def _judged(result: Result, cache: Cache | None) -> Result:
     places = [f"results.{result.name}" + f", variant {count}" * bool(count) for count in range(len(result.statements))]
     first, *others = (_with_standing(*pair, cache) for pair in zip(result.statements, places, strict=True))
     return replace(result, statement=first, variants=tuple(others))
 
 
-def _with_standing(statement: Statement, place: str, cache: Cache) -> Statement:
+def _with_standing(statement: Statement, place: str, cache: Cache | None) -> Statement:
     key = repr(statement)
-    if not (standing := cache.load([key]).get(key)):
-        cache.store(key, standing := _standing(statement, place))
+    standing = (cache and cache.load([key]).get(key)) or _standing(statement, place)
+    if cache:
+        cache.store(key, standing)
     return replace(statement, standing=Standing(standing))
 
 
 def _standing(statement: Statement, place: str) -> Standing:
+    from derive.derivation.entries import verdict_on  # the judges take long to import, and most runs need none
+
     try:
         judgement = verdict_on(statement)
     except ReadingError as error:

@@ -22,14 +22,8 @@ def reason(fired: Iterable[Rule]) -> str:
     return "; ".join(rule.words for rule in named or [Rule.EXPAND])
 
 
-def proof(relation: t.Relation, converter: object) -> tuple[t.Step, ...]:
+def proof(relation: t.Relation) -> tuple[t.Step, ...]:
     """The whole claim as one step, with every rule that it took."""
     rules = list(current().fired) or [Rule.EXPAND]
     conditions = tuple(f"{rule.words}: {rule.condition}" for rule in rules if rule.condition)
     return (t.Step("; ".join(rule.words for rule in rules), relation.left, relation.right, conditions, relation.op),)
-
-
-def densities_written(term: t.Term) -> t.Term:
-    term = term.map(densities_written)
-    is_normal = isinstance(term, t.Density) and term.law.name == "Normal"
-    return t.density_formula(term.law, term.point) if isinstance(term, t.Density) and is_normal else term

@@ -1,1 +1,0 @@
-"""The steps that people read. Nothing here bears on whether a claim is proved."""
