@@ -21,10 +21,11 @@ Exit status: 0 with a closed form, 1 with none, 2 for a wrong call.
 @click.option(
     "--parameter", "parameters", multiple=True, required=True, metavar="NAME", help="Estimate this. Repeatable."
 )
+@click.option("--prior", metavar="DENSITY", help="A density of the parameters, for their MAP estimates.")
 @given_option
 @format_option
-def command(density: str, data: tuple[str, ...], parameters: tuple[str, ...], given: tuple[str, ...], form: str) -> int:
+def command(density: str, data: tuple[str, ...], parameters: tuple[str, ...], prior: str | None, given: tuple[str, ...], form: str) -> int:
     """Derive the maximum-likelihood estimates of a density's parameters."""
     from derive.derivation import maximum_likelihood
 
-    return derive_and_show(lambda: maximum_likelihood(density, data, parameters, given), form)
+    return derive_and_show(lambda: maximum_likelihood(density, data, parameters, given, prior), form)

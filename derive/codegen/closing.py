@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive import terms as t
+from derive.codegen.pushing import pushed_through
 from derive.codegen.tensors.matrices import LONGEST_CHAIN
 from derive.derivation import NoClosedForm
 from derive.derivation.closed_forms import derived_value
@@ -27,7 +28,7 @@ def closed(term: t.Term, assumptions: Sequence[t.Relation], conditions: list[str
     if screen(t.Claim(t.Relation("=", term, result), tuple(assumptions))) is False:
         raise NoClosedForm(f"the closed form that was found for {t.to_latex(term)} does not always hold")
     conditions += filter(None, [granted])
-    return result
+    return pushed_through(result)
 
 
 def _derived(term: t.Term, assumptions: Sequence[t.Relation]) -> tuple[t.Term, str]:

@@ -14,12 +14,13 @@ from derive.context.directives import source_of
 from derive.context.facts import Force
 from derive.context.narrative import Entry, narrate
 from derive.derivation.closed_forms import answered
-from derive.derivation.model import Derivation
+from derive.derivation.model import Derivation, NoClosedForm
 from derive.derivation.premises import Assumption
 from derive.derivation.quotation import AS_MEANT
 from derive.derivation.quoting import spelled_out
 from derive.derivation.ranges import with_ranges
 from derive.derivation.reading import read, with_reals_declared
+from derive.derivation.stated_laws import stated_laws
 from derive.derivation.working import Working, letters_in
 from derive.documents import Directive, Document, Formula, tokenize
 from derive.documents.model import Boundary, Item, Part, Token
@@ -42,6 +43,7 @@ class Question:
     mark: Token  # the question mark
     document: Document
     standing: tuple[str, ...] = ()  # the directives of `derive.toml`
+    laws: tuple[str, ...] = ()  # directives for what only the sentences before it say
 
     @property
     def hint(self) -> str:
@@ -51,9 +53,13 @@ class Question:
 
     def answer(self) -> Answer:
         """Raises `NoClosedForm`, or a `ValueError` for a question that cannot be read."""
+        if not self.laws and self._needs_model and (laws := self._stated_laws()):
+            return replace(replace(self, laws=laws).answer(), introduced=(), reads_back=False)
         work = self.working("")
         known = len(work.given)
         derivation = self.answer_in(work)
+        if derivation.results[0].term == self._read[1] and isinstance(self._read[1], t.Expect | t.Covariance):
+            raise NoClosedForm("no closed form was found: nothing gives a law for what is random in it")
         return Answer(derivation, self._written(self._entry), derivation.given[known:])
 
     def working(self, title: str) -> Working:
@@ -69,23 +75,39 @@ class Question:
     def _read(self) -> tuple[list[str], t.Term, tuple[t.Relation, ...]]:
         """The directives that bear on it, its term and its assumptions."""
         given = self._directives()
-        if reading := _reading(self._entry):
+        if reading := self._reading:
             term, assumptions = with_ranges(reading.claim.relation.left, reading.claim.assumptions)
             if reading.guessed:  # what the prose or convention said of the names, so that each step can be read back
                 given += [x for x in spelled_out(term, assumptions, reading.guessed)[1] if x not in given]
-            if not reading.has(t.Call):
+            if not self._needs_model:
                 return given, term, assumptions
         # Some notation, such as a model's p(x | y), is read only where nothing is left to guess.
         given = with_reals_declared(latex := spelled(self._entry.left.texts), given)
         return given, *read(latex, given)
 
     @cached_property
+    def _reading(self) -> Reading | None:
+        return _as_meant(self._entry)
+
+    @property
+    def _needs_model(self) -> bool:
+        """Without laws in directives, H(X) is read as some function, and X given Y as a variable of its own."""
+        reading = self._reading
+        return not reading or reading.has(t.Call) or any(r"\mid" in name for name in reading.guessed)
+
+    def _stated_laws(self) -> tuple[str, ...]:
+        items = self._before()
+        first = max((k for k, item in enumerate(items) if _starts_afresh(item)), default=0)
+        formulas = [item for item in items[first:] if isinstance(item, Formula)]
+        return tuple(stated_laws(self.document, formulas, spelled(self._entry.left.texts)))
+
+    @cached_property
     def _entry(self) -> Entry:
         """The relation that the reader makes of it, once a 0 stands for the question mark."""
         tokens = tuple(token._replace(text="0") if token is self.mark else token for token in self.formula.tokens)
         source, asked = self.formula.source, replace(self.formula, tokens=tokens)
-        check = Directive(source, "check", tokenize("check"), self.formula.start)
-        items = [new for item in self.document.items for new in ((check, asked) if item is self.formula else (item,))]
+        orders = [Directive(source, text, tokenize(text), self.formula.start) for text in (*self.laws, "check")]
+        items = [new for item in self.document.items for new in ((*orders, asked) if item is self.formula else (item,))]
         narrative = narrate(replace(self.document, items=items), given=self.standing)
         for notice in narrative.mistyped:
             raise ValueError(notice.message)
@@ -109,7 +131,7 @@ class Question:
         found = list(self.standing)
         for text in (source_of(item.tokens) for item in self._before() if isinstance(item, Directive)):
             found = [] if text == "reset" else [*found, text] if text.startswith(("let", "assume")) else found
-        return found
+        return [*found, *self.laws]
 
     def _letters_nearby(self) -> frozenset[str]:
         """Those of its section, which a new name must avoid."""
@@ -128,6 +150,12 @@ class Answer:
     derivation: Derivation
     written: str  # the question as the author wrote it, or nothing
     introduced: tuple[str, ...]  # the directives for the names that the steps bring in
+    reads_back: bool = True  # whether the checker would read the steps in the document as they were meant
+
+
+def _starts_afresh(item: Item) -> bool:
+    is_reset = isinstance(item, Directive) and source_of(item.tokens) == "reset"
+    return is_reset or (isinstance(item, Boundary) and item.kind is Part.SECTION)
 
 
 def _end(formula: Formula, count: int) -> int:
@@ -144,7 +172,7 @@ def questions_in(document: Document, standing: Sequence[str] = ()) -> Iterator[Q
                     yield Question(formula, mark, document, tuple(standing))
 
 
-def _reading(entry: Entry) -> Reading | None:
+def _as_meant(entry: Entry) -> Reading | None:
     """With every name that the text has defined, and every law and inequality that it has stated."""
     assert entry.link is not None
     current = [found for found in entry.link.scope.definitions if found.force >= Force.CURRENT]

@@ -89,7 +89,7 @@ class Working:
         return after
 
     def context(self, question: t.Term) -> Context:
-        return Context(question, self.assumptions, self.taken | letters_in(" ".join(self.given)), self.lemmas)
+        return Context(question, self.assumptions, letters_in(" ".join(self.given)), self.lemmas, self.taken)
 
     def work_out(self, question: t.Term, hint: Hint = NO_HINT, finishing: Sequence[Group] = FINISHING) -> t.Term:
         """A chain of steps along the route that the rules find. It goes on from the present one, if that is there."""

@@ -100,8 +100,13 @@ class Monomial:
 
     def likeness(self) -> object:
         """Equal for like terms."""
-        powers = frozenset((_either_way(t.canonical(base)), exponent) for base, exponent in self.powers.items())
-        return powers, tuple(map(t.canonical, _without_identities(self.matrices)))
+        powers = frozenset((_either_way(_unbound(base)), exponent) for base, exponent in self.powers.items())
+        return powers, tuple(map(_unbound, _without_identities(self.matrices)))
+
+
+def _unbound(term: t.Term) -> t.Term:
+    """Equal whatever its bound letters are. Two names stay two, though their values be equal."""
+    return term if isinstance(term, t.Named) else t.canonical(term)
 
 
 def _without_identities(matrices: list[t.Term]) -> list[t.Term]:
@@ -175,6 +180,8 @@ def total(parts: Iterable[t.Term], shape: t.Shape = ()) -> t.Term:
         if first is not monomial:
             first.coefficient += monomial.coefficient
     kept = [monomial.term() for monomial in collected.values() if monomial.coefficient]
+    if kept and isinstance(kept[0], t.Sum):  # Σ x + a would leave it open whether the a is summed
+        kept.sort(key=lambda part: not isinstance(part, t.Var))
     return t.add(*kept) if kept else t.zeros(shape)
 
 

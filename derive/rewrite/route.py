@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from derive import terms as t
@@ -112,7 +112,7 @@ class Route:
             self._refusals += 1
             return False
         self.rules.update(reasons.values())
-        words = "; ".join(filter(None, reasons))
+        words = _joined(reasons)
         conditions = tuple(rule.condition for rule in reasons.values() if rule.condition)
         repeats = self.steps and words in ("", self.steps[-1].rule)
         if repeats and not any(rule.shows_each_use for rule in reasons.values()):
@@ -121,3 +121,12 @@ class Route:
             self.steps.append(t.Step(words, self.term, after, conditions))
         self.term = after
         return True
+
+
+def _joined(reasons: Iterable[str]) -> str:
+    """Those that end alike, as in "the tower rule: condition on X", say their ending once."""
+    heads: dict[str, list[str]] = {}
+    for reason in filter(None, reasons):
+        head, colon, ending = reason.partition(": ")
+        heads.setdefault(colon + ending, []).append(head)
+    return "; ".join((", and " if ending else "; ").join(own) + ending for ending, own in heads.items())

@@ -15,8 +15,9 @@ class Context:
 
     question: t.Term  # where the route began. A rule must not quote the very result that is asked for
     assumptions: tuple[t.Relation, ...] = ()
-    taken: frozenset[str] = frozenset()  # the names that a new variable must avoid
+    taken: frozenset[str] = frozenset()  # the names that any new variable must avoid
     lemmas: Mapping[t.Term, t.Term] = field(default_factory=dict)  # what earlier routes arrived at
+    nearby: frozenset[str] = frozenset()  # the letters of the text around, which only a bound variable may reuse
 
     def holds(self, left: t.Term, op: str, right: t.Term) -> bool:
         return asking.provable(op, left, right, self.assumptions)
@@ -38,6 +39,11 @@ class Context:
         return replace(self, assumptions=(*self.assumptions, *bounds), taken=self.taken | {variable.name})
 
     def unused(self, names: Iterable[str], *near: t.Term) -> str:
+        """For a name that is introduced to the reader."""
+        return replace(self, taken=self.taken | self.nearby).dummy(names, *near)
+
+    def dummy(self, names: Iterable[str], *near: t.Term) -> str:
+        """For the variable of an integral or a sum."""
         bound = [part.variable for term in near for part in term.walk() if isinstance(part, t.Integral)]
         used = self.taken | {variable.name for variable in (*t.variables(self.question, *near), *bound)}
         first, *_ = names = list(names)

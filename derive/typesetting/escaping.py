@@ -26,6 +26,11 @@ def escape(text: str) -> str:
     return " ".join(map(_word, unicodedata.normalize("NFC", visible(text)).split(" ")))
 
 
+def escape_anywhere(text: str) -> str:
+    """For an author's document, which lacks the macros of our sheets."""
+    return re.sub(r"\\ascii\{(\d+)\}", r"{\\normalfont\\ttfamily\\char\1\\relax}", escape(text))
+
+
 def code(text: str) -> str:
     return rf"\texttt{{{escape(text)}}}"
 

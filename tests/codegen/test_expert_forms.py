@@ -85,3 +85,22 @@ def test_a_shared_part_is_computed_once_under_the_authors_name():
     source = derive.function(r"\hat{y}^T w + \|y - \hat{y}\|^2", given=given).source
     assert "y_hat = X @ u" in source
     assert source.count("X @ u") == 1
+
+
+def test_a_posterior_mean_is_solved_for_the_features_and_not_for_the_samples():
+    model = [r"let X \in \mathbb{R}^{n \times d}", r"let w \in \mathbb{R}^d", r"let w \sim \mathcal{N}(0, 4 I)"]
+    mean = derive.function(r"E[w \mid y]", ["X", "y"], [*model, r"let y \mid w \sim \mathcal{N}(X w, I)"])
+    X, y = np.arange(10.0).reshape(5, 2), np.arange(5.0) ** 2
+    assert "np.eye(d)" in mean.source and "np.eye(n)" not in mean.source
+    np.testing.assert_allclose(mean(X, y), 4 * X.T @ inv(4 * X @ X.T + eye(5)) @ y)
+
+
+def test_a_residual_is_not_multiplied_out_for_a_small_gain():
+    given = [r"let X \in \mathbb{R}^{n \times p}", r"let Y \in \mathbb{R}^{n \times k}", r"let W \in \mathbb{R}^{p \times k}"]
+    assert "(Y - X @ W)" in derive.function(r"\nabla_W \|Y - X W\|_F^2", given=given).source
+
+
+def test_a_constant_factor_leaves_a_sum_over_samples():
+    log_likelihood = derive.function(r"\sum_{i=1}^n (\log c - c x_i)", ["x", "c"])
+    assert "np.sum(x)" in log_likelihood.source
+    assert log_likelihood([1, 2], np.e) == pytest.approx(2 - 3 * np.e)

@@ -132,3 +132,17 @@ def test_an_estimate_outside_its_range_or_from_impossible_data_is_refused(densit
     derivation = derive.maximum_likelihood(density, "x", parameters, given)
     with pytest.raises(ValueError, match=words):
         derivation.evaluate(values)
+
+
+def test_a_prior_gives_the_mode_of_the_posterior():
+    given = [r"let r, b \in \mathbb{R}_{>0}", "assume a > 1"]
+    found = derive.maximum_likelihood(r"\mathrm{Poisson}(x; r)", "x", ["r"], given, prior=r"\mathrm{Gamma}(r; a, b)")
+    assert found.is_maximum and "posterior" in found.conclusion
+    assert found.evaluate({"x": [1, 4], "a": 3, "b": 2}) == {"r": pytest.approx(7 / 4)}  # the mode of Gamma(8, 4)
+
+
+def test_the_shares_of_categories_are_their_frequencies():
+    given = [r"let \theta \in \mathbb{R}_{>0}^K", r"let x \in \{1, \ldots, K\}"]
+    found = derive.maximum_likelihood(r"\mathrm{Categorical}(x; \theta)", "x", [r"\theta"], given)
+    assert found.is_maximum
+    assert found.evaluate({"x": [1, 3, 3, 2], "K": 3})[r"\theta"] == pytest.approx([0.25, 0.25, 0.5])

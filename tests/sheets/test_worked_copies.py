@@ -97,3 +97,30 @@ def test_only_a_copy_of_ours_is_replaced(report):
 def test_the_checker_lists_a_question_as_unchecked():
     (finding,) = derive.check(r"\int_0^1 x \, dx = ?")
     assert (finding.verdict, finding.reason) == ("unchecked", "it is a question")
+
+
+def test_a_model_may_be_stated_in_sentences(report):
+    text = r"""For $a > 0$ and $b > 0$, let $r \sim \mathrm{Gamma}(a, b)$ and $k \mid r \sim \mathrm{Poisson}(r)$.
+Then $E[r \mid k] = ?$
+
+# Scale
+
+Let $s \sim \mathrm{Gamma}(a, b)$ with the scale $b$, and $j \mid s \sim \mathrm{Poisson}(s)$. Then $E[s \mid j] = ?$
+"""
+    first, second = copy_of(report, "notes.md", text)[0].read_text().split("# Scale")
+    assert r"= \frac{k + a}{1 + b}$" in first and "not derived" in second
+
+
+def test_the_cause_of_a_failure_needs_no_macro_of_ours(report, typeset):
+    text = "\\documentclass{article}\n\\begin{document}\n" + r"\[ \oint_C \omega^\ast = ? \] \end{document}"
+    copy = copy_of(report, "sheet.tex", text)[0].read_text()
+    assert "Not derived" in copy and "Output written" in typeset(copy)
+
+
+def test_the_steps_use_the_author_s_transpose_and_plain_bound_letters(report):
+    text = r"""\newcommand{\T}{^{\mathsf{T}}}
+Let $A \in \mathbb{R}^{n \times n}$ and $x \in \mathbb{R}^n$. \[ \nabla_x x\T A x = ? \]
+Let $Y \sim \mathrm{Uniform}(0, 1)$, and call its values $y$. \[ E[Y^3] = ? \]
+"""
+    copy = copy_of(report, "notes.tex", text)[0].read_text()
+    assert r"A\T" in copy and r"\top" not in copy and "dy" in copy

@@ -27,8 +27,9 @@ from derive.codegen.tensors.solves import is_inverse, quadratic_form, solve
 
 _PASS = 10  # what reading or writing an entry costs, in multiplications within a matrix product
 _PREFERRED = 0.999  # in a tie the solve comes last, when its right side has been made small
+_MULTIPLIED_OUT = 1.4  # the sizes are only guessed, so the author's bracket stays unless opening it plainly pays
 _MOST_FACTORS = 7  # beyond this only the author's order is bracketed, since the search grows as 3ⁿ
-_SAMPLE_COUNTS = ("n", "N", "m", "M", "T")
+SAMPLE_COUNTS = ("n", "N", "m", "M", "T")
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def typical(size: Node) -> float:
         case Argument(parameter) if parameter.fixed:
             return parameter.fixed
         case Argument(parameter):
-            return 10 if size is BROADCAST.size else 3000 if parameter.name in _SAMPLE_COUNTS else 100
+            return 10 if size is BROADCAST.size else 3000 if parameter.name in SAMPLE_COUNTS else 100
     return max(map(typical, size.children), default=100)
 
 
@@ -104,7 +105,8 @@ class Planner:
         if plan is None:
             return self._cost(product.factors[0]) + _PASS * _volume(product.factors[0].free)
         if isinstance(plan, Node):
-            return _PREFERRED * self._cost(plan)
+            is_multiplied_out = isinstance(plan, Sum) and len(product.factors) > 1
+            return (_MULTIPLIED_OUT if is_multiplied_out else _PREFERRED) * self._cost(plan)
         left, right = plan.left, plan.right
         traffic = _PASS * (_volume(left.free) + _volume(right.free) + _volume(product.free))
         arithmetic = _volume((*left.free, *right.free))
@@ -182,8 +184,8 @@ def _is_structured(term: Node) -> bool:
 
 
 def _is_sum_of_results(total: Sum, summed: tuple[Index, ...]) -> bool:
-    """Σ (xₙ - μ) is not split, since the two sums would cancel."""
-    varying = [core(term) for term in total.terms if set(summed) & set(term.free)]
+    """Σ (xₙ - μ) is not split, since the two sums would cancel. Σ (log λ - λ xₙ) is."""
+    varying = [a.without_coefficient(term)[1] for term in total.terms if set(summed) & set(term.free)]
     return not all(
         isinstance(x, Argument) or (isinstance(x, Operation) and x.operator is Operator.TAKE) for x in varying
     )

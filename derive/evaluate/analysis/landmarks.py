@@ -12,7 +12,7 @@ from derive.evaluate.analysis.laws import Gamma
 from derive.evaluate.analysis.roots import brackets, enclose, grid, polynomial_roots
 from derive.evaluate.arithmetic.budget import meter
 from derive.evaluate.arithmetic.failures import Inconclusive
-from derive.evaluate.arithmetic.functions import divide, floor
+from derive.evaluate.arithmetic.functions import divide, floor, power
 from derive.evaluate.arithmetic.polynomials import (
     Image,
     Kind,
@@ -111,6 +111,7 @@ class _Reader:
                 self._stairs(argument, degree)
         elif degree == 1:
             self.found.breaks.append(self._where(argument, Q0))
+            self._cliff(image)
         elif degree is not None and degree <= _HIGHEST_DEGREE:
             for place, spread in polynomial_roots(self._polynomial_part(argument)):
                 if spread:
@@ -123,6 +124,12 @@ class _Reader:
                 function = partial(self._plain_at, factor)
                 for left, right in brackets(function, self._grid()):
                     self._add_break(image, enclose(function, left, right, 2 * meter.accuracy + 40))
+
+    def _cliff(self, image: Image) -> None:
+        """A high power of a line goes from nothing to huge where the line passes 1."""
+        line, exponent = self._polynomial_part(image.arguments[0]), image.arguments[-1]
+        if image.function is power and line.degree() == 1 and not tag_of(exponent) and abs(exponent) > _HIGHEST_DEGREE:
+            self.found.bumps.append(((1 - line[0]) / line[1], 1 / abs(line[1] * rational_near(exponent, 4))))
 
     def _plain_at(self, argument: Poly, x: Value) -> Value:
         return primal(self._at(argument, x))

@@ -13,7 +13,7 @@ from derive.documents import Document, Formula, Source
 from derive.report.sheets import workings
 from derive.report.sheets.spelling import Spelling
 from derive.typesetting import rows
-from derive.typesetting.escaping import comment, escape
+from derive.typesetting.escaping import comment, escape_anywhere
 
 SIGNATURE = "Worked out by derive report. Running it again replaces this file."
 _NOT_DERIVED = r"\text{[not derived]}"
@@ -57,7 +57,7 @@ def worked_copy(document: Document, questions: Sequence[Question], is_latex: boo
             copy.failures.append(f"{source.path}:{line}: {error}")
             result, blocks = _NOT_DERIVED, [_comment(SIGNATURE, is_latex), _not_derived(cause, is_latex)]
         else:
-            result = respell(_result(answer, formula.display, room))
+            result = workings.spaced(respell(_result(answer, formula.display, room)))
             blocks = _working(answer, respell, is_latex, exercise, room)
         copy.put(source, question.mark.start, question.mark.end, result)
         place = _end_of_paragraph(formula, formulas, is_latex)
@@ -79,7 +79,7 @@ def _comment(text: str, is_latex: bool) -> str:
 
 def _not_derived(cause: str, is_latex: bool) -> str:
     if is_latex:
-        return rf"\par\noindent\textit{{Not derived: {escape(cause)}.}}"
+        return rf"\par\noindent\textit{{Not derived: {escape_anywhere(cause)}.}}"
     return "*Not derived:* " + re.sub(r"([\\`*_{}\[\]<>$&#|~])", r"\\\1", cause) + "."
 
 
@@ -99,9 +99,10 @@ def _working(answer: Answer, respell: Spelling, is_latex: bool, exercise: bool, 
     asked = derivation.results[0].left
     steps = [replace(s, left=answer.written) if s.left == asked and answer.written else s for s in derivation.steps]
     head = "\n".join(_comment(text, is_latex) for text in (SIGNATURE, *[f"derive: {d}" for d in answer.introduced]))
-    order = _comment("derive: skip" if exercise else "derive: check", is_latex)
+    order = _comment("derive: skip" if exercise or not answer.reads_back else "derive: check", is_latex)
     if is_latex:
         blocks = [f"{order}\n{chain}" for chain in workings.as_latex(steps, respell, exercise, room)]
+        blocks = [r"\begingroup\allowdisplaybreaks", *blocks, r"\endgroup"]
     else:
         parts = workings.as_markdown(steps, respell, exercise)
         blocks = [f"{order}\n{part}" if part.startswith("$$") else part for part in parts]

@@ -13,6 +13,12 @@ from derive.syntax import ParseError, texts, to_words
 # A name with a font or an accent, or a command without arguments.
 _NAME = re.compile(r"\\(?:math[a-z]+|boldsymbol|operatorname|hat|bar|tilde)\{(?:[^{}]|\{[^{}]*\})*\}|\^\{\\top\}")
 _EXPONENTIAL = re.compile(r"\\exp\(((?:[^()]|\([^()]*\))*)\)")
+_BOLD_ENTRY = re.compile(r"\\(?:mathbf|boldsymbol)\{(\\?[A-Za-z]+)\}_")
+# How we print what authors spell in other ways too.
+_USUAL = {
+    **{rf"\operatorname{{{name}}}".lower(): rf"\operatorname{{{name}}}" for name in ("Var", "Cov", "tr", "diag")},
+    **dict.fromkeys(("^t", r"^\mathsf{t}", r"^\mathrm{t}", r"^\intercal"), r"^{\top}"),
+}
 Words = tuple[str, ...]
 
 
@@ -40,6 +46,9 @@ class Spelling:
                 own.setdefault(_words(" ".join(inside)), text[start:end].strip())
             for name in re.findall(r"\\(?:bm|vec|math[a-z]+|boldsymbol|operatorname)\{\\?\w+\}", written[-1]):
                 own.setdefault(_words(name), name)
+        for words, spelling in list(own.items()):
+            if usual := _USUAL.get("".join(words).lower()):
+                own.setdefault(_words(usual), spelling)
         return cls({words: text for words, text in own.items() if words}, " ".join(written))
 
     def __call__(self, latex: str) -> str:
@@ -51,7 +60,14 @@ class Spelling:
             latex = re.sub(r"\\log(?![a-z])", r"\\ln", latex)
         if re.search(r"\^(T|\{T\})(?![A-Za-z])", self.text) and not re.search(r"\\top|\\sum_[^^]*\^\{?T", self.text):
             latex = latex.replace(r"^{\top}", "^{T}")
-        return _NAME.sub(self._respelt, latex)
+        return _NAME.sub(self._respelt, _BOLD_ENTRY.sub(self._entry, latex))
+
+    def _entry(self, bold: re.Match[str]) -> str:
+        """An entry of a bold vector is light, where the author's are."""
+        letter = re.escape(bold[1])
+        is_light = re.search(rf"(?<![A-Za-z\\]){letter}_", self.text) and not re.search(rf"{letter}\}}_", self.text)
+        has_macro = (own := self.own.get(_words(bold[0][:-1]))) and f"{own}_" in self.text
+        return f" {bold[1]}_" if is_light and not has_macro else bold[0]
 
     def _respelt(self, name: re.Match[str]) -> str:
         own = self.own.get(_words(name[0]))

@@ -6,11 +6,12 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from derive.derivation import Step
-from derive.typesetting.escaping import escape
+from derive.typesetting.escaping import escape_anywhere
 from derive.typesetting.rows import PAGE, rows, width
 
 Respell = Callable[[str], str]
 _SHORT_LEFT = 8.0
+_MATRIX = re.compile(r"\\begin\{pmatrix\}.*?\\end\{pmatrix\}")
 _DOTS = r"\rule[-3ex]{0pt}{7ex}\makebox[12em]{\dotfill}"
 
 
@@ -30,7 +31,7 @@ def _reason(step: Step) -> str:
 def prose(text: str, respell: Respell) -> str:
     """Text with LaTeX between dollars, for LaTeX."""
     parts = enumerate(text.split("$"))
-    return "".join(rf"\({respell(part)}\)" if place % 2 else escape(part) for place, part in parts)
+    return "".join(rf"\({respell(part)}\)" if place % 2 else escape_anywhere(part) for place, part in parts)
 
 
 def as_latex(steps: Sequence[Step], respell: Respell, exercise: bool, room: float = PAGE) -> Iterator[str]:
@@ -47,9 +48,14 @@ def as_latex(steps: Sequence[Step], respell: Respell, exercise: bool, room: floa
             head = f"{left * (step is chain[0])} &" if beside else r"&\quad "
             lines += [f"{head}{step.sign} {first}", *[rf"&\qquad {row}" for row in rest]]
             lines[-1] += f"\0{_reason(step)}"
-        tagged = [(respell(line), reason) for line, _, reason in (line.partition("\0") for line in lines)]
+        tagged = [(spaced(respell(line)), reason) for line, _, reason in (line.partition("\0") for line in lines)]
         body = [line + (rf" \tag*{{{_small(reason, respell, room)}}}" if reason else "") for line, reason in tagged]
         yield "\\begin{align*}\n  " + " \\\\\n  ".join(body) + "\n\\end{align*}"
+
+
+def spaced(latex: str) -> str:
+    """With room between the rows of a matrix that has fractions."""
+    return _MATRIX.sub(lambda found: found[0].replace(r"\\ ", r"\\[1ex] " if r"\frac" in found[0] else r"\\ "), latex)
 
 
 def _small(reason: str, respell: Respell, room: float) -> str:

@@ -14,15 +14,15 @@ from derive.rewrite.rules.substitutions import centre_and_precision
 def square_over_plane(term: t.Term, context: Context) -> Made:
     if not isinstance(term, t.Integral) or (term.low, term.high) != WHOLE_LINE or term.variable.dims:
         return None
-    x = t.Var(context.unused("xsu", term))
-    y = t.Var(context.unused("ytv", term, x))
+    x = t.Var(context.dummy("xsu", term))
+    y = t.Var(context.dummy("ytv", term, x))
     body = t.mul(*[t.substitute(term.body, {term.variable: point}) for point in (x, y)])
     return t.apply("sqrt", t.Integral(y, t.Integral(x, body, *WHOLE_LINE), *WHOLE_LINE))
 
 
 @rule(r"polar coordinates, whose element of area is $<r> \, d<r> \, d<angle>$")
 def polar(term: t.Term, context: Context) -> Made:
-    r, angle = t.Var(context.unused(("r", r"\rho"), term)), t.Var(context.unused((r"\theta", r"\phi"), term))
+    r, angle = t.Var(context.dummy(("r", r"\rho"), term)), t.Var(context.dummy((r"\theta", r"\phi"), term))
 
     def turned(part: t.Term) -> t.Term:
         match part:
@@ -44,7 +44,7 @@ def whiten(term: t.Term, context: Context) -> Made:
     found = centre_and_precision(parts.exponent, x, context)
     if not found or isinstance(spread := neat(t.inverse(found[1])), t.Identity):
         return None
-    z = t.Var(context.unused([rf"\mathbf{{{letter}}}" for letter in "zuv"], term), x.dims)
+    z = t.Var(context.dummy([rf"\mathbf{{{letter}}}" for letter in "zuv"], term), x.dims)
     value, volume = t.add(context.simplified(found[0]), t.mul(t.Pow(spread, t.HALF), z)), t.apply("sqrt", t.Det(spread))
     body = context.simplified(at(term.body, x, value))
     return Applied(t.mul(volume, t.Integral(z, body, *WHOLE_LINE)), {"x": x, "value": value, "volume": volume})
@@ -54,6 +54,6 @@ def whiten(term: t.Term, context: Context) -> Made:
 def by_coordinates(term: t.Term, context: Context) -> Made:
     if not (isinstance(term, t.Integral) and term.variable.dims):
         return None
-    z, coordinate = term.variable, t.Var(context.unused("zuv", term))
+    z, coordinate = term.variable, t.Var(context.dummy("zuv", term))
     factor = replaced(neat(term.body), t.Mul((t.Transpose(z), z)), t.power(coordinate, 2))
     return None if z in factor.free else t.Pow(t.Integral(coordinate, factor, *WHOLE_LINE), z.dims[0])

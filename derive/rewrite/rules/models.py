@@ -215,7 +215,12 @@ def over_posterior(term: t.Term, context: Context) -> Made:
 
 @rule("a normal law whose mean is normal too is normal, and the variances add")
 def normal_mixture(term: t.Term, context: Context) -> Made:
-    if not isinstance(term, t.Integral) or term.low != t.MINUS_INFINITY or term in context.question.walk():
+    return None if term in context.question.walk() else mixed_normal(term, context)
+
+
+def mixed_normal(term: t.Term, context: Context) -> t.Density | None:
+    """The integral of a normal density against one of its mean."""
+    if not isinstance(term, t.Integral) or term.low != t.MINUS_INFINITY:
         return None
     w, densities = term.variable, list(Monomial.of(term.body).powers)
     normal = [part for part in densities if isinstance(part, t.Density) and part.law.name == "Normal"]
@@ -282,7 +287,7 @@ def binary_entropy(term: t.Term, context: Context) -> Made:
 
 
 def _drawn(law: t.Law, context: Context, *near: t.Term) -> t.Var:
-    names = [rf"\mathbf{{{letter}}}" for letter in "xzuv"] if t.shape_of_law(law) else "XZUV"
+    names = [rf"\mathbf{{{letter}}}" for letter in "xzuv"] if t.shape_of_law(law) else "XYZUVWT"
     return t.Var(context.unused(names, *near), t.shape_of_law(law), law=law)
 
 

@@ -269,7 +269,7 @@ def _averaged(term: t.Term, context: Context, discrete: bool) -> Made:
     (atom, law), support = found, t.support_of(found[1])
     own = [atom.name.lower()] if isinstance(atom, t.Var) and len(atom.name) == 1 else []
     names = "kjmi" if discrete else [r"\mathbf{x}", r"\mathbf{u}"] if atom.shape else [*own, *"xyuv"]
-    point = t.Var(context.unused(names, term), atom.shape, t.INTEGERS if discrete else t.REALS)
+    point = t.Var(context.dummy(names, term), atom.shape, t.INTEGERS if discrete else t.REALS)
 
     def put(part: t.Term) -> t.Term:
         return point if part == atom else put(part.value) if isinstance(part, t.Named) else part.map(put)

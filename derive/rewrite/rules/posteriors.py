@@ -13,6 +13,7 @@ from derive.rewrite.arranging import Monomial, neat, summands
 from derive.rewrite.factors import Gathered
 from derive.rewrite.operators import normalised_point
 from derive.rewrite.rule import Action, Applied, Context, rule
+from derive.rewrite.rules.models import mixed_normal
 from derive.rewrite.rules.series import Summand
 from derive.rewrite.rules.substitutions import as_square, centre_and_precision, completed, is_square
 from derive.terms.models import Intractable, Joint
@@ -138,6 +139,8 @@ def dirichlet(term: t.Term, context: Context) -> Made:
 @rule("recognise a normal density in $<x>$")
 def normal_form(term: t.Term, context: Context) -> Made:
     """Where normal densities were integrated against one another."""
+    if (mixed := mixed_normal(context.question, context)) and mixed.point.shape:
+        return Applied(mixed, {"x": mixed.point})
     factors = Monomial.of(context.question.body).powers if isinstance(context.question, t.Integral) else {}
     points = [factor.point for factor in factors if isinstance(factor, t.Density) and factor.law.name == "Normal"]
     for x in sorted({x for point in points for x in point.free & term.free if not x.dims}, key=lambda x: x.name):

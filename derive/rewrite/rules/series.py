@@ -186,7 +186,7 @@ def shift(series: t.Sum, parts: Summand, context: Context) -> Made:
         offset = neat(t.neg(series.low))
     if offset == t.ZERO:
         return None
-    j = t.index(context.unused("jmilr", series))
+    j = t.index(context.dummy("jmilr", series))
     low, high = (end if end == t.INFINITY else signs_spread(t.add(end, offset)) for end in (series.low, series.high))
     shifted = t.Sum(j, at(series.body, k, t.sub(j, offset)), low, high)
     after = Summand.of(shifted)

@@ -105,7 +105,7 @@ def standardise(integral: t.Integral, parts: Gathered, context: Context) -> Made
     if centre == t.ZERO and (parts.powers == {x: t.ONE} or any(power.free for power in parts.powers.values())):
         return None
     scale = context.simplified(t.Div(t.ONE, t.apply("sqrt", t.mul(t.TWO, rate))))
-    z = t.Var(context.unused("zuvw", integral))
+    z = t.Var(context.dummy("zuvw", integral))
     value = neat(t.Div(t.sub(x, centre), scale))
     low, high = (
         end if t.INFINITY in end.walk() else context.simplified(at(value, x, end))
@@ -138,7 +138,7 @@ def to_gamma(integral: t.Integral, parts: Gathered, context: Context) -> Made:
         return None
     order = context.simplified(t.Div(t.add(power, t.ONE), degree))
     stretch = degree if context.holds(degree, ">", t.ZERO) else t.neg(degree)
-    u = t.Var(context.unused("uvws", integral))
+    u = t.Var(context.dummy("uvws", integral))
     kernel = t.mul(t.power(u, neat(t.sub(order, t.ONE))), t.apply("exp", t.neg(u)))
     after = t.mul(t.Div(raised(rate, t.neg(order)), stretch), t.Integral(u, kernel, *HALF_LINE))
     if degree == t.ONE and integral == context.question:
@@ -162,7 +162,7 @@ def to_beta(integral: t.Integral, parts: Gathered, context: Context) -> Made:
     if power == t.ZERO and exponent == t.MINUS_ONE and found[1] == t.TWO:
         return None  # an arctangent
     order = context.simplified(t.Div(t.add(power, t.ONE), found[1]))
-    u = t.Var(context.unused("uvws", integral))
+    u = t.Var(context.dummy("uvws", integral))
     first = context.simplified(t.sub(t.neg(exponent), order))
     kernel = t.mul(t.Pow(u, t.sub(first, t.ONE)), t.Pow(t.sub(t.ONE, u), t.sub(order, t.ONE)))
     front = t.Div(t.mul(raised(level, exponent), raised(neat(t.Div(level, found[0])), order)), found[1])
@@ -184,7 +184,7 @@ def to_unit_interval(integral: t.Integral, parts: Gathered, context: Context) ->
         return None
     if not context.holds(at(base, x, high), "=", t.ZERO):
         return None
-    u, degree, higher = t.Var(context.unused("uvws", integral)), found[1], t.add(parts.powers.get(x, t.ZERO), t.ONE)
+    u, degree, higher = t.Var(context.dummy("uvws", integral)), found[1], t.add(parts.powers.get(x, t.ZERO), t.ONE)
     order = context.simplified(t.Div(higher, degree))
     kernel = t.mul(t.Pow(u, neat(t.sub(order, t.ONE))), t.Pow(t.sub(t.ONE, u), exponent))
     front = context.simplified(t.Div(t.mul(raised(level, exponent), raised(high, higher)), degree))
@@ -200,7 +200,7 @@ def centred(term: t.Term, context: Context) -> Made:
     x = term.variable
     gaps = [part for part in visible_parts(term.body) if isinstance(part, t.Add) and x in part.terms]
     names = [rf"\mathbf{{{letter}}}" for letter in "zuv"] if x.dims else "uvws"
-    z = t.Var(context.unused(names, term), x.dims)
+    z = t.Var(context.dummy(names, term), x.dims)
     if len(set(gaps)) != 1 or x in (body := replaced(term.body, gaps[0], z)).free:
         return None
     ends = [end if t.INFINITY in end.walk() else at(gaps[0], x, end) for end in (term.low, term.high)]
@@ -240,7 +240,7 @@ def _end_value(function: t.Term, x: t.Var, end: t.Term, side: str, context: Cont
 @scalar_integral
 def inner_function(integral: t.Integral, parts: Gathered, context: Context) -> Made:
     """The integrand is a function of g(x), times the derivative of g."""
-    x, inside, u = integral.variable, context.inside(integral), t.Var(context.unused("uvws", integral))
+    x, inside, u = integral.variable, context.inside(integral), t.Var(context.dummy("uvws", integral))
     if parts.exponent == bell(x):
         return None
     for inner in _inner_functions(integral):
