@@ -24,7 +24,14 @@ Exit status: 0 with a closed form, 1 with none, 2 for a wrong call.
 @click.option("--prior", metavar="DENSITY", help="A density of the parameters, for their MAP estimates.")
 @given_option
 @format_option
-def command(density: str, data: tuple[str, ...], parameters: tuple[str, ...], prior: str | None, given: tuple[str, ...], form: str) -> int:
+def command(
+    density: str,
+    data: tuple[str, ...],
+    parameters: tuple[str, ...],
+    prior: str | None,
+    given: tuple[str, ...],
+    form: str,
+) -> int:
     """Derive the maximum-likelihood estimates of a density's parameters."""
     from derive.derivation import maximum_likelihood
 

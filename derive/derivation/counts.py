@@ -28,7 +28,9 @@ def _named(work: Working, total: t.Sum, count: t.Sum, categories: t.Sum) -> tupl
     def weighed(weight: t.Term) -> t.Term:
         return replaced(before, total, t.Sum(k, t.mul(weight, categories.body), t.ONE, categories.high))
 
-    family = t.Var(work.unused("mch", before, k) + "_{#}", domain=t.NATURALS, over=(t.Range(k, t.ONE, categories.high),))
+    family = t.Var(
+        work.unused("mch", before, k) + "_{#}", domain=t.NATURALS, over=(t.Range(k, t.ONE, categories.high),)
+    )
     member = t.Member(family, (k,))
     work.step(f"count the samples of each category; call that count ${t.to_latex(member)}$", weighed(count))
     work.given.append(declaration(family))

@@ -90,7 +90,9 @@ def _curvature(work: Working, slopes: dict[Unknown, t.Term]) -> tuple[t.Term, t.
         return asked, simplest(value_of(asked, work.assumptions), work.assumptions), []
     directions: list[t.Var] = []
     for place in places:
-        names = "uvhwst" if not place.shape else "VUH" if not t.is_vector(place) else [rf"\mathbf{{{x}}}" for x in "uvh"]
+        names = (
+            "uvhwst" if not place.shape else "VUH" if not t.is_vector(place) else [rf"\mathbf{{{x}}}" for x in "uvh"]
+        )
         directions.append(t.Var(work.unused(names, *slopes.values(), *directions), place.shape))
 
     def along(parts: Sequence[t.Term]) -> t.Term:

@@ -79,7 +79,9 @@ def maximum_likelihood(
         (summed(each_log, samples_range),),
         tuple(zip(declared, values, strict=True)),
     )
-    return work.done(_conclusion("posterior" if prior else "likelihood", unknowns, shown, bool(work.assumptions)), shown)
+    return work.done(
+        _conclusion("posterior" if prior else "likelihood", unknowns, shown, bool(work.assumptions)), shown
+    )
 
 
 def _density(latex: str, given: Sequence[str]) -> tuple[t.Term, tuple[t.Relation, ...]]:

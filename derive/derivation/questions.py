@@ -107,7 +107,8 @@ class Question:
         tokens = tuple(token._replace(text="0") if token is self.mark else token for token in self.formula.tokens)
         source, asked = self.formula.source, replace(self.formula, tokens=tokens)
         orders = [Directive(source, text, tokenize(text), self.formula.start) for text in (*self.laws, "check")]
-        items = [new for item in self.document.items for new in ((*orders, asked) if item is self.formula else (item,))]
+        place = len(self._before())
+        items = [*self.document.items[:place], *orders, asked, *self.document.items[place + 1 :]]
         narrative = narrate(replace(self.document, items=items), given=self.standing)
         for notice in narrative.mistyped:
             raise ValueError(notice.message)

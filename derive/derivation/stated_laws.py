@@ -1,4 +1,4 @@
-"""The model that a text states in its sentences, such as "let $y \mid w \sim …$", as directives."""
+r"""The model that a text states in its sentences, such as "let $y \mid w \sim …$", as directives."""
 
 from __future__ import annotations
 

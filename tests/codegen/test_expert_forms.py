@@ -96,7 +96,11 @@ def test_a_posterior_mean_is_solved_for_the_features_and_not_for_the_samples():
 
 
 def test_a_residual_is_not_multiplied_out_for_a_small_gain():
-    given = [r"let X \in \mathbb{R}^{n \times p}", r"let Y \in \mathbb{R}^{n \times k}", r"let W \in \mathbb{R}^{p \times k}"]
+    given = [
+        r"let X \in \mathbb{R}^{n \times p}",
+        r"let Y \in \mathbb{R}^{n \times k}",
+        r"let W \in \mathbb{R}^{p \times k}",
+    ]
     assert "(Y - X @ W)" in derive.function(r"\nabla_W \|Y - X W\|_F^2", given=given).source
 
 

@@ -95,3 +95,17 @@ def test_the_nearest_point_of_a_sphere():
 def test_an_optimiser_is_read_under_the_prose_of_a_file(tmp_path):
     (notes := tmp_path / "notes.md").write_text(r"$$m = \arg\min_c \sum_{i=1}^n (x_i - c)^2 \label{eq:centre}$$")
     assert derive.work_out("eq:centre", file=notes).evaluate({"x": [1, 2, 6]}) == pytest.approx(3)
+
+
+@pytest.mark.parametrize(
+    ("latex", "strict", "verdict"),
+    [
+        (r"\arg\min_c \sum_{i=1}^n (x_i - c)^2 = \frac{1}{n} \sum_{i=1}^n x_i", False, "proved"),
+        (r"\min_x a/x + b x = 2 \sqrt{a b}", True, "proved"),
+        (r"\min_x a/x + b x = \sqrt{a b}", True, "refuted"),
+        (r"\min_t (t - 3)^2 = 4", False, "unchecked"),  # the words around it may confine t to [0, 1]
+    ],
+)
+def test_the_checker_judges_a_stated_optimum(latex, strict, verdict):
+    given = [r"let a, b, x \in \mathbb{R}_{>0}"] * strict
+    assert derive.check(latex, given, strict=strict).verdict == verdict

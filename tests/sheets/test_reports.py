@@ -60,10 +60,8 @@ def test_the_checker_proves_every_step_and_result_from_the_sheet_itself(lecture)
     found = derive.check_file(REPORTS / f"{lecture.lower()}.tex")
     assert [warning for warning in found.warnings if "is not checked here" not in warning.message] == []
     others = [finding for finding in found if finding.verdict != "proved"]
-    assert [
-        (f.line, f.verdict, f.reason) for f in others if "skips" not in (f.reason or "") and "arg" not in f.text
-    ] == []
-    assert len(found) - len(others) == relations - sum("skips" not in f.reason for f in others)
+    assert [(f.line, f.verdict, f.reason) for f in others if "skips" not in (f.reason or "")] == []
+    assert len(found) - len(others) == relations
 
 
 def test_the_checker_notices_a_slip_in_a_sheet(report):

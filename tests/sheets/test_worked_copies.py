@@ -42,9 +42,8 @@ def test_the_shipped_problems_are_worked_out_and_proved_again(report, typeset):
     assert not messages and "= ?" not in copy and "not proved" not in copy
     assert_only_questions_changed(original, copy)
     found = derive.check_file(path)
-    steps = [finding for finding in found if not finding.text.startswith((r"\arg", r"\min", r"\max"))]
-    assert [(finding.line, finding.verdict) for finding in steps if finding.verdict != "proved"] == []
-    assert len(steps) > copy.count(r"\tag*") > 3 * original.count("= ?")
+    assert [(finding.line, finding.verdict) for finding in found if finding.verdict != "proved"] == []
+    assert len(found) > copy.count(r"\tag*") > 3 * original.count("= ?")
     shown = "".join(line for line in copy.splitlines() if not line.startswith("%"))
     assert r"\mathbb{E}[" not in shown and r"\mathbf{w}^" not in shown, "the author has macros for these"
     assert "Output written" in typeset(copy)
