@@ -60,7 +60,8 @@ def _works_out(link: Link, reading: Reading) -> bool:
     if not value_names(relation.right) <= value_names(relation.left):
         return False
     if not relation.free:  # the text has given every name its value
-        return not isinstance(left, f.Symbol) and (bool(variables_of(right)) <= (not link.opens))
+        is_operation = bool(reading.definitions) and not isinstance(left, f.Symbol)
+        return is_operation and not (link.opens and variables_of(right))
     if has(left, f.Density):
         return not has(right, f.Density) and bool(relation.right.free)
     match left:

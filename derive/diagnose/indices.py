@@ -89,7 +89,9 @@ def _unmatched(side: Proofread) -> Iterator[Complaint]:
     ):
         return
     ours, theirs = _index_letters(left) - names_in(right), _index_letters(right) - names_in(left)
-    if len(ours) == len(theirs) == 1 and side.link.role is not Role.CONDITION:
+    # `F_i = -F_j` relates two members of one family.
+    is_between_members = not {symbol.name for symbol in find(f.Symbol, left)}.isdisjoint(names_in(right))
+    if len(ours) == len(theirs) == 1 and not is_between_members and side.link.role is not Role.CONDITION:
         yield Complaint(f"the left side has the index {min(ours).latex}, and the right has {min(theirs).latex}")
 
 

@@ -62,6 +62,8 @@ def misfit(trials: Trials) -> Diagnosis | None:
         return None
     if any(found.force < Force.CURRENT for found in unread.recipe.unfolded):
         return None
+    if unread.recipe.unfolded and any(reading.definitions for reading in trials.failed):
+        return None  # the shapes fit under other definitions
     # The prose may have given these letters their shapes for another purpose.
     recipe = unread.recipe if unread.error.flaw else unread.recipe.choosing(Choice.OTHER_SHAPES)
     fixes = FixSearch(link, WORK_IN_DOUBT // 2, known_false=False).find(recipe, None, tiers.SHAPES)

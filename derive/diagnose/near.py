@@ -102,7 +102,11 @@ def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | Non
         base = with_positive_names(link, reading)
         # A loss from an earlier section may well come back without its square.
         rarer = tiers.POWERS if reading.is_current and not excuse else tiers.COEFFICIENTS
-        fixes = edits.find(base.recipe, base, (tiers.KEYSTROKES, rarer))
+        # A name that is defined again may well have other numbers: those of the next example, or of the next type.
+        is_defined_again = not link.role.can_be_false and any(
+            one.subject == link.sides()[0] for one in base.definitions
+        )
+        fixes = edits.find(base.recipe, base, (tiers.SIGNS,) if is_defined_again else (tiers.KEYSTROKES, rarer))
         if fixes and (not excuse or _changes_coefficient(link, fixes[0])):
             if not is_sibling(with_slip(link, fixes[0]), base):
                 return _diagnosis(link, reading, fixes, Evidence.NEAR)

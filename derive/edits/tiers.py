@@ -12,6 +12,7 @@ Kind = Callable[[Side], Iterator[Slip]]
 Tier = tuple[Kind, ...]
 
 KEYSTROKES: Tier = (signs.flipped, numbers.digit)
+SIGNS: Tier = (signs.flipped,)
 MINUS: Tier = (signs.lost_minus,)
 POWERS: Tier = (scripts.exponent, factors.two)
 COEFFICIENTS: Tier = (factors.two,)

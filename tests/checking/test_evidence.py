@@ -131,6 +131,11 @@ LOOK_ALIKES = {
     "a derivative by a variance": "$$g = \\frac{\\partial \\ell}{\\partial \\sigma^2}$$",
     "a symmetric matrix": r"$$C = \begin{pmatrix} c_{11} & c_{12} \\ c_{12} & c_{22} \end{pmatrix}$$",
     "a prior marked with a minus": "$$m = P^- h + e^2 3^2$$",
+    "two members of one family": "$$g_i = -2 g_j$$",
+    "the next example's numbers": (
+        "$$s_t = c \\sum_{j=1}^{9} s_{t-j} + w_t - a u_t$$\n\n## Second\n\n"
+        "$$s_t = c \\sum_{j=1}^{99} s_{t-j} + w_t - a u_t$$"
+    ),
     "a least value": "$$Q^* = \\min_\\beta Q(\\beta)$$",
     "a chain rule through a sum's index": (
         "$$\\frac{\\partial C}{\\partial w_j} = \\frac{\\partial C}{\\partial z} \\frac{\\partial z}{\\partial w_j}$$"
