@@ -86,7 +86,8 @@ _CUES = {
     Cue.RESTATING: phrase(
         r"recall\w*|remember|that is|i\.e\.?|equivalent\w*|in other words|re-?writ\w+|(?:also|be) (?:written"
         r"|expressed|read)"
-        r"|same|again|as (?:before|above)|in terms of|forms?|restat\w+|summar\w+|we (?:saw|showed|found|had)|reads as"
+        r"|same|again|as (?:before|above)|in terms of|(?<!of the )(?<!of )forms?"
+        r"|restat\w+|summar\w+|we (?:saw|showed|found|had)|reads as"
     ),
     Cue.SOLUTION: phrase(
         r"(?:mini|maxi|opti)m[ia]\w*|optimum|stationar\w+|critical|vanish\w*|to zero|solv\w+|solutions?|roots?|mle"

@@ -86,6 +86,10 @@ def _is_result(chain: JoinedChain, named: Form, scope: Scope, cues: Sequence[Cue
     """A second equation for a name is a new definition, unless the text or the layout ties it to the first."""
     if isinstance(named, f.Slope):
         return True
+    if isinstance(named, f.Symbol) and named.name.undifferentiated != named.name:
+        function = f.Symbol(named.name.undifferentiated, named.scripts)
+        if Cue.CONCLUDING in cues and any(bind(fact, function) is not None for fact in scope.definitions):
+            return True
     earlier = [fact for fact in scope.definitions if bind(fact, named) is not None and fact.force >= Force.CURRENT]
     if isinstance(named, f.Call):
         general = all(subject_of(argument) for argument in named.arguments)

@@ -119,6 +119,8 @@ class SymbolTable:
                 if Accent.BAR in name.accents:  # what is said of the x_i bears on their mean
                     forms.append(f.Symbol(name.without(Accent.BAR)))
                 said = list(self._said(name, view))
+                if name.undifferentiated != name:
+                    forms.append(f.Symbol(name.undifferentiated))
                 new += (*self._directives(name, view), *said)
                 if any(isinstance(fact.property, facts.Shaped | facts.HasTraits) for fact in said):
                     new += self._latest(_Entry(name), view, most=None)  # the entries of a unit vector are tied
@@ -229,7 +231,10 @@ class SymbolTable:
         if any(find(kind, *sides) for kind in (f.Sum, f.Product)):
             for name in sorted({symbol.name.unbolded for symbol in symbols}):
                 carried = self._visible((facts.Carries, name), view)
-                yield from (fact for fact in carried if not all_names(fact.property.scripts).isdisjoint(letters))
+                for fact in carried:
+                    scripts = fact.property.scripts
+                    if not all_names(scripts).isdisjoint(letters) or [script.value for script in scripts] == [f.ZERO]:
+                        yield fact
         alone = [symbol for symbol in symbols if self._mentions.get(key_of(symbol)) == {view.statement.number}]
         if 3 * len(alone) <= len(symbols):
             yield from (Fact(symbol, facts.UsedAs(Use.ONLY_HERE), FactSource.USE) for symbol in alone)

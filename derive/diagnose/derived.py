@@ -85,6 +85,8 @@ def _restates(link: Link, reading: Reading) -> bool:
     """The text offers another form of what it has just defined, in the same names."""
     recalled = [found for found in reading.definitions if found.subject == link.sides()[0]]
     is_other_form = Cue.RESTATING in link.cues and Cue.AFRESH not in link.cues and link.display
+    # The rows of one display share their cue, and may be alternatives.
+    is_other_form &= all(fact.property.bearing is not Bearing.ROW_ABOVE for fact in link.scope.of_kind(facts.Premise))
     is_plain = not reading.lonely_names and not reading.has(Call, Expect, Covariance)
     return is_other_form and bool(recalled) and is_plain and len(value_names(reading.claim.relation)) > 1
 

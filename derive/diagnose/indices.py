@@ -192,6 +192,9 @@ def _early_start(total: _Total) -> Iterator[Complaint]:
     """A sum from 0 over a family that was introduced from 1, up to the same end."""
     low, high = total.form.low, total.form.high
     for symbol in total.symbols if low == f.ZERO else ():
+        uses = total.link.scope.about(f.Symbol(symbol.name.unbolded), facts.Carries)
+        if any(script.value == f.ZERO for use in uses for script in use.property.scripts):
+            continue  # the text has given the family a member 0 since
         for said in total.link.scope.about(symbol, facts.Numbered):
             used = [symbol.scripts[place].letter for place in index_places(said, symbol) or ()]
             if used == [total.index] and said.property.ranges[0][1:] == (f.ONE, high) and said.force > Force.LAPSED:

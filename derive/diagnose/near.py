@@ -7,8 +7,9 @@ from dataclasses import replace
 
 from derive.context import facts
 from derive.context.clauses import Cue
-from derive.context.facts import Bearing, Fact, Gap
+from derive.context.facts import Bearing, Fact, Force, Gap
 from derive.context.links import Link, Role
+from derive.context.matching import Definition, bind
 from derive.diagnose.answers import Support
 from derive.diagnose.grounds import failure, is_sound, may_alarm, with_positive_names
 from derive.diagnose.trials import Diagnosis, Result, Trials, unread_answer, unread_words
@@ -97,21 +98,28 @@ def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | Non
     if excuse and not (excuse.reading.excuses and excuse.reading.excuses <= _VOIDING):
         return None
     long = [reading for reading in failed if is_sound(reading) and _is_long(reading) and _distance(reading) <= 1]
+    if Cue.RESTATING not in link.cues and link.stands_alone:
+        # Each section of a catalogue gives its own density the same name, and two may differ by a sign.
+        long = [
+            reading for reading in long if all(one.force >= Force.CURRENT for one in _own_definitions(link, reading))
+        ]
     edits = FixSearch(link, WORK_IN_DOUBT, known_false=False, siblings=True)
     for reading in sorted(long, key=lambda reading: (_distance(reading), *_oddness(reading)))[:2]:
         base = with_positive_names(link, reading)
         # A loss from an earlier section may well come back without its square.
         rarer = tiers.POWERS if reading.is_current and not excuse else tiers.COEFFICIENTS
         # A name that is defined again may well have other numbers: those of the next example, or of the next type.
-        is_defined_again = not link.role.can_be_false and any(
-            one.subject == link.sides()[0] for one in base.definitions
-        )
+        is_defined_again = not link.role.can_be_false and _own_definitions(link, base)
         fixes = edits.find(base.recipe, base, (tiers.SIGNS,) if is_defined_again else (tiers.KEYSTROKES, rarer))
         if fixes and (not excuse or _changes_coefficient(link, fixes[0])):
             if not is_sibling(with_slip(link, fixes[0]), base):
                 return _diagnosis(link, reading, fixes, Evidence.NEAR)
             return _diagnosis(link, reading, fixes, Evidence.RESTATED) if _restates(link, fixes[0]) else None
     return None
+
+
+def _own_definitions(link: Link, reading: Reading) -> list[Definition]:
+    return [found for found in reading.definitions if bind(found, link.sides()[0]) is not None]
 
 
 def _restates(link: Link, fix: Slip) -> bool:

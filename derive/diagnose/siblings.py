@@ -28,6 +28,8 @@ class _Difference(NamedTuple):
 
 def complaints(side: Proofread) -> Iterator[Complaint]:
     for node in side.tree.walk():
+        if node is side.tree and node.kind == "list":
+            continue  # it may be cut out of `X_1 = x_1, …, X_n = x_n`
         is_column = node.kind == "table" and all(len(row.children) == 1 for row in node.children)
         if node.kind == "table":
             yield from _odd_entry(side, [row.children for row in node.children])

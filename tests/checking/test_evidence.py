@@ -92,7 +92,7 @@ SLIPS = {
         "derived",
     ),
     "a long formula restated": (
-        "$$G = \\frac{a (b + c)}{1 + a^2 b} - \\frac{c d}{b + d}$$\n\n## Later\n\nThe gain is"
+        "$$G = \\frac{a (b + c)}{1 + a^2 b} - \\frac{c d}{b + d}$$\n\n## Later\n\nRecall that"
         " $$G = \\frac{a (b + c)}{1 + a^2 b} - \\frac{c d}{b  + d}$$",
         "b  + d",
         "b - d",
@@ -135,6 +135,12 @@ LOOK_ALIKES = {
     "the next example's numbers": (
         "$$s_t = c \\sum_{j=1}^{9} s_{t-j} + w_t - a u_t$$\n\n## Second\n\n"
         "$$s_t = c \\sum_{j=1}^{99} s_{t-j} + w_t - a u_t$$"
+    ),
+    "a list of conditions": "Given $U_1 = u_1, \\dots, U_m = u_m$, we go on.",
+    "a member 0 that came later": "The counts are $g_1, \\dots, g_m$, and $g_0$ is unseen. $$S = \\sum_{k=0}^m g_k$$",
+    "the next entry of a catalogue": (
+        "$$M(k) = \\frac{s^k \\Gamma(a + k/t)}{\\Gamma(a)}$$\n\n## Its inverse\n\n"
+        "$$M(k) = \\frac{s^k \\Gamma(a - k/t)}{\\Gamma(a)}$$"
     ),
     "a least value": "$$Q^* = \\min_\\beta Q(\\beta)$$",
     "a chain rule through a sum's index": (
