@@ -12,14 +12,14 @@ from derive.diagnose.grounds import NEARLY_EVERYWHERE
 from derive.diagnose.trials import Result, Trials, alarm, answer_from
 from derive.elaborate.numbers import figure_of
 from derive.elaborate.readings import EVIDENCED
-from derive.elaborate.recipes import Mode, Reading
+from derive.elaborate.recipes import Mode, Reading, value_names
 from derive.evaluate import Effort, Obstacle, Outcome, Status, screen, search
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.queries import find, variables_of
 from derive.judgement import judge_claim
-from derive.terms import Call, Integral, Limit
+from derive.terms import Call, Derivative, Integral, Limit
 from derive.verdicts import Evidence, Verdict
 
 # Each of these makes many a common mistake true: with f a factor, f(x + y) = f(x) + f(y).
@@ -106,12 +106,22 @@ def _is_convenient(trials: Trials, reading: Reading) -> bool:
     )
     if any(name in right and (name in left or name in in_laws) for name in map(_pinned, reading.facts)):
         return True  # an example's value, in a line that is about any value
+    if _loses_derivative(link, reading):
+        return True
     leans = any(fact.source is FactSource.TEXT for fact in reading.definitions) or reading.recipe.mode is Mode.GIVEN
     rereads = bool(reading.choices - EVIDENCED - {Choice.FINITE_SUMS, Choice.IMAGINARY})
     governed = all(
         fact.force is Force.GOVERNS for fact in reading.facts if isinstance(fact.property, facts.Equals | facts.Holds)
     )
     return ((leans and not governed) or rereads) and near.is_one_keystroke_away(trials)
+
+
+def _loses_derivative(link: Link, reading: Reading) -> bool:
+    """By an earlier line, what is differentiated lacks the variable. Then any sign or factor before it would pass."""
+    if f.ZERO in link.sides() or all(fact.source is not FactSource.TEXT for fact in reading.definitions):
+        return False
+    derivatives = (part for part in reading.claim.relation.walk() if isinstance(part, Derivative))
+    return any(value_names(part.children[0]).isdisjoint(value_names(part.children[1])) for part in derivatives)
 
 
 def _pinned(fact: facts.Fact) -> Form | None:

@@ -5,13 +5,16 @@ It needs no reading, so it also serves where the rest of the step is beyond us.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from enum import Enum, auto
 from functools import cached_property
+from itertools import product
 
 from derive.context.links import Link
 from derive.diagnose.answers import Answer, Support
+from derive.diagnose.rows import SIGNS, Row, Term
 from derive.diagnose.trials import Diagnosis, alarm
 from derive.edits.slips import LEFT, RIGHT, Copy, Slip, Splice
 from derive.forms.notation.resolver import Words
@@ -19,13 +22,9 @@ from derive.forms.queries import spelled
 from derive.syntax import vocabulary as v
 from derive.verdicts import Evidence, Verdict
 
-_SIGNS = ("+", "-")
-_OPENING, _CLOSING = ("(", "{", r"\{"), (")", "}", r"\}")
-_SPELLINGS = {"[": "(", "]": ")", r"\top": "T", r"\mid": "|"}
-_BINDERS = (r"\sum", r"\prod", r"\int")
-_SILENT = (r"\cdot", "*", r"\times")
 # Carrying out one of these rightly changes a power, a factor or a sign, and leaves the rest as it was.
 _OPERATIONS = (r"\partial", r"\nabla", r"\int", r"\sqrt", r"\mathrm{d}", "d", "'", r"\log", r"\ln", r"\lim", r"\bar")
+_TURNING = (*_OPERATIONS, "-", r"\cos", r"\sin", r"\lvert")
 # How many words around a change must be the same, for it to be a copy.
 _IN_BOTH_NEIGHBOURS, _IN_ONE_NEIGHBOUR, _IN_A_TERM = 5, 8, 4
 _FOR_A_BRACKET = 2
@@ -41,84 +40,12 @@ class _Kind(Enum):
     NAME = auto()
 
 
-class _Row:
-    """A side without what is only a matter of spelling: `x^{2} \\cdot [a]` is `x^2 (a)`."""
-
-    def __init__(self, written: Words) -> None:
-        lone = {place for place in range(len(written)) if written[place : place + 3 : 2] == ("{", "}")}
-        idle = lone | {place + 2 for place in lone}
-        self.written = written
-        self.places = [place for place, word in enumerate(written) if place not in idle and word not in _SILENT]
-        self.words = tuple(_SPELLINGS.get(written[place], written[place]) for place in self.places)
-
-    def span(self, start: int, end: int) -> tuple[int, int]:
-        """Of the written words."""
-        first = self.places[start] if start < len(self.places) else len(self.written)
-        if start == end:
-            return first, first
-        last = self.places[end - 1] + 1
-        return first, last + self.written[first:last].count("{") - self.written[first:last].count("}")
-
-    @cached_property
-    def ends_of_pairs(self) -> dict[Words, list[int]]:
-        found: dict[Words, list[int]] = {}
-        for end in range(2, len(self.words) + 1):
-            found.setdefault(self.words[end - 2 : end], []).append(end)
-        return found
-
-    def count(self, part: Words) -> int:
-        return sum(self.words[start : start + len(part)] == part for start in range(len(self.words)))
-
-    def weight(self, start: int, end: int) -> int:
-        """How much these words tell of where they came from. Braces and limits are alike in any two formulas."""
-        telling = (place for place in range(start, end) if self.words[place] not in ("{", "}", "^", "_"))
-        return sum(self.script_base(place) not in _BINDERS for place in telling)
-
-    def term_at(self, place: int) -> _Term:
-        """The innermost term that holds this word."""
-        start, end = self._bound(place, -1), self._bound(place, 1)
-        signs, depth = [start], 0
-        for at in range(start, end):
-            depth += (self.words[at] in _OPENING) - (self.words[at] in _CLOSING)
-            signs += [at] * (at > start and not depth and self.words[at] in _SIGNS)
-        first = max(at for at in signs if at <= place)
-        return _Term(first, min((at for at in signs if at > first), default=end), start, end, len(signs))
-
-    def _bound(self, place: int, step: int) -> int:
-        """Where the inside of the bracket around this word starts or ends."""
-        depth, at = 0, place - (step < 0)
-        while 0 <= at < len(self.words):
-            depth += step * ((self.words[at] in _OPENING) - (self.words[at] in _CLOSING))
-            if depth < 0:
-                break
-            at += step
-        return at + (step < 0)
-
-    def script_base(self, place: int) -> str | None:
-        """For a word in a subscript or a limit, the word that carries that."""
-        start = place if self.words[place - 1 : place] in (("_",), ("^",)) else self._bound(place, -1) - 1
-        if start < 1 or self.words[start - 1] not in ("_", "^"):
-            return self.script_base(start) if start > 0 else None
-        below = self._bound(start - 2, -1) - 1 if self.words[start - 2] == "}" else start - 2
-        base = self.words[below - 2] if below > 1 and self.words[below - 1] == "_" else self.words[start - 2]
-        return base if self.words[start - 1] == "_" or base in _BINDERS else None
-
-
-@dataclass(frozen=True)
-class _Term:
-    start: int
-    end: int
-    sum_start: int
-    sum_end: int
-    siblings: int
-
-
 @dataclass(frozen=True)
 class _Change:
     """The words `start:end` of `copy` stand for `source_start:source_end` of `source`."""
 
-    source: _Row
-    copy: _Row
+    source: Row
+    copy: Row
     source_start: int
     source_end: int
     start: int
@@ -145,7 +72,7 @@ class _Change:
         if self.copy.script_base(self.start - (not self.new)) and not all(map(v.is_name, self.old + self.new)):
             return None  # rows rightly shift an index or a limit
         match self.old, self.new:
-            case [old], [new] if old in _SIGNS and new in _SIGNS and self.copy.words[self.start - 1] != "^":
+            case [old], [new] if old in SIGNS and new in SIGNS and self.copy.words[self.start - 1] != "^":
                 return _Kind.SIGN
             case [old], [new] if old.isdigit() and new.isdigit():
                 return _Kind.DIGIT
@@ -163,14 +90,10 @@ class _Change:
         shared = self.copy.weight(self.start - before, self.start) + self.copy.weight(self.end, self.end + after)
         return shared + _FOR_A_BRACKET * self.is_in_whole_bracket
 
-    @cached_property
-    def term(self) -> _Term:
-        return self.copy.term_at(self.start - (not self.new))
-
     @property
     def is_in_whole_bracket(self) -> bool:
-        before, after = map(len, self.flanks)
-        return self.start - before < self.term.sum_start and self.term.sum_end < self.end + after
+        (before, after), (start, end) = self.flanks, self.copy.bracket_at(self.start - (not self.new))
+        return self.start - len(before) < start and end < self.end + len(after)
 
     @property
     def may_be_worked_out(self) -> bool:
@@ -191,65 +114,113 @@ def _shared(one: Words, other: Words) -> Words:
     return one[: next((n for n, pair in enumerate(zip(one, other, strict=False)) if len(set(pair)) > 1), len(other))]
 
 
-def _changes(source: _Row, copy: _Row) -> list[_Change]:
+def _changes(source: Row, copy: Row) -> list[_Change]:
     """The small differences at which a run of shared words breaks off and then goes on."""
     found = []
     for start in range(2, len(copy.words) + 1):
         for source_start in source.ends_of_pairs.get(copy.words[start - 2 : start], ()):
             if copy.words[start : start + 1] != source.words[source_start : source_start + 1]:
                 found += [_Change(source, copy, source_start, source_start + a, start, start + b) for a, b in _LENGTHS]
-    return [change for change in found if change.kind and change.is_lost]
+    return [change for change in found if change.kind]
 
 
-def _is_odd_one_out(change: _Change, beyond: _Row) -> bool:
+def _is_odd_one_out(change: _Change, beyond: Row) -> bool:
     """The row on the other side of the copy has the part as the source does."""
     least = _IN_BOTH_NEIGHBOURS * (2 if change.kind is _Kind.NAME else 1)
     others = _changes(beyond, change.copy) if change.weight >= least else ()
     return any(
         (other.start, other.end, other.old) == (change.start, change.end, change.old)
         and other.weight >= least
+        and other.is_lost
         and not (change.kind is _Kind.FACTOR and (change.may_be_worked_out or other.may_be_worked_out))
         for other in others
     )
 
 
-def _nothing_makes_up(change: _Change, others: Sequence[_Change]) -> bool:
-    """With no third row to tell, it must lie in a bracket that is copied whole, or be in a term of a sum that is."""
-    copy, (before, after) = change.copy, change.flanks
-    is_all = len(before + change.new + after) == len(copy.words)  # then it is the step itself, as with a symmetric A
+def _is_in_copied_bracket(change: _Change, others: Sequence[_Change]) -> bool:
+    """With no third row to tell, nothing outside a bracket can make up for a change inside it, but another change."""
+    before, after = change.flanks
+    is_all = len(before + change.new + after) == len(change.copy.words)  # it is the step itself, as A^T = A may be
     is_alone = all(other.start == change.start or other.weight < _IN_A_TERM for other in others)
-    is_alone &= change.kind is _Kind.SIGN or _minus_signs(change.source) == _minus_signs(copy)
-    if change.kind is _Kind.NAME or change.may_be_worked_out or is_all or not is_alone:
-        return False
-    if change.is_in_whole_bracket:
-        return change.weight >= _IN_ONE_NEIGHBOUR
-    ours, theirs = change.term, change.reversed().term
-    is_whole = change.start - len(before) <= ours.start and ours.end <= change.end + len(after)
-    is_whole &= (change.start - ours.start, ours.end - change.end) == (
-        change.source_start - theirs.start,
-        theirs.end - change.source_end,
-    )
-    is_alike = ours.siblings == theirs.siblings > 1 and (ours.sum_start == 0) == (theirs.sum_start == 0)
-    return is_whole and is_alike and copy.weight(ours.start, ours.end) >= _IN_A_TERM
+    is_alone &= change.kind is _Kind.SIGN or _minus_signs(change.source.words) == _minus_signs(change.copy.words)
+    is_copy = change.is_in_whole_bracket and change.weight >= _IN_ONE_NEIGHBOUR and not is_all
+    return is_copy and is_alone and change.kind is not _Kind.NAME and not change.may_be_worked_out
 
 
-def _minus_signs(row: _Row) -> int:
+def _minus_signs(words: Words) -> int:
     """Those outside exponents. One more of them may make up for an inverse."""
-    return sum(
-        word == "-" and row.words[max(0, place - 2) : place] != ("^", "{") for place, word in enumerate(row.words)
-    )
+    return sum(word == "-" and words[max(0, place - 2) : place] != ("^", "{") for place, word in enumerate(words))
+
+
+def _aligned(source: Row, copy: Row) -> Iterator[list[tuple[Term, Term]]]:
+    """Sums whose terms go from one row to the next each in its place."""
+    for theirs, ours in product(source.sums, copy.sums):
+        is_level = (theirs is source.sums[0]) == (ours is copy.sums[0])
+        is_level &= _is_subtracted(source, theirs) == _is_subtracted(copy, ours)
+        if len(theirs) == len(ours) and is_level and theirs != ours:
+            pairs = list(zip(theirs, ours, strict=True))
+            likeness = [_likeness(*pair) for pair in pairs]
+            is_in_place = all(
+                _likeness(other, term) <= own for term, own in zip(ours, likeness, strict=True) for other in theirs
+            )
+            if is_in_place and 2 * sum(likeness) >= len(pairs):
+                yield pairs
+
+
+def _is_subtracted(row: Row, terms: Sequence[Term]) -> bool:
+    start = row.bracket_at(terms[0].start)[0]
+    return row.words[max(0, start - 2) : start] == ("-", "(")
+
+
+def _likeness(one: Term, other: Term) -> float:
+    ours, theirs = ([word for word in term.words if word not in "{}^_()"] for term in (one, other))
+    return SequenceMatcher(None, ours, theirs, autojunk=False).ratio()
+
+
+def _in_aligned_terms(source: Row, copy: Row, changes: Sequence[_Change]) -> Iterator[_Change]:
+    """One term of a sum has changed its sign, or a power or a number, and nothing in the term makes up for that."""
+    for pairs in _aligned(source, copy):
+        flipped = [(theirs, ours) for theirs, ours in pairs if theirs.sign != ours.sign]
+        does_more = sum(theirs.words != ours.words for theirs, ours in pairs)
+        for theirs, ours in flipped if len(flipped) == 1 < len(pairs) and does_more and pairs[0] != flipped[0] else ():
+            if _keeps_sign(theirs, ours) and copy.weight(ours.start, ours.end) >= _IN_A_TERM:
+                yield _Change(source, copy, theirs.start - 1, theirs.start, ours.start - 1, ours.start)
+        for (theirs, ours), change in product(pairs, changes) if not flipped and does_more > 1 else ():
+            before, after = (
+                source.words[theirs.start : change.source_start],
+                source.words[change.source_end : theirs.end],
+            )
+            is_only = change.start - ours.start == len(before) > 0 and ours.words == before + change.new + after
+            is_long = copy.weight(ours.start, ours.end) > _IN_A_TERM
+            if is_only and is_long and change.kind in (_Kind.DIGIT, _Kind.POWER) and not change.may_be_worked_out:
+                yield change
+
+
+def _keeps_sign(theirs: Term, ours: Term) -> bool:
+    """Its differences are as they were, and nothing was carried out that brings a sign with it."""
+
+    def turning(term: Term) -> list[Words]:
+        return sorted(term.words[max(0, at - 2) : at + 3] for at, word in enumerate(term.words) if word in _TURNING)
+
+    return turning(theirs) == turning(ours) and 2 * _likeness(theirs, ours) >= 1
 
 
 def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
     if link.sign != "=" or not link.display or max(len(link.left), len(link.right)) > _LONGEST_SIDE:
         return None
-    before, left, right, after = map(_Row, (link.beside[0], link.left, link.right, link.beside[1]))
+    before, left, right, after = map(Row, (link.beside[0], link.left, link.right, link.beside[1]))
     changes = _changes(left, right)
-    for change in changes:
+    lost = [change for change in changes if change.is_lost]
+    for change in lost:
         if _is_odd_one_out(change.reversed(), before):
             return _alarm(change.reversed(), LEFT, otherwise)
-        if _is_odd_one_out(change, after) or _nothing_makes_up(change, changes):
+        if _is_odd_one_out(change, after) or _is_in_copied_bracket(change, lost):
             return _alarm(change, RIGHT, otherwise)
+    for change in _in_aligned_terms(left, right, changes):
+        above = _in_aligned_terms(before, left, _changes(before, left))
+        if any(other.start == change.source_start for other in above):
+            return _alarm(change.reversed(), LEFT, otherwise)
+        return _alarm(change, RIGHT, otherwise)
     return None
 
 

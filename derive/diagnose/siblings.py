@@ -38,6 +38,7 @@ def complaints(side: Proofread) -> Iterator[Complaint]:
             for place, item in enumerate(items):
                 if item.kind == "dots" and 0 < place < len(items) - 1:
                     yield from _after_dots(side, items[max(0, place - 2) : place], items[place + 1 :])
+            yield from _odd_sign(side, node.children) if node.kind == "sum" else ()
             for run in zip(items, items[1:], items[2:], strict=False):
                 yield from _third_in_run(side, *run)
     yield from _repeated_term(side)
@@ -91,6 +92,21 @@ def _is_index(node: Node, path: tuple[int, ...]) -> bool:
             return unbraced(node.children[2]).kind == "group"
         node = node.children[place]
     return True
+
+
+def _odd_sign(side: Proofread, terms: Sequence[Node]) -> Iterator[Complaint]:
+    """Numbered terms around dots are added, or subtracted, or take turns."""
+    dots = next((place for place, term in enumerate(terms) if unsigned(term).kind == "dots"), 0)
+    if dots < 2 or dots + 1 == len(terms) or not (counters := _counters(*map(unsigned, terms[dots - 2 : dots]))):
+        return
+    paths, model = [counter.path for counter in counters], unsigned(terms[dots - 1])
+    run = [term for term in terms if [d.path for d in _differences(model, unsigned(term))] in ([], paths)]
+    if terms[dots + 1] in run:
+        minuses = [term for term in run if term.kind == "signed" and term.text == "-"]
+        is_last = minuses == [terms[dots + 1]] and terms[dots].text == "+"
+        if len(minuses) == 1 and (is_last or len(run) > 3 and minuses[0] is run[2]):
+            slip = side.edit(minuses[0].start, minuses[0].start + 1, "change - to +", "+")
+            yield Complaint(f"of like terms, only {side.text(unsigned(minuses[0]))} is subtracted", slip)
 
 
 def _third_in_run(side: Proofread, first: Node, second: Node, third: Node) -> Iterator[Complaint]:

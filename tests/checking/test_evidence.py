@@ -62,6 +62,13 @@ SLIPS = {
         "c_{pp}",
         "pattern",
     ),
+    "the sign of a term that is rewritten": (
+        rows(r"G &= h(s) - \frac{m(a) \, k(s, b)}{Z}", r"&= h(s) - m(a) \, n(s, b)"),
+        r"- m(a) \, n",
+        r"+ m(a) \, n",
+        "pattern",
+    ),
+    "a sign among like terms": ("$$S = g(u_1) + g(u_2) + \\dots + g(u_m)$$", "+ g(u_m)", "- g(u_m)", "pattern"),
     "a doubled minus": ("$$c = f(u) - g(u)$$", "- g", "- - g", "malformed"),
     "= for +": ("$$(u + v)^2 = u^2 + 2uv + v^2$$", "2uv +", "2uv =", "malformed"),
     "+ for =": ("$$(u + v)(u - v) = u^2 - uv + vu - v^2 = u^2 - v^2$$", "v^2 = u", "v^2 + u", "malformed"),
@@ -142,6 +149,8 @@ LOOK_ALIKES = {
         "$$M(k) = \\frac{s^k \\Gamma(a + k/t)}{\\Gamma(a)}$$\n\n## Its inverse\n\n"
         "$$M(k) = \\frac{s^k \\Gamma(a - k/t)}{\\Gamma(a)}$$"
     ),
+    "a bracket that is opened": rows(r"V &= |(u - w) + c \, g(w)| + K", r"&= |u - (w - c \, g(w))| + L"),
+    "a sum that takes turns": "$$S = u_1 - u_2 + \\dots - u_m$$",
     "a least value": "$$Q^* = \\min_\\beta Q(\\beta)$$",
     "a chain rule through a sum's index": (
         "$$\\frac{\\partial C}{\\partial w_j} = \\frac{\\partial C}{\\partial z} \\frac{\\partial z}{\\partial w_j}$$"

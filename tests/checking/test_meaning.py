@@ -92,6 +92,9 @@ RIGHT = {
 }
 
 WRONG = {
+    "a derivative that an old definition makes zero": (
+        "$$q(v, w) = v w$$ $$\\frac{\\partial q}{\\partial z} + c = c - 2 \\frac{\\partial q}{\\partial z}$$"
+    ),
     "a dropped condition": "Let $Z \\sim \\mathcal{N}(0, 1)$. $$E[Z \\mid Z < 0] = 0$$",
     "a condition taken for none": "$$E[U \\mid V] = E[U]$$",
     "a cross product that commutes": "$$\\mathbf{p} \\times \\mathbf{q} = \\mathbf{q} \\times \\mathbf{p}$$",
