@@ -11,6 +11,7 @@ from derive.evaluate import Effort
 from derive.forms.errors import ReadingError
 from derive.lectures import TOPICS
 from derive.results import Standing, library
+from tests.checking.notes import findings
 
 THEOREMS = [name for name, result in library().items() if result.statement.standing is Standing.PROVED]
 
@@ -48,6 +49,15 @@ def test_a_derivation_is_proved_step_by_step(name):
     derivation = derivation_of(library()[name].statement, "")
     assert derivation.steps
     assert derivation.proved
+
+
+def test_a_statement_quoted_under_its_name_raises_no_alarm():
+    quoted = [(result, found) for result in library().values() for found in result.statements if found.written][::6]
+    assert len(quoted) > 100
+    for result, statement in quoted:
+        lead = f"## {result.title}\n\nRecall the {result.called[0]} {''.join(statement.only[:1])}. We have"
+        (finding,) = findings(f"{lead}\n$${statement.written[0]} {statement.sign} {statement.value}$$\n")[-1:]
+        assert not finding.alarm, finding.text
 
 
 def test_no_name_is_used_twice():
