@@ -11,7 +11,7 @@ Roles = tuple[tuple[str, tuple[str, ...]], ...]  # letters, each with its phrase
 class Standing(StrEnum):
     PROVED = "proved"
     TESTED = "tested"  # true wherever the evaluator looked, but beyond the prover
-    CONVENTION = "convention"  # only read: a definition, an algorithm's step, or what has no model in directives
+    CONVENTION = "convention"  # only read: a definition, an algorithm's step, or a theorem beyond the judges
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,7 @@ def test_a_derivation_is_proved_step_by_step(name):
 
 
 def test_a_statement_quoted_under_its_name_raises_no_alarm():
-    quoted = [(result, found) for result in library().values() for found in result.statements if found.written][::6]
+    quoted = [(result, found) for result in library().values() for found in result.statements if found.written][::5]
     assert len(quoted) > 100
     for result, statement in quoted:
         lead = f"## {result.title}\n\nRecall the {result.called[0]} {''.join(statement.only[:1])}. We have"
