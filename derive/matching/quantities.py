@@ -263,7 +263,7 @@ def _is_estimate(symbol: f.Symbol) -> bool:
 
 def _same_arguments(ours: Head, theirs: Head, renaming: Renaming) -> bool:
     """The variable of p(x) or M(t) is the one that the result has there, and a divergence has its order."""
-    cases = [
+    cases: list[list[Form]] = [
         [part.right for part in find(f.Relation, head.core or f.ZERO)[:1] if is_whole(part.right)]
         for head in (ours, theirs)
     ]
