@@ -97,21 +97,27 @@ class Catalogue:
         self.by_root: dict[str, list[tuple[Words, frozenset[str]]]] = defaultdict(list)
         for called in self.results:
             roots = frozenset(_root(word) for word in called if word not in _JOINING)
-            for root in roots if len(roots) > 1 else ():
-                self.by_root[root].append((called, roots))
+            if len(roots) > 1:
+                self.by_root[max(sorted(roots), key=len)].append((called, roots))
         self._of_one_law = {called for called, sharing in self.results.items() if _share_a_law(sharing)}
         self._digests: dict[str, int] = {}
 
-    def recalled(self, result: Result, heard: dict[Words, Nearness], near_words: frozenset[str]) -> Recalled:
-        """`heard` has the phrases that call it up."""
+    def scattered_in(self, roots: frozenset[str]) -> tuple[Words, ...]:
+        """Phrases whose words stand apart: "the gain of the Kalman filter" calls up the Kalman gain."""
+        known = (found for root in sorted(roots & self.by_root.keys()) for found in self.by_root[root])
+        return tuple(called for called, needed in known if needed <= roots)
+
+    def recalled(
+        self, result: Result, heard: dict[Words, Nearness], whole: set[Words], words: frozenset[str]
+    ) -> Recalled:
+        """`heard` has the phrases that call it up. `whole` has those that stand near, unbroken, among these `words`."""
         if result.name not in self._digests:
             self._digests[result.name] = crc32(repr(result).encode())
-        own = _own_words(result.title, result.called)
-        near = [called for called, nearness in heard.items() if nearness >= Nearness.NEAR]
-        is_described = bool(own and own <= near_words)
+        title = frozenset(words_of(result.title)) - _SAYS_NOTHING
+        is_described = title - _own_words(result.called) <= words and not title <= _own_words(result.called)
         by_name = any(
-            is_described or (len(self.results[called]) <= _MOST_SHARING and near_words.issuperset(called))
-            for called in near
+            is_described or len(self.results[called]) <= _MOST_SHARING or title <= set(called)
+            for called in whole & heard.keys()
         )
         of_law = (heard.get(called, 0) for called in map(words_of, result.called) if called in self._of_one_law)
         return Recalled(
@@ -123,9 +129,9 @@ _catalogue = lru_cache(maxsize=4)(Catalogue)
 
 
 @cache
-def _own_words(title: str, called: tuple[str, ...]) -> frozenset[str]:
-    """What tells a result from the others of its model: "variance", of "The variance of a Poisson law"."""
-    return frozenset(words_of(title)) - _SAYS_NOTHING - set(words_of(" ".join(called)))
+def _own_words(called: tuple[str, ...]) -> frozenset[str]:
+    """What a title has beyond these tells a result from the others of its model: "variance", of a Poisson law."""
+    return frozenset(words_of(" ".join(called)))
 
 
 class _Said(NamedTuple):
@@ -134,6 +140,7 @@ class _Said(NamedTuple):
     words: frozenset[str]
     roots: frozenset[str]
     names: tuple[Words, ...]
+    scattered: tuple[Words, ...]
     roles: tuple[tuple[Form | None, Words], ...]
 
 
@@ -167,9 +174,12 @@ class Recollection:
         near = [said for nearness, said in sources if nearness >= Nearness.NEAR]
         near_words = frozenset().union(*(said.words for said in near))
         heard: dict[Words, Nearness] = {}
-        whole = ((nearness, called) for nearness, said in sources for called in said.names)
-        for nearness, called in (*whole, *self._scattered(catalogue, near_words, sources)):
-            heard[called] = max(nearness, heard.get(called, nearness))
+        whole = {called for said in near for called in said.names}
+        for nearness, said in sources:
+            for called in (*said.names, *said.scattered):
+                heard[called] = max(nearness, heard.get(called, nearness))
+        for called in catalogue.scattered_in(frozenset().union(*(said.roots for said in near))):
+            heard.setdefault(called, Nearness.SECTION)
         by_result: dict[str, dict[Words, Nearness]] = defaultdict(dict)
         for called, nearness in heard.items():
             for result in catalogue.results[called]:
@@ -181,25 +191,13 @@ class Recollection:
         lead = sentence.text if len(sentence.words) > 3 else " ".join(part.text for part in around)
         return Mentions(
             tuple(
-                catalogue.recalled(catalogue.by_name[name], own, near_words) for name, own in sorted(by_result.items())
+                catalogue.recalled(catalogue.by_name[name], own, whole, near_words) for name, own in sorted(by_result.items())
             ),
             self._laws_at(sentence),
             self._roles_at(sentence),
             tuple(dict.fromkeys(find(f.Symbol, *sides))),
             bool(_DEPARTS.search(lead)),
         )
-
-    @staticmethod
-    def _scattered(
-        catalogue: Catalogue, near_words: frozenset[str], sources: list[tuple[Nearness, _Said]]
-    ) -> Iterator[tuple[Nearness, Words]]:
-        """Phrases whose words stand apart: under "Conditioning", "… is Gaussian" calls up the conditional Gaussian."""
-        near = set(map(_root, near_words))
-        anywhere = near.union(*(said.roots for _, said in sources))
-        for root in sorted(near & catalogue.by_root.keys()):
-            for called, roots in catalogue.by_root[root]:
-                if roots <= anywhere:
-                    yield Nearness.NEAR if roots <= near else Nearness.SECTION, called
 
     def _sources(self, sentence: Sentence) -> Iterator[tuple[Nearness, _Said]]:
         yield Nearness.SENTENCE, self._read(sentence)
@@ -241,12 +239,9 @@ class Recollection:
                 for place, role in catalogue.roles.found_in(words)
                 for subject in self._described(words[:place], words[place + len(role) :]) or [None]
             )
-            self._said[source] = _Said(
-                frozenset(words),
-                frozenset(_root(word) for part in spoken for word in part),
-                tuple(dict.fromkeys(names)),
-                tuple(roles),
-            )
+            roots = frozenset(_root(word) for part in spoken for word in part)
+            scattered = catalogue.scattered_in(roots)
+            self._said[source] = _Said(frozenset(words), roots, tuple(dict.fromkeys(names)), scattered, tuple(roles))
         return self._said[source]
 
     def _words_in(self, statement: Statement) -> Iterator[str]:

@@ -41,4 +41,4 @@ class Candidate:
     @cached_property
     def has_usual_letters(self) -> bool:
         same = sum(base_of(letter) == base_of(image) for letter, image in self.pairs)
-        return len(self.pairs) > 1 and 3 * same >= 2 * len(self.pairs)
+        return bool(self.pairs) and 3 * same >= 2 * len(self.pairs)

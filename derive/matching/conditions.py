@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import permutations
+from itertools import combinations, permutations
 
 from derive.context import facts
 from derive.context.facts import Force
@@ -16,10 +16,11 @@ from derive.forms.names import PRIME, Accent
 from derive.forms.queries import find, has, head_symbol, is_whole, names_in
 from derive.matching.candidates import Candidate, Fit
 from derive.matching.letters import PROBABILITY, Applied, Letter, base_of, is_deviation
-from derive.matching.quantities import head_of, is_rule, may_be_alike, name_on
+from derive.matching.quantities import Likeness, head_of, is_rule, may_be_alike, name_on
 from derive.matching.renaming import Expression, generic_point, renamed
 from derive.matching.shapes import fit_of_shapes
 from derive.matching.values import Values
+from derive.matching.writings import substituted
 
 _PROBABILITIES = frozenset({"p", "q", "Q", "f", "g", r"\pi", "Prob", r"\rho"})
 _STANDS_FOR = {f.Expect: {r"\mu", "m"}, f.Covariance: {r"\sigma", r"\tau", r"\Sigma", "v", "V", "C", "P", "S"}}
@@ -191,6 +192,9 @@ def _same_definition(candidate: Candidate, letter: Form, ours: Form, theirs: lis
         return Fit.DOUBTFUL
     if _is_inverted(ours, theirs):
         return Fit.CONTRADICTED
+    if theirs and letter not in candidate.entry.letters:  # the statistic whose mean or variance is given
+        unrooted = (value.arguments[0] if isinstance(value, f.Apply) and value.function == "sqrt" else value for value in theirs)
+        return Fit.AGREES if any(may_be_alike(ours, value) for value in unrooted) else Fit.DOUBTFUL
     is_alike = base_of(letter) == base_of(image) or (_centrality(letter) and _centrality(image))
     return Fit.AGREES if theirs or is_alike or len(candidate.pairs) > 3 else Fit.DOUBTFUL
 
@@ -374,6 +378,32 @@ def _differences(candidate: Candidate) -> Iterator[Fit]:
                     yield Fit.DOUBTFUL if candidate.pattern.is_convention else Fit.CONTRADICTED
 
 
+def _labels(candidate: Candidate) -> Iterator[Fit]:
+    """If the result's μ_1 is the author's μ_2, then its π_1 is not the author's π_1."""
+    orders: dict[tuple[frozenset[str], frozenset[str]], set[bool]] = {}
+    for (one, image), (other, other_image) in combinations(candidate.pairs, 2):
+        ours, theirs = (_label(one), _label(other)), (_label(image), _label(other_image))
+        if all((*ours, *theirs)) and base_of(one) == base_of(other) and base_of(image) == base_of(other_image):
+            is_same = (ours[0] < ours[1]) == (theirs[0] < theirs[1])
+            orders.setdefault((frozenset(ours), frozenset(theirs)), set()).add(is_same)
+    if any(len(found) > 1 for found in orders.values()):
+        yield Fit.CONTRADICTED
+
+
+def _label(letter: Form) -> str:
+    return letter.scripts[0].text if isinstance(letter, f.Symbol) and len(letter.scripts) == 1 else ""
+
+
+def _sample_size(candidate: Candidate) -> Iterator[Fit]:
+    """The variant for one observation does not hold where the text has n of them."""
+    pattern, count = candidate.pattern, f.symbol("n")
+    is_counted = any(base_of(symbol).lower() == "n" and not symbol.scripts for symbol in candidate.mentions.nearby)
+    main = pattern.form(pattern.result.statement.value)
+    if is_counted and not pattern.is_convention and count in find(f.Symbol, main) and count not in candidate.renaming:
+        is_case = may_be_alike(substituted(main, {count: f.ONE}), candidate.entry.form)
+        yield Fit.CONTRADICTED if is_case and candidate.likeness is not Likeness.SPELT_OUT else Fit.AGREES
+
+
 def _centrality(letter: Form) -> int:
     """A mean is subtracted from an estimate, and an estimate from an observation."""
     is_estimate = isinstance(letter, f.Symbol) and not {Accent.HAT, Accent.BAR}.isdisjoint(letter.name.accents)
@@ -387,6 +417,8 @@ _CHECKS: tuple[Callable[[Candidate], Iterator[Fit]], ...] = (
     _laws,
     _roles,
     _differences,
+    _labels,
+    _sample_size,
     _times,
     _recurrence,
     lambda candidate: iter([fit_of_shapes(candidate)]),

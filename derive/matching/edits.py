@@ -56,6 +56,15 @@ def halved_exponent(side: Side) -> Iterator[Slip]:
             yield side.replace(above, f"halve the exponent {side.text(above)}", side.copy(above), "/", "2")
 
 
+def moved_exponent(side: Side) -> Iterator[Slip]:
+    raised = [item for item in side.factors if item.kind == "scripted" and item.children[2].kind == "number"]
+    for item in raised:
+        start, end = side.script(item.children[2])
+        for other in (other for other in side.factors if other.kind in ("name", "group")):
+            splices = (Splice(start, end, ()), Splice(other.end, other.end, (Copy(side.number, start, end),)))
+            yield Slip(side.number, f"move the exponent to {side.text(other)}", splices)
+
+
 def lost_division(side: Side) -> Iterator[Slip]:
     for items in side.products:
         if len(items) == 2 and items[1].kind in ("sqrt", "name"):

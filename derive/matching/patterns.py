@@ -18,12 +18,12 @@ from derive.forms.base import Form
 from derive.forms.errors import MistypedDirective, ReadingError
 from derive.forms.names import Name, name
 from derive.forms.notation import Notation, bare_names, resolve
-from derive.forms.queries import head_symbol, operands
+from derive.forms.queries import find, has, head_symbol, operands
 from derive.matching.letters import Lettering, Style
 from derive.matching.matrices import MatrixValues, Shape, sample, shape_of
 from derive.matching.renaming import Expression, generic_point
 from derive.matching.values import UNDEFINED, Value
-from derive.matching.writings import Mark, substituted
+from derive.matching.writings import Mark, substituted, tidied
 from derive.results import Result, Standing, Statement
 from derive.syntax import ParseError, texts, to_words
 
@@ -77,6 +77,10 @@ class Model:
         """A value of the letter's shape. Sizes with different names differ."""
         return sample(*self._kind(letter), rng)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._by_symbol
+
     def _kind(self, letter: Form) -> tuple[Shape, bool]:
         match letter:
             case f.Slope(f.Call(_, (variable, *_)), 1) | f.Derivative(_, (f.Symbol() as variable,)):
@@ -114,7 +118,7 @@ def _form(latex: str, functions: frozenset[Name]) -> Form:
     """What can't be read matches nothing. The library's tests, or the check of a course's entry, report it."""
     try:
         words = texts(to_words(tokenize(latex)))
-        return resolve(words, Notation(functions, bare=bare_names(words))).form
+        return tidied(resolve(words, Notation(functions, bare=bare_names(words))).form)
     except (ReadingError, ParseError):
         return f.Opaque(latex, ())
 
@@ -171,6 +175,24 @@ class Pattern:
         """The same for its quantity less its value, unless that is zero by algebra, as any other identity's is."""
         found = _expressions(f.less(self.quantity, value) for value in self._unfolded())
         return tuple(own for own in found if abs(own.at(generic_point(own.letters)) or 0) > 1e-9)
+
+    def point(self, letters: Iterable[Form]) -> dict[Form, Value]:
+        rng = Random(0)
+        if self.model.is_empty:
+            return {letter: sample(self._shapes_by_use.get(letter, ()), False, rng) for letter in letters}
+        return {letter: self.model.sample(letter, rng) for letter in letters}
+
+    @cached_property
+    def _shapes_by_use(self) -> dict[Form, Shape]:
+        """With no directives: what is transposed or measured is a vector, and then a capital is a square matrix."""
+        sides = self.quantity, self.value
+        used = [part for kind in (f.Transpose, f.Norm, f.Inner) for part in find(kind, *sides)]
+        shapes: dict[Form, Shape] = {symbol: (3, 1) for symbol in find(f.Symbol, *used)}
+        products = [product.factors for product in find(f.Mul, *sides) if has(product, f.Transpose)]
+        capitals = [own for factors in products for own in find(f.Symbol, *factors) if own.name.is_capital]
+        shapes |= dict.fromkeys(capitals, (3, 3))
+        slopes = [slope for slope in find(f.Slope, *sides) if slope.call.arguments[0] in shapes]
+        return shapes | {slope: (3, 1 if slope.order == 1 else 3) for slope in slopes}
 
     def _unfolded(self) -> Iterator[Form]:
         defines = any(map(_DEFINES.match, self.statement.given))

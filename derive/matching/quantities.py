@@ -12,7 +12,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Accent
-from derive.forms.queries import find, head_symbol, is_whole, subject_of
+from derive.forms.queries import find, head_symbol, is_whole, operands, subject_of
 from derive.matching.letters import base_of, is_deviation
 from derive.matching.patterns import Pattern
 from derive.matching.renaming import Expression, Renaming, generic_point, renamed
@@ -20,6 +20,8 @@ from derive.matching.values import Values
 from derive.matching.writings import expressions_of
 
 _MOST_TRIED = 120
+_MANY_LETTERS = 4
+_DATA = frozenset("xy")
 
 
 class Likeness(IntEnum):
@@ -48,7 +50,8 @@ class Head(NamedTuple):
         return self.kind in (Kind.NAME, Kind.FUNCTION)
 
 
-_DENSITY, _DIVERGENCE = "p", "KL"
+_DENSITY, _DIVERGENCE, _SOLUTION = "p", "KL", "*"
+_OBJECTIVES = frozenset({"L", "J", "E", "C", "R"})
 _DENSITIES = frozenset({"p", "P", "Pr", "f", "q", "Prob"})
 _PARAMETERS = frozenset({r"\beta", r"\theta", r"\phi", "w", "b", "x"})
 _USUAL = {
@@ -113,7 +116,9 @@ def _usual_heads(pattern: Pattern) -> tuple[Head, ...]:
     """The names that notes give its quantity."""
     own = head_of(pattern.quantity)
     found = [head for form in pattern.written if (head := head_of(form)) and head.is_named]
-    if own and own.is_named:
+    if _is_solution(pattern.quantity):
+        found.append(Head((), Kind.NAME, _SOLUTION))
+    elif own and own.is_named:
         found.append(own)
     elif own:
         found += [Head((), Kind.NAME, letter) for letter in _USUAL.get((own.kind, own.operations), "").split()]
@@ -126,11 +131,15 @@ def _usual_heads(pattern: Pattern) -> tuple[Head, ...]:
 def is_rule(pattern: Pattern) -> bool:
     """Its left side is no name for its right, as in H(X, Y) = H(X) + H(Y | X): only the two together say anything."""
     own = head_of(pattern.quantity)
-    if pattern.written or (own and not own.is_named):
+    if pattern.written or _is_solution(pattern.quantity) or (own and not own.is_named):
         return False
     if own is None or not isinstance(own.core, f.Call):
         return own is None
     return any(call.function.name == own.core.function.name for call in find(f.Call, pattern.value))
+
+
+def _is_solution(quantity: Form) -> bool:
+    return isinstance(quantity, f.Optimum) and "arg" in quantity.operator
 
 
 def is_usual_name(left: Form, pattern: Pattern) -> bool:
@@ -141,6 +150,10 @@ def is_usual_name(left: Form, pattern: Pattern) -> bool:
 def _tells(head: Head, usual: Head) -> bool:
     if head.operations != usual.operations or (usual.letter == _DENSITY and head.kind is not usual.kind):
         return False
+    if usual.letter == _SOLUTION:
+        return head.kind is Kind.NAME and isinstance(head.core, f.Symbol) and _is_estimate(head.core) and head.letter != "y"
+    if head.operations and {head.letter, usual.letter} <= _OBJECTIVES:  # ∇L is ∇J
+        return True
     if all(isinstance(own.core, f.Symbol) and Accent.HAT in own.core.name.accents for own in (head, usual)):
         return head.letter == usual.letter or {head.letter, usual.letter} <= _PARAMETERS
     is_word = len(head.letter) > 1 and head.letter.isalpha()
@@ -207,7 +220,7 @@ def likeness(
         if not _is_spelt_alike(left, form, is_rule(pattern)):
             continue
         if head and not head.is_named:
-            found = _same_moment(head_of(form), head, entry, written, renaming)
+            found = _same_moment(form, left, pattern, entry, written, renaming)
         else:
             found = next(_extensions(form, left, entry, written, renaming), None)
         if found is not None:
@@ -239,20 +252,24 @@ def _extensions(
 
 
 def _same_moment(
-    ours: Head | None, theirs: Head, entry: Expression, written: Expression, renaming: Renaming
+    ours: Form, theirs: Form, pattern: Pattern, entry: Expression, written: Expression, renaming: Renaming
 ) -> Renaming | None:
     """Notes differ on how they write what is given, but Var(X) is not the variance of X̄, nor that of X given Y."""
-    assert ours and isinstance(ours.core, f.Expect | f.Covariance) and isinstance(theirs.core, f.Expect | f.Covariance)
-    body, other = ours.core.children[0], theirs.core.children[0]
-    own, subject = subject_of(body), subject_of(other)
-    if not own or not subject or bool(ours.core.given) != bool(theirs.core.given):
+    own, other = (
+        next(part for part in operands(form) if isinstance(part, f.Expect | f.Covariance)) for form in (ours, theirs)
+    )
+    variable, subject = subject_of(own.children[0]), subject_of(other.children[0])
+    assert variable and subject
+    if bool(own.given) != bool(other.given) and (other.given or len(renaming) < _MANY_LETTERS):
         return None
-    if _is_estimate(own) != _is_estimate(subject) or isinstance(body, f.Pow) != isinstance(other, f.Pow):
-        return None
-    letter, image = entry.lettering.key_of(own) or own, written.lettering.key_of(subject) or subject
-    if renaming.get(letter, image) != image or (letter not in renaming and image in renaming.values()):
-        return None
-    return renaming | {letter: image}
+    is_square = isinstance(other.children[0], f.Pow)
+    if variable in pattern.model.definitions or Accent.HAT in variable.name.accents:  # any statistic, but no datum
+        is_alike = is_square or _is_estimate(subject) or base_of(subject).lower() not in _DATA
+    else:
+        is_alike = _is_estimate(variable) == _is_estimate(subject) and isinstance(own.children[0], f.Pow) == is_square
+    letter, image = entry.lettering.key_of(variable) or variable, written.lettering.key_of(subject) or subject
+    is_free = renaming[letter] == image if letter in renaming else image not in renaming.values()
+    return renaming | {letter: image} if is_alike and is_free else None
 
 
 def _is_estimate(symbol: f.Symbol) -> bool:

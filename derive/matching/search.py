@@ -22,7 +22,7 @@ from derive.matching.patterns import Pattern, patterns_of
 from derive.matching.quantities import Likeness, is_rule, is_usual_name, likeness, likeness_at_most
 from derive.matching.renaming import Expression, Renaming, generic_point, renamings
 from derive.matching.values import Values
-from derive.matching.writings import expressions_of, in_one_base, marks_of, substituted
+from derive.matching.writings import expressions_of, in_one_base, marks_of, substituted, tidied
 
 _NOTATION = (
     *(Choice.OTHER_CALLS, Choice.RAISED_INDICES, Choice.PRIMES_TRANSPOSE, Choice.LONG_DENOMINATOR),
@@ -58,11 +58,11 @@ def sides_of(link: Link, choices: frozenset[Choice] = frozenset()) -> tuple[Form
     try:
         right = resolve(link.right, notation)
         if len(link.left) == 1 and link.left[0].startswith(r"\text"):
-            return _LABEL, right.form, right.open_choices
+            return _LABEL, tidied(right.form), right.open_choices
         left = resolve(link.left, notation)
     except (ReadingError, RecursionError):
         return None
-    return left.form, right.form, left.open_choices | right.open_choices
+    return tidied(left.form), tidied(right.form), left.open_choices | right.open_choices
 
 
 def relations_of(link: Link, choices: frozenset[Choice] = frozenset()) -> Iterator[Relation]:
@@ -113,6 +113,8 @@ class Search:
         used = [part for part in dict.fromkeys(operands(relation.right)) if part in values][:_MOST_UNFOLDED]
         for chosen in ([part] for part in used) if len(used) < 2 else (*([part] for part in used), used):
             yield relation._replace(right=substituted(relation.right, {part: values[part] for part in chosen}))
+        if isinstance(relation.left, f.Expect | f.Covariance):
+            yield relation._replace(left=substituted(relation.left, {part: values[part] for part in operands(relation.left) if part in values and part != relation.left}))
         for fact in self.link.scope.definitions:
             if fact.subject == relation.left and isinstance(fact.property.value, f.Expect | f.Covariance | f.Optimum):
                 yield relation._replace(left=fact.property.value)
@@ -226,8 +228,13 @@ def _signs_agree(ours: str, theirs: str) -> bool:
 def weight_of(candidate: Candidate) -> int:
     """How much speaks for it being this result: how the text calls it up, its left side, its size and its letters."""
     recalled, size = candidate.recalled, min(size_of(candidate.entry.form), size_of(candidate.written.form))
-    naming = (recalled.nearness >= Nearness.NEAR) + recalled.by_name
-    return naming + candidate.likeness + weight_of_size(size) + candidate.has_usual_letters
+    return weight_of_naming(recalled) + candidate.likeness + weight_of_size(size) + candidate.has_usual_letters
+
+
+def weight_of_naming(recalled: Recalled) -> int:
+    """A law says which result is meant as well as a name does, but for the normal, which is everywhere."""
+    by_law = (recalled.of_law or 0) >= Nearness.NEAR and "N" not in laws_of(recalled.result)
+    return (recalled.nearness >= Nearness.NEAR) + (recalled.by_name or by_law)
 
 
 def weight_of_size(size: int) -> int:

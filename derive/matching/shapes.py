@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from random import Random
-
 from derive.context import facts
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -20,8 +18,8 @@ _EITHER_WAY = frozenset({"X", "W", r"\Phi", "Y", "Z", "J"})  # notes differ on w
 
 
 def fit_of_shapes(candidate: Candidate) -> Fit:
-    rng, entry, written = Random(0), candidate.entry, candidate.written
-    point = {letter: candidate.pattern.model.sample(letter, rng) for letter in candidate.renaming}
+    entry, written = candidate.entry, candidate.written
+    point = candidate.pattern.point(candidate.renaming)
     if not any(shape_of(point[letter]) for letter in entry.letters):
         return _without_matrices(candidate)
     if any(_is_matrix(candidate, image) and not shape_of(point[letter]) for letter, image in candidate.pairs):

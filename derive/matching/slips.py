@@ -35,6 +35,7 @@ from derive.matching.search import (
     weight_of,
     weight_of_size,
 )
+from derive.matching.search import weight_of_naming
 from derive.matching.writings import expressions_of, marks_of
 
 _MOST_TRIED = 120  # edits of one relation
@@ -52,6 +53,7 @@ _EDITS: tuple[Edit, ...] = (
     (numbers.digit, (Change.NUMBER,), _FOR_KEYSTROKES),
     (scripts.transpose, (Change.NOTHING,), _FOR_KEYSTROKES),
     (factors.inverted, (Change.POWER,), _FOR_KEYSTROKES),
+    (edits.moved_exponent, (Change.POWER,), _FOR_KEYSTROKES),
     (edits.halved_exponent, (Change.NUMBER,), _FOR_KEYSTROKES),
     (names.swapped, (Change.NOTHING,), _FOR_OTHERS),
     (names.other_index, (Change.NOTHING,), _FOR_OTHERS),
@@ -131,7 +133,7 @@ def _slips(search: Search, suspicions: list[Suspicion]) -> Iterator[tuple[Slip, 
 def _suspicion(relation: Relation, prospect: Prospect) -> Suspicion | None:
     """One side is the result's, and the other is much like it."""
     recalled, pattern = prospect
-    if recalled.nearness < Nearness.NEAR or (relation.sign in _ORDERS) != (pattern.sign in _ORDERS):
+    if (relation.sign in _ORDERS) != (pattern.sign in _ORDERS):
         return None
     if not pattern.may_have(marks_of(relation.right)):
         return None
@@ -139,7 +141,7 @@ def _suspicion(relation: Relation, prospect: Prospect) -> Suspicion | None:
         likeness = likeness_at_most(relation.left, pattern)
     elif may_be_alike(pattern.quantity, relation.left):
         likeness = Likeness.SPELT_OUT
-    elif size_of(pattern.value) >= 5 and may_be_alike(pattern.value, relation.right):
+    elif recalled.by_name and size_of(pattern.value) >= 5 and may_be_alike(pattern.value, relation.right):
         return Suspicion(
             LEFT, prospect, changes_between(expressions_of(pattern.quantity)[:1], relation.left), _FOR_OTHERS
         )
@@ -148,7 +150,7 @@ def _suspicion(relation: Relation, prospect: Prospect) -> Suspicion | None:
     if likeness is None:
         return None
     size = max(size_of(entry.form) for entry in pattern.expressions)
-    weight = 2 + recalled.by_name + likeness + weight_of_size(size)
+    weight = 1 + weight_of_naming(recalled) + likeness + weight_of_size(size)
     changes = changes_between(pattern.expressions, relation.right) if weight >= _FOR_KEYSTROKES else set()
     return Suspicion(RIGHT, prospect, changes, weight)
 

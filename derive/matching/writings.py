@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from enum import Enum
 from functools import lru_cache
 from itertools import combinations
@@ -78,6 +79,30 @@ def _is_e(form: Form) -> bool:
 
 def _is_monomial(term: Form) -> bool:
     return not has(term, f.Pow, f.Div, f.Add, f.Neg, f.Number, f.Apply, f.Log)
+
+
+@lru_cache(maxsize=4096)
+def tidied(form: Form) -> Form:
+    """With one spelling for a gradient: ∇_x f(x) is ∇f(x), and in ∇f(x)^T v it reaches over f(x) alone."""
+    if isinstance(form, f.Symbol) or not has(form, f.Derivative):
+        return form
+    form = form.map(tidied)
+    if not isinstance(form, f.Derivative):
+        return form
+    first, *rest = form.body.factors if isinstance(form.body, f.Mul) else (form.body,)
+    match first:
+        case f.Transpose(f.Call() as call) | f.Pow(f.Call() as call, f.MINUS_ONE) if form.partial:
+            slope = tidied(replace(form, body=call))
+            return f.product([first.map(lambda part: slope if part is call else part), *rest])
+        case f.Call(_, (variable, *_)) if set(form.by) <= {None, variable} and not any(map(_has_call, rest)):
+            return f.product([f.Slope(first, len(form.by)), *rest])
+        case f.Log(f.Call()) if rest and form.partial:
+            return f.product([replace(form, body=first), *rest])
+    return form
+
+
+def _has_call(form: Form) -> bool:
+    return has(form, f.Call)
 
 
 def substituted(form: Form, values: Mapping[Form, Form]) -> Form:
