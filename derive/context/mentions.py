@@ -22,6 +22,7 @@ from derive.results import Result, library
 
 Words = tuple[str, ...]
 _JUST_BEFORE, _IN_PARAGRAPH, _IN_SECTION = 2, 5, 40  # sentences
+_HEADLINE = 4  # words: a heading goes with each sentence under it
 _MOST_SHARING = 2  # a phrase that more results have names their model
 _MOST_LAWS, _LAWS_LOOK_BACK = 10, 150  # laws, and statements
 _WORD_IN_FORMULA = re.compile(r"\\(?:operatorname|text|mathrm)\{([^{}]{2,})\}|_\{([A-Za-z]{2,})\}")
@@ -178,6 +179,8 @@ class Recollection:
         for nearness, said in sources:
             for called in (*said.names, *said.scattered):
                 heard[called] = max(nearness, heard.get(called, nearness))
+        for called in catalogue.scattered_in(frozenset().union(*(said.roots for said in near if said is near[0] or len(said.words) <= _HEADLINE))):
+            heard[called] = max(Nearness.NEAR, heard.get(called, Nearness.NEAR))
         for called in catalogue.scattered_in(frozenset().union(*(said.roots for said in near))):
             heard.setdefault(called, Nearness.SECTION)
         by_result: dict[str, dict[Words, Nearness]] = defaultdict(dict)

@@ -394,16 +394,6 @@ def _label(letter: Form) -> str:
     return letter.scripts[0].text if isinstance(letter, f.Symbol) and len(letter.scripts) == 1 else ""
 
 
-def _sample_size(candidate: Candidate) -> Iterator[Fit]:
-    """The variant for one observation does not hold where the text has n of them."""
-    pattern, count = candidate.pattern, f.symbol("n")
-    is_counted = any(base_of(symbol).lower() == "n" and not symbol.scripts for symbol in candidate.mentions.nearby)
-    main = pattern.form(pattern.result.statement.value)
-    if is_counted and not pattern.is_convention and count in find(f.Symbol, main) and count not in candidate.renaming:
-        is_case = may_be_alike(substituted(main, {count: f.ONE}), candidate.entry.form)
-        yield Fit.CONTRADICTED if is_case and candidate.likeness is not Likeness.SPELT_OUT else Fit.AGREES
-
-
 def _centrality(letter: Form) -> int:
     """A mean is subtracted from an estimate, and an estimate from an observation."""
     is_estimate = isinstance(letter, f.Symbol) and not {Accent.HAT, Accent.BAR}.isdisjoint(letter.name.accents)
@@ -418,7 +408,6 @@ _CHECKS: tuple[Callable[[Candidate], Iterator[Fit]], ...] = (
     _roles,
     _differences,
     _labels,
-    _sample_size,
     _times,
     _recurrence,
     lambda candidate: iter([fit_of_shapes(candidate)]),
