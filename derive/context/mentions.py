@@ -23,6 +23,7 @@ from derive.results import Result, library
 Words = tuple[str, ...]
 _JUST_BEFORE, _IN_PARAGRAPH, _IN_SECTION = 2, 5, 40  # sentences
 _HEADLINE = 4  # words: a heading goes with each sentence under it
+_LETTER_IN_NAME = 3  # words of a formula
 _MOST_SHARING = 2  # a phrase that more results have names their model
 _MOST_LAWS, _LAWS_LOOK_BACK = 10, 150  # laws, and statements
 _WORD_IN_FORMULA = re.compile(r"\\(?:operatorname|text|mathrm)\{([^{}]{2,})\}|_\{([A-Za-z]{2,})\}")
@@ -80,7 +81,7 @@ def _laws_in(*latex: str) -> frozenset[str]:
 
 def _share_a_law(results: list[Result]) -> bool:
     counts = Counter(law for result in results for law in laws_of(result))
-    return 2 * max(counts.values(), default=0) > len(results)
+    return 2 * max(counts.values(), default=0) > len(results) > 1
 
 
 class Catalogue:
@@ -235,7 +236,7 @@ class Recollection:
         if source not in self._said:
             catalogue, statements = _catalogue(self._own), source.statements if isinstance(source, Sentence) else []
             words = words_of(source if isinstance(source, str) else source.text)
-            spoken = [words, *(words_of(text) for found in statements for text in self._words_in(found))]
+            spoken = [words, words_of(_with_letters(source)), *(words_of(text) for found in statements for text in self._words_in(found))]
             names = (called for part in spoken for _, called in catalogue.names.found_in(part))
             roles = (
                 (subject, role)
@@ -297,6 +298,18 @@ class Recollection:
             if isinstance(noise, f.Symbol) and noise.name in noises and not find(f.Neg, terms):
                 laws.append((total, f.Law("Normal", (f.added(signal), noises[noise.name].parameters[1]))))
         return tuple(dict.fromkeys(laws))[: 2 * _MOST_LAWS]
+
+
+def _with_letters(source: Sentence | str) -> str:
+    """With the formulas that are part of a name, as in "$t$ statistic" and "$\\chi^2$ test"."""
+    if isinstance(source, str):
+        return source.replace("^2", " squared")
+    short = {
+        f"@{found.number}": "".join(found.sides[0].texts).replace("^2", " squared")
+        for found in source.statements
+        if not found.signs and len(found.sides[0].words) <= _LETTER_IN_NAME
+    }
+    return re.sub(r"@\d+", lambda found: short.get(found[0], found[0]), source.text)
 
 
 def _number(filed: tuple) -> int:

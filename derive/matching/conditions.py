@@ -13,17 +13,17 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import PRIME, Accent
-from derive.forms.queries import find, has, head_symbol, is_whole, names_in
+from derive.forms.queries import find, has, head_symbol, is_whole, names_in, operands
 from derive.matching.candidates import Candidate, Fit
 from derive.matching.letters import PROBABILITY, Applied, Letter, base_of, is_deviation
-from derive.matching.quantities import Likeness, head_of, is_rule, may_be_alike, name_on
+from derive.matching.quantities import Likeness, head_of, is_estimate, is_rule, may_be_alike, name_on
 from derive.matching.renaming import Expression, generic_point, renamed
 from derive.matching.shapes import fit_of_shapes
 from derive.matching.values import Values
 from derive.matching.writings import substituted
 
 _PROBABILITIES = frozenset({"p", "q", "Q", "f", "g", r"\pi", "Prob", r"\rho"})
-_STANDS_FOR = {f.Expect: {r"\mu", "m"}, f.Covariance: {r"\sigma", r"\tau", r"\Sigma", "v", "V", "C", "P", "S"}}
+_STANDS_FOR = {f.Expect: {r"\mu", "m"}, f.Covariance: {r"\sigma", r"\tau", r"\Sigma", "v", "V", "C", "P", "S", "s"}}
 _OF_A_STEP = frozenset({"d", "p", "v", r"\eta", r"\alpha"})  # its direction or its length
 _SIGMA = r"\sigma"
 _BY_RIVAL_CONVENTIONS = frozenset({"Gamma", "Exponential", "Normal", "InverseGamma"})
@@ -195,7 +195,8 @@ def _same_definition(candidate: Candidate, letter: Form, ours: Form, theirs: lis
     if theirs and letter not in candidate.entry.letters:  # the statistic whose mean or variance is given
         unrooted = (value.arguments[0] if isinstance(value, f.Apply) and value.function == "sqrt" else value for value in theirs)
         return Fit.AGREES if any(may_be_alike(ours, value) for value in unrooted) else Fit.DOUBTFUL
-    is_alike = base_of(letter) == base_of(image) or (_centrality(letter) and _centrality(image))
+    is_statistic = letter not in candidate.entry.letters and isinstance(image, f.Symbol) and is_estimate(image)
+    is_alike = base_of(letter) == base_of(image) or (_centrality(letter) and _centrality(image)) or is_statistic
     return Fit.AGREES if theirs or is_alike or len(candidate.pairs) > 3 else Fit.DOUBTFUL
 
 
@@ -318,8 +319,9 @@ def _are_in_order(earlier: Form, later: Form) -> bool:
 
 def _times(candidate: Candidate) -> Iterator[Fit]:
     """The author's V(s) and V(s') must come in the result's order, and nothing is sure if it has none."""
+    on_left = set(operands(candidate.left))
     for (one, image), (other, later) in permutations(candidate.pairs, 2):
-        if _are_in_order(image, later) and not _are_in_order(one, other):
+        if _are_in_order(image, later) and not _are_in_order(one, other) and not {image, later} <= on_left:
             yield Fit.CONTRADICTED if _are_in_order(other, one) else Fit.DOUBTFUL
 
 

@@ -12,12 +12,12 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Accent
-from derive.forms.queries import find, head_symbol, is_whole, operands, subject_of
+from derive.forms.queries import find, head_symbol, is_whole, operands, spell, subject_of
 from derive.matching.letters import base_of, is_deviation
 from derive.matching.patterns import Pattern
 from derive.matching.renaming import Expression, Renaming, generic_point, renamed
 from derive.matching.values import Values
-from derive.matching.writings import expressions_of
+from derive.matching.writings import acronym, expressions_of
 
 _MOST_TRIED = 120
 _MANY_LETTERS = 4
@@ -71,6 +71,8 @@ def head_of(form: Form) -> Head | None:
             return _under("inverse", f.Pow(base, f.TWO))
         case f.Symbol():
             return None if form.name in conventions.EULER else Head((), Kind.NAME, base_of(form), form)
+        case f.Mul((_, _, _, *_)) if word := acronym(form):
+            return head_of(word)
         case f.Density():
             return Head((), Kind.FUNCTION, _DENSITY, form)
         case f.Call(_, _, separators) if f.Separator.DOUBLE_BAR in separators:
@@ -151,7 +153,7 @@ def _tells(head: Head, usual: Head) -> bool:
     if head.operations != usual.operations or (usual.letter == _DENSITY and head.kind is not usual.kind):
         return False
     if usual.letter == _SOLUTION:
-        return head.kind is Kind.NAME and isinstance(head.core, f.Symbol) and _is_estimate(head.core) and head.letter != "y"
+        return head.kind is Kind.NAME and isinstance(head.core, f.Symbol) and is_estimate(head.core) and head.letter != "y"
     if head.operations and {head.letter, usual.letter} <= _OBJECTIVES:  # ∇L is ∇J
         return True
     if all(isinstance(own.core, f.Symbol) and Accent.HAT in own.core.name.accents for own in (head, usual)):
@@ -264,15 +266,15 @@ def _same_moment(
         return None
     is_square = isinstance(other.children[0], f.Pow)
     if variable in pattern.model.definitions or Accent.HAT in variable.name.accents:  # any statistic, but no datum
-        is_alike = is_square or _is_estimate(subject) or base_of(subject).lower() not in _DATA
+        is_alike = is_square or is_estimate(subject) or base_of(subject).lower() not in _DATA
     else:
-        is_alike = _is_estimate(variable) == _is_estimate(subject) and isinstance(own.children[0], f.Pow) == is_square
+        is_alike = is_estimate(variable) == (is_estimate(subject) and "*" not in spell(subject)) and isinstance(own.children[0], f.Pow) == is_square
     letter, image = entry.lettering.key_of(variable) or variable, written.lettering.key_of(subject) or subject
     is_free = renaming[letter] == image if letter in renaming else image not in renaming.values()
     return renaming | {letter: image} if is_alike and is_free else None
 
 
-def _is_estimate(symbol: f.Symbol) -> bool:
+def is_estimate(symbol: f.Symbol) -> bool:
     labels = {*symbol.name.labels, "".join(script.text for script in symbol.scripts)}
     labels = {label.removeprefix(r"\operatorname{").removeprefix(r"\mathrm{").rstrip("}") for label in labels}
     return not {Accent.HAT, Accent.BAR}.isdisjoint(symbol.name.accents) or bool(labels & conventions.SOLUTION_LABELS)

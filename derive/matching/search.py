@@ -26,7 +26,7 @@ from derive.matching.writings import expressions_of, in_one_base, marks_of, subs
 
 _NOTATION = (
     *(Choice.OTHER_CALLS, Choice.RAISED_INDICES, Choice.PRIMES_TRANSPOSE, Choice.LONG_DENOMINATOR),
-    *(Choice.WIDE_FUNCTIONS, Choice.NARROW_FUNCTIONS, Choice.POWER_INSIDE, Choice.SMALL_T),
+    *(Choice.WIDE_FUNCTIONS, Choice.NARROW_FUNCTIONS, Choice.POWER_INSIDE, Choice.SMALL_T, Choice.PRIMED_BRACKETS),
 )
 _SIGNS = {":=": "=", r"\equiv": "=", r"\leftarrow": "=", "<": r"\le", ">": r"\ge"}
 _REVERSED = {r"\le": r"\ge", r"\ge": r"\le", "=:": "="}

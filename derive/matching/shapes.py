@@ -33,7 +33,8 @@ def fit_of_shapes(candidate: Candidate) -> Fit:
         )
         return Fit.AGREES if is_whole and _blocks_fit(candidate, theirs, value) else Fit.CONTRADICTED
     if not any(map(_looks_like_matrix, written.letters)) and not has(written.form, f.Transpose):
-        return Fit.DOUBTFUL  # the result in one dimension, or a lost transpose
+        # It is the result in one dimension, unless it has lost a transpose.
+        return Fit.DOUBTFUL if has(entry.form, f.Transpose, f.Inner) else Fit.AGREES
     vectors = [image for image in written.letters if shape_of(theirs[image])[1:] == (1,)]
     for flipped in (
         vectors,

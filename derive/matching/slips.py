@@ -40,7 +40,7 @@ from derive.matching.writings import expressions_of, marks_of
 
 _MOST_TRIED = 120  # edits of one relation
 _ORDERS = frozenset({"<", ">", r"\le", r"\ge"})
-_READINGS = frozenset({Choice.RAISED_INDICES, Choice.PRIMES_TRANSPOSE})
+_READINGS = frozenset({Choice.RAISED_INDICES, Choice.PRIMES_TRANSPOSE, Choice.OTHER_CALLS, Choice.PRIMED_BRACKETS})
 # The weight of evidence that an alarm needs: more for an edit that could also undo a deliberate variant.
 _FOR_KEYSTROKES, _FOR_OTHERS = 4, 5
 _NEXT_TO_NOTHING = 1

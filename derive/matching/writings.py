@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from enum import Enum
@@ -11,6 +12,7 @@ from itertools import combinations
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
+from derive.forms.names import name
 from derive.forms.queries import find, has, operands, rewrite, signed_terms
 from derive.matching.letters import Lettering, Style, is_deviation
 from derive.matching.renaming import MOST_LETTERS, Expression
@@ -24,6 +26,7 @@ class Mark(Enum):
 
 
 _MARKED: dict[Mark, set[type[Form]]] = {Mark.LOGARITHM: {f.Log}, Mark.TOTAL: {f.Sum, f.Product, f.Integral}}
+_ACRONYM = re.compile(r"[RTE]?SS[A-Z]?|R?MS[A-Z]?|[TF][PN]|S[ED]")  # sums of squares, counts of errors
 _MOST_GROUPS = 4  # beyond this, only none, one, all but one, or all of them are closed
 
 
@@ -83,12 +86,26 @@ def _is_monomial(term: Form) -> bool:
 
 @lru_cache(maxsize=4096)
 def tidied(form: Form) -> Form:
-    """With one spelling for a gradient: ∇_x f(x) is ∇f(x), and in ∇f(x)^T v it reaches over f(x) alone."""
-    if isinstance(form, f.Symbol) or not has(form, f.Derivative):
+    """With one spelling for what notes write in several ways."""
+    if isinstance(form, f.Symbol):
         return form
+    if (word := acronym(form)) and _ACRONYM.fullmatch(word.name.letter):
+        return word
     form = form.map(tidied)
-    if not isinstance(form, f.Derivative):
-        return form
+    return _gradient(form) if isinstance(form, f.Derivative) else form
+
+
+def acronym(form: Form) -> f.Symbol | None:
+    """A run of capitals as one name."""
+    letters = [part for part in form.factors if isinstance(part, f.Symbol)] if isinstance(form, f.Mul) else []
+    if not letters or len(letters) < len(form.children) or any(part.scripts for part in letters[:-1]):
+        return None
+    word = "".join(part.name.latex for part in letters)
+    return f.Symbol(name(rf"\operatorname{{{word}}}"), letters[-1].scripts) if re.fullmatch("[A-Z]+", word) else None
+
+
+def _gradient(form: f.Derivative) -> Form:
+    """∇_x f(x) is ∇f(x), and in ∇f(x)^T v it reaches over f(x) alone."""
     first, *rest = form.body.factors if isinstance(form.body, f.Mul) else (form.body,)
     match first:
         case f.Transpose(f.Call() as call) | f.Pow(f.Call() as call, f.MINUS_ONE) if form.partial:
