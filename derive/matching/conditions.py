@@ -49,6 +49,8 @@ def _deviations(candidate: Candidate) -> Iterator[Fit]:
         is_sigma = is_deviation(image) and base_of(image) == _SIGMA != base_of(letter) and not theirs
         if is_sigma and (has_sigma or base_of(letter) in _STANDS_FOR[f.Covariance]):
             yield Fit.DOUBTFUL if _is_spread_of_law(written.form, image) else Fit.CONTRADICTED
+        elif is_sigma and any(_SIGMA + "^2" in other.value for other in candidate.pattern.result.statements):
+            yield Fit.DOUBTFUL
 
 
 def _kinds(candidate: Candidate) -> Iterator[Fit]:

@@ -73,6 +73,8 @@ def head_of(form: Form) -> Head | None:
             return None if form.name in conventions.EULER else Head((), Kind.NAME, base_of(form), form)
         case f.Mul((_, _, _, *_)) if word := acronym(form):
             return head_of(word)
+        case f.Mul((f.Opaque(), f.Symbol())):  # (f * g)(t)
+            return Head((), Kind.FUNCTION, "", form)
         case f.Density():
             return Head((), Kind.FUNCTION, _DENSITY, form)
         case f.Call(_, _, separators) if f.Separator.DOUBLE_BAR in separators:

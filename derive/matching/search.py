@@ -30,6 +30,7 @@ _NOTATION = (
 )
 _SIGNS = {":=": "=", r"\equiv": "=", r"\leftarrow": "=", "<": r"\le", ">": r"\ge"}
 _REVERSED = {r"\le": r"\ge", r"\ge": r"\le", "=:": "="}
+_UPPER_SIGNS = {r"\pm": "+", r"\mp": "-"}
 _LABEL = f.symbol(r"\operatorname{quantity}")  # for words that stand where a name would
 _MOST_UNFOLDED = 3
 _ENOUGH_TO_VOUCH = 3
@@ -56,7 +57,7 @@ def sides_of(link: Link, choices: frozenset[Choice] = frozenset()) -> tuple[Form
     """With the choices that could change them."""
     notation = link.notation(choices)
     try:
-        right = resolve(link.right, notation)
+        right = resolve(tuple(_UPPER_SIGNS.get(word, word) for word in link.right), notation)
         if len(link.left) == 1 and link.left[0].startswith(r"\text"):
             return _LABEL, tidied(right.form), right.open_choices
         left = resolve(link.left, notation)

@@ -91,6 +91,9 @@ def tidied(form: Form) -> Form:
         return form
     if (word := acronym(form)) and _ACRONYM.fullmatch(word.name.letter):
         return word
+    match form:
+        case f.Call(function, (f.Mul((f.Symbol(unit, ()), f.Symbol() as frequency)),)) if unit in conventions.IMAGINARY_UNITS:
+            return f.Call(function, (frequency,))  # engineers write X(jω) for X(ω)
     form = form.map(tidied)
     return _gradient(form) if isinstance(form, f.Derivative) else form
 
