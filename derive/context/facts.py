@@ -253,6 +253,7 @@ class Recalled:
     nearness: Nearness
     by_name: bool  # or else by its model, as "the Kalman filter" calls up the gain
     of_law: int | None  # how near its law is named, or 0; None if it has no phrase that names one law
+    barred: tuple[int, ...]  # the places of those of its statements whose hypothesis the text does not have
     result: Result = field(compare=False, repr=False)
 
 

@@ -3,137 +3,32 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from bisect import bisect_right
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, lru_cache
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
-from zlib import crc32
 
+from derive.context.catalogue import Catalogue, Words, catalogue_of, roots_of, words_of
 from derive.context.clauses import phrase, sentences_before
 from derive.context.facts import Mentions, Nearness, Recalled
 from derive.context.statements import Passage, Sentence, Statement
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.queries import find, signed_terms
-from derive.results import Result, library
+from derive.results import Result
 
-Words = tuple[str, ...]
 _JUST_BEFORE, _IN_PARAGRAPH, _IN_SECTION = 2, 5, 40  # sentences
 _HEADLINE = 4  # words: a heading goes with each sentence under it
 _LETTER_IN_NAME = 3  # words of a formula
-_MOST_SHARING = 2  # a phrase that more results have names their model
 _MOST_LAWS, _LAWS_LOOK_BACK = 10, 150  # laws, and statements
 _WORD_IN_FORMULA = re.compile(r"\\(?:operatorname|text|mathrm)\{([^{}]{2,})\}|_\{([A-Za-z]{2,})\}")
-_LAW = re.compile(r"\\math(?:rm|cal)\{(N|[A-Z][A-Za-z]+)\}\(")
-_JOINING = frozenset({"the", "a", "an", "of", "in", "for", "and", "to", "by", "with", "on"})
-_SAYS_NOTHING = _JOINING | {"law", "function", "distribution", "model"}
 _DEPARTS = phrase(
     r"modif\w+|variant|variation(?!al)|un-?normali[sz]ed|(?:re)?scaled|instead|simplified|our own|up to|unlike"
     r"|naive(?! bayes)|wrong\w*|incorrect\w*|mistake\w*|ignor\w+|neglect\w*|omit\w*|drop(?!out)\w*|special case"
     r"|analog\w+|reminiscent|resembl\w+|shifted|truncated|generali[sz]\w+|replac\w+"
 )
-
-
-@lru_cache(maxsize=4096)
-def words_of(text: str) -> Words:
-    """Without case, accents, hyphens, plurals and possessives, and in one spelling. A formula stays as its `@n`."""
-    plain = unicodedata.normalize("NFKD", re.sub(r"['’]s\b|['’]", "", text.lower()))
-    return tuple(map(_stem, re.findall(r"@\d+|[a-z0-9]+", re.sub(r"[\u0300-\u036f]", "", plain))))
-
-
-@lru_cache(maxsize=8192)
-def _stem(word: str) -> str:
-    word = re.sub(r"(?<=..)is(?=e|ation|ing)", "iz", word.replace("centre", "center"))
-    return re.sub(r"(?<=..)ies$", "y", word).removesuffix("s") if len(word) > 3 else word
-
-
-def _root(word: str) -> str:
-    return word[:8]
-
-
-class Phrases:
-    def __init__(self, phrases: Iterable[Words]) -> None:
-        self._by_first: dict[str, list[Words]] = defaultdict(list)
-        for words in sorted(set(filter(None, phrases)), key=lambda words: (-len(words), words)):
-            self._by_first[words[0]].append(words)
-
-    def found_in(self, words: Words) -> Iterator[tuple[int, Words]]:
-        """With their places. One inside a longer one does not count, as "binomial" in "negative binomial"."""
-        covered = 0
-        for place, word in enumerate(words):
-            for known in self._by_first.get(word, ()):
-                if place + len(known) > covered and words[place : place + len(known)] == known:
-                    covered = place + len(known)
-                    yield place, known
-
-
-def laws_of(result: Result) -> frozenset[str]:
-    return _laws_in(*result.statement.given, result.statement.quantity)
-
-
-@cache
-def _laws_in(*latex: str) -> frozenset[str]:
-    return frozenset(_LAW.findall(" ".join(latex)))
-
-
-def _share_a_law(results: list[Result]) -> bool:
-    counts = Counter(law for result in results for law in laws_of(result))
-    return 2 * max(counts.values(), default=0) > len(results) > 1
-
-
-class Catalogue:
-    """The library and a course's own results, by the phrases that call them up."""
-
-    def __init__(self, own: tuple[Result, ...]) -> None:
-        self.results: dict[Words, list[Result]] = defaultdict(list)
-        roles: set[str] = set()
-        self.by_name = {**library(), **{result.name: result for result in own}}
-        for result in self.by_name.values():
-            for called in dict.fromkeys(map(words_of, result.called)):
-                self.results[called].append(result)
-            roles.update(role for found in result.statements for _, said in found.roles for role in said)
-        self.names, self.roles = Phrases(self.results), Phrases(map(words_of, roles))
-        self.by_root: dict[str, list[tuple[Words, frozenset[str]]]] = defaultdict(list)
-        for called in self.results:
-            roots = frozenset(_root(word) for word in called if word not in _JOINING)
-            if len(roots) > 1:
-                self.by_root[max(sorted(roots), key=len)].append((called, roots))
-        self._of_one_law = {called for called, sharing in self.results.items() if _share_a_law(sharing)}
-        self._digests: dict[str, int] = {}
-
-    def scattered_in(self, roots: frozenset[str]) -> tuple[Words, ...]:
-        """Phrases whose words stand apart: "the gain of the Kalman filter" calls up the Kalman gain."""
-        known = (found for root in sorted(roots & self.by_root.keys()) for found in self.by_root[root])
-        return tuple(called for called, needed in known if needed <= roots)
-
-    def recalled(
-        self, result: Result, heard: dict[Words, Nearness], whole: set[Words], words: frozenset[str]
-    ) -> Recalled:
-        """`heard` has the phrases that call it up. `whole` has those that stand near, unbroken, among these `words`."""
-        if result.name not in self._digests:
-            self._digests[result.name] = crc32(repr(result).encode())
-        title = frozenset(words_of(result.title)) - _SAYS_NOTHING
-        is_described = title - _own_words(result.called) <= words and not title <= _own_words(result.called)
-        by_name = any(
-            is_described or len(self.results[called]) <= _MOST_SHARING or title <= set(called)
-            for called in whole & heard.keys()
-        )
-        of_law = (heard.get(called, 0) for called in map(words_of, result.called) if called in self._of_one_law)
-        return Recalled(
-            result.name, self._digests[result.name], max(heard.values()), by_name, max(of_law, default=None), result
-        )
-
-
-_catalogue = lru_cache(maxsize=4)(Catalogue)
-
-
-@cache
-def _own_words(called: tuple[str, ...]) -> frozenset[str]:
-    """What a title has beyond these tells a result from the others of its model: "variance", of a Poisson law."""
-    return frozenset(words_of(" ".join(called)))
 
 
 class _Said(NamedTuple):
@@ -143,6 +38,7 @@ class _Said(NamedTuple):
     roots: frozenset[str]
     names: tuple[Words, ...]
     scattered: tuple[Words, ...]
+    altered: tuple[Words, ...]  # such as "logistic", in "half-logistic"
     roles: tuple[tuple[Form | None, Words], ...]
 
 
@@ -155,6 +51,10 @@ class Recollection:
         self._outer: dict[Passage, Passage | None] = {}  # the section that a section lies in
         self._said: dict[Sentence | str, _Said] = {}
         self._mentions: dict[Sentence, Mentions | None] = {}
+
+    @cached_property
+    def _catalogue(self) -> Catalogue:
+        return catalogue_of(self._own)
 
     def observe(self, statement: Statement, sides: Sequence[Form]) -> None:
         self._sides[number := statement.number] = sides
@@ -172,36 +72,41 @@ class Recollection:
         return self._mentions[sentence]
 
     def _gathered(self, sentence: Sentence) -> Mentions | None:
-        catalogue, sources = _catalogue(self._own), list(self._sources(sentence))
-        near = [said for nearness, said in sources if nearness >= Nearness.NEAR]
-        near_words = frozenset().union(*(said.words for said in near))
-        heard: dict[Words, Nearness] = {}
-        whole = {called for said in near for called in said.names}
-        for nearness, said in sources:
-            for called in (*said.names, *said.scattered):
-                heard[called] = max(nearness, heard.get(called, nearness))
-        for called in catalogue.scattered_in(frozenset().union(*(said.roots for said in near if said is near[0] or len(said.words) <= _HEADLINE))):
-            heard[called] = max(Nearness.NEAR, heard.get(called, Nearness.NEAR))
-        for called in catalogue.scattered_in(frozenset().union(*(said.roots for said in near))):
-            heard.setdefault(called, Nearness.SECTION)
-        by_result: dict[str, dict[Words, Nearness]] = defaultdict(dict)
-        for called, nearness in heard.items():
-            for result in catalogue.results[called]:
-                by_result[result.name][called] = nearness
-        if not by_result:
+        if not (results := tuple(self._recalled(list(self._sources(sentence))))):
             return None
         around = [sentence, *islice(sentences_before(sentence), 1)]
         sides = (side for part in around for found in part.statements for side in self._sides.get(found.number, ()))
+        nearby = tuple(dict.fromkeys(find(f.Symbol, *sides)))
         lead = sentence.text if len(sentence.words) > 3 else " ".join(part.text for part in around)
-        return Mentions(
-            tuple(
-                catalogue.recalled(catalogue.by_name[name], own, whole, near_words) for name, own in sorted(by_result.items())
-            ),
-            self._laws_at(sentence),
-            self._roles_at(sentence),
-            tuple(dict.fromkeys(find(f.Symbol, *sides))),
-            bool(_DEPARTS.search(lead)),
-        )
+        return Mentions(results, self._laws_at(sentence), self._roles_at(sentence), nearby, bool(_DEPARTS.search(lead)))
+
+    def _recalled(self, sources: list[tuple[Nearness, _Said]]) -> Iterator[Recalled]:
+        catalogue, near = self._catalogue, [said for nearness, said in sources if nearness >= Nearness.NEAR]
+        heard, whole = self._heard(sources, near), {called for said in near for called in said.names}
+        headline = frozenset().union(*(said.words for said in _headlines(near)))
+        whole |= {called for called in heard if headline.issuperset(called) and not near[0].words.issuperset(called)}
+        words = frozenset().union(*(said.words for said in near))
+        results = {result.name: result for called in heard for result in catalogue.results[called]}
+        for _, result in sorted(results.items()):
+            own = list(map(words_of, result.called))
+            yield Recalled(
+                result.name,
+                catalogue.digest(result),
+                max(heard[called] for called in own if called in heard),
+                any(catalogue.singles_out(result, called, words) for called in own if called in whole & heard.keys()),
+                max((heard.get(called, 0) for called in own if catalogue.names_a_law(called)), default=None),
+                tuple(place for place, found in enumerate(result.statements) if _is_barred(found.only, sources)),
+                result,
+            )
+
+    def _heard(self, sources: list[tuple[Nearness, _Said]], near: list[_Said]) -> dict[Words, Nearness]:
+        """Each phrase, where it is nearest."""
+        found = [(nearness, called) for nearness, said in sources for called in (*said.names, *said.scattered)]
+        for nearness, together in ((Nearness.NEAR, _headlines(near)), (Nearness.SECTION, near)):
+            roots = frozenset().union(*(said.roots for said in together))
+            found += [(nearness, called) for called in self._catalogue.scattered_in(roots)]
+        altered = {called for said in near for called in said.altered if called not in near[0].names}
+        return {called: nearness for nearness, called in sorted(found) if called not in altered}
 
     def _sources(self, sentence: Sentence) -> Iterator[tuple[Nearness, _Said]]:
         yield Nearness.SENTENCE, self._read(sentence)
@@ -234,19 +139,26 @@ class Recollection:
 
     def _read(self, source: Sentence | str) -> _Said:
         if source not in self._said:
-            catalogue, statements = _catalogue(self._own), source.statements if isinstance(source, Sentence) else []
-            words = words_of(source if isinstance(source, str) else source.text)
-            spoken = [words, words_of(_with_letters(source)), *(words_of(text) for found in statements for text in self._words_in(found))]
-            names = (called for part in spoken for _, called in catalogue.names.found_in(part))
-            roles = (
-                (subject, role)
-                for place, role in catalogue.roles.found_in(words)
-                for subject in self._described(words[:place], words[place + len(role) :]) or [None]
-            )
-            roots = frozenset(_root(word) for part in spoken for word in part)
-            scattered = catalogue.scattered_in(roots)
-            self._said[source] = _Said(frozenset(words), roots, tuple(dict.fromkeys(names)), scattered, tuple(roles))
+            self._said[source] = self._said_in(source)
         return self._said[source]
+
+    def _said_in(self, source: Sentence | str) -> _Said:
+        catalogue, statements = self._catalogue, source.statements if isinstance(source, Sentence) else []
+        words = words_of(source if isinstance(source, str) else source.text)
+        in_formulas = (words_of(text) for found in statements for text in self._words_in(found))
+        spoken = [words, words_of(_with_letters(source)), *in_formulas]
+        names: dict[bool, dict[Words, None]] = {False: {}, True: {}}
+        for part in spoken:
+            for place, called in catalogue.found_in(part):
+                names[place > 0 and catalogue.is_altered(called, part[place - 1])][called] = None
+        roles = (
+            (subject, role)
+            for place, role in catalogue.roles.found_in(words)
+            for subject in self._described(words[:place], words[place + len(role) :]) or [None]
+        )
+        roots = roots_of(word for part in spoken for word in part)
+        scattered = tuple(called for called in catalogue.scattered_in(roots) if called not in names[True])
+        return _Said(frozenset(words), roots, tuple(names[False]), scattered, tuple(names[True]), tuple(roles))
 
     def _words_in(self, statement: Statement) -> Iterator[str]:
         for side in statement.sides:
@@ -298,6 +210,16 @@ class Recollection:
             if isinstance(noise, f.Symbol) and noise.name in noises and not find(f.Neg, terms):
                 laws.append((total, f.Law("Normal", (f.added(signal), noises[noise.name].parameters[1]))))
         return tuple(dict.fromkeys(laws))[: 2 * _MOST_LAWS]
+
+
+def _headlines(near: list[_Said]) -> list[_Said]:
+    """The sentence itself, and the headings over it."""
+    return [said for said in near if said is near[0] or len(said.words) <= _HEADLINE]
+
+
+def _is_barred(only: tuple[str, ...], sources: list[tuple[Nearness, _Said]]) -> bool:
+    """A variant that holds only for a concave function, say, needs the text to speak of one."""
+    return bool(only) and not any(said.words.issuperset(words_of(needed)) for needed in only for _, said in sources)
 
 
 def _with_letters(source: Sentence | str) -> str:

@@ -27,6 +27,8 @@ def compared(trials: Trials, found: Diagnosis) -> Diagnosis:
 def _compared(trials: Trials, search: Search, answer: Answer) -> Answer:
     if answer.verdict in ALARMS:
         return replace(answer, instead=answer.instead and _compared(trials, search, answer.instead))
+    if answer.verdict in CONFIRMED and not trials.link.opens:  # a step of the author's own working
+        return answer
     match = search.best()
     if match and match.fit is Fit.AGREES:
         return replace(answer, matches=match.candidate.recalled.name)

@@ -28,7 +28,7 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
         return True
     before = link.sides(fixed.recipe.choices)
     old, new, other = before[slip.side], after[slip.side], before[1 - slip.side]
-    if _pointless(new) > _pointless(old):
+    if pointless(new) > pointless(old):
         return False
     if known_false:
         return True
@@ -121,7 +121,7 @@ def _loose_indices(side: Form) -> int:
     return idle + len(free_names(side) & conventions.SURE_INDICES)
 
 
-def _pointless(side: Form) -> int:
+def pointless(side: Form) -> int:
     """How much of it nobody would write: `x - x`, `x / x`, `x^1`, `x / 1`, `1 x`, `0 x`."""
     count = 0
     for part in operands(side):

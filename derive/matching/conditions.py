@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from itertools import combinations, permutations
 
 from derive.context import facts
+from derive.context.catalogue import words_of
 from derive.context.facts import Force
-from derive.context.mentions import words_of
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
@@ -16,11 +16,10 @@ from derive.forms.names import PRIME, Accent
 from derive.forms.queries import find, has, head_symbol, is_whole, names_in, operands
 from derive.matching.candidates import Candidate, Fit
 from derive.matching.letters import PROBABILITY, Applied, Letter, base_of, is_deviation
-from derive.matching.quantities import Likeness, head_of, is_estimate, is_rule, may_be_alike, name_on
+from derive.matching.quantities import head_of, is_estimate, is_rule, may_be_alike, name_on
 from derive.matching.renaming import Expression, generic_point, renamed
 from derive.matching.shapes import fit_of_shapes
 from derive.matching.values import Values
-from derive.matching.writings import substituted
 
 _PROBABILITIES = frozenset({"p", "q", "Q", "f", "g", r"\pi", "Prob", r"\rho"})
 _STANDS_FOR = {f.Expect: {r"\mu", "m"}, f.Covariance: {r"\sigma", r"\tau", r"\Sigma", "v", "V", "C", "P", "S", "s"}}
@@ -195,7 +194,9 @@ def _same_definition(candidate: Candidate, letter: Form, ours: Form, theirs: lis
     if _is_inverted(ours, theirs):
         return Fit.CONTRADICTED
     if theirs and letter not in candidate.entry.letters:  # the statistic whose mean or variance is given
-        unrooted = (value.arguments[0] if isinstance(value, f.Apply) and value.function == "sqrt" else value for value in theirs)
+        unrooted = (
+            value.arguments[0] if isinstance(value, f.Apply) and value.function == "sqrt" else value for value in theirs
+        )
         return Fit.AGREES if any(may_be_alike(ours, value) for value in unrooted) else Fit.DOUBTFUL
     is_statistic = letter not in candidate.entry.letters and isinstance(image, f.Symbol) and is_estimate(image)
     is_alike = base_of(letter) == base_of(image) or (_centrality(letter) and _centrality(image)) or is_statistic

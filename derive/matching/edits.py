@@ -10,7 +10,7 @@ from derive.edits.sides import Side, unsigned
 from derive.edits.slips import Copy, Slip, Splice
 from derive.forms import constructs as f
 from derive.forms.base import Form
-from derive.forms.names import name
+from derive.forms.names import Name, name
 from derive.forms.queries import find, spell
 from derive.matching.conditions import age, stem
 from derive.matching.letters import base_of
@@ -27,17 +27,33 @@ def stray_number(side: Side) -> Iterator[Slip]:
             yield slip
 
 
-def other_value(side: Side) -> Iterator[Slip]:
-    """Another of its own values. Not a function's name, nor what differs only in its font or its words."""
+def other_name(side: Side) -> Iterator[Slip]:
+    return (slip for slip, old, new in _renamed(side) if not _are_similar(old, new))
+
+
+def similar_name(side: Side) -> Iterator[Slip]:
+    return (slip for slip, old, new in _renamed(side) if _are_similar(old, new))
+
+
+def _renamed(side: Side) -> Iterator[tuple[Slip, list[Name], list[Name]]]:
+    """One of its values for another. Not a function's name, nor what differs only in its font or its words."""
     for slip in names.other_name(side):
         (start, end, (copy,)), *_ = slip.splices
         assert isinstance(copy, Copy)
-        old, new = side.words[start:end], side.both[copy.side][copy.start : copy.end]
-        is_function = "(" in (*side.words[end : end + 1], *side.both[copy.side][copy.end : copy.end + 1])
-        is_restyled = [name(word).unbolded for word in old] == [name(word).unbolded for word in new]
-        is_own = copy.side == side.number or len(side.other.names) > 1  # a lone name on the left is no value
-        if is_own and not (is_function or is_restyled or name(old[0]).is_word):
-            yield slip
+        words = side.both[copy.side]
+        old, new = (
+            [name(word).unbolded for word in own] for own in (side.words[start:end], words[copy.start : copy.end])
+        )
+        is_function = "(" in (*side.words[end : end + 1], *words[copy.end : copy.end + 1])
+        is_value = copy.side == side.number or len(side.other.names) > 1  # a lone name on the left is none
+        if is_value and old != new and not is_function and not old[0].is_word:
+            yield slip, old, new
+
+
+def _are_similar(old: list[Name], new: list[Name]) -> bool:
+    """They have one letter, or one accent or script."""
+    marks = (old[0].accents, old[1:]), (new[0].accents, new[1:])
+    return old[0].letter == new[0].letter or (marks[0] == marks[1] and any(marks[0]))
 
 
 def root(side: Side) -> Iterator[Slip]:
@@ -101,8 +117,12 @@ def confused_letters(search: Search, side: Side) -> Iterator[Slip]:
     for symbol in dict.fromkeys(find(f.Symbol, right)):
         places = [node for node in side.names if side.words[node.start] == _words(symbol)[0]]
         groups = (group for group in (spreads, described) if stem(symbol) in map(stem, group))
-        rivals = [other for group in groups for other in group if other.name != symbol.name]
-        rivals += [own] if own and own.name != symbol.name and age(own) is not None and symbol.scripts else []
+        rivals = [other for group in groups for other in group if other.name.unbolded != symbol.name.unbolded]
+        rivals += (
+            [own]
+            if own and own.scripts and base_of(own) != base_of(symbol) and None not in (age(own), age(symbol))
+            else []
+        )
         for word in dict.fromkeys(_words(other)[0] for other in rivals) if places else ():
             splices = tuple(Splice(node.start, node.start + 1, (word,)) for node in places)
             yield Slip(side.number, f"change {_words(symbol)[0]} to {word}", splices)

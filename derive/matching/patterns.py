@@ -9,9 +9,9 @@ from functools import cached_property, lru_cache
 from random import Random
 
 from derive.context import facts
+from derive.context.catalogue import Words, words_of
 from derive.context.directives import read_directive
 from derive.context.facts import Fact
-from derive.context.mentions import Words, words_of
 from derive.documents import tokenize
 from derive.forms import constructs as f
 from derive.forms.base import Form
@@ -20,10 +20,11 @@ from derive.forms.names import Name, name
 from derive.forms.notation import Notation, bare_names, resolve
 from derive.forms.queries import find, has, head_symbol, operands
 from derive.matching.letters import Lettering, Style
+from derive.matching.marks import Mark, marks_in, marks_of
 from derive.matching.matrices import MatrixValues, Shape, sample, shape_of
 from derive.matching.renaming import Expression, generic_point
 from derive.matching.values import UNDEFINED, Value
-from derive.matching.writings import Mark, substituted, tidied
+from derive.matching.writings import substituted, tidied
 from derive.results import Result, Standing, Statement
 from derive.syntax import ParseError, texts, to_words
 
@@ -40,6 +41,12 @@ def _directive(text: str, functions: frozenset[Name]) -> tuple[Fact, ...]:
     return ()
 
 
+@lru_cache(maxsize=2048)
+def _definitions_in(given: tuple[str, ...]) -> str:
+    return " ".join(text for text in given if _DEFINES.match(text))
+
+
+@lru_cache(maxsize=2048)
 def _functions_in(given: tuple[str, ...]) -> frozenset[Name]:
     return frozenset(name(found[1]) for text in given if (found := _DEFINES_FUNCTION.match(text)))
 
@@ -129,15 +136,14 @@ class Pattern:
     def __init__(self, result: Result, statement: Statement) -> None:
         self.result, self.statement, self.sign = result, statement, statement.sign.removesuffix("q")
         self.is_convention = statement.standing is Standing.CONVENTION
-        self._functions = _functions_in(statement.given)
-        defined = " ".join(text for text in statement.given if _DEFINES.match(text))
-        self._least = {
-            mark for mark in Mark if re.search(mark.value, statement.value) and "dots" not in statement.value
-        }
-        self._most = {mark for mark in Mark if re.search(mark.value, f"{statement.latex} {defined}")}
+        self._functions, defined = _functions_in(statement.given), _definitions_in(statement.given)
+        self._least = marks_in(statement.value) if "dots" not in statement.value else frozenset()
+        self._most = marks_in(f"{statement.latex} {defined}")
 
-    def may_have(self, marks: frozenset[Mark]) -> bool:
-        return self._least <= marks <= self._most
+    def may_be(self, left: Form, right: Form) -> bool:
+        """By its LaTeX alone, so that it need not be read."""
+        marks = marks_of(right)
+        return self._least <= marks | marks_of(left) and marks - {Mark.GAMMA} <= self._most
 
     def form(self, latex: str) -> Form:
         return _form(latex, self._functions)
@@ -187,7 +193,7 @@ class Pattern:
         """With no directives: what is transposed or measured is a vector, and then a capital is a square matrix."""
         sides = self.quantity, self.value
         used = [part for kind in (f.Transpose, f.Norm, f.Inner) for part in find(kind, *sides)]
-        shapes: dict[Form, Shape] = {symbol: (3, 1) for symbol in find(f.Symbol, *used)}
+        shapes: dict[Form, Shape] = dict.fromkeys(find(f.Symbol, *used), (3, 1))
         products = [product.factors for product in find(f.Mul, *sides) if has(product, f.Transpose)]
         capitals = [own for factors in products for own in find(f.Symbol, *factors) if own.name.is_capital]
         shapes |= dict.fromkeys(capitals, (3, 3))
@@ -195,7 +201,7 @@ class Pattern:
         return shapes | {slope: (3, 1 if slope.order == 1 else 3) for slope in slopes}
 
     def _unfolded(self) -> Iterator[Form]:
-        defines = any(map(_DEFINES.match, self.statement.given))
+        defines = _definitions_in(self.statement.given)
         names: dict[Form, Form] = (
             {head: value for head, value in self.model.definitions.items() if isinstance(head, f.Symbol)}
             if defines
@@ -233,4 +239,4 @@ _PATTERNS: dict[tuple[str, int], tuple[Pattern, ...]] = {}
 def patterns_of(recalled: facts.Recalled) -> tuple[Pattern, ...]:
     if (key := (recalled.name, recalled.digest)) not in _PATTERNS:
         _PATTERNS[key] = tuple(Pattern(recalled.result, statement) for statement in recalled.result.statements)
-    return _PATTERNS[key]
+    return tuple(pattern for place, pattern in enumerate(_PATTERNS[key]) if place not in recalled.barred)

@@ -14,6 +14,7 @@ from derive.forms.base import Form
 from derive.forms.names import Accent
 from derive.forms.queries import find, head_symbol, is_whole, operands, spell, subject_of
 from derive.matching.letters import base_of, is_deviation
+from derive.matching.marks import Mark, marks_of
 from derive.matching.patterns import Pattern
 from derive.matching.renaming import Expression, Renaming, generic_point, renamed
 from derive.matching.values import Values
@@ -73,8 +74,6 @@ def head_of(form: Form) -> Head | None:
             return None if form.name in conventions.EULER else Head((), Kind.NAME, base_of(form), form)
         case f.Mul((_, _, _, *_)) if word := acronym(form):
             return head_of(word)
-        case f.Mul((f.Opaque(), f.Symbol())):  # (f * g)(t)
-            return Head((), Kind.FUNCTION, "", form)
         case f.Density():
             return Head((), Kind.FUNCTION, _DENSITY, form)
         case f.Call(_, _, separators) if f.Separator.DOUBLE_BAR in separators:
@@ -155,13 +154,21 @@ def _tells(head: Head, usual: Head) -> bool:
     if head.operations != usual.operations or (usual.letter == _DENSITY and head.kind is not usual.kind):
         return False
     if usual.letter == _SOLUTION:
-        return head.kind is Kind.NAME and isinstance(head.core, f.Symbol) and is_estimate(head.core) and head.letter != "y"
+        return (
+            head.kind is Kind.NAME and isinstance(head.core, f.Symbol) and is_estimate(head.core) and head.letter != "y"
+        )
+    if _has_accent(usual, Accent.BAR) > _has_accent(head, Accent.BAR):
+        return False
     if head.operations and {head.letter, usual.letter} <= _OBJECTIVES:  # ∇L is ∇J
         return True
-    if all(isinstance(own.core, f.Symbol) and Accent.HAT in own.core.name.accents for own in (head, usual)):
+    if _has_accent(head, Accent.HAT) and _has_accent(usual, Accent.HAT):
         return head.letter == usual.letter or {head.letter, usual.letter} <= _PARAMETERS
     is_word = len(head.letter) > 1 and head.letter.isalpha()
     return head.letter == usual.letter or (is_word and head.letter.lower() == usual.letter.lower())
+
+
+def _has_accent(head: Head, accent: Accent) -> bool:
+    return isinstance(head.core, f.Symbol) and accent in head.core.name.accents
 
 
 @lru_cache(maxsize=16384)
@@ -181,7 +188,12 @@ def _is_spelt_alike(left: Form, form: Form, is_rule: bool) -> bool:
         return (ours.operations, ours.kind) == (theirs.operations, theirs.kind) and (
             not ours.is_named or _has_law(ours) and _has_law(theirs)
         )
-    return not ours and not theirs and may_be_alike(form, left)
+    return (
+        not ours
+        and not theirs
+        and marks_of(form) - {Mark.GAMMA} == marks_of(left) - {Mark.GAMMA}
+        and may_be_alike(form, left)
+    )
 
 
 def may_be_alike(ours: Form, theirs: Form) -> bool:
@@ -236,7 +248,9 @@ def likeness(
     if usual and not any(_same_arguments(found, head, renaming) for found in usual):
         return None
     olds = {base_of(letter) for letter in entry.letters if base_of(renaming[letter]) == head.letter}
-    is_update = any(found.letter in olds for found in usual) or (pattern.is_convention and bool(olds))
+    is_update = any(found.letter in olds and not _has_accent(found, Accent.BAR) for found in usual) or (
+        pattern.is_convention and bool(olds)
+    )
     return (Likeness.TELLING if is_update else by_name), renaming
 
 
@@ -270,7 +284,10 @@ def _same_moment(
     if variable in pattern.model.definitions or Accent.HAT in variable.name.accents:  # any statistic, but no datum
         is_alike = is_square or is_estimate(subject) or base_of(subject).lower() not in _DATA
     else:
-        is_alike = is_estimate(variable) == (is_estimate(subject) and "*" not in spell(subject)) and isinstance(own.children[0], f.Pow) == is_square
+        is_alike = (
+            is_estimate(variable) == (is_estimate(subject) and "*" not in spell(subject))
+            and isinstance(own.children[0], f.Pow) == is_square
+        )
     letter, image = entry.lettering.key_of(variable) or variable, written.lettering.key_of(subject) or subject
     is_free = renaming[letter] == image if letter in renaming else image not in renaming.values()
     return renaming | {letter: image} if is_alike and is_free else None

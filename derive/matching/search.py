@@ -6,23 +6,23 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from derive.context.catalogue import laws_of
 from derive.context.facts import Force, Mentions, Nearness, Recalled
 from derive.context.links import Link
-from derive.context.mentions import laws_of
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.notation import resolve
-from derive.forms.queries import find, operands
+from derive.forms.queries import find, operands, variables_of
 from derive.matching.candidates import Candidate, Fit
 from derive.matching.conditions import fit_of, is_stated
 from derive.matching.letters import base_of
 from derive.matching.patterns import Pattern, patterns_of
-from derive.matching.quantities import Likeness, is_rule, is_usual_name, likeness, likeness_at_most
+from derive.matching.quantities import Likeness, head_of, is_rule, is_usual_name, likeness, likeness_at_most
 from derive.matching.renaming import Expression, Renaming, generic_point, renamings
 from derive.matching.values import Values
-from derive.matching.writings import expressions_of, in_one_base, marks_of, substituted, tidied
+from derive.matching.writings import expressions_of, in_one_base, substituted, tidied
 
 _NOTATION = (
     *(Choice.OTHER_CALLS, Choice.RAISED_INDICES, Choice.PRIMES_TRANSPOSE, Choice.LONG_DENOMINATOR),
@@ -67,11 +67,11 @@ def sides_of(link: Link, choices: frozenset[Choice] = frozenset()) -> tuple[Form
 
 
 def relations_of(link: Link, choices: frozenset[Choice] = frozenset()) -> Iterator[Relation]:
-    """As it is written, and from right to left."""
+    """As it is written, and from right to left unless that would put a name last."""
     if sides := sides_of(link, choices):
         sign = _SIGNS.get(link.sign, link.sign)
         yield Relation(sides[0], sign, sides[1])
-        if link.sign not in (":=", r"\leftarrow"):
+        if link.sign not in (":=", r"\leftarrow") and (head_of(sides[1]) or (link.opens and not head_of(sides[0]))):
             yield Relation(sides[1], _REVERSED.get(sign, sign), sides[0])
 
 
@@ -92,14 +92,18 @@ class Search:
 
     def best(self) -> Match | None:
         """Of the link under each reading of its notation, and with its names written out."""
-        written = [found for choices in choices_of(self.link) for found in relations_of(self.link, choices)]
-        relations = dict.fromkeys((*written, *(found for relation in written[:1] for found in self.unfolded(relation))))
+        link = self.link
+        written = [found for choices in choices_of(link) for found in relations_of(link, choices)]
+        if not written or not any(map(variables_of, written[0][::2])):
+            return None
+        relations = dict.fromkeys((*written, *self.unfolded(written[0])))
         found = self.best_of(list(relations), self.prospects)
-        if (head := self.link.head) and written and self.link.sign == "=" and not (found and found.fit is Fit.AGREES):
-            # In a = b = c, the link from b to c is vouched for if both are what results give for a.
-            first, last = (self.best_of([Relation(head, "=", side)], self.prospects) for side in written[0][::2])
-            if last:
-                return last._replace(fit=min(last.fit, first.fit if first else Fit.DOUBTFUL))
+        if not link.head or link.sign != "=" or (found and found.fit is Fit.AGREES):
+            return found
+        # In a = b = c, the link from b to c is vouched for if both are what results give for a.
+        if last := self.best_of([written[0]._replace(left=link.head)], self.prospects):
+            first = self.best_of([Relation(link.head, "=", written[0].left)], self.prospects)
+            return last._replace(fit=min(last.fit, first.fit if first else Fit.DOUBTFUL))
         return found
 
     def best_of(self, relations: Sequence[Relation], prospects: Sequence[Prospect]) -> Match | None:
@@ -115,15 +119,23 @@ class Search:
         for chosen in ([part] for part in used) if len(used) < 2 else (*([part] for part in used), used):
             yield relation._replace(right=substituted(relation.right, {part: values[part] for part in chosen}))
         if isinstance(relation.left, f.Expect | f.Covariance):
-            yield relation._replace(left=substituted(relation.left, {part: values[part] for part in operands(relation.left) if part in values and part != relation.left}))
+            yield relation._replace(
+                left=substituted(
+                    relation.left,
+                    {
+                        part: values[part]
+                        for part in operands(relation.left)
+                        if part in values and part != relation.left
+                    },
+                )
+            )
         for fact in self.link.scope.definitions:
             if fact.subject == relation.left and isinstance(fact.property.value, f.Expect | f.Covariance | f.Optimum):
                 yield relation._replace(left=fact.property.value)
 
     def _matches(self, relation: Relation, prospects: Sequence[Prospect]) -> Iterator[Match]:
-        marks = marks_of(relation.right)
         for recalled, pattern in prospects:
-            if _signs_agree(pattern.sign, relation.sign) and pattern.may_have(marks):
+            if _signs_agree(pattern.sign, relation.sign) and pattern.may_be(relation.left, relation.right):
                 for candidate in self._candidates(relation, recalled, pattern):
                     if (fit := self._fit(relation, candidate)) is not Fit.CONTRADICTED:
                         yield Match(fit, candidate)
@@ -167,12 +179,20 @@ class Search:
         written, result = sorted(map(base_of, candidate.written.letters)), candidate.pattern.result
         if written == sorted(map(base_of, candidate.entry.letters)) or is_stated(candidate):
             return Fit.AGREES
-        marks, least = marks_of(candidate.written.form), max(candidate.likeness, Likeness.TELLING)
+        least = max(candidate.likeness, Likeness.TELLING)
         for _, other in self.prospects:
             is_kin = len(written) > 2 or other.result.called[-1] == result.called[-1]
-            is_rival = is_kin and other.may_have(marks) and (likeness_at_most(candidate.left, other) or 0) >= least
+            is_rival = (
+                is_kin
+                and other.may_be(candidate.left, candidate.written.form)
+                and (likeness_at_most(candidate.left, other) or 0) >= least
+            )
             if is_rival and written == sorted(map(base_of, other.expressions[0].letters)):
-                return Fit.CONTRADICTED if len(written) > 2 and other.result is not result else Fit.DOUBTFUL
+                return (
+                    Fit.CONTRADICTED
+                    if len(written) > 2 and other.result is not result and not other.is_convention
+                    else Fit.DOUBTFUL
+                )
         return Fit.AGREES
 
 
@@ -239,7 +259,7 @@ def weight_of_naming(recalled: Recalled) -> int:
 
 
 def weight_of_size(size: int) -> int:
-    return (size >= 2) + (size >= 5) + (size >= 8) - 1
+    return (size >= 2) + (size >= 5) + (size >= 8) + (size >= 16) - 1
 
 
 def _rank(match: Match) -> tuple[int, ...]:

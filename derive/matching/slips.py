@@ -7,8 +7,8 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from derive.context.facts import Nearness
 from derive.edits import factors, names, numbers, scripts, signs, terms
+from derive.edits.credibility import pointless
 from derive.edits.search import with_slip
 from derive.edits.sides import Side
 from derive.edits.slips import LEFT, RIGHT, Slip
@@ -16,13 +16,12 @@ from derive.edits.tiers import Kind
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.names import Accent
 from derive.forms.queries import find, operands
 from derive.matching import edits
 from derive.matching.candidates import Candidate, Fit
 from derive.matching.letters import Lettering, Style, base_of, is_deviation
 from derive.matching.nearness import Change, changes_between
-from derive.matching.quantities import Likeness, is_rule, likeness_at_most, may_be_alike, name_on
+from derive.matching.quantities import Likeness, is_rule, likeness_at_most, may_be_alike
 from derive.matching.renaming import Expression, generic_point
 from derive.matching.search import (
     Match,
@@ -33,10 +32,10 @@ from derive.matching.search import (
     relations_of,
     size_of,
     weight_of,
+    weight_of_naming,
     weight_of_size,
 )
-from derive.matching.search import weight_of_naming
-from derive.matching.writings import expressions_of, marks_of
+from derive.matching.writings import expressions_of
 
 _MOST_TRIED = 120  # edits of one relation
 _ORDERS = frozenset({"<", ">", r"\le", r"\ge"})
@@ -57,7 +56,8 @@ _EDITS: tuple[Edit, ...] = (
     (edits.halved_exponent, (Change.NUMBER,), _FOR_KEYSTROKES),
     (names.swapped, (Change.NOTHING,), _FOR_OTHERS),
     (names.other_index, (Change.NOTHING,), _FOR_OTHERS),
-    (edits.other_value, (Change.NOTHING,), _FOR_OTHERS),
+    (edits.similar_name, (Change.NOTHING,), _FOR_OTHERS),
+    (edits.other_name, (Change.NOTHING,), _FOR_OTHERS + 1),
     (scripts.prime, (Change.NOTHING,), _FOR_OTHERS),
     (factors.order, (Change.NOTHING,), _FOR_OTHERS),
     (numbers.off_by_one, (Change.NUMBER,), _FOR_OTHERS),
@@ -89,7 +89,9 @@ def near_miss(search: Search, doubtful: Match | None) -> NearMiss | None:
     """A formula that may be some result as it stands is no alarm, unless next to nothing speaks for that."""
     if search.mentions.departs or (doubtful and weight_of(doubtful.candidate) > _NEXT_TO_NOTHING):
         return None
-    readings = (choices for choices in choices_of(search.link) if choices <= _READINGS)
+    readings = [choices for choices in choices_of(search.link) if choices <= _READINGS][
+        : None if search.link.display else 1
+    ]
     return next(filter(None, (_near_miss(search, choices) for choices in readings)), None)
 
 
@@ -106,7 +108,8 @@ def _near_miss(search: Search, choices: frozenset[Choice]) -> NearMiss | None:
         if (key := (edited.left, edited.sign, edited.right)) in seen:
             continue
         seen.add(key)
-        if mended := next(relations_of(edited, choices), None):
+        mended = next(relations_of(edited, choices), None)
+        if mended and pointless(mended.right) <= pointless(relation.right):
             relations = [mended, *(mended._replace(left=left) for left in lefts[1:] if slip.side == RIGHT)]
             match = search.best_of(relations, prospects)
             is_enough = match and match.fit is Fit.AGREES and weight_of(match.candidate) >= needed
@@ -135,7 +138,7 @@ def _suspicion(relation: Relation, prospect: Prospect) -> Suspicion | None:
     recalled, pattern = prospect
     if (relation.sign in _ORDERS) != (pattern.sign in _ORDERS):
         return None
-    if not pattern.may_have(marks_of(relation.right)):
+    if not pattern.may_be(relation.left, relation.right):
         return None
     if not is_rule(pattern):
         likeness = likeness_at_most(relation.left, pattern)
@@ -177,18 +180,17 @@ def _is_another_scale(slip: Slip, written: Relation, mended: Relation, candidate
     has_one_sign = candidate.recalled.by_name or not candidate.pattern.is_convention
     if candidate.likeness is Likeness.TELLING and has_one_sign and abs(ratio + 1) < 1e-6:
         return False
-    own = name_on(written.left)
-    is_estimate = own is not None and Accent.HAT in own.name.accents and is_deviation(own)
-    return candidate.pattern.is_convention or is_estimate or weight_of(candidate) < _FOR_OTHERS
+    is_by_count = abs((_constant_ratio(written.right, mended.right, count=7) or 0) - ratio) > 1e-6
+    return candidate.pattern.is_convention or is_by_count or weight_of(candidate) < _FOR_OTHERS
 
 
-def _constant_ratio(written: Form, mended: Form) -> complex | None:
+def _constant_ratio(written: Form, mended: Form, count: int = 5) -> complex | None:
     """Of the two, if it depends on nothing but a count."""
     lettering = Lettering((written, mended), Style())
     one, other = Expression(written, lettering), Expression(mended, lettering)
     letters = tuple(dict.fromkeys((*one.letters, *other.letters)))
     limits = [total.high for total in find(f.Sum, written) if total.high]
-    counts = dict.fromkeys((*limits, f.symbol("n"), f.symbol("N")), 5 + 0j)
+    counts = dict.fromkeys((*limits, f.symbol("n"), f.symbol("N")), complex(count))
     ratios = []
     for order in (letters, letters[::-1], (f.ONE, *letters)):
         point = generic_point(order) | counts

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from enum import Enum
 from functools import lru_cache
 from itertools import combinations
 
@@ -17,15 +16,6 @@ from derive.forms.queries import find, has, operands, rewrite, signed_terms
 from derive.matching.letters import Lettering, Style, is_deviation
 from derive.matching.renaming import MOST_LETTERS, Expression
 
-
-class Mark(Enum):
-    """An operation that no rearranging takes out of a formula, by its LaTeX."""
-
-    LOGARITHM = r"\\(?:log|ln)"
-    TOTAL = r"\\(?:sum|prod|[lc]?dots|i+nt(?![a-z]))"
-
-
-_MARKED: dict[Mark, set[type[Form]]] = {Mark.LOGARITHM: {f.Log}, Mark.TOTAL: {f.Sum, f.Product, f.Integral}}
 _ACRONYM = re.compile(r"[RTE]?SS[A-Z]?|R?MS[A-Z]?|[TF][PN]|S[ED]")  # sums of squares, counts of errors
 _MOST_GROUPS = 4  # beyond this, only none, one, all but one, or all of them are closed
 
@@ -87,14 +77,20 @@ def _is_monomial(term: Form) -> bool:
 @lru_cache(maxsize=4096)
 def tidied(form: Form) -> Form:
     """With one spelling for what notes write in several ways."""
+    return _tidied(form)
+
+
+def _tidied(form: Form) -> Form:
     if isinstance(form, f.Symbol):
         return form
     if (word := acronym(form)) and _ACRONYM.fullmatch(word.name.letter):
         return word
     match form:
-        case f.Call(function, (f.Mul((f.Symbol(unit, ()), f.Symbol() as frequency)),)) if unit in conventions.IMAGINARY_UNITS:
+        case f.Call(function, (f.Mul((f.Symbol(unit, ()), f.Symbol() as frequency)),)) if (
+            unit in conventions.IMAGINARY_UNITS
+        ):
             return f.Call(function, (frequency,))  # engineers write X(jω) for X(ω)
-    form = form.map(tidied)
+    form = form.map(_tidied)
     return _gradient(form) if isinstance(form, f.Derivative) else form
 
 
@@ -112,7 +108,7 @@ def _gradient(form: f.Derivative) -> Form:
     first, *rest = form.body.factors if isinstance(form.body, f.Mul) else (form.body,)
     match first:
         case f.Transpose(f.Call() as call) | f.Pow(f.Call() as call, f.MINUS_ONE) if form.partial:
-            slope = tidied(replace(form, body=call))
+            slope = _tidied(replace(form, body=call))
             return f.product([first.map(lambda part: slope if part is call else part), *rest])
         case f.Call(_, (variable, *_)) if set(form.by) <= {None, variable} and not any(map(_has_call, rest)):
             return f.product([f.Slope(first, len(form.by)), *rest])
@@ -147,12 +143,3 @@ def in_one_base(form: Form) -> Form:
         return None
 
     return rewrite(form, plain)
-
-
-@lru_cache(maxsize=512)
-def marks_of(form: Form) -> frozenset[Mark]:
-    parts = list(operands(form))
-    kinds = {type(part) for part in parts} | {
-        f.Log for part in parts if isinstance(part, f.Apply) and part.function == "log"
-    }
-    return frozenset(mark for mark, own in _MARKED.items() if kinds & own)
