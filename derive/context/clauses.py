@@ -76,12 +76,12 @@ _CUES = {
     ),
     Cue.CONCLUDING: phrase(
         r"(?:gives?|giving|yields?|yielding|gets?|obtain\w*|becomes?|therefore|thus|hence|follows|leads? to|finds?"
-        r"|results? in|implies|shows?|arrive|conclude|so)(?!.*\b(?:where|with|defin\w+|call\w*|denot\w+|let)\b)"
+        r"|results? in|implies|shows?|arrive|conclude)(?!.*\b(?:where|with|defin\w+|call\w*|denot\w+|let)\b)"
     ),
     Cue.WORKING: phrase(
         r"expan(?:d\w*|sion)|multipl(?:y\w*|ied) out|simplif\w+|factor(?:s|ing|i[sz]\w+)|differentiat\w+|integrating"
         r"|substitut\w+|plug\w*|collect\w+|rearrang\w+|complet\w+ the square|evaluat\w+|cancel\w*|squaring|identity"
-        r"|(?:re)?group\w*|resolving|applying|combining|inserting|(?:work|writ)\w* out|comput(?:e|ing)|calculat\w+"
+        r"|(?:re)?group\w*|resolving|apply(?:ing)?|combining|inserting|(?:work|writ)\w* out|comput(?:e|ing)|calculat\w+"
     ),
     Cue.RESTATING: phrase(
         r"recall\w*|remember|that is|i\.e\.?|equivalent\w*|in other words|re-?writ\w+|(?:also|be) (?:written"

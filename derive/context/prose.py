@@ -81,13 +81,14 @@ _SAYS_NOTHING = phrase(
 )
 _ARBITRARY = phrase(r"any|arbitrary|all real|every real|general")
 _MEAN = phrase(r"(?<!weighted )(?<!trimmed )(?<!geometric )(?<!harmonic )(?<!moving )(?:means?|averages?)|conjugate")
+_IMAGINARY = phrase(r"imaginary|complex")
 _BUILT_IN = {"E": phrase(r"expect\w+|mean|average"), r"\Gamma": phrase(r"gamma")}
 _AS_USUAL = {
     conventions.MEAN: phrase(r"means?|expect\w+|averages?"),
     conventions.COVARIANCE: phrase(r"(?:co)?variances?|definite|scale|dispersion"),
     conventions.PI: phrase(r"constant|number|irrational|circle|radians?"),
     **dict.fromkeys(conventions.PRECISIONS, phrase(r"precisions?|(?:co)?variances?|definite|scale")),
-    **dict.fromkeys(conventions.IMAGINARY_UNITS, phrase(r"imaginary|complex")),
+    **dict.fromkeys(conventions.IMAGINARY_UNITS, _IMAGINARY),
 }
 
 
@@ -139,7 +140,10 @@ class _Reader:
         properties = understand(words, self.sizes(words))
         if properties and not any(isinstance(found, facts.Unmodelled) for found in properties):
             self.understood.append(match.span())
-        yield from self.say(names, properties)
+        is_unit = _IMAGINARY.search(words) and all(
+            symbol.name in conventions.IMAGINARY_UNITS for _, symbol in self.subjects(names)
+        )
+        yield from () if is_unit else self.say(names, properties)
         lead = self.text[: match.start(2) if match.re is _NAME_LAST else match.end()]
         if _ARBITRARY.search(match[0]) or re.search(r"\bcall(?: \w+){1,3} $", lead):
             yield from self.taken_up_anew(names, says_real=not properties and "real" in words.split())

@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from dataclasses import replace
 
+from derive.context.clauses import Cue
 from derive.context.links import Link
 from derive.diagnose import unchecked
 from derive.diagnose.answers import Support
@@ -12,6 +13,7 @@ from derive.diagnose.grounds import failure, may_alarm, self_contained_failures,
 from derive.diagnose.trials import Diagnosis, Result, Trials
 from derive.elaborate.readings import read
 from derive.elaborate.recipes import Mode, Reading
+from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.queries import variables_of
 from derive.judgement import seems_to_hold
@@ -56,6 +58,8 @@ def _is_plain_step(link: Link, reading: Reading) -> bool:
     if link.stands_alone or not link.display or reading.lonely_names or reading.recipe.mode is not Mode.IDENTITY:
         return False
     names = reading.claim.variables
-    if reading.has(Call, Expect, Covariance) or reading.choices or any(name.dims or name.over for name in names):
+    if reading.has(Call, Expect, Covariance) or reading.choices - {Choice.IMAGINARY}:
         return False
+    if any(name.dims or (name.over and Cue.WORKING not in link.cues) for name in names):
+        return False  # of vectors and of data, much is said in words
     return all(side.free for side in reading.claim.relation.children)

@@ -60,13 +60,14 @@ def _works_out(link: Link, reading: Reading) -> bool:
     if not value_names(relation.right) <= value_names(relation.left):
         return False
     if not relation.free:  # the text has given every name its value
-        is_operation = bool(reading.definitions) and not isinstance(left, f.Symbol)
+        is_named = [isinstance(found.subject, f.Symbol | f.Call) for found in reading.definitions]
+        is_operation = bool(is_named) and all(is_named) and not isinstance(left, f.Symbol)
         return is_operation and not (link.opens and variables_of(right))
     if has(left, f.Density):
         return not has(right, f.Density) and bool(relation.right.free)
+    if has(left, f.Derivative, f.Slope):
+        return not has(right, f.Derivative, f.Slope) and bool(relation.right.free)
     match left:
-        case f.Derivative() | f.Slope():
-            return not has(right, f.Derivative, f.Slope) and bool(relation.right.free)
         case f.Call(_, arguments):  # a function that the text defines, at a special point
             return not all(map(subject_of, arguments)) and not has(right, f.Call) and not reading.lonely_names
         case f.Det(f.Table()) | f.Mul((f.Table(), f.Table())) | f.Integral() | f.Limit() | f.Evaluated():
@@ -82,9 +83,10 @@ def _names(side: Term) -> frozenset[str]:
 
 
 def _restates(link: Link, reading: Reading) -> bool:
-    """The text offers another form of what it has just defined, in the same names."""
+    """The text offers another form of what it has just defined, or puts values into it, and the names are the same."""
     recalled = [found for found in reading.definitions if found.subject == link.sides()[0]]
-    is_other_form = Cue.RESTATING in link.cues and Cue.AFRESH not in link.cues and link.display
+    is_instance = len(reading.definitions) > 2 and Cue.RESULT in link.cues
+    is_other_form = (Cue.RESTATING in link.cues or is_instance) and Cue.AFRESH not in link.cues and link.display
     # The rows of one display share their cue, and may be alternatives.
     is_other_form &= all(fact.property.bearing is not Bearing.ROW_ABOVE for fact in link.scope.of_kind(facts.Premise))
     is_plain = not reading.lonely_names and not reading.has(Call, Expect, Covariance)

@@ -120,19 +120,22 @@ def _may_lean(trials: Trials, reading: Reading) -> bool:
             bears
             and fact.subject
             and variables_of(f.Row((fact.subject, *fact.property.forms))) <= own
-            and not _is_identity(link, fact)
+            and _constrains(link, reading, fact)
         ):
             return True
     return False
 
 
-def _is_identity(link: Link, fact: facts.Fact) -> bool:
-    """Such as Euler's formula. It says nothing of its names."""
+def _constrains(link: Link, reading: Reading, fact: facts.Fact) -> bool:
+    """An identity such as Euler's says nothing of its names' values, and neither does the formula of a derivative."""
     assert fact.subject
     sides = fact.subject.children if isinstance(fact.subject, f.Relation) else (fact.subject, *fact.property.forms)
+    if isinstance(sides[0], f.Derivative | f.Slope) and variables_of(sides[1]):
+        return False
+    recipe = Recipe(tuple(found for found in reading.recipe.unfolded if found.origin != fact.origin))
     with suppress(ReadingError):
-        return screen(read(replace(link, left=("0",), sign="="), Recipe(), right_side=f.less(*sides)).claim) is True
-    return False
+        return not screen(read(replace(link, left=("0",), sign="="), recipe, right_side=f.less(*sides)).claim)
+    return True
 
 
 def _is_self_contained(link: Link, reading: Reading) -> bool:

@@ -66,9 +66,12 @@ def _may_explain(fact: Fact[facts.Unmodelled], link: Link, base: Reading, fix: S
     subject = head_symbol(fact.subject) if fact.subject else None
     is_property = subject is not None and fact.property.gap >= Gap.PROPERTY
     if _is_long(base) and Cue.ROUGHLY not in link.cues:
-        if not subject or _changes_coefficient(link, fix):
-            return is_property and subject is not None and subject.name in link.scope.functions
+        if not subject:
+            return False
         words = (link.left, link.right)[fix.side]
+        if _changes_coefficient(link, fix):  # an odd function or a skew matrix may turn the sign right before it
+            leads = subject.name.latex in words[fix.splices[0].end :][:2]
+            return is_property and (leads or subject.name in link.scope.functions)
         nearby = (words[max(0, part.start - _FACTOR_BEFORE) : part.end + 1] for part in fix.splices)
         return any(subject.name.latex in part for part in nearby) or subject.name.latex not in words
     needs_no_words = link.claimed or (_is_plain_algebra(base) and Cue.ROUGHLY not in link.cues)

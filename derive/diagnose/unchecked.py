@@ -15,12 +15,14 @@ from derive.verdicts import Verdict
 
 _CONDITIONS = {Choice.POSITIVE, Choice.SYMMETRIC, Choice.UNSTATED_INDEPENDENCE, Choice.LAPSED}
 _MOST_NAMED = 6
+_RESULTS = frozenset({Cue.CONCLUDING, Cue.SOLUTION})
 
 
 def answer(trials: Trials) -> Answer:
     link = trials.link
     error = trials.unread[0].error if trials.unread and not trials.made else None
-    if not _is_claimed(link) and not (error and error.reason is Reason.UNREADABLE):
+    is_label = link.names_value and not link.closes and not trials.made and _RESULTS.isdisjoint(link.cues)
+    if (is_label or not _is_claimed(link)) and not (error and error.reason is Reason.UNREADABLE):
         return Answer(Verdict.DEFINITION)
     if link.sign == r"\approx":
         return Answer(Verdict.UNCHECKED, Reason.NOT_EXACT, "it is an approximation")

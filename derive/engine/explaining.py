@@ -22,7 +22,7 @@ from derive.forms.printing import outline
 from derive.results import Result
 from derive.terms import to_latex
 
-_MOST_RESULTS = 6
+_MOST_RESULTS = 4
 _WIDEST = 160  # characters of a formula
 
 

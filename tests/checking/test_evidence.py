@@ -151,6 +151,8 @@ LOOK_ALIKES = {
     ),
     "a bracket that is opened": rows(r"V &= |(u - w) + c \, g(w)| + K", r"&= |u - (w - c \, g(w))| + L"),
     "a sum that takes turns": "$$S = u_1 - u_2 + \\dots - u_m$$",
+    "two cases of an equation": "There are two cases. $$u - 2 = 7$$ $$u - 2 = -7$$",
+    "the imaginary unit in words": "Here $j$ is the imaginary unit, and $$|u + j v|^2 = (u + j v)(u - j v)$$",
     "a least value": "$$Q^* = \\min_\\beta Q(\\beta)$$",
     "a chain rule through a sum's index": (
         "$$\\frac{\\partial C}{\\partial w_j} = \\frac{\\partial C}{\\partial z} \\frac{\\partial z}{\\partial w_j}$$"
