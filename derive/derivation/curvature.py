@@ -93,6 +93,8 @@ def _curvature(work: Working, slopes: dict[Unknown, t.Term]) -> tuple[t.Term, t.
         names = (
             "uvhwst" if not place.shape else "VUH" if not t.is_vector(place) else [rf"\mathbf{{{x}}}" for x in "uvh"]
         )
+        if places[1:] and not place.shape:
+            names = [f"{letter}_{{{len(directions) + 1}}}" for letter in names]
         directions.append(t.Var(work.unused(names, *slopes.values(), *directions), place.shape))
 
     def along(parts: Sequence[t.Term]) -> t.Term:
