@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import lru_cache
 from math import isqrt
 
 from derive import terms as t
@@ -185,6 +186,7 @@ def total(parts: Iterable[t.Term], shape: t.Shape = ()) -> t.Term:
     return t.add(*kept) if kept else t.zeros(shape)
 
 
+@lru_cache(maxsize=1 << 14)
 def neat(term: t.Term) -> t.Term:
     """An equal term, with its brackets and defined names left as they are."""
     if isinstance(term, t.Named):

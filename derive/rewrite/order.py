@@ -6,6 +6,7 @@ from derive.rewrite.rule import Rule
 from derive.rewrite.rules import (
     algebra,
     derivatives,
+    finishing,
     integrals,
     models,
     moments,
@@ -137,17 +138,17 @@ WORKING = (*_MODELS, *_PREPARING, *_DERIVATIVES, *_MOMENTS, *_SUMS_AND_INTEGRALS
 ON_THE_WHOLE: Group = (integrals.come_back,)  # tried on the whole term, before each step
 LAST_RESORT: Group = (preparing.by_the_prover,)
 FINISHING = _each(
-    preparing.inverse_cancels,
-    preparing.trace_cancels,
-    preparing.trace_of_outer_product,
-    preparing.gamma_of_half,
-    preparing.gamma_recurrence,
-    preparing.simplify,
-    preparing.one_power,
-    preparing.factors_out,
+    finishing.inverse_cancels,
+    finishing.trace_cancels,
+    finishing.trace_of_outer_product,
+    finishing.gamma_of_half,
+    finishing.gamma_recurrence,
+    finishing.simplify,
+    finishing.one_power,
+    finishing.factors_out,
     posteriors.normal_form,
 )
-ON_THE_WAY = _each(preparing.inverse_cancels, preparing.simplify_much)  # for a term that is no result yet
+ON_THE_WAY = _each(finishing.inverse_cancels, finishing.simplify_much)  # for a term that is no result yet
 # These have no order: `search` tries them all.
 ALGEBRA: Group = (
     algebra.definitions,

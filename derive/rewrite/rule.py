@@ -59,7 +59,8 @@ class Applied:
     mentions: Mapping[str, t.Term | str] = field(default_factory=dict)
 
 
-Action = Callable[[t.Term, Context], "t.Term | Applied | None"]
+Made = t.Term | Applied | None
+Action = Callable[[t.Term, Context], Made]
 
 
 @dataclass(frozen=True, eq=False)

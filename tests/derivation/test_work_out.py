@@ -51,7 +51,8 @@ def test_the_forms_of_a_result():
 def test_the_latex_passes_the_checker(tmp_path):
     path = tmp_path / "steps.tex"
     path.write_text(derive.work_out(r"\int_0^\infty x e^{-ax} dx", POSITIVE_A).to_latex())
-    assert {finding.verdict for finding in derive.check_file(path)} == {"proved"}
+    assumption, *steps = derive.check_file(path)
+    assert assumption.text == "a > 0" and {finding.verdict for finding in steps} == {"proved"}
 
 
 @pytest.mark.parametrize(
@@ -177,3 +178,8 @@ def test_the_gradient_of_a_mean_under_a_softmax():
     p = np.exp(z) / np.exp(z).sum()
     found = derive.work_out(r"\nabla_z \sum_{k=1}^K p_k r_k", given)
     assert found.proved and found.evaluate({"z": z, "r": r}) == pytest.approx(p * (r - p @ r))
+
+
+@pytest.mark.parametrize("integral", [r"\int_0^\infty x e^{-ax} dx", r"\int_0^1 e^{ax} \cos x \, dx"])
+def test_an_exponential_beside_another_factor_is_taken_by_parts(integral):
+    assert "by parts" in derive.work_out(integral, POSITIVE_A).steps[0].reason

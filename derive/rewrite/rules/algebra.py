@@ -7,9 +7,7 @@ from collections.abc import Iterator
 from derive import terms as t
 from derive.rewrite import algebra, matrices
 from derive.rewrite.arranging import Monomial, Rewrite, everywhere, neat, signs_tidied, summands, visible_parts
-from derive.rewrite.rule import Applied, Context, Rule, rule
-
-Made = t.Term | Applied | None
+from derive.rewrite.rule import Applied, Context, Made, Rule, rule
 
 
 def _everywhere(name: str, words: str, rewrite: Rewrite, condition: str = "") -> Rule:

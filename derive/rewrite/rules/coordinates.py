@@ -5,8 +5,8 @@ from __future__ import annotations
 from derive import terms as t
 from derive.rewrite.arranging import everywhere, neat, replaced
 from derive.rewrite.factors import Gathered, at
-from derive.rewrite.rule import Applied, Context, rule
-from derive.rewrite.rules.integrals import WHOLE_LINE, Made
+from derive.rewrite.rule import Applied, Context, Made, rule
+from derive.rewrite.rules.integrals import WHOLE_LINE
 from derive.rewrite.rules.substitutions import centre_and_precision
 
 

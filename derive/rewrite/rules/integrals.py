@@ -12,11 +12,10 @@ from derive.rewrite import rational
 from derive.rewrite.algebra import by_linearity, multiplied_out, signs_spread
 from derive.rewrite.arranging import Monomial, bulk, neat, replaced, summands, total, visible_parts
 from derive.rewrite.factors import Gathered, at, is_polynomial, line, natural
-from derive.rewrite.rule import Action, Applied, Context, rule
+from derive.rewrite.rule import Action, Applied, Context, Made, rule
 from derive.terms.models import at_end
 
 WHOLE_LINE, HALF_LINE = (t.MINUS_INFINITY, t.INFINITY), (t.ZERO, t.INFINITY)
-Made = t.Term | Applied | None
 
 
 def scalar_integral(action: Callable[[t.Integral, Gathered, Context], Made]) -> Action:
@@ -172,7 +171,7 @@ def gamma(integral: t.Integral, parts: Gathered, context: Context) -> Made:
     power = parts.powers.get(x, t.ZERO)
     if (integral.low, integral.high) != HALF_LINE or set(parts.powers) - {x} or parts.exponent != t.neg(x):
         return None
-    if x in power.free or (is_for_parts(power, context) and x.name != "u"):
+    if x in power.free or is_for_parts(power, context):
         return None
     return t.apply("gamma", context.simplified(t.add(power, t.ONE)))
 

@@ -8,12 +8,10 @@ from derive import terms as t
 from derive.prove import conditioning
 from derive.rewrite.algebra import is_random
 from derive.rewrite.arranging import Monomial, neat, visible_parts
-from derive.rewrite.rule import Applied, Context, rule
+from derive.rewrite.rule import Applied, Context, Made, rule
 from derive.rewrite.rules.moments import law_of
 from derive.terms import models
 from derive.terms.models import Intractable, Joint, as_observed, given_that, law_given, sources
-
-Made = t.Term | Applied | None
 
 
 def _parts(term: t.Term) -> tuple[t.Term, tuple[t.Observed, ...]]:

@@ -17,10 +17,8 @@ from derive.rewrite.algebra import (
 from derive.rewrite.arranging import Monomial, neat, replaced, summands, transposed, visible_parts
 from derive.rewrite.factors import natural
 from derive.rewrite.matrices import products_reversed
-from derive.rewrite.rule import Applied, Context, rule
+from derive.rewrite.rule import Applied, Context, Made, rule
 from derive.terms.models import parents, sources
-
-Made = t.Term | Applied | None
 
 
 def law_of(term: t.Term) -> t.Law | None:

@@ -12,13 +12,12 @@ from derive.rewrite.algebra import densities_written, factors_before_sums, signs
 from derive.rewrite.arranging import Monomial, neat, summands
 from derive.rewrite.factors import Gathered
 from derive.rewrite.operators import normalised_point
-from derive.rewrite.rule import Action, Applied, Context, rule
+from derive.rewrite.rule import Action, Applied, Context, Made, rule
 from derive.rewrite.rules.models import mixed_normal
 from derive.rewrite.rules.series import Summand
 from derive.rewrite.rules.substitutions import as_square, centre_and_precision, completed, is_square
 from derive.terms.models import Intractable, Joint
 
-Made = t.Term | Applied | None
 Total = t.Integral | t.Sum
 
 

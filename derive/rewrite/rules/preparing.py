@@ -1,24 +1,19 @@
-"""Rules that make the body of an operator ready, and those that tidy a result."""
+"""Rules that make the body of an operator ready, and the prover as the last resort."""
 
 from __future__ import annotations
 
 from dataclasses import replace
-from itertools import permutations
 
 from derive import prove
 from derive import terms as t
 from derive.rewrite import algebra, matrices
-from derive.rewrite.arranging import Monomial, Rewrite, bulk, everywhere, neat, replaced, under_one_root, visible_parts
+from derive.rewrite.arranging import Rewrite, bulk, everywhere, neat, visible_parts
 from derive.rewrite.asking import NoValue
-from derive.rewrite.factors import natural
 from derive.rewrite.operators import is_normalised, is_unfinished
-from derive.rewrite.rule import Applied, Context, rule
+from derive.rewrite.rule import Applied, Context, Made, rule
 from derive.rewrite.rules.moments import law_of, random_atoms
 
 _WITH_BODY = t.Derivative | t.Integral | t.Sum | t.Product | t.Expect | t.Limit
-_GAMMAS = ("gamma", "beta", "factorial", "binomial")
-_ROOT_OF_PI = t.apply("gamma", t.HALF)
-_MOST_LOWERED = 4
 
 
 def varies_in(operator: t.Term, part: t.Term) -> bool:
@@ -45,12 +40,12 @@ def _opened(operator: t.Term, names: list[t.Term]) -> Applied | None:
 
 
 @rule("the definition of $<names>$")
-def definition(term: t.Term, context: Context) -> Applied | None:
+def definition(term: t.Term, context: Context) -> Made:
     if isinstance(term, t.Named):
         return Applied(term.value, {"names": term})
     if isinstance(term, t.Derivative):
         return _opened(term, [term.body]) if isinstance(term.body, t.Named) else None
-    return inner_definitions.action(term, context) if isinstance(term, t.Binder) else None  # type: ignore[return-value]
+    return inner_definitions.action(term, context) if isinstance(term, t.Binder) else None
 
 
 @rule("the definition of $<names>$")
@@ -103,10 +98,10 @@ def found_above(term: t.Term, context: Context) -> t.Term | None:
 
 
 @rule("")
-def square_put_back(term: t.Term, context: Context) -> t.Term | None:
+def square_put_back(term: t.Term, context: Context) -> Made:
     """Once the derivative by σ² is taken, σ² is a square again. That makes no step of its own."""
     is_square = isinstance(term, t.At) and term.variable.name == t.to_latex(term.value).replace("{2}", "2")
-    return value_put_in.action(term, context) if is_square else None  # type: ignore[return-value]
+    return value_put_in.action(term, context) if is_square else None
 
 
 @rule("put in the value")
@@ -139,102 +134,3 @@ def by_the_prover(term: t.Term, context: Context) -> Applied | None:
     if isinstance(term, t.Sum | t.Product) and any(isinstance(part, type(term)) for part in worked.term.walk()):
         raise NoValue
     return Applied(context.value(term), {"rules": worked.reason})
-
-
-def _if_shorter(term: t.Term, after: t.Term) -> t.Term | None:
-    before = bulk(neat(term))
-    return after if bulk(after) < before - max(1.1, before / 20) else None
-
-
-@rule("a matrix cancels its inverse", "it is invertible")
-def inverse_cancels(term: t.Term, context: Context) -> t.Term | None:
-    return _if_shorter(term, matrices.cancelled(term))
-
-
-@rule("the trace is linear and cyclic, so a matrix meets its inverse", "it is invertible")
-def trace_cancels(term: t.Term, context: Context) -> t.Term | None:
-    spread = algebra.traces_spread(term)
-    after = matrices.cancelled_in_traces(spread)
-    return _if_shorter(term, after) if after != spread else None
-
-
-@rule("the trace is linear and cyclic, and a number is its own trace")
-def trace_of_outer_product(term: t.Term, context: Context) -> t.Term | None:
-    def cycled(part: t.Term) -> t.Term:
-        run = Monomial.of(part.matrix).matrices if isinstance(part, t.Trace) else []
-        cut = next((place for place, matrix in enumerate(run) if matrix.shape[0] == t.ONE), None)
-        return part if cut is None else t.mul(Monomial.of(part.children[0]).scalar(), *run[cut:], *run[:cut])
-
-    def split(part: t.Term) -> t.Term:
-        run = Monomial.of(part.matrix).matrices if isinstance(part, t.Trace) else []
-        if not run or not isinstance(run[-1], t.Add) or run[-1].shape[0] == t.ONE:
-            return part
-        return t.mul(
-            Monomial.of(part.children[0]).scalar(), t.add(*[t.Trace(t.mul(*run[:-1], x)) for x in run[-1].terms])
-        )
-
-    spread = everywhere(split)(term)
-    after = everywhere(cycled)(spread)
-    return after if after != spread else None
-
-
-def _count_gammas(term: t.Term) -> int:
-    return sum(
-        isinstance(part, t.Apply) and part.function in _GAMMAS and part != _ROOT_OF_PI for part in visible_parts(term)
-    )
-
-
-def _gammas_lowered(term: t.Term) -> t.Term:
-    """Γ(z + 2) beside Γ(z), as z (z + 1) Γ(z)."""
-    gammas = [base for base in Monomial.of(term).powers if isinstance(base, t.Apply) and base.function == "gamma"]
-    for high, low in permutations(gammas, 2):
-        (z,) = low.arguments
-        if 0 < (gap := natural(algebra.multiplied_out(t.sub(high.arguments[0], z))) or 0) <= _MOST_LOWERED:
-            return _gammas_lowered(replaced(term, high, t.mul(*[t.add(z, t.number(k)) for k in range(gap)], low)))
-    return term
-
-
-@rule(r"use $\Gamma(z + 1) = z \, \Gamma(z)$, and cancel", "no argument is a pole")
-def gamma_recurrence(term: t.Term, context: Context) -> t.Term | None:
-    def reduced(part: t.Term) -> t.Term:
-        is_product = isinstance(part, t.Mul | t.Div) and _count_gammas(part)
-        after = context.simplified(_gammas_lowered(context.simplified(part))) if is_product else part
-        return after if _count_gammas(after) < _count_gammas(part) else part
-
-    has_gamma = any(isinstance(part, t.Apply) and part.function in _GAMMAS[:2] for part in visible_parts(term))
-    return _if_shorter(term, everywhere(reduced)(term)) if has_gamma else None
-
-
-@rule(r"$\Gamma(1/2) = \sqrt{\pi}$")
-def gamma_of_half(term: t.Term, context: Context) -> t.Term | None:
-    has_it = _ROOT_OF_PI in visible_parts(term)
-    return under_one_root(replaced(term, _ROOT_OF_PI, t.apply("sqrt", t.PI))) if has_it else None
-
-
-@rule("constant factors come out")
-def factors_out(term: t.Term, context: Context) -> t.Term | None:
-    after = algebra.factors_before_sums(term)
-    return after if after != neat(term) else None
-
-
-@rule("add the exponents")
-def one_power(term: t.Term, context: Context) -> t.Term | None:
-    after = algebra.exponents_added(term)
-    if after == neat(term):
-        return None
-    return everywhere(lambda part: part.map(context.simplified) if _is_exponential(part) else part)(after)
-
-
-def _is_exponential(term: t.Term) -> bool:
-    return isinstance(term, t.Apply) and term.function == "exp"
-
-
-@rule("simplify")
-def simplify(term: t.Term, context: Context) -> t.Term | None:
-    return _if_shorter(term, context.simplified(term))
-
-
-@rule("simplify")
-def simplify_much(term: t.Term, context: Context) -> t.Term | None:
-    after = context.simplified(term)
-    return after if bulk(after) < 0.6 * bulk(term) and not isinstance(term, t.Block) else None

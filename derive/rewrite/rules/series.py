@@ -13,9 +13,8 @@ from derive.rewrite import rational
 from derive.rewrite.algebra import by_linearity, multiplied_out, raised, signs_spread
 from derive.rewrite.arranging import neat, summands, total
 from derive.rewrite.factors import at, coefficients, factors_of, is_polynomial, line, natural
-from derive.rewrite.rule import Action, Applied, Context, rule
+from derive.rewrite.rule import Action, Applied, Context, Made, rule
 
-Made = t.Term | Applied | None
 _HIGHEST_ORDER = 4
 
 
@@ -104,7 +103,7 @@ def _in_falling_factorials(polynomial: t.Term, k: t.Var) -> dict[int, t.Term]:
     return weights
 
 
-@rule("write $<weight> = <falling>$, and split the sum", "each part converges")
+@rule("<how>split the sum", "each part converges")
 @scalar_sum
 def falling_factorials(series: t.Sum, parts: Summand, context: Context) -> Made:
     k, weight = series.variable, parts.weight(series.variable)
@@ -117,7 +116,9 @@ def falling_factorials(series: t.Sum, parts: Summand, context: Context) -> Made:
     rest = neat(t.Div(series.body, weight))
     sums = [t.mul(scale, replace(series, body=t.mul(_falling(k, order), rest))) for order, scale in weights.items()]
     falling = total(neat(t.mul(scale, _falling(k, order))) for order, scale in weights.items())
-    return Applied(t.add(*sums), {"weight": weight, "falling": falling})
+    return Applied(
+        t.add(*sums), {"how": f"write ${t.to_latex(t.Relation('=', weight, falling))}$, and " * (max(weights) > 1)}
+    )
 
 
 @rule("write the binomial coefficient with factorials, and cancel")

@@ -11,8 +11,8 @@ from derive.rewrite.algebra import raised, signs_spread
 from derive.rewrite.arranging import Monomial, is_negative, neat, replaced, visible_parts
 from derive.rewrite.asking import NoValue, provable
 from derive.rewrite.factors import Gathered, at, coefficients, line, natural
-from derive.rewrite.rule import Applied, Context, rule
-from derive.rewrite.rules.integrals import HALF_LINE, WHOLE_LINE, Made, bell, is_for_parts, scalar_integral, with_body
+from derive.rewrite.rule import Applied, Context, Made, rule
+from derive.rewrite.rules.integrals import HALF_LINE, WHOLE_LINE, bell, is_for_parts, scalar_integral, with_body
 
 _SUBSTITUTE = "substitute $<new> = <value>$"
 
@@ -256,7 +256,7 @@ def inner_function(integral: t.Integral, parts: Gathered, context: Context) -> M
                 body = replaced(inside.simplified(t.Div(body, derivative)), inner, u)
             if inner == t.apply("log", x) and parts.exponent != t.ZERO:
                 body = at(body, x, t.apply("exp", u))
-            if x in body.free and (rate := _rate_of(inner, x)):
+            if x in body.free and not parts.powers and (rate := _rate_of(inner, x)):  # x e^x is left to parts
                 size = replace(u, domain=t.POSITIVE)
                 body = t.substitute(body, {x: t.Div(t.apply("log", size), rate), u: size})
                 body = t.substitute(context.simplified(body), {size: u})
