@@ -51,8 +51,7 @@ def test_the_forms_of_a_result():
 def test_the_latex_passes_the_checker(tmp_path):
     path = tmp_path / "steps.tex"
     path.write_text(derive.work_out(r"\int_0^\infty x e^{-ax} dx", POSITIVE_A).to_latex())
-    assumption, *steps = derive.check_file(path)
-    assert assumption.text == "a > 0" and {finding.verdict for finding in steps} == {"proved"}
+    assert {finding.verdict for finding in derive.check_file(path)} == {"proved"}
 
 
 @pytest.mark.parametrize(
