@@ -51,15 +51,16 @@ _NUMBERS = re.compile(
 # Nouns for things that need not obey the arithmetic of numbers or matrices.
 _OTHER_ALGEBRAS = re.compile(
     r"(?:operator|map|mapping|transformation|\w+morphism|group|ring|quaternion|permutation|cycle|set|subset|string|word"
-    r"|tensor|ket|bra|observable|spinor|proposition|boolean|bit|language|ideal|coset|residue|gate|ordinal|cardinal"
+    r"|tensor|ket|bra|spinor|proposition|boolean|bit|language|ideal|coset|residue|gate|ordinal|cardinal"
     r"|generator|rotation|reflection|subspace|space)s?"
 )
+_LINEAR_MAP = re.compile(r"(?:linear|hermitian|unitary|positive|density|self-adjoint) operators?")  # as matrices do
 _IS_NO_ALGEBRA = re.compile(
     r"(?:^|\b(?:you|i|they|can|will|may|must|now|then|and|simply|just|first|us) )(?:set|maps?|group) *$|data set"
 )
 # Properties that make equations true which are false in general, and that we do not model.
 _SPECIAL = re.compile(
-    r"(?:non-|anti|skew|cross|pseudo|semi-|quasi|self-|block|bi(?=diag)|tri(?=diag|ang))[\w-]*"
+    r"(?:non-|anti|skew|cross|pseudo|semi-|quasi|self-|block-|bi(?=diag)|tri(?=diag|ang))[\w-]*"
     r"|(?:project\w+|idempotent|nilpotent|involut\w+|stochastic|hermitian|unitary|permutation|binary|indicator|dummy"
     r"|one-hot|eigen\w+|commut\w+|cent(?:e?red|e?ring)|(?:normali|standardi)[sz]ed"
     r"|even|odd|conjugate|perpendicular|parallel|orthogonal|orthonormal|symmetric|definite|semidefinite"
@@ -69,7 +70,7 @@ _SPECIAL = re.compile(
 )
 _SOLVES = re.compile(r"(?:root|solution|(?:mini|maxi)mi[sz]er|optim\w+|residual)s?")
 _NARROW = {
-    Matter.FUNCTIONS: re.compile(r"periodic|linear|affine|homogeneous|harmonic|convex|concave"),
+    Matter.FUNCTIONS: re.compile(r"periodic|linear|affine|homogeneous|harmonic"),
     Matter.EXPECTATIONS: re.compile(r"(?:un)?correlated|dependent|unbiased|exchangeable|stationary|white"),
 }
 _NEGATION = frozenset({"not", "no", "never", "neither", "nor", "nearly", "almost", "approximately", "or", "possibly"})
@@ -104,6 +105,8 @@ def understand(phrase: str, dims: tuple[Form, ...] = ()) -> list[Property]:
         return [shape, *kind, *_special(words, unread)]
     if not _NEGATION.isdisjoint(words):
         return [*kind, *[facts.Bounded()] * ("positive" in words)]
+    if _LINEAR_MAP.fullmatch(" ".join(words)):
+        return [facts.Shaped((None, None)), unread]
     if _OTHER_ALGEBRAS.fullmatch(noun) and not _IS_NO_ALGEBRA.search(phrase):
         return [facts.Unmodelled(Gap.ALGEBRA, unread.words)]
     if (

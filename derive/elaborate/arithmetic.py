@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import partial
 
 from derive.context import facts
-from derive.elaborate import clues
+from derive.elaborate import clues, complex_numbers, entrywise, exponentials
 from derive.elaborate.domains import learn_positive, whole_number
 from derive.elaborate.elaborator import Again, Elaborator, elaborates
 from derive.elaborate.shapes import fit, promote, promote_all, sets_vectors_in_bold
@@ -56,7 +57,9 @@ _SPACE = (number(3), ONE)
 
 @elaborates(f.Add)
 def added(elaborate: Elaborator, form: f.Add) -> Term:
-    return add(*fit(elaborate, form.terms))
+    terms = fit(elaborate, form.terms)
+    has_number = any(isinstance(term, Num) for term in terms)
+    return entrywise.each(add, *terms) if has_number and entrywise.applies(elaborate, *terms) else add(*terms)
 
 
 @elaborates(f.Neg)
@@ -83,7 +86,8 @@ def divided(elaborate: Elaborator, form: f.Div) -> Term:
     match form:
         case f.Div(f.Mul((f.Symbol(above), *_)), f.Mul((f.Symbol(below), *_))) if above == below:
             elaborate.record.tentative |= above in conventions.DIFFERENTIALS
-    return div(elaborate(form.numerator), elaborate(form.denominator))
+    top, bottom = elaborate(form.numerator), elaborate(form.denominator)
+    return entrywise.each(div, top, bottom) if entrywise.applies(elaborate, bottom) else div(top, bottom)
 
 
 @elaborates(f.Mul)
@@ -135,8 +139,20 @@ def raised(elaborate: Elaborator, form: f.Pow) -> Term:
     if form.exponent == f.MINUS_ONE and isinstance(form.base, f.Symbol) and form.base.name.is_capital:
         elaborate.inference.note(clues.MATRICES)
     base = elaborate(form.base)
+    if base == E and not has(form.exponent, f.Transpose):  # the t of e^{At} is no vector
+        for time in (symbol for symbol in find(f.Symbol, form.exponent) if symbol.name in conventions.TIMES):
+            elaborate.inference.learn(clues.RANK, key_of(time), clues.Rank.SCALAR)
     alternates = isinstance(base, Num) and base.value < 0 and elaborate.infers
-    exponent = whole_number(elaborate, form.exponent, COUNTS) if alternates else elaborate(form.exponent)
+    turns = complex_numbers.is_complex(base) and names_in(form.exponent) <= conventions.INDICES | conventions.SCALARS
+    exponent = (
+        whole_number(elaborate, form.exponent, COUNTS)
+        if alternates or (turns and elaborate.infers)
+        else elaborate(form.exponent)
+    )
+    if base == E and exponent.shape and not is_vector(exponent) and elaborate.infers:
+        return exponentials.of_matrix(elaborate, exponent)
+    if base.shape and is_vector(base) and not exponent.shape and entrywise.applies(elaborate, base):
+        return entrywise.each(power, base, exponent)
     if base == E:
         return _applied(elaborate, "exp", exponent)
     if isinstance(base, Named) and exponent == TWO and _is(base.value, "sqrt"):
@@ -183,6 +199,8 @@ def _is_in_degrees(elaborate: Elaborator, form: f.Apply) -> bool:
 def _applied(elaborate: Elaborator, function: str, first: Term, *others: Term) -> Term:
     if function == "log" and isinstance(first, Named) and _is(first.value, "exp"):
         return first.value.children[0]
+    if entrywise.applies(elaborate, first, *others):
+        return entrywise.each(partial(apply, function), first, *others)
     if first.shape and not is_vector(first):
         if function == "sqrt":
             return Pow(first, Num(Fraction(1, 2)))

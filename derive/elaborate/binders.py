@@ -40,9 +40,9 @@ from derive.terms import (
     matrix_shape,
     mul,
     sub,
-    substitute,
     to_latex,
 )
+from derive.terms.models import at_end
 from derive.terms.shapes import require_same
 
 Limits = tuple[Term, Term]
@@ -260,10 +260,6 @@ def evaluated(elaborate: Elaborator, form: f.Evaluated) -> Term:
     bound = elaborate.new_variable(Var(spell(letter), as_if_free(elaborate, letter).dims))
     value = elaborate.with_value(letter, bound, form.body)
 
-    def at(point: Form) -> Term:
-        target = elaborate(point)
-        infinite = target in (INFINITY, MINUS_INFINITY)
-        return Limit(bound, value, target) if infinite else substitute(value, {bound: target})
-
-    ends = [at(end) for end in (form.high, form.low) if end]
+    sides = ((form.high, "-"), (form.low, "+" if form.high else ""))
+    ends = [at_end(bound, value, elaborate(end), side) for end, side in sides if end]
     return sub(*ends) if len(ends) == 2 else ends[0]

@@ -12,23 +12,23 @@ from derive.elaborate import clues, complex_numbers, events, models, randomness
 from derive.elaborate.elaborator import Elaborator, elaborates
 from derive.elaborate.entries import index_places, index_values
 from derive.elaborate.inference import Clue
-from derive.elaborate.measures import EXHAUSTS, Measure
+from derive.elaborate.measures import EXHAUSTS, Measure, Partition
 from derive.elaborate.shapes import guessed_shape
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import Flaw, ReadingError
-from derive.forms.names import INVERSE
+from derive.forms.names import INVERSE, name
 from derive.forms.notation.special import CUSTOMARY
 from derive.forms.queries import all_names, find, head_symbol, joined, key_of, label_of, names_in, spell, subject_of
 from derive.syntax.vocabulary import COMPARISONS
-from derive.terms import ONE, Call, Term, div
+from derive.terms import ONE, ZERO, Call, Member, Term, Var, div
 
 _DISCRETE = ("Bernoulli", "Binomial", "Poisson")
 _MAX_SUMMED = 3
 _SIGMA = f.symbol(r"\sigma")
-_SUMMED = Clue[Measure]("by joint law and variable: what the relation sums that variable over")
+_SUMMED = Clue[Measure | Partition]("by joint law and variable: what the relation sums that variable over")
 _SUMMED_VARIABLES = Clue[frozenset[str]]("by joint law: the variables that are summed over")
 
 
@@ -48,6 +48,10 @@ def call(elaborate: Elaborator, form: f.Call) -> Term:
         if function.name.latex.startswith((r"\operatorname", r"\math")):
             raise ReadingError(f"{function.name.latex} is not a function that derive knows")
         raise ReadingError(f"the function {spell(function)} is not declared", flaw=Flaw.UNDECLARED)
+    if "*" in function.name.labels and not is_probability and complex_numbers.in_play(elaborate):  # x^*(t)
+        plain = f.Symbol(function.name.with_labels(), function.scripts)
+        elaborate.inference.note(clues.CONJUGATED, key_of(plain))
+        return complex_numbers.conjugate(elaborate(replace(form, function=plain)))
     match form.arguments:
         case (f.Call(inner, (argument,)),) if _are_inverses(function, inner):
             return elaborate(argument)
@@ -68,7 +72,8 @@ def call(elaborate: Elaborator, form: f.Call) -> Term:
     elaborate.record.guessed.add(label)
     is_conditional = function.name == conventions.PI and f.Separator.BAR in form.separators  # a policy
     arguments = (*(values[place] for place in sorted(values)), *as_arguments(elaborate, form.arguments))
-    return Call(label, arguments, guessed_shape(elaborate, form, label), is_probability or is_conditional)
+    unknown = Call(label, arguments, guessed_shape(elaborate, form, label), is_probability or is_conditional)
+    return complex_numbers.of_parts(unknown, elaborate.inference.shows(clues.CONJUGATED, key_of(function)))
 
 
 def _is_logistic(elaborate: Elaborator, form: f.Call) -> bool:
@@ -96,8 +101,8 @@ def opaque(elaborate: Elaborator, form: f.Opaque | f.Relation | f.Law | f.Optimu
             pass
         case f.Relation(sign, left, right):
             template, parts = f"[# {sign} #]", (left, right)
-        case f.Law(name, parts):
-            template = rf"\operatorname{{{name}}}({', '.join('#' * len(parts))})"
+        case f.Law(law, parts):
+            template = rf"\operatorname{{{law}}}({', '.join('#' * len(parts))})"
         case f.Optimum(operator, _, body, under, constraints):
             if known := models.optimum(elaborate, form):
                 return known
@@ -146,10 +151,10 @@ def _has_law(elaborate: Elaborator, form: f.Call) -> bool:
 def _density_of_law(elaborate: Elaborator, form: f.Call) -> Term | None:
     """f_X(x) and P(X = x), where the notes have given X a law."""
     match form:
-        case f.Call(f.Symbol(name, (f.Script(_, f.Symbol() as owner),)), (point,)) if name in conventions.DENSITIES:
+        case f.Call(f.Symbol(letter, (f.Script(_, f.Symbol() as owner),)), (point,)) if letter in conventions.DENSITIES:
             laws: Sequence[str] | None = None
-        case f.Call(f.Symbol(name), (f.Relation("=", f.Symbol() as owner, point),)) if (
-            name in conventions.PROBABILITIES
+        case f.Call(f.Symbol(letter), (f.Relation("=", f.Symbol() as owner, point),)) if (
+            letter in conventions.PROBABILITIES
         ):
             laws = _DISCRETE
         case _:
@@ -176,7 +181,7 @@ def _joint_density(elaborate: Elaborator, form: f.Call) -> Term | None:
     shown = [part.right if isinstance(part, f.Relation) and part.sign == "=" else part for part in arguments]
     values = dict(zip(roles, as_arguments(elaborate, shown), strict=True))
     for role, value in values.items():
-        if measure := inference.peek(EXHAUSTS, value):
+        if measure := inference.peek(EXHAUSTS, value) or _partition(elaborate, form, value):
             inference.learn(_SUMMED, (law, role), measure)
             inference.collect(_SUMMED_VARIABLES, law, role)
     summed = sorted(inference.get(_SUMMED_VARIABLES, law) or ())[:_MAX_SUMMED]
@@ -184,6 +189,20 @@ def _joint_density(elaborate: Elaborator, form: f.Call) -> Term | None:
     elaborate.record.notes[f"the densities {law} come from one joint law"] = None
     given = {role: values[role] for role in roles[len(form.outcomes) :]}
     return div(_marginal(elaborate, law, summed, values), _marginal(elaborate, law, summed, given))
+
+
+def _partition(elaborate: Elaborator, form: f.Call, value: Term) -> Partition | None:
+    """In `\\sum_k p(x \\mid z = k) p(z = k)`. The x_i are data, and no cases."""
+    counter = value.indices[0] if isinstance(value, Member) and len(value.indices) == 1 else value
+    if not isinstance(counter, Var) or counter not in elaborate.limits or len(form.arguments) < 2:
+        return None
+    low, high = elaborate.limits[counter]
+    is_data = (
+        isinstance(value, Member)
+        and name(value.family.name.partition("_")[0].partition("^")[0]).bare in conventions.DATA
+    )
+    is_whole = low in (ZERO, ONE) and isinstance(high, Var) and not is_data
+    return Partition(counter, value, low, high) if is_whole and elaborate.chooses(Choice.PARTITION) else None
 
 
 def _role(elaborate: Elaborator, argument: Form) -> str:

@@ -16,9 +16,11 @@ from derive.elaborate import (
     complex_numbers,
     dependence,
     expansions,
+    exponentials,
     models,
     optimisers,
     randomness,
+    unknowns,
 )
 from derive.elaborate.arithmetic import comparison
 from derive.elaborate.domains import whole_number
@@ -82,7 +84,7 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
     step: list[Relation] = []
     if recipe.premise and isinstance(above := recipe.premise.subject, f.Relation):
         elaborate.use(recipe.premise)
-        premise = Relation("=", *fit(elaborate, (above.left, above.right)))
+        premise = comparison(elaborate, above)
         relation, step = (
             _solution(elaborate, relation, premise) if recipe.mode is Mode.BACKWARD else (relation, [premise])
         )
@@ -90,8 +92,13 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
     relevant = _relevant([*assumptions, *step, *models.implied(relation)], relation)
     for assumption in filter(assumptions.__contains__, relevant):
         elaborate.use(assumptions[assumption])
+    is_solved = recipe.mode in (Mode.FORWARD, Mode.GIVEN) and elaborate.infers
+    if is_solved and any(found.op == "=" and unknowns.has_unknowns(found) for found in relevant):
+        relation, relevant = unknowns.as_variables(relation), tuple(map(unknowns.as_variables, relevant))
+        premise = premise and unknowns.as_variables(premise)
     if any(map(complex_numbers.is_complex, relevant)):
         raise ReadingError("an equation among complex numbers is not used as a premise", Reason.UNMODELLED)
+    relation = relation if relevant else exponentials.diagonalised(relation)
     return Stated(Claim(complex_numbers.as_real(relation), relevant), premise)
 
 
@@ -112,9 +119,10 @@ def is_usable(given: Fact[facts.Holds]) -> bool:
 
 
 def _require_ordinary_algebra(elaborate: Elaborator, sides: tuple[Form, Form]) -> None:
-    # The argument of a function may be anything: an event, a set, a word.
+    # The argument of a function may be anything: an event, a set, a word. So may a subscript.
     bare = [rewrite(side, lambda part: f.ZERO if isinstance(part, f.Call) else None) for side in sides]
-    names = all_names(bare)
+    symbols = find(f.Symbol, *bare)
+    names = {symbol.name for symbol in symbols}
     for fact in elaborate.scope.of_kind(facts.Unmodelled):
         subject = head_symbol(fact.subject) if fact.subject else None
         applies = (
@@ -122,6 +130,8 @@ def _require_ordinary_algebra(elaborate: Elaborator, sides: tuple[Form, Form]) -
             if subject
             else not names or names - elaborate.scope.declared
         )
+        if subject and not subject.scripts and subject not in symbols and not subject.name.is_capital:
+            continue  # the members y_i of a set y are numbers
         if fact.property.gap is facts.Gap.ALGEBRA and fact.force >= Force.CURRENT and applies:
             about = f" of {spell(subject)}" if subject else ""
             raise ReadingError(f"the text says “{fact.property.words}”{about}", Reason.UNMODELLED)

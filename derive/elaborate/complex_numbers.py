@@ -12,16 +12,20 @@ from derive.elaborate.elaborator import Elaborator
 from derive.elaborate.shapes import is_usual
 from derive.forms import constructs as f
 from derive.forms import conventions
+from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
 from derive.forms.names import Accent
 from derive.forms.queries import all_names, find, free_names, key_of
+from derive.syntax.vocabulary import KET
 from derive.terms import (
     ONE,
+    TWO,
     ZERO,
     Add,
     Apply,
     Block,
+    Call,
     Derivative,
     Div,
     Expect,
@@ -47,6 +51,7 @@ from derive.terms import (
     substitute,
 )
 
+_KET, _ADJOINTS = f.symbol(KET).name.bare, {r"\dagger", r"\mathrm{H}"}
 UNIT = Var(r"\mathrm{i}")
 Parts = tuple[Term, Term]
 _HIGHEST_POWER = 8
@@ -71,6 +76,8 @@ def in_play(elaborate: Elaborator) -> bool:
     scope = elaborate.scope
     return (
         scope.speaks_of(facts.Topic.COMPLEX_NUMBERS)
+        or Choice.IMAGINARY in elaborate.choices
+        or _KET in {name.bare for name in all_names(elaborate.sides) if name.is_bold}
         or bool(scope.of_kind(facts.Complex))
         or any(map(_defines_complex, scope.definitions))
     )
@@ -96,16 +103,25 @@ def names_complex(elaborate: Elaborator, symbol: f.Symbol) -> bool:
         return True
     if not elaborate.infers or not in_play(elaborate) or elaborate.said(symbol, facts.Bounded):
         return False
+    if symbol.name.bare == _KET:
+        elaborate.record.tentative = True  # it may be of unit length, or one of a basis
+        return True
     return symbol.name in conventions.COMPLEX or elaborate.inference.shows(clues.CONJUGATED, key_of(symbol))
 
 
-def unconjugated(elaborate: Elaborator, symbol: f.Symbol) -> f.Symbol | None:
-    """z, for `\\bar z` and `z^*` where z is complex."""
-    if not (symbol.name.accents or symbol.name.labels) or not in_play(elaborate):
+def as_conjugate(elaborate: Elaborator, symbol: f.Symbol) -> Form | None:
+    """What `\\bar z`, `z^*` and `A^\\dagger` mean among complex numbers."""
+    name = symbol.name
+    if not (name.accents or name.labels):
         return None
-    name = symbol.name.without(Accent.BAR).with_labels(*(label for label in symbol.name.labels if label != "*"))
-    plain = f.Symbol(name, symbol.scripts)
-    return plain if plain != symbol and names_complex(elaborate, plain) else None
+    labels = (label for label in name.labels if label not in {"*", *_ADJOINTS})
+    plain = f.Symbol(name.without(Accent.BAR).with_labels(*labels), symbol.scripts)
+    has_modulus = plain.name in conventions.COMPLEX and any(f.Bars(plain) in side.walk() for side in elaborate.sides)
+    if plain == symbol or not (in_play(elaborate) or (has_modulus and elaborate.chooses(Choice.IMAGINARY))):
+        return None
+    if not _ADJOINTS.isdisjoint(name.labels):
+        return f.Conjugate(f.Transpose(plain))
+    return f.Conjugate(plain) if names_complex(elaborate, plain) else None
 
 
 def from_parts(term: Var | Member) -> Term:
@@ -115,6 +131,18 @@ def from_parts(term: Var | Member) -> Term:
         return replace(term, name=rf"\operatorname{{{operator}}} {term.name}")
 
     return add(part("Re"), mul(UNIT, part("Im")))
+
+
+def of_parts(function: Call, is_complex_valued: bool) -> Term:
+    """An unknown function of a complex number is two real ones, of its two parts."""
+    if not is_complex(function) and not is_complex_valued:
+        return function
+    arguments = tuple(part for one in function.arguments for part in (_parts(one) if is_complex(one) else (one,)))
+    real, imaginary = (
+        Call(rf"\operatorname{{{part}}} {function.name.replace('#', '·')}", arguments, function.dims)
+        for part in ("Re", "Im")
+    )
+    return add(real, mul(UNIT, imaginary))
 
 
 def is_complex(term: Term) -> bool:
@@ -190,11 +218,16 @@ def _parts(term: Term) -> Parts:
             return reduce(_times, map(_parts, term.children))
         case Div():
             return _times(_parts(term.children[0]), _reciprocal(_parts(term.children[1])))
-        case Pow(Apply("exp", (inside,)), exponent) if all(name.domain.integer for name in exponent.free):
+        case Pow(Apply("exp", (inside,)), exponent) if _is_whole(exponent):
             return _parts(apply("exp", mul(inside, exponent)))
         case Pow(base, Num(value)) if value.denominator == 1 and 0 < abs(value) <= _HIGHEST_POWER and not term.shape:
             raised = reduce(_times, [_parts(base)] * abs(int(value)))
             return raised if value > 0 else _reciprocal(raised)
+        case Pow(base, exponent) if _is_whole(exponent) and not term.shape:
+            x, y = _parts(base)
+            size = apply("sqrt", _squared_modulus((x, y)))
+            angle = mul(TWO, exponent, apply("arctan", div(y, add(size, x))))
+            return mul(Pow(size, exponent), apply("cos", angle)), mul(Pow(size, exponent), apply("sin", angle))
         case Apply("exp" | "sin" | "cos" as function, (inside,)) if not term.shape:
             return _elementary(function, *_parts(inside))
         case Transpose() | Trace() | Expect() | Block():
@@ -203,6 +236,13 @@ def _parts(term: Term) -> Parts:
             real_part, imaginary_part = _parts(term.body)
             return replace(term, body=real_part), replace(term, body=imaginary_part)
     raise ReadingError("this function of a complex number is not known", Reason.UNMODELLED)
+
+
+def _is_whole(exponent: Term) -> bool:
+    """Any other power of a complex number has several values."""
+    numbers = all(part.value.denominator == 1 for part in exponent.walk() if isinstance(part, Num))
+    plain = all(isinstance(part, Num | Var | Add | Mul | Named) for part in exponent.walk())
+    return numbers and plain and all(name.domain.integer for name in exponent.free)
 
 
 def _elementary(function: str, x: Term, y: Term) -> Parts:

@@ -16,6 +16,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import names
+from derive.forms.notation.derivatives import POSITION
 from derive.forms.queries import find, free_names, has, key_of, rewrite, spell
 
 
@@ -85,7 +86,11 @@ def _graph(elaborate: Elaborator) -> Graph:
         return {}
     coordinates = {rate.by for rate in rates | inside}
     for name, by, partial in inside:
-        is_usual = name.name in conventions.FIELDS or (name.name in conventions.CURVES and not partial)
+        is_usual = (
+            name.name in conventions.FIELDS
+            or (by == POSITION and name.name.is_bold)
+            or (name.name in conventions.CURVES and not partial)
+        )
         if name not in coordinates and (name in graph or is_usual):
             graph.setdefault(name, set()).add(by)
     return graph

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.elaborate import dependence
+from derive.elaborate import clues, dependence
 from derive.elaborate.calls import as_arguments
 from derive.elaborate.elaborator import Elaborator, elaborates
 from derive.forms import constructs as f
@@ -12,7 +12,9 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import find, is_matrix_like, key_of, label_of
+from derive.forms.names import Name
+from derive.forms.notation.derivatives import POSITION
+from derive.forms.queries import all_names, find, is_matrix_like, key_of, label_of, names_in
 from derive.terms import (
     ONE,
     POSITIVE,
@@ -35,6 +37,7 @@ from derive.terms import (
     transpose,
     variables,
 )
+from derive.terms.shapes import require_same
 
 
 @elaborates(f.Derivative)
@@ -42,8 +45,12 @@ def derivative(elaborate: Elaborator, form: f.Derivative) -> Term:
     body = form.body
     if isinstance(body, f.Symbol) and not elaborate.definition_of(body):  # a function, named without its arguments
         heads = (found.subject for found in elaborate.unfolded if isinstance(found.subject, f.Call))
-        body = next((head for head in heads if key_of(head.function) == key_of(body)), body)
-    by = [place or _implied_variable(body) for place in form.by]
+        shown = (head for head in heads if all_names(filter(None, form.by)) <= _reach(elaborate, head))
+        body = next((head for head in shown if key_of(head.function) == key_of(body)), body)
+    in_space = POSITION.name in all_names(elaborate.sides)
+    by = [place or (POSITION if in_space else _implied_variable(body)) for place in form.by]
+    if POSITION in by:
+        _note_fields(elaborate, body)
     dependence.observe(elaborate, body, [place for place in by if isinstance(place, f.Symbol)], form.partial)
     term = original = elaborate(body)
     for place in reversed(by):
@@ -55,7 +62,25 @@ def derivative(elaborate: Elaborator, form: f.Derivative) -> Term:
     if len(by) > 1 or not term.shape or term.shape == original.shape and original.shape[1] == ONE:
         return term
     layout = Choice.TRANSPOSED_JACOBIANS if original.shape else Choice.ROW_GRADIENTS
-    return transpose(term) if (original.shape or is_vector(term)) and elaborate.chooses(layout) else term
+    return (
+        transpose(term) if (original.shape or is_vector(term)) and not in_space and elaborate.chooses(layout) else term
+    )
+
+
+def _note_fields(elaborate: Elaborator, body: Form) -> None:
+    """Space has three dimensions, and a bold capital there is a vector."""
+    elaborate.record.tentative = True  # the fields may be free of divergence or of curl
+    for symbol in (symbol for symbol in find(f.Symbol, body) if symbol.name.is_bold):
+        elaborate.inference.learn(clues.RANK, key_of(symbol), clues.Rank.VECTOR)
+    require_same(elaborate(POSITION).shape, (number(3), ONE), "take for a point in space")
+
+
+def _reach(elaborate: Elaborator, head: f.Call) -> frozenset[Name]:
+    """The names that a function shows. Its arguments may depend on any other."""
+    own = names_in(head).union(
+        *(names_in(found.property.value) for found in elaborate.unfolded if found.subject == head)
+    )
+    return own | {name.unbolded for name in own} | conventions.INDICES
 
 
 def _implied_variable(body: Form) -> Form:

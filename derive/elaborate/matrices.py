@@ -7,7 +7,7 @@ from derive.elaborate import clues, complex_numbers
 from derive.elaborate.clues import Rank
 from derive.elaborate.domains import whole_number
 from derive.elaborate.elaborator import Again, Elaborator, elaborates
-from derive.elaborate.shapes import fit, promote
+from derive.elaborate.shapes import promote
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
@@ -121,6 +121,8 @@ def inner_product(elaborate: Elaborator, form: f.Inner) -> Term:
     left, right = (_matrix_operand(elaborate, side, Rank.VECTOR) for side in (form.left, form.right))
     if complex_numbers.is_complex(left) or complex_numbers.is_complex(right):
         raise ReadingError("either side of a complex inner product may be the conjugated one")
+    if left.shape and right.shape:
+        require_same(left.shape, right.shape, "take the inner product of")
     product = mul(transpose(left), right)
     return Trace(product) if product.shape else product
 
@@ -133,20 +135,6 @@ def diagonal(elaborate: Elaborator, form: f.Diag) -> Term:
         place = fresh(index("i"), vector.free)
         return Stack(place, Entry(vector, (place, place)), vector.shape[0])
     return Diag(vector.children[0] if isinstance(vector, Transpose) else vector) if vector.shape else vector
-
-
-@elaborates(f.Hadamard)
-def entrywise_product(elaborate: Elaborator, form: f.Hadamard) -> Term:
-    left, right = fit(elaborate, (form.left, form.right))
-    require_same(left.shape, right.shape, "multiply the entries of")
-    if not left.shape:
-        return mul(left, right)
-    if is_vector(left):
-        return mul(Diag(left), right) if left.shape[1] == ONE else mul(left, Diag(right))
-    row = fresh(index("i"), left.free | right.free)
-    column = fresh(index("j"), {row, *left.free, *right.free})
-    cell = mul(Entry(left, (row, column)), Entry(right, (row, column)))
-    return Stack(row, transpose(Stack(column, cell, left.shape[1])), left.shape[0])
 
 
 @elaborates(f.Table)

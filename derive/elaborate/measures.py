@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from derive.elaborate.elaborator import Elaborator
 from derive.elaborate.inference import Clue
 from derive.forms import constructs as f
-from derive.terms import ONE, POSITIVE, Member, Product, Range, Sum, Term, Var, index, mul
+from derive.terms import ONE, POSITIVE, Member, Product, Range, Sum, Term, Var, index, mul, substitute
 
 _FAMILY = (Range(index("i_1")),)
 
@@ -33,11 +34,31 @@ class Measure:
         counter = elaborate.new_variable(index("k"))
         point = Member(self.points, (counter,))
         elaborate.inference.learn(EXHAUSTS, point, self if self.is_everything else None)
-        with elaborate.within(elaborate.binding({f.Number(str(-1 - len(elaborate.here.bound))): counter})):
+        with _counting(elaborate, counter):
             value = body(point)
         if self.weights:
             value = mul(Member(self.weights, (counter,)), value)
         return kind(counter, value, ONE, self.size)
+
+
+@dataclass(frozen=True)
+class Partition:
+    """The cases k, or B_k, that a sum runs over."""
+
+    counter: Var
+    case: Term
+    low: Term
+    high: Term
+
+    def total(self, elaborate: Elaborator, body: Callable[[Term], Term]) -> Term:
+        counter = elaborate.new_variable(index("k"))
+        with _counting(elaborate, counter):
+            return Sum(counter, body(substitute(self.case, {self.counter: counter})), self.low, self.high)
+
+
+def _counting(elaborate: Elaborator, counter: Var) -> AbstractContextManager[None]:
+    """No letter names this counter, but no sum inside may take it."""
+    return elaborate.within(elaborate.binding({f.Number(str(-1 - len(elaborate.here.bound))): counter}))
 
 
 EXHAUSTS = Clue[Measure | None]("by a bound point: the measure, if the point runs over every value")

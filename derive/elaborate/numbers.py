@@ -29,7 +29,8 @@ def numeral(elaborate: Elaborator, form: f.Number) -> Term:
         cut_off = last_place / 4 * is_result  # a result may have been cut off after its last digit
         return Rounded(value + cut_off, last_place / 2 + cut_off, form.digits)
     # Only what a step has just worked out is rounded. What it started from is taken as written.
-    is_new = form not in find(f.Number, left) or (form == figure_of(left) and not figure_of(right))
+    is_new = form is figure_of(right) or form not in find(f.Number, left)
+    is_new |= form == figure_of(left) and not figure_of(right)
     is_new &= not elaborate.here.unfolding
     if is_new and (is_result or is_measured) and elaborate.chooses(Choice.ROUNDED):
         return Rounded(value, last_place / 2, form.digits)

@@ -32,7 +32,7 @@ _KEEP_SHAPES = frozenset(
 )
 _FOR_MISFITS = (
     *(Choice.LISTS_ARE_COLUMNS, Choice.OTHER_SHAPES, Choice.PRIMES_TRANSPOSE, Choice.OTHER_CALLS),
-    *(Choice.ROW_GRADIENTS, Choice.TRANSPOSED_JACOBIANS),
+    *(Choice.ENTRYWISE, Choice.ONE_FONT, Choice.ROW_GRADIENTS, Choice.TRANSPOSED_JACOBIANS),
 )
 _FAR_APART = 2  # with more names than this on one side only, no other reading of the notation will help
 
@@ -145,7 +145,9 @@ def _recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]
 def _may_lose_names(left: Form, right: Form) -> bool:
     """Its notation drops or renames them, so that their number says nothing of how near the sides are."""
     both = f.Row((left, right))
-    is_weighted = has(both, f.Expect, f.Covariance) and not names_in(both).isdisjoint(conventions.PROBABILITIES)
+    is_weighted = has(both, f.Expect, f.Covariance) and not names_in(both).isdisjoint(
+        conventions.PROBABILITIES | conventions.DENSITIES
+    )
     is_event = isinstance(left, f.Call) and any(found.sign != "=" for found in find(f.Relation, left))
     return is_weighted or is_event or has(left, f.Law) or are_comparable(left, right)
 

@@ -16,7 +16,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Undeclared
-from derive.forms.queries import key_of, spell
+from derive.forms.queries import find, is_plain, key_of, spell
 from derive.terms import INFINITY, ONE, PI, ZERO, Call, E, Filled, Identity, Member, Term, Var, apply, size
 
 _DELTA = f.symbol(r"\delta").name
@@ -35,6 +35,8 @@ def symbol(elaborate: Elaborator, form: f.Symbol) -> Term:
         clues.PLAIN_ENTRIES, key_of(plain := f.Symbol(form.name.unbolded, form.scripts))
     ):
         return elaborate(plain)  # the author sets one entry now in bold, now not
+    if (bold := _bold_twin(elaborate, form)) and elaborate.chooses(Choice.ONE_FONT):
+        return elaborate(bold)
     places = index_places(elaborate, form)
     family = variable(elaborate, form, places)
     indices = index_values(elaborate, form, places)
@@ -45,6 +47,16 @@ def symbol(elaborate: Elaborator, form: f.Symbol) -> Term:
         has_own_law = not family.law.parameters and family.name == spell(form, places)
         return randomness.with_stated_moments(elaborate, form, found) if has_own_law else found
     return _complex_or_real(elaborate, form, found)
+
+
+def _bold_twin(elaborate: Elaborator, form: f.Symbol) -> f.Symbol | None:
+    """A plain v beside a bold one is often its length, but one that only one side has may have lost its font."""
+    symbols = [find(f.Symbol, side) for side in elaborate.sides]
+    if form.name.is_bold or form.scripts or all(form in side for side in symbols):
+        return None
+    return next(
+        (s for side in symbols for s in side if s != form and is_plain(s) and s.name.unbolded == form.name), None
+    )
 
 
 def _complex_or_real(elaborate: Elaborator, form: f.Symbol, term: Var | Member) -> Term:
@@ -65,8 +77,8 @@ def _declared(elaborate: Elaborator, form: f.Symbol) -> Term | None:
 
 
 def _conjugate(elaborate: Elaborator, form: f.Symbol) -> Term | None:
-    plain = complex_numbers.unconjugated(elaborate, form)
-    return complex_numbers.conjugate(elaborate(plain)) if plain else None
+    meant = complex_numbers.as_conjugate(elaborate, form)
+    return elaborate(meant) if meant else None
 
 
 def _constant(elaborate: Elaborator, form: f.Symbol) -> Term | None:

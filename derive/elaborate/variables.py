@@ -17,7 +17,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import is_plain, key_of, spell
+from derive.forms.queries import find, is_plain, key_of, spell
 from derive.terms import (
     LAWS,
     ONE,
@@ -140,7 +140,10 @@ def _traits(elaborate: Elaborator, symbol: f.Symbol, dims: Shape) -> tuple[str, 
     if traits:
         require_same(dims, (dims[0], dims[0]), "make square")
         return traits
-    plausible = symbol.name.bare in conventions.OFTEN_SYMMETRIC or elaborate.scope.speaks_of(facts.Topic.SYMMETRY)
+    # An author who writes out the transpose in the result does not take the matrix for symmetric.
+    is_transposed = any(found.operand == symbol for found in find(f.Transpose, *elaborate.sides[1:]))
+    is_usual = symbol.name.bare in conventions.OFTEN_SYMMETRIC
+    plausible = is_usual or (elaborate.scope.speaks_of(facts.Topic.SYMMETRY) and not is_transposed)
     return ("positive definite",) if same_size(*dims) and plausible and elaborate.chooses(Choice.SYMMETRIC) else ()
 
 

@@ -33,6 +33,7 @@ class Choice(StrEnum):
     LISTS_ARE_COLUMNS = "a list in brackets is a column"
     COLUMN_IS_BINOMIAL = "two numbers above each other are a binomial coefficient"
     BOLD_ENTRIES = "a bold letter with an index is an entry of that vector"
+    ONE_FONT = "a letter is the same in bold and in plain type"
     OTHER_SHAPES = "the shapes that the text gave these letters were meant for others"
     WHOLE_SPACE = "an integral without limits runs over the whole space"
     EXPECTATIONS_AS_INTEGRALS = "an expectation is the sum or integral against its density"
@@ -42,6 +43,8 @@ class Choice(StrEnum):
     DIFFERENTIALS = "d makes a differential"
     RESCALED_OBJECTIVE = "an optimum stays where it is when its objective is shifted or scaled up"
     LOG_OBJECTIVE = "an optimum stays where it is when the logarithm of its objective is taken"
+    PARTITION = "a sum over cases runs over all that there are"
+    ENTRYWISE = "functions act on a vector entry by entry"
     LOGISTIC = "σ is the logistic function"
     STANDARD_NORMAL = "Z is standard normal"
     OPTIMA = "a minimum or maximum is taken over all the values that its variable may have"
@@ -76,6 +79,7 @@ GUESSES = frozenset(
     {
         *EXCUSES,
         *(Choice.OTHER_CALLS, Choice.PRIMES_TRANSPOSE, Choice.RAISED_INDICES, Choice.UNKNOWN_DELTA),
+        *(Choice.PARTITION, Choice.ENTRYWISE, Choice.ONE_FONT),
         *(Choice.DIFFERENTIALS, Choice.RESCALED_OBJECTIVE, Choice.LOG_OBJECTIVE, Choice.LOGISTIC),
         *(Choice.COLUMN_IS_BINOMIAL, Choice.EXPECTATIONS_AS_INTEGRALS, Choice.FINITE_SUMS, Choice.ROUNDED),
     }

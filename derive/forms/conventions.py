@@ -41,11 +41,13 @@ PARAMETER_BUNDLES = names(r"\theta \Theta \phi \eta w")  # names for all of a la
 
 # Shapes, signs and randomness.
 SCALARS = names(r"n N \sigma \tau \pi \infty")
+TIMES = names(r"t s T h") | {name(r"\Delta t")}  # in an exponent
 SCALES = names(r"\sigma")  # positive
 COVARIANCE = name(r"\Sigma")  # positive definite
 PRECISIONS = names(r"\Lambda \Omega")  # positive definite, among matrices
 OFTEN_SYMMETRIC = names(r"C D G H K M P Q R S V \Gamma \Psi")  # a relation that needs it is no alarm, and no more
 RANDOM = names("X Y Z U V W")
+AVERAGED = names(r"X Y y f \theta \beta")  # after an E without brackets, as capitals or with an accent
 MEAN, RATE = name(r"\mu"), name(r"\lambda")
 COMPLEX = names(r"z w \zeta")  # where the text speaks of complex numbers
 

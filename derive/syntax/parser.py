@@ -194,6 +194,7 @@ class _Parser:
             return True
         if word in ("|", r"\|") and begun:
             after_operator = self.words[self.place - 1] in v.FUNCTIONS | v.TIMES | {"/"}
+            after_operator &= self.words[self.place - 2] not in ("^", "_")  # the star of x^*
             closes = self.bar == self.bar_here() or (self.bar == "|" and word == "|")
             return not after_operator and (closes or not self.bar_is_closed_later())
         return False
@@ -380,6 +381,8 @@ class _Parser:
             body = self.expression() if differential_follows(self.words, self.place) else self.product()
         self.integrating = outer
         differential = self.differential()
+        while differential and not (outer or high) and at_differential(self.words, self.place):  # \int f dx dy
+            body, differential = self.node("integral", start, "", EMPTY, EMPTY, body, differential), self.differential()
         if not body and not self.product_ends(True):  # as physicists write it: \int dx f(x)
             body = self.product()
         self.depth -= 1

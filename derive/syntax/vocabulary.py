@@ -166,6 +166,7 @@ DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial")
 
 BEFORE_OPERAND = SIGNS | TIMES | RELATIONS | FUNCTIONS | {"", "(", "[", "{", "/", "&", ","}
 
+KET = r"\mathbf{|\rangle}"  # the name of every ket
 STRAY_BRACKET = r"\stray"  # stands for a bracket whose partner is in another side
 CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}
 _NESTING = dict.fromkeys(("{", *CLOSERS), 1) | dict.fromkeys(("}", *CLOSERS.values()), -1)

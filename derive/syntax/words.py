@@ -249,6 +249,9 @@ class _Cleaner:
             inside = inside if is_index else _bold(inside)
         elif command in v.UPRIGHT:
             inside = _upright(inside, place, after)
+        elif v.ACCENTS.get(command) == r"\bar" and _is_compound(texts(inside)):
+            ends = [Word(text, after - 1, after) for text in (")", "^", "*")]
+            inside = [Word("(", place, start), *inside, *ends]
         elif inside:
             inside = _marked(v.FONTS.get(command) or v.ACCENTS[command], inside, place, after)
         if len(inside) == 1:
@@ -310,6 +313,12 @@ def _are_scripts(words: tuple[str, ...], marks: tuple[str, ...]) -> bool:
         outermost += [word] * (depth == 0)
         depth += (word == "{") - (word == "}")
     return len(outermost) % 2 == 0 and set(outermost[::2]) <= set(marks)
+
+
+def _is_compound(words: tuple[str, ...]) -> bool:
+    """A long bar over this conjugates it. Over `AB` or `x^2` it makes a name."""
+    outermost = _outermost(words)
+    return not v.SIGNS.isdisjoint(outermost[1:]) or sum(word in ("z", "w") for word in outermost) > 1
 
 
 def _is_one_name(words: list[Word]) -> bool:

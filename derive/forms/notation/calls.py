@@ -116,7 +116,7 @@ def _is_call(resolve: Resolver, item: Node, bracket: Node) -> bool:
         return not bare or word in notation.functions | usual or resolve.chosen(Choice.OTHER_CALLS)
     if not notation.conventional:
         return word.latex in (r"\psi", r"\Phi", "O")
-    likely = not bare and _looks_like_call(word, inside, bool(above), notation.functions)
+    likely = not bare and _looks_like_call(word, inside, bool(above) and above.text != "*", notation.functions)
     possible = not bare or word in notation.functions
     return likely != (possible and resolve.chosen(Choice.OTHER_CALLS))
 

@@ -25,6 +25,7 @@ from derive.forms.notation.scripts import TRANSPOSES, with_scripts
 from derive.syntax import EMPTY, Node
 from derive.syntax.vocabulary import DIFFERENTIALS
 
+POSITION = f.symbol(r"\vec{\mathbf{r}}")  # in space, for the ∇ of a relation with a divergence or a curl
 _MAX_ORDER = 8
 _INCREMENTS = (r"\Delta", r"\mathrm{d}")
 
@@ -41,6 +42,8 @@ def subscripted_derivative(resolve: Resolver, items: Items, place: int) -> Unit 
     word, below, above = operator_of(items[place])
     if word != r"\nabla" and not (word == r"\partial" and below):
         return None
+    if word == r"\nabla" and not below and not above and (field := _divergence_or_curl(resolve, items, place + 1)):
+        return field
     transposed = above.text in TRANSPOSES
     order = 1 if transposed else _order(items[place])
     letters = parts_of(below) if below.kind == "list" else items_of(below)
@@ -61,6 +64,20 @@ def subscripted_derivative(resolve: Resolver, items: Items, place: int) -> Unit 
     if word == r"\nabla" and order == 2 and resolve.chosen(Choice.LAPLACIAN):
         return f.Trace(value), after
     return f.Transpose(value) if transposed else value, after
+
+
+def _divergence_or_curl(resolve: Resolver, items: Items, place: int) -> Unit | None:
+    if place + 1 >= len(items) or items[place].text not in (r"\cdot", r"\times"):
+        return None
+    field, after = _operand(resolve, items, place + 1)
+    jacobian = f.Derivative(field, (POSITION,))
+    if items[place].text == r"\cdot":
+        return f.Trace(jacobian), after
+
+    def entry(*places: int) -> Form:
+        return f.Entry(jacobian, tuple(f.Script(str(spot), f.number(spot)) for spot in places))
+
+    return f.Table(tuple(f.Row((f.less(entry(j, i), entry(i, j)),)) for i, j in ((2, 3), (3, 1), (1, 2)))), after
 
 
 @unit_rule

@@ -8,7 +8,16 @@ from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.names import Font, Name, names
 from derive.forms.notation.groups import arguments
-from derive.forms.notation.items import Items, bracket_at, core, count_primes, name_of, scripts_of, separators_of
+from derive.forms.notation.items import (
+    Items,
+    bracket_at,
+    core,
+    count_primes,
+    has_operand,
+    name_of,
+    scripts_of,
+    separators_of,
+)
 from derive.forms.notation.resolver import Resolver, Unit, unit_rule
 from derive.forms.notation.scripts import TRANSPOSES, expectation, with_scripts
 from derive.forms.notation.special import CUSTOMARY, SHORTHANDS, differentiated
@@ -52,9 +61,12 @@ def builtin_function(resolve: Resolver, items: Items, place: int) -> Unit | None
         return None
     bracket = bracket_at(items, place + 1)
     if word in _BY_LETTER and word not in _ALWAYS_OPERATORS:
-        if not bracket or word in resolve.notation.bare:
+        if (
+            not (has_operand(items, place) if resolve.notation.conventional else bracket)
+            or word in resolve.notation.bare
+        ):
             return None
-        if word.letter == "V" and bracket.text != "[" and resolve.notation.conventional:
+        if word.letter == "V" and bracket and bracket.text != "[" and resolve.notation.conventional:
             return None  # a value function, or a volume
     below, above = scripts_of(item)
     if bracket and not _reaches_past_bracket(resolve, function, items, place + 1):

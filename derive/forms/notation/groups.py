@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -27,14 +29,26 @@ def dots(_: Resolver, node: Node) -> Form:
 @reads("sum")
 def added(resolve: Resolver, node: Node) -> Form:
     terms = [resolve(piece) for term in node.children for piece in _apart_from_dots(term)]
+    falls = any(after == f.Neg(f.DOTS) and not isinstance(before, f.Neg) for before, after in pairwise(terms))
     terms = [f.DOTS if term == f.Neg(f.DOTS) else term for term in terms]
     try:
-        terms = contract(terms, f.Sum)
+        runs = contract(terms, f.Sum)
+        if falls and not any(isinstance(part, f.Neg) for run in set(runs) - set(terms) for part in _factors(run)):
+            raise ReadingError("the sign before the dots breaks their pattern")
+        terms = runs
     except ReadingError:
         if f.DOTS in terms[:-1]:
             raise
         terms[-1] = f.Remainder()
     return f.added(_gathered(resolve, _evaluated_together(resolve, node, terms)))
+
+
+def _factors(form: Form) -> Iterator[Form]:
+    """Those that could make the terms of a run negative."""
+    yield form
+    for child in form.children[:2] if isinstance(form, f.Sum) else form.children:
+        if isinstance(form, f.Sum | f.Mul | f.Div) or (isinstance(form, f.Pow) and child is form.base):
+            yield from _factors(child)
 
 
 def _apart_from_dots(term: Node) -> list[Node]:

@@ -32,9 +32,9 @@ def integral(resolve: Resolver, node: Node) -> Form:
     )
     if high and not low:
         raise ReadingError("an integral has no lower limit")
-    if low and not high and body.kind == "integral" and not any(body.children[:2]) and (side := _side_of_cube(low)):
-        cube = body.with_children((side, *body.children[1:]))
-        return integral(resolve, node.with_children((side, EMPTY, cube, differential)))
+    if low and not high and body.kind == "integral" and not any(body.children[:2]) and (sides := _sides_of(low)):
+        inner = body.with_children((sides[0], *body.children[1:]))
+        return integral(resolve, node.with_children((sides[1], EMPTY, inner, differential)))
     limits = (resolve(low), resolve(high)) if high else _interval(resolve, low)
     variable = resolve(differential)
     with resolve.binding(*[variable] * (not resolve.notation.conventional)):  # in notes, \int u(x) du may well call u
@@ -94,11 +94,13 @@ def _interval(resolve: Resolver, region: Node) -> tuple[Form, Form] | None:
     return (f.ZERO, f.INFINITY) if positive else None
 
 
-def _side_of_cube(region: Node) -> Node:
-    """The `[0, 1]` of `[0, 1]^2`, or the line of a plane."""
-    below, above = scripts_of(region)
+def _sides_of(region: Node) -> tuple[Node, ...]:
+    """Of a rectangle: `[a, b] \\times [c, d]`, `[0, 1]^2`, or the plane."""
+    items, (below, above) = items_of(region), scripts_of(region)
+    if [item.text for item in items] == ["[", r"\times", "["]:
+        return items[::2]
     base = region.children[0] if above.text == "2" and not below else EMPTY
-    return base if base.text in ("[", _REALS) else EMPTY
+    return (base, base) if base.text in ("[", _REALS) else ()
 
 
 def _region(resolve: Resolver, node: Node) -> f.Region | None:

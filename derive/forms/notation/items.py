@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from derive.forms import conventions
 from derive.forms.constructs import Separator
 from derive.forms.names import Name, name
 from derive.syntax import EMPTY, Node
@@ -62,3 +63,10 @@ def parts_of(inside: Node) -> tuple[Node, ...]:
 
 def count_primes(item: Node) -> int:
     return item.kind == "prime" and 1 + count_primes(item.children[0])
+
+
+def has_operand(items: Items, place: int) -> bool:
+    """A bracket follows it, or it is the E of `EX` or `E\\hat y`."""
+    following = name_of(items[place + 1]) if place + 1 < len(items) else None
+    is_mean = core(items[place]).text == "E" and following and following.bare in conventions.AVERAGED
+    return bool(bracket_at(items, place + 1) or (is_mean and following and (following.is_capital or following.accents)))

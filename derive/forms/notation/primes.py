@@ -29,6 +29,13 @@ def primed_name(resolve: Resolver, symbol: f.Symbol) -> Form:
 def primed_bracket(resolve: Resolver, value: Form) -> Form:
     """`(x^2)'` is a derivative, but `(x - m)'` is more often a transpose."""
     letters = {part for part in operands(value) if is_plain(part)}
+    functions = {letter.name for letter in letters} & (conventions.FIELDS | conventions.FUNCTIONS)
+    if functions and all(letter.labelled(PRIME) in resolve.notation.bare for letter in functions):  # (uv)' = u'v + uv'
+        is_plain_rule = not is_matrix_like(value) and not any(letter.name.order for letter in letters)
+        if is_plain_rule and not resolve.chosen(Choice.PRIMED_BRACKETS):
+            return f.Derivative(
+                value, (next((x for x in _USUAL_VARIABLES if x in letters), _USUAL_VARIABLES[0]),), partial=False
+            )
     variable = next((x for x in _USUAL_VARIABLES if x in letters), letters.pop() if len(letters) == 1 else None)
     if not variable or is_matrix_like(value):
         return f.Transpose(value)

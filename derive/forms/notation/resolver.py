@@ -14,10 +14,10 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import GUESSES, Choice
 from derive.forms.errors import Flaw, ReadingError, Reason
-from derive.forms.names import Name, name
+from derive.forms.names import PRIME, Name
 from derive.forms.notation.ellipsis import contract
-from derive.forms.notation.items import Items, bracket_at, core, items_of
-from derive.forms.queries import is_plain, spelled
+from derive.forms.notation.items import Items, core, has_operand, items_of, name_of
+from derive.forms.queries import find, is_plain, spelled
 from derive.syntax import Node, ParseError, parse, parse_part
 from derive.syntax import vocabulary as v
 
@@ -139,7 +139,9 @@ class Resolver:
                 factors.append(factor)
             elif core(items[place]).text in v.OTHER_OPERATIONS or (mark == "*" and _may_be_signal(factors[-1])):
                 left, right = _product(factors), self.product(items[place + 1 :])
-                return f.Hadamard(left, right) if mark == r"\odot" else f.Opaque(f"(# {mark} #)", (left, right))
+                are_vectors = all(_is_bold_vector(side) for side in (left, right))
+                entrywise = mark == r"\odot" or (mark == r"\circ" and are_vectors)
+                return f.Hadamard(left, right) if entrywise else f.Opaque(f"(# {mark} #)", (left, right))
             elif mark in v.TIMES and place + 1 < len(items):
                 factors.append(f.Times(cross=mark == r"\times"))
                 place += 1
@@ -157,6 +159,12 @@ class Resolver:
             factor, place = self.unit(items, place)
             factors.append(factor)
         return f.product(factors), place
+
+
+def _is_bold_vector(form: Form) -> bool:
+    """Between these a ring is no composition of functions."""
+    letters = [symbol.name for symbol in find(f.Symbol, form) if symbol.name.is_bold]
+    return bool(letters) and not any(letter.is_capital or letter.bare in conventions.FUNCTIONS for letter in letters)
 
 
 def _may_be_signal(factor: Form) -> bool:
@@ -183,12 +191,14 @@ def bare_names(words: Words) -> frozenset[Name]:
     for node in tree.walk():
         if node.kind == "product":
             items = node.children
-            called |= {core(item).start for place, item in enumerate(items) if bracket_at(items, place + 1)}
+            called |= {core(item).start for place, item in enumerate(items) if has_operand(items, place)}
         elif node.kind == "scripted" and node.children[1]:
             called |= set(range(node.children[1].start, node.children[1].end))
             if node.children[1].text == "0":  # the N_0 of N(t)
                 called.add(core(node).start)
-    return frozenset(name(node.text) for node in tree.walk() if node.kind == "name" and node.start not in called)
+    bare = [node for node in tree.walk() if core(node).kind == "name" and core(node).start not in called]
+    primed = (name_of(node).labelled(PRIME) for node in bare if node.kind == "prime")
+    return frozenset((*map(name_of, bare), *primed))
 
 
 @lru_cache(maxsize=4096)
