@@ -15,7 +15,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
-from derive.forms.queries import find, has, key_of, names_in, variables_of
+from derive.forms.queries import find, has, is_plain, key_of, names_in, variables_of
 from derive.syntax.vocabulary import COMPARISONS
 from derive.terms import (
     COUNTS,
@@ -45,6 +45,7 @@ from derive.terms import (
     neg,
     number,
     power,
+    rows_and_columns,
     sub,
     transpose,
 )
@@ -117,9 +118,19 @@ def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
                 factors[-1] = transpose(factors[-1])
             elif left[0] == factor.shape[0] == ONE:
                 factor = transpose(factor)
+        if factors and isinstance(factors[-1], Block) and isinstance(factor, Block):
+            _match_blocks(elaborate, factors[-1], factor)
         factors.append(factor)
         times, previous = None, child
     return mul(*factors)
+
+
+def _match_blocks(elaborate: Elaborator, left: Block, right: Block) -> None:
+    """Blocks that are multiplied are cut alike."""
+    for cell, row in zip(left.rows[0], right.rows, strict=False) if len(left.rows[0]) == len(right.rows) else ():
+        width, height = rows_and_columns(cell)[1], rows_and_columns(row[0])[0]
+        if width != height and elaborate.infers and elaborate.inference.unify(width, height):
+            raise Again
 
 
 def _promotes_both(elaborate: Elaborator, *forms: Form) -> bool:
@@ -142,11 +153,12 @@ def raised(elaborate: Elaborator, form: f.Pow) -> Term:
     if base == E and not has(form.exponent, f.Transpose):  # the t of e^{At} is no vector
         for time in (symbol for symbol in find(f.Symbol, form.exponent) if symbol.name in conventions.TIMES):
             elaborate.inference.learn(clues.RANK, key_of(time), clues.Rank.SCALAR)
-    alternates = isinstance(base, Num) and base.value < 0 and elaborate.infers
+    is_matrix = bool(base.shape) and is_plain(form.exponent) and form.exponent.name in conventions.COUNTS
+    is_counted = elaborate.infers and (is_matrix or (isinstance(base, Num) and base.value < 0))
     turns = complex_numbers.is_complex(base) and names_in(form.exponent) <= conventions.INDICES | conventions.SCALARS
     exponent = (
         whole_number(elaborate, form.exponent, COUNTS)
-        if alternates or (turns and elaborate.infers)
+        if is_counted or (turns and elaborate.infers)
         else elaborate(form.exponent)
     )
     if base == E and exponent.shape and not is_vector(exponent) and elaborate.infers:

@@ -6,23 +6,24 @@ from dataclasses import replace
 
 from derive.context import facts
 from derive.elaborate.elaborator import Elaborator
+from derive.elaborate.shifts import WHOLE_LINE
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
-from derive.forms.queries import find, free_names, has, is_plain, names_in, rewrite
+from derive.forms.queries import find, free_names, names_in, operands, rewrite
 
 Average = f.Expect | f.Covariance
 _P, _DENSITY = f.symbol("p"), f.symbol("f").name
-_WHOLE_LINE = (f.Neg(f.INFINITY), f.INFINITY)
 
 
 def as_sums(elaborate: Elaborator, form: Average) -> Form | None:
     """If the relation has a density or a condition, and this reading takes expectations so."""
     averages: list[Average] = [*find(f.Expect, *elaborate.sides), *find(f.Covariance, *elaborate.sides)]
     densities = [call for call in find(f.Call, *elaborate.sides) if _is_density(call, averages)]
-    if not (densities or any(average.given for average in averages)) or names_in(form).isdisjoint(conventions.RANDOM):
+    has_capitals = not names_in(form).isdisjoint(conventions.RANDOM)
+    if not ((densities and has_capitals) or any(average.given for average in averages)):
         return None
     return _expanded(elaborate, form, densities) if elaborate.chooses(Choice.EXPECTATIONS_AS_INTEGRALS) else None
 
@@ -43,8 +44,10 @@ def _expanded(elaborate: Elaborator, form: Form, densities: list[f.Call]) -> For
     body = rewrite(_expanded(elaborate, form.body, densities), given.get)
     random = _random_in(elaborate, body, {*given.values()})
     values = {name: _value_of(name) for name in random}
-    is_captured = any(value.name in free_names(form) for value in values.values())
-    if is_captured or (form.measure and sorted(form.measure.split(",")) != sorted(name.name.latex for name in random)):
+    is_captured = any(value != name and value.name in free_names(form) for name, value in values.items())
+    measures = {one.measure for side in elaborate.sides for one in operands(side) if isinstance(one, Average)}
+    names_them = sorted(form.measure.split(",")) == sorted(name.name.latex for name in random)
+    if is_captured or (form.measure and not names_them and (len(measures) > 1 or len(form.measure.split(",")[0]) == 1)):
         raise ReadingError("it is not clear over which names an expectation runs", Reason.NEEDS_CONTEXT)
     body = rewrite(body, dict[Form, Form](values.items()).get)
     if values:
@@ -55,42 +58,63 @@ def _expanded(elaborate: Elaborator, form: Form, densities: list[f.Call]) -> For
 
 
 def _value_of(name: f.Symbol) -> f.Symbol:
-    return f.symbol(name.name.latex.lower())
+    """x for X, as the relation's own sums have it. Any other name stands for its own values."""
+    is_letter = len(name.name.latex) == 1 and not name.scripts and name.name.latex.lower() not in "ijklmntc"
+    return f.symbol(name.name.latex.lower()) if is_letter else name
 
 
 def _condition(form: Form) -> tuple[Form, Form]:
     name, value = form.children if isinstance(form, f.Relation) and form.sign == "=" else (form, form)
-    if not is_plain(name) or name.name not in conventions.RANDOM:
-        raise ReadingError("the condition of an expectation is not the value of one random name")
+    if not isinstance(name, f.Symbol):
+        raise ReadingError("the condition of an expectation is not the value of a name")
     return name, value
 
 
 def _random_in(elaborate: Elaborator, body: Form, fixed: set[Form]) -> list[f.Symbol]:
-    """Every other name must surely be a constant."""
-    free = [name for name in dict.fromkeys(find(f.Symbol, body)) if name.name in free_names(body) and name not in fixed]
-    random = [name for name in free if is_plain(name) and name.name in conventions.RANDOM]
-    for name in set(free) - set(random):
-        values = [found.property.value for found in elaborate.scope.definitions if found.subject == name]
-        moves = any(names_in(value) & conventions.RANDOM and not isinstance(value, Average) for value in values)
-        is_constant = name.name in conventions.COEFFICIENTS or name.name.latex in "xyzuvw" or elaborate.local(name)
-        if moves or not is_constant or elaborate.said(name, facts.Random):
-            raise ReadingError("it is not clear which names are random", Reason.NEEDS_CONTEXT)
-    return random
+    """A name is a constant if it is a usual coefficient or stands outside too, and nothing says that it is random."""
+    bound = {binder.variable for binder in find(f.Binder, body)}
+    marks = {test.left for test in find(f.Relation, body)} - {test.right for test in find(f.Relation, body)}
+    free = [name for name in dict.fromkeys(find(f.Symbol, body)) if name not in {*fixed, *bound, *marks}]
+    outside = find(f.Symbol, *(rewrite(side, _without_average) for side in elaborate.sides))
+    conditions = {
+        _condition(part)[0]
+        for side in elaborate.sides
+        for one in operands(side)
+        if isinstance(one, Average)
+        for part in one.given
+    }
+
+    def is_random(name: f.Symbol) -> bool:
+        if elaborate.local(name) is not None or name.name in conventions.CONSTANTS:
+            return False
+        definitions = [found.property.value for found in elaborate.scope.definitions if found.subject == name]
+        moves = any(names_in(value) & conventions.RANDOM and not isinstance(value, Average) for value in definitions)
+        is_said = name.name in conventions.RANDOM or name in conditions or elaborate.said(name, facts.Random)
+        return bool(moves or is_said) or not (name in outside or name.name in conventions.COEFFICIENTS)
+
+    return list(filter(is_random, free))
+
+
+def _without_average(form: Form) -> Form | None:
+    return f.ZERO if isinstance(form, Average) else None
 
 
 def _weight(values: list[f.Symbol], given: dict[Form, Form], densities: list[f.Call]) -> Form:
     own = [call for call in densities if call.function.name == _DENSITY and list(call.arguments) == values]
     if own and not given:
         return own[0]
-    conditions = [f.Relation("=", _value_of(name), value) for name, value in given.items() if is_plain(name)]
+    conditions = [
+        f.Relation("=", _value_of(name), value) for name, value in given.items() if isinstance(name, f.Symbol)
+    ]
     marks = [f.Separator.COMMA] * (len(values) + len(conditions) - 1)
     marks[len(values) - 1 : len(values)] = [f.Separator.BAR] * bool(conditions)
-    return f.Call(_P, (*values, *conditions), tuple(marks))
+    return f.Call(_P, (*(f.Relation("=", value, value) for value in values), *conditions), tuple(marks))
 
 
 def _total(elaborate: Elaborator, value: f.Symbol, body: Form) -> Form:
     """As the relation itself runs over all the values of that letter."""
     for binder in find(f.Integral, *elaborate.sides):
-        if binder.variable == value and (binder.low, binder.high) == _WHOLE_LINE:
+        if binder.variable == value and (binder.low, binder.high) == WHOLE_LINE:
             return replace(binder, body=body)
-    return (f.Integral if any(has(side, f.Integral) for side in elaborate.sides) else f.Sum)(value, body)
+    is_summed = any(binder.variable == value for binder in find(f.Sum, *elaborate.sides))
+    return (f.Sum if is_summed else f.Integral)(value, body)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from derive.context import facts
 from derive.context.facts import FactSource
 from derive.context.matching import index_places
-from derive.elaborate import clues
+from derive.elaborate import clues, shifts
 from derive.elaborate.clues import Rank
 from derive.elaborate.domains import whole_number
 from derive.elaborate.elaborator import Elaborator, elaborates
@@ -25,6 +25,7 @@ from derive.terms import (
     MINUS_INFINITY,
     ONE,
     REALS,
+    ZERO,
     Domain,
     Integral,
     Limit,
@@ -46,6 +47,7 @@ from derive.terms.models import at_end
 from derive.terms.shapes import require_same
 
 Limits = tuple[Term, Term]
+_SUPPORTS = ((MINUS_INFINITY, INFINITY), (ZERO, INFINITY), (ZERO, ONE))
 
 
 def _letter(variable: Form | None, of: str) -> f.Symbol:
@@ -102,8 +104,11 @@ def _stated_limits(elaborate: Elaborator, form: f.Binder, first: Form, last: For
     low, high = whole_number(elaborate, first, INTEGERS), whole_number(elaborate, last)
     if not (low.free | high.free) & elaborate.limits.keys():
         elaborate.inference.learn(clues.LIMITS, form.variable, (low, high))
-    if high == INFINITY and _may_stand_in(elaborate, form) and elaborate.chooses(Choice.FINITE_SUMS):
+    if high == INFINITY and _may_stand_in(elaborate, form) and _is_truncated(elaborate, form):
+        elaborate.record.presumed.add(Choice.FINITE_SUMS)
         high = elaborate.inference.size(INFINITY, "K_0")
+        if Choice.SHIFTED in elaborate.choices:
+            low, high = shifts.aligned(form, low, high)
     return low, high
 
 
@@ -174,21 +179,37 @@ def integral(elaborate: Elaborator, form: f.Integral) -> Term:
     ends = low.free | high.free
     varying = {spell(name) for name in elaborate.inference.get(clues.VARYING) or ()}
     moves = any(part.free & ends for part in elaborate.here.bound.values()) or any(end.name in varying for end in ends)
+    is_whole = (
+        is_bounded and (low, high) in _SUPPORTS and _is_over_density(form) and elaborate.chooses(Choice.PARTITION)
+    )
     if is_bounded:
-        averages = Choice.EXPECTATIONS_AS_INTEGRALS in elaborate.choices and has(form, f.Call)
-        stands_in = not moves and _may_stand_in(elaborate, form) and (averages or elaborate.chooses(Choice.FINITE_SUMS))
+        stands_in = not moves and _may_stand_in(elaborate, form) and (is_whole or _is_truncated(elaborate, form))
     else:
         stands_in = bool(subset) or not elaborate.chooses(Choice.WHOLE_SPACE)
     if stands_in:
         elaborate.record.presumed.add(Choice.FINITE_SUMS)
-        # Two variables without limits may be tied by a substitution that we missed.
-        elaborate.record.tentative |= not is_bounded and _changes_variable(elaborate)
-        measure = _stand_in(elaborate, like, (low, high) if is_bounded else None, subset or None)
-        return measure.total(elaborate, lambda point: elaborate.with_value(letter, point, form.body))
+        # Two variables may be tied by a substitution that we missed.
+        elaborate.record.tentative |= _changes_variable(elaborate)
+        measure = _stand_in(elaborate, like, (low, high) if is_bounded and not is_whole else None, subset or None)
+        body = shifts.centred(elaborate, form) if (form.low, form.high) == shifts.WHOLE_LINE else form.body
+        return measure.total(elaborate, lambda point: elaborate.with_value(letter, point, body))
     if dims and (dims[1] != ONE or (low, high) != (MINUS_INFINITY, INFINITY)):
         require_same(dims, (dims[0], ONE) if dims[1] != ONE else (), "integrate over an interval")
     bound = elaborate.new_variable(Var(spell(letter), dims))
     return Integral(bound, elaborate.with_value(letter, bound, form.body), low, high)
+
+
+def _is_over_density(form: f.Binder) -> bool:
+    densities = conventions.PROBABILITIES | conventions.DENSITIES | {conventions.PI}
+    return any(call.function.name in densities and call.arguments[1:] for call in find(f.Call, form.body))
+
+
+def _is_truncated(elaborate: Elaborator, form: f.Binder) -> bool:
+    """Whether a finite sum stands in for it. Some other choices need that."""
+    needing = {Choice.EXPECTATIONS_AS_INTEGRALS, Choice.PARTITION, Choice.SHIFTED}
+    if shifts.offset(form) is not None:
+        elaborate.chooses(Choice.SHIFTED)
+    return bool(needing & elaborate.choices) or elaborate.chooses(Choice.FINITE_SUMS)
 
 
 def _changes_variable(elaborate: Elaborator) -> bool:

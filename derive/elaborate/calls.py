@@ -1,40 +1,29 @@
-"""Unknown functions, notation that we do not implement, and the densities p(· | ·) of one joint law."""
+"""Unknown functions, and notation that we do not implement."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 
 from derive.context import facts
 from derive.context.facts import FactSource
-from derive.elaborate import clues, complex_numbers, events, models, randomness
+from derive.elaborate import clues, complex_numbers, densities, dependence, entrywise, events, models, randomness
 from derive.elaborate.elaborator import Elaborator, elaborates
 from derive.elaborate.entries import index_places, index_values
-from derive.elaborate.inference import Clue
-from derive.elaborate.measures import EXHAUSTS, Measure, Partition
 from derive.elaborate.shapes import guessed_shape
 from derive.forms import constructs as f
 from derive.forms import conventions
-from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import Flaw, ReadingError
-from derive.forms.names import INVERSE, name
+from derive.forms.names import INVERSE
 from derive.forms.notation.special import CUSTOMARY
-from derive.forms.queries import all_names, find, head_symbol, joined, key_of, label_of, names_in, spell, subject_of
+from derive.forms.queries import all_names, find, head_symbol, joined, key_of, label_of, names_in, spell
 from derive.syntax.vocabulary import COMPARISONS
-from derive.terms import ONE, ZERO, Call, Member, Term, Var, div
+from derive.terms import Call, Norm, Term, div, is_vector
 
 _DISCRETE = ("Bernoulli", "Binomial", "Poisson")
-_MAX_SUMMED = 3
-_SIGMA = f.symbol(r"\sigma")
-_SUMMED = Clue[Measure | Partition]("by joint law and variable: what the relation sums that variable over")
-_SUMMED_VARIABLES = Clue[frozenset[str]]("by joint law: the variables that are summed over")
-
-
-def as_arguments(elaborate: Elaborator, forms: Sequence[Form]) -> tuple[Term, ...]:
-    with elaborate.within(replace(elaborate.here, in_call=True)):
-        return tuple(map(elaborate, forms))
+_POINT = f.symbol("x?")
+_ALIASES = {r"\sigma": "sigmoid", "expit": "sigmoid", "logit-1": "sigmoid", r"\sigma-1": "logit"}
 
 
 @elaborates(f.Call)
@@ -59,33 +48,42 @@ def call(elaborate: Elaborator, form: f.Call) -> Term:
         is_probability and (found := events.probability(elaborate, form))
     ):
         return found
-    if found := _joint_density(elaborate, form):
+    if found := densities.joint(elaborate, form):
         return found
-    if function == _SIGMA and len(form.arguments) == 1 and _is_logistic(elaborate, form):
-        return elaborate(CUSTOMARY["sigmoid"](*form.arguments))
+    if len(form.arguments) == 1 and (meaning := _customary(elaborate, form)):
+        return meaning
     places = index_places(elaborate, function)
     values = dict(zip(places, index_values(elaborate, function, places), strict=True))
     for place, script in enumerate(function.scripts):
-        if place not in places and script.value and _varies(elaborate, script):
+        if place not in places and script.value and dependence.varies(elaborate, script):
             values[place] = elaborate(script.value)
     label = f"{spell(function, values)}({joined('#' * len(form.arguments), form.separators)})"
     elaborate.record.guessed.add(label)
     is_conditional = function.name == conventions.PI and f.Separator.BAR in form.separators  # a policy
-    arguments = (*(values[place] for place in sorted(values)), *as_arguments(elaborate, form.arguments))
+    arguments = (*(values[place] for place in sorted(values)), *elaborate.as_arguments(form.arguments))
     unknown = Call(label, arguments, guessed_shape(elaborate, form, label), is_probability or is_conditional)
     return complex_numbers.of_parts(unknown, elaborate.inference.shows(clues.CONJUGATED, key_of(function)))
 
 
-def _is_logistic(elaborate: Elaborator, form: f.Call) -> bool:
+def _customary(elaborate: Elaborator, form: f.Call) -> Term | None:
     """Not if the text defines it, nor for the σ(X) that is a standard deviation."""
-    is_defined = any(found.subject and head_symbol(found.subject) == _SIGMA for found in elaborate.scope.definitions)
-    return not is_defined and names_in(form).isdisjoint(conventions.RANDOM) and elaborate.chooses(Choice.LOGISTIC)
+    function, (argument,) = form.function, form.arguments
+    word = _ALIASES.get(spelling := function.name.letter.lower() + "".join(function.name.labels), spelling)
+    if word not in (*CUSTOMARY, "softmax") or function.scripts or function.name.is_capital or function.name.accents:
+        return None
+    is_defined = any(found.subject and head_symbol(found.subject) == function for found in elaborate.scope.definitions)
+    if is_defined or names_in(argument) & conventions.RANDOM or not elaborate.chooses(Choice.USUAL_FUNCTIONS):
+        return None
+    point, is_softmax = elaborate(argument), word == "softmax"
+    if is_softmax and not is_vector(point):
+        return None
+    meaning = f.apply("exp", _POINT) if is_softmax else CUSTOMARY[word](_POINT)
 
+    def at(value: Term) -> Term:
+        return elaborate.with_value(_POINT, value, meaning)
 
-def _varies(elaborate: Elaborator, script: f.Script) -> bool:
-    """The θ of `p_θ(x)` is an argument, where it is bound or the relation differentiates by it."""
-    varying = elaborate.inference.get(clues.VARYING) or ()
-    return bool(script.value) and any(part in varying or elaborate.local(part) for part in script.walk())
+    value = entrywise.each(at, point) if point.shape else at(point)
+    return div(value, Norm(value, "1")) if is_softmax else value
 
 
 def _are_inverses(one: f.Symbol, other: f.Symbol) -> bool:
@@ -115,7 +113,7 @@ def opaque(elaborate: Elaborator, form: f.Opaque | f.Relation | f.Law | f.Optimu
     bound = [term for letter, term in locals_ if label_of(letter) in words]
     label = template.replace("#", r"\cdot") if bound else template
     elaborate.record.guessed.add(label)
-    return Call(label, (*as_arguments(elaborate, parts), *bound))
+    return Call(label, (*elaborate.as_arguments(parts), *bound))
 
 
 @elaborates(f.Conjugate)
@@ -161,69 +159,3 @@ def _density_of_law(elaborate: Elaborator, form: f.Call) -> Term | None:
             return None
     law = said.property.law if (said := randomness.stated_law(elaborate, owner)) else None
     return elaborate(f.Density(law, point)) if law and (laws is None or law.name in laws) else None
-
-
-def _joint_density(elaborate: Elaborator, form: f.Call) -> Term | None:
-    """p(a | b) is J(a, b) / J(b), for positive functions J that agree on the variables which the relation sums over."""
-    function, arguments, inference = form.function, form.arguments, elaborate.inference
-    owners = [script.letter.latex.lower() for script in function.scripts if script.letter and script.letter.is_capital]
-    by_owners = function.name in conventions.DENSITIES and len(owners) == len(function.scripts) == len(arguments)
-    if not by_owners and (function.name not in conventions.PROBABILITIES or any(map(elaborate.local, function.walk()))):
-        return None
-    # A subscript that varies is one more condition.
-    parameters = [s.value for s in function.scripts if s.value and not by_owners and _varies(elaborate, s)]
-    arguments = (*arguments, *parameters)
-    roles = owners if by_owners else [_role(elaborate, argument) for argument in arguments]
-    if len(set(roles)) != len(roles) or "" in roles:
-        return None
-    law = function.name.latex if by_owners else spell(function)
-    law = "p" if f.symbol(law).name in conventions.PROBABILITIES and law != "q" else law  # P, Pr and p are one
-    shown = [part.right if isinstance(part, f.Relation) and part.sign == "=" else part for part in arguments]
-    values = dict(zip(roles, as_arguments(elaborate, shown), strict=True))
-    for role, value in values.items():
-        if measure := inference.peek(EXHAUSTS, value) or _partition(elaborate, form, value):
-            inference.learn(_SUMMED, (law, role), measure)
-            inference.collect(_SUMMED_VARIABLES, law, role)
-    summed = sorted(inference.get(_SUMMED_VARIABLES, law) or ())[:_MAX_SUMMED]
-    elaborate.record.guessed.add(law)
-    elaborate.record.notes[f"the densities {law} come from one joint law"] = None
-    given = {role: values[role] for role in roles[len(form.outcomes) :]}
-    return div(_marginal(elaborate, law, summed, values), _marginal(elaborate, law, summed, given))
-
-
-def _partition(elaborate: Elaborator, form: f.Call, value: Term) -> Partition | None:
-    """In `\\sum_k p(x \\mid z = k) p(z = k)`. The x_i are data, and no cases."""
-    counter = value.indices[0] if isinstance(value, Member) and len(value.indices) == 1 else value
-    if not isinstance(counter, Var) or counter not in elaborate.limits or len(form.arguments) < 2:
-        return None
-    low, high = elaborate.limits[counter]
-    is_data = (
-        isinstance(value, Member)
-        and name(value.family.name.partition("_")[0].partition("^")[0]).bare in conventions.DATA
-    )
-    is_whole = low in (ZERO, ONE) and isinstance(high, Var) and not is_data
-    return Partition(counter, value, low, high) if is_whole and elaborate.chooses(Choice.PARTITION) else None
-
-
-def _role(elaborate: Elaborator, argument: Form) -> str:
-    """Which variable of the joint law an argument gives the value of."""
-    symbol = subject_of(argument)
-    symbol = subject_of(elaborate.here.arguments[symbol]) if symbol and symbol in elaborate.here.arguments else symbol
-    if symbol is None:
-        return ""
-    if isinstance(argument, f.Stack):
-        return spell(symbol, range(len(symbol.scripts))) + r"\dots"
-    role = spell(symbol, index_places(elaborate, symbol))
-    return role.lower() if isinstance(argument, f.Relation) and len(symbol.name.latex) == 1 else role
-
-
-def _marginal(elaborate: Elaborator, law: str, summed: list[str], values: dict[str, Term]) -> Term:
-    def at(role: str, point: Term) -> Term:
-        return _marginal(elaborate, law, summed, {**values, role: point})
-
-    for role in summed:
-        if role not in values and (measure := elaborate.inference.get(_SUMMED, (law, role))):
-            return measure.total(elaborate, partial(at, role))
-    roles = sorted(values)
-    label = f"{law}_{{{', '.join(roles).replace('#', 'i')}}}"
-    return Call(label, tuple(values[role] for role in roles), positive=True) if roles else ONE

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from derive.context import facts
 from derive.context.facts import Fact, FactSource
@@ -12,7 +13,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import PRIME, Accent
-from derive.forms.queries import find, head_symbol, is_plain, spell
+from derive.forms.queries import find, has, head_symbol, is_plain, spell
 
 _DENSITY_LETTERS, _TIME = "pqPQ", f.symbol("t")
 
@@ -26,6 +27,8 @@ def customary_definitions(scope: Scope, sides: Sequence[Form]) -> list[Definitio
         *_block_transposes(symbols),
         *_information(sides),
         *_rates(scope, sides, symbols),
+        *_errors_of_estimators(sides),
+        *_design_matrix(scope, sides, symbols),
     )
     other = {fact.subject for fact in scope.of_kind(facts.Described) if not fact.property.as_usual}
     other |= {fact.subject for fact in scope.of_kind(facts.Unmodelled)}
@@ -69,6 +72,8 @@ def _moments(sides: Sequence[Form], symbols: list[f.Symbol]) -> Iterator[Definit
     for symbol in (symbol for symbol in symbols if not symbol.name.accents):
         label = "".join(script.text for script in symbol.scripts).lower()
         owners = [owner for owner in random if not label or owner.name.letter.lower() == label]
+        if len(random) == 2 and label in ("", "".join(owner.name.letter.lower() for owner in random)):
+            yield from _joint_moment(symbol, *random)
         if len(owners) != 1 or (owners[0].name.accents and symbol.name.bare != conventions.MEAN):
             continue  # the σ beside Var(X̄) is that of X
         owner, spread = spell(owners[0]), f.Covariance(owners[0], owners[0])
@@ -78,6 +83,40 @@ def _moments(sides: Sequence[Form], symbols: list[f.Symbol]) -> Iterator[Definit
             yield _custom(symbol, spread, f"the covariance of {owner}")
         elif symbol.name.bare in conventions.SCALES:
             yield _custom(symbol, f.apply("sqrt", spread), f"the standard deviation of {owner}")
+
+
+def _joint_moment(symbol: f.Symbol, x: f.Symbol, y: f.Symbol) -> Iterator[Definition]:
+    both = f"{spell(x)} and {spell(y)}"
+    if symbol.name in conventions.SCALES and symbol.scripts:
+        yield _custom(symbol, f.Covariance(x, y), f"the covariance of {both}")
+    elif symbol.name.latex == r"\rho":
+        spread = f.apply("sqrt", f.Mul((f.Covariance(x, x), f.Covariance(y, y))))
+        yield _custom(symbol, f.Div(f.Covariance(x, y), spread), f"the correlation of {both}")
+
+
+def _errors_of_estimators(sides: Sequence[Form]) -> Iterator[Definition]:
+    for call in dict.fromkeys(find(f.Call, *sides)):
+        match call.function.name.letter.lower(), call.arguments:
+            case "bias" | "mse" as word, (f.Symbol(name, scripts) as estimator,) if Accent.HAT in name.accents:
+                truth = f.Symbol(name.without(Accent.HAT), scripts)
+                bias, square = f.less(f.Expect(estimator), truth), f.Expect(f.Pow(f.less(estimator, truth), f.TWO))
+                yield _custom(call, *((bias, "the bias") if word == "bias" else (square, "the mean squared error")))
+
+
+def _design_matrix(scope: Scope, sides: Sequence[Form], symbols: list[f.Symbol]) -> Iterator[Definition]:
+    """X has the vectors x_i for its rows. Some notes take them for its columns, so no alarm rests on this."""
+    matrices = [symbol for symbol in symbols if is_plain(symbol) and symbol.name.unbolded.latex == "X"]
+    for total in find(f.Sum, *sides) if matrices and not any(has(side, f.Expect) for side in sides) else ():
+        vectors = (found.operand for found in find(f.Transpose, total.body))
+        members = [s for s in (*vectors, *(s for s in symbols if s.name.is_bold)) if _is_member(s, total.variable)]
+        if members and total.low == f.ONE and all(found.subject != matrices[0] for found in scope.definitions):
+            rows = f.Table((f.Stack(total.variable, f.Transpose(members[0]), total.low, total.high),))
+            yield replace(_custom(matrices[0], rows, "the matrix whose rows are the x_i"), force=facts.Force.STALE)
+            return
+
+
+def _is_member(form: Form, index: Form) -> bool:
+    return isinstance(form, f.Symbol) and form.name.unbolded.latex == "x" and [s.value for s in form.scripts] == [index]
 
 
 def _block_transposes(symbols: list[f.Symbol]) -> Iterator[Definition]:

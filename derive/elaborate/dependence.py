@@ -50,6 +50,14 @@ def observe(elaborate: Elaborator, body: Form, by: list[f.Symbol], partial: bool
                 elaborate.inference.collect(clue, None, Rate(name, place, partial))
 
 
+def varies(elaborate: Elaborator, script: f.Script) -> bool:
+    """The θ of `p_θ(x)` is an argument, where it is bound or the relation differentiates by it or by its entries."""
+    varying = elaborate.inference.get(clues.VARYING) or frozenset()
+    letters = {symbol.name.unbolded for symbol in varying} - conventions.INDICES
+    symbols = find(f.Symbol, script.value) if script.value else []
+    return any(s in varying or elaborate.local(s) or (not s.scripts and s.name.unbolded in letters) for s in symbols)
+
+
 def arguments_of(elaborate: Elaborator, form: f.Symbol) -> list[f.Symbol]:
     """What the name is a function of, as far as the relation differentiates or integrates by that."""
     varying = elaborate.inference.get(clues.VARYING) or frozenset()

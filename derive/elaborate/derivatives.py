@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.elaborate import clues, dependence
-from derive.elaborate.calls import as_arguments
 from derive.elaborate.elaborator import Elaborator, elaborates
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -14,7 +13,7 @@ from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.names import Name
 from derive.forms.notation.derivatives import POSITION
-from derive.forms.queries import all_names, find, is_matrix_like, key_of, label_of, names_in
+from derive.forms.queries import all_names, find, is_matrix_like, is_plain, key_of, label_of, names_in
 from derive.terms import (
     ONE,
     POSITIVE,
@@ -52,6 +51,7 @@ def derivative(elaborate: Elaborator, form: f.Derivative) -> Term:
     if POSITION in by:
         _note_fields(elaborate, body)
     dependence.observe(elaborate, body, [place for place in by if isinstance(place, f.Symbol)], form.partial)
+    _note_ranks(elaborate, body, by)
     term = original = elaborate(body)
     for place in reversed(by):
         own = _by_argument(term, elaborate(place), form.partial) if isinstance(body, f.Symbol) else None
@@ -65,6 +65,17 @@ def derivative(elaborate: Elaborator, form: f.Derivative) -> Term:
     return (
         transpose(term) if (original.shape or is_vector(term)) and not in_space and elaborate.chooses(layout) else term
     )
+
+
+def _note_ranks(elaborate: Elaborator, body: Form, by: list[Form]) -> None:
+    """What is differentiated under a plain L is a number. Beside θ_j, the θ of `J(θ)` and `h_θ` is a vector."""
+    if is_plain(body) and body.name in conventions.OBJECTIVES and not elaborate.definition_of(body):
+        elaborate.inference.learn(clues.RANK, key_of(body), clues.Rank.SCALAR)
+    calls = find(f.Call, body)
+    shown = {part for call in calls for part in (*call.arguments, *(script.value for script in call.function.scripts))}
+    for entry in (place for place in by if isinstance(place, f.Symbol) and len(place.scripts) == 1):
+        if entry.scripts[0].letter in conventions.SURE_INDICES and (whole := f.Symbol(entry.name)) in shown:
+            elaborate.inference.learn(clues.RANK, key_of(whole), clues.Rank.VECTOR)
 
 
 def _note_fields(elaborate: Elaborator, body: Form) -> None:
@@ -146,7 +157,7 @@ def _replace(term: Term, old: Term, new: Term) -> Term:
 @elaborates(f.Slope)
 def slope(elaborate: Elaborator, form: f.Slope) -> Term:
     first, *others = form.call.arguments
-    (point,) = as_arguments(elaborate, (first,))
+    (point,) = elaborate.as_arguments((first,))
     taken = point.free | set(filter(None, elaborate.variables.values()))
     stand_in = elaborate.new_variable(fresh(Var("t", point.shape), taken))
     letter = f.symbol(stand_in.name + "?")

@@ -175,6 +175,7 @@ class Elaborator:
         if not (found := self.definition_of(form)):
             return None
         definition, values = found
+        self.record.tentative |= definition.source is FactSource.CONVENTION and definition.force < Force.CURRENT
         scripts = (form.function if isinstance(form, f.Call) else form).children
         for script in (
             script for script in scripts if isinstance(script, f.Script) and script.value in values.values()
@@ -209,6 +210,10 @@ class Elaborator:
     def with_value(self, name: Form, value: Term, body: Form) -> Term:
         with self.within(self.binding({name: value})):
             return self(body)
+
+    def as_arguments(self, forms: Sequence[Form]) -> tuple[Term, ...]:
+        with self.within(replace(self.here, in_call=True)):
+            return tuple(map(self, forms))
 
     def binding(self, names: Mapping[Form, Term]) -> Surroundings:
         return replace(self.here, bound={**self.here.bound, **names})

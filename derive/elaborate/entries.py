@@ -6,13 +6,15 @@ from collections.abc import Sequence
 
 from derive.context.facts import FactSource
 from derive.elaborate import clues
+from derive.elaborate.clues import Rank
 from derive.elaborate.domains import whole_number
-from derive.elaborate.elaborator import Elaborator, elaborates
+from derive.elaborate.elaborator import Again, Elaborator, elaborates
+from derive.elaborate.shapes import promote
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import key_of
+from derive.forms.queries import find, key_of
 from derive.terms import INFINITY, INTEGERS, ONE, Domain, Entry, ShapeError, Term, is_vector, length, number
 
 _NUMBERS_SAMPLES = f.symbol("n").name  # x_n is rather a member of a family than an entry of x
@@ -80,8 +82,10 @@ def _guessed_whole(
     elaborate: Elaborator, symbol: f.Symbol, whole: f.Symbol, places: Sequence[f.Script]
 ) -> f.Symbol | None:
     inference, name = elaborate.inference, symbol.name.unbolded
-    if not elaborate.infers or whole.scripts or inference.shows(clues.RANK, key_of(symbol)):
+    if not elaborate.infers or inference.shows(clues.RANK, key_of(symbol)):
         return None
+    if whole.scripts:
+        return _member_beside(elaborate, whole, places)
     bound, usual = index_places(elaborate, symbol), conventions.INDICES - {_NUMBERS_SAMPLES}
     if not all(place in bound or script.letter in usual for place, script in enumerate(symbol.scripts)):
         return None
@@ -93,6 +97,15 @@ def _guessed_whole(
     if not owner or (symbol.name.is_bold and len(places) == 1 and not elaborate.chooses(Choice.BOLD_ENTRIES)):
         return None
     return f.Symbol(owner)
+
+
+def _member_beside(elaborate: Elaborator, whole: f.Symbol, places: Sequence[f.Script]) -> f.Symbol | None:
+    """The x_i of `x_{ij}` or `x_j^{(i)}`, if the relation has that too."""
+    if len(places) != 1 or places[0].letter not in conventions.SURE_INDICES or whole.name.is_capital:
+        return None
+    written = find(f.Symbol, *elaborate.sides, *(found.property.value for found in elaborate.unfolded))
+    alike = (s for s in written if s.name.unbolded == whole.name.unbolded and key_of(s)[1] == key_of(whole)[1])
+    return next((f.Symbol(member.name, whole.scripts) for member in alike), None)
 
 
 def _entry(elaborate: Elaborator, matrix: Term, places: Sequence[f.Script], insist: bool) -> Term | None:
@@ -123,6 +136,13 @@ def _entry(elaborate: Elaborator, matrix: Term, places: Sequence[f.Script], insi
 @elaborates(f.Entry)
 def indexed_expression(elaborate: Elaborator, form: f.Entry) -> Term:
     matrix = elaborate(form.matrix)
+    is_entry = all(script.letter in conventions.INDICES for script in form.indices)
+    if (
+        not matrix.shape
+        and is_entry
+        and promote(elaborate, form.matrix, Rank.MATRIX if form.indices[1:] else Rank.VECTOR)
+    ):
+        raise Again
     if not matrix.shape and elaborate.infers:
         raise ReadingError("a subscript stands on something that is not known to be a matrix")
     found = _entry(elaborate, matrix, form.indices, insist=True) if matrix.shape else Entry(matrix, ())

@@ -142,6 +142,8 @@ def table(elaborate: Elaborator, form: f.Table) -> Term:
     for cell in (cell for row in form.rows for cell in row.children):
         if is_plain(cell) and cell.name in conventions.EULER:
             elaborate.inference.note(clues.NOT_CONSTANT, cell.name)
+        if is_plain(cell) and cell.name in conventions.IDENTITIES and form.rows[1:] and form.rows[0].children[1:]:
+            elaborate.inference.note(clues.MATRICES)
     matrix = _blocks(
         [[_stacked(elaborate, row)] if isinstance(row, f.Stack) else _cells(elaborate, row) for row in form.rows]
     )

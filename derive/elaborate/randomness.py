@@ -10,7 +10,8 @@ from derive.elaborate.inference import Clue
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.choices import Choice
-from derive.forms.queries import head_symbol, key_of
+from derive.forms.names import Accent
+from derive.forms.queries import find, head_symbol, key_of
 from derive.terms import (
     Add,
     Covariance,
@@ -59,7 +60,10 @@ def is_random(elaborate: Elaborator, symbol: f.Symbol, anywhere: bool = False) -
         inference.note(clues.SAID_RANDOM)
         return True
     matrices = inference.shows(clues.MATRICES)
-    usual = name in conventions.RANDOM and not matrices
+    is_estimator = Accent.HAT in name.accents and any(
+        found.body == symbol for found in find(f.Expect, *elaborate.sides)
+    )
+    usual = (name in conventions.RANDOM and not matrices) or is_estimator
     is_coefficient = name.is_capital and name.bare not in conventions.RANDOM and matrices
     if usual or name in conventions.SCALES or is_coefficient or inference.shows(clues.OUTSIDE, key):
         return usual

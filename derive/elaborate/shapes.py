@@ -32,7 +32,11 @@ def is_usual(elaborate: Elaborator, symbol: f.Symbol) -> bool:
     unmodelled = any(
         fact.property.gap > facts.Gap.HYPOTHESIS for fact in elaborate.scope.about(symbol, facts.Unmodelled)
     )
-    return not unmodelled and (not described or described[0].property.as_usual)
+    return (
+        described[0].property.as_usual and (not unmodelled or symbol.name in conventions.IMAGINARY_UNITS)
+        if described
+        else not unmodelled
+    )
 
 
 def is_covariance(elaborate: Elaborator, head: Head) -> bool:

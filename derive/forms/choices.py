@@ -43,9 +43,10 @@ class Choice(StrEnum):
     DIFFERENTIALS = "d makes a differential"
     RESCALED_OBJECTIVE = "an optimum stays where it is when its objective is shifted or scaled up"
     LOG_OBJECTIVE = "an optimum stays where it is when the logarithm of its objective is taken"
-    PARTITION = "a sum over cases runs over all that there are"
+    PARTITION = "a sum or integral of a density runs over all the values that there are"
+    SHIFTED = "the variable of a series, or of an integral over the whole line, is shifted"
     ENTRYWISE = "functions act on a vector entry by entry"
-    LOGISTIC = "σ is the logistic function"
+    USUAL_FUNCTIONS = "σ, logit, softmax and their kin have their usual meanings"
     STANDARD_NORMAL = "Z is standard normal"
     OPTIMA = "a minimum or maximum is taken over all the values that its variable may have"
     # What the text offers, and a claim may not need.
@@ -79,8 +80,8 @@ GUESSES = frozenset(
     {
         *EXCUSES,
         *(Choice.OTHER_CALLS, Choice.PRIMES_TRANSPOSE, Choice.RAISED_INDICES, Choice.UNKNOWN_DELTA),
-        *(Choice.PARTITION, Choice.ENTRYWISE, Choice.ONE_FONT),
-        *(Choice.DIFFERENTIALS, Choice.RESCALED_OBJECTIVE, Choice.LOG_OBJECTIVE, Choice.LOGISTIC),
+        *(Choice.PARTITION, Choice.SHIFTED, Choice.ENTRYWISE, Choice.ONE_FONT),
+        *(Choice.DIFFERENTIALS, Choice.RESCALED_OBJECTIVE, Choice.LOG_OBJECTIVE, Choice.USUAL_FUNCTIONS),
         *(Choice.COLUMN_IS_BINOMIAL, Choice.EXPECTATIONS_AS_INTEGRALS, Choice.FINITE_SUMS, Choice.ROUNDED),
     }
 ) - {Choice.MIXED_NUMBERS_MULTIPLY}

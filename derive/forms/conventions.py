@@ -42,6 +42,7 @@ PARAMETER_BUNDLES = names(r"\theta \Theta \phi \eta w")  # names for all of a la
 # Shapes, signs and randomness.
 SCALARS = names(r"n N \sigma \tau \pi \infty")
 TIMES = names(r"t s T h") | {name(r"\Delta t")}  # in an exponent
+OBJECTIVES = names(r"L J C E \mathcal{L}")  # under a derivative
 SCALES = names(r"\sigma")  # positive
 COVARIANCE = name(r"\Sigma")  # positive definite
 PRECISIONS = names(r"\Lambda \Omega")  # positive definite, among matrices

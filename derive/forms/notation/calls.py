@@ -21,6 +21,7 @@ from derive.forms.notation.items import (
     separators_of,
 )
 from derive.forms.notation.laws import law_call
+from derive.forms.notation.primes import has_gram_product
 from derive.forms.notation.resolver import Resolver, Unit, fallback_rule, unit_rule
 from derive.forms.notation.scripts import TRANSPOSES, with_scripts
 from derive.forms.notation.special import differentiated
@@ -108,7 +109,7 @@ def _is_call(resolve: Resolver, item: Node, bracket: Node) -> bool:
     if bracket.text != "(":
         return not bare and bracket.text == "[" and (word in notation.functions or _is_sample(inside))
     if item.kind == "prime":
-        return True
+        return not (notation.conventional and has_gram_product(resolve.words))
     if word in conventions.COUNTS and inside.kind != "name":
         return resolve.chosen(Choice.OTHER_CALLS)
     if core(inside).kind in ("name", "number") and not (word == conventions.PI and bare):

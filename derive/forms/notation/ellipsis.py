@@ -209,6 +209,8 @@ def _progression(one: Form, other: Form, index: f.Symbol) -> Form | None:
     if is_whole(one) and is_whole(other):
         step = f.number(int(other.digits) - int(one.digits))
         return f.Add((index if step == f.ONE else f.Mul((step, index)), one))
+    if other == f.Pow(one, f.TWO):
+        one = f.Pow(one, f.ONE)
     if not _are_alike(one, other):
         return None
     children = [_progression(a, b, index) for a, b in zip(one.children, other.children, strict=True)]

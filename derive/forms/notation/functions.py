@@ -66,7 +66,13 @@ def builtin_function(resolve: Resolver, items: Items, place: int) -> Unit | None
             or word in resolve.notation.bare
         ):
             return None
-        if word.letter == "V" and bracket and bracket.text != "[" and resolve.notation.conventional:
+        if (
+            word.letter == "V"
+            and bracket
+            and bracket.text != "["
+            and resolve.notation.conventional
+            and not _is_random(bracket)
+        ):
             return None  # a value function, or a volume
     below, above = scripts_of(item)
     if bracket and not _reaches_past_bracket(resolve, function, items, place + 1):
@@ -75,6 +81,12 @@ def builtin_function(resolve: Resolver, items: Items, place: int) -> Unit | None
         return with_scripts(resolve, items[place + 1], _with_primes(item, value)), place + 2
     operand, after = _bare_operand(resolve, function, items, place + 1)
     return _with_primes(item, _applied(resolve, function, (operand,), (), below, above)), after
+
+
+def _is_random(bracket: Node) -> bool:
+    """The bracket of `V(aX + b)` has a random name, and no list."""
+    letters = {name_of(node) for node in bracket.walk() if node.kind == "name"}
+    return bracket.children[0].kind != "list" and any(letter.latex in ("X", "Y", "Z") for letter in letters)
 
 
 def _with_primes(function: Node, value: Form) -> Form:

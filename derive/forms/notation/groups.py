@@ -161,9 +161,14 @@ def relation(resolve: Resolver, node: Node) -> Form:
 
 
 def arguments(resolve: Resolver, inside: Node) -> tuple[Form, ...]:
-    parts = parts_of(inside)
-    pieces = [piece for part in parts for piece in _apart_from_dots(part)] if len(parts) > 1 else parts
-    return tuple(contract([resolve(piece) for piece in pieces], f.Stack))
+    """No run with dots crosses a bar."""
+    parts, separators = parts_of(inside), separators_of(inside)
+    cut = separators.index(f.Separator.BAR) + 1 if f.Separator.BAR in separators else 0
+    found: list[Form] = []
+    for stretch in filter(None, (parts[:cut], parts[cut:])):
+        pieces = [piece for part in stretch for piece in _apart_from_dots(part)] if len(parts) > 1 else stretch
+        found += contract([resolve(piece) for piece in pieces], f.Stack)
+    return tuple(found)
 
 
 @reads("group")

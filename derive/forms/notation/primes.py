@@ -20,7 +20,7 @@ def primed_name(resolve: Resolver, symbol: f.Symbol) -> Form:
     letter, known = symbol.name, resolve.notation
     if letter in known.declared - known.functions and letter.labelled(PRIME) not in known.declared:
         return f.Transpose(symbol)
-    usual = known.conventional and _has_gram_product(resolve.words)
+    usual = known.conventional and has_gram_product(resolve.words)
     if usual or ((letter.is_bold or letter.is_capital) and resolve.chosen(Choice.PRIMES_TRANSPOSE)):
         return f.Transpose(symbol)
     return f.Symbol(letter.labelled(PRIME), symbol.scripts)
@@ -52,7 +52,7 @@ def _is_curved(part: Form) -> bool:
     return isinstance(part, f.Pow | f.Apply | f.Log | f.Derivative)
 
 
-def _has_gram_product(words: Words) -> bool:
+def has_gram_product(words: Words) -> bool:
     """`X'X` and `x'Ax` show that the author transposes with a prime."""
     for place in range(1, len(words) - 1):
         letter, mark, factor = words[place - 1 : place + 2]
