@@ -99,7 +99,13 @@ def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
         if isinstance(child, f.Times):
             times = child
             continue
-        if isinstance(previous, f.InUnit) and previous is not child and isinstance(child, f.Number) and not times:
+        if (
+            isinstance(previous, f.InUnit)
+            and previous.unit == f.PER_CENT
+            and previous is not child
+            and isinstance(child, f.Number)
+            and not times
+        ):
             raise ReadingError("a per cent sign between two numbers may be a remainder")
         factor, left = elaborate(child), factors[-1].shape if factors else ()
         # What follows a matrix is a vector, unless the author would have set it in bold.
@@ -230,7 +236,9 @@ def logarithm(elaborate: Elaborator, form: f.Log) -> Term:
     # Notes that count in bits still differentiate their logarithms as if they were natural.
     if is_stated and variables_of(form) and elaborate.chooses(Choice.NATURAL_LOG):
         return natural
+    in_bits = any(found.unit in ("bit", "bits") for found in find(f.InUnit, *elaborate.sides))
     base = next((base for choice, base in bases.items() if elaborate.chooses(choice)), 10 if form.lg else None)
+    base = 2 if in_bits else base
     return div(natural, apply("log", number(base))) if base else natural
 
 

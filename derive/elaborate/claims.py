@@ -25,7 +25,7 @@ from derive.elaborate import (
 from derive.elaborate.arithmetic import comparison
 from derive.elaborate.domains import whole_number
 from derive.elaborate.elaborator import Again, Elaborator
-from derive.elaborate.numbers import figure_of, is_exact_arithmetic, significant_digits
+from derive.elaborate.numbers import figure_of, is_closed, is_exact_arithmetic, significant_digits
 from derive.elaborate.recipes import Mode, Recipe
 from derive.elaborate.shapes import fit
 from derive.forms import constructs as f
@@ -166,12 +166,16 @@ def _relation(elaborate: Elaborator, link: Link, left: Form, right: Form) -> Rel
     left, right = dependence.along_path(elaborate, left, right)
     relation = Relation(COMPARISONS.get(link.sign, "="), *fit(elaborate, (left, right)))
     approximates = link.sign == r"\approx"
-    if approximates and (relation.free or elaborate.record.guessed):
+    if approximates and not is_closed(elaborate, relation):
         raise ReadingError("it is an approximation", Reason.NOT_EXACT)
     if isinstance(right, f.Pow) and right.base == _TEN:
         right = f.Mul((f.ONE, f.Times(), right))
     figure = figure_of(right)
-    if relation.op == "=" and not relation.free and (approximates or not is_exact_arithmetic(left)):
+    if (
+        relation.op == "="
+        and (not relation.free or is_closed(elaborate, relation))
+        and (approximates or not is_exact_arithmetic(left))
+    ):
         elaborate.record.tentative |= approximates and (not figure or significant_digits(figure) < _SURE_DIGITS)
         if figure and (rounded := _rounded_figure(elaborate, figure, approximates, isinstance(right, f.Mul))):
             relation = replace(relation, right=elaborate.with_value(figure, rounded, right))

@@ -49,6 +49,7 @@ class Averaging(NamedTuple):
     subscript: str
     condition: str = ""
     fixed: frozenset[Key] = frozenset()  # the names that the condition gives
+    points: tuple[Term, ...] = ()  # the bound names in the condition, with which the law changes
 
 
 @dataclass(frozen=True)

@@ -26,13 +26,13 @@ def _under(elaborate: Elaborator, form: f.Expect | f.Covariance) -> Surroundings
                 elaborate.inference.note(clues.CONDITIONED, key_of(condition))
             case f.Relation("=", f.Symbol() as symbol, value):
                 values[symbol] = elaborate(value)
-    averaging = Averaging(form.measure, "".join(r"\mid " + label_of(part) for part in form.given), frozenset(fixed))
+    points = (elaborate.local(symbol) for symbol in find(f.Symbol, *form.given) if symbol not in values)
+    label = "".join(r"\mid " + label_of(part) for part in form.given)
+    averaging = Averaging(form.measure, label, frozenset(fixed), tuple(filter(None, points)))
     if elaborate.here.averaging not in (None, averaging) and elaborate.infers:
         raise ReadingError("expectations under different laws are nested")
     if not form.given:
         elaborate.inference.learn(clues.USUAL_MEASURE, None, form.measure)
-    elif any(elaborate.local(symbol) for symbol in find(f.Symbol, *form.given)):
-        raise ReadingError("the condition of an expectation changes with a bound name")
     return replace(elaborate.binding(values), averaging=averaging)
 
 

@@ -9,7 +9,10 @@ from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.queries import find, has, names_in
-from derive.terms import PI, Num, Rounded, Term, div, mul, number
+from derive.syntax.units import Measurement, measurement
+from derive.terms import PI, POSITIVE, Num, Rounded, Term, Var, div, mul, number, power
+
+UNITS = "units"  # among the guesses: that upright letters are units
 
 
 @elaborates(f.Number)
@@ -49,6 +52,8 @@ def figure_of(side: Form) -> f.Number | None:
             return side
         case f.Neg(inner) | f.InUnit(inner) | f.Mul((inner, f.Times(), f.Pow(f.Number("10"), _))):
             return figure_of(inner)
+        case f.Mul((inner, f.Times(), f.InUnit(f.Pow(f.Number("10"), _)))):
+            return figure_of(inner)
     return None
 
 
@@ -56,13 +61,31 @@ def is_exact_arithmetic(side: Form) -> bool:
     """Sums and products of whole numbers: nobody rounds those behind an `=`."""
     counts = all(applied.function in ("binomial", "factorial") for applied in find(f.Apply, side))
     inexact = has(side, f.Div, f.Pow, f.Log, f.Binder, f.Call) or bool(names_in(side)) or not counts
-    inexact |= not all(unit.degrees for unit in find(f.InUnit, side))
+    inexact |= not all(found.unit != f.PER_CENT for found in find(f.InUnit, side))
     return not inexact and all(figure.is_whole for figure in find(f.Number, side))
 
 
 @elaborates(f.InUnit)
 def in_unit(elaborate: Elaborator, form: f.InUnit) -> Term:
     value = elaborate(form.operand)
+    if found := measurement(form.unit):
+        return _measured(elaborate, value, found)
     if elaborate.chooses(Choice.UNITS_ARE_LABELS):
         return value
-    return div(mul(value, PI), number(180)) if form.degrees else div(value, number(100))
+    return div(mul(value, PI), number(180)) if form.unit == f.DEGREE else div(value, number(100))
+
+
+def _measured(elaborate: Elaborator, value: Term, unit: Measurement) -> Term:
+    """Where both sides have units, each base unit is a positive number. On one side alone, a unit is a label."""
+    written = (*elaborate.sides, *(found.property.value for found in elaborate.unfolded))
+    if sum(any(measurement(found.unit) for found in find(f.InUnit, form)) for form in written) < 2:
+        elaborate.record.tentative = True  # the other side may count in another unit
+        return mul(value, number(unit.scale)) if unit.scale != 1 and elaborate.chooses(Choice.BASE_UNITS) else value
+    bases = [power(Var(rf"\unit{{{base}}}", domain=POSITIVE), exponent) for base, exponent in unit.powers]
+    elaborate.record.guessed.add(UNITS)
+    return mul(value, number(unit.scale), *bases)
+
+
+def is_closed(elaborate: Elaborator, relation: Term) -> bool:
+    """It has no names, but for units."""
+    return all(name.name.startswith(r"\unit") for name in relation.free) and elaborate.record.guessed <= {UNITS}

@@ -16,7 +16,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Undeclared
-from derive.forms.queries import find, is_plain, key_of, spell
+from derive.forms.queries import all_names, find, is_plain, key_of, spell
 from derive.terms import INFINITY, ONE, PI, ZERO, Call, E, Filled, Identity, Member, Term, Var, apply, size
 
 _DELTA = f.symbol(r"\delta").name
@@ -43,6 +43,8 @@ def symbol(elaborate: Elaborator, form: f.Symbol) -> Term:
     if not family.law and (arguments := tuple(map(elaborate, dependence.arguments_of(elaborate, form)))):
         return Call(family.name + f"({', '.join('#' * len(arguments))})", (*indices, *arguments), family.dims)
     found = Member(family, indices) if places else family
+    if family.law and elaborate.here.averaging and (points := elaborate.here.averaging.points):
+        return Call(family.name.replace("#", "i"), (*points, found), family.dims)
     if family.law:
         has_own_law = not family.law.parameters and family.name == spell(form, places)
         return randomness.with_stated_moments(elaborate, form, found) if has_own_law else found
@@ -51,8 +53,10 @@ def symbol(elaborate: Elaborator, form: f.Symbol) -> Term:
 
 def _bold_twin(elaborate: Elaborator, form: f.Symbol) -> f.Symbol | None:
     """A plain v beside a bold one is often its length, but one that only one side has may have lost its font."""
+    if form.name.is_bold or form.scripts or not any(name.is_bold for name in all_names(elaborate.sides)):
+        return None
     symbols = [find(f.Symbol, side) for side in elaborate.sides]
-    if form.name.is_bold or form.scripts or all(form in side for side in symbols):
+    if all(form in side for side in symbols):
         return None
     return next(
         (s for side in symbols for s in side if s != form and is_plain(s) and s.name.unbolded == form.name), None

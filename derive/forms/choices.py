@@ -38,6 +38,7 @@ class Choice(StrEnum):
     WHOLE_SPACE = "an integral without limits runs over the whole space"
     EXPECTATIONS_AS_INTEGRALS = "an expectation is the sum or integral against its density"
     FINITE_SUMS = "its integrals and series converge"
+    BASE_UNITS = "numbers without a unit are in the base units of the SI"
     ROUNDED = "decimals are rounded"
     IMAGINARY = "i or j is the imaginary unit"
     DIFFERENTIALS = "d makes a differential"

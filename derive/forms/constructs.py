@@ -139,7 +139,7 @@ class Log(Form):
 @construct
 class InUnit(Form):
     operand: Form
-    degrees: bool  # or else per cent
+    unit: str  # `DEGREE`, `PER_CENT`, or what `syntax.units.measurement` knows
 
 
 @construct
@@ -367,4 +367,5 @@ def indicator(tests: Sequence[Form]) -> Cases:
 
 
 ZERO, ONE, TWO, MINUS_ONE = map(number, (0, 1, 2, -1))
+DEGREE, PER_CENT = "°", "%"
 DOTS, INFINITY = Dots(), symbol(r"\infty")

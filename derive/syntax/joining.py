@@ -11,6 +11,7 @@ from derive.syntax.bars import with_bars
 from derive.syntax.binomials import with_binomials
 from derive.syntax.gaps import with_gaps
 from derive.syntax.kets import with_kets
+from derive.syntax.units import with_units
 from derive.syntax.words import Word, clean, texts, upright_name
 
 _PHRASES: dict[tuple[str, ...], str] = {
@@ -52,7 +53,7 @@ _DECIMAL_COMMA = re.compile(r"(?<![\d.,;])\d+;\d+(?![,;]?\d)")
 
 
 def to_words(tokens: Sequence[Token]) -> list[Word]:
-    words = _joined(_with_angles(clean(tokens)), tokens)
+    words = _joined(with_units(_with_angles(clean(tokens)), tokens), tokens)
     words = _with_exponents(_with_whole_numbers(words, tokens), tokens)
     return with_gaps(with_bars(with_kets(with_binomials(_with_events(words)))), tokens)
 

@@ -31,7 +31,9 @@ def with_unit(resolve: Resolver, items: Items, place: int) -> Unit | None:
         return None
     item, following = items[place : place + 2]
     if following.text == r"\%":
-        return f.InUnit(resolve.single(item), degrees=False), place + 2
+        return f.InUnit(resolve.single(item), f.PER_CENT), place + 2
+    if following.text.startswith(r"\unit{"):
+        return f.InUnit(resolve.single(item), following.text[6:-1]), place + 2
     if item.kind != "number":
         return None
     if item.text == "1" and following.kind == "group" and (tests := comparisons(resolve, following)):

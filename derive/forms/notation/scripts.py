@@ -198,7 +198,7 @@ def _superscripted(resolve: Resolver, value: Form, above: Node, names: bool) -> 
         return f.Pow(f.Transpose(value), f.MINUS_ONE)
     named = value if names and isinstance(value, f.Symbol) else None
     if above.text == r"\circ" and not (named and named.name.is_capital and resolve.notation.conventional):
-        return f.InUnit(value, degrees=True)
+        return f.InUnit(value, f.DEGREE)
     if named and (labelled := _labelled(resolve, named, above)):
         return labelled
     if above.kind == "mark" and above.text == "+" and not is_matrix_like(value):
