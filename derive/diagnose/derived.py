@@ -16,7 +16,7 @@ from derive.elaborate.recipes import Mode, Reading, value_names
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.queries import find, has, subject_of, variables_of
+from derive.forms.queries import find, has, is_plain, subject_of, variables_of
 from derive.judgement import judge_claim
 from derive.terms import LAWS, Call, Claim, Covariance, Expect, Relation, Term, Var, substitute
 from derive.verdicts import Evidence, Verdict
@@ -57,8 +57,12 @@ def _works_out(link: Link, reading: Reading) -> bool:
             and Choice.LAWS in reading.choices
             and _names(relation.right) <= _names(relation.left)
         )
+    if isinstance(left, f.Integral) and not left.low and isinstance(right, f.Add) and is_plain(last := right.terms[-1]):
+        return reading.lonely_names <= {last.name.latex} and not has(right, f.Integral)  # the constant of integration
     if not value_names(relation.right) <= value_names(relation.left):
         return False
+    if has(right, f.Remainder):  # an expansion
+        return not has(left, f.Remainder)
     if not relation.free:  # the text has given every name its value
         is_named = [isinstance(found.subject, f.Symbol | f.Call) for found in reading.definitions]
         is_operation = bool(is_named) and all(is_named) and not isinstance(left, f.Symbol)
@@ -99,7 +103,8 @@ def _misses_solution(link: Link, reading: Reading) -> bool:
     if reading.recipe.mode is not Mode.BACKWARD or Cue.SOLUTION not in link.cues or len(premises) > 2:
         return False
     is_posed = reading.recipe.premise is not None and reading.recipe.premise.property.bearing is Bearing.TO_SOLVE
-    stated = variables_of(f.Row(tuple(fact.subject for fact in premises if fact.subject)))
+    posed = (*(fact.subject for fact in premises), *(found.property.value for found in reading.definitions))
+    stated = variables_of(f.Row(tuple(filter(None, posed))))
     own = variables_of(link.sides()[1])
     return is_posed and not reading.has(Call, Expect, Covariance) and own <= stated and (bool(own) or len(stated) == 1)
 

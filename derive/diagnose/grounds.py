@@ -17,7 +17,7 @@ from derive.evaluate import Effort, Obstacle, Status, screen, search
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import variables_of
+from derive.forms.queries import has, variables_of
 from derive.judgement import Judgement, sides_at
 from derive.terms import Apply, Cases, Claim, Integral, Law, Limit, Num, Pow, Term
 from derive.verdicts import Evidence, Verdict
@@ -101,8 +101,10 @@ def self_contained_failures(trials: Trials) -> list[Reading]:
     """The failed readings on which an alarm may rest with no fix to show for it."""
     link = trials.link
     undecided = (trial.reading for trial in trials.made if trial.result is Result.UNDECIDED)
-    may_hold = trials.first(Result.SELDOM_FAILS) or any(found.recipe.mode is Mode.IDENTITY for found in undecided)
-    if may_hold or Cue.ROUGHLY in link.cues:
+    may_hold = trials.first(Result.SELDOM_FAILS) or any(
+        found.recipe.mode is Mode.IDENTITY and found.choices <= _STATED for found in undecided
+    )
+    if may_hold or not trials.failed or (Cue.ROUGHLY in link.cues and not has(link.sides()[1], f.Remainder)):
         return []
     found = (reading for reading in trials.failed if _is_self_contained(link, reading))
     return [reading for reading in found if not _may_lean(trials, reading)]
@@ -134,8 +136,8 @@ def _constrains(link: Link, reading: Reading, fact: facts.Fact) -> bool:
         return False
     recipe = Recipe(tuple(found for found in reading.recipe.unfolded if found.origin != fact.origin))
     with suppress(ReadingError):
-        return not screen(read(replace(link, left=("0",), sign="="), recipe, right_side=f.less(*sides)).claim)
-    return True
+        return screen(read(replace(link, left=("0",), sign="="), recipe, right_side=f.less(*sides)).claim) is False
+    return not has(f.Row(sides), f.Remainder)
 
 
 def _is_self_contained(link: Link, reading: Reading) -> bool:

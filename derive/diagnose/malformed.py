@@ -82,7 +82,9 @@ def stated_misfit(trials: Trials) -> Diagnosis | None:
         error = _misreading(alone, Recipe())
         if error and error.flaw is Flaw.STATED_SHAPES and all(_misreading(alone, r) for r in _OTHER_LAYOUTS):
             edits = (
-                (slip, slip.applied(side.both)) for kind in (scripts.transpose, factors.order) for slip in kind(side)
+                (slip, slip.applied(side.both))
+                for kind in (scripts.moved_transpose, scripts.transpose, factors.order)
+                for slip in kind(side)
             )
             fits = (slip for slip, words in edits if not _misreading(replace(alone, left=words, right=words), Recipe()))
             if fixes := tuple(islice(fits, 2)):

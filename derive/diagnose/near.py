@@ -107,7 +107,9 @@ def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | Non
             reading for reading in long if all(one.force >= Force.CURRENT for one in _own_definitions(link, reading))
         ]
     edits = FixSearch(link, WORK_IN_DOUBT, known_false=False, siblings=True)
-    for reading in sorted(long, key=lambda reading: (_distance(reading), *_oddness(reading)))[:2]:
+    for reading in sorted(
+        long, key=lambda reading: (_distance(reading), len(reading.lonely_names), *_oddness(reading))
+    )[:3]:
         base = with_positive_names(link, reading)
         # A loss from an earlier section may well come back without its square.
         rarer = tiers.POWERS if reading.is_current and not excuse else tiers.COEFFICIENTS
@@ -134,7 +136,8 @@ def _restates(link: Link, fix: Slip) -> bool:
 
 def _distance(reading: Reading) -> int:
     """How many names an edit must bring in or take out."""
-    return 0 if reading.recipe.mode in (Mode.BACKWARD, Mode.GIVEN) else len(reading.lonely_names)
+    lonely = len(reading.lonely_names)
+    return {Mode.BACKWARD: 0, Mode.GIVEN: min(lonely, 1)}.get(reading.recipe.mode, lonely)
 
 
 def _is_open(link: Link, reading: Reading) -> bool:

@@ -21,7 +21,7 @@ _RESULTS = frozenset({Cue.CONCLUDING, Cue.SOLUTION})
 def answer(trials: Trials) -> Answer:
     link = trials.link
     error = trials.unread[0].error if trials.unread and not trials.made else None
-    is_label = link.names_value and not link.closes and not trials.made and _RESULTS.isdisjoint(link.cues)
+    is_label = link.names_value and not link.closes and not (trials.made or error) and _RESULTS.isdisjoint(link.cues)
     if (is_label or not _is_claimed(link)) and not (error and error.reason is Reason.UNREADABLE):
         return Answer(Verdict.DEFINITION)
     if link.sign == r"\approx":

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import permutations
 
 from derive.edits.sides import Piece, Side
-from derive.edits.slips import Slip, Splice
+from derive.edits.slips import Copy, Slip, Splice
 from derive.forms.names import name
 from derive.forms.notation.items import core
 from derive.syntax import Node
@@ -56,6 +57,17 @@ def transpose(side: Side) -> Iterator[Slip]:
             yield side.edit(*side.script(above), f"do not transpose {side.text(core(item))}")
         elif core(item).kind in ("name", "group") and (mark or name(letter).is_capital or name(letter).is_bold):
             yield _raised(side, item, f"transpose {side.text(item)}", mark or r"\top")
+
+
+def moved_transpose(side: Side) -> Iterator[Slip]:
+    """`u^T u` for `u u^T`, or `A^T S A` for `A S A^T`."""
+    for items in side.products:
+        for one, other in permutations(items, 2):
+            above = _power(one)
+            if above and above.text in _TRANSPOSES and not _power(other) and core(one) == core(other):
+                start, end = side.script(above)
+                splices = (Splice(start, end, ()), Splice(other.end, other.end, (Copy(side.number, start, end),)))
+                yield Slip(side.number, f"transpose the other {side.text(other)}", splices)
 
 
 def prime(side: Side) -> Iterator[Slip]:

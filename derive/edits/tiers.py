@@ -17,14 +17,14 @@ MINUS: Tier = (signs.lost_minus,)
 POWERS: Tier = (scripts.exponent, factors.two)
 COEFFICIENTS: Tier = (factors.two,)
 OPERATORS: Tier = (terms.doubled_function, terms.big_operator, signs.missing, signs.stray, scripts.prime)
-SCRIPTS: Tier = (scripts.transpose, names.other_index, names.lost_index)
+SCRIPTS: Tier = (scripts.moved_transpose, scripts.transpose, names.other_index, names.lost_index)
 NAMES: Tier = (names.other_name, names.swapped)
 LOST: Tier = (factors.lost_name,)
 OWN_FACTORS: Tier = (factors.own_name,)
 REPEATS: Tier = (repeats.repeated,)
 STRANGERS: Tier = (names.other_call, names.other_name, names.number_for_name)
 SHAPES: tuple[Tier, ...] = (
-    (scripts.transpose,),
+    (scripts.transpose, scripts.moved_transpose),
     (repeats.repeated,),
     (factors.stray,),
     (names.other_name,),

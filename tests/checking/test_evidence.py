@@ -84,6 +84,24 @@ SLIPS = {
         "y b + \\gamma",
         "derived",
     ),
+    "a coefficient of a series": (
+        "$$e^u = 1 + u + \\frac{u^2}{2} + \\frac{u^3}{6} + \\cdots$$",
+        "{6}",
+        "{27}",
+        "derived",
+    ),
+    "an antiderivative": (
+        "$$\\int u \\cos u \\, du = u \\sin u + \\cos u + K$$",
+        "u \\sin u + \\cos u",
+        "u^2 \\sin u",
+        "derived",
+    ),
+    "an inner product for an outer": (
+        "Let $u \\in \\mathbb{R}^m$. $$\\nabla_w^2 \\frac{1}{2} (u^\\top w)^2 = u u^\\top$$",
+        "u u^\\top",
+        "u^\\top u",
+        "shapes",
+    ),
     "a function at a point": ("Let $h(u) = u^3 - u$. Then $$h(3) = 24$$", "24", "51", "derived"),
     "a moment of a stated law": (
         "Let $K \\sim \\mathrm{Poisson}(r)$. Then $$E[K^2] = r^2 + r$$",
