@@ -264,7 +264,7 @@ class Mentions(Property):
     results: tuple[Recalled, ...]
     laws: tuple[tuple[Form | None, f.Law], ...]  # those that it has set up, each with its variable
     roles: tuple[tuple[Form | None, tuple[str, ...]], ...]  # what it calls its letters, such as "process noise"
-    nearby: tuple[f.Symbol, ...]  # the names in this sentence and the one before
+    nearby: tuple[f.Symbol, ...]  # the names in its sentence
     departs: bool  # it announces a variant or a special case
 
 

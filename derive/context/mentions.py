@@ -74,10 +74,10 @@ class Recollection:
     def _gathered(self, sentence: Sentence) -> Mentions | None:
         if not (results := tuple(self._recalled(list(self._sources(sentence))))):
             return None
-        around = [sentence, *islice(sentences_before(sentence), 1)]
-        sides = (side for part in around for found in part.statements for side in self._sides.get(found.number, ()))
+        sides = (side for found in sentence.statements for side in self._sides.get(found.number, ()))
         nearby = tuple(dict.fromkeys(find(f.Symbol, *sides)))
-        lead = sentence.text if len(sentence.words) > 3 else " ".join(part.text for part in around)
+        before = islice(sentences_before(sentence), len(sentence.words) <= _HEADLINE)
+        lead = " ".join(part.text for part in (sentence, *before))
         return Mentions(results, self._laws_at(sentence), self._roles_at(sentence), nearby, bool(_DEPARTS.search(lead)))
 
     def _recalled(self, sources: list[tuple[Nearness, _Said]]) -> Iterator[Recalled]:

@@ -66,7 +66,7 @@ def _kinds(candidate: Candidate) -> Iterator[Fit]:
         if letter in functions and f.Separator.DOUBLE_BAR not in functions[letter].separators:
             yield _same_function(letter, image)
         if letter in entry.lettering.style.closed:
-            yield _same_gradient(candidate, letter, image)
+            yield _same_gradient(candidate, letter, image) if _order(letter) else _same_predictor(image)
 
 
 def _is_spread_of_law(form: Form, letter: Form) -> bool:
@@ -106,6 +106,10 @@ def _same_gradient(candidate: Candidate, letter: Form, image: Form) -> Fit:
     return (
         Fit.AGREES if theirs <= ours and not any(find(f.Add, call.arguments[0]) for call in calls) else Fit.CONTRADICTED
     )
+
+
+def _same_predictor(image: Form) -> Fit:
+    return Fit.AGREES if isinstance(image, f.Add | f.Mul | f.Inner) else Fit.DOUBTFUL
 
 
 def _order(form: Form) -> int:
@@ -379,7 +383,8 @@ def _differences(candidate: Candidate) -> Iterator[Fit]:
                     _centrality(one) - _centrality(other),
                     _centrality(images[one]) - _centrality(images[other]),
                 )
-                if ours * theirs < 0 and not is_rule(candidate.pattern):
+                is_moved = _centrality(images[one]) != _centrality(one)
+                if ours * theirs < 0 and is_moved and not is_rule(candidate.pattern):
                     yield Fit.DOUBTFUL if candidate.pattern.is_convention else Fit.CONTRADICTED
 
 
@@ -393,6 +398,18 @@ def _labels(candidate: Candidate) -> Iterator[Fit]:
             orders.setdefault((frozenset(ours), frozenset(theirs)), set()).add(is_same)
     if any(len(found) > 1 for found in orders.values()):
         yield Fit.CONTRADICTED
+
+
+def _means(candidate: Candidate) -> Iterator[Fit]:
+    """Where the result has x_i and x̄, the author's mean must be that of the author's data."""
+    for (mean, barred), (data, image) in permutations(candidate.pairs, 2):
+        is_of_data = _is_barred(mean) and base_of(mean) == base_of(data) and not _is_barred(data)
+        if is_of_data and _is_barred(barred) and base_of(barred).lower() != base_of(image).lower():
+            yield Fit.CONTRADICTED if isinstance(image, f.Symbol) else Fit.DOUBTFUL
+
+
+def _is_barred(letter: Form) -> bool:
+    return isinstance(letter, f.Symbol) and Accent.BAR in letter.name.accents
 
 
 def _label(letter: Form) -> str:
@@ -412,6 +429,7 @@ _CHECKS: tuple[Callable[[Candidate], Iterator[Fit]], ...] = (
     _laws,
     _roles,
     _differences,
+    _means,
     _labels,
     _times,
     _recurrence,

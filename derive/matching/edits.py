@@ -10,7 +10,7 @@ from derive.edits.sides import Side, unsigned
 from derive.edits.slips import Copy, Slip, Splice
 from derive.forms import constructs as f
 from derive.forms.base import Form
-from derive.forms.names import Name, name
+from derive.forms.names import Accent, Name, name
 from derive.forms.queries import find, spell
 from derive.matching.conditions import age, stem
 from derive.matching.letters import base_of
@@ -37,7 +37,9 @@ def similar_name(side: Side) -> Iterator[Slip]:
 
 def _renamed(side: Side) -> Iterator[tuple[Slip, list[Name], list[Name]]]:
     """One of its values for another. Not a function's name, nor what differs only in its font or its words."""
-    for slip in names.other_name(side):
+    letters = {name(side.words[node.start]) for node in side.names}
+    has_two_fonts = len({letter.unbolded for letter in letters}) < len(letters)  # so its names can't be counted
+    for slip in names.other_name(side) if not has_two_fonts else ():
         (start, end, (copy,)), *_ = slip.splices
         assert isinstance(copy, Copy)
         words = side.both[copy.side]
@@ -79,6 +81,21 @@ def moved_exponent(side: Side) -> Iterator[Slip]:
         for other in (other for other in side.factors if other.kind in ("name", "group")):
             splices = (Splice(start, end, ()), Splice(other.end, other.end, (Copy(side.number, start, end),)))
             yield Slip(side.number, f"move the exponent to {side.text(other)}", splices)
+
+
+def other_mean(side: Side) -> Iterator[Slip]:
+    data = dict.fromkeys(side.words[node.start] for node in side.names if node.kind == "scripted")
+    for node in side.names:
+        if name(old := side.words[node.start]).accents == (Accent.BAR,):
+            for new in (rf"\bar{{{word}}}" for word in data):
+                yield side.edit(node.start, node.start + 1, f"change {old} to {new}", new)
+
+
+def negated_exponent(side: Side) -> Iterator[Slip]:
+    for node in side.values:
+        if node.kind == "scripted" and (above := node.children[2]).kind == "sum":
+            splices = (Splice(above.start, above.start, ("-", "(")), Splice(above.end, above.end, (")",)))
+            yield Slip(side.number, "negate the exponent", splices)
 
 
 def lost_division(side: Side) -> Iterator[Slip]:

@@ -24,7 +24,7 @@ from derive.matching.marks import Mark, marks_in, marks_of
 from derive.matching.matrices import MatrixValues, Shape, sample, shape_of
 from derive.matching.renaming import Expression, generic_point
 from derive.matching.values import UNDEFINED, Value
-from derive.matching.writings import substituted, tidied
+from derive.matching.writings import predictor_in, substituted, tidied
 from derive.results import Result, Standing, Statement
 from derive.syntax import ParseError, texts, to_words
 
@@ -218,7 +218,8 @@ def _expressions(forms: Iterable[Form]) -> tuple[Expression, ...]:
     found: dict[tuple[Form, frozenset[Form]], Expression] = {}
     for form in dict.fromkeys(forms):
         gradients = frozenset(part for part in operands(form) if _is_gradient(part))
-        for closed in dict.fromkeys((frozenset[Form](), gradients)):
+        predictors = frozenset(own for part in operands(form) if isinstance(own := predictor_in(part), f.Add))
+        for closed in dict.fromkeys((frozenset[Form](), gradients, predictors)):
             for squares in (False, True):
                 expression = Expression(form, Lettering((form,), Style(closed, squares)))
                 found.setdefault((expression.lettered, expression.lettering.rooted), expression)

@@ -55,6 +55,8 @@ _DENSITY, _DIVERGENCE, _SOLUTION = "p", "KL", "*"
 _OBJECTIVES = frozenset({"L", "J", "E", "C", "R"})
 _DENSITIES = frozenset({"p", "P", "Pr", "f", "q", "Prob"})
 _PARAMETERS = frozenset({r"\beta", r"\theta", r"\phi", "w", "b", "x"})
+_DEVIATIONS, _VARIANCES = ("s", r"\sigma"), ("s^2", "S^2", r"\sigma^2")
+_OTHER_POWER = dict.fromkeys(_DEVIATIONS, _VARIANCES) | dict.fromkeys(_VARIANCES, _DEVIATIONS)
 _USUAL = {
     (Kind.MEAN, ()): r"\mu m",
     (Kind.VARIANCE, ()): r"\Sigma \sigma^2 \tau^2 s^2 V C P S v",
@@ -213,6 +215,9 @@ def _has_law(head: Head) -> bool:
 def _by_name(left: Form, pattern: Pattern) -> Likeness | None:
     head = head_of(left)
     if head is None or is_rule(pattern):
+        return None
+    letters = {usual.letter for usual in _usual_heads(pattern)}
+    if head.letter not in letters and not letters.isdisjoint(_OTHER_POWER.get(head.letter, ())):
         return None
     if is_usual_name(left, pattern):
         return Likeness.TELLING

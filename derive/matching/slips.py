@@ -54,6 +54,9 @@ _EDITS: tuple[Edit, ...] = (
     (factors.inverted, (Change.POWER,), _FOR_KEYSTROKES),
     (edits.moved_exponent, (Change.POWER,), _FOR_KEYSTROKES),
     (edits.halved_exponent, (Change.NUMBER,), _FOR_KEYSTROKES),
+    (edits.negated_exponent, (Change.SIGN,), _FOR_KEYSTROKES),
+    (edits.other_mean, (Change.NOTHING,), _FOR_KEYSTROKES),
+    (edits.lost_division, (Change.POWER,), _FOR_OTHERS),
     (names.swapped, (Change.NOTHING,), _FOR_OTHERS),
     (names.other_index, (Change.NOTHING,), _FOR_OTHERS),
     (edits.similar_name, (Change.NOTHING,), _FOR_OTHERS),
@@ -65,7 +68,6 @@ _EDITS: tuple[Edit, ...] = (
     (edits.stray_number, (Change.NUMBER,), _FOR_OTHERS),
     (factors.missing, (Change.NUMBER, Change.LETTER), _FOR_OTHERS),
     (edits.root, (Change.POWER,), _FOR_OTHERS),
-    (edits.lost_division, (Change.POWER,), _FOR_OTHERS),
     (terms.big_operator, (Change.OPERATION,), _FOR_KEYSTROKES),
     (edits.other_function, (Change.OPERATION,), _FOR_OTHERS),
 )

@@ -43,14 +43,14 @@ def _closings(form: Form) -> Iterator[frozenset[Form]]:
             groups.setdefault(part.function.name, set()).add(part)
         elif isinstance(part, f.Slope | f.Derivative | f.Expect | f.Covariance | f.Entry):
             groups.setdefault(type(part), set()).add(part)
-        if predictor := _predictor(part):
+        if predictor := predictor_in(part):
             groups.setdefault(f.Inner, set()).add(predictor)
     count = len(groups)
     for size in range(count + 1) if count <= _MOST_GROUPS else (0, 1, count - 1, count):
         yield from (frozenset().union(*chosen) for chosen in combinations(groups.values(), size))
 
 
-def _predictor(form: Form) -> Form | None:
+def predictor_in(form: Form) -> Form | None:
     """A linear predictor, such as w^T x + b, which stands where a result has one letter."""
     match form:
         case f.Apply("exp", (exponent,)) | f.Pow(f.Symbol(), exponent) if isinstance(form, f.Apply) or _is_e(form.base):
