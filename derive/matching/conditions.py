@@ -342,7 +342,7 @@ def _recurrence(candidate: Candidate) -> Iterator[Fit]:
     kin = [old for old in olds if base_of(old) == base_of(new)]
     if not kin:
         is_timed = new.scripts and any(getattr(old, "scripts", ()) and _is_nearby(candidate, old, new) for old in olds)
-        yield Fit.CONTRADICTED if is_timed else Fit.DOUBTFUL
+        yield Fit.CONTRADICTED if is_timed or all(map(_order, olds)) else Fit.DOUBTFUL
     elif all(_are_in_order(new, old) for old in kin):
         yield Fit.DOUBTFUL
 

@@ -124,7 +124,7 @@ def _usual_heads(pattern: Pattern) -> tuple[Head, ...]:
     if _is_solution(pattern.quantity):
         found.append(Head((), Kind.NAME, _SOLUTION))
     elif own and own.is_named:
-        found.append(own)
+        found += [own] * (pattern.is_convention or not found or own.kind is Kind.FUNCTION)
     elif own:
         found += [Head((), Kind.NAME, letter) for letter in _USUAL.get((own.kind, own.operations), "").split()]
         if own.operations:

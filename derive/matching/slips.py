@@ -16,7 +16,7 @@ from derive.edits.tiers import Kind
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.queries import find, operands
+from derive.forms.queries import find, has, operands
 from derive.matching import edits
 from derive.matching.candidates import Candidate, Fit
 from derive.matching.letters import Lettering, Style, base_of, is_deviation
@@ -39,6 +39,7 @@ from derive.matching.writings import expressions_of
 
 _MOST_TRIED = 120  # edits of one relation
 _ORDERS = frozenset({"<", ">", r"\le", r"\ge"})
+_COUNTS = (f.symbol("n"), f.symbol("N"))
 _READINGS = frozenset({Choice.RAISED_INDICES, Choice.PRIMES_TRANSPOSE, Choice.OTHER_CALLS, Choice.PRIMED_BRACKETS})
 # The weight of evidence that an alarm needs: more for an edit that could also undo a deliberate variant.
 _FOR_KEYSTROKES, _FOR_OTHERS = 4, 5
@@ -176,23 +177,25 @@ def _is_another_parameter(written: Relation, mended: Relation, candidate: Candid
 
 def _is_another_scale(slip: Slip, written: Relation, mended: Relation, candidate: Candidate) -> bool:
     """A loss may be defined with any constant factor and with either sign, and an estimate with n or n - 1."""
-    ratio = _constant_ratio(written.right, mended.right) if candidate.likeness is not Likeness.SPELT_OUT else None
+    ratio = _constant_ratio(written, mended.right) if candidate.likeness is not Likeness.SPELT_OUT else None
     if ratio is None or abs(ratio - 1) < 1e-6 or (ratio.real > 0 and slip.splices[0].pieces in (("+",), ("-",))):
         return False
     has_one_sign = candidate.recalled.by_name or not candidate.pattern.is_convention
     if candidate.likeness is Likeness.TELLING and has_one_sign and abs(ratio + 1) < 1e-6:
         return False
-    is_by_count = abs((_constant_ratio(written.right, mended.right, count=7) or 0) - ratio) > 1e-6
+    is_by_count = abs((_constant_ratio(written, mended.right, count=7) or 0) - ratio) > 1e-6
     return candidate.pattern.is_convention or is_by_count or weight_of(candidate) < _FOR_OTHERS
 
 
-def _constant_ratio(written: Form, mended: Form, count: int = 5) -> complex | None:
-    """Of the two, if it depends on nothing but a count."""
+def _constant_ratio(relation: Relation, mended: Form, count: int = 5) -> complex | None:
+    """Of its value to the mended one, if that depends on nothing but the count of what it averages."""
+    written, own = relation.right, name_on(relation.left)
+    is_average = own is not None and is_deviation(own)
     lettering = Lettering((written, mended), Style())
     one, other = Expression(written, lettering), Expression(mended, lettering)
     letters = tuple(dict.fromkeys((*one.letters, *other.letters)))
     limits = [total.high for total in find(f.Sum, written) if total.high]
-    counts = dict.fromkeys((*limits, f.symbol("n"), f.symbol("N")), complex(count))
+    counts = dict.fromkeys((*limits, *_COUNTS * bool(is_average or has(written, f.Sum))), complex(count))
     ratios = []
     for order in (letters, letters[::-1], (f.ONE, *letters)):
         point = generic_point(order) | counts
