@@ -35,6 +35,8 @@ def fit_of_shapes(candidate: Candidate) -> Fit:
     if not any(map(_looks_like_matrix, written.letters)) and not has(written.form, f.Transpose):
         # It is the result in one dimension, unless it has lost a transpose.
         return Fit.DOUBTFUL if has(entry.form, f.Transpose, f.Inner) else Fit.AGREES
+    if has(candidate.left, f.Derivative, f.Slope) and _agrees(transposed(value), _value(written, theirs)):
+        return Fit.DOUBTFUL  # the other layout
     vectors = [image for image in written.letters if shape_of(theirs[image])[1:] == (1,)]
     for flipped in (
         vectors,
