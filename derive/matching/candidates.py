@@ -9,10 +9,12 @@ from functools import cached_property
 from derive.context.facts import Mentions, Recalled
 from derive.context.scope import Scope
 from derive.forms.base import Form
+from derive.forms.queries import head_symbol
 from derive.matching.letters import base_of
 from derive.matching.patterns import Pattern
 from derive.matching.quantities import Likeness
-from derive.matching.renaming import Expression, Renaming
+from derive.matching.renaming import Expression, Renaming, generic_point, renamed
+from derive.matching.values import Values
 
 
 class Fit(IntEnum):
@@ -42,3 +44,21 @@ class Candidate:
     def has_usual_letters(self) -> bool:
         same = sum(base_of(letter) == base_of(image) for letter, image in self.pairs)
         return bool(self.pairs) and 3 * same >= 2 * len(self.pairs)
+
+
+def same_value(candidate: Candidate, ours: Form, theirs: Form) -> bool | None:
+    """None if ours has letters that the renaming does not reach."""
+    point = generic_point(tuple(candidate.renaming))
+    value = Expression(ours, candidate.entry.lettering).at(point)
+    other = Expression(theirs, candidate.written.lettering).at(renamed(point, candidate.renaming))
+    return None if value is None else other is not None and Values({}).agree(value, other)
+
+
+def definitions_of(candidate: Candidate, image: Form) -> list[Form]:
+    symbol = head_symbol(image)
+    return [
+        fact.property.value
+        for fact in candidate.scope.definitions
+        if symbol and fact.subject and (head := head_symbol(fact.subject)) and head.name == symbol.name
+        if len(head.scripts) == len(symbol.scripts) and not fact.property.special
+    ]

@@ -12,9 +12,9 @@ from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.names import Accent, Name, name
 from derive.forms.queries import find, spell
-from derive.matching.conditions import age, stem
+from derive.matching.heads import name_on
+from derive.matching.kinship import age, stem
 from derive.matching.letters import base_of
-from derive.matching.quantities import name_on
 from derive.matching.search import Prospect, Search, sides_of
 from derive.syntax import texts, to_words
 

@@ -3,22 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from enum import Enum, IntEnum, auto
+from enum import IntEnum
 from functools import lru_cache
 from itertools import islice, permutations
-from typing import NamedTuple
 
 from derive.forms import constructs as f
-from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Accent
 from derive.forms.queries import find, head_symbol, is_whole, operands, spell, subject_of
-from derive.matching.letters import base_of, is_deviation
+from derive.matching.heads import DENSITY, DIVERGENCE, SOLUTION, Head, Kind, head_of, is_estimate
+from derive.matching.letters import base_of
 from derive.matching.marks import Mark, marks_of
 from derive.matching.patterns import Pattern
 from derive.matching.renaming import Expression, Renaming, generic_point, renamed
 from derive.matching.values import Values
-from derive.matching.writings import acronym, expressions_of
+from derive.matching.writings import expressions_of
 
 _MOST_TRIED = 120
 _MANY_LETTERS = 4
@@ -31,29 +30,7 @@ class Likeness(IntEnum):
     SPELT_OUT = 2  # the quantity itself, such as Var(X)
 
 
-class Kind(Enum):
-    NAME = auto()
-    FUNCTION = auto()
-    MEAN = auto()
-    VARIANCE = auto()
-
-
-class Head(NamedTuple):
-    """A name, a function, or the mean or variance of a name, under operations such as a logarithm."""
-
-    operations: tuple[str, ...]
-    kind: Kind
-    letter: str
-    core: Form | None = None
-
-    @property
-    def is_named(self) -> bool:
-        return self.kind in (Kind.NAME, Kind.FUNCTION)
-
-
-_DENSITY, _DIVERGENCE, _SOLUTION = "p", "KL", "*"
 _OBJECTIVES = frozenset({"L", "J", "E", "C", "R"})
-_DENSITIES = frozenset({"p", "P", "Pr", "f", "q", "Prob"})
 _PARAMETERS = frozenset({r"\beta", r"\theta", r"\phi", "w", "b", "x"})
 _DEVIATIONS, _VARIANCES = ("s", r"\sigma"), ("s^2", "S^2", r"\sigma^2")
 _OTHER_POWER = dict.fromkeys(_DEVIATIONS, _VARIANCES) | dict.fromkeys(_VARIANCES, _DEVIATIONS)
@@ -66,63 +43,12 @@ _USUAL = {
 
 
 @lru_cache(maxsize=4096)
-def head_of(form: Form) -> Head | None:
-    match form:
-        case f.Pow(f.Symbol() as base, f.TWO) if is_deviation(base):
-            return Head((), Kind.NAME, base_of(base) + "^2", base)
-        case f.Pow(f.Symbol() as base, f.Neg(f.TWO)):
-            return _under("inverse", f.Pow(base, f.TWO))
-        case f.Symbol():
-            return None if form.name in conventions.EULER else Head((), Kind.NAME, base_of(form), form)
-        case f.Mul((_, _, _, *_)) if word := acronym(form):
-            return head_of(word)
-        case f.Density():
-            return Head((), Kind.FUNCTION, _DENSITY, form)
-        case f.Call(_, _, separators) if f.Separator.DOUBLE_BAR in separators:
-            return Head((), Kind.FUNCTION, _DIVERGENCE, form)
-        case f.Call(_, (f.Relation(sign), *_)) if sign != "=":  # the chance of an event is no name
-            return None
-        case f.Call():
-            return Head((), Kind.FUNCTION, _DENSITY if base_of(form) in _DENSITIES else base_of(form), form)
-        case f.Entry(inner, _) | f.Pow(f.Symbol() as inner, f.Symbol() | f.Add() | f.Mul()):  # θ^{t+1} and θ^{new} too
-            return head_of(inner)
-        case f.Expect(body) if subject_of(body) and not isinstance(body, f.Pow) or _is_estimated_variance(body):
-            return Head((), Kind.MEAN, "", form)
-        case f.Covariance(left, right) if left == right and subject_of(left):
-            return Head((), Kind.VARIANCE, "", form)
-        case f.Pow(inner, f.MINUS_ONE) | f.Div(f.ONE, inner):
-            return _under("inverse", inner)
-        case f.Pow(inner, f.TWO):
-            return _under("square", inner)
-        case f.Log(inner) | f.Apply("log", (inner,)):
-            return _under("log", inner)
-        case f.Apply("sqrt", (inner,)):
-            return _under("root", inner)
-        case f.Neg(inner):
-            return _under("negative", inner)
-        case f.Slope(inner, order):
-            return _under(f"derivative {order}", inner)
-        case f.Derivative(inner, by):
-            return _under(f"derivative {len(by)}", inner)
-    return None
-
-
-def _is_estimated_variance(form: Form) -> bool:
-    return isinstance(form, f.Pow) and form.exponent == f.TWO and is_deviation(form.base)
-
-
-def _under(operation: str, form: Form) -> Head | None:
-    head = head_of(form)
-    return head and head._replace(operations=(operation, *head.operations))
-
-
-@lru_cache(maxsize=4096)
 def _usual_heads(pattern: Pattern) -> tuple[Head, ...]:
     """The names that notes give its quantity."""
     own = head_of(pattern.quantity)
     found = [head for form in pattern.written if (head := head_of(form)) and head.is_named]
     if _is_solution(pattern.quantity):
-        found.append(Head((), Kind.NAME, _SOLUTION))
+        found.append(Head((), Kind.NAME, SOLUTION))
     elif own and own.is_named:
         found += [own] * (pattern.is_convention or not found or own.kind is Kind.FUNCTION)
     elif own:
@@ -153,9 +79,9 @@ def is_usual_name(left: Form, pattern: Pattern) -> bool:
 
 
 def _tells(head: Head, usual: Head) -> bool:
-    if head.operations != usual.operations or (usual.letter == _DENSITY and head.kind is not usual.kind):
+    if head.operations != usual.operations or (usual.letter == DENSITY and head.kind is not usual.kind):
         return False
-    if usual.letter == _SOLUTION:
+    if usual.letter == SOLUTION:
         return (
             head.kind is Kind.NAME and isinstance(head.core, f.Symbol) and is_estimate(head.core) and head.letter != "y"
         )
@@ -221,7 +147,7 @@ def _by_name(left: Form, pattern: Pattern) -> Likeness | None:
         return None
     if is_usual_name(left, pattern):
         return Likeness.TELLING
-    is_density = head.letter == _DENSITY and isinstance(head.core, f.Call) and base_of(head.core) != "f"
+    is_density = head.letter == DENSITY and isinstance(head.core, f.Call) and base_of(head.core) != "f"
     possible = (usual for usual in _usual_heads(pattern) if usual.operations == head.operations)
     if any(
         not is_density or pattern.is_convention
@@ -298,12 +224,6 @@ def _same_moment(
     return renaming | {letter: image} if is_alike and is_free else None
 
 
-def is_estimate(symbol: f.Symbol) -> bool:
-    labels = {*symbol.name.labels, "".join(script.text for script in symbol.scripts)}
-    labels = {label.removeprefix(r"\operatorname{").removeprefix(r"\mathrm{").rstrip("}") for label in labels}
-    return not {Accent.HAT, Accent.BAR}.isdisjoint(symbol.name.accents) or bool(labels & conventions.SOLUTION_LABELS)
-
-
 def _same_arguments(ours: Head, theirs: Head, renaming: Renaming) -> bool:
     """The variable of p(x) or M(t) is the one that the result has there, and a divergence has its order."""
     cases: list[list[Form]] = [
@@ -315,12 +235,12 @@ def _same_arguments(ours: Head, theirs: Head, renaming: Renaming) -> bool:
     used = {_tag(image) for image in renaming.values()}
     own = [{_tag(image) for letter, image in renaming.items() if _tag(letter) in tags} for tags in _arguments(ours)]
     other = [tags & used for tags in _arguments(theirs)]
-    if ours.letter == _DIVERGENCE:
+    if ours.letter == DIVERGENCE:
         return all(not a or not b or a & b for a, b in zip(own, other, strict=False))
     images, written = set().union(*own), set().union(*other)
     if images and not written:  # L(θ) may hide θ in the p_i, but a density has its variable
         return not (
-            isinstance(theirs.core, f.Call) and theirs.letter in (_DENSITY, "M", "G") and _is_general(theirs.core)
+            isinstance(theirs.core, f.Call) and theirs.letter in (DENSITY, "M", "G") and _is_general(theirs.core)
         )
     return not images or not images.isdisjoint(written)
 
@@ -339,15 +259,10 @@ def _is_general(call: f.Call) -> bool:
 def _arguments(head: Head) -> list[set[Form]]:
     core = head.core
     outcomes = core.outcomes if isinstance(core, f.Call) else (core.point,) if isinstance(core, f.Density) else ()
-    if isinstance(core, f.Call) and head.letter == _DIVERGENCE:
+    if isinstance(core, f.Call) and head.letter == DIVERGENCE:
         return [
             {_tag(part)} if isinstance(part, f.Call) and not part.function.name.is_word else set(find(f.Symbol, part))
             for part in core.arguments
         ]
     parts = (part.right if isinstance(part, f.Relation) else part for part in outcomes)
     return [{tag for symbol in find(f.Symbol, part) for tag in (symbol, f.Symbol(symbol.name))} for part in parts]
-
-
-def name_on(left: Form) -> f.Symbol | None:
-    head = head_of(left)
-    return head_symbol(head.core) if head and head.core and head.is_named else None

@@ -54,7 +54,7 @@ def rounded(value: complex | None) -> str:
     if value is None:
         return ""
     size = max(abs(value) * 1e-7, 1e-11)
-    return " ".join(f"{part:.5e}" if abs(part) > size else "0" for part in (value.real, value.imag))
+    return " ".join(f"{part:.5e}" if abs(part) > size else "0" for part in (value.real, abs(value.imag)))
 
 
 def generic_point(letters: tuple[Form, ...]) -> dict[Form, Value]:

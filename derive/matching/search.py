@@ -16,10 +16,12 @@ from derive.forms.errors import ReadingError
 from derive.forms.notation import resolve
 from derive.forms.queries import find, operands, variables_of
 from derive.matching.candidates import Candidate, Fit
-from derive.matching.conditions import fit_of, is_stated
+from derive.matching.heads import head_of
 from derive.matching.letters import base_of
+from derive.matching.objections import fit_of
+from derive.matching.objections.model import is_stated
 from derive.matching.patterns import Pattern, patterns_of
-from derive.matching.quantities import Likeness, head_of, is_rule, is_usual_name, likeness, likeness_at_most
+from derive.matching.quantities import Likeness, is_rule, is_usual_name, likeness, likeness_at_most
 from derive.matching.renaming import Expression, Renaming, generic_point, renamings
 from derive.matching.values import Values
 from derive.matching.writings import expressions_of, in_one_base, substituted, tidied

@@ -19,9 +19,10 @@ from derive.forms.choices import Choice
 from derive.forms.queries import find, has, operands
 from derive.matching import edits
 from derive.matching.candidates import Candidate, Fit
+from derive.matching.heads import name_on
 from derive.matching.letters import Lettering, Style, base_of, is_deviation
 from derive.matching.nearness import Change, changes_between
-from derive.matching.quantities import Likeness, is_rule, likeness_at_most, may_be_alike, name_on
+from derive.matching.quantities import Likeness, is_rule, likeness_at_most, may_be_alike
 from derive.matching.renaming import Expression, generic_point
 from derive.matching.search import (
     Match,

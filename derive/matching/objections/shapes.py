@@ -8,16 +8,21 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.queries import find, has, operands, spell
 from derive.matching.candidates import Candidate, Fit
+from derive.matching.heads import head_of, name_on
 from derive.matching.letters import Letter, base_of
 from derive.matching.matrices import MatrixValues, shape_of, transposed
-from derive.matching.quantities import Likeness, head_of, name_on
+from derive.matching.quantities import Likeness
 from derive.matching.renaming import Expression, renamed
 from derive.matching.values import UNDEFINED, Value
 
 _EITHER_WAY = frozenset({"X", "W", r"\Phi", "Y", "Z", "J"})  # notes differ on whether these hold rows or columns
 
 
-def fit_of_shapes(candidate: Candidate) -> Fit:
+def shapes(candidate: Candidate) -> list[Fit]:
+    return [_fit(candidate)]
+
+
+def _fit(candidate: Candidate) -> Fit:
     entry, written = candidate.entry, candidate.written
     point = candidate.pattern.point(candidate.renaming)
     if not any(shape_of(point[letter]) for letter in entry.letters):
@@ -75,9 +80,9 @@ def _looks_like_matrix(letter: Form) -> bool:
 def _is_matrix(candidate: Candidate, letter: Form) -> bool:
     if not isinstance(letter, f.Symbol) or not letter.name.is_capital:
         return False
-    shapes = (fact.property.dims for fact in candidate.scope.about(letter, facts.Shaped))
+    stated = (fact.property.dims for fact in candidate.scope.about(letter, facts.Shaped))
     is_usual = letter.name.is_bold or letter.name.bare in (conventions.COVARIANCE, *conventions.PRECISIONS)
-    return is_usual or any(dims and f.ONE not in dims for dims in shapes)
+    return is_usual or any(dims and f.ONE not in dims for dims in stated)
 
 
 def _without_matrices(candidate: Candidate) -> Fit:

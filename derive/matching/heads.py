@@ -1,0 +1,100 @@
+"""A left side as a name, a function or a moment, under operations such as a logarithm."""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+from functools import lru_cache
+from typing import NamedTuple
+
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.names import Accent
+from derive.forms.queries import head_symbol, subject_of
+from derive.matching.letters import base_of, is_deviation
+from derive.matching.writings import acronym
+
+DENSITY, DIVERGENCE, SOLUTION = "p", "KL", "*"
+_DENSITIES = frozenset({"p", "P", "Pr", "f", "q", "Prob"})
+
+
+class Kind(Enum):
+    NAME = auto()
+    FUNCTION = auto()
+    MEAN = auto()
+    VARIANCE = auto()
+
+
+class Head(NamedTuple):
+    """A name, a function, or the mean or variance of a name, under operations such as a logarithm."""
+
+    operations: tuple[str, ...]
+    kind: Kind
+    letter: str
+    core: Form | None = None
+
+    @property
+    def is_named(self) -> bool:
+        return self.kind in (Kind.NAME, Kind.FUNCTION)
+
+
+@lru_cache(maxsize=4096)
+def head_of(form: Form) -> Head | None:
+    match form:
+        case f.Pow(f.Symbol() as base, f.TWO) if is_deviation(base):
+            return Head((), Kind.NAME, base_of(base) + "^2", base)
+        case f.Pow(f.Symbol() as base, f.Neg(f.TWO)):
+            return _under("inverse", f.Pow(base, f.TWO))
+        case f.Symbol():
+            return None if form.name in conventions.EULER else Head((), Kind.NAME, base_of(form), form)
+        case f.Mul((_, _, _, *_)) if word := acronym(form):
+            return head_of(word)
+        case f.Density():
+            return Head((), Kind.FUNCTION, DENSITY, form)
+        case f.Call(_, _, separators) if f.Separator.DOUBLE_BAR in separators:
+            return Head((), Kind.FUNCTION, DIVERGENCE, form)
+        case f.Call(_, (f.Relation(sign), *_)) if sign != "=":  # the chance of an event is no name
+            return None
+        case f.Call():
+            return Head((), Kind.FUNCTION, DENSITY if base_of(form) in _DENSITIES else base_of(form), form)
+        case f.Entry(inner, _) | f.Pow(f.Symbol() as inner, f.Symbol() | f.Add() | f.Mul()):  # θ^{t+1} and θ^{new} too
+            return head_of(inner)
+        case f.Expect(body) if subject_of(body) and not isinstance(body, f.Pow) or _is_estimated_variance(body):
+            return Head((), Kind.MEAN, "", form)
+        case f.Covariance(left, right) if left == right and subject_of(left):
+            return Head((), Kind.VARIANCE, "", form)
+        case f.Pow(inner, f.MINUS_ONE) | f.Div(f.ONE, inner):
+            return _under("inverse", inner)
+        case f.Pow(inner, f.TWO):
+            return _under("square", inner)
+        case f.Log(inner) | f.Apply("log", (inner,)):
+            return _under("log", inner)
+        case f.Apply("sqrt", (inner,)):
+            return _under("root", inner)
+        case f.Neg(inner):
+            return _under("negative", inner)
+        case f.Slope(inner, order):
+            return _under(f"derivative {order}", inner)
+        case f.Derivative(inner, by):
+            return _under(f"derivative {len(by)}", inner)
+    return None
+
+
+def _is_estimated_variance(form: Form) -> bool:
+    return isinstance(form, f.Pow) and form.exponent == f.TWO and is_deviation(form.base)
+
+
+def _under(operation: str, form: Form) -> Head | None:
+    head = head_of(form)
+    return head and head._replace(operations=(operation, *head.operations))
+
+
+def name_on(left: Form) -> f.Symbol | None:
+    head = head_of(left)
+    return head_symbol(head.core) if head and head.core and head.is_named else None
+
+
+def is_estimate(symbol: f.Symbol) -> bool:
+    labels = {*symbol.name.labels, "".join(script.text for script in symbol.scripts)}
+    labels = {label.removeprefix(r"\operatorname{").removeprefix(r"\mathrm{").rstrip("}") for label in labels}
+    return not {Accent.HAT, Accent.BAR}.isdisjoint(symbol.name.accents) or bool(labels & conventions.SOLUTION_LABELS)

@@ -1,0 +1,62 @@
+"""What the spelling of a name says of its part: which quantity it is, at which time, and whether it is a mean."""
+
+from __future__ import annotations
+
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.names import PRIME, Accent
+from derive.forms.queries import find, names_in
+from derive.matching.letters import base_of
+
+_TIMES = conventions.INDICES - {f.symbol("c").name}
+
+
+def stem(letter: Form) -> Form:
+    """Without the time or the index at which it is taken."""
+    if not isinstance(letter, f.Symbol):
+        return letter
+    is_indexed = any(script.text == "#" or not names_in(script).isdisjoint(_TIMES) for script in letter.scripts)
+    return f.Symbol(letter.name.unbolded, () if is_indexed else letter.scripts)
+
+
+def stems_in(parameter: Form) -> set[Form]:
+    return {stem(part) for part in find(f.Symbol, parameter) if part.name not in conventions.CONSTANTS}
+
+
+def age(letter: Form) -> int | None:
+    """How many steps ahead a name is, by its primes or its index: 1 for s' and x_{t+1}."""
+    if isinstance(letter, f.Call):
+        return age(letter.arguments[0]) or age(letter.function) or 0
+    if not isinstance(letter, f.Symbol):
+        return None
+    for script in letter.scripts[:1] + letter.scripts[-1:]:
+        match script.value:
+            case f.Add((f.Symbol(), f.Number(digits))) if digits.isdigit():
+                return int(digits)
+            case f.Add((f.Symbol(), f.Neg(f.Number(digits)))) if digits.isdigit():
+                return -int(digits)
+    is_timed = any(script.letter in _TIMES for script in letter.scripts)
+    return letter.name.labels.count(PRIME) if is_timed or not letter.scripts else None
+
+
+def are_in_order(earlier: Form, later: Form) -> bool:
+    """They are one quantity at two times."""
+    one, other = age(earlier), age(later)
+    return (
+        bool(base_of(earlier))
+        and base_of(earlier) == base_of(later)
+        and one is not None
+        and other is not None
+        and one < other
+    )
+
+
+def centrality(letter: Form) -> int:
+    """A mean is subtracted from an estimate, and an estimate from an observation."""
+    is_estimate = isinstance(letter, f.Symbol) and not {Accent.HAT, Accent.BAR}.isdisjoint(letter.name.accents)
+    return 2 if base_of(letter) in (r"\mu", "m") else int(is_estimate)
+
+
+def order_of(form: Form) -> int:
+    return form.order if isinstance(form, f.Slope) else len(form.by) if isinstance(form, f.Derivative) else 0

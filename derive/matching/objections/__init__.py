@@ -1,0 +1,25 @@
+"""What may speak against a candidate, though its value agrees: a renaming can hide a wrong letter."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from derive.matching.candidates import Candidate, Fit
+from derive.matching.objections import kinds, model, names, ranges, shapes
+
+_CHECKS: tuple[Callable[[Candidate], Iterable[Fit]], ...] = (
+    *(kinds.deviations, kinds.kinds),
+    *(model.defined_letters, model.stated_laws, model.described_roles),
+    *(names.differences, names.means, names.block_labels, names.times, names.recurrence, names.crossed_letters),
+    *(ranges.limits, ranges.measures),
+    shapes.shapes,
+)
+
+
+def fit_of(candidate: Candidate) -> Fit:
+    """The worst that any check finds."""
+    found = Fit.AGREES
+    for check in _CHECKS:
+        if (found := min((found, *check(candidate)))) is Fit.CONTRADICTED:
+            break
+    return found

@@ -1,0 +1,100 @@
+"""The author's names are related otherwise than the result's letters are."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations, permutations
+
+from derive.forms import constructs as f
+from derive.forms.base import Form
+from derive.forms.names import Accent
+from derive.forms.queries import find, operands
+from derive.matching.candidates import Candidate, Fit
+from derive.matching.heads import name_on
+from derive.matching.kinship import age, are_in_order, centrality, order_of, stem
+from derive.matching.letters import Letter, base_of
+from derive.matching.objections.model import stated_letters
+from derive.matching.quantities import is_rule
+from derive.matching.renaming import Expression
+
+
+def times(candidate: Candidate) -> Iterator[Fit]:
+    """The author's V(s) and V(s') must come in the result's order, and nothing is sure if it has none."""
+    on_left = set(operands(candidate.left))
+    for (one, image), (other, later) in permutations(candidate.pairs, 2):
+        if are_in_order(image, later) and not are_in_order(one, other) and not {image, later} <= on_left:
+            yield Fit.CONTRADICTED if are_in_order(other, one) else Fit.DOUBTFUL
+
+
+def recurrence(candidate: Candidate) -> Iterator[Fit]:
+    """The m_t and m_{t-1} of a convention are one quantity at two times, and so must the author's be."""
+    pattern, new = candidate.pattern, name_on(candidate.left)
+    own = {base_of(found) for form in (pattern.quantity, *pattern.written[:1]) if (found := name_on(form))}
+    olds = [image for letter, image in candidate.pairs if base_of(letter) in own]
+    if not pattern.is_convention or not new or not olds:
+        return
+    kin = [old for old in olds if base_of(old) == base_of(new)]
+    if not kin:
+        is_timed = new.scripts and any(getattr(old, "scripts", ()) and _is_nearby(candidate, old, new) for old in olds)
+        yield Fit.CONTRADICTED if is_timed or all(map(order_of, olds)) else Fit.DOUBTFUL
+    elif all(are_in_order(new, old) for old in kin):
+        yield Fit.DOUBTFUL
+
+
+def _is_nearby(candidate: Candidate, old: Form, new: Form) -> bool:
+    """The old value's letter has a recurrence of its own, so it is not just another name for the new one's."""
+    nearby = candidate.mentions.nearby
+    return age(old) != age(new) and any(base_of(other) == base_of(old) and age(other) == age(new) for other in nearby)
+
+
+def crossed_letters(candidate: Candidate) -> Iterator[Fit]:
+    """With the result's own letters, two of them exchanged are more likely a slip than another convention."""
+    settled = stated_letters(candidate) | set(
+        map(stem, Expression(candidate.left, candidate.written.lettering).letters)
+    )
+    free = [(stem(letter), stem(image)) for letter, image in candidate.pairs if stem(image) not in settled]
+    if any(letter != image and (image, letter) in free for letter, image in free):
+        yield Fit.DOUBTFUL
+
+
+def differences(candidate: Candidate) -> Iterator[Fit]:
+    """A wrong sign before (x - μ) is no more than a renaming, but it leaves μ where the result has x."""
+    images = dict(candidate.pairs)
+    for difference in find(f.Add, candidate.entry.lettered):
+        match difference.terms:
+            case (Letter(one), f.Neg(Letter(other))) if one in images and other in images:
+                ours, theirs = (
+                    centrality(one) - centrality(other),
+                    centrality(images[one]) - centrality(images[other]),
+                )
+                is_moved = centrality(images[one]) != centrality(one)
+                if ours * theirs < 0 and is_moved and not is_rule(candidate.pattern):
+                    yield Fit.DOUBTFUL if candidate.pattern.is_convention else Fit.CONTRADICTED
+
+
+def block_labels(candidate: Candidate) -> Iterator[Fit]:
+    """If the result's μ_1 is the author's μ_2, then its π_1 is not the author's π_1."""
+    orders: dict[tuple[frozenset[str], frozenset[str]], set[bool]] = {}
+    for (one, image), (other, other_image) in combinations(candidate.pairs, 2):
+        ours, theirs = (_label(one), _label(other)), (_label(image), _label(other_image))
+        if all((*ours, *theirs)) and base_of(one) == base_of(other) and base_of(image) == base_of(other_image):
+            is_same = (ours[0] < ours[1]) == (theirs[0] < theirs[1])
+            orders.setdefault((frozenset(ours), frozenset(theirs)), set()).add(is_same)
+    if any(len(found) > 1 for found in orders.values()):
+        yield Fit.CONTRADICTED
+
+
+def _label(letter: Form) -> str:
+    return letter.scripts[0].text if isinstance(letter, f.Symbol) and len(letter.scripts) == 1 else ""
+
+
+def means(candidate: Candidate) -> Iterator[Fit]:
+    """Where the result has x_i and x̄, the author's mean must be that of the author's data."""
+    for (mean, barred), (data, image) in permutations(candidate.pairs, 2):
+        is_of_data = _is_barred(mean) and base_of(mean) == base_of(data) and not _is_barred(data)
+        if is_of_data and _is_barred(barred) and base_of(barred).lower() != base_of(image).lower():
+            yield Fit.CONTRADICTED if isinstance(image, f.Symbol) else Fit.DOUBTFUL
+
+
+def _is_barred(letter: Form) -> bool:
+    return isinstance(letter, f.Symbol) and Accent.BAR in letter.name.accents
