@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -80,7 +81,7 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
         elaborate.inference.note(clues.MATRICES)
     relation, premise = _relation(elaborate, link, *sides), None
     randomness.presume_independence(elaborate, relation)
-    assumptions = {comparison(elaborate, fact.subject): fact for fact in _assumed(elaborate, recipe) if fact.subject}
+    assumptions = _assumed(elaborate, recipe)
     step: list[Relation] = []
     if recipe.premise and isinstance(above := recipe.premise.subject, f.Relation):
         elaborate.use(recipe.premise)
@@ -102,19 +103,23 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
     return Stated(Claim(complex_numbers.as_real(relation), relevant), premise)
 
 
-def _assumed(elaborate: Elaborator, recipe: Recipe) -> list[Fact[facts.Holds]]:
+def _assumed(elaborate: Elaborator, recipe: Recipe) -> dict[Relation, Fact[facts.Holds]]:
+    """What the text states is left out if it has no reading."""
     least = Force.LAPSED if Choice.LAPSED in recipe.choices else Force.STALE
-    return [
-        fact
-        for fact in elaborate.scope.of_kind(facts.Holds)
-        if fact.source is FactSource.DIRECTIVE
-        or (recipe.mode is Mode.GIVEN and fact.force >= least and is_usable(fact))
-    ]
+    found = {}
+    for fact in elaborate.scope.of_kind(facts.Holds):
+        assert isinstance(stated := fact.subject, f.Relation)
+        if fact.source is FactSource.DIRECTIVE:
+            found[comparison(elaborate, stated)] = fact
+        elif recipe.mode is Mode.GIVEN and fact.force >= least and is_usable(fact):
+            with suppress(ReadingError):
+                found[comparison(elaborate, stated)] = fact
+    return found
 
 
 def is_usable(given: Fact[facts.Holds]) -> bool:
-    """The evaluator cannot choose an unknown function so that an equation holds."""
-    unknown = (f.Call, f.Slope, f.Opaque, f.Optimum, f.Derivative, f.Integral, f.Expect, f.Covariance)
+    """An equation with an unknown function in it is worth solving only if it stands just above."""
+    unknown = (f.Call, f.Slope, f.Opaque, f.Optimum, f.Derivative, f.Integral, f.Expect, f.Covariance, f.Remainder)
     return given.subject is not None and not has(given.subject, *unknown)
 
 
@@ -243,6 +248,8 @@ def _solution(elaborate: Elaborator, solution: Relation, condition: Relation) ->
     name, value, written = solution.left, solution.right, subject_of(elaborate.sides[0])
     if isinstance(name, Pow) and name.exponent == TWO and not name.shape:
         name, value = name.base, apply("sqrt", value)
+    if (parts := complex_numbers.assigned(name, value)) and not condition.free.isdisjoint(parts):
+        return Relation(condition.op, *(substitute(side, parts) for side in condition.children)), []
     if not isinstance(name, Var) or not written:
         return condition, [solution]
     unknown = spell(unknown_of(written))

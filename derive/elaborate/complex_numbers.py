@@ -145,6 +145,14 @@ def of_parts(function: Call, is_complex_valued: bool) -> Term:
     return add(real, mul(UNIT, imaginary))
 
 
+def assigned(name: Term, value: Term) -> dict[Var, Term]:
+    """The values of the two parts of a complex name."""
+    match name:
+        case Add((Var() as real, Mul((unit, Var() as imaginary)))) if unit == UNIT:
+            return dict(zip((real, imaginary), _parts(value), strict=True))
+    return {}
+
+
 def is_complex(term: Term) -> bool:
     return UNIT in term.free
 

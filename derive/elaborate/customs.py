@@ -13,7 +13,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import PRIME, Accent
-from derive.forms.queries import find, has, head_symbol, is_plain, spell
+from derive.forms.queries import find, has, head_symbol, is_plain, names_in, spell
 
 _DENSITY_LETTERS, _TIME = "pqPQ", f.symbol("t")
 
@@ -23,8 +23,9 @@ def customary_definitions(scope: Scope, sides: Sequence[Form]) -> list[Definitio
     symbols = list(dict.fromkeys(find(f.Symbol, *sides)))
     found = (
         *_sample_means(scope, sides, symbols),
-        *_moments(sides, symbols),
+        *_moments(scope, sides, symbols),
         *_block_transposes(symbols),
+        *_densities_of_distributions(sides),
         *_information(sides),
         *_rates(scope, sides, symbols),
         *_errors_of_estimators(sides),
@@ -33,6 +34,14 @@ def customary_definitions(scope: Scope, sides: Sequence[Form]) -> list[Definitio
     other = {fact.subject for fact in scope.of_kind(facts.Described) if not fact.property.as_usual}
     other |= {fact.subject for fact in scope.of_kind(facts.Unmodelled)}
     laws = (fact.property for fact in scope.known if isinstance(fact.property, facts.Random | facts.HasMoment))
+    # Nothing else gives a vector its stated covariance.
+    laws = (
+        law
+        for law in laws
+        if not (
+            isinstance(law, facts.HasMoment) and conventions.COVARIANCE in {name.bare for name in names_in(law.value)}
+        )
+    )
     other |= {symbol for law in laws for symbol in find(f.Symbol, *law.forms)}  # it is the parameter of a stated law
     return [definition for definition in dict.fromkeys(found) if definition.subject not in other]
 
@@ -63,12 +72,13 @@ def _sample_means(scope: Scope, sides: Sequence[Form], symbols: list[f.Symbol]) 
                 break
 
 
-def _moments(sides: Sequence[Form], symbols: list[f.Symbol]) -> Iterator[Definition]:
+def _moments(scope: Scope, sides: Sequence[Form], symbols: list[f.Symbol]) -> Iterator[Definition]:
     """μ is E[X] and σ² is Var(X), for the X that a subscript names or that alone stands in an expectation."""
     averages: list[f.Expect | f.Covariance] = [*find(f.Expect, *sides), *find(f.Covariance, *sides)]
     inside = list(dict.fromkeys(find(f.Symbol, *(average for average in averages if not average.given))))
     capitals = [symbol for symbol in inside if symbol.name.is_capital and len(symbol.name.letter) == 1]
-    random = capitals or [symbol for symbol in inside if symbol.name.letter in ("x", "y", "z")]
+    random = [symbol for symbol in inside if scope.about(symbol, facts.HasMoment)] or capitals
+    random = random or [symbol for symbol in inside if symbol.name.letter in ("x", "y", "z")]
     for symbol in (symbol for symbol in symbols if not symbol.name.accents):
         label = "".join(script.text for script in symbol.scripts).lower()
         owners = [owner for owner in random if not label or owner.name.letter.lower() == label]
@@ -92,6 +102,16 @@ def _joint_moment(symbol: f.Symbol, x: f.Symbol, y: f.Symbol) -> Iterator[Defini
     elif symbol.name.latex == r"\rho":
         spread = f.apply("sqrt", f.Mul((f.Covariance(x, x), f.Covariance(y, y))))
         yield _custom(symbol, f.Div(f.Covariance(x, y), spread), f"the correlation of {both}")
+
+
+def _densities_of_distributions(sides: Sequence[Form]) -> Iterator[Definition]:
+    """f_X is the slope of F_X, where the relation differentiates that."""
+    slopes = [*find(f.Derivative, *sides), *find(f.Slope, *sides)]
+    distributions = {call.function for call in find(f.Call, *slopes) if call.function.name.latex == "F"}
+    for call in dict.fromkeys(find(f.Call, *sides)):
+        whole = f.Symbol(call.function.name.with_letter("F"), call.function.scripts)
+        if call.function.name.latex == "f" and call.function.scripts and whole in distributions and not call.arguments[1:]:
+            yield _custom(call, f.Slope(f.Call(whole, call.arguments)), f"the derivative of {spell(whole)}")
 
 
 def _errors_of_estimators(sides: Sequence[Form]) -> Iterator[Definition]:

@@ -89,6 +89,10 @@ def _graph(elaborate: Elaborator) -> Graph:
     graph: Graph = {}
     for rate in rates:
         graph.setdefault(rate.name, set()).add(rate.by)
+    for middle in {rate.by for rate in rates}:  # after z = Wx + b, a derivative by x passes through z
+        sources = set(_defined_by(elaborate, middle, {middle}))
+        if earlier := {rate.by for rate in rates if rate.by in sources and middle in graph[rate.name]}:
+            graph.setdefault(middle, set()).update(earlier)
     is_chained = any(graph.get(middle, set()) & own for own in graph.values() for middle in own)
     if not rates or not (inside or is_chained) or any(name in _reached(graph, name) for name in graph):
         return {}
@@ -119,7 +123,8 @@ def _shown_arguments(elaborate: Elaborator, form: f.Symbol) -> set[f.Symbol]:
     own = graph[form]
     middle = {name for name in own if _reached(graph, name) & own}
     direct = {by for by in own if {Rate(form, by, True), Rate(form, by, False)} <= rates}
-    direct |= own.intersection(_defined_by(elaborate, form, {form, *middle}))
+    if latest_definition(elaborate, form) or not middle.isdisjoint(_defined_by(elaborate, form, {form})):
+        direct |= own.intersection(_defined_by(elaborate, form, {form, *middle}))
     arguments = own.difference(*(_reached(graph, name) for name in middle)) | direct
     elaborate.record.notes[f"{spell(form)} is a function of {', '.join(sorted(map(spell, arguments)))} alone"] = None
     # Whether a name whose own derivative does not show is a constant is only a guess.

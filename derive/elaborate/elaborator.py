@@ -183,6 +183,9 @@ class Elaborator:
         ):
             for index in (symbol for symbol in find(f.Symbol, *script.children) if self.local(symbol) is None):
                 self.inference.learn(clues.INTEGER, key_of(index), INTEGERS)
+        lost = (free_names(form) & self.indices) - names_in(definition.property.value)
+        if len(lost) > 1 and definition.source is FactSource.TEXT and not isinstance(form, f.Symbol | f.Call):
+            raise ReadingError("what was said of two indices may hold only where they differ", Reason.NEEDS_CONTEXT)
         parameters = {parameter: self(argument) for parameter, argument in values.items()}
         # A definition may mention the variable of an integral around its use; in notes, the index of a sum as well.
         sees_indices = definition.source is not FactSource.DIRECTIVE
