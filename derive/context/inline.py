@@ -63,7 +63,7 @@ def _names(words: Words, notation: Notation) -> list[f.Symbol]:
 def facts_in_formula(statement: Statement, mood: Mood, notation: Notation) -> list[Fact]:
     found: list[Fact] = []
     if mood is not Mood.DENIED:
-        for rule in (_membership, _maps_and_sets, _law, _bounds, _numbering):
+        for rule in (_membership, _maps_and_sets, _law, _bounds, _numbering, _arguments):
             with suppress(ParseError, ReadingError):
                 found += rule(statement, mood, notation)
     return found
@@ -99,6 +99,16 @@ def _maps_and_sets(statement: Statement, mood: Mood, notation: Notation) -> Iter
         gap = facts.Unmodelled(Gap.ALGEBRA, "a set" if is_set else "a map")
         subjects = _names(head[: head.index(":")] if ":" in head else head, notation)
         yield from (about(symbol, gap, statement) for symbol in subjects if symbol.name.is_capital)
+
+
+def _arguments(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
+    """A mention of `f(x, y)` says what f depends on."""
+    words = statement.sides[0].texts
+    if not statement.signs and len(words) <= _LONGEST_NAMES and words[1:2] == ("(",) and "," in words:
+        match resolve(words, notation).form:
+            case f.Call(function, arguments) if function.name not in conventions.PROBABILITIES:
+                if len(plain := tuple(filter(is_plain, arguments))) == len(arguments):
+                    yield about(function, facts.DependsOn(plain), statement)
 
 
 def _law(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:

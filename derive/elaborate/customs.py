@@ -110,7 +110,12 @@ def _densities_of_distributions(sides: Sequence[Form]) -> Iterator[Definition]:
     distributions = {call.function for call in find(f.Call, *slopes) if call.function.name.latex == "F"}
     for call in dict.fromkeys(find(f.Call, *sides)):
         whole = f.Symbol(call.function.name.with_letter("F"), call.function.scripts)
-        if call.function.name.latex == "f" and call.function.scripts and whole in distributions and not call.arguments[1:]:
+        if (
+            call.function.name.latex == "f"
+            and call.function.scripts
+            and whole in distributions
+            and not call.arguments[1:]
+        ):
             yield _custom(call, f.Slope(f.Call(whole, call.arguments)), f"the derivative of {spell(whole)}")
 
 

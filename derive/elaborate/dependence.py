@@ -97,15 +97,21 @@ def _graph(elaborate: Elaborator) -> Graph:
     if not rates or not (inside or is_chained) or any(name in _reached(graph, name) for name in graph):
         return {}
     coordinates = {rate.by for rate in rates | inside}
-    for name, by, partial in inside:
-        is_usual = (
-            name.name in conventions.FIELDS
-            or (by == POSITION and name.name.is_bold)
-            or (name.name in conventions.CURVES and not partial)
-        )
-        if name not in coordinates and (name in graph or is_usual):
-            graph.setdefault(name, set()).add(by)
+    for rate in inside:
+        if rate.name not in coordinates and (rate.name in graph or not _is_constant(rate, rates)):
+            graph.setdefault(rate.name, set()).add(rate.by)
     return graph
+
+
+def _is_constant(silent: Rate, rates: frozenset[Rate]) -> bool:
+    """With too many constants, a product rule that has lost a term would pass."""
+    name = silent.name.name
+    if silent.by != POSITION and name.bare in conventions.LINEAR_MAPS:
+        return not any(rate.name.name.is_capital and rate.name.name not in conventions.OBJECTIVES for rate in rates)
+    is_coordinate = silent.partial and silent.by != POSITION and name.bare in conventions.VARIABLES
+    return name in conventions.COEFFICIENTS | conventions.CONSTANTS or (
+        is_coordinate and name not in conventions.FIELDS
+    )
 
 
 def _reached(graph: Graph, name: f.Symbol) -> set[f.Symbol]:
@@ -125,12 +131,20 @@ def _shown_arguments(elaborate: Elaborator, form: f.Symbol) -> set[f.Symbol]:
     direct = {by for by in own if {Rate(form, by, True), Rate(form, by, False)} <= rates}
     if latest_definition(elaborate, form) or not middle.isdisjoint(_defined_by(elaborate, form, {form})):
         direct |= own.intersection(_defined_by(elaborate, form, {form, *middle}))
+    if any(middle & listed and not listed <= own for listed in _listed_arguments(elaborate, form)):
+        direct |= own  # its other arguments may change too
     arguments = own.difference(*(_reached(graph, name) for name in middle)) | direct
     elaborate.record.notes[f"{spell(form)} is a function of {', '.join(sorted(map(spell, arguments)))} alone"] = None
     # Whether a name whose own derivative does not show is a constant is only a guess.
     silent = {rate.name for rate in elaborate.inference.peek(_INSIDE) or ()}.difference(*(rate[:2] for rate in rates))
     elaborate.record.tentative |= any(name.name not in conventions.COEFFICIENTS for name in silent)
     return arguments
+
+
+def _listed_arguments(elaborate: Elaborator, form: f.Symbol) -> Iterator[set[Form]]:
+    heads = (found.subject for found in elaborate.scope.definitions)
+    yield from ({*head.arguments} for head in heads if isinstance(head, f.Call) and head.function == form)
+    yield from ({*fact.property.variables} for fact in elaborate.said(form, facts.DependsOn, Force.CURRENT))
 
 
 def along_path(elaborate: Elaborator, left: Form, right: Form) -> tuple[Form, Form]:

@@ -7,10 +7,11 @@ from dataclasses import replace
 from derive.elaborate import clues
 from derive.elaborate.elaborator import Elaborator
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import Name
-from derive.forms.queries import find, spell
+from derive.forms.queries import all_names, find, spell
 from derive.terms import (
     Apply,
     Call,
@@ -27,6 +28,7 @@ from derive.terms import (
     Var,
     apply,
     div,
+    index,
     neg,
     sub,
     substitute,
@@ -51,8 +53,13 @@ def relation(elaborate: Elaborator, left: Form, right: Form) -> Relation | None:
         return None
     for symbol in left.variables:
         elaborate.inference.collect(clues.VARYING, None, symbol)
-    objectives = elaborate(left.body), elaborate(right.body)
     letters = {symbol.name.unbolded for symbol in left.variables}
+    scripts = all_names(script for symbol in find(f.Symbol, left, right) for script in symbol.scripts)
+    if not scripts & letters <= conventions.INDICES:  # L_θ would pass for a constant
+        return None
+    indices: dict[Form, Term] = {f.Symbol(letter): index(letter.latex) for letter in sorted(scripts & letters)}
+    with elaborate.within(elaborate.binding(indices)):
+        objectives = elaborate(left.body), elaborate(right.body)
     varying = _of_letters(letters, [*left.variables, *find(f.Symbol, left, right)], variables(*objectives))
     if any(objective.shape or objective.free.isdisjoint(varying) for objective in objectives):
         return None

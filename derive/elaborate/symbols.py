@@ -52,11 +52,11 @@ def symbol(elaborate: Elaborator, form: f.Symbol) -> Term:
 
 
 def _bold_twin(elaborate: Elaborator, form: f.Symbol) -> f.Symbol | None:
-    """A plain v beside a bold one is often its length, but one that only one side has may have lost its font."""
+    """A plain letter that only one side has may have lost its bold font."""
     if form.name.is_bold or form.scripts or not any(name.is_bold for name in all_names(elaborate.sides)):
         return None
     symbols = [find(f.Symbol, side) for side in elaborate.sides]
-    if all(form in side for side in symbols):
+    if form.name in conventions.MAGNITUDES or all(form in side for side in symbols):
         return None
     return next(
         (s for side in symbols for s in side if s != form and is_plain(s) and s.name.unbolded == form.name), None

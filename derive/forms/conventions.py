@@ -35,8 +35,9 @@ DENSITIES = names("f p")  # with the variable for a subscript
 DIFFERENTIALS = names(r"D \delta \Delta")  # above and below a fraction bar, as in Dρ/Dt
 VARIABLES = tuple(map(name, "xtuyz"))  # the likeliest first
 SMALL = names(r"\epsilon \varepsilon h \delta") | {name(rf"\Delta {letter}") for letter in "xtyz"}
-# Under a derivative these are functions, though no derivative of their own shows; curves only under a total one.
-FIELDS, CURVES = names(r"u v f g \rho \phi \varphi \psi"), names(r"x y z w h r \theta")
+FIELDS = names(r"u v f g \rho \phi \varphi \psi")  # functions, though they show no arguments
+LINEAR_MAPS = names("A B C D H K M W X")  # constants, beside the derivative of a small letter
+MAGNITUDES = names("r v a u p k F E B")  # in plain type, the lengths of the bold vectors
 PARAMETER_BUNDLES = names(r"\theta \Theta \phi \eta w")  # names for all of a law's parameters at once
 
 # Shapes, signs and randomness.
