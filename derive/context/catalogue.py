@@ -14,6 +14,7 @@ from derive.results import Result, library
 Words = tuple[str, ...]
 _MOST_SHARING = 2  # a phrase that more results have names their model
 _LAW = re.compile(r"\\math(?:rm|cal)\{(N|[A-Z][A-Za-z]+)\}\(")
+_NORMAL = re.compile("normal|gauss")
 _JOINING = frozenset({"the", "a", "an", "of", "in", "for", "and", "to", "by", "with", "on"})
 _SAYS_NOTHING = _JOINING | {"law", "function", "distribution", "model"}
 _ALTERS = re.compile(
@@ -102,6 +103,12 @@ class Catalogue:
             counts = Counter(law for result in self.results[called] for law in laws_of(result))
             self._laws[called] = 2 * max(counts.values(), default=0) > len(self.results[called]) > 1
         return self._laws[called]
+
+    def names_of_law(self, result: Result) -> list[Words]:
+        """None, unless its title says that it is about one law."""
+        title, laws = re.sub(r"\W", "", result.title.lower()), laws_of(result)
+        is_about = any(law[:5].lower() in title for law in laws - {"N"}) or ("N" in laws and _NORMAL.search(title))
+        return [called for called in map(words_of, result.called) if self.names_a_law(called)] if is_about else []
 
     def is_altered(self, called: Words, word_before: str) -> bool:
         """The half-logistic law is not the logistic, nor is a weighted mean the mean."""

@@ -25,7 +25,8 @@ _LETTER_IN_NAME = 3  # words of a formula
 _MOST_LAWS, _LAWS_LOOK_BACK = 10, 150  # laws, and statements
 _WORD_IN_FORMULA = re.compile(r"\\(?:operatorname|text|mathrm)\{([^{}]{2,})\}|_\{([A-Za-z]{2,})\}")
 _DEPARTS = phrase(
-    r"modif\w+|variant|variation(?!al)|un-?normali[sz]ed|(?:re)?scaled|instead|simplified|our own|up to|unlike"
+    r"modif\w+|variant|variation(?!al)|un-?normali[sz]ed|(?:re)?scaled|instead|simplified|our own|unlike"
+    r"|up to(?! and\b| @| time| step)"
     r"|naive(?! bayes)|wrong\w*|incorrect\w*|mistake\w*|ignor\w+|neglect\w*|omit\w*|drop(?!out)\w*|special case"
     r"|analog\w+|reminiscent|resembl\w+|shifted|truncated|generali[sz]\w+|replac\w+"
 )
@@ -34,6 +35,7 @@ _DEPARTS = phrase(
 class _Said(NamedTuple):
     """What one sentence or title has."""
 
+    text: str  # its words, each between spaces
     words: frozenset[str]
     roots: frozenset[str]
     names: tuple[Words, ...]
@@ -94,7 +96,7 @@ class Recollection:
                 catalogue.digest(result),
                 max(heard[called] for called in own if called in heard),
                 any(catalogue.singles_out(result, called, words) for called in own if called in whole & heard.keys()),
-                max((heard.get(called, 0) for called in own if catalogue.names_a_law(called)), default=None),
+                max((heard.get(called, 0) for called in catalogue.names_of_law(result)), default=None),
                 tuple(place for place, found in enumerate(result.statements) if _is_barred(found.only, sources)),
                 result,
             )
@@ -146,7 +148,7 @@ class Recollection:
         catalogue, statements = self._catalogue, source.statements if isinstance(source, Sentence) else []
         words = words_of(source if isinstance(source, str) else source.text)
         in_formulas = (words_of(text) for found in statements for text in self._words_in(found))
-        spoken = [words, words_of(_with_letters(source)), *in_formulas]
+        spoken = [words, words_of(_with_letters(source)), *in_formulas, *_as_laws(words)]
         names: dict[bool, dict[Words, None]] = {False: {}, True: {}}
         for part in spoken:
             for place, called in catalogue.found_in(part):
@@ -156,9 +158,11 @@ class Recollection:
             for place, role in catalogue.roles.found_in(words)
             for subject in self._described(words[:place], words[place + len(role) :]) or [None]
         )
-        roots = roots_of(word for part in spoken for word in part)
+        roots = roots_of(word for part in spoken for word in part if word != "distribution" or word in words)
         scattered = tuple(called for called in catalogue.scattered_in(roots) if called not in names[True])
-        return _Said(frozenset(words), roots, tuple(names[False]), scattered, tuple(names[True]), tuple(roles))
+        return _Said(
+            _spaced(words), frozenset(words), roots, tuple(names[False]), scattered, tuple(names[True]), tuple(roles)
+        )
 
     def _words_in(self, statement: Statement) -> Iterator[str]:
         for side in statement.sides:
@@ -217,9 +221,23 @@ def _headlines(near: list[_Said]) -> list[_Said]:
     return [said for said in near if said is near[0] or len(said.words) <= _HEADLINE]
 
 
+def _as_laws(words: Words) -> Iterator[Words]:
+    """A law may go by its adjective alone: in the heading "Uniform", and in "X is uniform"."""
+    if 0 < len(words) < _HEADLINE:
+        yield (*words, "distribution")
+    for found in re.finditer(
+        r"@\d+ (?:(?:is|are|be) )?(?:an? |independent )?((?:negative |log )?[a-z]+)", " ".join(words)
+    ):
+        yield (*found[1].split(), "distribution")
+
+
+def _spaced(words: Words) -> str:
+    return f" {' '.join(words)} "
+
+
 def _is_barred(only: tuple[str, ...], sources: list[tuple[Nearness, _Said]]) -> bool:
     """A variant that holds only for a concave function, say, needs the text to speak of one."""
-    return bool(only) and not any(said.words.issuperset(words_of(needed)) for needed in only for _, said in sources)
+    return bool(only) and not any(_spaced(words_of(needed)) in said.text for needed in only for _, said in sources)
 
 
 def _with_letters(source: Sentence | str) -> str:

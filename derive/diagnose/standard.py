@@ -11,7 +11,7 @@ from derive.edits.search import with_slip
 from derive.forms.queries import spelled
 from derive.matching.candidates import Fit
 from derive.matching.search import Search
-from derive.matching.slips import near_miss
+from derive.matching.slips import is_overshadowed, near_miss
 from derive.verdicts import ALARMS, CONFIRMED, Evidence, Verdict
 
 _REASON = "it is one slip from a standard result"
@@ -31,7 +31,8 @@ def _compared(trials: Trials, search: Search, answer: Answer) -> Answer:
         return answer
     match = search.best()
     if match and match.fit is Fit.AGREES:
-        return replace(answer, matches=match.candidate.recalled.name)
+        is_sure = answer.verdict in CONFIRMED or not is_overshadowed(search, match)
+        return replace(answer, matches=match.candidate.recalled.name) if is_sure else answer
     if answer.verdict in CONFIRMED or trials.first(Result.EXCUSES) or not (miss := near_miss(search, match)):
         return answer
     mended, title = with_slip(trials.link, miss.slip), miss.candidate.pattern.result.title

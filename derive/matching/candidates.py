@@ -43,7 +43,7 @@ class Candidate:
     @cached_property
     def has_usual_letters(self) -> bool:
         same = sum(base_of(letter) == base_of(image) for letter, image in self.pairs)
-        return bool(self.pairs) and 3 * same >= 2 * len(self.pairs)
+        return 2 * same >= len(self.pairs) and same >= min(2, len(self.pairs)) > 0
 
 
 def same_value(candidate: Candidate, ours: Form, theirs: Form) -> bool | None:

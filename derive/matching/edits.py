@@ -37,9 +37,7 @@ def similar_name(side: Side) -> Iterator[Slip]:
 
 def _renamed(side: Side) -> Iterator[tuple[Slip, list[Name], list[Name]]]:
     """One of its values for another. Not a function's name, nor what differs only in its font or its words."""
-    letters = {name(side.words[node.start]) for node in side.names}
-    has_two_fonts = len({letter.unbolded for letter in letters}) < len(letters)  # so its names can't be counted
-    for slip in names.other_name(side) if not has_two_fonts else ():
+    for slip in names.other_name(side):
         (start, end, (copy,)), *_ = slip.splices
         assert isinstance(copy, Copy)
         words = side.both[copy.side]
@@ -131,7 +129,8 @@ def confused_letters(search: Search, side: Side) -> Iterator[Slip]:
     mentions, (own, right) = search.mentions, _name_and_value(search)
     spreads = [symbol for _, law in mentions.laws for symbol in find(f.Symbol, law.parameters[-1])]
     described = [subject for subject, _ in mentions.roles if isinstance(subject, f.Symbol)]
-    for symbol in dict.fromkeys(find(f.Symbol, right)):
+    on_left = {*search.link.left, *(part.name.latex for part in find(f.Symbol, search.link.head or f.ZERO))}
+    for symbol in dict.fromkeys(found for found in find(f.Symbol, right) if found.name.latex not in on_left):
         places = [node for node in side.names if side.words[node.start] == _words(symbol)[0]]
         groups = (group for group in (spreads, described) if stem(symbol) in map(stem, group))
         rivals = [other for group in groups for other in group if other.name.unbolded != symbol.name.unbolded]

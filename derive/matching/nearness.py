@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from derive.forms import constructs as f
 from derive.forms.base import Form
-from derive.forms.queries import operands
 from derive.matching.letters import Applied, Letter
 from derive.matching.renaming import LEVEL, Expression, rounded
 from derive.matching.values import UNDEFINED, Value, Values
@@ -67,7 +66,9 @@ class _Outline(NamedTuple):
 @lru_cache(maxsize=4096)
 def _outline(form: Form) -> _Outline:
     operations, terms, letters = set[str](), 0, 0
-    for part in operands(form):
+    parts = [form]
+    for part in parts:  # it grows as we go
+        parts += _below(part)
         match part:
             case f.Add(summed):
                 terms += len(summed) - 1
@@ -80,6 +81,11 @@ def _outline(form: Form) -> _Outline:
             case f.Binder() | f.Expect() | f.Covariance() | f.Density() | f.Cases() | Applied():
                 operations.add(type(part).__name__)
     return _Outline(frozenset(operations), terms, letters)
+
+
+def _below(form: Form) -> tuple[Form, ...]:
+    """Not a letter's indices, nor the limits of a sum."""
+    return (form.body,) if isinstance(form, f.Binder) else () if isinstance(form, Letter) else form.children
 
 
 class _Slipped(Values):
@@ -108,9 +114,7 @@ def _reachable(written: Expression) -> dict[str, set[Change]]:
     found, values = {written.level: {Change.NOTHING}}, _Slipped(written)
     paths: list[tuple[Form, ...]] = [(written.lettered,)]
     for path in paths:  # it grows as we go
-        last = path[-1]
-        below = (last.body,) if isinstance(last, f.Binder) else () if isinstance(last, Letter) else last.children
-        paths += [(*path, child) for child in below]
+        paths += [(*path, child) for child in _below(path[-1])]
         for kind, change in _CHANGES:
             values.path, values.change, values.bound, value = path, change, {}, None
             with suppress(*UNDEFINED):

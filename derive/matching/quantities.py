@@ -21,6 +21,7 @@ from derive.matching.writings import expressions_of
 
 _MOST_TRIED = 120
 _MANY_LETTERS = 4
+_VAGUE = frozenset("CPSV")  # these tell nothing where a result has names of its own
 _DATA = frozenset("xy")
 
 
@@ -52,7 +53,8 @@ def _usual_heads(pattern: Pattern) -> tuple[Head, ...]:
     elif own and own.is_named:
         found += [own] * (pattern.is_convention or not found or own.kind is Kind.FUNCTION)
     elif own:
-        found += [Head((), Kind.NAME, letter) for letter in _USUAL.get((own.kind, own.operations), "").split()]
+        letters = _USUAL.get((own.kind, own.operations), "").split()
+        found += [Head((), Kind.NAME, letter) for letter in letters if not (pattern.written and letter in _VAGUE)]
         if own.operations:
             found += [Head(own.operations, Kind.NAME, letter) for letter in _USUAL.get((own.kind, ()), "").split()]
     return tuple(found)
@@ -85,6 +87,8 @@ def _tells(head: Head, usual: Head) -> bool:
         return (
             head.kind is Kind.NAME and isinstance(head.core, f.Symbol) and is_estimate(head.core) and head.letter != "y"
         )
+    if usual.core is None and head.letter == r"\mu" and _has_accent(head, Accent.HAT):  # an estimate is no expectation
+        return False
     if _has_accent(usual, Accent.BAR) > _has_accent(head, Accent.BAR):
         return False
     if head.operations and {head.letter, usual.letter} <= _OBJECTIVES:  # ∇L is ∇J

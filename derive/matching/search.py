@@ -261,7 +261,7 @@ def weight_of_naming(recalled: Recalled) -> int:
 
 
 def weight_of_size(size: int) -> int:
-    return (size >= 2) + (size >= 5) + (size >= 8) + (size >= 16) - 1
+    return (size >= 2) + (size >= 4) + (size >= 8) + (size >= 16) - 1
 
 
 def _rank(match: Match) -> tuple[int, ...]:

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
+from derive.context.facts import Nearness
 from derive.edits import factors, names, numbers, scripts, signs, terms
 from derive.edits.credibility import pointless
 from derive.edits.search import with_slip
@@ -16,14 +17,16 @@ from derive.edits.tiers import Kind
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
+from derive.forms.names import name
 from derive.forms.queries import find, has, operands
 from derive.matching import edits
 from derive.matching.candidates import Candidate, Fit
 from derive.matching.heads import name_on
 from derive.matching.letters import Lettering, Style, base_of, is_deviation
 from derive.matching.nearness import Change, changes_between
+from derive.matching.patterns import patterns_of
 from derive.matching.quantities import Likeness, is_rule, likeness_at_most, may_be_alike
-from derive.matching.renaming import Expression, generic_point
+from derive.matching.renaming import Expression, generic_point, renamings
 from derive.matching.search import (
     Match,
     Prospect,
@@ -44,7 +47,6 @@ _COUNTS = (f.symbol("n"), f.symbol("N"))
 _READINGS = frozenset({Choice.RAISED_INDICES, Choice.PRIMES_TRANSPOSE, Choice.OTHER_CALLS, Choice.PRIMED_BRACKETS})
 # The weight of evidence that an alarm needs: more for an edit that could also undo a deliberate variant.
 _FOR_KEYSTROKES, _FOR_OTHERS = 4, 5
-_NEXT_TO_NOTHING = 1
 Edit = tuple[Kind, tuple[Change, ...], int]
 _EDITS: tuple[Edit, ...] = (
     (signs.wrong_way, (Change.NOTHING,), _FOR_KEYSTROKES),
@@ -58,7 +60,7 @@ _EDITS: tuple[Edit, ...] = (
     (edits.halved_exponent, (Change.NUMBER,), _FOR_KEYSTROKES),
     (edits.negated_exponent, (Change.SIGN,), _FOR_KEYSTROKES),
     (edits.other_mean, (Change.NOTHING,), _FOR_KEYSTROKES),
-    (edits.lost_division, (Change.POWER,), _FOR_OTHERS),
+    (edits.lost_division, (Change.POWER,), _FOR_KEYSTROKES),
     (names.swapped, (Change.NOTHING,), _FOR_OTHERS),
     (names.other_index, (Change.NOTHING,), _FOR_OTHERS),
     (edits.similar_name, (Change.NOTHING,), _FOR_OTHERS),
@@ -90,22 +92,35 @@ class Suspicion(NamedTuple):
 
 
 def near_miss(search: Search, doubtful: Match | None) -> NearMiss | None:
-    """A formula that may be some result as it stands is no alarm, unless next to nothing speaks for that."""
-    if search.mentions.departs or (doubtful and weight_of(doubtful.candidate) > _NEXT_TO_NOTHING):
-        return None
-    readings = [choices for choices in choices_of(search.link) if choices <= _READINGS][
-        : None if search.link.display else 1
-    ]
-    return next(filter(None, (_near_miss(search, choices) for choices in readings)), None)
+    """A formula that may be some result as it stands is no alarm, unless far less speaks for that."""
+    weight = weight_of(doubtful.candidate) if doubtful else 0
+    is_weak = not doubtful or weight <= 1 or (doubtful.candidate.likeness is Likeness.POSSIBLE and weight <= 3)
+    found = _first_miss(search, search.prospects) if is_weak and not search.mentions.departs else None
+    return found if found and weight_of(found.candidate) >= weight + 2 else None
 
 
-def _near_miss(search: Search, choices: frozenset[Choice]) -> NearMiss | None:
+def is_overshadowed(search: Search, match: Match) -> bool:
+    """It states a result that was named before, but is one slip from another that its own sentence names."""
+    if match.candidate.recalled.nearness is Nearness.SENTENCE or match.candidate.likeness is Likeness.SPELT_OUT:
+        return False
+    named = [found for found in search.prospects if found.recalled.nearness is Nearness.SENTENCE]
+    return _first_miss(search, named) is not None
+
+
+def _first_miss(search: Search, prospects: list[Prospect]) -> NearMiss | None:
+    readings = [choices for choices in choices_of(search.link) if choices <= _READINGS] if prospects else []
+    misses = (_near_miss(search, prospects, choices) for choices in readings[: None if search.link.display else 1])
+    return next(filter(None, misses), None)
+
+
+def _near_miss(search: Search, among: list[Prospect], choices: frozenset[Choice]) -> NearMiss | None:
     link = search.link
     if (relation := next(relations_of(link, choices), None)) is None:
         return None
     lefts = [relation.left, *([link.head] if link.head and link.sign == "=" else [])]
-    every = (_suspicion(relation._replace(left=left), prospect) for left in lefts for prospect in search.prospects)
+    every = (_suspicion(relation._replace(left=left), prospect) for left in lefts for prospect in among)
     suspicions = [found for found in every if found and found.changes and (found.side == RIGHT or link.opens)]
+    is_step = not link.opens  # its chain may have gone on to something else
     seen = {(link.left, link.sign, link.right)}
     for slip, prospects, needed in islice(_slips(search, suspicions), _MOST_TRIED):
         edited = with_slip(link, slip)
@@ -116,7 +131,9 @@ def _near_miss(search: Search, choices: frozenset[Choice]) -> NearMiss | None:
         if mended and pointless(mended.right) <= pointless(relation.right):
             relations = [mended, *(mended._replace(left=left) for left in lefts[1:] if slip.side == RIGHT)]
             match = search.best_of(relations, prospects)
-            is_enough = match and match.fit is Fit.AGREES and weight_of(match.candidate) >= needed
+            if len(find(f.Symbol, mended.right)) > len(find(f.Symbol, relation.right)):  # no evidence for itself
+                needed += weight_of_size(size_of(mended.right)) - weight_of_size(size_of(relation.right))
+            is_enough = match and match.fit is Fit.AGREES and weight_of(match.candidate) >= needed + is_step
             if match and is_enough and not _may_be_meant(slip, relation, mended, match.candidate):
                 return NearMiss(slip, match.candidate)
     return None
@@ -130,8 +147,10 @@ def _slips(search: Search, suspicions: list[Suspicion]) -> Iterator[tuple[Slip, 
         (partial(edits.confused_letters, search), (Change.NOTHING,), _FOR_KEYSTROKES),
         (partial(edits.lost_letter, search, [found.prospect for found in suspicions]), (Change.LETTER,), _FOR_OTHERS),
     )
+    letters = set(map(name, link.right))
+    has_two_fonts = len({letter.unbolded for letter in letters}) < len(letters)  # so its names can't be counted
     for kind, changes, needed in sorted((*_EDITS, *by_context), key=lambda edit: edit[2]):
-        for side in sides:
+        for side in sides if not (has_two_fonts and Change.NOTHING in changes) else ():
             own = (found for found in suspicions if found.side == side.number and found.weight >= needed)
             if prospects := [found.prospect for found in own if found.changes.intersection(changes)]:
                 yield from ((slip, prospects, needed) for slip in kind(side))
@@ -165,7 +184,16 @@ def _suspicion(relation: Relation, prospect: Prospect) -> Suspicion | None:
 def _may_be_meant(slip: Slip, written: Relation, mended: Relation, candidate: Candidate) -> bool:
     if written.sign != mended.sign:
         return False
+    if _is_value_of_rule(written.right, candidate):
+        return True
     return _is_another_parameter(written, mended, candidate) or _is_another_scale(slip, written, mended, candidate)
+
+
+def _is_value_of_rule(value: Form, candidate: Candidate) -> bool:
+    """The author names the right side of one of the result's rules, and we can't tell whether the name is its left."""
+    rules = filter(is_rule, patterns_of(candidate.recalled) if candidate.likeness is not Likeness.SPELT_OUT else ())
+    entries = (entry for pattern in rules for entry in pattern.expressions)
+    return any(any(renamings(entry, written)) for entry in entries for written in expressions_of(value))
 
 
 def _is_another_parameter(written: Relation, mended: Relation, candidate: Candidate) -> bool:

@@ -41,13 +41,17 @@ def _closings(form: Form) -> Iterator[frozenset[Form]]:
     for part in operands(form):
         if isinstance(part, f.Call):
             groups.setdefault(part.function.name, set()).add(part)
-        elif isinstance(part, f.Slope | f.Derivative | f.Expect | f.Covariance | f.Entry):
+        elif isinstance(part, f.Slope | f.Derivative | f.Entry) or _is_moment_of_name(part):
             groups.setdefault(type(part), set()).add(part)
         if predictor := predictor_in(part):
             groups.setdefault(f.Inner, set()).add(predictor)
     count = len(groups)
     for size in range(count + 1) if count <= _MOST_GROUPS else (0, 1, count - 1, count):
         yield from (frozenset().union(*chosen) for chosen in combinations(groups.values(), size))
+
+
+def _is_moment_of_name(form: Form) -> bool:
+    return isinstance(form, f.Expect | f.Covariance) and isinstance(form.children[0], f.Symbol)
 
 
 def predictor_in(form: Form) -> Form | None:

@@ -74,6 +74,26 @@ QUOTED = [
         [(r"\frac{f(t)}{g(t)}", r"\frac{g(t)}{f(t)}")],
     ),
     (
+        "## Uniform\n\nOn the interval from $c$ to $d$,",
+        r"\operatorname{Var}(U) = \frac{(d - c)^2}{12}",
+        [(")^2", ")"), ("d - c", "d + c")],
+    ),
+    (
+        "The $t$ statistic of the sample is",
+        r"T = \frac{\bar Y - m_0}{S / \sqrt{k}}",
+        [("S / ", "S "), ("Y - ", "Y + ")],
+    ),
+    (
+        "The sample standard deviation is",
+        r"s = \sqrt{\frac{1}{m - 1} \sum_{j=1}^m (y_j - \bar y)^2}",
+        [(r"\sqrt", ""), ("m - 1", "m + 1")],
+    ),
+    (
+        "A differentiable convex function has",
+        r"g(v) \ge g(u) + \langle \nabla g(u), v - u \rangle",
+        [(r"\ge", r"\le"), ("v - u", "v + u")],
+    ),
+    (
         "Chebyshev's inequality says that",
         r"P(|Y - m| \ge c) \le \frac{\operatorname{Var}(Y)}{c^2}",
         [("c^2", "c"), (r"\le", r"\ge")],
@@ -110,6 +130,10 @@ def test_one_slip_from_it_is_suspect_and_its_fix_matches(lead, formula, right, w
         ("The Kullback-Leibler divergence is", r"\mathrm{KL}(q \| p) = \sum_x p(x) \log\frac{p(x)}{q(x)}"),
         ("The TD error is", r"\delta = r + \gamma V(s) - V(s')"),
         ("The sample variance is", r"s^2 = \frac{1}{m - 1} \sum_{i=1}^n (x_i - \bar x)^2"),
+        ("The sample covariance is", r"c = \frac{1}{n - 1} \sum_{i=1}^n (u_i - \bar v)(v_i - \bar u)"),
+        ("The Cauchy-Schwarz inequality says", r"|\langle a, b \rangle| \ge \|a\| \|b\|"),
+        ("Backpropagation computes", r"\delta^{(l)} = (W^{(l+1)} \delta^{(l+1)}) \odot g'(z^{(l)})"),
+        ("Recall momentum. RMSProp keeps", r"r_t = \rho r_{t-1} + (1 - \rho) g_t"),
         ("True or false: the Kalman gain is", r"K = P H^T (H P H^T + R)^{-1}"),
     ],
 )
@@ -126,6 +150,9 @@ def test_nothing_else_is_vouched_for(lead, formula):
         ("Without noise the Kalman gain is", r"K = P H^T (H P H^T)^{-1}"),
         ("With the data as columns, the least squares estimate is", r"\hat\beta = (X X^T)^{-1} X y"),
         ("We minimise the mean squared error", r"L = \frac{1}{4 n} \sum_{i=1}^n (y_i - \hat y_i)^2"),
+        ("The folded normal distribution has", r"f(x) = \frac{2}{\sqrt{2 \pi}} e^{-x^2 / 2}"),
+        ("A concave function, unlike a convex function, has", r"f(y) \le f(x) + \nabla f(x)^T (y - x)"),
+        ("For the sample mean we first add up the data,", r"t = \sum_{i=1}^n t_i"),
         ("The softmax with weights is", r"p_i = \frac{c_i e^{z_i}}{\sum_j c_j e^{z_j}}"),
     ],
 )

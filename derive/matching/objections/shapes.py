@@ -11,7 +11,7 @@ from derive.matching.candidates import Candidate, Fit
 from derive.matching.heads import head_of, name_on
 from derive.matching.letters import Letter, base_of
 from derive.matching.matrices import MatrixValues, shape_of, transposed
-from derive.matching.quantities import Likeness
+from derive.matching.quantities import Likeness, may_be_alike
 from derive.matching.renaming import Expression, renamed
 from derive.matching.values import UNDEFINED, Value
 
@@ -19,7 +19,17 @@ _EITHER_WAY = frozenset({"X", "W", r"\Phi", "Y", "Z", "J"})  # notes differ on w
 
 
 def shapes(candidate: Candidate) -> list[Fit]:
-    return [_fit(candidate)]
+    return [_fit(candidate), _beside_main_statement(candidate)]
+
+
+def _beside_main_statement(candidate: Candidate) -> Fit:
+    """A variant has V where the result has W^T. An author's W there may well have lost its transpose."""
+    pattern = candidate.pattern
+    main = pattern.form(pattern.result.statement.value)
+    transposed_there = {base_of(part.operand) for part in find(f.Transpose, main)} - {""}
+    others = {base_of(image) for letter, image in candidate.pairs if letter not in find(f.Symbol, main)}
+    is_lost = others & transposed_there and not has(candidate.written.form, f.Transpose)
+    return Fit.DOUBTFUL if is_lost and may_be_alike(main, candidate.entry.form) else Fit.AGREES
 
 
 def _fit(candidate: Candidate) -> Fit:
@@ -37,7 +47,7 @@ def _fit(candidate: Candidate) -> Fit:
             candidate.likeness is not Likeness.SPELT_OUT or head_of(candidate.left) or _left_agrees(candidate, point)
         )
         return Fit.AGREES if is_whole and _blocks_fit(candidate, theirs, value) else Fit.CONTRADICTED
-    if not any(map(_looks_like_matrix, written.letters)) and not has(written.form, f.Transpose):
+    if not any(map(_looks_like_matrix, written.letters)) and not has(written.form, f.Transpose, f.Inner, f.Norm):
         # It is the result in one dimension, unless it has lost a transpose.
         return Fit.DOUBTFUL if has(entry.form, f.Transpose, f.Inner) else Fit.AGREES
     if has(candidate.left, f.Derivative, f.Slope) and _agrees(transposed(value), _value(written, theirs)):
