@@ -33,6 +33,7 @@ _SETTLED = (
     (phrase(r"natural(?! (?:param|number|lang))|base[- ]e"), _ABOUT_LOGS, _NO_BASE),
     (phrase(r"base[- ](?:2|two)|binary log\w*"), _ABOUT_LOGS, _NO_BASE | {Choice.BASE_TWO: True}),
     (phrase(r"base[- ](?:10|ten)|(?:common|decimal) log\w*"), _ABOUT_LOGS, _NO_BASE | {Choice.BASE_TEN: True}),
+    (phrase(r"einstein(?:'s)? (?:summation|notation|convention)|summation convention"), None, {Choice.EINSTEIN: True}),
     (phrase(r"in radians"), None, {Choice.DEGREES: False}),
     (phrase(r"in degrees"), None, {Choice.DEGREES: True}),
     (

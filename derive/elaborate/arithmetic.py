@@ -15,7 +15,8 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
-from derive.forms.queries import find, has, is_plain, key_of, names_in, variables_of
+from derive.forms.names import Name
+from derive.forms.queries import all_names, find, free_names, has, is_plain, key_of, names_in, variables_of
 from derive.syntax.vocabulary import COMPARISONS
 from derive.terms import (
     COUNTS,
@@ -93,6 +94,8 @@ def divided(elaborate: Elaborator, form: f.Div) -> Term:
 
 @elaborates(f.Mul)
 def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
+    if elaborate.scope.settles(Choice.EINSTEIN) and (summed := _repeated_index(elaborate, form)):
+        return elaborate(f.Sum(f.Symbol(summed), form))
     factors: list[Term] = []
     times, previous = None, form.factors[0]
     for child in form.factors:
@@ -129,6 +132,15 @@ def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
         factors.append(factor)
         times, previous = None, child
     return mul(*factors)
+
+
+def _repeated_index(elaborate: Elaborator, form: f.Mul) -> Name | None:
+    """One that just two factors have, and that no sum binds. Only where the text says so: it may be a lost sum."""
+    letters = list(map(free_names, form.factors))
+    unbound = sorted(conventions.SURE_INDICES - elaborate.indices)
+    found = next((index for index in unbound if sum(index in own for own in letters) == 2), None)
+    in_scripts = all_names(script for symbol in find(f.Symbol, form) for script in symbol.scripts)
+    return found if found in in_scripts and elaborate.chooses(Choice.EINSTEIN) else None
 
 
 def _match_blocks(elaborate: Elaborator, left: Block, right: Block) -> None:

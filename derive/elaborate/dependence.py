@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
 from derive.context import facts
@@ -43,7 +43,9 @@ def observe(elaborate: Elaborator, body: Form, by: list[f.Symbol], partial: bool
     is_bare = isinstance(body, f.Symbol) and not elaborate.definition_of(body)
     for place in by:
         elaborate.inference.collect(clues.VARYING, None, place)
-        for name in (name for name in find(f.Symbol, body) if elaborate.local(name) is None):
+        calls = (call for call in find(f.Call, body) if partial and place in call.arguments)
+        fixed = {argument for call in calls for argument in call.arguments}  # as y is in ∂f(x, y)/∂x
+        for name in (name for name in find(f.Symbol, body) if elaborate.local(name) is None and name not in fixed):
             for clue in [_RATES] * (is_bare and name.name != place.name) + [_INSIDE] * (
                 not is_bare or len(set(by)) > 1
             ):
@@ -96,9 +98,9 @@ def _graph(elaborate: Elaborator) -> Graph:
     is_chained = any(graph.get(middle, set()) & own for own in graph.values() for middle in own)
     if not rates or not (inside or is_chained) or any(name in _reached(graph, name) for name in graph):
         return {}
-    coordinates = {rate.by for rate in rates | inside}
+    coordinates, functions = {rate.by for rate in rates | inside}, set(graph)
     for rate in inside:
-        if rate.name not in coordinates and (rate.name in graph or not _is_constant(rate, rates)):
+        if rate.name not in coordinates and (rate.name in functions or not _is_constant(rate, rates)):
             graph.setdefault(rate.name, set()).add(rate.by)
     return graph
 
@@ -141,7 +143,7 @@ def _shown_arguments(elaborate: Elaborator, form: f.Symbol) -> set[f.Symbol]:
     return arguments
 
 
-def _listed_arguments(elaborate: Elaborator, form: f.Symbol) -> Iterator[set[Form]]:
+def _listed_arguments(elaborate: Elaborator, form: f.Symbol) -> Iterator[Set[Form]]:
     heads = (found.subject for found in elaborate.scope.definitions)
     yield from ({*head.arguments} for head in heads if isinstance(head, f.Call) and head.function == form)
     yield from ({*fact.property.variables} for fact in elaborate.said(form, facts.DependsOn, Force.CURRENT))

@@ -11,9 +11,8 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.names import Name
 from derive.forms.notation.derivatives import POSITION
-from derive.forms.queries import all_names, find, is_matrix_like, is_plain, key_of, label_of, names_in
+from derive.forms.queries import all_names, find, is_matrix_like, is_plain, key_of, label_of
 from derive.terms import (
     ONE,
     POSITIVE,
@@ -43,9 +42,7 @@ from derive.terms.shapes import require_same
 def derivative(elaborate: Elaborator, form: f.Derivative) -> Term:
     body = form.body
     if isinstance(body, f.Symbol) and not elaborate.definition_of(body):  # a function, named without its arguments
-        heads = (found.subject for found in elaborate.unfolded if isinstance(found.subject, f.Call))
-        shown = (head for head in heads if all_names(filter(None, form.by)) <= _reach(elaborate, head))
-        body = next((head for head in shown if key_of(head.function) == key_of(body)), body)
+        body = _with_arguments(elaborate, body)
     in_space = POSITION.name in all_names(elaborate.sides)
     by = [place or (POSITION if in_space else _implied_variable(body)) for place in form.by]
     if POSITION in by:
@@ -86,12 +83,16 @@ def _note_fields(elaborate: Elaborator, body: Form) -> None:
     require_same(elaborate(POSITION).shape, (number(3), ONE), "take for a point in space")
 
 
-def _reach(elaborate: Elaborator, head: f.Call) -> frozenset[Name]:
-    """The names that a function shows. Its arguments may depend on any other."""
-    own = names_in(head).union(
-        *(names_in(found.property.value) for found in elaborate.unfolded if found.subject == head)
-    )
-    return own | {name.unbolded for name in own} | conventions.INDICES
+def _with_arguments(elaborate: Elaborator, function: f.Symbol) -> Form:
+    """Its defined call, unless the relation differentiates it by another name, on which the arguments may depend."""
+    derivatives = (found for found in find(f.Derivative, *elaborate.sides) if found.body == function)
+    by = {place.name.unbolded for found in derivatives for place in find(f.Symbol, *filter(None, found.by))}
+    for definition in elaborate.unfolded:
+        head = definition.subject
+        shown = {name.unbolded for name in all_names(filter(None, (head, definition.property.value)))}
+        if isinstance(head, f.Call) and key_of(head.function) == key_of(function) and by <= shown:
+            return head
+    return function
 
 
 def _implied_variable(body: Form) -> Form:
