@@ -102,7 +102,13 @@ def _misses_solution(link: Link, reading: Reading) -> bool:
     premises = link.scope.of_kind(facts.Premise)
     if reading.recipe.mode is not Mode.BACKWARD or Cue.SOLUTION not in link.cues or len(premises) > 2:
         return False
-    is_posed = reading.recipe.premise is not None and reading.recipe.premise.property.bearing is Bearing.TO_SOLVE
+    match reading.recipe.premise:
+        case facts.Fact(f.Relation(_, f.Derivative() | f.Slope(), f.ZERO)) | facts.Fact(
+            _, facts.Premise(Bearing.TO_SOLVE)
+        ):
+            is_posed = True
+        case _:
+            is_posed = False
     posed = (*(fact.subject for fact in premises), *(found.property.value for found in reading.definitions))
     stated = variables_of(f.Row(tuple(filter(None, posed))))
     own = variables_of(link.sides()[1])

@@ -26,6 +26,7 @@ NEARLY_EVERYWHERE = 0.7  # a slip fails at this share of the points or more; an 
 _WITH_FIX = (Evidence.NEAR, Evidence.RESTATED)
 _STATED_TOO = frozenset({Choice.LAWS, Choice.INDEPENDENCE})
 _STATED = _STATED_TOO | {Choice.FINITE_SUMS, Choice.IMAGINARY}
+_QUANTITIES = ((f.Expect, f.Covariance), (f.Binder,), (f.Limit,), (f.Remainder,))
 _TIES = frozenset({Cue.RESULT, Cue.WORKING, Cue.RESTATING})  # without these, two equations may be a system
 
 
@@ -134,6 +135,9 @@ def _constrains(link: Link, reading: Reading, fact: facts.Fact) -> bool:
     sides = fact.subject.children if isinstance(fact.subject, f.Relation) else (fact.subject, *fact.property.forms)
     if isinstance(sides[0], f.Derivative | f.Slope) and variables_of(sides[1]):
         return False
+    own = f.Row((*link.sides(), *(found.property.value for found in reading.definitions)))
+    if any(has(f.Row(sides), *kinds) and not has(own, *kinds) for kinds in _QUANTITIES):
+        return False  # it gives the value of something that the link does not speak of
     recipe = Recipe(tuple(found for found in reading.recipe.unfolded if found.origin != fact.origin))
     with suppress(ReadingError):
         return screen(read(replace(link, left=("0",), sign="="), recipe, right_side=f.less(*sides)).claim) is False
