@@ -12,7 +12,7 @@ from derive.context.clauses import cues_of
 from derive.context.equations import EQUALS
 from derive.context.facts import Fact, FactSource, Force
 from derive.context.links import Link, Role
-from derive.context.premises import premises_of
+from derive.context.premises import ORDERS, premises_of
 from derive.context.roles import COMPARED, named_by, opens_chain, redefines, role_of
 from derive.context.statements import Outline, Side, Unreadable
 from derive.documents import Directive, Document, Notice, Source, tokenize
@@ -92,7 +92,7 @@ def _link(reader: Reader, chain: JoinedChain, place: int, earlier: Sequence[Join
     referred = [reader.labelled[label] for label in _REFERENCE.findall(sign.note) if label in reader.labelled]
     referred = [found for found in referred if reads_text and found.view.chain_start != chain.view.chain_start]
     given = [fact for found in referred if (fact := _as_hypothesis(found))]
-    if reads_text and opens and sign.text == "=":
+    if reads_text and opens and sign.text in ("=", *ORDERS):
         given += premises_of(chain, named, cues, earlier)
     view = replace(chain.view, referred=frozenset(found.statement.number for found in referred))
     written = {name(word) for word in (*left, *right) if v.is_name(word)}

@@ -16,6 +16,7 @@ from derive.forms.names import Accent
 from derive.forms.queries import all_names, find, key_of
 from derive.syntax import vocabulary as v
 
+ORDERS = ("<", ">", r"\le", r"\ge")
 _LOOK_BACK, _MOST = 8, 3  # chains, and the problems taken from them
 
 
@@ -36,11 +37,16 @@ def premises_of(
     chain: JoinedChain, named: Form | None, cues: Sequence[Cue], earlier: Sequence[JoinedChain]
 ) -> list[Fact]:
     """`earlier` are the chains before this one, the latest last."""
-    found = list(_equation_above(chain))
+    is_order = chain.signs[0].text in ORDERS
+    found = [fact for fact in _equation_above(chain) if _is_order(fact.subject) == is_order]
     if isinstance(named, f.Symbol) and Cue.SOLUTION in cues:
         known = {fact.subject for fact in found}
         found += islice((fact for fact in _problems(chain, named, earlier) if fact.subject not in known), _MOST)
     return found
+
+
+def _is_order(relation: Form | None) -> bool:
+    return isinstance(relation, f.Relation) and relation.sign in ORDERS
 
 
 def _equation_above(chain: JoinedChain) -> Iterator[Fact]:
@@ -61,6 +67,9 @@ def _equation_above(chain: JoinedChain) -> Iterator[Fact]:
 
 def _ends(chain: JoinedChain) -> f.Relation | None:
     """What a chain of equalities comes to. After `∂L/∂μ = ... = 0` that is the condition itself."""
+    match chain.forms:
+        case [Form() as left, Form() as right] if chain.signs[0].text in ORDERS:
+            return f.Relation(chain.signs[0].text, left, right)
     if not chain.signs or chain.signs[-1].text != "=" or not (last := chain.forms[-1]):
         return None
     whole = all(sign.text == "=" for sign in chain.signs) and last != f.ZERO
@@ -75,7 +84,7 @@ def _problems(chain: JoinedChain, solution: f.Symbol, earlier: Sequence[JoinedCh
         same_section = other.statement.sentence.section is chain.statement.sentence.section
         equation = _ends(other) if same_section and other.order is not Order.SKIP else None
         unknowns = [s for s in find(f.Symbol, equation) if key_of(s) in keys] if equation else []
-        if not equation or not unknowns or equation.left in unknowns:
+        if not equation or equation.sign != "=" or not unknowns or equation.left in unknowns:
             continue
         match equation.left:
             case f.Derivative(by=(None,)) | f.Slope(order=1) if equation.right != f.ZERO:

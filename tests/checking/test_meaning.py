@@ -92,6 +92,7 @@ RIGHT = {
 }
 
 WRONG = {
+    "an inequality turned the wrong way": rows("c - 2 u &\\le v", "u &\\le \\frac{c - v}{2}"),
     "a derivative that an old definition makes zero": (
         "$$q(v, w) = v w$$ $$\\frac{\\partial q}{\\partial z} + c = c - 2 \\frac{\\partial q}{\\partial z}$$"
     ),
@@ -159,6 +160,7 @@ WRONG = {
 }
 
 CONFIRMABLE = {
+    "an inequality that follows from the one above": rows("2 u + c &\\le v", "u &\\le \\frac{v - c}{2}"),
     "Euler's formula": "$$e^{i\\theta} = \\cos\\theta + i \\sin\\theta$$",
     "a modulus": "For a complex number $z$, $$z \\bar{z} = |z|^2$$",
     "a cross product": "$$\\mathbf{p} \\times \\mathbf{q} = -\\mathbf{q} \\times \\mathbf{p}$$",
