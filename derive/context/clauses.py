@@ -47,11 +47,12 @@ _MOODS = {
     r"|defin\w+|consider\w*|writ(?:e|ing)(?! out)|fix|pick|substitut\w+|here",
     Mood.REASON: r"since|because|as|using|use|by|from|recall\w*|not(?:e|ing)",
     Mood.POSED: r"solv\w+|such that|subject to|s\.t\.?|constraints?|conditions?|until|hypothesis|requir\w+|want|need"
-    r"|equat(?:e|ing)|impos\w+|solutions? (?:of|to)|roots? of|zeros? of|find|determine|for (?:which|what)|intersect\w*",
+    r"|equat(?:e|ing)|impos\w+|solutions? (?:of|to)|roots? of|zeros? of|find|determine|for (?:which|what)|intersect\w*"
+    r"|satisfying",
     Mood.DENIED: r"unless|or|either|except|not|neither|nor|than|instead of|versus|vs\.?",
     Mood.ASSERTED: r"then|so|thus|hence|therefore|gives?|yields?|get|obtain\w*|becomes?|implies|follows"
     r"|leads? to|shows?"
-    r"|means|says|states|reads|find that|have|has|is|are|satisf\w+|but|holds?|written|see|know",
+    r"|means|says|states|reads|find that|have|has|is|are|satisf(?:y|ies|ied)|but|holds?|written|see|know",
 }
 _MOOD_WORD = phrase("|".join(f"(?P<{mood.name}>{words})" for mood, words in _MOODS.items()))
 _SUPPOSING = re.compile(
@@ -59,7 +60,11 @@ _SUPPOSING = re.compile(
 )
 _NEGATED = re.compile(r"(?:\b(?:not|never|no longer)|n't) (?:\w+ )?$")
 # "Supply equals demand: …" sets two things equal.
-_BALANCES = re.compile(r"\b(?:equals? (?!to\b)\w|the same\b(?! (?:result|answer|way|thing|as|for)))[^,;:]*: *$")
+_BALANCES = re.compile(
+    r"\b(?:equals? (?!to\b)\w|the same\b(?! (?:result|answer|way|thing|as|for))"
+    r"|is as \w+ [^,;:]+ as\b)[^,;:]*: *$"
+)
+_ASKS = re.compile(r"\W*for (?:which|what)\b", re.IGNORECASE)
 _LISTED = re.compile(r"(?:@\d+\s*(?:,\s*(?:and\s+)?|and\s+))+$")
 _CONTINUES_LIST = re.compile(r"@\d+\s*(?:,|and\b|then\b|we\b)")
 _NAMED_EQUATION = phrase(r"(?:the|an?|this|these|following)(?: [\w-]+){0,2} (?:equations?|system|inequality)(?! \(?\d)")
@@ -97,11 +102,12 @@ _CUES = {
         r"let(?! us|'s)|consider|if|suppos\w+|assum\w+|(?<![a-z] )(?:for|now|next|or|but|while)|when|case|instead"
         r"|defin(?:e[ds]?|ing)"
         r"|example|choose|(?<!data )set|another|other|similarly|alternativ\w+|new|whereas|otherwise|updat\w+|replac\w+"
-        r"|modif\w+|general\w*"
+        r"|modif\w+|general\w*|(?:mini|maxi)mi[sz](?:e|ing)(?=\W*$)"
     ),
     Cue.ROUGHLY: phrase(
         r"approximat\w+|roughly|(?:first|second|leading|lowest)[- ]order|small|large|neglect\w*|ignor\w+|linearis\w+"
         r"|lineariz\w+|taylor|truncat\w+|limit|up to|drop\w*|omit\w*|asymptotic\w*|nearest|round\w+|about|discard\w*"
+        r"|at (?:low|high)"
     ),
 }
 
@@ -156,7 +162,7 @@ def mood_of(statement: Statement) -> Mood:
         )
         return Mood.POSED if posed else Mood.ASSERTED
     mood = mood_at(sentence, len(lead), displayed)
-    if _BALANCES.search(lead):
+    if _BALANCES.search(lead) or _ASKS.match(lead):
         return Mood.POSED
     named = _NAMED_EQUATION.search(re.split(r"[,;]", lead)[-1])
     if mood is Mood.ASSERTED and named and not _CUES[Cue.RESULT].search(lead, named.end()):

@@ -62,7 +62,8 @@ def _bind_call(definition: Definition, head: f.Call, use: f.Call, bound: frozens
     if values is None or len(head.arguments) != len(use.arguments):
         return None
     # The p of p(x) is another function than that of p(y).
-    density = head.function.name in conventions.PROBABILITIES and definition.source is not FactSource.DIRECTIVE
+    density = not conventions.PROBABILITIES.isdisjoint((head.function.name, head.function.name.bare))
+    density &= definition.source is not FactSource.DIRECTIVE
     if density and len(head.outcomes) != len(use.outcomes):
         return None
     pairs = zip(head.arguments, use.arguments, strict=True)

@@ -14,7 +14,7 @@ from derive.context.facts import Fact, FactSource, Force
 from derive.context.links import Link, Role
 from derive.context.premises import ORDERS, premises_of
 from derive.context.roles import COMPARED, named_by, opens_chain, redefines, role_of
-from derive.context.statements import Outline, Side, Unreadable
+from derive.context.statements import Outline, Side, Statement, Unreadable
 from derive.documents import Directive, Document, Notice, Source, tokenize
 from derive.forms import constructs as f
 from derive.forms.errors import Reason
@@ -108,6 +108,7 @@ def _link(reader: Reader, chain: JoinedChain, place: int, earlier: Sequence[Join
         names_value=named is not None and reads_text,
         redefines=link.role is Role.DEFINITION and redefines(chain, named, scope, cues),
         cues=cues,
+        spoken=_spoken_around(chain.statement) if reads_text else frozenset(),
         has_unit=closes and bool(chain.statement.chain.trail),
         annotated=bool(sign.note),
         head=None if opens else chain.forms[0],
@@ -117,6 +118,11 @@ def _link(reader: Reader, chain: JoinedChain, place: int, earlier: Sequence[Join
         opens=opens,
         closes=closes,
     )
+
+
+def _spoken_around(statement: Statement) -> frozenset[str]:
+    inline = (other for other in statement.sentence.statements if statement.is_displayed and not other.is_displayed)
+    return frozenset(word for other in inline for side in other.sides for word in side.texts)
 
 
 def _as_hypothesis(chain: JoinedChain) -> Fact | None:

@@ -101,7 +101,8 @@ def _is_result(chain: JoinedChain, named: Form, scope: Scope, cues: Sequence[Cue
     declared = isinstance(named, f.Symbol) and scope.about(named, facts.Equals)[:1]
     if declared and declared[0].source is FactSource.DIRECTIVE:
         return True
-    if Cue.SOLUTION in cues or chain.statement.chain.lead in v.IMPLICATIONS:
+    is_new_objective = Cue.AFRESH in cues and bool(earlier)  # "equivalently, we minimise L = …"
+    if (Cue.SOLUTION in cues and not is_new_objective) or chain.statement.chain.lead in v.IMPLICATIONS:
         return True
     tied = Cue.RESTATING in cues or Cue.WORKING in cues or (Cue.RESULT in cues and not chain.statement.after_boundary)
     return tied and Cue.AFRESH not in cues and (bool(earlier) or Cue.WORKING in cues)

@@ -26,6 +26,10 @@ _OTHER_ARITHMETIC = phrase(
 _SET_OF_RESIDUES = re.compile(
     r"(?:\\mathbb\{[ZF]\}[_/](?!\{?(?:[+>]|\\ge))|(?:\\operatorname\{GF\}|GF)\()|\\[pb]?mod\b"
 )
+# A power of such a number is the number again, and such a product fits any equal shapes.
+_TWO_VALUED_OR_ENTRYWISE = phrase(
+    r"(?:0|zero) or (?:1|one)|an indicator|indicator variables?|spins|entry by entry|(?:entry|element)-?wise"
+)
 _OPERATORS = phrase(r"operators|linear maps")
 _ABOUT_LOGS = phrase(r"log\w*|lg")
 _NO_BASE = {Choice.BASE_TWO: False, Choice.BASE_TEN: False}
@@ -87,6 +91,8 @@ def settings_in(sentence: Sentence) -> Iterator[Fact]:
         yield Fact(None, facts.Unmodelled(Gap.ALGEBRA, found[0]), reach=Reach(sentence.first, last, last))
     elif found := _OPERATORS.search(text):
         yield Fact(None, facts.Unmodelled(Gap.HYPOTHESIS, found[0]), reach=own)
+    if found := _TWO_VALUED_OR_ENTRYWISE.search(text):
+        yield Fact(None, facts.Unmodelled(Gap.PROPERTY, found[0]), reach=own)
     settled = [
         choices
         for words, subject, choices in _SETTLED

@@ -26,11 +26,19 @@ def complaints(side: Proofread) -> Iterator[Complaint]:
     bound = all_names(variable for part in operands(side.form) for variable in bound_by(part))
     for part in binders:
         is_double = bool(find(f.Integral, part.body))
-        if is_plain(part.variable) and part.variable.span and not is_double:
+        if is_plain(part.variable) and part.variable.span and not is_double and not _is_along_something(part):
             outside = all_names((*side.others, *(child for child in part.children if child is not part.body)))
             if used := _used_instead(side, part.variable, part.body, outside | bound):
                 noun = "integral" if isinstance(part, f.Integral) else "limit"
                 yield Complaint(f"the {noun} is over {spell(part.variable)}, but its body has {used.latex}")
+
+
+def _is_along_something(binder: f.Integral | f.Limit) -> bool:
+    """Against a measure, over a region, or up to a time T, the x of the body moves with the variable."""
+    if not isinstance(binder, f.Integral):
+        return False
+    is_region = binder.low is not None and binder.high is None
+    return is_region or binder.high == f.symbol("T") or variables_of(binder.variable).isdisjoint(conventions.VARIABLES)
 
 
 def _used_instead(side: Proofread, variable: f.Symbol, body: Form, known: frozenset[Name]) -> Name | None:

@@ -12,6 +12,7 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import product
 
+from derive.context.facts import Gap, Unmodelled
 from derive.context.links import Link
 from derive.diagnose.answers import Answer, Support
 from derive.diagnose.rows import SIGNS, Row, Term
@@ -25,6 +26,7 @@ from derive.verdicts import Evidence, Verdict
 # Carrying out one of these rightly changes a power, a factor or a sign, and leaves the rest as it was.
 _OPERATIONS = (r"\partial", r"\nabla", r"\int", r"\sqrt", r"\mathrm{d}", "d", "'", r"\log", r"\ln", r"\lim", r"\bar")
 _TURNING = (*_OPERATIONS, "-", r"\cos", r"\sin", r"\lvert")
+_ALTERNATING = frozenset({r"\wedge", r"\times"})
 # How many words around a change must be the same, for it to be a copy.
 _IN_BOTH_NEIGHBOURS, _IN_ONE_NEIGHBOUR, _IN_A_TERM = 5, 8, 4
 _FOR_A_BRACKET = 2
@@ -75,7 +77,7 @@ class _Change:
             case [old], [new] if old in SIGNS and new in SIGNS and self.copy.words[self.start - 1] != "^":
                 return _Kind.SIGN
             case [old], [new] if old.isdigit() and new.isdigit():
-                return _Kind.DIGIT
+                return None if self.copy.is_in_short_argument(self.start) else _Kind.DIGIT
             case [old], [new] if v.is_name(old) and v.is_name(new):
                 return _Kind.NAME
             case ([], words) | (words, []) if words in (("^", "2"), ("^", "T"), ("^", "{", "-", "1", "}")):
@@ -183,7 +185,8 @@ def _in_aligned_terms(source: Row, copy: Row, changes: Sequence[_Change]) -> Ite
         flipped = [(theirs, ours) for theirs, ours in pairs if theirs.sign != ours.sign]
         does_more = sum(theirs.words != ours.words for theirs, ours in pairs)
         for theirs, ours in flipped if len(flipped) == 1 < len(pairs) and does_more and pairs[0] != flipped[0] else ():
-            if _keeps_sign(theirs, ours) and copy.weight(ours.start, ours.end) >= _IN_A_TERM:
+            may_be_swapped = theirs.words != ours.words and not _ALTERNATING.isdisjoint(copy.written)
+            if _keeps_sign(theirs, ours) and not may_be_swapped and copy.weight(ours.start, ours.end) >= _IN_A_TERM:
                 yield _Change(source, copy, theirs.start - 1, theirs.start, ours.start - 1, ours.start)
         for (theirs, ours), change in product(pairs, changes) if not flipped and does_more > 1 else ():
             before, after = (
@@ -207,6 +210,8 @@ def _keeps_sign(theirs: Term, ours: Term) -> bool:
 
 def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
     if link.sign != "=" or not link.display or max(len(link.left), len(link.right)) > _LONGEST_SIDE:
+        return None
+    if any(fact.property.gap is Gap.ALGEBRA for fact in link.scope.of_kind(Unmodelled)):
         return None
     before, left, right, after = map(Row, (link.beside[0], link.left, link.right, link.beside[1]))
     changes = _changes(left, right)

@@ -48,6 +48,8 @@ def _works_out(link: Link, reading: Reading) -> bool:
     relation = reading.claim.relation
     if reading.has(Call) or Choice.FINITE_SUMS in reading.choices:
         return False
+    if any(found.subject == left for found in reading.definitions):
+        return False  # it is another model's equation for the same rate or mean
     if reading.has(Expect, Covariance):
         is_modelled = all(name.law.name in LAWS for name in reading.claim.variables if name.law)
         is_result = not has(right, f.Expect, f.Covariance) and not any(name.law for name in relation.right.free)
@@ -112,7 +114,21 @@ def _misses_solution(link: Link, reading: Reading) -> bool:
     posed = (*(fact.subject for fact in premises), *(found.property.value for found in reading.definitions))
     stated = variables_of(f.Row(tuple(filter(None, posed))))
     own = variables_of(link.sides()[1])
-    return is_posed and not reading.has(Call, Expect, Covariance) and own <= stated and (bool(own) or len(stated) == 1)
+    return (
+        is_posed
+        and not _is_at_bound(link)
+        and not reading.has(Call, Expect, Covariance)
+        and own <= stated
+        and (bool(own) or len(stated) == 1)
+    )
+
+
+def _is_at_bound(link: Link) -> bool:
+    """An optimum may lie at an end of the range that the text allows."""
+    limits = (limit for fact in link.scope.of_kind(facts.Bounded) for limit in fact.property.forms)
+    bounds = (fact.subject for fact in link.scope.of_kind(facts.Holds))
+    ends = (side for found in bounds if isinstance(found, f.Relation) and found.sign != "=" for side in found.children)
+    return link.sides()[1] in (*limits, *ends) or {"[", *link.right} <= link.spoken
 
 
 def _is_expansion(link: Link, product: Form, terms: f.Add) -> bool:

@@ -19,6 +19,7 @@ from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.queries import has, variables_of
 from derive.judgement import Judgement, sides_at
+from derive.syntax.vocabulary import is_name
 from derive.terms import Apply, Cases, Claim, Integral, Law, Limit, Num, Pow, Term
 from derive.verdicts import Evidence, Verdict
 
@@ -58,6 +59,8 @@ def _is_piecewise(term: Term) -> bool:
 
 def failure(link: Link, reading: Reading, kind: Evidence, may_be_undefined: bool = False) -> Answer | None:
     """The alarm, if a closer look finds that the reading fails nearly everywhere. Its counterexample obeys the text."""
+    if _may_change_law(link, reading):
+        return None
     outcome = search(_under_stated_bounds(link, reading), Effort.LIGHT)
     if outcome.status is Status.FAILS:
         if outcome.failed_share < NEARLY_EVERYWHERE:
@@ -72,6 +75,12 @@ def failure(link: Link, reading: Reading, kind: Evidence, may_be_undefined: bool
         Verdict.REFUTED, "the two sides differ", sides_at(outcome) or outcome.detail, outcome.counterexample
     )
     return alarm(answer_from(link, reading, judgement), kind)
+
+
+def _may_change_law(link: Link, reading: Reading) -> bool:
+    """As "for a coin with p = 0.3" does, which names nothing of the relation."""
+    is_other_case = Choice.LAWS in reading.choices and Cue.AFRESH in link.cues and bool(link.spoken)
+    return is_other_case and not any(map(is_name, link.spoken & {*link.left, *link.right}))
 
 
 def _under_stated_bounds(link: Link, reading: Reading) -> Claim:

@@ -14,10 +14,10 @@ from derive.edits.slips import RIGHT, Slip, Splice
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.names import Name, names
+from derive.forms.names import Name, name, names
 from derive.forms.queries import all_names, find, free_names, has, is_plain, names_in, spell
 
-_COUNTS = names("n N m M K B")
+_COUNTS = names("n N m")  # of items; a sum over K groups is rightly divided by N
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,8 @@ def _unmatched(side: Proofread) -> Iterator[Complaint]:
     ours, theirs = _index_letters(left) - names_in(right), _index_letters(right) - names_in(left)
     # `F_i = -F_j` relates two members of one family.
     is_between_members = not {symbol.name for symbol in find(f.Symbol, left)}.isdisjoint(names_in(right))
-    if len(ours) == len(theirs) == 1 and not is_between_members and side.link.role is not Role.CONDITION:
+    is_tied = any(index.latex in side.link.spoken for index in theirs)  # "if point i lies in cluster k"
+    if len(ours) == len(theirs) == 1 and not (is_between_members or is_tied) and side.link.role is not Role.CONDITION:
         yield Complaint(f"the left side has the index {min(ours).latex}, and the right has {min(theirs).latex}")
 
 
@@ -115,7 +116,9 @@ def _other_count(total: _Total) -> Iterator[Complaint]:
                 assert is_plain(high)
                 is_twin = count != high.name and {count, high.name} <= _COUNTS
                 is_plain_mean = not has(mean.body, f.Div, f.Sum, f.Cases) and count not in names_in(mean)
-                if mean is total.form and is_twin and is_plain_mean and count not in total.known:
+                is_weighted = isinstance(mean.body, f.Mul) and all(isinstance(x, f.Symbol) for x in mean.body.factors)
+                is_explained = count in total.known or {count.latex, high.name.latex} <= total.link.spoken
+                if mean is total.form and is_twin and is_plain_mean and not is_weighted and not is_explained:
                     yield Complaint(f"the sum has {high.name.latex} terms, but it is divided by {count.latex}")
 
 
@@ -168,7 +171,7 @@ def _lost_index(total: _Total) -> Iterator[Complaint]:
         uses = [fact.property.scripts for fact in total.link.scope.about(f.Symbol(symbol.name.unbolded), facts.Carries)]
         uses = [scripts for scripts in uses if scripts != symbol.scripts]
         carried = [script for scripts in uses for script in scripts if script.letter == total.index]
-        if not carried:
+        if not carried or any(symbol in mean.children for mean in find(f.Expect, total.form.body)):  # alike in law
             continue
         message = total.complaint(f"{spell(symbol)} has lost that index")
         if symbol.scripts:
@@ -191,7 +194,8 @@ def _own_limit(total: _Total) -> Iterator[Complaint]:
 def _early_start(total: _Total) -> Iterator[Complaint]:
     """A sum from 0 over a family that was introduced from 1, up to the same end."""
     low, high = total.form.low, total.form.high
-    for symbol in total.symbols if low == f.ZERO else ():
+    has_start = total.index == name("t") or "0" in total.link.spoken  # a first state, or "where x_0 = 1"
+    for symbol in total.symbols if low == f.ZERO and not has_start else ():
         uses = total.link.scope.about(f.Symbol(symbol.name.unbolded), facts.Carries)
         if any(script.value == f.ZERO for use in uses for script in use.property.scripts):
             continue  # the text has given the family a member 0 since

@@ -33,7 +33,8 @@ def complaints(side: Proofread) -> Iterator[Complaint]:
                     slip = side.edit(node.start, node.start + 1, f"drop one {sign}")
                     yield Complaint(f"the {sign} stands twice", slip)
             case Node("frac", _, (above, below)) if (top := _order(above)) and (bottom := _order(below)):
-                if top[0] > bottom[1] or bottom[0] > top[1]:
+                is_volume = top[0] == 1 and side.words[below.start : below.end].count(r"\partial") == 0  # dN / d³p
+                if top[0] > bottom[1] or (bottom[0] > top[1] and not is_volume):
                     yield Complaint(f"the orders of {side.text(above)} and {side.text(below)} differ")
             case Node("product", _, items):
                 for first, second in pairwise(items):
@@ -46,7 +47,8 @@ def _lost_braces(side: Proofread, first: Node, second: Node) -> Iterator[Complai
     script = scripts_of(first)[1]
     if not script or script.end != second.start:
         return
-    is_inverse = script.text == "-" and (second.kind == "number" or core(first).text == "e")
+    is_exponential = core(first).text == "e" and ("^", "+") not in pairwise(side.words)  # and no electron
+    is_inverse = script.text == "-" and (second.kind == "number" or is_exponential)
     is_two_digits = script.kind == second.kind == "number" and second.text.startswith("0") and "." not in second.text
     if is_inverse or is_two_digits:
         braces = (Splice(script.start, script.start, ("{",)), Splice(second.end, second.end, ("}",)))

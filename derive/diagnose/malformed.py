@@ -77,6 +77,10 @@ def stated_misfit(trials: Trials) -> Diagnosis | None:
     has_shapes = any(fact.property.dims for fact in link.scope.of_kind(facts.Shaped))
     if not has_shapes or not link.display or link.sign not in ("=", ":=") or trials.first(Result.EXCUSES):
         return None
+    if any(
+        not fact.subject and fact.property.gap is facts.Gap.PROPERTY for fact in link.scope.of_kind(facts.Unmodelled)
+    ):
+        return None
     for side in new_sides(link):
         alone = replace(link, left=side.words, right=side.words, sign="=")
         error = _misreading(alone, Recipe())

@@ -67,7 +67,7 @@ def _may_explain(fact: Fact[facts.Unmodelled], link: Link, base: Reading, fix: S
     is_property = subject is not None and fact.property.gap >= Gap.PROPERTY
     if _is_long(base) and Cue.ROUGHLY not in link.cues:
         if not subject:
-            return False
+            return fact.property.gap is Gap.PROPERTY and not _changes_coefficient(link, fix)
         words = (link.left, link.right)[fix.side]
         if _changes_coefficient(link, fix):  # an odd function or a skew matrix may turn the sign right before it
             leads = subject.name.latex in words[fix.splices[0].end :][:2]
@@ -119,7 +119,8 @@ def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | Non
         if fixes and (not excuse or _changes_coefficient(link, fixes[0])):
             if not is_sibling(with_slip(link, fixes[0]), base):
                 return _diagnosis(link, reading, fixes, Evidence.NEAR)
-            return _diagnosis(link, reading, fixes, Evidence.RESTATED) if _restates(link, fixes[0]) else None
+            is_restated = _restates(link, fixes[0]) and not _contrasts(link)
+            return _diagnosis(link, reading, fixes, Evidence.RESTATED) if is_restated else None
     return None
 
 
@@ -132,6 +133,13 @@ def _restates(link: Link, fix: Slip) -> bool:
     following = (link.left, link.right)[fix.side][fix.splices[0].end :][:1]
     is_other_case = link.role is Role.CONDITION or Cue.AFRESH in link.cues or following in ((r"\sqrt",), ("i",), ("j",))
     return len(link.right) >= _LONG_RESTATEMENT and not is_other_case
+
+
+def _contrasts(link: Link) -> bool:
+    """Nobody repeats a formula straight away without saying so: they give its counterpart, as bosons to fermions."""
+    above = (fact.subject for fact in link.scope.of_kind(facts.Premise))
+    is_next = any(isinstance(found, f.Relation) and found.left == link.sides()[0] for found in above)
+    return is_next and {Cue.RESTATING, Cue.WORKING, Cue.CONCLUDING}.isdisjoint(link.cues)
 
 
 def _distance(reading: Reading) -> int:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from derive.forms.notation.resolver import Words
+from derive.syntax.vocabulary import is_name
 
 SIGNS = ("+", "-")
 _OPENING, _CLOSING = ("(", "{", r"\{"), (")", "}", r"\}")
@@ -57,6 +58,11 @@ class Row:
     def bracket_at(self, place: int) -> tuple[int, int]:
         """The inside of the innermost bracket around this word, or else the whole row."""
         return self._bound(place, -1), self._bound(place, 1)
+
+    def is_in_short_argument(self, place: int) -> bool:
+        """As the 1 of `T(n - 1)`, which counts on when a recurrence is unrolled."""
+        start, end = self.bracket_at(place)
+        return start > 1 and self.words[start - 1] == "(" and is_name(self.words[start - 2]) and end - start <= 3
 
     def _bound(self, place: int, step: int) -> int:
         depth, at = 0, place - (step < 0)

@@ -140,6 +140,31 @@ SLIPS = {
 }
 
 LOOK_ALIKES = {
+    "a recurrence that is unrolled": rows(r"C(m) &= C(m - 1) + k", r"&= C(m - 2) + 2k"),
+    "a wedge product turned round": rows(
+        r"\eta &= u \, a \wedge b + v \, c \wedge a", r"&= u \, a \wedge b - v \, a \wedge c"
+    ),
+    "an integral against a measure": "$$I = \\int h(x) \\, d\\nu$$",
+    "an integral along a path": "$$A = \\int_0^T c(x) \\, dt$$",
+    "totals of groups over the number of items": "$$q = \\frac{1}{N} \\sum_{k=1}^K Q_k$$",
+    "indices that the sentence ties": "If shop $i$ lies in town $j$, its tax is $$t_i = 2 r_j$$",
+    "the counterpart of the formula above": (
+        "A converging lens has $$G = \\frac{a (b + c)}{1 + a^2 b} - \\frac{c d}{b + d}$$"
+        " A diverging one has $$G = \\frac{a (b + c)}{1 + a^2 b} - \\frac{c d}{b - d}$$"
+    ),
+    "an optimum at the end of its range": "Minimise $c(q) = (q - 2)^2$ over $q \\ge 5$. The solution is $$q^* = 5$$",
+    "an equivalent objective": (
+        "The cost is $$C = (u - a v)^2 + b a^2$$ Equivalently we minimise $$C = 3 (u - a v)^2 + 3 b a^2$$"
+    ),
+    "a first member that is given after the sum": (
+        "The inputs are $u_1, \\dots, u_m$. We form $$s = \\sum_{j=0}^m c_j u_j$$ where $u_0 = 1$."
+    ),
+    "a square of what is 0 or 1": "Each $b$ is 0 or 1, so "
+    + rows(r"(c b + d)^2 &= c^2 b^2 + 2 c d b + d^2", r"&= c^2 b + 2 c d b + d^2"),
+    "a question for which values it holds": "For which $u$ and $v$ do we have $$(u - v)^2 = u^2 - v^2$$",
+    "a law that the sentence changes": (
+        "Let $K \\sim \\mathrm{Poisson}(4)$. For a busier day with $r = 9$ we get $$\\mathbb{E}[K] = 9$$"
+    ),
     "a derivative that lowers a power": rows(
         r"Z &= K(a) \, \frac{\partial}{\partial u} (u - m + s)^2 + R", r"&= 2 L(b) \, (u - m + s) + R"
     ),
