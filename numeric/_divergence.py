@@ -29,3 +29,12 @@ def divergence(gap: Array, change: Array, p: Whitener, q: Whitener) -> float:
             of_spread = np.sum(np.triu(ratio, 1) ** 2) + np.sum((pivots - 1) * (pivots + 1) - 2 * logs)
         result = (shift @ shift + of_spread) / 2
     return np.float64(np.inf) if np.isnan(result) else result  # only an overflow leads to ∞ - ∞
+
+
+def univariate_divergence(gap: Array, p: Array, q: Array) -> Array:
+    """KL of laws with the variances p and q, entry by entry."""
+    with np.errstate(all="ignore"):
+        excess = (p - q) / q
+        series = np.polynomial.polynomial.polyval(excess, _SERIES)
+        of_spread = np.where(np.abs(excess) < _CLOSE, series, excess - (np.log(p) - np.log(q)))
+        return np.asarray(((gap / np.sqrt(q)) ** 2 + of_spread) / 2)

@@ -12,6 +12,7 @@ import numpy as np
 from numeric import _inputs, _intervals
 from numeric._blocks import BLOCK, elementwise
 from numeric._data import NEGLIGIBLE, Data, read
+from numeric._divergence import univariate_divergence
 from numeric._moments import divisor
 from numeric._scatter import summarise
 from numeric._types import Array, Seed, Values
@@ -108,6 +109,25 @@ class Normal:
         -804.608442
         """
         return self._integrate(_intervals.log_probability, a=a, b=b)
+
+    def entropy(self) -> Values:
+        """½ ln(2πeσ²), in nats.
+
+        >>> print(Normal(0, 1).entropy().round(6))
+        1.418939
+        """
+        return (0.5 - self._log_peak + np.zeros_like(self._mean))[()]
+
+    def kl_divergence(self, other: Normal) -> Values:
+        """KL(self ‖ other) = ½ (σ²/v + (μ - m)²/v - 1 + ln v - ln σ²) nats, for other = N(m, v).
+
+        >>> print(Normal(3, 1).kl_divergence(Normal(0, 1)))
+        4.5
+        """
+        if not isinstance(other, Normal):
+            raise ValueError(f"other must be a Normal, not {type(other).__name__}")
+        _inputs.common_axes(*self._parameters, *other._parameters)
+        return univariate_divergence(self._mean - other._mean, self._variance, other._variance)[()]
 
     def sample(self, n: int, rng: Seed = None) -> Array:
         """n draws μ + σz with z standard normal, along a new first axis. `rng` is a NumPy Generator or a seed.

@@ -145,21 +145,28 @@ def _document_sheet(stem: str, name: str) -> _Sheet:
 def _worked_copy(name: str, questions: list[Question], exercise: bool) -> bytes:
     from derive.cli.fixing import FixError, Splice, edited
     from derive.documents.files import Format, format_of
-    from derive.report.sheets.solutions import worked_copy
+    from derive.report.sheets.inlining import set_in_included
+    from derive.report.sheets.solutions import SIGNATURE, sources_of, worked_copy
 
     if format_of(name) in (Format.RST, Format.MDX, None):
         raise click.ClickException(f"{name}: “= ?” is worked out in LaTeX, Markdown, Quarto and notebooks only")
-    paths = dict.fromkeys(question.formula.source.path for question in questions)
-    if included := [path for path in paths if path != name]:
+    document = questions[0].document
+    copy = worked_copy(document, questions, format_of(name) is Format.LATEX, exercise)
+    for source in (sources := sources_of(document)):
+        if source.path == name:
+            set_in_included(copy, source, sources)
+    if included := dict.fromkeys(source.path for source in copy.splices if source.path != name):
         message = f"{name}: “= ?” in an included file is left as it is; name it too: {', '.join(included)}"
-        if name not in paths:
+        if not any(SIGNATURE in new for source, own in copy.splices.items() if source.path == name for *_, new in own):
             raise click.ClickException(message)
         say(message)
-    own = [question for question in questions if question.formula.source.path == name]
-    copy = worked_copy(own[0].document, own, format_of(name) is Format.LATEX, exercise)
     for failure in copy.failures:
         say(failure)
-    changes = [(source.cell, source.text, [Splice(*each) for each in own]) for source, own in copy.splices.items()]
+    changes = [
+        (source.cell, source.text, [Splice(*each) for each in own])
+        for source, own in copy.splices.items()
+        if source.path == name
+    ]
     try:
         return edited(name, changes)
     except FixError as error:

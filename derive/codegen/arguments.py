@@ -91,8 +91,17 @@ def _is_nonnegative(variable: t.Var, assumptions: Sequence[t.Relation]) -> bool:
 def _in_written_order(terms: Mapping[str, t.Term]) -> list[t.Var]:
     """Then the sizes that only declarations mention."""
     free = {variable for term in terms.values() for variable in term.free}
-    written = [part for term in terms.values() for part in term.walk() if isinstance(part, t.Var) and part in free]
+    written = [part for term in terms.values() for part in _as_written(term) if part in free]
     return list(dict.fromkeys([*written, *[size for variable in written for size in _sizes(variable)]]))
+
+
+def _as_written(term: t.Term) -> Iterator[t.Var]:
+    """The limits of a sum and the variable of a derivative stand before its body."""
+    if isinstance(term, t.Var):
+        yield term
+    body = term.body if isinstance(term, t.Sum | t.Product | t.Integral | t.Derivative) else None
+    for child in sorted(term.children, key=lambda child: child is body):
+        yield from _as_written(child)
 
 
 def _sizes(variable: t.Var) -> list[t.Var]:

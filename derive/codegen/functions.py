@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from hashlib import blake2b
 from typing import Any, Protocol
 
@@ -15,6 +16,7 @@ from derive.codegen.arguments import bind
 from derive.codegen.closing import closed
 from derive.codegen.emit.module import module_text
 from derive.codegen.emit.names import Namespace, identifier
+from derive.codegen.errors import Unsupported
 from derive.codegen.sizes import with_letters
 from derive.codegen.verifying import verify
 from derive.codegen.writing import write_function
@@ -23,7 +25,9 @@ from derive.derivation.quotation import Quotation
 from derive.derivation.quoting import quote, quote_entry, quote_results, quote_with_shapes
 from derive.derivation.reading import directives
 from derive.derivation.values import as_data
-from derive.results import library
+from derive.engine.course import results_under
+from derive.results import Result, library
+from derive.settings import FILE_NAME, SettingsError, SettingsFinder
 
 TITLE = "Written from LaTeX, and tested against it in exact arithmetic."
 _LONGEST_NAME = 40
@@ -62,14 +66,30 @@ def function(
         quoted = quote_results(latex, latex.results, directives(given))
         is_single = len(latex.results) == 1 and not latex.results[0].key
         return build({"": quoted.popitem()[1]} if is_single else quoted, names).function
-    if file is None and isinstance(latex, str) and latex in library():
-        return build({"": quote_entry(library()[latex], directives(given))}, names).function
+    if file is None and isinstance(latex, str) and (entry := _entry_named(latex)):
+        return build({"": quote_entry(entry, directives(given))}, names).function
     found = (
         quote_with_shapes(latex, directives(given), names)
         if file is None
         else quote(latex, directives(given), file, names)
     )
     return build({"": found}, names, written=latex if file is None else None).function
+
+
+def _entry_named(name: str) -> Result | None:
+    """Of the library, or of the course in whose folder the program runs. A mistyped name is no product of letters."""
+    if not re.fullmatch(r"[A-Za-z][\w-]{2,}", name):
+        return None
+    try:
+        settings = SettingsFinder().for_file(FILE_NAME)
+        known = results_under(settings) if any(own.name == name for own in settings.results) else library()
+    except SettingsError as error:
+        raise ValueError(str(error)) from None
+    if name not in known and re.fullmatch(r"(?=.*[a-z]{5})[a-z-]+", name):
+        near = get_close_matches(name, [*known, *[own.name for own in settings.results]])
+        hint = f"did you mean {' or '.join(near)}?" if near else "write a product of letters with spaces"
+        raise ValueError(f"the library has no result {name}; {hint}")
+    return known.get(name)
 
 
 def build(
@@ -93,6 +113,8 @@ def build(
 
 
 def _worked_out(quoted: Quotation, conditions: list[str]) -> Quotation:
+    if any(variable.name.startswith(r"\operatorname{eigenvectors}") for variable in t.variables(quoted.term)):
+        raise Unsupported("no code is written for the exponential of a matrix: use scipy.linalg.expm")
     term = as_data(closed(quoted.term, quoted.assumptions, conditions))
     assumptions = tuple(found for found in map(as_data, quoted.assumptions) if isinstance(found, t.Relation))
     return replace(quoted, term=term, assumptions=assumptions)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from derive import terms as t
 from derive.derivation.model import Derivation, NoClosedForm
@@ -14,6 +15,7 @@ from derive.derivation.reading import directives, read
 from derive.derivation.working import Working
 from derive.evaluate import Effort, Obstacle, Outcome, Status, search
 from derive.prove import closed_form
+from derive.rewrite.asking import provable
 from derive.rewrite.hints import NO_HINT, Hint
 from derive.rewrite.operators import is_unfinished, with_squares_named
 from derive.rewrite.rules.models import lemmas_for
@@ -69,6 +71,30 @@ def answered(work: Working, question: t.Term, hint: Hint = NO_HINT, keys: Sequen
     return work.done(
         f"This takes for granted that {'; '.join(worked.conditions)}." if worked and worked.conditions else ""
     )
+
+
+def with_exceptions_stated(derivation: Derivation, question: t.Term, assumptions: Sequence[t.Relation]) -> Derivation:
+    """A finite geometric series has a value at q = 1, where its closed form has none."""
+    if not any(isinstance(part, t.Sum | t.Integral) for part in question.walk()) or len(derivation.results) > 1:
+        return derivation
+    own = set(_divisors(question))
+    doubtful = [
+        rf"${t.to_latex(divisor)} \ne 0$"
+        for divisor in dict.fromkeys(_divisors(derivation.results[0].term))
+        if divisor not in own and divisor.free and divisor.free <= question.free
+        if not any(provable(op, divisor, t.ZERO, assumptions) for op in "><")
+    ]
+    remark = f" This holds where {' and '.join(doubtful)}." if doubtful else ""
+    return replace(derivation, conclusion=(derivation.conclusion + remark).strip())
+
+
+def _divisors(term: t.Term) -> Iterator[t.Term]:
+    for part in term.walk():
+        if isinstance(part, t.Div):
+            below = part.children[1]
+            for factor in below.children if isinstance(below, t.Mul) else (below,):
+                if not factor.shape:
+                    yield factor.children[0] if isinstance(factor, t.Pow) else factor
 
 
 def _optimum_in(question: t.Term) -> t.Term:

@@ -11,27 +11,34 @@ from itertools import pairwise
 
 from derive import terms as t
 from derive.context.directives import source_of
-from derive.context.facts import Force
+from derive.context.facts import Force, Random
 from derive.context.narrative import Entry, narrate
-from derive.derivation.closed_forms import answered
+from derive.context.scope import Scope
+from derive.context.statements import Outline, Sentence, Statement
+from derive.derivation import doubts
+from derive.derivation.closed_forms import answered, with_exceptions_stated
 from derive.derivation.model import Derivation, NoClosedForm
 from derive.derivation.premises import Assumption
 from derive.derivation.quotation import AS_MEANT
 from derive.derivation.quoting import spelled_out
 from derive.derivation.ranges import with_ranges
 from derive.derivation.reading import read, with_reals_declared
-from derive.derivation.stated_laws import stated_laws
+from derive.derivation.stated_laws import StatedModel, stated_model
 from derive.derivation.working import Working, letters_in
-from derive.documents import Directive, Document, Formula, tokenize
+from derive.documents import Directive, Document, Formula, Prose, tokenize
 from derive.documents.model import Boundary, Item, Part, Token
 from derive.elaborate.readings import read as read_link
 from derive.elaborate.recipes import Mode, Reading, Recipe
 from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import spelled
+from derive.forms.queries import spell, spelled
 from derive.rewrite.hints import hinted
 
 _SPACES = (r"\,", r"\;", r"\:", r"\!", "\\ ", "~", "&", "{", "}", r"\quad", r"\text", r"\mathord")
+_LAW = re.compile(r"^let\b.*(?:\\sim|\brandom\b|=)")
+_BLANK = re.compile(r"(?:\\(?:text|mathord)\s*)?\{\s*\?+\s*\}|\?+")
 _HINT = re.compile(
     r"\}*\s*(?:(?:\\q?quad|\\[,;]|&)\s*)*\\text\{\s*\(?(?:by|hint:)\s+([^{}$]*?)[.)\s]*\}", re.IGNORECASE
 )
@@ -46,21 +53,48 @@ class Question:
     laws: tuple[str, ...] = ()  # directives for what only the sentences before it say
 
     @property
+    def blank(self) -> tuple[int, int]:
+        r"""What the answer replaces: the whole of `??`, `{?}` or `\text{?}`."""
+        formula = self.formula
+        found = _BLANK.finditer(formula.source.text, formula.start, formula.end)
+        return next((x.span() for x in found if x.start() <= self.mark.start < x.end()), self.mark[1:3])
+
+    @property
     def hint(self) -> str:
         r"""The method named after it, as in `= ? \quad \text{(by parts)}`."""
-        found = _HINT.match(self.formula.source.text, self.mark.end, self.formula.end)
+        found = _HINT.match(self.formula.source.text, self.blank[1], self.formula.end)
         return found[1] if found else ""
 
     def answer(self) -> Answer:
         """Raises `NoClosedForm`, or a `ValueError` for a question that cannot be read."""
-        if not self.laws and self._needs_model and (laws := self._stated_laws()):
-            return replace(replace(self, laws=laws).answer(), introduced=(), reads_back=False)
+        if not self.laws and self._rests_on_stated_model:
+            if self._model.unclear:
+                raise ValueError(f"the law in “{self._model.unclear}” can be read in two ways: state it in a directive")
+            if self._model.is_layered:
+                doubts.require_condition_written(self._latex, self._statement.sentence)
+            if len(self._model.roots) > 1:
+                doubts.require_independence(self._model.roots, self._passage)
+            return replace(replace(self, laws=self._model.directives).answer(), introduced=(), reads_back=False)
+        self._require_no_doubt()
         work = self.working("")
         known = len(work.given)
         derivation = self.answer_in(work)
-        if derivation.results[0].term == self._read[1] and isinstance(self._read[1], t.Expect | t.Covariance):
-            raise NoClosedForm("no closed form was found: nothing gives a law for what is random in it")
+        if _only_restates(self._read[1], derivation.results[0].term):
+            raise NoClosedForm("no closed form was found: too little is known of what is random in it")
+        derivation = with_exceptions_stated(derivation, *self._read[1:])
         return Answer(derivation, self._written(self._entry), derivation.given[known:])
+
+    def _require_no_doubt(self) -> None:
+        assert self._entry.link
+        scope, reading, term = self._entry.link.scope, self._reading, self._read[1]
+        doubts.require_understood(term, scope, self._statement.sentence, reading.guessed if reading else ())
+        if self._needs_model or not reading:
+            added = set(self._read[0]) - set(self._known)
+            doubts.require_plain(letters_in(" ".join(added)), scope)
+        elif Choice.UNSTATED_INDEPENDENCE in reading.choices:
+            random = {v.name for v in t.variables(term) if v.law}
+            if len(random) > 1 or any(v.law and v.over for v in t.variables(term)):
+                doubts.require_independence(random, self._passage)
 
     def working(self, title: str) -> Working:
         return Working(title, self._read[0], taken=self._letters_nearby())
@@ -74,16 +108,22 @@ class Question:
     @cached_property
     def _read(self) -> tuple[list[str], t.Term, tuple[t.Relation, ...]]:
         """The directives that bear on it, its term and its assumptions."""
-        given = self._directives()
-        if reading := self._reading:
-            term, assumptions = with_ranges(reading.claim.relation.left, reading.claim.assumptions)
-            if reading.guessed:  # what the prose or convention said of the names, so that each step can be read back
-                given += [x for x in spelled_out(term, assumptions, reading.guessed)[1] if x not in given]
-            if not self._needs_model:
-                return given, term, assumptions
+        if self._reading and not self._needs_model:
+            return self._known, *_term_of(self._reading)
         # Some notation, such as a model's p(x | y), is read only where nothing is left to guess.
-        given = with_reals_declared(latex := spelled(self._entry.left.texts), given)
-        return given, *read(latex, given)
+        given = with_reals_declared(self._latex, self._known)
+        return given, *read(self._latex, given)
+
+    @cached_property
+    def _known(self) -> list[str]:
+        """The directives, and what the prose or convention says of the names, so that each step can be read back."""
+        given, reading = self._directives(), self._reading
+        guessed = spelled_out(*_term_of(reading), reading.guessed)[1] if reading and reading.guessed else []
+        return given + [directive for directive in guessed if directive not in given]
+
+    @property
+    def _latex(self) -> str:
+        return spelled(self._entry.left.texts)
 
     @cached_property
     def _reading(self) -> Reading | None:
@@ -95,20 +135,62 @@ class Question:
         reading = self._reading
         return not reading or reading.has(t.Call) or any(r"\mid" in name for name in reading.guessed)
 
-    def _stated_laws(self) -> tuple[str, ...]:
-        items = self._before()
+    @property
+    def _rests_on_stated_model(self) -> bool:
+        """The checker's reader takes from prose neither a law that rests on another, nor every law's name."""
+        if not self._model.directives:
+            return False
+        random = [v for v in self._reading.claim.variables if v.law] if self._reading else []
+        unread = [
+            v for v in random if v.law and v.law.name not in t.LAWS and letters_in(v.name) & set(self._model.roots)
+        ]
+        return self._needs_model or self._model.is_layered or bool(unread)
+
+    @cached_property
+    def _model(self) -> StatedModel:
+        items, own = self._before(), self._statement.sentence
         first = max((k for k, item in enumerate(items) if _starts_afresh(item)), default=0)
-        formulas = [item for item in items[first:] if isinstance(item, Formula)]
-        return tuple(stated_laws(self.document, formulas, spelled(self._entry.left.texts)))
+        earlier = {id(item) for item in items[first:]}
+        section = [s for s in self._statements if id(s.formula) in earlier or s.sentence is own]
+        declared = [
+            re.split(r"\\sim|\\mid|\||\\in\b|[=_]", text)[0] for text in self._directives() if _LAW.search(text)
+        ]
+        return stated_model(section, self._latex, letters_in(" ".join(declared)))
+
+    @property
+    def _passage(self) -> list[Sentence]:
+        """From the paragraph that begins to state its model, up to its own sentence."""
+        found, start = [self._statement.sentence], (self._model.first or self._statement).sentence
+        while (before := found[-1].previous) and (start not in found or before.paragraph is start.paragraph):
+            found.append(before)
+        return found
+
+    @cached_property
+    def _statements(self) -> list[Statement]:
+        return [event for event in Outline(self._heard).events if isinstance(event, Statement)]
+
+    @cached_property
+    def _statement(self) -> Statement:
+        return next(statement for statement in self._statements if statement.formula is self.formula)
+
+    @cached_property
+    def _heard(self) -> Document:
+        """A question mark before a capital ends its sentence, and so the next one's "now let" comes too late."""
+        items, place = list(self.document.items), len(self._before()) + 1
+        if any(isinstance(item, Prose) and item.text.lstrip()[:1].isupper() for item in items[place : place + 1]):
+            items.insert(place, Prose(self.formula.source, ". ", self.formula.end))
+        return replace(self.document, items=items)
 
     @cached_property
     def _entry(self) -> Entry:
         """The relation that the reader makes of it, once a 0 stands for the question mark."""
-        tokens = tuple(token._replace(text="0") if token is self.mark else token for token in self.formula.tokens)
+        start, end = self.blank
+        kept = [token for token in self.formula.tokens if token is self.mark or not start <= token.start < end]
+        tokens = tuple(token._replace(text="0") if token is self.mark else token for token in kept)
         source, asked = self.formula.source, replace(self.formula, tokens=tokens)
         orders = [Directive(source, text, tokenize(text), self.formula.start) for text in (*self.laws, "check")]
         place = len(self._before())
-        items = [*self.document.items[:place], *orders, asked, *self.document.items[place + 1 :]]
+        items = [*self._heard.items[:place], *orders, asked, *self._heard.items[place + 1 :]]
         narrative = narrate(replace(self.document, items=items), given=self.standing)
         for notice in narrative.mistyped:
             raise ValueError(notice.message)
@@ -154,6 +236,24 @@ class Answer:
     reads_back: bool = True  # whether the checker would read the steps in the document as they were meant
 
 
+def _term_of(reading: Reading) -> tuple[t.Term, tuple[t.Relation, ...]]:
+    return with_ranges(reading.claim.relation.left, reading.claim.assumptions)
+
+
+def _only_restates(question: t.Term, result: t.Term) -> bool:
+    """Var(X) = E[X²] - E[X]² is true, and no answer. Var(2 X) = 4 Var(X) is one."""
+    is_open = any(isinstance(part, t.Expect | t.Covariance) for part in result.walk())
+    if isinstance(question, t.Covariance) and all(isinstance(part, t.Var) for part in question.children):
+        return is_open
+    is_standardised = any(
+        isinstance(part, t.Div) and any(isinstance(inner, t.Covariance) for inner in part.children[1].walk())
+        for moment in question.walk()
+        if isinstance(moment, t.Expect | t.Covariance)
+        for part in moment.walk()
+    )
+    return is_open and (is_standardised or (result == question and isinstance(question, t.Expect | t.Covariance)))
+
+
 def _starts_afresh(item: Item) -> bool:
     is_reset = isinstance(item, Directive) and source_of(item.tokens) == "reset"
     return is_reset or (isinstance(item, Boundary) and item.kind is Part.SECTION)
@@ -179,15 +279,18 @@ def _as_meant(entry: Entry) -> Reading | None:
     current = [found for found in entry.link.scope.definitions if found.force >= Force.CURRENT]
     names = tuple(found for found in current if isinstance(found.subject, f.Symbol | f.Call))
     with suppress(ReadingError):
-        return _with_constants(read_link(entry.link, Recipe(names, AS_MEANT, Mode.GIVEN)))
+        return _with_constants(read_link(entry.link, Recipe(names, AS_MEANT, Mode.GIVEN)), entry.link.scope)
     return None
 
 
-def _with_constants(reading: Reading) -> Reading:
+def _with_constants(reading: Reading, scope: Scope) -> Reading:
     """The reader takes any name inside E[·] for random. Where some law is named, a name without one is a constant."""
     laws = {variable: variable.law.name for variable in reading.claim.variables if variable.law}
     unstated = [variable for variable, law in laws.items() if law not in t.LAWS and variable.name in reading.guessed]
-    constants = {v: replace(v, law=None) for v in unstated if len(unstated) < len(laws) or not v.name[0].isupper()}
+    said = {spell(fact.subject) for fact in scope.of_kind(Random) if isinstance(fact.subject, f.Symbol)}
+    said |= {v.name for v in unstated if not v.shape and v.name in {name.latex for name in conventions.RANDOM}}
+    plain = [v for v in unstated if v.name not in said and (len(unstated) < len(laws) or not v.name[0].isupper())]
+    constants = {v: replace(v, law=None) for v in plain}
     if len(constants) == len(laws):
         return reading
     relation, *assumptions = (t.instantiate(x, constants) for x in (reading.claim.relation, *reading.claim.assumptions))

@@ -47,6 +47,8 @@ def quote_with_shapes(latex: str, given: Sequence[str], args: Sequence[str] | No
         return plain
     arrays = {v.name for v in t.variables(inferred.term) if v.shape or v.over}
     knows_more = _has_call(plain) or any(v.name in arrays for v in t.variables(plain.term) if not (v.shape or v.over))
+    limits = {v for part in plain.term.walk() if isinstance(part, t.Sum | t.Product) for v in part.high.free}
+    knows_more |= any(v in plain.term.free and not v.domain.integer for v in limits)
     return inferred if knows_more and not _has_call(inferred) else replace(plain, guessed=inferred.guessed)
 
 

@@ -3,40 +3,83 @@ r"""The model that a text states in its sentences, such as "let $y \mid w \sim �
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from derive.context.directives import source_of
-from derive.context.statements import Outline, Statement
+from derive.context.statements import Statement
 from derive.derivation.working import letters_in
-from derive.documents import Document, Formula
 
-# Words after which a law may not mean what it does in a directive.
-_OTHERWISE = re.compile(
-    r"scale|deviation|precision|truncat|censor|restricted|discrete|\bnot\b|\bdependent|(?<!un)correlated|jointly"
-    r"|Exp.*\bmean\b|\bmean\b.*Exp"
+_ALTERED = r"truncat|censor|restricted|folded|rounded|shifted|discrete|\bdi(?:c?e)\b|integers|\bnot\b"
+# A law's name, and the words that give it another meaning than a directive does. The first that fits counts.
+_RIVALS = (
+    (r"Geo", r"fail|before|^(?!.*(?:trials|tosses|flips|rolls|attempts|until))"),
+    (r"Neg(?:ative)?Bin|NB", r"trials|tosses|flips|rolls|attempts|^(?!.*failures)"),
+    (r"Lap|Inv(?:erse)?Gamma", r"rate|variance|deviation"),
+    (r"Exp", r"scale|\bmean\b"),
+    (r"", r"scale|deviation|precision"),
 )
+_ARRAY = re.compile(r"[^=]+\\in\s*\\mathbb\s*\{?R\}?\s*\^.+")
+_CHANCE = re.compile(r"(?:Geo|Neg|NB).*[(,](\\?[A-Za-z]+)\)$")
 _SAMPLES = r"{name}_\{{?1\}}?,\\[lc]?dots,{name}_\{{?(\w)\}}?"
 
 
-def stated_laws(document: Document, section: Sequence[Formula], question: str) -> list[str]:
-    """The latest law that these formulas give each name of the question, and each name that such a law uses."""
-    laws = {name: (text, sentence) for name, text, sentence in _laws_in(document, section)}
-    wanted = sorted(letters_in(question) & set(laws))
+@dataclass(frozen=True)
+class StatedModel:
+    directives: tuple[str, ...] = ()
+    roots: tuple[str, ...] = ()  # the random names whose laws rest on no other
+    is_layered: bool = False  # some law rests on another random name
+    unclear: str = ""  # a law that may not mean what it would in a directive
+    first: Statement | None = None
+
+
+def stated_model(section: Sequence[Statement], question: str, declared: frozenset[str]) -> StatedModel:
+    """The latest that these statements say of each name of the question, and of each name that this brings in."""
+    laws = {name: s for s in section if s.signs == [r"\sim"] for name in _subject(s) - declared}
+    random = dict(laws)
+    for statement in (s for s in section if s.signs in (["="], [":="]) and "?" not in _text(s)):
+        name = "".join(statement.sides[0].texts)
+        if letters_in(name) - declared - set(laws) == {name} and letters_in(_text(statement)) & set(random) - {name}:
+            random[name] = statement  # as y is in y = x + e
+    wanted = sorted(letters_in(question) & set(random))
     for name in wanted:  # it grows as we go
-        wanted += sorted((letters_in(laws[name][0]) & set(laws)).difference(wanted))
-    if any(_OTHERWISE.search(f"{laws[name][1]} {laws[name][0]}") for name in wanted):
-        return []
-    return [f"let {_with_range(name, text, question)}" for name, (text, _) in laws.items() if name in wanted]
+        wanted += sorted((letters_in(_text(random[name])) & set(random)).difference(wanted))
+    used = {name: statement for name, statement in random.items() if name in wanted}
+    drawn = {name: statement for name, statement in used.items() if name in laws}
+    roots = tuple(name for name, s in drawn.items() if letters_in(_text(s)) & set(random) == {name})
+    letters = letters_in(" ".join(map(_text, used.values()))) - declared - set(used)
+    arrays = {name: _text(s) for s in section if _ARRAY.fullmatch(_text(s)) for name in _subject(s) & letters}
+    chances = {found[1] for s in drawn.values() if (found := _CHANCE.search("".join(s.sides[-1].texts)))} & letters
+    texts = [
+        *arrays.values(),
+        *[rf"{name} \in (0, 1)" for name in sorted(chances)],
+        *[_with_range(name, _text(s), question) for name, s in used.items()],
+    ]
+    return StatedModel(
+        tuple(f"let {text}" for text in texts),
+        roots,
+        len(roots) < len(drawn),
+        next((_text(s) for s in drawn.values() if _is_unclear(s)), ""),
+        min(used.values(), key=lambda statement: statement.number, default=None),
+    )
 
 
-def _laws_in(document: Document, section: Sequence[Formula]) -> Iterator[tuple[str, str, str]]:
-    """Each with its subject's letter, and the words of its sentence."""
-    for event in Outline(document).events:
-        if isinstance(event, Statement) and any(event.formula is formula for formula in section):
-            text = source_of(event.formula.tokens).rstrip(".,; ")
-            subject = re.split(r"\\mid|\||\\sim|[_,]", text)[0]
-            if text.count(r"\sim") == 1 and len(names := letters_in(subject)) == 1:
-                yield min(names), text, event.sentence.text
+def _text(statement: Statement) -> str:
+    first, last = statement.sides[0].words, statement.sides[-1].words
+    return source_of(statement.formula.tokens[first[0].start : last[-1].end]).rstrip(".,; ") if first and last else ""
+
+
+def _subject(statement: Statement) -> frozenset[str]:
+    """Its letter, if it has just one."""
+    names = letters_in(re.split(r"\\mid|\||\\sim|\\in\b|_", _text(statement))[0])
+    return names if len(names) == 1 else frozenset()
+
+
+def _is_unclear(statement: Statement) -> bool:
+    law, words = "".join(statement.sides[-1].texts), statement.sentence.text.lower()
+    rival = next(rival for name, rival in _RIVALS if re.search(name, law))
+    is_unsquared = re.search(r",\\sigma(?:_[^^]+)?\)$", law) and "variance" not in words  # as in N(μ, σ)
+    return bool(is_unsquared or re.search(f"{rival}|{_ALTERED}", words, re.DOTALL))
 
 
 def _with_range(name: str, law: str, question: str) -> str:

@@ -143,6 +143,7 @@ FINISHING = _each(
     finishing.trace_of_outer_product,
     finishing.gamma_of_half,
     finishing.gamma_recurrence,
+    finishing.gamma_of_whole_number,
     finishing.simplify,
     finishing.one_power,
     finishing.factors_out,

@@ -29,3 +29,21 @@ def test_the_command_writes_a_module_of_results():
     np.testing.assert_allclose(module["softmax"]([1000, 1001]), special.softmax([0, 1]))
     assert "kalman_gain" in module
     assert "did you mean kalman-gain" in CliRunner().invoke(group, ["code", "softmax", "kalman-gian"]).stderr
+
+
+def test_a_course_s_own_result(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    monkeypatch.chdir(tmp_path)
+    entry = r"""[results.spring-energy]
+given = ['let k, x \in \mathbb{R}']
+statement = '\int_0^x k s \, ds = k x^2 / 2'
+"""
+    (tmp_path / "derive.toml").write_text(entry)
+    assert derive.function("spring-energy", args=["k", "x"])(4, 3) == 18
+    with pytest.raises(ValueError, match="did you mean spring-energy"):
+        derive.function("spring-enrgy")
+
+
+def test_the_exponential_of_a_matrix_is_refused_by_name():
+    with pytest.raises(ValueError, match="exponential of a matrix"):
+        derive.function("e^B", given=[r"let B \in \mathbb{R}^{d \times d}"])

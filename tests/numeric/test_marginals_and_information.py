@@ -133,3 +133,10 @@ def test_the_divergence_matches_features_by_label():
     assert_allclose(NAMED.kl_divergence(other.marginal(["c", "a", "b"])), exact_divergence(NAMED, other))
     with pytest.raises(ValueError, match="other must have the labels"):
         NAMED.marginal(["a", "b"]).kl_divergence(NAMED.marginal(["a", "c"]))
+
+
+def test_a_single_marginal_has_an_entropy_and_a_divergence():
+    p, q = Normal([0, 1], 4), Normal(2, [9, 4 * (1 + 1e-12)])
+    np.testing.assert_allclose(p.entropy(), stats.norm([0, 1], 2).entropy())
+    np.testing.assert_allclose(p.kl_divergence(q), [np.log(3 / 2) + 8 / 18 - 1 / 2, 1 / 8])
+    assert Normal(0, 1 + 2.0**-30).kl_divergence(Normal(0, 1)) == pytest.approx(2.0**-62, rel=1e-8, abs=0)

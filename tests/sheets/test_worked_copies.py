@@ -123,3 +123,36 @@ Let $Y \sim \mathrm{Uniform}(0, 1)$, and call its values $y$. \[ E[Y^3] = ? \]
 """
     copy = copy_of(report, "notes.tex", text)[0].read_text()
     assert r"A\T" in copy and r"\top" not in copy and "dy" in copy
+
+
+def test_the_working_stays_out_of_code(report):
+    code = "```\na = 1\n\nb = 2\n```\n"
+    text = f"Take $\\int_0^4 x dx = ?$\n{code}\n```math\n\\int_0^2 x dx = ?\n```\nThe end.\n"
+    copy = copy_of(report, "notes.md", text)[0].read_text()
+    assert code in copy and "= \\boxed{2}\n```\nThe end.\n" in copy
+
+
+def test_the_working_stays_out_of_comments_and_tables(report, typeset):
+    text = r"""\documentclass{article}
+\usepackage{longtable}
+\begin{document}
+Find $\frac{d}{dx} e^{x^2} = ?$ % \item \undefined
+\begin{longtable}{c} $\int_0^8 x dx = \text{?}$ \\
+
+b \end{longtable}
+\end{document}
+"""
+    copy = copy_of(report, "notes.tex", text)[0].read_text()
+    assert r"% \item \undefined" in copy and "= 32$" in copy and r"\partial" not in copy
+    assert "Output written" in typeset(copy)
+
+
+def test_an_included_file_is_worked_out_in_its_place(report, typeset):
+    Path("parts").mkdir()
+    Path("parts/one.tex").write_text("First $\\int_0^2 x dx = ?$\n\\input{parts/two} % no new line after this")
+    Path("parts/two.tex").write_text(two := "Second $\\int_0^4 x dx = ?$\n\\endinput\n\\undefined")
+    text = "\\documentclass{article}\n\\begin{document}\n% \\input{parts/one}\n\\input{parts/one} \\end{document}\n"
+    path, messages = copy_of(report, "notes.tex", text)
+    copy = path.read_text()
+    assert not messages and copy.index("= 2$") < copy.index("= 8$") and "% \\input{parts/one}\n" in copy
+    assert Path("parts/two.tex").read_text() == two and "Output written" in typeset(copy)

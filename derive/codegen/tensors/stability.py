@@ -120,6 +120,9 @@ def _is_expit(factor: Node) -> bool:
 
 
 def _is_quotient(factor: Node) -> bool:
+    base, exponent = as_power(factor)
+    if isinstance(base, Call) and base.function is F.NDTR:
+        return exponent < 0  # as in the hazard φ(x) / Φ(-x), where both underflow
     return _is_expit(factor) or (isinstance(factor, Call) and factor.function is F.EXP and _has_total(factor))
 
 
@@ -214,7 +217,10 @@ def _with_zero_log_zero(node: Node) -> Node:
         for weight in whole.factors:
             is_own = weight in as_product(inner).factors
             is_data = is_nonnegative(inner) and weight.free and set(weight.free) == set(inner.free)
+            others = [other for other in whole.factors if other not in (weight, factor)]
+            if power(weight, negate(ONE)) in as_product(inner).factors and not is_positive(weight):
+                flipped = call(F.XLOGY, weight, divide(ONE, inner))  # p log(q / p)
+                return multiply(Number(-whole.coefficient), *others, flipped, summed=whole.summed)
             if weight is not factor and not is_positive(weight) and (is_own or is_data):
-                others = [other for other in whole.factors if other not in (weight, factor)]
                 return multiply(Number(whole.coefficient), *others, call(F.XLOGY, weight, inner), summed=whole.summed)
     return node

@@ -10,19 +10,15 @@ from derive import terms as t
 from derive.derivation import NoClosedForm
 from derive.derivation.questions import Answer, Question
 from derive.documents import Document, Formula, Source
+from derive.documents.files import load
 from derive.report.sheets import workings
+from derive.report.sheets.placing import end_of_paragraph
 from derive.report.sheets.spelling import Spelling
 from derive.typesetting import rows
 from derive.typesetting.escaping import comment, escape_anywhere
 
 SIGNATURE = "Worked out by derive report. Running it again replaces this file."
 _NOT_DERIVED = r"\text{[not derived]}"
-# Where a paragraph ends, or something begins that the working must not come after.
-_LATEX_BREAK = re.compile(
-    r"\r?\n[ \t]*\r?\n|%\s*derive:|\\(?:item|question|part|(?:sub)*section|chapter|paragraph|par)\b"
-    r"|\\(?:begin|end)\{(?!equation|align|gather|multline|eqnarray|displaymath|tabular|center)"
-)
-_MARKDOWN_BREAK = re.compile(r"\r?\n[ \t>]*(?:\r?\n|[-*+] |\d+[.)] |#+ |:::|<!--|```(?=[ \t]*[{\w]))")
 _CONTAINER = re.compile(r"(?:[ \t>]|[-*+] |\d+[.)] )*")
 _NEEDS = {
     "amsmath": r"amsmath|mathtools|ams(?:art|book)|beamer",
@@ -45,7 +41,8 @@ class Copy:
 
 def worked_copy(document: Document, questions: Sequence[Question], is_latex: bool, exercise: bool) -> Copy:
     copy, formulas = Copy(), [item for item in document.items if isinstance(item, Formula)]
-    room = _room(questions[0].formula.source.text)
+    sources = sources_of(document)
+    room = _room(everything := "\n".join(source.text for source in sources))
     for question in questions:
         formula, source = question.formula, question.formula.source
         respell = Spelling.of(formulas[: next(k for k, other in enumerate(formulas) if other is formula) + 1])
@@ -59,12 +56,20 @@ def worked_copy(document: Document, questions: Sequence[Question], is_latex: boo
         else:
             result = workings.spaced(respell(_result(answer, formula.display, room)))
             blocks = _working(answer, respell, is_latex, exercise, room)
-        copy.put(source, question.mark.start, question.mark.end, result)
-        place = _end_of_paragraph(formula, formulas, is_latex)
+        copy.put(source, *question.blank, result)
+        place = end_of_paragraph(formula, formulas, is_latex)
         copy.put(source, place, place, _set_in(blocks, formula, is_latex))
-    for source in list(copy.splices) if is_latex else ():
-        _load_packages(copy, source)
+    for source in sources if is_latex else ():
+        if source in copy.splices or source.path == document.path:
+            _load_packages(copy, source, everything)
     return copy
+
+
+def sources_of(document: Document) -> list[Source]:
+    """With the files that hold nothing but definitions and `\\input`."""
+    found = list(dict.fromkeys(item.source for item in document.items))
+    silent = {document.path, *document.included} - {source.path for source in found}
+    return found + [Source(path, load(path)) for path in sorted(silent)]
 
 
 def _room(text: str) -> float:
@@ -113,15 +118,6 @@ def _working(answer: Answer, respell: Spelling, is_latex: bool, exercise: bool, 
     return [head, *blocks, *filter(None, [conclusion])]
 
 
-def _end_of_paragraph(formula: Formula, formulas: Sequence[Formula], is_latex: bool) -> int:
-    text = formula.source.text
-    spans = [(other.start, other.end) for other in formulas if other.source is formula.source]
-    for found in (_LATEX_BREAK if is_latex else _MARKDOWN_BREAK).finditer(text, formula.end):
-        if not any(start <= found.start() < end for start, end in spans):
-            return len(text[: found.start()].rstrip())
-    return len(text.rstrip())
-
-
 def _set_in(blocks: list[str], formula: Formula, is_latex: bool) -> str:
     """In Markdown, inside the list item or the quotation in which the question stands."""
     if is_latex:
@@ -133,9 +129,9 @@ def _set_in(blocks: list[str], formula: Formula, is_latex: bool) -> str:
     return "".join(f"\n{indent}{line}".rstrip(" ") for line in lines).removesuffix(f"\n{indent}".rstrip(" "))
 
 
-def _load_packages(copy: Copy, source: Source) -> None:
+def _load_packages(copy: Copy, source: Source, everything: str) -> None:
     missing = [
-        name for name, brings_it in _NEEDS.items() if not re.search(rf"^[^%\n]*(?:{brings_it})", source.text, re.M)
+        name for name, brings_it in _NEEDS.items() if not re.search(rf"^[^%\n]*(?:{brings_it})", everything, re.M)
     ]
     if missing and (body := re.search(r"^[ \t]*\\begin\{document\}", source.text, re.MULTILINE)):
         copy.put(source, body.start(), body.start(), f"\\usepackage{{{', '.join(missing)}}}\n")

@@ -13,6 +13,8 @@ from derive.syntax import ParseError, texts, to_words
 # A name with a font or an accent, or a command without arguments.
 _NAME = re.compile(r"\\(?:math[a-z]+|boldsymbol|operatorname|hat|bar|tilde)\{(?:[^{}]|\{[^{}]*\})*\}|\^\{\\top\}")
 _EXPONENTIAL = re.compile(r"\\exp\(((?:[^()]|\([^()]*\))*)\)")
+_PLAIN_DERIVATIVE = re.compile(r"\\frac\{(d|\\mathrm\{d\})\}\{\1")
+_PARTIAL = re.compile(r"\\frac\{\\partial\}\{\\partial (\\?[A-Za-z]+)\}")
 _BOLD_ENTRY = re.compile(r"\\(?:mathbf|boldsymbol)\{(\\?[A-Za-z]+)\}_")
 # How we print what authors spell in other ways too.
 _USUAL = {
@@ -56,6 +58,9 @@ class Spelling:
             while (shorter := _EXPONENTIAL.sub(r"e^{\1}", latex)) != latex:  # one with \left has a fraction, and stays
                 latex = shorter
             latex = re.sub(r"(e\^\{(?:[^{}]|\{[^{}]*\})*\})(?=\^)", r"(\1)", latex)
+        if (plain := _PLAIN_DERIVATIVE.search(self.text)) and r"\partial" not in self.text:
+            d = plain[1]
+            latex = _PARTIAL.sub(lambda found: rf"\frac{{{d}}}{{{d} {found[1]}}}", latex)
         if r"\ln" in self.text and r"\log" not in self.text:
             latex = re.sub(r"\\log(?![a-z])", r"\\ln", latex)
         if re.search(r"\^(T|\{T\})(?![A-Za-z])", self.text) and not re.search(r"\\top|\\sum_[^^]*\^\{?T", self.text):

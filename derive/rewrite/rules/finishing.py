@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from itertools import permutations
+from math import factorial
 
 from derive import terms as t
 from derive.rewrite import algebra, matrices
@@ -13,6 +14,7 @@ from derive.rewrite.rule import Context, rule
 _GAMMAS = ("gamma", "beta", "factorial", "binomial")
 _ROOT_OF_PI = t.apply("gamma", t.HALF)
 _MOST_LOWERED = 4
+_LARGEST_WRITTEN_OUT = 11
 
 
 def _if_shorter(term: t.Term, after: t.Term) -> t.Term | None:
@@ -83,6 +85,16 @@ def gamma_recurrence(term: t.Term, context: Context) -> t.Term | None:
 def gamma_of_half(term: t.Term, context: Context) -> t.Term | None:
     has_it = _ROOT_OF_PI in visible_parts(term)
     return under_one_root(replaced(term, _ROOT_OF_PI, t.apply("sqrt", t.PI))) if has_it else None
+
+
+@rule(r"$\Gamma(n + 1) = n!$")
+def gamma_of_whole_number(term: t.Term, context: Context) -> t.Term | None:
+    def known(part: t.Term) -> t.Term:
+        count = natural(part.arguments[0]) if isinstance(part, t.Apply) and part.function == "gamma" else None
+        return t.number(factorial(count - 1)) if count and count <= _LARGEST_WRITTEN_OUT else part
+
+    after = everywhere(known)(term)
+    return neat(after) if neat(after) != neat(term) else None
 
 
 @rule("constant factors come out")

@@ -1,0 +1,74 @@
+"""What the words around a question say that its term does not. The term's value would then answer another question."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from derive import terms as t
+from derive.context import facts
+from derive.context.facts import Fact, FactSource, Force, Gap
+from derive.context.scope import Scope
+from derive.context.statements import Sentence
+from derive.forms import constructs as f
+from derive.forms.queries import all_names, spell
+
+_INDEPENDENT = re.compile(r"independen|\bi\.? ?i\.? ?d\b|random sample")
+_DEPENDENT = re.compile(
+    r"(?:\bnot|n't|\bno longer)(?: \w+){0,2} independent|\bdependen[tc]|(?<!un)correlat|jointly|without replacement"
+)
+_RESTRICTED = re.compile(
+    r"\b(?:integers|whole numbers|unit (?:vector|sphere|ball|circle|length|norm)s?|simplex|constrain\w*|restricted)\b"
+)
+_CALCULUS = (t.Derivative, t.Integral, t.Limit, t.Expect, t.Covariance, t.Optimum)
+_INFORMATION = (t.Entropy, t.Information, t.Divergence)
+
+
+def require_independence(names: Collection[str], passage: Sequence[Sentence]) -> None:
+    """To the judges, names with laws of their own are independent. The text has to say that they are."""
+    words = " ".join(sentence.text for sentence in passage).lower()
+    if _DEPENDENT.search(words) or not _INDEPENDENT.search(words):
+        listed = " and ".join(sorted(name.replace("#", "i") for name in names))
+        raise ValueError(f"it needs the joint law of {listed}: say that they are independent, if they are")
+
+
+def require_condition_written(question: str, sentence: Sentence) -> None:
+    """Where one law rests on another, E[k] is the marginal mean, whatever the words before it hold fixed."""
+    found = re.search(
+        r"\b(?:given(?! by)|conditional\w*|conditioned|fixed|observ\w+|posterior)\b", sentence.text.lower()
+    )
+    if found and not re.search(r"\\mid|\|", question):
+        raise ValueError(rf"the text says “{found[0]}”: write the condition in the formula, after \mid")
+
+
+def require_plain(numbers: Collection[str], scope: Scope) -> None:
+    """These names were taken for real constants."""
+    for fact in _said(scope):
+        if isinstance(fact.subject, f.Symbol) and spell(fact.subject) in numbers and _is_no_constant(fact.property):
+            raise ValueError(f"what the text says of {spell(fact.subject)} could not be used: say it in a directive")
+
+
+def require_understood(term: t.Term, scope: Scope, sentence: Sentence, guessed: Collection[str]) -> None:
+    parts, words = list(term.walk()), sentence.text.lower()
+    if not any(isinstance(part, _CALCULUS) for part in parts):
+        for fact in _said(scope):
+            if isinstance(said := fact.property, facts.Unmodelled) and said.gap is Gap.ALGEBRA:
+                raise ValueError(f"only ordinary arithmetic is worked out, and the text says “{said.words}”")
+    free = [part for part in parts if isinstance(part, t.Optimum) and not part.constraints]
+    if any(v.name in guessed for part in free for v in part.variables) and (found := _RESTRICTED.search(words)):
+        raise ValueError(f"the text says “{found[0]}”: write the constraint in the formula, after “subject to”")
+    if isinstance(term, _INFORMATION) and re.search(r"\bbits\b|base[- ](?:2|two)", words):
+        raise ValueError(r"information is worked out in nats: for bits, divide the question by \ln 2")
+
+
+def _said(scope: Scope) -> Iterator[Fact]:
+    return (fact for fact in scope.known if fact.source is FactSource.TEXT and fact.force >= Force.CURRENT)
+
+
+def _is_no_constant(said: facts.Property) -> bool:
+    match said:
+        case facts.Shaped(dims):
+            return bool(dims)
+        case facts.Equals(value):
+            return bool(all_names([value]))
+    return isinstance(said, facts.Complex | facts.DependsOn | facts.Random | facts.HasTraits)
