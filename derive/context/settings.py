@@ -31,6 +31,7 @@ _TWO_VALUED_OR_ENTRYWISE = phrase(
     r"(?:0|zero) or (?:1|one)|an indicator|indicator variables?|spins|entry by entry|(?:entry|element)-?wise"
 )
 _OPERATORS = phrase(r"operators|linear maps")
+_LARGE = re.compile(r"\b(?:large|infinity|grows)\b")
 _ABOUT_LOGS = phrase(r"log\w*|lg")
 _NO_BASE = {Choice.BASE_TWO: False, Choice.BASE_TEN: False}
 _SETTLED = (
@@ -100,6 +101,9 @@ def settings_in(sentence: Sentence) -> Iterator[Fact]:
     ]
     if len({choice for choices in settled for choice in choices}) == sum(map(len, settled)):  # or it compares two
         yield from (Fact(None, facts.Settles(*pair), reach=onward) for choices in settled for pair in choices.items())
+    tends = (statement.sides[-1].texts for statement in sentence.statements if statement.signs == [r"\to"])
+    if _LARGE.search(text) or any(r"\infty" in limit for limit in tends):
+        yield Fact(None, facts.Settles(Choice.AT_INFINITY, True), reach=Reach(sentence.first, scene_ends, scene_ends))
     if _STARTS_AFRESH.search(text):
         yield Fact(None, facts.Afresh(), reach=own)
     for topic in (topic for topic, words in _TOPICS.items() if words.search(text)):

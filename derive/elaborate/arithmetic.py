@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import partial
+from itertools import pairwise
 
 from derive.context import facts
 from derive.elaborate import clues, complex_numbers, entrywise, exponentials
@@ -16,7 +17,17 @@ from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
 from derive.forms.names import Name
-from derive.forms.queries import all_names, find, free_names, has, is_plain, key_of, names_in, variables_of
+from derive.forms.queries import (
+    all_names,
+    find,
+    free_names,
+    has,
+    is_matrix_like,
+    is_plain,
+    key_of,
+    names_in,
+    variables_of,
+)
 from derive.syntax.vocabulary import COMPARISONS
 from derive.terms import (
     COUNTS,
@@ -113,11 +124,14 @@ def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
         factor, left = elaborate(child), factors[-1].shape if factors else ()
         # What follows a matrix is a vector, unless the author would have set it in bold.
         after_matrix = left and left[1] != ONE and isinstance(child, f.Symbol | f.Add | f.Call | f.Expect)
+        if not left and factor.shape and _is_outer_product(elaborate, previous, child) and promote(elaborate, previous):
+            raise Again
         if after_matrix and not factor.shape:
             closes_row = left[0] == ONE and child is form.factors[-1]
             if (closes_row or not sets_vectors_in_bold(elaborate)) and promote(elaborate, child):
                 raise Again
         crosses = times and times.cross and elaborate.scope.speaks_of(facts.Topic.CROSS_PRODUCTS)
+        elaborate.record.tentative |= bool(times and times.cross and not left) and _swaps(elaborate, previous, child)
         if crosses and not left and not factor.shape and _promotes_both(elaborate, previous, child):
             raise Again
         if times and left and is_vector(factors[-1]) and factor.shape and is_vector(factor):
@@ -141,6 +155,21 @@ def _repeated_index(elaborate: Elaborator, form: f.Mul) -> Name | None:
     found = next((index for index in unbound if sum(index in own for own in letters) == 2), None)
     in_scripts = all_names(script for symbol in find(f.Symbol, form) for script in symbol.scripts)
     return found if found in in_scripts and elaborate.chooses(Choice.EINSTEIN) else None
+
+
+def _is_outer_product(elaborate: Elaborator, left: Form, right: Form) -> bool:
+    """The u of `u v^T` is no number if it follows a matrix elsewhere, as in `A^{-1} u`."""
+    if not (is_plain(left) and isinstance(right, f.Transpose)) or sets_vectors_in_bold(elaborate):
+        return False
+    pairs = (pair for product in find(f.Mul, *elaborate.sides) for pair in pairwise(product.factors))
+    return any(second == left and is_matrix_like(first) for first, second in pairs)
+
+
+def _swaps(elaborate: Elaborator, left: Form, right: Form) -> bool:
+    """Nobody turns `a × b` round, unless it is a cross product."""
+    rows = (product.factors for product in find(f.Mul, *elaborate.sides))
+    triples = (row[place : place + 3] for row in rows for place in range(len(row)))
+    return bool(variables_of(left) and variables_of(right)) and (right, f.Times(cross=True), left) in triples
 
 
 def _match_blocks(elaborate: Elaborator, left: Block, right: Block) -> None:

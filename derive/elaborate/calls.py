@@ -59,6 +59,7 @@ def call(elaborate: Elaborator, form: f.Call) -> Term:
             values[place] = elaborate(script.value)
     label = f"{spell(function, values)}({joined('#' * len(form.arguments), form.separators)})"
     elaborate.record.guessed.add(label)
+    elaborate.record.tentative |= function.name in conventions.DISCRETE_FUNCTIONS
     is_conditional = function.name == conventions.PI and f.Separator.BAR in form.separators  # a policy
     arguments = (*(values[place] for place in sorted(values)), *elaborate.as_arguments(form.arguments))
     unknown = Call(label, arguments, guessed_shape(elaborate, form, label), is_probability or is_conditional)

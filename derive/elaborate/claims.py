@@ -79,6 +79,8 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
     is_unread = any(fact.property.gap is facts.Gap.LANGUAGE for fact in link.scope.of_kind(facts.Unmodelled))
     if (is_unread or link.scope.speaks_of(facts.Topic.MATRICES)) and _multiplies_capitals(sides):
         elaborate.inference.note(clues.MATRICES)
+    if isinstance(link.head, f.Call):  # a row of a recurrence may use the first row again
+        elaborate.record.tentative |= _recurs(link.head, sides)
     relation, premise = _relation(elaborate, link, *sides), None
     randomness.presume_independence(elaborate, relation)
     assumptions = _assumed(elaborate, recipe)
@@ -154,6 +156,11 @@ def _require_usual_notation(link: Link, sides: tuple[Form, Form]) -> None:
             and symbol.name.latex in (*link.left, *link.right)
         ):
             raise ReadingError(f"the text gives {symbol.name.latex} a meaning of its own", Reason.UNMODELLED)
+
+
+def _recurs(head: f.Call, sides: tuple[Form, Form]) -> bool:
+    counts = len(head.arguments) == 1 and is_plain(head.arguments[0]) and head.arguments[0].name in conventions.COUNTS
+    return counts and all(head.function.name in names_in(side) for side in sides)
 
 
 def _multiplies_capitals(sides: tuple[Form, Form]) -> bool:

@@ -9,6 +9,7 @@ from derive.elaborate.shapes import fit
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
+from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
 from derive.forms.queries import find, free_names, has, is_plain, is_whole, label_of, operands, rewrite, signed_terms
 from derive.terms import ZERO, Limit, Relation, Term, Var, add, apply, div, fresh, mul, power, sub, substitute, zeros
@@ -48,7 +49,8 @@ def relation(elaborate: Elaborator, sign: str, left: Form, right: Form) -> Relat
     shown = sides[0] if rests and not has(right, f.Remainder) else sides[1]
     for small in _candidates(*[rest.size for rest in rests if rest.size] or [shown]):
         order = _order(small, shown, rests)
-        if order is not None and all(_is_smooth(side, small) for side in (left, right)):
+        is_elsewhere = not small.is_usual and elaborate.scope.settles(Choice.AT_INFINITY)
+        if order is not None and not is_elsewhere and all(_is_smooth(side, small) for side in (left, right)):
             elaborate.record.tentative |= sign != "="
             return _agree(elaborate, sides, small, order)
     return None
@@ -81,7 +83,8 @@ def _order(small: Small, shown: Form, rests: list[f.Remainder]) -> int | None:
     degrees = [_degree(term, small) for _, term in signed_terms(shown)]
     known = [degree for degree in degrees if degree is not None]
     sizes = [(_degree(rest.size, small), rest.little) for rest in rests if rest.size]
-    if any(not size or size < 0 for size, _ in sizes):
+    is_shifted = any(total != small.form for rest in rests for total in find(f.Add, rest))
+    if is_shifted or any(not size or size < 0 for size, _ in sizes):
         return None
     if not sizes:
         rises = known == degrees and max(known) > 0 and (not rests or known == sorted(known))

@@ -47,6 +47,7 @@ class Choice(StrEnum):
     PARTITION = "a sum or integral of a density runs over all the values that there are"
     SHIFTED = "the variable of a series, or of an integral over the whole line, is shifted"
     EINSTEIN = "an index that stands twice in a product is summed over"
+    AT_INFINITY = "an expansion is for large values"
     ENTRYWISE = "functions act on a vector entry by entry"
     USUAL_FUNCTIONS = "σ, logit, softmax and their kin have their usual meanings"
     STANDARD_NORMAL = "Z is standard normal"

@@ -30,6 +30,9 @@ INDICATORS = names(r"\mathbb{1} \mathbb{I} \mathbf{1} \mathbf{I} I \mathrm{I}")
 # Functions and their variables.
 FUNCTIONS = names(r"f g h F G J L \ell \phi \varphi \psi \Phi")
 PROBABILITIES = names(r"p q P \mathrm{P} \mathrm{p} \mathbb{P} \mathbf{P} \operatorname{Pr} \operatorname{Prob}")
+DISCRETE_FUNCTIONS = frozenset(
+    name(rf"\operatorname{{{word}}}") for word in ("gcd", "lcm", "rank", "dim", "deg", "ker")
+)
 REMAINDERS = names(r"O o \mathcal{O}")
 DENSITIES = names("f p")  # with the variable for a subscript
 DIFFERENTIALS = names(r"D \delta \Delta")  # above and below a fraction bar, as in Dρ/Dt
