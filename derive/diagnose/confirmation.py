@@ -108,6 +108,8 @@ def _is_convenient(trials: Trials, reading: Reading) -> bool:
         return True  # an example's value, in a line that is about any value
     if _loses_derivative(link, reading):
         return True
+    if not link.role.can_be_false and sum(found.force < Force.CURRENT for found in reading.definitions) > 1:
+        return True  # a new definition comes to the old one only with the values of the old one's section
     leans = any(fact.source is FactSource.TEXT for fact in reading.definitions) or reading.recipe.mode is Mode.GIVEN
     rereads = bool(reading.choices - EVIDENCED - {Choice.FINITE_SUMS, Choice.IMAGINARY})
     governed = all(

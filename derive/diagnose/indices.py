@@ -114,7 +114,8 @@ def _other_count(total: _Total) -> Iterator[Complaint]:
         match [factor for factor in product.factors if not isinstance(factor, f.Times)]:
             case [f.Div(f.ONE, f.Symbol(count, ()) | f.Add((f.Symbol(count, ()), f.Neg(f.Number())))), f.Sum() as mean]:
                 assert is_plain(high)
-                is_twin = count != high.name and {count, high.name} <= _COUNTS
+                is_twin = {count, high.name} <= _COUNTS or count.letter == total.index.letter.upper()
+                is_twin &= count != high.name
                 is_plain_mean = not has(mean.body, f.Div, f.Sum, f.Cases) and count not in names_in(mean)
                 is_weighted = isinstance(mean.body, f.Mul) and all(isinstance(x, f.Symbol) for x in mean.body.factors)
                 is_explained = count in total.known or {count.latex, high.name.latex} <= total.link.spoken

@@ -70,7 +70,7 @@ def _may_explain(fact: Fact[facts.Unmodelled], link: Link, base: Reading, fix: S
             return fact.property.gap is Gap.PROPERTY and not _changes_coefficient(link, fix)
         words = (link.left, link.right)[fix.side]
         if _changes_coefficient(link, fix):  # an odd function or a skew matrix may turn the sign right before it
-            leads = subject.name.latex in words[fix.splices[0].end :][:2]
+            leads = subject.name.latex == next((w for w in words[fix.splices[0].end :] if w not in "({"), None)
             return is_property and (leads or subject.name in link.scope.functions)
         nearby = (words[max(0, part.start - _FACTOR_BEFORE) : part.end + 1] for part in fix.splices)
         return any(subject.name.latex in part for part in nearby) or subject.name.latex not in words

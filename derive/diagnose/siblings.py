@@ -79,7 +79,10 @@ def _after_dots(side: Proofread, before: Sequence[Node], after: Sequence[Node]) 
     if len(counters) < 2 or len({int(counter.ours.text) for counter in counters}) > 1:
         return
     if [d.path for d in found] == [counter.path for counter in counters]:
-        if len({_bare(d.theirs) for d in found}) > 1 and all(_is_index(before[-1], d.path) for d in found):
+        # The 0 of `x_{02}` stays, and only the 2 counts.
+        is_double = len({len(d.ours.text) for d in found}) > 1
+        is_out_of_step = len({_bare(d.theirs) for d in found}) > 1 and not is_double
+        if is_out_of_step and all(_is_index(before[-1], d.path) for d in found):
             yield Complaint(f"the indices of {side.text(last)} do not keep in step, as those before the dots do")
     elif len(items_of(last)) == 1 < len(factors := items_of(before[-1])) and core(last) == core(factors[0]) != last:
         yield Complaint(f"{side.text(last)} lacks the factor that the terms before the dots have")

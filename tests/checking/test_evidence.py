@@ -140,6 +140,7 @@ SLIPS = {
 }
 
 LOOK_ALIKES = {
+    "a double index of which one counts": "$$y = b_1 z_{01} + b_2 z_{02} + \\dots + b_m z_{0m}$$",
     "a recurrence that is unrolled": rows(r"C(m) &= C(m - 1) + k", r"&= C(m - 2) + 2k"),
     "a wedge product turned round": rows(
         r"\eta &= u \, a \wedge b + v \, c \wedge a", r"&= u \, a \wedge b - v \, a \wedge c"
