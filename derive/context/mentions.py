@@ -29,6 +29,7 @@ _DEPARTS = phrase(
     r"|up to(?! and\b| @| time| step)"
     r"|naive(?! bayes)|wrong\w*|incorrect\w*|mistake\w*|ignor\w+|neglect\w*|omit\w*|drop(?!out)\w*|special case"
     r"|analog\w+|reminiscent|resembl\w+|shifted|truncated|generali[sz]\w+|replac\w+"
+    r"|conventions?|version|revers\w+|opposite(?! the)|other sign"
 )
 
 
@@ -80,7 +81,8 @@ class Recollection:
         nearby = tuple(dict.fromkeys(find(f.Symbol, *sides)))
         before = islice(sentences_before(sentence), len(sentence.words) <= _HEADLINE)
         lead = " ".join(part.text for part in (sentence, *before))
-        return Mentions(results, self._laws_at(sentence), self._roles_at(sentence), nearby, bool(_DEPARTS.search(lead)))
+        departs = bool(_DEPARTS.search(lead) or self._read(sentence).altered)
+        return Mentions(results, self._laws_at(sentence), self._roles_at(sentence), nearby, departs)
 
     def _recalled(self, sources: list[tuple[Nearness, _Said]]) -> Iterator[Recalled]:
         catalogue, near = self._catalogue, [said for nearness, said in sources if nearness >= Nearness.NEAR]

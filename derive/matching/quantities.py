@@ -15,8 +15,7 @@ from derive.matching.heads import DENSITY, DIVERGENCE, SOLUTION, Head, Kind, hea
 from derive.matching.letters import base_of
 from derive.matching.marks import Mark, marks_of
 from derive.matching.patterns import Pattern
-from derive.matching.renaming import Expression, Renaming, generic_point, renamed
-from derive.matching.values import Values
+from derive.matching.renaming import Expression, Renaming, agree_under
 from derive.matching.writings import expressions_of
 
 _MOST_TRIED = 120
@@ -195,12 +194,8 @@ def _extensions(
     quantity, left = Expression(ours, entry.lettering), Expression(theirs, written.lettering)
     own = [letter for letter in quantity.letters if letter not in renaming]
     others = [letter for letter in left.letters if letter not in renaming.values()]
-    point = generic_point((*renaming, *own))
-    if len(own) != len(others) or (value := quantity.at(point)) is None:
-        return
-    for images in islice(permutations(others), _MOST_TRIED):
-        wider = renaming | dict(zip(own, images, strict=True))
-        if (other := left.at(renamed(point, wider))) is not None and Values({}).agree(value, other):
+    for images in islice(permutations(others), _MOST_TRIED) if len(own) == len(others) else ():
+        if agree_under(quantity, left, wider := renaming | dict(zip(own, images, strict=True))):
             yield wider
 
 

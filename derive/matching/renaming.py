@@ -16,6 +16,7 @@ from derive.matching.values import UNDEFINED, Value, Values
 
 Renaming = dict[Form, Form]  # from an entry's letters to the author's
 LEVEL, _MOVED = 0.3719 + 0j, 0.6143 + 0j
+_MIRROR = 1.13
 _MOST_TRIED = 720
 MOST_LETTERS = 14
 
@@ -67,16 +68,21 @@ def renamings(entry: Expression, written: Expression) -> Iterator[Renaming]:
     ours, theirs = entry.colours, written.colours
     if any(len(letters) != len(theirs.get(colour, ())) for colour, letters in ours.items()):
         return
-    point = generic_point(entry.letters)
-    if (value := entry.at(point)) is None:
-        return
     order = list(chain.from_iterable(ours.values()))
     ties = (islice(permutations(theirs[colour]), _MOST_TRIED) for colour in ours)
     for images in islice(product(*ties), _MOST_TRIED):
-        renaming = dict(zip(order, chain.from_iterable(images), strict=True))
-        other = written.at(renamed(point, renaming))
-        if other is not None and Values({}).agree(value, other):
+        if agree_under(entry, written, renaming := dict(zip(order, chain.from_iterable(images), strict=True))):
             yield renaming
+
+
+def agree_under(entry: Expression, written: Expression, renaming: Renaming) -> bool:
+    """At a point and at its mirror image, where each difference has the other sign: |x - y| is not x - y."""
+    point = generic_point(tuple(renaming))
+    for at in (point, {letter: _MIRROR - value for letter, value in point.items()}):
+        value, other = entry.at(at), written.at(renamed(at, renaming))
+        if value is None or other is None or not Values({}).agree(value, other):
+            return False
+    return True
 
 
 def renamed(point: Mapping[Form, Value], renaming: Renaming) -> dict[Form, Value]:

@@ -16,7 +16,7 @@ from derive.forms.errors import ReadingError
 from derive.forms.notation import resolve
 from derive.forms.queries import find, operands, variables_of
 from derive.matching.candidates import Candidate, Fit
-from derive.matching.heads import head_of
+from derive.matching.heads import head_of, name_on
 from derive.matching.letters import base_of
 from derive.matching.objections import fit_of
 from derive.matching.objections.model import is_stated
@@ -157,9 +157,12 @@ class Search:
         return min(fit, self._beside_other_laws(candidate), self._beside_other_letters(candidate))
 
     def _names_another(self, left: Form, pattern: Pattern) -> bool:
-        """Its left side is the usual name of another quantity of the same model."""
-        model = pattern.result.called[-1]
-        return any(is_usual_name(left, other) for _, other in self.prospects if other.result.called[-1] == model)
+        """Its left side is the usual name of another quantity of the same model, or is the word for another result."""
+        model, own = pattern.result.called[-1], name_on(left)
+        rivals = (
+            other for _, other in self.prospects if other.result.called[-1] == model or (own and own.name.is_word)
+        )
+        return any(is_usual_name(left, other) for other in rivals)
 
     def _beside_other_laws(self, candidate: Candidate) -> Fit:
         """A short formula for a quantity of one law says little once the text has gone on to another."""

@@ -184,9 +184,16 @@ def _suspicion(relation: Relation, prospect: Prospect) -> Suspicion | None:
 def _may_be_meant(slip: Slip, written: Relation, mended: Relation, candidate: Candidate) -> bool:
     if written.sign != mended.sign:
         return False
-    if _is_value_of_rule(written.right, candidate):
+    if _is_value_of_rule(written.right, candidate) or _is_another_power(written.right, mended.right, candidate):
         return True
     return _is_another_parameter(written, mended, candidate) or _is_another_scale(slip, written, mended, candidate)
+
+
+def _is_another_power(written: Form, mended: Form, candidate: Candidate) -> bool:
+    """A name that says nothing may stand for the result's inverse, square or root."""
+    is_upturned = isinstance(written, f.Div) and mended == f.Div(written.denominator, written.numerator)
+    is_whole = is_upturned or written in mended.children or mended in written.children
+    return is_whole and candidate.likeness is Likeness.POSSIBLE
 
 
 def _is_value_of_rule(value: Form, candidate: Candidate) -> bool:

@@ -134,6 +134,9 @@ def test_one_slip_from_it_is_suspect_and_its_fix_matches(lead, formula, right, w
         ("The Cauchy-Schwarz inequality says", r"|\langle a, b \rangle| \ge \|a\| \|b\|"),
         ("Backpropagation computes", r"\delta^{(l)} = (W^{(l+1)} \delta^{(l+1)}) \odot g'(z^{(l)})"),
         ("Recall momentum. RMSProp keeps", r"r_t = \rho r_{t-1} + (1 - \rho) g_t"),
+        ("Hoeffding's inequality gives", r"P(|\bar Y - \mu| \ge c) \le e^{-2 n c^2}"),  # the one-sided bound
+        ("The cross-entropy is", r"H(p, q) = -\sum_z q(z) \log p(z)"),
+        ("A Weibull law has", r"F(t) = 1 - \exp(-(t / k)^\lambda)"),
         ("True or false: the Kalman gain is", r"K = P H^T (H P H^T + R)^{-1}"),
     ],
 )
@@ -153,6 +156,7 @@ def test_nothing_else_is_vouched_for(lead, formula):
         ("The folded normal distribution has", r"f(x) = \frac{2}{\sqrt{2 \pi}} e^{-x^2 / 2}"),
         ("A concave function, unlike a convex function, has", r"f(y) \le f(x) + \nabla f(x)^T (y - x)"),
         ("For the sample mean we first add up the data,", r"t = \sum_{i=1}^n t_i"),
+        ("By the Schur complement, the first block of the inverse is", r"N = (A - B D^{-1} C)^{-1}"),
         ("The softmax with weights is", r"p_i = \frac{c_i e^{z_i}}{\sum_j c_j e^{z_j}}"),
     ],
 )

@@ -133,7 +133,7 @@ def described_roles(candidate: Candidate) -> Iterator[Fit]:
             yield Fit.CONTRADICTED
 
 
-def stated_letters(candidate: Candidate) -> set[Form]:
+def _stated_letters(candidate: Candidate) -> set[Form]:
     """The letters whose part the document gives, by a law or in words."""
     by_laws = {part for _, law in candidate.mentions.laws for part in stems_in(law)}
     return by_laws | {stem(subject) for subject, _ in candidate.mentions.roles if subject}
@@ -142,4 +142,4 @@ def stated_letters(candidate: Candidate) -> set[Form]:
 def is_stated(candidate: Candidate) -> bool:
     """The document gives the part of each letter that is not the result's own."""
     others = [image for letter, image in candidate.pairs if base_of(letter) != base_of(image)]
-    return all(stem(image) in stated_letters(candidate) for image in others)
+    return all(stem(image) in _stated_letters(candidate) for image in others)

@@ -8,14 +8,15 @@ from itertools import combinations, permutations
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.names import Accent
-from derive.forms.queries import find, operands
+from derive.forms.queries import find, head_symbol, operands
 from derive.matching.candidates import Candidate, Fit
-from derive.matching.heads import name_on
-from derive.matching.kinship import age, are_in_order, centrality, order_of, stem
+from derive.matching.heads import DIVERGENCE, head_of, name_on
+from derive.matching.kinship import age, are_in_order, centrality, order_of, stem, stems_in
 from derive.matching.letters import Letter, base_of
-from derive.matching.objections.model import stated_letters
-from derive.matching.quantities import is_rule
+from derive.matching.quantities import Likeness, is_rule
 from derive.matching.renaming import Expression
+
+_TWINS = {r"\alpha": "a", r"\beta": "b", "E": "e"}
 
 
 def times(candidate: Candidate) -> Iterator[Fit]:
@@ -24,6 +25,8 @@ def times(candidate: Candidate) -> Iterator[Fit]:
     for (one, image), (other, later) in permutations(candidate.pairs, 2):
         if are_in_order(image, later) and not are_in_order(one, other) and not {image, later} <= on_left:
             yield Fit.CONTRADICTED if are_in_order(other, one) else Fit.DOUBTFUL
+        elif are_in_order(one, other) and later == one and not are_in_order(image, later):
+            yield Fit.DOUBTFUL  # the result goes from x to x', and the author comes to x
 
 
 def recurrence(candidate: Candidate) -> Iterator[Fit]:
@@ -48,13 +51,23 @@ def _is_nearby(candidate: Candidate, old: Form, new: Form) -> bool:
 
 
 def crossed_letters(candidate: Candidate) -> Iterator[Fit]:
-    """With the result's own letters, two of them exchanged are more likely a slip than another convention."""
-    settled = stated_letters(candidate) | set(
-        map(stem, Expression(candidate.left, candidate.written.lettering).letters)
-    )
-    free = [(stem(letter), stem(image)) for letter, image in candidate.pairs if stem(image) not in settled]
-    if any(letter != image and (image, letter) in free for letter, image in free):
-        yield Fit.DOUBTFUL
+    """With the result's own letters, some of them exchanged are more likely a slip than another convention."""
+    settled = {part for _, law in candidate.mentions.laws for part in stems_in(law)}
+    head = head_of(candidate.left)
+    if candidate.likeness is Likeness.SPELT_OUT and head is None or (head and head.letter == DIVERGENCE):
+        settled |= {stem(part) for part in candidate.left.walk()}
+    elif candidate.likeness is Likeness.SPELT_OUT:
+        settled |= set(map(stem, Expression(candidate.left, candidate.written.lettering).letters))
+    free = [(letter, image) for letter, image in candidate.pairs if stem(head_symbol(image) or image) not in settled]
+    for spelling in (stem, _twin):
+        moved = [(spelling(letter), spelling(image)) for letter, image in free if spelling(letter) != spelling(image)]
+        ours, theirs = {letter for letter, _ in moved}, {image for _, image in moved}
+        if sum(letter in theirs and image in ours for letter, image in moved) > 1:
+            yield Fit.DOUBTFUL
+
+
+def _twin(letter: Form) -> str:
+    return _TWINS.get(base_of(letter), base_of(letter))
 
 
 def differences(candidate: Candidate) -> Iterator[Fit]:
