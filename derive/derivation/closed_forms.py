@@ -68,9 +68,19 @@ def answered(work: Working, question: t.Term, hint: Hint = NO_HINT, keys: Sequen
     if faulty or is_unfinished(t.unfold(result)) or _is_undefined(question, work.assumptions):
         raise NoClosedForm(_failure(question, work.assumptions))
     work.lemmas[question] = work.keep(*keys)
+    if hint.wants_sign and not result.shape:
+        _compare_with_zero(work, result)
     return work.done(
         f"This takes for granted that {'; '.join(worked.conditions)}." if worked and worked.conditions else ""
     )
+
+
+def _compare_with_zero(work: Working, result: t.Term) -> None:
+    traits = ("positive definite", "positive semidefinite")
+    definite = [(v, next(filter(v.has, traits))) for v in t.variables(result) if any(map(v.has, traits))]
+    op = next((op for op in (">", ">=", "<", "<=") if provable(op, result, t.ZERO, work.assumptions)), None)
+    if op and definite:
+        work.step(", and ".join(f"${t.to_latex(matrix)}$ is {trait}" for matrix, trait in definite), t.ZERO, op)
 
 
 def with_exceptions_stated(derivation: Derivation, question: t.Term, assumptions: Sequence[t.Relation]) -> Derivation:

@@ -9,7 +9,8 @@ from derive import terms as t
 from derive.context import facts
 from derive.context.facts import Fact, FactSource, Force, Gap
 from derive.context.scope import Scope
-from derive.context.statements import Sentence
+from derive.context.statements import Passage, Sentence, Statement
+from derive.derivation.stated_laws import subject_letter
 from derive.forms import constructs as f
 from derive.forms.queries import all_names, spell
 
@@ -24,12 +25,36 @@ _CALCULUS = (t.Derivative, t.Integral, t.Limit, t.Expect, t.Covariance, t.Optimu
 _INFORMATION = (t.Entropy, t.Information, t.Divergence)
 
 
-def require_independence(names: Collection[str], passage: Sequence[Sentence]) -> None:
-    """To the judges, names with laws of their own are independent. The text has to say that they are."""
-    words = " ".join(sentence.text for sentence in passage).lower()
-    if _DEPENDENT.search(words) or not _INDEPENDENT.search(words):
+def require_independence(names: Collection[str], passage: Sequence[Sentence], is_stated: bool = False) -> None:
+    """To the judges, names with laws of their own are independent. That has to be the text's last word on it."""
+    for words in (sentence.text.lower() for sentence in passage):
+        is_stated = (is_stated or bool(_INDEPENDENT.search(words))) and not _DEPENDENT.search(words)
+    if not is_stated:
         listed = " and ".join(sorted(name.replace("#", "i") for name in names))
         raise ValueError(f"it needs the joint law of {listed}: say that they are independent, if they are")
+
+
+def require_law_in_force(name: str, statements: Sequence[Statement]) -> None:
+    """The last of the statements is in the question's sentence. Another problem's X is not this one's."""
+    law = next((s for s in reversed(statements) if s.signs == [r"\sim"] and name in subject_letter(s)), None)
+    if law is None:
+        return
+    here, there = statements[-1].sentence.section, law.sentence.section
+    mentions = [s for s in statements if s.number > law.number and not s.signs and name in subject_letter(s)]
+    is_renamed = any(
+        re.search(rf"\blet @{s.number} (?:be|denote|count) (?!as\b|independent)", s.sentence.text.lower())
+        for s in mentions
+    )
+    if is_renamed or not _lies_under(here, there):
+        raise ValueError(f"the law of {name} was stated for another problem: state it again, if it still holds")
+
+
+def _lies_under(section: Passage, outer: Passage) -> bool:
+    level, reached = outer.opening.level if outer.opening else -1, outer
+    while reached is not section and reached.following and reached.following.opening:
+        if (reached := reached.following).opening and reached.opening.level <= level:
+            return False
+    return True
 
 
 def require_condition_written(question: str, sentence: Sentence) -> None:

@@ -11,10 +11,9 @@ from itertools import pairwise
 
 from derive import terms as t
 from derive.context.directives import source_of
-from derive.context.facts import Force, Random
+from derive.context.facts import Force, Independent, Random
 from derive.context.narrative import Entry, narrate
 from derive.context.scope import Scope
-from derive.context.statements import Outline, Sentence, Statement
 from derive.derivation import doubts
 from derive.derivation.closed_forms import answered, with_exceptions_stated
 from derive.derivation.model import Derivation, NoClosedForm
@@ -24,9 +23,10 @@ from derive.derivation.quoting import spelled_out
 from derive.derivation.ranges import with_ranges
 from derive.derivation.reading import read, with_reals_declared
 from derive.derivation.stated_laws import StatedModel, stated_model
+from derive.derivation.surroundings import Surroundings
 from derive.derivation.working import Working, letters_in
-from derive.documents import Directive, Document, Formula, Prose, tokenize
-from derive.documents.model import Boundary, Item, Part, Token
+from derive.documents import Directive, Document, Formula, tokenize
+from derive.documents.model import Token
 from derive.elaborate.readings import read as read_link
 from derive.elaborate.recipes import Mode, Reading, Recipe
 from derive.forms import constructs as f
@@ -70,10 +70,12 @@ class Question:
         if not self.laws and self._rests_on_stated_model:
             if self._model.unclear:
                 raise ValueError(f"the law in “{self._model.unclear}” can be read in two ways: state it in a directive")
+            for letter in self._model.roots:
+                doubts.require_law_in_force(letter, self._around.statements)
             if self._model.is_layered:
-                doubts.require_condition_written(self._latex, self._statement.sentence)
+                doubts.require_condition_written(self._latex, self._around.sentence)
             if len(self._model.roots) > 1:
-                doubts.require_independence(self._model.roots, self._passage)
+                doubts.require_independence(self._model.roots, self._around.passage(self._model.first))
             return replace(replace(self, laws=self._model.directives).answer(), introduced=(), reads_back=False)
         self._require_no_doubt()
         work = self.working("")
@@ -87,17 +89,23 @@ class Question:
     def _require_no_doubt(self) -> None:
         assert self._entry.link
         scope, reading, term = self._entry.link.scope, self._reading, self._read[1]
-        doubts.require_understood(term, scope, self._statement.sentence, reading.guessed if reading else ())
+        doubts.require_understood(term, scope, self._around.sentence, reading.guessed if reading else ())
         if self._needs_model or not reading:
             added = set(self._read[0]) - set(self._known)
             doubts.require_plain(letters_in(" ".join(added)), scope)
-        elif Choice.UNSTATED_INDEPENDENCE in reading.choices:
-            random = {v.name for v in t.variables(term) if v.law}
-            if len(random) > 1 or any(v.law and v.over for v in t.variables(term)):
-                doubts.require_independence(random, self._passage)
+            return
+        random = [v for v in t.variables(term) if v.law and v.name in reading.guessed]
+        for letter in sorted(letters_in(" ".join(v.name for v in random))):
+            doubts.require_law_in_force(letter, self._around.statements)
+        is_stated = any(isinstance(fact.property, Independent) for fact in reading.facts)
+        is_presumed = Choice.UNSTATED_INDEPENDENCE in reading.choices
+        if (is_stated or is_presumed) and (len(random) > 1 or any(v.over for v in random)):
+            doubts.require_independence(
+                [v.name for v in random], self._around.passage(self._model.first), is_stated=not is_presumed
+            )
 
     def working(self, title: str) -> Working:
-        return Working(title, self._read[0], taken=self._letters_nearby())
+        return Working(title, self._read[0], taken=self._around.letters)
 
     def answer_in(self, work: Working, keys: Sequence[str] = ()) -> Derivation:
         """As a further result of a derivation, whose earlier results it may use."""
@@ -148,38 +156,14 @@ class Question:
 
     @cached_property
     def _model(self) -> StatedModel:
-        items, own = self._before(), self._statement.sentence
-        first = max((k for k, item in enumerate(items) if _starts_afresh(item)), default=0)
-        earlier = {id(item) for item in items[first:]}
-        section = [s for s in self._statements if id(s.formula) in earlier or s.sentence is own]
         declared = [
             re.split(r"\\sim|\\mid|\||\\in\b|[=_]", text)[0] for text in self._directives() if _LAW.search(text)
         ]
-        return stated_model(section, self._latex, letters_in(" ".join(declared)))
-
-    @property
-    def _passage(self) -> list[Sentence]:
-        """From the paragraph that begins to state its model, up to its own sentence."""
-        found, start = [self._statement.sentence], (self._model.first or self._statement).sentence
-        while (before := found[-1].previous) and (start not in found or before.paragraph is start.paragraph):
-            found.append(before)
-        return found
+        return stated_model(self._around.section, self._latex, letters_in(" ".join(declared)))
 
     @cached_property
-    def _statements(self) -> list[Statement]:
-        return [event for event in Outline(self._heard).events if isinstance(event, Statement)]
-
-    @cached_property
-    def _statement(self) -> Statement:
-        return next(statement for statement in self._statements if statement.formula is self.formula)
-
-    @cached_property
-    def _heard(self) -> Document:
-        """A question mark before a capital ends its sentence, and so the next one's "now let" comes too late."""
-        items, place = list(self.document.items), len(self._before()) + 1
-        if any(isinstance(item, Prose) and item.text.lstrip()[:1].isupper() for item in items[place : place + 1]):
-            items.insert(place, Prose(self.formula.source, ". ", self.formula.end))
-        return replace(self.document, items=items)
+    def _around(self) -> Surroundings:
+        return Surroundings(self.document, self.formula)
 
     @cached_property
     def _entry(self) -> Entry:
@@ -189,8 +173,7 @@ class Question:
         tokens = tuple(token._replace(text="0") if token is self.mark else token for token in kept)
         source, asked = self.formula.source, replace(self.formula, tokens=tokens)
         orders = [Directive(source, text, tokenize(text), self.formula.start) for text in (*self.laws, "check")]
-        place = len(self._before())
-        items = [*self._heard.items[:place], *orders, asked, *self._heard.items[place + 1 :]]
+        items = [*self._around.before, *orders, asked, *self._around.after]
         narrative = narrate(replace(self.document, items=items), given=self.standing)
         for notice in narrative.mistyped:
             raise ValueError(notice.message)
@@ -206,26 +189,11 @@ class Question:
         is_whole = text.count("{") == text.count("}") and text.count(r"\left") == text.count(r"\right")
         return " ".join(text.split()) if is_whole and not re.search(r"&|\\\\|%|\\(label|tag|big|Big)", text) else ""
 
-    def _before(self) -> list[Item]:
-        items = self.document.items
-        return items[: next(place for place, item in enumerate(items) if item is self.formula)]
-
     def _directives(self) -> list[str]:
         found = list(self.standing)
-        for text in (source_of(item.tokens) for item in self._before() if isinstance(item, Directive)):
+        for text in (source_of(item.tokens) for item in self._around.before if isinstance(item, Directive)):
             found = [] if text == "reset" else [*found, text] if text.startswith(("let", "assume")) else found
         return [*found, *self.laws]
-
-    def _letters_nearby(self) -> frozenset[str]:
-        """Those of its section, which a new name must avoid."""
-        items, place = self.document.items, len(self._before())
-        starts = [k for k, item in enumerate(items) if isinstance(item, Boundary) and item.kind is Part.SECTION]
-        first, last = (
-            max((k for k in starts if k < place), default=0),
-            min((k for k in starts if k > place), default=None),
-        )
-        formulas = [item for item in items[first:last] if isinstance(item, Formula)]
-        return letters_in(" ".join(source_of(formula.tokens) for formula in formulas))
 
 
 @dataclass(frozen=True)
@@ -252,11 +220,6 @@ def _only_restates(question: t.Term, result: t.Term) -> bool:
         for part in moment.walk()
     )
     return is_open and (is_standardised or (result == question and isinstance(question, t.Expect | t.Covariance)))
-
-
-def _starts_afresh(item: Item) -> bool:
-    is_reset = isinstance(item, Directive) and source_of(item.tokens) == "reset"
-    return is_reset or (isinstance(item, Boundary) and item.kind is Part.SECTION)
 
 
 def _end(formula: Formula, count: int) -> int:

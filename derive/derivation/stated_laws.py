@@ -3,7 +3,7 @@ r"""The model that a text states in its sentences, such as "let $y \mid w \sim â
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from derive.context.directives import source_of
@@ -35,7 +35,11 @@ class StatedModel:
 
 def stated_model(section: Sequence[Statement], question: str, declared: frozenset[str]) -> StatedModel:
     """The latest that these statements say of each name of the question, and of each name that this brings in."""
-    laws = {name: s for s in section if s.signs == [r"\sim"] for name in _subject(s) - declared}
+    laws = {name: s for s in section if s.signs == [r"\sim"] for name in subject_letter(s) - declared}
+    for statement in (s for s in section if s.signs == ["="] and not letters_in(" ".join(s.sides[1].texts))):
+        name = "".join(statement.sides[0].texts)  # "now let q = 1/2", of a parameter that had a prior
+        if name in laws and name not in letters_in(question) and statement.number > laws[name].number:
+            del laws[name]
     random = dict(laws)
     for statement in (s for s in section if s.signs in (["="], [":="]) and "?" not in _text(s)):
         name = "".join(statement.sides[0].texts)
@@ -48,7 +52,7 @@ def stated_model(section: Sequence[Statement], question: str, declared: frozense
     drawn = {name: statement for name, statement in used.items() if name in laws}
     roots = tuple(name for name, s in drawn.items() if letters_in(_text(s)) & set(random) == {name})
     letters = letters_in(" ".join(map(_text, used.values()))) - declared - set(used)
-    arrays = {name: _text(s) for s in section if _ARRAY.fullmatch(_text(s)) for name in _subject(s) & letters}
+    arrays = {name: _text(s) for s in section if _ARRAY.fullmatch(_text(s)) for name in subject_letter(s) & letters}
     chances = {found[1] for s in drawn.values() if (found := _CHANCE.search("".join(s.sides[-1].texts)))} & letters
     texts = [
         *arrays.values(),
@@ -59,7 +63,7 @@ def stated_model(section: Sequence[Statement], question: str, declared: frozense
         tuple(f"let {text}" for text in texts),
         roots,
         len(roots) < len(drawn),
-        next((_text(s) for s in drawn.values() if _is_unclear(s)), ""),
+        next((_text(s) for s in drawn.values() if _is_unclear(s) or _is_left_behind(s, drawn.values())), ""),
         min(used.values(), key=lambda statement: statement.number, default=None),
     )
 
@@ -69,10 +73,16 @@ def _text(statement: Statement) -> str:
     return source_of(statement.formula.tokens[first[0].start : last[-1].end]).rstrip(".,; ") if first and last else ""
 
 
-def _subject(statement: Statement) -> frozenset[str]:
+def subject_letter(statement: Statement) -> frozenset[str]:
     """Its letter, if it has just one."""
     names = letters_in(re.split(r"\\mid|\||\\sim|\\in\b|_", _text(statement))[0])
     return names if len(names) == 1 else frozenset()
+
+
+def _is_left_behind(law: Statement, laws: Iterable[Statement]) -> bool:
+    """It stands in one problem of a list, and a later problem sets up a law with the same letter for a parameter."""
+    later = (other for other in laws if other.number > law.sentence.block.last and other.signs == [r"\sim"])
+    return any(not re.search(r"\\mid|\|", "".join(other.sides[0].texts)) for other in later)
 
 
 def _is_unclear(statement: Statement) -> bool:

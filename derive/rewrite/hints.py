@@ -15,6 +15,7 @@ class Hint:
     first: tuple[Rule, ...] = ()  # these are tried on each operator before all others
     avoided: Group = ()  # these are not tried
     form: tuple[Rule, ...] = ()  # these bring the result to the form that is wanted, in place of the shortest
+    wants_sign: bool = False  # a last step compares the result with 0
 
 
 NO_HINT = Hint()
@@ -35,6 +36,9 @@ _METHODS = {
     "densities": Hint(
         first=(series.written_out,), avoided=(posteriors.densities, posteriors.kernel), form=(algebra.own_definition,)
     ),
+    "logarithms": Hint(form=(algebra.logarithms,)),
+    "cycling the trace": Hint(opening=(algebra.cyclic_trace,), form=(algebra.own_definition,)),
+    "definiteness": Hint(wants_sign=True),
     "sum of squares": Hint(opening=(algebra.definitions,), form=(algebra.into_sum, algebra.squares)),
 }
 

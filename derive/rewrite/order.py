@@ -57,6 +57,8 @@ _DERIVATIVES = _each(
     derivatives.one_term,
     (
         derivatives.power,
+        derivatives.log_determinant_of_product,
+        derivatives.trace_of_inverse,
         derivatives.determinant,
         derivatives.standard,
         derivatives.by_entries,

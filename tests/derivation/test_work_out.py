@@ -182,3 +182,14 @@ def test_the_gradient_of_a_mean_under_a_softmax():
 @pytest.mark.parametrize("integral", [r"\int_0^\infty x e^{-ax} dx", r"\int_0^1 e^{ax} \cos x \, dx"])
 def test_an_exponential_beside_another_factor_is_taken_by_parts(integral):
     assert "by parts" in derive.work_out(integral, POSITIVE_A).steps[0].reason
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        (r"\operatorname{Var}(2 X + 3)", r"4 \operatorname{Var}(X)"),
+        (r"\operatorname{Cov}(X + Y, X - Y)", r"\operatorname{Var}(X) - \operatorname{Var}(Y)"),
+    ],
+)
+def test_the_variance_of_an_unknown_law_is_left_as_it_is(question, answer):
+    assert derive.work_out(question, [r"let X, Y \in \mathbb{R}, random"]).results[0].latex.endswith(f"= {answer}")

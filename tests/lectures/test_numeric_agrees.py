@@ -145,6 +145,11 @@ DEFINITIONS = {
     "marginal": (rf"\int_{{\mathbb{{R}}^d}} {OF_X} {OF_Y} \, d{X}", NORMALS),
     "entropy": (rf"E[-\log {OWN}]", NORMALS),
     "divergence": (rf"E[\log {OWN} - \log {OTHER}]", NORMALS),
+    "entropy_of_one": ("H(Z)", [r"let v \in \mathbb{R}_{>0}", r"let Z \sim \mathcal{N}(0, v)"]),
+    "divergence_of_one": (
+        r"D_{KL}(\mathcal{N}(a, u) \| \mathcal{N}(b, v))",
+        [r"let a, b \in \mathbb{R}", r"let u, v \in \mathbb{R}_{>0}"],
+    ),
     # In one dimension, the inverse Wishart law of the variance is a gamma law of the precision t.
     "predictive": (
         r"\int_0^\infty \mathcal{N}(y; m, \frac{1}{t} + \frac{1}{\kappa t}) \mathrm{Gamma}(t; \nu/2, s/2) \, dt",
@@ -242,6 +247,9 @@ TIES = [
     Tie("MultivariateNormal.marginal", log_marginal, "marginal", OBSERVATION, formula=r"\log\left(#\right)"),
     Tie("MultivariateNormal.condition", log_conditional, "marginal", [X, *OBSERVATION],
         formula=rf"\log \frac{{{OF_X} {OF_Y}}}{{#}}"),
+    Tie("Normal.entropy", lambda v: Normal(0, v).entropy(), "entropy_of_one", ["v"]),
+    Tie("Normal.kl_divergence", lambda a, u, b, v: Normal(a, u).kl_divergence(Normal(b, v)), "divergence_of_one",
+        ["a", "u", "b", "v"]),
     Tie("MultivariateNormal.entropy", lambda s: MultivariateNormal(s[0], s).entropy(), "entropy", [SIGMA]),
     Tie("MultivariateNormal.kl_divergence",
         lambda m, s, *other: MultivariateNormal(m, s).kl_divergence(MultivariateNormal(*other)), "divergence",

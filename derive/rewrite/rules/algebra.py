@@ -29,7 +29,6 @@ delta = _everywhere("delta", "the delta picks one term of the sum", algebra.delt
 reversal = _everywhere(
     "reversal", "the transpose or inverse of a product reverses its order", matrices.products_reversed
 )
-cancel = _everywhere("cancel", "a matrix cancels its inverse", matrices.cancelled, "it is invertible, or orthogonal")
 common_factors = _everywhere("common_factors", "take out the common factor", matrices.common_factors_out)
 cyclic_trace = _everywhere("cyclic_trace", "the trace is cyclic", matrices.trace_cycled)
 linear_trace = _everywhere("linear_trace", "the trace is linear", algebra.traces_spread)
@@ -39,6 +38,20 @@ determinant = _everywhere(
 diagonal = _everywhere("diagonal", "a diagonal matrix acts entry by entry", matrices.diagonals_read)
 entries = _everywhere("entries", "an entry of a product is a row times a column", matrices.entries_written)
 squares = _everywhere("squares", "a number times its own transpose is a square", matrices.squares_paired)
+
+
+def why_it_cancels(before: t.Term, after: t.Term) -> Applied:
+    def count_units(term: t.Term) -> int:
+        return sum(isinstance(part, t.Var) and part.has("unit") for part in visible_parts(term))
+
+    is_unit = count_units(after) < count_units(before)
+    return Applied(after, {"why": "a unit vector has the length $1$" if is_unit else "a matrix cancels its inverse"})
+
+
+@rule("<why>", "it is invertible, or orthogonal")
+def cancel(term: t.Term, context: Context) -> Made:
+    after = matrices.cancelled(term)
+    return None if neat(after) == neat(term) else why_it_cancels(term, signs_tidied(after))
 
 
 def _names(term: t.Term) -> list[t.Named]:

@@ -190,6 +190,47 @@ def inverse(body: t.Term, by: t.Term, context: Context) -> t.Term | None:
     return t.neg(t.mul(body, slope(body.base, by), body))
 
 
+def _through(outer: t.Term, matrix: t.Term, by: t.Term) -> t.Term | None:
+    """The gradient of f(M), where df = tr(G dM). Each place L X R of X in M gives (R G L)ᵀ, and L Xᵀ R gives R G L."""
+    terms = []
+    for parts in map(Monomial.of, summands(multiplied_out(matrix))):
+        if _varies(parts.scalar(), by):
+            return None
+        for place, factor in enumerate(parts.matrices):
+            around = [*parts.matrices[place + 1 :], outer, *parts.matrices[:place]]
+            if factor == by:
+                terms.append(t.mul(parts.scalar(), t.Transpose(t.mul(*around))))
+            elif factor == t.Transpose(by):
+                terms.append(t.mul(parts.scalar(), *around))
+            elif _varies(factor, by):
+                return None
+    return t.add(*terms) if len(terms) > 1 else None
+
+
+@of_derivative(
+    r"$d \log \det M = \operatorname{tr}(M^{-1} \, dM)$, and the product rule gives a term for each varying factor",
+    "the matrix is invertible",
+)
+def log_determinant_of_product(body: t.Term, by: t.Term, context: Context) -> t.Term | None:
+    match body:
+        case t.Apply("log", (t.Det(matrix),)) if by.shape:
+            return _through(t.inverse(matrix), matrix, by)
+    return None
+
+
+@of_derivative(
+    r"$d \operatorname{tr}(M^{-1}) = -\operatorname{tr}(M^{-2} \, dM)$, and the product rule gives a term for each "
+    "varying factor",
+    "the matrix is invertible",
+)
+def trace_of_inverse(body: t.Term, by: t.Term, context: Context) -> t.Term | None:
+    match body:
+        case t.Trace(t.Pow(matrix, t.MINUS_ONE)) if by.shape:
+            found = _through(t.power(matrix, -2), matrix, by)
+            return found and t.neg(found)
+    return None
+
+
 @of_derivative("Jacobi's formula for the derivative of a determinant", "the matrix is invertible")
 def determinant(body: t.Term, by: t.Term, context: Context) -> t.Term | None:
     match body:

@@ -9,7 +9,8 @@ from derive import terms as t
 from derive.rewrite import algebra, matrices
 from derive.rewrite.arranging import Monomial, bulk, everywhere, neat, replaced, under_one_root, visible_parts
 from derive.rewrite.factors import natural
-from derive.rewrite.rule import Context, rule
+from derive.rewrite.rule import Context, Made, rule
+from derive.rewrite.rules.algebra import why_it_cancels
 
 _GAMMAS = ("gamma", "beta", "factorial", "binomial")
 _ROOT_OF_PI = t.apply("gamma", t.HALF)
@@ -22,9 +23,10 @@ def _if_shorter(term: t.Term, after: t.Term) -> t.Term | None:
     return after if bulk(after) < before - max(1.1, before / 20) else None
 
 
-@rule("a matrix cancels its inverse", "it is invertible")
-def inverse_cancels(term: t.Term, context: Context) -> t.Term | None:
-    return _if_shorter(term, matrices.cancelled(term))
+@rule("<why>", "it is invertible")
+def inverse_cancels(term: t.Term, context: Context) -> Made:
+    after = _if_shorter(term, matrices.cancelled(term))
+    return after and why_it_cancels(term, after)
 
 
 @rule("the trace is linear and cyclic, so a matrix meets its inverse", "it is invertible")

@@ -313,7 +313,10 @@ def _front(fronts: list[t.Term], core: t.Term) -> t.Term:
 
 
 def _covariance(one: tuple[t.Term, t.Term], other: tuple[t.Term, t.Term]) -> t.Term:
-    return t.mul(one[0], t.Covariance(one[1], other[1]), products_reversed(t.transpose(other[0])))
+    sides = [one[1], other[1]]
+    if all(isinstance(side, t.Var) and not (side.shape or law_of(side)) for side in sides):
+        sides.sort(key=t.to_latex)  # so that Cov(Y, X) meets Cov(X, Y)
+    return t.mul(one[0], t.Covariance(*sides), products_reversed(t.transpose(other[0])))
 
 
 @rule("<how>")

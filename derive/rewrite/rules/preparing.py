@@ -128,6 +128,8 @@ def by_the_prover(term: t.Term, context: Context) -> Applied | None:
     """Where no rule of ours leads on. The reason names the prover's own rules."""
     if isinstance(term, t.Expect) and len(atoms := random_atoms(term.body)) == 1 and not law_of(atoms[0]):
         return None  # one moment of an unknown law is as good as another
+    if isinstance(term, t.Covariance) and all(isinstance(x, t.Var) and not law_of(x) for x in term.children):
+        return None
     worked = None if is_normalised(term) else prove.closed_form(term, context.assumptions)
     if not worked or is_unfinished(worked.term) or t.alpha_equal(neat(worked.term), neat(term)):
         return None
