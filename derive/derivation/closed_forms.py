@@ -55,6 +55,7 @@ def answered(work: Working, question: t.Term, hint: Hint = NO_HINT, keys: Sequen
         if not derivation.proved:
             raise NoClosedForm(f"no closed form was proved for {t.to_latex(optimum)}", derivation)
         return derivation
+    _refuse_entropy_as_product(question)
     question = with_squares_named(question)
     work.derive_posteriors(question)
     worked = closed_form(question, work.assumptions)
@@ -73,6 +74,13 @@ def answered(work: Working, question: t.Term, hint: Hint = NO_HINT, keys: Sequen
     return work.done(
         f"This takes for granted that {'; '.join(worked.conditions)}." if worked and worked.conditions else ""
     )
+
+
+def _refuse_entropy_as_product(question: t.Term) -> None:
+    """The reader takes H(X + Y) for H times X + Y. In a question, that can't be meant."""
+    match question:
+        case t.Mul((t.Var("H", ()), t.Add() as inside)):
+            raise ValueError(f"H takes a name: define S = {t.to_latex(inside)}, and ask for H(S)")
 
 
 def _compare_with_zero(work: Working, result: t.Term) -> None:

@@ -27,11 +27,21 @@ _INFORMATION = (t.Entropy, t.Information, t.Divergence)
 
 def require_independence(names: Collection[str], passage: Sequence[Sentence], is_stated: bool = False) -> None:
     """To the judges, names with laws of their own are independent. That has to be the text's last word on it."""
-    for words in (sentence.text.lower() for sentence in passage):
+    for words in map(_with_signs, passage):
         is_stated = (is_stated or bool(_INDEPENDENT.search(words))) and not _DEPENDENT.search(words)
     if not is_stated:
         listed = " and ".join(sorted(name.replace("#", "i") for name in names))
         raise ValueError(f"it needs the joint law of {listed}: say that they are independent, if they are")
+
+
+def _with_signs(sentence: Sentence) -> str:
+    """Its words, and X ⊥ Y put into words."""
+    written = "".join(x.text for s in sentence.statements for x in s.formula.tokens)
+    said = [
+        "not independent" if denied else "independent"
+        for denied in re.findall(r"(\\not)?(?:\\!|\\perp)*\\perp", written)
+    ]
+    return " ".join([sentence.text.lower(), *said])
 
 
 def require_law_in_force(name: str, statements: Sequence[Statement]) -> None:

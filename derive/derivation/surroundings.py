@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,6 +11,8 @@ from derive.context.statements import Outline, Sentence, Statement
 from derive.derivation.working import letters_in
 from derive.documents import Directive, Document, Formula, Prose
 from derive.documents.model import Boundary, Item, Part
+
+_AFTERTHOUGHT = re.compile(r"\W*(?:assume|you may assume|here|hint)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -49,11 +52,13 @@ class Surroundings:
         return [s for s in self.statements if id(s.formula) in earlier or s.sentence is self.sentence]
 
     def passage(self, first: Statement | None) -> list[Sentence]:
-        """From the paragraph of that statement up to its own sentence."""
+        """From the paragraph of that statement up to its own sentence, and an "assume …" that follows."""
         found, start = [self.sentence], first.sentence if first else self.sentence
         while (before := found[-1].previous) and (start not in found or before.paragraph is start.paragraph):
             found.append(before)
-        return found[::-1]
+        last = self.sentence.following
+        is_added = last and last.paragraph is self.sentence.paragraph and _AFTERTHOUGHT.match(last.text)
+        return [*found[::-1], *([last] if last and is_added else [])]
 
     @property
     def letters(self) -> frozenset[str]:

@@ -1,5 +1,7 @@
 """A `= ?` is answered as its words mean it, or not at all."""
 
+import math
+
 import pytest
 
 from derive.derivation.questions import questions_in
@@ -21,6 +23,12 @@ def answers(text):
         (NORMALS + r" be independent, and $S = X + Y$. Then $E[X \mid S] = ?$", {"X": 2, "Y": 4}, [1]),
         (f"# One\n\n{NORMALS}.\n\n## Its first part\n\nThe mean of $Y$ is $E[Y] = ?$", {}, [1]),
         (COIN + " Now let $q = 1/2$. Then $E[k] = ?$", {"q": 0.5}, [5]),
+        (NORMALS + r", with $X \perp Y$. Then $\operatorname{Var}(X + Y) = ?$", {}, [5]),
+        (
+            NORMALS + r", and $S = X + Y$. Find $H(S) = ?$ Assume independence.",
+            {},
+            [math.log(10 * math.pi * math.e) / 2],
+        ),
         (NORMALS + r". Then $E[X + 2 Y] = ?$", {}, [2]),
         (r"Let $N \sim \mathrm{Geometric}(p)$ count the tosses until a head. $E[N] = ?$", {"p": 0.25}, [4]),
         (r"Let $X \sim \mathrm{Laplace}(0, b)$, with the scale $b$. $E[X^2] = ?$", {"b": 3}, [18]),
@@ -42,6 +50,8 @@ def test_the_answer_is_to_what_the_words_ask(text, values, expected):
         (f"1. {NORMALS}.\n2. Let $X$ be the roll of a die. $E[X] = ?$", "another problem"),
         (f"# One\n\n{NORMALS}.\n\n# Two\n\nA die shows $X$. $E[X] = ?$", "another problem"),
         ("1. " + COIN.replace(" and ", ".\n2. Let ") + " $E[k] = ?$", "two ways"),
+        (NORMALS + r", with $X \not\perp Y$. Then $E[X Y] = ?$", "joint law"),
+        (NORMALS + r" be independent. Then $H(X + Y) = ?$", "H takes a name"),
         (COIN + r" For a fixed $q$, $E[k] = ?$", "write the condition"),
         (r"Let $N \sim \mathrm{Geometric}(p)$ count the failures. $E[N] = ?$", "two ways"),
         (r"Let $X \sim \mathrm{LogNormal}(\mu, \sigma)$. $E[X] = ?$", "two ways"),
