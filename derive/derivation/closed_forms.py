@@ -19,8 +19,9 @@ from derive.rewrite.asking import provable
 from derive.rewrite.hints import NO_HINT, Hint
 from derive.rewrite.operators import is_unfinished, with_squares_named
 from derive.rewrite.rules.models import lemmas_for
+from derive.verdicts import Verdict
 
-_FAULTS = ("refuted", "ill-formed")
+_FAULTS = (Verdict.REFUTED, Verdict.ILL_FORMED)
 
 
 def work_out(expression: str, given: Iterable[str] = (), file: str | os.PathLike[str] | None = None) -> Derivation:

@@ -10,6 +10,7 @@ from derive import terms as t
 from derive.derivation.reading import declaration
 from derive.derivation.unknowns import Unknown
 from derive.derivation.working import Working
+from derive.prove import Effort
 from derive.rewrite.algebra import definition_of, densities_written, logs_split, then
 from derive.rewrite.arranging import Monomial, neat, summands, total
 from derive.rewrite.asking import Assumptions, NoValue, provable, simplest, value_of
@@ -78,7 +79,7 @@ def curves_everywhere(work: Working, slopes: dict[Unknown, t.Term], sense: Sense
 
 
 def _holds(op: str, curvature: t.Term, assumptions: Assumptions) -> bool:
-    return provable(op, curvature, t.ZERO, assumptions, "full" if "=" in op else "quick")
+    return provable(op, curvature, t.ZERO, assumptions, Effort.FULL if "=" in op else Effort.QUICK)
 
 
 def _curvature(work: Working, slopes: dict[Unknown, t.Term]) -> tuple[t.Term, t.Term, list[t.Var]]:

@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from derive.typesetting.rows import fitted
+from derive.verdicts import Verdict
 
 if TYPE_CHECKING:
     from derive.derivation.model import Derivation, Step
@@ -19,7 +20,7 @@ def _shown(step: Step) -> str:
 
 def _reason(step: Step) -> str:
     reason = step.reason[:1].upper() + step.reason[1:]
-    return reason if step.verdict == "proved" else _LOUD.format(reason, step.verdict)
+    return reason if step.verdict == Verdict.PROVED else _LOUD.format(reason, step.verdict)
 
 
 def as_text(derivation: Derivation) -> str:

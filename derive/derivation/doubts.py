@@ -21,6 +21,13 @@ _DEPENDENT = re.compile(
 _RESTRICTED = re.compile(
     r"\b(?:integers|whole numbers|unit (?:vector|sphere|ball|circle|length|norm)s?|simplex|constrain\w*|restricted)\b"
 )
+# How a law is written, how it is called, and the parameter that it does not take in a directive.
+_CONVENTIONS = (
+    (r"(?<!Inverse)Gamma", "gamma", "scale"),
+    (r"Exp", "exp", r"scale|(?:by|is) (?:its|the|their) mean"),
+    (r"\{N\}|^N|Normal", r"normal|gaussian|\{n\}", "deviation|precision"),
+)
+_IN_GENERAL = r"throughout|always|convention|parametri|parameteri|second (?:parameter|argument)|we write|denotes"
 _CALCULUS = (t.Derivative, t.Integral, t.Limit, t.Expect, t.Covariance, t.Optimum)
 _INFORMATION = (t.Entropy, t.Information, t.Divergence)
 
@@ -55,8 +62,25 @@ def require_law_in_force(name: str, statements: Sequence[Statement]) -> None:
         re.search(rf"\blet @{s.number} (?:be|denote|count) (?!as\b|independent)", s.sentence.text.lower())
         for s in mentions
     )
+    _require_usual_parameters(law)
     if is_renamed or not _lies_under(here, there):
         raise ValueError(f"the law of {name} was stated for another problem: state it again, if it still holds")
+
+
+def _require_usual_parameters(law: Statement) -> None:
+    """Only a law's own sentence is heard when it is read. Another may say that "we write Gamma laws by their scale"."""
+    written = "".join(law.sides[-1].texts)
+    for spelling, name, rival in _CONVENTIONS:
+        if re.search(spelling, written) and not re.search(f"{rival}|rate|variance", law.sentence.text.lower()):
+            after = law.sentence.following
+            sentences = [after] if after and re.match(rf"(here|where)\b.*\b({rival})", after.text.lower()) else []
+            earlier = law.sentence.previous
+            while earlier:
+                words = f"{earlier.text} {' '.join(''.join(s.sides[-1].texts) for s in earlier.statements)}".lower()
+                is_general = re.search(_IN_GENERAL, words) and re.search(name, words) and re.search(rival, words)
+                sentences, earlier = sentences + [earlier] * bool(is_general), earlier.previous
+            if sentences:
+                raise ValueError("another sentence says what the parameters of its law mean: say it beside the law")
 
 
 def _lies_under(section: Passage, outer: Passage) -> bool:

@@ -15,6 +15,7 @@ from derive.derivation.reading import declaration
 from derive.derivation.stationary import Point, stationary_point
 from derive.derivation.unknowns import Unknown, accented, column, put_all, rows, solve_together
 from derive.derivation.working import Working
+from derive.prove import Effort
 from derive.rewrite.algebra import by_linearity, logs_split
 from derive.rewrite.arranging import neat
 from derive.rewrite.asking import provable, simplest, solved
@@ -179,6 +180,6 @@ def _define(
 
 def _solved(work: Working, names: dict[Unknown, t.Named], zeros: t.Term | list[t.Term], reason: str) -> None:
     *others, zero = zeros if isinstance(zeros, list) else [zeros]
-    holds = all(provable("=", other, t.zeros(other.shape), work.assumptions, "full") for other in others)
+    holds = all(provable("=", other, t.zeros(other.shape), work.assumptions, Effort.FULL) for other in others)
     if not (holds and work.solve(column(list(names.values())), zero, t.zeros(zero.shape), reason, show_equation=False)):
         raise NoClosedForm("that is no solution")

@@ -11,6 +11,7 @@ from derive.derivation import display
 from derive.derivation.premises import Premises
 from derive.derivation.values import evaluate
 from derive.prove import to_sympy
+from derive.verdicts import Verdict
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Step:
     sign: str
     right: str
     reason: str
-    verdict: str
+    verdict: Verdict
     continues: bool = False  # `left` is the right side of the step before, so a display may leave it out
 
     @property
@@ -73,7 +74,7 @@ class Derivation:
 
     @property
     def proved(self) -> bool:
-        return all(step.verdict == "proved" for step in self.steps)
+        return all(step.verdict == Verdict.PROVED for step in self.steps)
 
     def evaluate(self, values: Mapping[str, Any] | None = None) -> Any:
         """The result at these values, as a float or an array. Named results come as a dictionary.

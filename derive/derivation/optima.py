@@ -13,6 +13,7 @@ from derive.derivation.premises import Assumption
 from derive.derivation.stationary import Point, stationary_point
 from derive.derivation.unknowns import OPPOSITE, Unknown, column, put_all
 from derive.derivation.working import Working
+from derive.prove import Effort
 from derive.rewrite.algebra import by_linearity, densities_written, logs_split, then
 from derive.rewrite.arranging import visible_parts
 from derive.rewrite.asking import provable, simplest
@@ -131,7 +132,7 @@ def _range_conditions(
         conditions += unknown.limits(value)
     conditions += [t.Relation(need.op, *[put_all(side, values) for side in need.children]) for need in needs]
     conditions = [t.Relation(c.op, simplest(c.left, others), c.right) for c in conditions]
-    unproved = [c for c in dict.fromkeys(conditions) if not provable(c.op, c.left, c.right, others, "full")]
+    unproved = [c for c in dict.fromkeys(conditions) if not provable(c.op, c.left, c.right, others, Effort.FULL)]
     if any(not c.free or c.op == "=" or provable(OPPOSITE[c.op], c.left, c.right, others) for c in unproved):
         cause = (
             f"the stationary point breaks {t.to_latex(limits[0])}" if limits else "the stationary point is out of range"

@@ -70,7 +70,7 @@ class Question:
         if not self.laws and self._rests_on_stated_model:
             if self._model.unclear:
                 raise ValueError(f"the law in “{self._model.unclear}” can be read in two ways: state it in a directive")
-            for letter in self._model.roots:
+            for letter in self._model.drawn:
                 doubts.require_law_in_force(letter, self._around.statements)
             if self._model.is_layered:
                 doubts.require_condition_written(self._latex, self._around.sentence)

@@ -70,7 +70,8 @@ def declaration(variable: t.Var) -> str:
         tail = ", random" + ", independent" * (variable.law.name != "any") + tail
     elif variable.law:
         return rf"let {name} \sim {t.to_latex(variable.law)}{tail}"
-    sizes = r" \times ".join(t.to_latex(size) for size in variable.dims if size != t.ONE)
+    is_column = variable.dims[1:] == (t.ONE,)
+    sizes = r" \times ".join(t.to_latex(size) for size in variable.dims[: 1 if is_column else 2])
     return rf"let {name} \in {_set(variable.domain)}{f'^{{{sizes}}}' if sizes else ''}{tail}"
 
 

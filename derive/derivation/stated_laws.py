@@ -27,6 +27,7 @@ _SAMPLES = r"{name}_\{{?1\}}?,\\[lc]?dots,{name}_\{{?(\w)\}}?"
 @dataclass(frozen=True)
 class StatedModel:
     directives: tuple[str, ...] = ()
+    drawn: tuple[str, ...] = ()  # the names that it gives a law
     roots: tuple[str, ...] = ()  # the random names whose laws rest on no other
     is_layered: bool = False  # some law rests on another random name
     unclear: str = ""  # a law that may not mean what it would in a directive
@@ -61,6 +62,7 @@ def stated_model(section: Sequence[Statement], question: str, declared: frozense
     ]
     return StatedModel(
         tuple(f"let {text}" for text in texts),
+        tuple(drawn),
         roots,
         len(roots) < len(drawn),
         next((_text(s) for s in drawn.values() if _is_unclear(s) or _is_left_behind(s, drawn.values())), ""),

@@ -21,6 +21,7 @@ from derive.derivation.working import Working
 from derive.rewrite.algebra import by_linearity, densities_written, logs_split, spread_once, then
 from derive.rewrite.asking import NoValue, provable, simplest, value_of
 from derive.rewrite.order import ON_THE_WAY
+from derive.verdicts import Verdict
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,7 @@ def stationary_point(work: Working, form: t.Term, unknowns: Sequence[Unknown], s
         found.append((unknown, best))
         form = unknown.put(form, best if final else solution)
     values = _substituted_back(work, found)
-    shown &= all(step.verdict == "proved" for step in work.steps)
+    shown &= all(step.verdict == Verdict.PROVED for step in work.steps)
     return Point({unknown: values[unknown] for unknown in unknowns}, shown)
 
 

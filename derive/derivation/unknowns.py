@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from derive import terms as t
 from derive.derivation.reading import declaration
 from derive.derivation.working import Working
+from derive.prove import Effort
 from derive.rewrite import rational
 from derive.rewrite.algebra import by_linearity, logs_split, multiplied_out
 from derive.rewrite.arranging import everywhere, neat, summands
@@ -110,7 +111,9 @@ def _solutions(zero: t.Term, unknown: t.Var, assumptions: Assumptions) -> list[t
 
     def without_bars(part: t.Term) -> t.Term:
         is_size = isinstance(part, t.Apply) and part.function == "abs"
-        return part.children[0] if is_size and provable(">", part.children[0], t.ZERO, assumptions, "full") else part
+        return (
+            part.children[0] if is_size and provable(">", part.children[0], t.ZERO, assumptions, Effort.FULL) else part
+        )
 
     found = solved(zero, unknown, assumptions)
     found = found and everywhere(without_bars)(found)

@@ -21,6 +21,7 @@ from derive.rewrite.order import FINISHING, Group
 from derive.rewrite.route import Route
 from derive.rewrite.rule import Context
 from derive.rewrite.rules.models import lemmas_for
+from derive.verdicts import Verdict
 
 # A letter or a Greek one, with its font. The words of a directive have several letters, and so do not count.
 _LETTERS = re.compile(r"\\(?:mathbf|boldsymbol|mathcal)\{\\?[A-Za-z]+\}|\\[A-Za-z]+|(?<![A-Za-z])[A-Za-z](?![A-Za-z])")
@@ -126,7 +127,7 @@ class Working:
         )
         with suppress(NoClosedForm):
             yield trial
-            trial.proved = all(step.verdict == "proved" for step in self.steps[len(before["steps"]) :])
+            trial.proved = all(step.verdict == Verdict.PROVED for step in self.steps[len(before["steps"]) :])
         if not (trial.proved or trial.kept):
             vars(self).update(before)
 
@@ -150,7 +151,7 @@ class Working:
         """
         equation = t.Relation("=", left, right)
         verdict = self._verdict(equation, t.to_latex(equation))
-        if verdict not in ("proved", "tested"):
+        if verdict not in (Verdict.PROVED, Verdict.TESTED):
             return False
         if show_equation:
             self.steps.append(Step(t.to_latex(left), "=", t.to_latex(right), reason, verdict))
@@ -165,7 +166,7 @@ class Working:
         parts = tuple(self.given), tuple(self.words), tuple(self.steps), tuple(self.results)
         return Derivation(self.title, *parts, conclusion, self.citation, is_maximum, self.premises)
 
-    def _verdict(self, relation: t.Relation, latex: str) -> str:
+    def _verdict(self, relation: t.Relation, latex: str) -> Verdict:
         try:
             claim = read_claim(latex, self.given)
         except ReadingError:  # a user's names can clash with the printer's notation

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from derive import prove
 from derive import terms as t
+from derive.prove import Effort
 from derive.rewrite import rational
 from derive.rewrite.algebra import factors_before_sums, is_random, multiplied_out, signs_spread
 from derive.rewrite.arranging import bulk, neat, oriented, under_one_root, visible_parts
@@ -20,13 +21,15 @@ class NoValue(Exception):
     """The prover found no closed form."""
 
 
-def provable(op: str, left: t.Term, right: t.Term, assumptions: Assumptions = (), effort: str = "quick") -> bool:
+def provable(
+    op: str, left: t.Term, right: t.Term, assumptions: Assumptions = (), effort: Effort = Effort.QUICK
+) -> bool:
     """Most questions asked in passing have the answer no, which a long search would only delay."""
     return _proved(t.Claim(t.Relation(op, left, right), tuple(assumptions)), effort)
 
 
 @lru_cache(maxsize=4096)
-def _proved(claim: t.Claim, effort: str) -> bool:
+def _proved(claim: t.Claim, effort: Effort) -> bool:
     return prove.prove(claim, effort).proved
 
 

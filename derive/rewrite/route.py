@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from derive import terms as t
+from derive.prove import Effort
 from derive.rewrite import asking
 from derive.rewrite.arranging import neat, signs_tidied
 from derive.rewrite.hints import NO_HINT, Hint
@@ -108,7 +109,7 @@ class Route:
         if after in self._seen or after == self.term:
             return False
         self._seen.add(after)
-        if not asking.provable("=", self.term, after, self.context.assumptions, "full"):
+        if not asking.provable("=", self.term, after, self.context.assumptions, Effort.FULL):
             self._refusals += 1
             return False
         self.rules.update(reasons.values())

@@ -52,6 +52,8 @@ def test_the_answer_is_to_what_the_words_ask(text, values, expected):
         ("1. " + COIN.replace(" and ", ".\n2. Let ") + " $E[k] = ?$", "two ways"),
         (NORMALS + r", with $X \not\perp Y$. Then $E[X Y] = ?$", "joint law"),
         (NORMALS + r" be independent. Then $H(X + Y) = ?$", "H takes a name"),
+        (r"Let $S \sim \mathrm{Gamma}(2, b)$. Here $b$ is the scale. Then $E[S] = ?$", "another sentence"),
+        ("The second parameter of a normal law is its deviation.\n\n" + NORMALS + ". $E[Y^2] = ?$", "another sentence"),
         (COIN + r" For a fixed $q$, $E[k] = ?$", "write the condition"),
         (r"Let $N \sim \mathrm{Geometric}(p)$ count the failures. $E[N] = ?$", "two ways"),
         (r"Let $X \sim \mathrm{LogNormal}(\mu, \sigma)$. $E[X] = ?$", "two ways"),

@@ -11,6 +11,7 @@ from derive.syntax.vocabulary import COMPARISONS, SYNONYMS
 from derive.typesetting import breaking
 from derive.typesetting.escaping import code, escape
 from derive.typesetting.formulas import Atom, Kind, Unprintable, parse, spell, width_of
+from derive.verdicts import Verdict
 
 FIRST_LINE = "% Written by derive report. Running it again replaces this file."
 SKIP = "% derive: skip\n"
@@ -91,9 +92,9 @@ def table(rows: Mapping[str, str]) -> str:
     return "\\nobreak\n".join(labelled(label, content) for label, content in rows.items() if content)
 
 
-def unproved(verdict: str) -> str:
+def unproved(verdict: Verdict) -> str:
     """The mark on a step that the checker did not prove."""
-    return "" if verdict == "proved" else rf" \textcolor{{rust}}{{({escape(verdict)}, not proved)}}"
+    return "" if verdict == Verdict.PROVED else rf" \textcolor{{rust}}{{({escape(verdict)}, not proved)}}"
 
 
 def results(formulas: Sequence[str], skip: bool = False) -> str:

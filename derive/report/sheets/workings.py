@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from derive.derivation import Step
 from derive.typesetting.escaping import escape_anywhere
 from derive.typesetting.rows import PAGE, rows, width
+from derive.verdicts import Verdict
 
 Respell = Callable[[str], str]
 _SHORT_LEFT = 8.0
@@ -25,7 +26,7 @@ def chains(steps: Sequence[Step]) -> list[list[Step]]:
 
 
 def _reason(step: Step) -> str:
-    return step.reason + ("" if step.verdict == "proved" else f" ({step.verdict}, not proved)")
+    return step.reason + ("" if step.verdict == Verdict.PROVED else f" ({step.verdict}, not proved)")
 
 
 def prose(text: str, respell: Respell) -> str:
