@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterator, Sequence
 
@@ -17,6 +18,7 @@ from derive.forms.queries import has, is_plain, operands, variables_of
 
 EQUALS = ("=", ":=", "=:", r"\equiv")
 _SUPPOSED = (Mood.GIVEN, Mood.CASE, Mood.REASON)
+_NAMES_A_PLACE = re.compile(r"\b(?:around|near|at) (?:the|its|their) \w+ $")  # "around the level m = c / (1 - a)"
 # These stand for the other side wherever in a chain they occur.
 _QUANTITIES = (f.Expect, f.Covariance, f.Derivative, f.Binder, f.Opaque, f.Optimum, f.Trace, f.Bars, f.Limit)
 
@@ -83,7 +85,9 @@ def tells_of_constant(head: Form, value: Form) -> bool:
 def _equality(statement: Statement, mood: Mood, head: Form, value: Form, backwards: bool) -> Fact:
     sentence = statement.sentence
     in_passing = not statement.is_displayed and not variables_of(value) and not isinstance(value, f.Table)
-    special = isinstance(head, f.Symbol) and (in_passing or (mood is Mood.CASE and not isinstance(value, f.Table)))
+    is_named = _NAMES_A_PLACE.search(statement.lead) and variables_of(head).isdisjoint(conventions.VARIABLES)
+    is_case = mood is Mood.CASE and not isinstance(value, f.Table) and not is_named
+    special = isinstance(head, f.Symbol) and (in_passing or is_case)
     if special:
         reach = reach_of(sentence, statement.place, mood, sentence.block if mood is Mood.GIVEN else sentence.paragraph)
     else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 
 from derive.context import facts
 from derive.context.clauses import Mood, reach_of
@@ -114,7 +115,8 @@ def _arguments(statement: Statement, mood: Mood, notation: Notation) -> Iterator
 def _law(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
     if statement.signs[:1] != [r"\sim"]:
         return
-    subjects, law = subjects_of(statement, notation), None
+    outcome = takewhile(lambda word: word not in ("|", r"\mid"), statement.sides[0].texts)  # the k of k | θ ~ …
+    subjects, law = _names(tuple(outcome), notation), None
     with suppress(ReadingError):
         law = resolve(statement.sides[-1].texts, notation).form
     text = statement.sentence.text.lower()

@@ -42,7 +42,18 @@ def premises_of(
     if isinstance(named, f.Symbol) and Cue.SOLUTION in cues:
         known = {fact.subject for fact in found}
         found += islice((fact for fact in _problems(chain, named, earlier) if fact.subject not in known), _MOST)
+    elif isinstance(named, f.Symbol) and chain.statement.is_displayed:
+        found += _constraint_in_passing(chain, named, earlier[-1:])
     return found
+
+
+def _constraint_in_passing(chain: JoinedChain, named: f.Symbol, earlier: Sequence[JoinedChain]) -> Iterator[Fact]:
+    """After "so that p + q = 1" in the same paragraph, a formula for q should meet that."""
+    for other in earlier:
+        is_near = other.statement.sentence.paragraph is chain.statement.sentence.paragraph
+        equation = _ends(other) if is_near and not other.statement.is_displayed and not other.order else None
+        if equation and isinstance(equation.left, f.Add) and named in find(f.Symbol, equation.left):
+            yield Fact(equation, Premise(Bearing.EQUATION_ABOVE), origin=other.statement.number)
 
 
 def _is_order(relation: Form | None) -> bool:

@@ -14,6 +14,7 @@ from derive.diagnose.grounds import failure, self_contained_failures, with_posit
 from derive.diagnose.trials import Diagnosis, Result, Trials, alarm, answer_from
 from derive.elaborate.recipes import Mode, Reading, value_names
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.queries import find, has, is_plain, subject_of, variables_of
@@ -102,7 +103,9 @@ def _restates(link: Link, reading: Reading) -> bool:
 def _misses_solution(link: Link, reading: Reading) -> bool:
     """The text says that it solves the one problem before it, whose names it has; and it does not."""
     premises = link.scope.of_kind(facts.Premise)
-    if reading.recipe.mode is not Mode.BACKWARD or Cue.SOLUTION not in link.cues or len(premises) > 2:
+    if reading.recipe.mode is not Mode.BACKWARD or Cue.SOLUTION not in link.cues:
+        return False
+    if len(premises) > 2 and reading.recipe.premise != premises[0]:
         return False
     match reading.recipe.premise:
         case facts.Fact(f.Relation(_, f.Derivative() | f.Slope(), f.ZERO)) | facts.Fact(
@@ -113,7 +116,7 @@ def _misses_solution(link: Link, reading: Reading) -> bool:
             is_posed = False
     posed = (*(fact.subject for fact in premises), *(found.property.value for found in reading.definitions))
     stated = variables_of(f.Row(tuple(filter(None, posed))))
-    own = variables_of(link.sides()[1])
+    own = variables_of(link.sides()[1]) - conventions.IMAGINARY_UNITS
     return (
         is_posed
         and not _is_at_bound(link)

@@ -73,7 +73,8 @@ def _may_explain(fact: Fact[facts.Unmodelled], link: Link, base: Reading, fix: S
             leads = subject.name.latex == next((w for w in words[fix.splices[0].end :] if w not in "({"), None)
             return is_property and (leads or subject.name in link.scope.functions)
         nearby = (words[max(0, part.start - _FACTOR_BEFORE) : part.end + 1] for part in fix.splices)
-        return any(subject.name.latex in part for part in nearby) or subject.name.latex not in words
+        is_at_fix = any(subject.name.latex in part for part in nearby) or subject.name.latex not in words
+        return is_at_fix and (is_property or link.stands_alone)
     needs_no_words = link.claimed or (_is_plain_algebra(base) and Cue.ROUGHLY not in link.cues)
     return is_property or (link.stands_alone and (subject is not None or not needs_no_words))
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from derive.edits.sides import Piece, Side, unsigned
 from derive.edits.slips import Slip
+from derive.forms.conventions import IMAGINARY_UNITS
 from derive.forms.names import name
 from derive.forms.notation.items import core
 
@@ -50,6 +51,13 @@ def missing(side: Side) -> Iterator[Slip]:
     yield from _times(
         side, [found for letter in letters for found in ((letter, (letter,)), (f"1/{letter}", _reciprocal(letter)))]
     )
+
+
+def imaginary_unit(side: Side) -> Iterator[Slip]:
+    """The i that a sine or a derivative brings down from an exponent."""
+    units = [found for found in side.names if name(found.text) in IMAGINARY_UNITS and "_" not in side.words]
+    for unit in units[:1]:
+        yield from _times(side, [(unit.text, (unit.text,)), (f"1/{unit.text}", _reciprocal(unit.text))])
 
 
 def lost_inverse(side: Side) -> Iterator[Slip]:

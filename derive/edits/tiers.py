@@ -30,6 +30,7 @@ SHAPES: tuple[Tier, ...] = (
     (names.other_name,),
 )
 FACTORS: Tier = (
+    factors.imaginary_unit,
     factors.lost_inverse,
     factors.missing,
     factors.stray,

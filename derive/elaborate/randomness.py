@@ -77,6 +77,10 @@ def stated_law(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Random] | 
         return None
     elaborate.use(latest)
     elaborate.record.tentative |= latest.force < Force.CURRENT
+    # A parameter with a law of its own is averaged over too, unless the relation holds it fixed by naming it.
+    for parameter in set(find(f.Symbol, *latest.property.forms)) - set(find(f.Symbol, *elaborate.sides)):
+        if elaborate.believes(parameter, facts.Random):
+            elaborate.inference.note(clues.INSIDE, key_of(parameter))
     return latest
 
 

@@ -7,6 +7,19 @@ from tests.checking.notes import alarms, findings, last, rows, with_fix
 
 # Correct notes, the words that a slip changes, what it makes of them, and the evidence.
 SLIPS = {
+    "a marginal mean under a conditional law": (
+        "Let $r \\sim \\mathrm{Beta}(3, 1)$ and $k \\mid r \\sim \\mathrm{Binomial}(8, r)$. Then $$E[k] = 6$$",
+        "= 6",
+        "= 16",
+        "near",
+    ),
+    "a restated model with another parameter": (
+        "The law is $$u = a + b v + w$$ It settles around the level $m = a / (1 - b)$."
+        " We write the same law as $$u = m + b \\cdot (v - m) + w$$",
+        "m + b \\cdot (v - m)",
+        "a + m \\cdot (v - a)",
+        "restated",
+    ),
     "a bracket miscopied between two rows that have it": (
         rows(
             r"W &= \frac{(q - \bar q)^2}{2 m} \, u(a) + R",

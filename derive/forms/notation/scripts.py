@@ -223,7 +223,8 @@ def _labelled(resolve: Resolver, symbol: f.Symbol, above: Node) -> Form | None:
         is_vector = symbol.name.is_bold and not symbol.name.is_capital and resolve.notation.conventional
         if _may_be_index(resolve, above) and (is_vector or resolve.chosen(Choice.RAISED_INDICES)):
             return f.Symbol(symbol.name, (*symbol.scripts, *indices(resolve, above, raised=True)))
-    if len(pieces) <= 2 and (label := next(filter(_is_label, pieces), None)):
+    is_phase = symbol.name in conventions.EULER and len(pieces) == 2  # the upright i of e^{iθ} is no label
+    if len(pieces) <= 2 and not is_phase and (label := next(filter(_is_label, pieces), None)):
         value = f.Symbol(symbol.name.labelled(label.text), symbol.scripts)
         rest = [piece for piece in pieces if piece is not label]
         return _superscripted(resolve, value, rest[0], False) if rest else value
