@@ -103,6 +103,7 @@ _CUES = {
         r"|defin(?:e[ds]?|ing)"
         r"|example|choose|(?<!data )set|another|other|similarly|alternativ\w+|new|whereas|otherwise|updat\w+|replac\w+"
         r"|modif\w+|general\w*|(?:mini|maxi)mi[sz](?:e|ing)(?=\W*$)"
+        r"|under (?:this|that|these) (?:condition|assumption|hypothes|restriction|constraint)\w*"
     ),
     Cue.ROUGHLY: phrase(
         r"approximat\w+|roughly|(?:first|second|leading|lowest)[- ]order|small|large|neglect\w*|ignor\w+|linearis\w+"

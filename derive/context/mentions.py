@@ -18,6 +18,7 @@ from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.queries import find, signed_terms
 from derive.results import Result
+from derive.results import Statement as Formulation
 
 _JUST_BEFORE, _IN_PARAGRAPH, _IN_SECTION = 2, 5, 40  # sentences
 _HEADLINE = 4  # words: a heading goes with each sentence under it
@@ -99,7 +100,7 @@ class Recollection:
                 max(heard[called] for called in own if called in heard),
                 any(catalogue.singles_out(result, called, words) for called in own if called in whole & heard.keys()),
                 max((heard.get(called, 0) for called in catalogue.names_of_law(result)), default=None),
-                tuple(place for place, found in enumerate(result.statements) if _is_barred(found.only, sources)),
+                tuple(place for place, found in enumerate(result.statements) if _is_barred(found, sources)),
                 result,
             )
 
@@ -237,9 +238,11 @@ def _spaced(words: Words) -> str:
     return f" {' '.join(words)} "
 
 
-def _is_barred(only: tuple[str, ...], sources: list[tuple[Nearness, _Said]]) -> bool:
+def _is_barred(statement: Formulation, sources: list[tuple[Nearness, _Said]]) -> bool:
     """A variant that holds only for a concave function, say, needs the text to speak of one."""
-    return bool(only) and not any(_spaced(words_of(needed)) in said.text for needed in only for _, said in sources)
+    needed, barring = ([_spaced(words_of(text)) for text in part] for part in (statement.only, statement.unless))
+    is_met = not needed or any(text in said.text for text in needed for _, said in sources)
+    return not is_met or any(text in sources[0][1].text for text in barring)
 
 
 def _with_letters(source: Sentence | str) -> str:

@@ -9,6 +9,7 @@ from derive.edits import factors, names
 from derive.edits.sides import Side, unsigned
 from derive.edits.slips import Copy, Slip, Splice
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Accent, Name, name
 from derive.forms.queries import find, spell
@@ -17,6 +18,8 @@ from derive.matching.kinship import age, stem
 from derive.matching.letters import base_of
 from derive.matching.search import Prospect, Search, sides_of
 from derive.syntax import texts, to_words
+
+_DIVISORS = frozenset(found.latex for found in conventions.SCALES | conventions.COUNTS)
 
 
 def stray_number(side: Side) -> Iterator[Slip]:
@@ -98,7 +101,7 @@ def negated_exponent(side: Side) -> Iterator[Slip]:
 
 def lost_division(side: Side) -> Iterator[Slip]:
     for items in side.products:
-        if len(items) == 2 and items[1].kind in ("sqrt", "name"):
+        if len(items) == 2 and (items[1].kind == "sqrt" or items[1].text in _DIVISORS):
             yield side.edit(items[1].start, items[1].start, f"divide by {side.text(items[1])}", "/")
 
 

@@ -27,6 +27,7 @@ class Statement:
     note: str = ""  # what sets a variant apart, such as "with the scale for the rate"
     roles: Roles = ()  # what prose calls each letter that is easily taken for another
     only: tuple[str, ...] = ()  # a variant for a special case counts only where the text has one of these phrases
+    unless: tuple[str, ...] = ()  # and it does not count where its own sentence has one of these
     strict: bool = True  # if not, it may use what no directive declares: any function f, densities p(x | y), and i
 
     @property

@@ -157,11 +157,19 @@ def test_nothing_else_is_vouched_for(lead, formula):
         ("A concave function, unlike a convex function, has", r"f(y) \le f(x) + \nabla f(x)^T (y - x)"),
         ("For the sample mean we first add up the data,", r"t = \sum_{i=1}^n t_i"),
         ("By the Schur complement, the first block of the inverse is", r"N = (A - B D^{-1} C)^{-1}"),
+        ("With a step length, Newton's method sets", r"u^* = u_0 - a d"),
+        ("By the law of cosines the resultant has", r"R^2 = u^2 + v^2 + 2 u v \cos\phi"),
         ("The softmax with weights is", r"p_i = \frac{c_i e^{z_i}}{\sum_j c_j e^{z_j}}"),
     ],
 )
 def test_a_variant_or_a_quotation_is_no_alarm(lead, formula):
     assert not judged(lead, formula).alarm
+
+
+def test_a_variant_that_the_sentence_rules_out_does_not_match():
+    formula = r"s^2 = \frac{1}{m} \sum_{j=1}^m (u_j - \bar{u})^2"
+    assert judged("The sample variance is", formula).matches == "sample-variance"
+    assert judged("The unbiased sample variance is", formula).matches is None
 
 
 def test_the_alarm_shows_the_result_in_the_authors_letters():
