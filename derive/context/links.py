@@ -34,6 +34,8 @@ class Role(StrEnum):
 
 @dataclass(frozen=True)
 class Link:
+    """Its `repr` is the key of its cached verdict, so it holds no set, whose order differs from run to run."""
+
     left: Words
     sign: str
     right: Words
@@ -45,7 +47,7 @@ class Link:
     names_value: bool = False  # it opens its chain with a name, so it holds only by what else is known of that
     redefines: bool = False  # that name has a value already, and nothing says that it is taken up anew
     cues: tuple[Cue, ...] = ()
-    spoken: frozenset[str] = frozenset()  # the words of the formulas in the running text of a display's sentence
+    spoken: Words = ()  # the words of the formulas in the running text of a display's sentence
     annotated: bool = False  # a note on its sign gives a reason, which we may not have read
     has_unit: bool = False  # words follow it inside the formula, as in `= 25 \text{ km}`
     # The other sides of its chain: the first, the one before its left side, and the one after its right side.

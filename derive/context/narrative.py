@@ -108,7 +108,7 @@ def _link(reader: Reader, chain: JoinedChain, place: int, earlier: Sequence[Join
         names_value=named is not None and reads_text,
         redefines=link.role is Role.DEFINITION and redefines(chain, named, scope, cues),
         cues=cues,
-        spoken=_spoken_around(chain.statement) if reads_text else frozenset(),
+        spoken=_spoken_around(chain.statement) if reads_text else (),
         has_unit=closes and bool(chain.statement.chain.trail),
         annotated=bool(sign.note),
         head=None if opens else chain.forms[0],
@@ -120,9 +120,9 @@ def _link(reader: Reader, chain: JoinedChain, place: int, earlier: Sequence[Join
     )
 
 
-def _spoken_around(statement: Statement) -> frozenset[str]:
+def _spoken_around(statement: Statement) -> tuple[str, ...]:
     inline = (other for other in statement.sentence.statements if statement.is_displayed and not other.is_displayed)
-    return frozenset(word for other in inline for side in other.sides for word in side.texts)
+    return tuple(sorted({word for other in inline for side in other.sides for word in side.texts}))
 
 
 def _as_hypothesis(chain: JoinedChain) -> Fact | None:

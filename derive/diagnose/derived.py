@@ -131,7 +131,7 @@ def _is_at_bound(link: Link) -> bool:
     limits = (limit for fact in link.scope.of_kind(facts.Bounded) for limit in fact.property.forms)
     bounds = (fact.subject for fact in link.scope.of_kind(facts.Holds))
     ends = (side for found in bounds if isinstance(found, f.Relation) and found.sign != "=" for side in found.children)
-    return link.sides()[1] in (*limits, *ends) or {"[", *link.right} <= link.spoken
+    return link.sides()[1] in (*limits, *ends) or {"[", *link.right} <= {*link.spoken}
 
 
 def _is_expansion(link: Link, product: Form, terms: f.Add) -> bool:

@@ -80,7 +80,7 @@ def failure(link: Link, reading: Reading, kind: Evidence, may_be_undefined: bool
 def _may_change_law(link: Link, reading: Reading) -> bool:
     """As "for a coin with p = 0.3" does, which names nothing of the relation."""
     is_other_case = Choice.LAWS in reading.choices and Cue.AFRESH in link.cues and bool(link.spoken)
-    return is_other_case and not any(map(is_name, link.spoken & {*link.left, *link.right}))
+    return is_other_case and not any(map(is_name, {*link.spoken} & {*link.left, *link.right}))
 
 
 def _under_stated_bounds(link: Link, reading: Reading) -> Claim:

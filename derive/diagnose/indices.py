@@ -118,7 +118,7 @@ def _other_count(total: _Total) -> Iterator[Complaint]:
                 is_twin &= count != high.name
                 is_plain_mean = not has(mean.body, f.Div, f.Sum, f.Cases) and count not in names_in(mean)
                 is_weighted = isinstance(mean.body, f.Mul) and all(isinstance(x, f.Symbol) for x in mean.body.factors)
-                is_explained = count in total.known or {count.latex, high.name.latex} <= total.link.spoken
+                is_explained = count in total.known or {count.latex, high.name.latex} <= {*total.link.spoken}
                 if mean is total.form and is_twin and is_plain_mean and not is_weighted and not is_explained:
                     yield Complaint(f"the sum has {high.name.latex} terms, but it is divided by {count.latex}")
 

@@ -173,7 +173,7 @@ def _chain_rule(side: Proofread) -> Iterator[Complaint]:
         end = links[-1].by[0]
         is_chain = all(outer.by[0] == head_symbol(inner.body) for outer, inner in pairwise(links))
         is_dummy = isinstance(end, f.Symbol) and not variables_of(end).isdisjoint(conventions.INDICES)
-        is_related = {found.latex for found in all_names(filter(None, (end, whole.by[0])))} <= side.link.spoken
+        is_related = {found.latex for found in all_names(filter(None, (end, whole.by[0])))} <= {*side.link.spoken}
         is_other = end != whole.by[0] and not is_dummy and not is_related  # as by "since z = u + b"
         if is_chain and head_symbol(whole.body) and is_other and side.link.sign == "=":
             yield Complaint("the chain rule ends in another variable than the derivative is by")

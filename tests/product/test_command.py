@@ -139,6 +139,20 @@ def test_a_recheck_loads_no_judge(derive, write):
     assert run_script(script).stdout == "1 relation: 1 proved\n"
 
 
+def test_the_keys_of_the_cache_are_the_same_in_every_run(write, monkeypatch):
+    notes = (Path(__file__).parents[2] / "examples/notes.md").read_text(encoding="utf-8")
+    write("a.md", notes + "\n\nWith $a$, $b$, $c$ and $d$ as before, the Kalman gain is $$K = P H^T S^{-1}$$")
+    script = (
+        "from derive.documents import read_file; from derive.engine.planning import plan;"
+        " print([question.key for question in plan(read_file('a.md')).questions])"
+    )
+    printed = set()
+    for seed in "123":
+        monkeypatch.setenv("PYTHONHASHSEED", seed)
+        printed.add(run_script(script).stdout)
+    assert len(printed) == 1 and printed.pop().count(",") > 10
+
+
 def test_spawned_workers_check_and_fix_as_forked_ones_do(derive, write):
     """They are what Windows and macOS have."""
     path = write("a.md", f"$${WRONG_IN_THE_MIDDLE}$$\n\n$\\int_1^2 \\frac{{1}}{{x^2 + x}} dx = \\log \\frac{{4}}{{3}}$")
