@@ -25,7 +25,7 @@ from derive.verdicts import Evidence, Verdict
 
 # Carrying out one of these rightly changes a power, a factor or a sign, and leaves the rest as it was.
 _OPERATIONS = (r"\partial", r"\nabla", r"\int", r"\sqrt", r"\mathrm{d}", "d", "'", r"\log", r"\ln", r"\lim", r"\bar")
-_TURNING = (*_OPERATIONS, "-", r"\cos", r"\sin", r"\lvert")
+_TURNING = (*_OPERATIONS, "-", r"\prime", r"\cos", r"\sin", r"\lvert")
 _ALTERNATING = frozenset({r"\wedge", r"\times"})
 # How many words around a change must be the same, for it to be a copy.
 _IN_BOTH_NEIGHBOURS, _IN_ONE_NEIGHBOUR, _IN_A_TERM = 5, 8, 4

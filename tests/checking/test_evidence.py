@@ -153,6 +153,9 @@ SLIPS = {
 }
 
 LOOK_ALIKES = {
+    "a term whose name loses its prime": rows(
+        r"c &= m_4 - 4 a m_3^{\prime} + 6 a^2 m_2^{\prime} - 3 a^4", r"&= m_4 - 4 a m_3 - 6 a^2 m_2 - a^4"
+    ),
     "a double index of which one counts": "$$y = b_1 z_{01} + b_2 z_{02} + \\dots + b_m z_{0m}$$",
     "a recurrence that is unrolled": rows(r"C(m) &= C(m - 1) + k", r"&= C(m - 2) + 2k"),
     "a wedge product turned round": rows(

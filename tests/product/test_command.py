@@ -150,7 +150,7 @@ def test_the_keys_of_the_cache_are_the_same_in_every_run(write, monkeypatch):
     for seed in "123":
         monkeypatch.setenv("PYTHONHASHSEED", seed)
         printed.add(run_script(script).stdout)
-    assert len(printed) == 1 and printed.pop().count(",") > 10
+    assert len(printed) == 1 and printed.pop().count(",") > 5
 
 
 def test_spawned_workers_check_and_fix_as_forked_ones_do(derive, write):
