@@ -189,7 +189,9 @@ def cues_of(statement: Statement) -> tuple[Cue, ...]:
     earlier = [found for found in sentence.statements if found.is_displayed and found.formula is not statement.formula]
     own = lead[-(len(statement.lead) - max((f.place for f in earlier if f.place < statement.place), default=0)) :]
     texts = {Cue.ROUGHLY: lead + sentence.text[statement.place :], Cue.SOLUTION: lead}
-    return tuple(cue for cue, words in _CUES.items() if words.search(texts.get(cue, own if earlier else lead)))
+    found = [cue for cue, words in _CUES.items() if words.search(texts.get(cue, own if earlier else lead))]
+    is_one_of_several = "respectively" in sentence.text[statement.place :] and Cue.AFRESH not in found
+    return (*found, *[Cue.AFRESH] * is_one_of_several)
 
 
 def sentences_before(sentence: Sentence) -> Iterator[Sentence]:

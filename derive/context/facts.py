@@ -97,6 +97,7 @@ class Numbered(Property):
 @dataclass(frozen=True)
 class Random(Property):
     law: f.Law | None = None
+    conditional: bool = False  # the text gives the law after a bar, as that of a posterior
 
     @property
     def forms(self) -> tuple[Form, ...]:

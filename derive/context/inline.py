@@ -115,8 +115,8 @@ def _arguments(statement: Statement, mood: Mood, notation: Notation) -> Iterator
 def _law(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
     if statement.signs[:1] != [r"\sim"]:
         return
-    outcome = takewhile(lambda word: word not in ("|", r"\mid"), statement.sides[0].texts)  # the k of k | θ ~ …
-    subjects, law = _names(tuple(outcome), notation), None
+    outcome = tuple(takewhile(lambda word: word not in ("|", r"\mid"), statement.sides[0].texts))  # the k of k | θ ~ …
+    subjects, law = _names(outcome, notation), None
     with suppress(ReadingError):
         law = resolve(statement.sides[-1].texts, notation).form
     text = statement.sentence.text.lower()
@@ -128,7 +128,8 @@ def _law(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]
         return
     yield from _parameters(law, statement)
     law, settled = _as_stated(law, text)
-    yield from (about(symbol, facts.Random(law), statement, mood) for symbol in subjects)
+    random = facts.Random(law, conditional=outcome != statement.sides[0].texts)
+    yield from (about(symbol, random, statement, mood) for symbol in subjects)
     reach = reach_of(statement.sentence, statement.place, Mood.GIVEN)
     if settled:
         yield Fact(None, facts.Settles(settled, False), reach=reach)

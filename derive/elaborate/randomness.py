@@ -72,11 +72,14 @@ def is_random(elaborate: Elaborator, symbol: f.Symbol, anywhere: bool = False) -
 
 def stated_law(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Random] | None:
     """The latest that the text gives the symbol, if this reading takes the text's laws."""
-    latest = next((fact for fact in elaborate.said(symbol, facts.Random) if fact.property.law), None)
+    laws = [fact for fact in elaborate.said(symbol, facts.Random) if fact.property.law]
+    latest = min(
+        laws, key=lambda fact: fact.property.conditional, default=None
+    )  # a posterior leaves the prior as it is
     if latest is None or not elaborate.chooses(Choice.LAWS):
         return None
     elaborate.use(latest)
-    elaborate.record.tentative |= latest.force < Force.CURRENT
+    elaborate.record.tentative |= latest.force < Force.CURRENT or latest is not laws[0]
     # A parameter with a law of its own is averaged over too, unless the relation holds it fixed by naming it.
     for parameter in set(find(f.Symbol, *latest.property.forms)) - set(find(f.Symbol, *elaborate.sides)):
         if elaborate.believes(parameter, facts.Random):

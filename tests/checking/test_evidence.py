@@ -153,6 +153,13 @@ SLIPS = {
 }
 
 LOOK_ALIKES = {
+    "the prior mean after the posterior": (
+        "Let $r \\sim \\mathrm{Beta}(a, b)$. The posterior is $$r \\mid k \\sim \\mathrm{Beta}(a + k, b + 1)$$"
+        " Thus $$E[r] = \\frac{a}{a + b}$$"
+    ),
+    "two cases, respectively": "That is, "
+    + rows(r"g(u) &= c \sqrt{u}", r"g(u) &= c \sqrt{u (1 - u)}")
+    + " for the walk and the bridge respectively.",
     "a term whose name loses its prime": rows(
         r"c &= m_4 - 4 a m_3^{\prime} + 6 a^2 m_2^{\prime} - 3 a^4", r"&= m_4 - 4 a m_3 - 6 a^2 m_2 - a^4"
     ),
