@@ -19,8 +19,10 @@ from derive.rewrite.asking import provable
 from derive.rewrite.hints import NO_HINT, Hint
 from derive.rewrite.operators import is_unfinished, with_squares_named
 from derive.rewrite.rules.models import lemmas_for
+from derive.terms.models import variable_of
 from derive.verdicts import Verdict
 
+_FACTORIALS = ("factorial", "binomial")
 _FAULTS = (Verdict.REFUTED, Verdict.ILL_FORMED)
 
 
@@ -129,8 +131,20 @@ def _is_undefined(term: t.Term, assumptions: tuple[t.Relation, ...]) -> bool:
     return _against_zero(term, assumptions, Effort.QUICK).obstacle is Obstacle.UNDEFINED
 
 
+def _needs_mean_of_log_factorial(term: t.Term) -> bool:
+    """As the entropy of a multinomial or a Poisson law does."""
+    match term:
+        case t.Entropy((t.Var(law=t.Law() as law) | (t.Law() as law),), ()) if law.name in t.LAWS:
+            point = variable_of(law)
+            parts = t.density_formula(law, point).walk()
+            return any(isinstance(x, t.Apply) and x.function in _FACTORIALS and point in x.free for x in parts)
+    return False
+
+
 def _failure(term: t.Term, assumptions: tuple[t.Relation, ...]) -> str:
     message = f"no closed form was found for {t.to_latex(term)}"
+    if _needs_mean_of_log_factorial(term):
+        return message + ": it needs the mean of the logarithm of a factorial, which has none"
     outcome = _against_zero(term, assumptions, Effort.FULL)
     if outcome.obstacle is Obstacle.UNDEFINED:
         message += ": it is undefined" + (f", since it needs {outcome.conditions[0]}" if outcome.conditions else "")

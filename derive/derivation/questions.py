@@ -11,7 +11,7 @@ from itertools import pairwise
 
 from derive import terms as t
 from derive.context.directives import source_of
-from derive.context.facts import Force, Independent, Random
+from derive.context.facts import Bounded, Force, Independent, Random
 from derive.context.narrative import Entry, narrate
 from derive.context.scope import Scope
 from derive.derivation import doubts
@@ -33,6 +33,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
+from derive.forms.printing import outline
 from derive.forms.queries import spell, spelled
 from derive.rewrite.hints import hinted
 
@@ -76,7 +77,8 @@ class Question:
                 doubts.require_condition_written(self._latex, self._around.sentence)
             if len(self._model.roots) > 1:
                 doubts.require_independence(self._model.roots, self._around.passage(self._model.first))
-            return replace(replace(self, laws=self._model.directives).answer(), introduced=(), reads_back=False)
+            modelled = replace(self, laws=(*self._model.directives, *self._stated_bounds()))
+            return replace(modelled.answer(), introduced=(), reads_back=False)
         self._require_no_doubt()
         work = self.working("")
         known = len(work.given)
@@ -85,6 +87,22 @@ class Question:
             raise NoClosedForm("no closed form was found: too little is known of what is random in it")
         derivation = with_exceptions_stated(derivation, *self._read[1:])
         return Answer(derivation, self._written(self._entry), derivation.given[known:])
+
+    def _stated_bounds(self) -> Iterator[str]:
+        """The reader takes the s of P(S > s) for random, and so overlooks the range that the text gives it."""
+        assert self._entry.link
+        variables = self._reading.claim.variables if self._reading else ()
+        numbers = {v.name for v in variables if not (v.dims or v.over)} - set(self._model.drawn)
+        for fact in self._entry.link.scope.of_kind(Bounded):
+            if isinstance(fact.subject, f.Symbol) and fact.force >= Force.CURRENT:
+                name, said = spell(fact.subject), fact.property
+                if name in numbers and name in letters_in(self._latex):
+                    for end, sign in (
+                        (said.low, ">" if said.low_open else r"\ge"),
+                        (said.high, "<" if said.high_open else r"\le"),
+                    ):
+                        if end and isinstance(end.children[0] if isinstance(end, f.Neg) else end, f.Number | f.Symbol):
+                            yield f"assume {name} {sign} {outline(end)}"
 
     def _require_no_doubt(self) -> None:
         assert self._entry.link

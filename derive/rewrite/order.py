@@ -5,9 +5,11 @@ from __future__ import annotations
 from derive.rewrite.rule import Rule
 from derive.rewrite.rules import (
     algebra,
+    cases,
     derivatives,
     finishing,
     integrals,
+    limits,
     models,
     moments,
     posteriors,
@@ -89,17 +91,19 @@ _MOMENTS = _each(
     preparing.inner_definitions,
     moments.independent_factors,
     (moments.tower, moments.total_variance),
-    (moments.known_mean, moments.known_variance, moments.higher_moment),
+    (moments.known_mean, moments.known_variance, moments.higher_moment, moments.mean_of_entry, moments.mean_log_share),
     moments.by_moments,
     moments.brackets,
     moments.law_of_sum,
     (moments.as_sum, moments.as_integral),
 )
 _SUMS_AND_INTEGRALS = _each(
+    cases.over_event,
     (series.equal_terms, series.written_out, integrals.constant),
     substitutions.centred,
     integrals.even,
     integrals.split_range,
+    cases.by_position,
     integrals.constants_out,
     (series.binomial_as_factorials, series.factorials_as_binomial),
     series.falling_factorials,
@@ -133,6 +137,7 @@ _SUMS_AND_INTEGRALS = _each(
     (integrals.linear, integrals.term_by_term, series.term_by_term),
     integrals.fundamental_theorem,
     integrals.limits_put_in,
+    limits.hopital,
     preparing.value_put_in,
 )
 
@@ -140,6 +145,7 @@ WORKING = (*_MODELS, *_PREPARING, *_DERIVATIVES, *_MOMENTS, *_SUMS_AND_INTEGRALS
 ON_THE_WHOLE: Group = (integrals.come_back,)  # tried on the whole term, before each step
 LAST_RESORT: Group = (preparing.by_the_prover,)
 FINISHING = _each(
+    cases.one_table,
     finishing.inverse_cancels,
     finishing.trace_cancels,
     finishing.trace_of_outer_product,

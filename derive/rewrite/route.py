@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -17,6 +18,7 @@ from derive.rewrite.search import to_shortest
 
 _MOST_STEPS = 24  # after which the prover is asked for whatever is left
 _MOST_REFUSALS = 8
+_OF_ONE_LAW = re.compile(r"(the \w+) (of the [^;]+ law); (the \w+) \2(?=;|$)")
 
 
 @dataclass
@@ -130,4 +132,5 @@ def _joined(reasons: Iterable[str]) -> str:
     for reason in filter(None, reasons):
         head, colon, ending = reason.partition(": ")
         heads.setdefault(colon + ending, []).append(head)
-    return "; ".join((", and " if ending else "; ").join(own) + ending for ending, own in heads.items())
+    joined = "; ".join((", and " if ending else "; ").join(own) + ending for ending, own in heads.items())
+    return _OF_ONE_LAW.sub(r"\1 and \3 \2", joined)

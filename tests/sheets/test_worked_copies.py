@@ -156,3 +156,40 @@ def test_an_included_file_is_worked_out_in_its_place(report, typeset):
     copy = path.read_text()
     assert not messages and copy.index("= 2$") < copy.index("= 8$") and "% \\input{parts/one}\n" in copy
     assert Path("parts/two.tex").read_text() == two and "Output written" in typeset(copy)
+
+
+def test_the_steps_call_the_macros_that_take_arguments(report, typeset):
+    text = r"""\documentclass{article}
+\usepackage{amsmath,amssymb}
+\newcommand{\E}[1]{\mathbb{E}\left[#1\right]}
+\newcommand{\Var}[1]{\mathrm{Var}\left[#1\right]}
+\newcommand{\Cov}[2]{\operatorname{Cov}(#1, #2)}
+\newcommand{\norm}[1]{\left\lVert#1\right\rVert}
+\newcommand{\dd}{\,\mathrm{d}}
+\begin{document}
+% derive: let X \sim \mathrm{Poisson}(3)
+% derive: let Y \sim \mathrm{Poisson}(2)
+% derive: let w \in \mathbb{R}^n
+\[ \Var{2 X + Y} = ? \]
+
+\[ \E{X (X - 1)} = ? \]
+
+\[ \Cov{X + Y}{X} = ? \]
+
+\[ \int_0^1 t e^{2 t} \dd t = ? \]
+
+\[ \int_0^1 t \norm{w} \dd t = ? \]
+\end{document}
+"""
+    path, messages = copy_of(report, "macros.tex", text)
+    copy = path.read_text()
+    body = "".join(line for line in copy.partition(r"\begin{document}")[2].splitlines() if not line.startswith("%"))
+    assert not messages and all(call in body for call in (r"\E{X^{2}}", r"\Var{Y}", r"\Cov{Y}{X}", r"\boxed{14}"))
+    assert not any(ours in body for ours in (r"\mathbb{E}", r"\operatorname", r"\|", r"\, d"))
+    assert {finding.verdict for finding in derive.check_file(path)} == {"proved"}
+    assert "Output written" in typeset(copy)
+
+
+def test_the_range_that_the_text_gives_a_threshold_is_used(report):
+    path, _ = copy_of(report, "tail.md", r"Let $S \sim \mathrm{Exp}(2)$ and $s > 0$. Then $P(S > s) = ?$")
+    assert r"$P(S > s) = \exp(-2 s)$" in path.read_text() and "cases" not in path.read_text()

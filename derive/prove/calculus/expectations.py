@@ -27,6 +27,7 @@ from derive.prove.normal.form import (
 from derive.prove.normal.grids import Grid
 from derive.prove.rules import Rule
 from derive.prove.scope import Stuck, Undefined, fire, remembered, take_for_granted
+from derive.terms.laws import over_entries
 from derive.terms.models import as_value, parents, sources
 
 Member = tuple[t.Var, tuple[Poly, ...]]
@@ -280,12 +281,24 @@ def _over_categories(monomial: Monomial, member: Member, shares: Grid) -> Poly:
         category = indices.fresh_index(ONE, converter.scalar(variable.law.parameters[0].shape[0]))
         body = rebuild.substitute(single(monomial), {atom: category.poly})
         return sums.sum_over([category], body * shares.entry(category.poly, None))
+    if variable.law.name == "Dirichlet" and (share := _share_in_logarithm(monomial)):
+        weights = variable.law.parameters[0]
+        whole = converter.scalar(over_entries(t.Sum, lambda weight: weight, weights))
+        return functions.apply("digamma", (shares.entry(_row(share), None),)) - functions.apply("digamma", (whole,))
     if not all(_is_entry(atom) and is_natural(e) for atom, e in monomial) or sum(e for _, e in monomial) > 2:
         raise Stuck
     law = t.DISTRIBUTIONS[variable.law.name]
     mean, spread = (converter.grid(moment(*variable.law.parameters)) for moment in (law.mean, law.variance))
     rows = [_row(atom) for atom, e in monomial for _ in range(int(e))]
     return product_of([mean.entry(row, None) for row in rows]) + (spread.entry(*rows) if rows[1:] else ZERO)
+
+
+def _share_in_logarithm(monomial: Monomial) -> Atom | None:
+    """The entry x_k, if the monomial is log x_k."""
+    (atom, exponent), *others = monomial
+    if others or exponent != 1 or atom.kind != "log":
+        return None
+    return next((entry for entry in atom.args[0].atoms() if _is_entry(entry) and entry.poly == atom.args[0]), None)
 
 
 def _against_density(p: Poly, member: Member) -> Poly:

@@ -12,7 +12,7 @@ from derive.verdicts import Verdict
 
 Respell = Callable[[str], str]
 _SHORT_LEFT = 8.0
-_MATRIX = re.compile(r"\\begin\{pmatrix\}.*?\\end\{pmatrix\}")
+_TABLE = re.compile(r"\\begin\{(pmatrix|cases)\}.*?\\end\{\1\}")
 _DOTS = r"\rule[-3ex]{0pt}{7ex}\makebox[12em]{\dotfill}"
 
 
@@ -55,8 +55,8 @@ def as_latex(steps: Sequence[Step], respell: Respell, exercise: bool, room: floa
 
 
 def spaced(latex: str) -> str:
-    """With room between the rows of a matrix that has fractions."""
-    return _MATRIX.sub(lambda found: found[0].replace(r"\\ ", r"\\[1ex] " if r"\frac" in found[0] else r"\\ "), latex)
+    """With room between the rows of a matrix, or of cases, that has fractions."""
+    return _TABLE.sub(lambda found: found[0].replace(r"\\ ", r"\\[1ex] " if r"\frac" in found[0] else r"\\ "), latex)
 
 
 def _small(reason: str, respell: Respell, room: float) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import wraps
 from math import prod
 
@@ -101,18 +101,43 @@ def _branch(part: t.Term, is_above: bool) -> t.Term:
     return t.Cases(conditions, values) if conditions and conditions[0] else values[0] if values else part
 
 
+@dataclass(frozen=True)
+class Kink:
+    """The point at which a part of an integrand changes its formula."""
+
+    integral: t.Integral
+    part: t.Term
+    point: t.Term
+    rises: bool  # whether the gap that decides the formula is positive to the right
+
+    @classmethod
+    def of(cls, integral: t.Integral, context: Context) -> Kink | None:
+        if integral.variable.dims or not (found := _kink(integral.body, integral.variable)):
+            return None
+        slope, intercept = line(found[1], integral.variable) or (t.ONE, t.ZERO)
+        point = context.simplified(t.Div(t.neg(intercept), slope))
+        return cls(integral, found[0], point, context.holds(slope, ">", t.ZERO))
+
+    def left_part(self, low: t.Term, high: t.Term) -> t.Term:
+        return self._piece(low, high, not self.rises)
+
+    def right_part(self, low: t.Term, high: t.Term) -> t.Term:
+        return self._piece(low, high, self.rises)
+
+    def split(self) -> t.Term:
+        pieces = self.left_part(self.integral.low, self.point), self.right_part(self.point, self.integral.high)
+        return t.add(*[piece for piece in pieces if isinstance(piece, t.Integral)])
+
+    def _piece(self, low: t.Term, high: t.Term, is_above: bool) -> t.Term:
+        body = replaced(self.integral.body, self.part, _branch(self.part, is_above))
+        zero = t.zeros(body.shape)
+        return zero if low == high or body == zero else t.Integral(self.integral.variable, body, low, high)
+
+
 @rule("split the range at $<x> = <point>$", "that point lies in the range")
 def split_range(term: t.Term, context: Context) -> Made:
-    if not isinstance(term, t.Integral) or term.variable.dims or not (found := _kink(term.body, term.variable)):
-        return None
-    slope, intercept = line(found[1], term.variable) or (t.ONE, t.ZERO)
-    point, rises = context.simplified(t.Div(t.neg(intercept), slope)), context.holds(slope, ">", t.ZERO)
-    pieces = []
-    for low, high, is_above in ((term.low, point, not rises), (point, term.high, rises)):
-        body = replaced(term.body, found[0], _branch(found[0], is_above))
-        if low != high and body != t.zeros(body.shape):
-            pieces.append(t.Integral(term.variable, body, low, high))
-    return Applied(t.add(*pieces), {"x": term.variable, "point": point})
+    kink = Kink.of(term, context) if isinstance(term, t.Integral) else None
+    return Applied(kink.split(), {"x": kink.integral.variable, "point": kink.point}) if kink else None
 
 
 def has_parity(integral: t.Integral, sign: t.Term, context: Context) -> bool:
@@ -308,6 +333,8 @@ def constant(term: t.Term, context: Context) -> Made:
 @scalar_integral
 def fundamental_theorem(integral: t.Integral, parts: Gathered, context: Context) -> Made:
     x, kernel = integral.variable, parts.kernel()
+    if any(isinstance(part, t.Cases) and x in part.free for part in visible_parts(kernel)):
+        return None  # its antiderivative would be a product of indicators
     primitives = [antiderivative(replace(integral, body=kernel), context)]
     if isinstance(kernel, t.Add) and is_polynomial(kernel, x):
         primitives = [total(antiderivative(replace(integral, body=part), context) for part in kernel.terms)]

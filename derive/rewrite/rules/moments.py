@@ -247,6 +247,25 @@ def higher_moment(term: t.Term, context: Context) -> Made:
     return None
 
 
+@rule("the mean of an entry under the <law> law")
+def mean_of_entry(term: t.Term, context: Context) -> Made:
+    match term:
+        case t.Expect(t.Entry(vector)) if (law := fixed_law(vector)) and t.DISTRIBUTIONS[law.name].total:
+            return Applied(context.value(term), {"law": t.DISTRIBUTIONS[law.name].words})
+    return None
+
+
+@rule("the mean of the logarithm of a share under the Dirichlet law")
+def mean_log_share(term: t.Term, context: Context) -> Made:
+    match term:
+        case t.Expect(t.Apply("log", (t.Entry(shares, place),))) if law := fixed_law(shares):
+            if law.name == "Dirichlet":
+                weights, j = law.parameters[0], t.index(context.dummy("jlm", term))
+                whole = t.Sum(j, t.Entry(weights, (j,)), t.ONE, weights.shape[0])
+                return t.sub(t.apply("digamma", t.Entry(weights, place)), t.apply("digamma", whole))
+    return None
+
+
 def _sole_law(term: t.Term) -> tuple[t.Term, t.Law] | None:
     """The one variable over which to average; of several independent ones, the last."""
     atoms = random_atoms(term.body) if isinstance(term, t.Expect) else []

@@ -11,6 +11,7 @@ from derive.rewrite.arranging import Rewrite, bulk, everywhere, neat, visible_pa
 from derive.rewrite.asking import NoValue
 from derive.rewrite.operators import is_normalised, is_unfinished
 from derive.rewrite.rule import Applied, Context, Made, rule
+from derive.rewrite.rules.cases import one_table
 from derive.rewrite.rules.moments import law_of, random_atoms
 
 _WITH_BODY = t.Derivative | t.Integral | t.Sum | t.Product | t.Expect | t.Limit
@@ -135,4 +136,6 @@ def by_the_prover(term: t.Term, context: Context) -> Applied | None:
         return None
     if isinstance(term, t.Sum | t.Product) and any(isinstance(part, type(term)) for part in worked.term.walk()):
         raise NoValue
-    return Applied(context.value(term), {"rules": worked.reason})
+    value = context.value(term)
+    table = one_table.apply(value, context)
+    return Applied(table[0] if table else value, {"rules": worked.reason})
