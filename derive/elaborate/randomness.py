@@ -78,6 +78,8 @@ def stated_law(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Random] | 
     )  # a posterior leaves the prior as it is
     if latest is None or not elaborate.chooses(Choice.LAWS):
         return None
+    if latest.property.conditional and _names_random_parameter(elaborate, latest):
+        return None
     elaborate.use(latest)
     elaborate.record.tentative |= latest.force < Force.CURRENT or latest is not laws[0]
     # A parameter with a law of its own is averaged over too, unless the relation holds it fixed by naming it.
@@ -85,6 +87,14 @@ def stated_law(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Random] | 
         if elaborate.believes(parameter, facts.Random):
             elaborate.inference.note(clues.INSIDE, key_of(parameter))
     return latest
+
+
+def _names_random_parameter(elaborate: Elaborator, law: Fact[facts.Random]) -> bool:
+    """With a prior on θ, `Var(k) = nθ(1 - θ)` is true only given θ, which it does not say."""
+    moments = find(f.Expect, *elaborate.sides) + find(f.Covariance, *elaborate.sides)
+    outside = set(find(f.Symbol, *elaborate.sides)) - set(find(f.Symbol, *moments))
+    parameters = outside.intersection(find(f.Symbol, *law.property.forms)) if moments else ()
+    return any(fact.property.law for parameter in parameters for fact in elaborate.said(parameter, facts.Random))
 
 
 def independence(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Independent] | None:

@@ -279,3 +279,9 @@ def test_what_is_proportional_stays_so():
     text = "$$p(s \\mid y) \\propto s^a s^y$$ Hence $$p(s \\mid y) \\propto s^{a + y}$$"
     assert last(text).verdict in CONFIRMED
     assert last(text.replace("a + y", "a - y")).alarm
+
+
+def test_a_conditional_variance_is_not_confirmed_as_the_marginal_one():
+    law, claim = r"$k \mid r \sim \mathrm{Binomial}(8, r)$.", r" Then $$\operatorname{Var}(k) = 8 r (1 - r)$$"
+    assert last("Let " + law + claim).verdict in CONFIRMED
+    assert last(r"Let $r \sim \mathrm{Beta}(3, 1)$ and " + law + claim).verdict == "unchecked"
