@@ -47,6 +47,9 @@ class Scope:
     def speaks_of(self, topic: facts.Topic) -> bool:
         return any(fact.property.topic is topic for fact in self.of_kind(facts.SpeaksOf))
 
+    def has_premise(self, bearing: facts.Bearing) -> bool:
+        return any(fact.property.bearing is bearing for fact in self.of_kind(facts.Premise))
+
     def settles(self, choice: Choice) -> bool:
         """The text says that the choice is taken."""
         return any(fact.property == facts.Settles(choice, True) for fact in self.of_kind(facts.Settles))

@@ -73,9 +73,8 @@ def attempt(trials: Trials, reading: Reading) -> Answer | None:
 
 def _is_other_problem(link: Link, reading: Reading) -> bool:
     """It solves a problem of its own, so the answer that its name had in another section says nothing of it."""
-    is_posed = any(fact.property.bearing is Bearing.TO_SOLVE for fact in link.scope.of_kind(facts.Premise))
     old = (found.subject for found in reading.definitions if found.force < Force.CURRENT)
-    return is_posed and link.sides()[0] in old
+    return link.scope.has_premise(Bearing.TO_SOLVE) and link.sides()[0] in old
 
 
 def _has_closed_integral(reading: Reading) -> bool:

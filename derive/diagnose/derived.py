@@ -95,7 +95,7 @@ def _restates(link: Link, reading: Reading) -> bool:
     is_instance = len(reading.definitions) > 2 and Cue.RESULT in link.cues
     is_other_form = (Cue.RESTATING in link.cues or is_instance) and Cue.AFRESH not in link.cues and link.display
     # The rows of one display share their cue, and may be alternatives.
-    is_other_form &= all(fact.property.bearing is not Bearing.ROW_ABOVE for fact in link.scope.of_kind(facts.Premise))
+    is_other_form &= not link.scope.has_premise(Bearing.ROW_ABOVE)
     is_plain = not reading.lonely_names and not reading.has(Call, Expect, Covariance)
     return is_other_form and bool(recalled) and is_plain and len(value_names(reading.claim.relation)) > 1
 

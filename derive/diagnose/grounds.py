@@ -10,7 +10,7 @@ from derive.context.clauses import Cue
 from derive.context.facts import Bearing
 from derive.context.links import Link
 from derive.diagnose.answers import Answer
-from derive.diagnose.trials import Result, Trials, alarm, answer_from, unread_words
+from derive.diagnose.trials import Result, Trials, alarm, answer_from, unread_words, written_forms
 from derive.elaborate.readings import read
 from derive.elaborate.recipes import Mode, Reading, Recipe
 from derive.evaluate import Effort, Obstacle, Status, screen, search
@@ -123,7 +123,7 @@ def self_contained_failures(trials: Trials) -> list[Reading]:
 def _may_lean(trials: Trials, reading: Reading) -> bool:
     """An earlier equation relates its names, and no reading has shown that it fails by that one too."""
     link, tried = trials.link, {fact.origin for failed in trials.failed for fact in failed.facts}
-    own = variables_of(f.Row((*link.sides(), *(found.property.value for found in reading.definitions))))
+    own = variables_of(written_forms(link, reading))
     for fact in link.scope.known:
         relates = isinstance(fact.property, facts.Equals | facts.Holds | facts.Premise) and fact.origin not in tried
         is_bound = isinstance(fact.subject, f.Relation) and fact.subject.sign != "="
@@ -144,7 +144,7 @@ def _constrains(link: Link, reading: Reading, fact: facts.Fact) -> bool:
     sides = fact.subject.children if isinstance(fact.subject, f.Relation) else (fact.subject, *fact.property.forms)
     if isinstance(sides[0], f.Derivative | f.Slope) and variables_of(sides[1]):
         return False
-    own = f.Row((*link.sides(), *(found.property.value for found in reading.definitions)))
+    own = written_forms(link, reading)
     if any(has(f.Row(sides), *kinds) and not has(own, *kinds) for kinds in _QUANTITIES):
         return False  # it gives the value of something that the link does not speak of
     recipe = Recipe(tuple(found for found in reading.recipe.unfolded if found.origin != fact.origin))

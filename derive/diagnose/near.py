@@ -170,7 +170,7 @@ def false_step(trials: Trials, held: Reading, remaining: Iterator[Reading | Unre
     link = trials.link
     if not held.definitions or held.recipe.mode is not Mode.IDENTITY or link.names_value or not link.role.can_be_false:
         return None
-    if all(fact.property.bearing is not Bearing.ROW_ABOVE for fact in link.scope.of_kind(facts.Premise)):
+    if not link.scope.has_premise(Bearing.ROW_ABOVE):
         return None
     step = next(
         (found for found in remaining if isinstance(found, Reading) and found.recipe.mode is Mode.FORWARD), None

@@ -12,6 +12,7 @@ from derive.context.links import Link
 from derive.diagnose.answers import Answer
 from derive.elaborate.assumptions import assumptions
 from derive.elaborate.recipes import Reading, Unread
+from derive.forms import constructs as f
 from derive.forms.choices import Choice
 from derive.forms.errors import Reason
 from derive.forms.queries import all_names, head_symbol
@@ -101,10 +102,14 @@ def _step_latex(step: Step) -> str:
     return to_latex(step.after if isinstance(step.after, Relation) else Relation(step.op, step.before, step.after))
 
 
+def written_forms(link: Link, reading: Reading) -> f.Row:
+    """The link's sides, and the definitions that this reading unfolds in them."""
+    return f.Row((*link.sides(), *(definition.property.value for definition in reading.definitions)))
+
+
 def unread_words(link: Link, reading: Reading) -> list[Fact[facts.Unmodelled]]:
     """What the text says, of this reading's names or of all, that we could not model."""
-    forms = (*link.sides(), *(definition.property.value for definition in reading.definitions))
-    names = all_names(forms) - link.scope.declared
+    names = all_names(written_forms(link, reading).children) - link.scope.declared
     matters = {
         Matter.ANYTHING: True,
         Matter.FUNCTIONS: reading.has(Call),

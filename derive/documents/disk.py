@@ -27,13 +27,13 @@ _unsaved: ContextVar[Mapping[str, str]] = ContextVar("unsaved", default=MappingP
 _watchers: ContextVar[tuple[Looks, ...]] = ContextVar("watchers", default=())
 
 
-def _identity(path: str) -> str:
+def identity(path: str) -> str:
     return os.path.normcase(os.path.realpath(path))
 
 
 def _unsaved_text(path: str) -> str | None:
     texts = _unsaved.get()
-    return texts.get(_identity(path)) if texts else None
+    return texts.get(identity(path)) if texts else None
 
 
 @contextmanager
@@ -48,7 +48,7 @@ def _setting(variable: ContextVar[Value], value: Value) -> Iterator[None]:
 @contextmanager
 def laid_over(texts: Mapping[str, str]) -> Iterator[None]:
     """Take these texts, by path, for the files. A file need not exist."""
-    with _setting(_unsaved, {_identity(path): text for path, text in texts.items()}):
+    with _setting(_unsaved, {identity(path): text for path, text in texts.items()}):
         yield
 
 
@@ -56,8 +56,8 @@ def laid_over(texts: Mapping[str, str]) -> Iterator[None]:
 def as_saved(path: str) -> Iterator[None]:
     """Ignore the unsaved changes to one file. If it was never saved, it is empty."""
     texts = dict(_unsaved.get())
-    if texts.pop(_identity(path), None) is not None and not os.path.isfile(path):
-        texts[_identity(path)] = ""
+    if texts.pop(identity(path), None) is not None and not os.path.isfile(path):
+        texts[identity(path)] = ""
     with _setting(_unsaved, texts):
         yield
 
@@ -86,7 +86,7 @@ def exists(path: str) -> bool:
 @_watched
 def names_in(folder: str) -> list[str]:
     """In order. There are none if it is no folder."""
-    here = _identity(folder) if _unsaved.get() else None
+    here = identity(folder) if _unsaved.get() else None
     names = {name for place, name in map(os.path.split, _unsaved.get()) if place == here}
     with suppress(OSError):
         names.update(os.listdir(folder or os.curdir))

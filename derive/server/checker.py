@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import threading
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -12,6 +11,7 @@ from functools import partial
 from lsprotocol import types
 
 from derive.documents import DocumentError, read_file
+from derive.documents.disk import identity
 from derive.engine.course import course_results
 from derive.engine.run import Input
 from derive.engine.worker import describe_bug
@@ -137,9 +137,5 @@ class Checker:
 
 
 def _views_of(snapshot: Snapshot, buffers: list[Buffer]) -> list[View]:
-    spellings = {_identity(path): path for path in snapshot.plan.paths}
-    return [View(buffer, snapshot, path) for buffer in buffers if (path := spellings.get(_identity(buffer.path)))]
-
-
-def _identity(path: str) -> str:
-    return os.path.normcase(os.path.realpath(path))
+    spellings = {identity(path): path for path in snapshot.plan.paths}
+    return [View(buffer, snapshot, path) for buffer in buffers if (path := spellings.get(identity(buffer.path)))]
