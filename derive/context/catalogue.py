@@ -1,22 +1,21 @@
-"""The library's results by the phrases that call them up, and the search for those phrases in a text."""
+"""The library's results by the phrases that call them up."""
 
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
-from zlib import crc32
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
 
-from derive.results import Result, library
+from derive.context.facts import Nearness, Recalled
+from derive.context.phrases import JOINING, Phrases, Words, roots_of, words_of
+from derive.results import Result
+from derive.results.index import Listing, listing_of, listings
 
-Words = tuple[str, ...]
 _MOST_SHARING = 2  # a phrase that more results have names their model
-_LAW = re.compile(r"\\math(?:rm|cal)\{(N|[A-Z][A-Za-z]+)\}\(")
 _NORMAL = re.compile("normal|gauss")
-_JOINING = frozenset({"the", "a", "an", "of", "in", "for", "and", "to", "by", "with", "on"})
-_SAYS_NOTHING = _JOINING | {"law", "function", "distribution", "model"}
+_SAYS_NOTHING = JOINING | {"law", "function", "distribution", "model"}
 _ALTERS = re.compile(
     r"half|non|noncentral|folded|skewe?d?|truncated|generalized|wrapped|weighted|robust|smooth(?:ed)?|scaled|shifted"
     r"|modified|pseudo|quasi|normalized|symmetrized|inflated|mixed"
@@ -24,109 +23,89 @@ _ALTERS = re.compile(
 _ALTERS_A_LAW = re.compile(r"log|inverse|inverted|double|negative|reciprocal|power|exponentiated|central")
 
 
-@lru_cache(maxsize=4096)
-def words_of(text: str) -> Words:
-    """Without case, accents, hyphens, plurals and possessives, and in one spelling. A formula stays as its `@n`."""
-    plain = unicodedata.normalize("NFKD", re.sub(r"['’]s\b|['’]", "", text.lower()))
-    return tuple(map(_stem, re.findall(r"@\d+|[a-z0-9]+", re.sub(r"[\u0300-\u036f]", "", plain))))
+class _Card(NamedTuple):
+    """The words of one result."""
 
-
-@lru_cache(maxsize=8192)
-def _stem(word: str) -> str:
-    word = re.sub(r"(?<=..)is(?=e|ation|ing)", "iz", word.replace("centre", "center"))
-    return re.sub(r"(?<=..)ies$", "y", word).removesuffix("s") if len(word) > 3 else word
-
-
-def roots_of(words: Iterable[str]) -> frozenset[str]:
-    """What "conditioning" shares with "conditional"."""
-    return frozenset(word[:8] for word in words if word not in _JOINING)
-
-
-def laws_of(result: Result) -> frozenset[str]:
-    return _laws_in(*result.statement.given, result.statement.quantity)
-
-
-@cache
-def _laws_in(*latex: str) -> frozenset[str]:
-    return frozenset(_LAW.findall(" ".join(latex)))
-
-
-class Phrases:
-    def __init__(self, phrases: Iterable[Words]) -> None:
-        self._by_first: dict[str, list[Words]] = defaultdict(list)
-        for words in sorted(set(filter(None, phrases)), key=lambda words: (-len(words), words)):
-            self._by_first[words[0]].append(words)
-
-    def found_in(self, words: Words) -> Iterator[tuple[int, Words]]:
-        """With their places, the longest first. One that ends a longer one, as in "negative binomial", is none."""
-        covered = 0
-        for place, word in enumerate(words):
-            found = [known for known in self._by_first.get(word, ()) if words[place : place + len(known)] == known]
-            yield from ((place, known) for known in found if place + len(known) > covered)
-            covered = max((covered, *(place + len(known) for known in found)))
+    called: tuple[Words, ...]
+    names: frozenset[Words]  # those phrases that name it, and not just its model
+    beyond: frozenset[str]  # what sets it apart within its model: "variance", of "The variance of a Poisson law"
+    of_law: tuple[Words, ...]  # the phrases that name its law, if its title says that it is about one
 
 
 class Catalogue:
     """The library and a course's own results."""
 
     def __init__(self, own: tuple[Result, ...]) -> None:
-        self.results: dict[Words, list[Result]] = defaultdict(list)
-        roles: set[str] = set()
-        for result in {**library(), **{result.name: result for result in own}}.values():
-            for called in dict.fromkeys(map(words_of, result.called)):
-                self.results[called].append(result)
-            roles.update(role for found in result.statements for _, said in found.roles for role in said)
-        self._names, self.roles = Phrases(self.results), Phrases(map(words_of, roles))
+        self._own = {result.name: result for result in own}
+        self._listings = {found.name: found for found in (*listings(), *map(listing_of, own))}
+        self._by_phrase: dict[Words, list[Listing]] = defaultdict(list)
+        for found in self._listings.values():
+            for called in dict.fromkeys(map(words_of, found.called)):
+                self._by_phrase[called].append(found)
+        self._names = Phrases(self._by_phrase)
+        self.roles = Phrases(words_of(role) for found in self._listings.values() for role in found.roles)
+        self.hypotheses = Phrases(words_of(text) for found in self._listings.values() for text in found.hypotheses)
         self._by_root: dict[str, list[tuple[Words, frozenset[str]]]] = defaultdict(list)
-        for called in self.results:
-            if len(roots := roots_of(called)) > 1:
+        for called in self._by_phrase:
+            if len(called) > 1 and len(roots := roots_of(called)) > 1:
                 self._by_root[max(sorted(roots), key=len)].append((called, roots))
-        self._digests: dict[str, int] = {}
+        self._cards: dict[str, _Card] = {}
         self._laws: dict[Words, bool] = {}
 
-    def scattered_in(self, roots: frozenset[str]) -> tuple[Words, ...]:
+    def scattered_in(self, roots: frozenset[str]) -> list[Words]:
         """Phrases whose words stand apart: "the gain of the Kalman filter" calls up the Kalman gain."""
-        known = (found for root in sorted(roots & self._by_root.keys()) for found in self._by_root[root])
-        return tuple(called for called, needed in known if needed <= roots)
+        return [called for root in roots for called, needed in self._by_root.get(root, ()) if needed <= roots]
 
     def found_in(self, words: Words) -> Iterator[tuple[int, Words]]:
         """A Taylor series calls up Taylor's other results too, but the binomial theorem is not about the law."""
         last = None
         for place, called in self._names.found_in(words):
-            if place != last or not self.names_a_law(called):
+            if place != last or not self._names_a_law(called):
                 yield place, called
             last = place
 
-    def names_a_law(self, called: Words) -> bool:
-        """Most of the results that it calls up are about one law."""
-        if called not in self._laws:
-            counts = Counter(law for result in self.results[called] for law in laws_of(result))
-            self._laws[called] = 2 * max(counts.values(), default=0) > len(self.results[called]) > 1
-        return self._laws[called]
-
-    def names_of_law(self, result: Result) -> list[Words]:
-        """None, unless its title says that it is about one law."""
-        title, laws = re.sub(r"\W", "", result.title.lower()), laws_of(result)
-        is_about = any(law[:5].lower() in title for law in laws - {"N"}) or ("N" in laws and _NORMAL.search(title))
-        return [called for called in map(words_of, result.called) if self.names_a_law(called)] if is_about else []
-
     def is_altered(self, called: Words, word_before: str) -> bool:
         """The half-logistic law is not the logistic, nor is a weighted mean the mean."""
-        is_law = called[-1] == "distribution" or self.names_a_law(called)
-        return bool(_ALTERS.fullmatch(word_before) or (is_law and _ALTERS_A_LAW.fullmatch(word_before)))
+        if _ALTERS_A_LAW.fullmatch(word_before):
+            return called[-1] == "distribution" or self._names_a_law(called)
+        return bool(_ALTERS.fullmatch(word_before))
 
-    def singles_out(self, result: Result, called: Words, words: frozenset[str]) -> bool:
-        """The phrase, among these words, is a name of this result and not just of its model."""
-        title = frozenset(words_of(result.title)) - _SAYS_NOTHING
-        beyond = title - set(words_of(" ".join(result.called)))  # "variance", of "The variance of a Poisson law"
-        is_its_own = called == words_of(result.called[0]) and title >= set(called) and not self.names_a_law(called)
-        is_rare = len(self.results[called]) <= _MOST_SHARING
-        return is_rare or (is_its_own and len(called) > 1) or title <= set(called) or bool(beyond and beyond <= words)
+    def recalled(self, heard: Mapping[Words, Nearness], whole: set[Words], words: frozenset[str]) -> Iterator[Recalled]:
+        """`whole` are the phrases that stand nearby word for word, and `words` all the words there."""
+        nearest = {
+            found.name: near
+            for called, near in sorted(heard.items(), key=lambda pair: pair[1])
+            for found in self._by_phrase[called]
+        }
+        for name, nearness in sorted(nearest.items()):
+            card = self._card(name)
+            said = whole.intersection(card.called)
+            by_name = bool(said and (said & card.names or (card.beyond and card.beyond <= words)))
+            of_law = max([heard.get(called, 0) for called in card.of_law]) if card.of_law else None
+            yield Recalled(name, self._own.get(name) or self._listings[name].file, nearness, by_name, of_law)
 
-    def digest(self, result: Result) -> int:
-        if result.name not in self._digests:
-            self._digests[result.name] = crc32(repr(result).encode())
-        return self._digests[result.name]
+    def _card(self, name: str) -> _Card:
+        if name not in self._cards:
+            listing = self._listings[name]
+            called, title = tuple(map(words_of, listing.called)), frozenset(words_of(listing.title)) - _SAYS_NOTHING
+            names = {own for own in called if len(self._by_phrase[own]) <= _MOST_SHARING or title <= set(own)}
+            if len(called[0]) > 1 and title >= set(called[0]) and not self._names_a_law(called[0]):
+                names.add(called[0])
+            of_law = tuple(filter(self._names_a_law, called)) if _is_about_a_law(listing) else ()
+            self._cards[name] = _Card(called, frozenset(names), title.difference(*called), of_law)
+        return self._cards[name]
+
+    def _names_a_law(self, called: Words) -> bool:
+        """Most of the results that it calls up are about one law."""
+        if called not in self._laws:
+            counts = Counter(law for found in self._by_phrase[called] for law in found.laws)
+            self._laws[called] = 2 * max(counts.values(), default=0) > len(self._by_phrase[called]) > 1
+        return self._laws[called]
+
+
+def _is_about_a_law(listing: Listing) -> bool:
+    title = re.sub(r"\W", "", listing.title.lower())
+    return any(_NORMAL.search(title) if law == "N" else law[:5].lower() in title for law in listing.laws)
 
 
 catalogue_of = lru_cache(maxsize=4)(Catalogue)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from enum import Enum, IntEnum, auto
+from enum import Enum, IntEnum, StrEnum, auto
 from typing import Generic, NamedTuple, TypeVar
 
 from derive.forms import constructs as f
@@ -247,26 +247,33 @@ class Nearness(IntEnum):
     SENTENCE = auto()
 
 
-@dataclass(frozen=True)
-class Recalled:
+class Recalled(NamedTuple):
     name: str
-    digest: int  # of the result, for which it stands in the key of a cached verdict
+    home: str | Result  # the library's file that has it, or the course's own entry
     nearness: Nearness
     by_name: bool  # or else by its model, as "the Kalman filter" calls up the gain
     of_law: int | None  # how near its law is named, or 0; None if it has no phrase that names one law
-    barred: tuple[int, ...]  # the places of those of its statements whose hypothesis the text does not have
-    result: Result = field(compare=False, repr=False)
+
+
+class Departure(StrEnum):
+    """What a sentence announces that it does otherwise than is usual."""
+
+    ANY = auto()  # a variant or a special case
+    SIGN = auto()
+    SCALE = auto()
 
 
 @dataclass(frozen=True)
 class Mentions(Property):
-    """The text calls up results of the library."""
+    """The text calls up results of the library. A phrase is a tuple of words."""
 
     results: tuple[Recalled, ...]
     laws: tuple[tuple[Form | None, f.Law], ...]  # those that it has set up, each with its variable
     roles: tuple[tuple[Form | None, tuple[str, ...]], ...]  # what it calls its letters, such as "process noise"
+    hypotheses: tuple[tuple[tuple[str, ...], Nearness], ...]  # such as "concave", on which a variant depends
     nearby: tuple[f.Symbol, ...]  # the names in its sentence
-    departs: bool  # it announces a variant or a special case
+    negated: tuple[f.Symbol, ...]  # those that its running text sets up with a minus sign, as in z = -Hx + v
+    departures: tuple[Departure, ...]
 
 
 P = TypeVar("P", bound=Property, covariant=True)

@@ -29,11 +29,11 @@ def _compared(trials: Trials, search: Search, answer: Answer) -> Answer:
         return replace(answer, instead=answer.instead and _compared(trials, search, answer.instead))
     if answer.verdict in CONFIRMED and not trials.link.opens:  # a step of the author's own working
         return answer
-    match = search.best()
-    if match and match.fit is Fit.AGREES:
+    match = search.best(Fit.AGREES)
+    if match:
         is_sure = answer.verdict in CONFIRMED or not is_overshadowed(search, match)
         return replace(answer, matches=match.candidate.recalled.name) if is_sure else answer
-    if answer.verdict in CONFIRMED or trials.first(Result.EXCUSES) or not (miss := near_miss(search, match)):
+    if answer.verdict in CONFIRMED or trials.first(Result.EXCUSES) or not (miss := near_miss(search)):
         return answer
     mended, title = with_slip(trials.link, miss.slip), miss.candidate.pattern.result.title
     detail = f"{title[0].lower()}{title[1:]}: {spelled(mended.left)} {mended.sign} {spelled(mended.right)}"

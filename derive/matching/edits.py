@@ -16,7 +16,9 @@ from derive.forms.queries import find, spell
 from derive.matching.heads import name_on
 from derive.matching.kinship import age, stem
 from derive.matching.letters import base_of
-from derive.matching.search import Prospect, Search, sides_of
+from derive.matching.prospects import Prospect
+from derive.matching.relations import sides_of
+from derive.matching.search import Search
 from derive.syntax import texts, to_words
 
 _DIVISORS = frozenset(found.latex for found in conventions.SCALES | conventions.COUNTS)
@@ -120,7 +122,7 @@ def lost_one(side: Side) -> Iterator[Slip]:
 
 def _name_and_value(search: Search) -> tuple[f.Symbol | None, Form]:
     sides = sides_of(search.link)
-    return (name_on(sides[0]), sides[1]) if sides else (None, f.ZERO)
+    return (name_on(sides.left), sides.right) if sides else (None, f.ZERO)
 
 
 def _words(symbol: f.Symbol) -> tuple[str, ...]:
@@ -149,7 +151,7 @@ def confused_letters(search: Search, side: Side) -> Iterator[Slip]:
 
 def lost_letter(search: Search, prospects: Sequence[Prospect], side: Side) -> Iterator[Slip]:
     """A letter of the result that the formula lacks, though its sentence has it and gives it no value."""
-    needed = {base_of(letter) for _, pattern in prospects for letter in pattern.expressions[0].letters}
+    needed = {base_of(letter) for _, pattern, _ in prospects for letter in pattern.expressions[0].letters}
     own, right = _name_and_value(search)
     present = {base_of(symbol) for symbol in find(f.Symbol, right)}
     for symbol in search.mentions.nearby:

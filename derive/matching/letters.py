@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,13 +10,14 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form, construct
 from derive.forms.names import names
-from derive.forms.queries import bound_by, head_symbol, is_plain, names_in, operands, rewrite
+from derive.forms.queries import bound_by, find, head_symbol, is_plain, names_in, operands, rewrite
 
 PROBABILITY = f.symbol("p")
 _SAME_AS_PROBABILITY = conventions.PROBABILITIES - names("q")
 _BUILT_IN_MATRICES = conventions.IDENTITIES | conventions.ONES | conventions.ZEROS
 _HOLE = f.symbol(r"\square")
 _DEVIATIONS = frozenset({r"\sigma", r"\tau", r"\ell", "s", "S"})
+_ARITHMETIC = (f.Add, f.Neg, f.Mul, f.Div, f.Pow)
 _COMPLEMENT_OF_PI = f.less(f.ONE, f.Symbol(conventions.PI))
 
 
@@ -63,11 +64,16 @@ class Lettering:
         return found.key if isinstance(found, Letter) else None
 
     def lettered(self, form: Form, bound: tuple[Form, ...] = ()) -> Form:
+        if isinstance(form, _ARITHMETIC) and form not in self.style.closed:  # most parts, and `map` is slow
+            parts = [self.lettered(child, bound) for child in form.children]
+            return type(form)(tuple(parts)) if isinstance(form, f.Add | f.Mul) else type(form)(*parts)
         if form in bound:
             return Bound(form)
         if self._is_letter(form):
             mirrored = _mirrored(form)
-            if mirrored in self._seen and repr(mirrored) < repr(form):  # Σ_21 is the transpose of Σ_12
+            if (
+                mirrored is not form and mirrored in self._seen and repr(mirrored) < repr(form)
+            ):  # Σ_21 is the transpose of Σ_12
                 return f.Transpose(self._letter(mirrored, bound))
             return self._letter(form, bound)
         if isinstance(form, f.Symbol):
@@ -96,11 +102,14 @@ class Lettering:
             if indices := _indices(named, bound):
                 self._families.add(_template(named, indices))
         if named is not form:
+            inner = bound if isinstance(form, _ARITHMETIC) else (*bound, *bound_by(form))
             for child in form.arguments if isinstance(form, f.Call) else form.children:
-                self._note(child, (*bound, *bound_by(form)))
+                self._note(child, inner)
 
     def _letter(self, form: Form, bound: tuple[Form, ...]) -> Letter:
         """The k of π_k is an index too, if a sum nearby runs over π_j."""
+        if not bound and not self._families:
+            return Letter(form)
         indices = _indices(form, bound)
         for free in _free_indices(form, bound) if self._families else ():
             wider = _indices(form, (*bound, free))
@@ -141,6 +150,7 @@ def _is_even(exponent: Form) -> bool:
     return isinstance(exponent, f.Number) and exponent.digits in ("2", "4")
 
 
+@lru_cache(maxsize=4096)
 def _indices(form: Form, bound: tuple[Form, ...]) -> tuple[Form, ...]:
     if not bound:
         return ()
@@ -148,10 +158,12 @@ def _indices(form: Form, bound: tuple[Form, ...]) -> tuple[Form, ...]:
     return tuple(dict.fromkeys(part for whole in raised_first for part in whole.walk() if part in bound))
 
 
-def _free_indices(form: Form, bound: tuple[Form, ...]) -> Iterator[Form]:
+@lru_cache(maxsize=4096)
+def _free_indices(form: Form, bound: tuple[Form, ...]) -> tuple[Form, ...]:
+    values: list[Form | None] = []
     for part in form.walk():
-        values = (part.value,) if isinstance(part, f.Script) else part.arguments if isinstance(part, f.Call) else ()
-        yield from (value for value in values if is_plain(value) and value not in bound)
+        values += (part.value,) if isinstance(part, f.Script) else part.arguments if isinstance(part, f.Call) else ()
+    return tuple(value for value in values if is_plain(value) and value not in bound)
 
 
 @lru_cache(maxsize=4096)
@@ -195,10 +207,15 @@ def keys_in(*lettered: Form) -> tuple[Form, ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=4096)
 def base_of(key: Form) -> str:
     """The bare letter of a name: the x of `\\hat{\\mathbf{x}}_{k|k-1}`. Anything but a name or a call has none."""
     symbol = head_symbol(key) if not isinstance(key, f.Slope) else None
     return symbol.name.letter.replace(r"\var", "\\") if symbol else ""
+
+
+def has_squared_deviation(form: Form) -> bool:
+    return any(is_deviation(power.base) and _is_even(power.exponent) for power in find(f.Pow, form))
 
 
 def is_deviation(key: Form) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
@@ -93,19 +92,23 @@ class _Slipped(Values):
 
     def __init__(self, expression: Expression) -> None:
         super().__init__(dict.fromkeys(expression.letters, LEVEL), expression.lettering.rooted)
-        self.path: tuple[Form, ...] = ()
-        self.change: Callable[[complex], complex] = complex
+        self._whole = expression.lettered
         self._known: dict[tuple[object, ...], Value] = {}
 
-    def __call__(self, form: Form) -> Value:
-        if self.path and form is self.path[-1]:
-            return self.change(self._unchanged(form))
-        return super().__call__(form) if any(form is part for part in self.path) else self._unchanged(form)
+    def with_change(self, path: tuple[Form, ...], change: Callable[[complex], complex]) -> complex | None:
+        """Of the last part of the path, which leads down from the whole."""
+        self._above, self._part, self._change, self.bound = set(map(id, path[:-1])), path[-1], change, {}
+        try:
+            return self(self._whole)
+        except UNDEFINED:
+            return None
 
-    def _unchanged(self, form: Form) -> Value:
-        if (key := (form, *self.bound.values())) not in self._known:
-            self._known[key] = super().__call__(form)
-        return self._known[key]
+    def __call__(self, form: Form) -> Value:
+        if id(form) in self._above:
+            return Values.__call__(self, form)
+        if (value := self._known.get(key := (id(form), *self.bound.values()))) is None:
+            value = self._known[key] = Values.__call__(self, form)
+        return self._change(value) if form is self._part else value
 
 
 @lru_cache(maxsize=256)
@@ -116,8 +119,5 @@ def _reachable(written: Expression) -> dict[str, set[Change]]:
     for path in paths:  # it grows as we go
         paths += [(*path, child) for child in _below(path[-1])]
         for kind, change in _CHANGES:
-            values.path, values.change, values.bound, value = path, change, {}, None
-            with suppress(*UNDEFINED):
-                value = values(written.lettered)
-            found.setdefault(rounded(value), set()).add(kind)
+            found.setdefault(rounded(values.with_change(path, change)), set()).add(kind)
     return found

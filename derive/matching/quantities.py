@@ -13,9 +13,9 @@ from derive.forms.names import Accent
 from derive.forms.queries import find, head_symbol, is_whole, operands, spell, subject_of
 from derive.matching.heads import DENSITY, DIVERGENCE, SOLUTION, Head, Kind, head_of, is_estimate
 from derive.matching.letters import base_of
-from derive.matching.marks import Mark, marks_of
 from derive.matching.patterns import Pattern
 from derive.matching.renaming import Expression, Renaming, agree_under
+from derive.matching.sketches import Glance, glance_at, may_be_same
 from derive.matching.writings import expressions_of
 
 _MOST_TRIED = 120
@@ -111,6 +111,12 @@ def likeness_at_most(left: Form, pattern: Pattern) -> Likeness | None:
     return _by_name(left, pattern) if head and head.is_named else None
 
 
+def likeness_beside(left: Form, right: Glance, pattern: Pattern) -> Likeness | None:
+    """At most. A name that is on the right too may prove to be what the result updates."""
+    found, head = likeness_at_most(left, pattern), head_of(left)
+    return Likeness.TELLING if found is Likeness.POSSIBLE and head and head.letter in right.letters else found
+
+
 def _is_spelt_alike(left: Form, form: Form, is_rule: bool) -> bool:
     ours, theirs = head_of(form), head_of(left)
     if ours and theirs and is_rule and ours.is_named:
@@ -119,17 +125,14 @@ def _is_spelt_alike(left: Form, form: Form, is_rule: bool) -> bool:
         return (ours.operations, ours.kind) == (theirs.operations, theirs.kind) and (
             not ours.is_named or _has_law(ours) and _has_law(theirs)
         )
-    return (
-        not ours
-        and not theirs
-        and marks_of(form) - {Mark.GAMMA} == marks_of(left) - {Mark.GAMMA}
-        and may_be_alike(form, left)
-    )
+    return not ours and not theirs and may_be_alike(form, left)
 
 
 def may_be_alike(ours: Form, theirs: Form) -> bool:
     """By what no renaming changes."""
-    return not _invariants(ours).isdisjoint(_invariants(theirs))
+    if isinstance(ours, f.Symbol | f.Call) and isinstance(theirs, f.Symbol | f.Call):  # each may be one letter
+        return True
+    return may_be_same(glance_at(ours), glance_at(theirs)) and not _invariants(ours).isdisjoint(_invariants(theirs))
 
 
 @lru_cache(maxsize=4096)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import math
+from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from derive.context.facts import Nearness
+from derive.context.facts import Departure, Nearness
+from derive.context.links import Link
 from derive.edits import factors, names, numbers, scripts, signs, terms
 from derive.edits.credibility import pointless
 from derive.edits.search import with_slip
@@ -15,65 +17,60 @@ from derive.edits.sides import Side
 from derive.edits.slips import LEFT, RIGHT, Slip
 from derive.edits.tiers import Kind
 from derive.forms import constructs as f
-from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import name
-from derive.forms.queries import find, has, operands
+from derive.forms.queries import find
 from derive.matching import edits
 from derive.matching.candidates import Candidate, Fit
-from derive.matching.heads import name_on
-from derive.matching.letters import Lettering, Style, base_of, is_deviation
+from derive.matching.intentions import may_be_meant
+from derive.matching.letters import base_of
 from derive.matching.nearness import Change, changes_between
-from derive.matching.patterns import patterns_of
-from derive.matching.quantities import Likeness, is_rule, likeness_at_most, may_be_alike
-from derive.matching.renaming import Expression, generic_point, renamings
-from derive.matching.search import (
-    Match,
-    Prospect,
-    Relation,
-    Search,
-    choices_of,
-    relations_of,
-    size_of,
-    weight_of,
-    weight_of_naming,
-    weight_of_size,
-)
+from derive.matching.patterns import Pattern
+from derive.matching.prospects import Prospect
+from derive.matching.quantities import Likeness, is_rule, likeness_beside, may_be_alike
+from derive.matching.relations import Relation, relations_of
+from derive.matching.search import Match, Search
+from derive.matching.sketches import Glance, glance_at
+from derive.matching.weights import FOR_KEYSTROKES, FOR_OTHERS, size_of, weight_of, weight_of_size
 from derive.matching.writings import expressions_of
 
 _MOST_TRIED = 120  # edits of one relation
+_LOST_PARTS = 2  # that one edit may bring in
+_LONG_VALUE = 5  # parts: enough to know a rule by its right side alone
 _ORDERS = frozenset({"<", ">", r"\le", r"\ge"})
-_COUNTS = (f.symbol("n"), f.symbol("N"))
 _READINGS = frozenset({Choice.RAISED_INDICES, Choice.PRIMES_TRANSPOSE, Choice.OTHER_CALLS, Choice.PRIMED_BRACKETS})
-# The weight of evidence that an alarm needs: more for an edit that could also undo a deliberate variant.
-_FOR_KEYSTROKES, _FOR_OTHERS = 4, 5
+_ANNOUNCED = {
+    Departure.SIGN: {Change.SIGN},
+    Departure.SCALE: {Change.NUMBER, Change.LETTER},
+    Departure.ANY: set(Change),
+}
 Edit = tuple[Kind, tuple[Change, ...], int]
 _EDITS: tuple[Edit, ...] = (
-    (signs.wrong_way, (Change.NOTHING,), _FOR_KEYSTROKES),
-    (signs.flipped, (Change.SIGN,), _FOR_KEYSTROKES),
-    (signs.lost_minus, (Change.SIGN,), _FOR_KEYSTROKES),
-    (scripts.exponent, (Change.POWER, Change.NUMBER), _FOR_KEYSTROKES),
-    (numbers.digit, (Change.NUMBER,), _FOR_KEYSTROKES),
-    (scripts.transpose, (Change.NOTHING,), _FOR_KEYSTROKES),
-    (factors.inverted, (Change.POWER,), _FOR_KEYSTROKES),
-    (edits.moved_exponent, (Change.POWER,), _FOR_KEYSTROKES),
-    (edits.halved_exponent, (Change.NUMBER,), _FOR_KEYSTROKES),
-    (edits.negated_exponent, (Change.SIGN,), _FOR_KEYSTROKES),
-    (edits.other_mean, (Change.NOTHING,), _FOR_KEYSTROKES),
-    (edits.lost_division, (Change.POWER,), _FOR_KEYSTROKES),
-    (names.swapped, (Change.NOTHING,), _FOR_OTHERS),
-    (names.other_index, (Change.NOTHING,), _FOR_OTHERS),
-    (edits.similar_name, (Change.NOTHING,), _FOR_OTHERS),
-    (edits.other_name, (Change.NOTHING,), _FOR_OTHERS + 1),
-    (scripts.prime, (Change.NOTHING,), _FOR_OTHERS),
-    (factors.order, (Change.NOTHING,), _FOR_OTHERS),
-    (numbers.off_by_one, (Change.NUMBER,), _FOR_OTHERS),
-    (edits.lost_one, (Change.NUMBER,), _FOR_OTHERS),
-    (edits.stray_number, (Change.NUMBER,), _FOR_OTHERS),
-    (factors.missing, (Change.NUMBER, Change.LETTER), _FOR_OTHERS),
-    (edits.root, (Change.POWER,), _FOR_OTHERS),
-    (terms.big_operator, (Change.OPERATION,), _FOR_KEYSTROKES),
-    (edits.other_function, (Change.OPERATION,), _FOR_OTHERS),
+    (signs.wrong_way, (Change.NOTHING,), FOR_KEYSTROKES),
+    (signs.flipped, (Change.SIGN,), FOR_KEYSTROKES),
+    (signs.lost_minus, (Change.SIGN,), FOR_KEYSTROKES),
+    (scripts.exponent, (Change.POWER, Change.NUMBER), FOR_KEYSTROKES),
+    (numbers.digit, (Change.NUMBER,), FOR_KEYSTROKES),
+    (scripts.transpose, (Change.NOTHING,), FOR_KEYSTROKES),
+    (factors.inverted, (Change.POWER,), FOR_KEYSTROKES),
+    (edits.moved_exponent, (Change.POWER,), FOR_KEYSTROKES),
+    (edits.halved_exponent, (Change.NUMBER,), FOR_KEYSTROKES),
+    (edits.negated_exponent, (Change.SIGN,), FOR_KEYSTROKES),
+    (edits.other_mean, (Change.NOTHING,), FOR_KEYSTROKES),
+    (edits.lost_division, (Change.POWER,), FOR_KEYSTROKES),
+    (names.swapped, (Change.NOTHING,), FOR_OTHERS),
+    (names.other_index, (Change.NOTHING,), FOR_OTHERS),
+    (edits.similar_name, (Change.NOTHING,), FOR_OTHERS),
+    (edits.other_name, (Change.NOTHING,), FOR_OTHERS + 1),
+    (scripts.prime, (Change.NOTHING,), FOR_OTHERS),
+    (factors.order, (Change.NOTHING,), FOR_OTHERS),
+    (numbers.off_by_one, (Change.NUMBER,), FOR_OTHERS),
+    (edits.lost_one, (Change.NUMBER,), FOR_OTHERS),
+    (edits.stray_number, (Change.NUMBER,), FOR_OTHERS),
+    (factors.missing, (Change.NUMBER, Change.LETTER), FOR_OTHERS),
+    (edits.root, (Change.POWER,), FOR_OTHERS),
+    (terms.big_operator, (Change.OPERATION,), FOR_KEYSTROKES),
+    (edits.other_function, (Change.OPERATION,), FOR_OTHERS),
 )
 
 
@@ -91,12 +88,21 @@ class Suspicion(NamedTuple):
     weight: int  # at most
 
 
-def near_miss(search: Search, doubtful: Match | None) -> NearMiss | None:
+def near_miss(search: Search) -> NearMiss | None:
+    announced = {change for departure in search.mentions.departures for change in _ANNOUNCED[departure]}
+    for choices, suspicions in _suspected(search, search.prospects, set(Change) - announced):
+        if found := _near_miss(search, choices, suspicions, _weight_to_beat(search)):
+            return found
+    return None
+
+
+def _weight_to_beat(search: Search) -> float:
     """A formula that may be some result as it stands is no alarm, unless far less speaks for that."""
-    weight = weight_of(doubtful.candidate) if doubtful else 0
-    is_weak = not doubtful or weight <= 1 or (doubtful.candidate.likeness is Likeness.POSSIBLE and weight <= 3)
-    found = _first_miss(search, search.prospects) if is_weak and not search.mentions.departs else None
-    return found if found and weight_of(found.candidate) >= weight + 2 else None
+    if not (doubtful := search.best(Fit.DOUBTFUL)):
+        return 0
+    weight = weight_of(doubtful.candidate)
+    is_weak = weight <= (3 if doubtful.candidate.likeness is Likeness.POSSIBLE else 1)
+    return weight + 2 if is_weak else math.inf
 
 
 def is_overshadowed(search: Search, match: Match) -> bool:
@@ -104,22 +110,32 @@ def is_overshadowed(search: Search, match: Match) -> bool:
     if match.candidate.recalled.nearness is Nearness.SENTENCE or match.candidate.likeness is Likeness.SPELT_OUT:
         return False
     named = [found for found in search.prospects if found.recalled.nearness is Nearness.SENTENCE]
-    return _first_miss(search, named) is not None
+    return any(_near_miss(search, *suspected, least=0) for suspected in _suspected(search, named, set(Change)))
 
 
-def _first_miss(search: Search, prospects: list[Prospect]) -> NearMiss | None:
-    readings = [choices for choices in choices_of(search.link) if choices <= _READINGS] if prospects else []
-    misses = (_near_miss(search, prospects, choices) for choices in readings[: None if search.link.display else 1])
-    return next(filter(None, misses), None)
-
-
-def _near_miss(search: Search, among: list[Prospect], choices: frozenset[Choice]) -> NearMiss | None:
+def _suspected(
+    search: Search, among: Sequence[Prospect], changes: set[Change]
+) -> Iterator[tuple[frozenset[Choice], list[Suspicion]]]:
+    """The readings of the notation under which one of these changes may lead to a result."""
     link = search.link
-    if (relation := next(relations_of(link, choices), None)) is None:
-        return None
-    lefts = [relation.left, *([link.head] if link.head and link.sign == "=" else [])]
-    every = (_suspicion(relation._replace(left=left), prospect) for left in lefts for prospect in among)
-    suspicions = [found for found in every if found and found.changes and (found.side == RIGHT or link.opens)]
+    readings = [choices for choices in search.choices if choices <= _READINGS] if search.written and changes else []
+    for choices in readings[: None if link.display else 1]:
+        if relation := next(relations_of(link, choices), None):
+            every = (found for own in _with_head(link, relation) for found in _suspicions(own, among, not link.opens))
+            if suspicions := [own._replace(changes=own.changes & changes) for own in every if own.changes & changes]:
+                yield choices, suspicions
+
+
+def _with_head(link: Link, relation: Relation) -> list[Relation]:
+    """In a = b = c, the result may be a = c."""
+    return [relation, relation._replace(left=link.head)] if link.head and link.sign == "=" else [relation]
+
+
+def _near_miss(
+    search: Search, choices: frozenset[Choice], suspicions: list[Suspicion], least: float
+) -> NearMiss | None:
+    link, suspicions = search.link, [found for found in suspicions if found.weight >= least]
+    relation = next(relations_of(link, choices))
     is_step = not link.opens  # its chain may have gone on to something else
     seen = {(link.left, link.sign, link.right)}
     for slip, prospects, needed in islice(_slips(search, suspicions), _MOST_TRIED):
@@ -129,12 +145,12 @@ def _near_miss(search: Search, among: list[Prospect], choices: frozenset[Choice]
         seen.add(key)
         mended = next(relations_of(edited, choices), None)
         if mended and pointless(mended.right) <= pointless(relation.right):
-            relations = [mended, *(mended._replace(left=left) for left in lefts[1:] if slip.side == RIGHT)]
-            match = search.best_of(relations, prospects)
+            relations = _with_head(link, mended)
+            match = search.best_of(relations, prospects, Fit.AGREES)
             if len(find(f.Symbol, mended.right)) > len(find(f.Symbol, relation.right)):  # no evidence for itself
                 needed += weight_of_size(size_of(mended.right)) - weight_of_size(size_of(relation.right))
-            is_enough = match and match.fit is Fit.AGREES and weight_of(match.candidate) >= needed + is_step
-            if match and is_enough and not _may_be_meant(slip, relation, mended, match.candidate):
+            is_enough = match and weight_of(match.candidate) >= max(needed + is_step, least)
+            if match and is_enough and not may_be_meant(slip, relation, mended, match.candidate):
                 return NearMiss(slip, match.candidate)
     return None
 
@@ -144,99 +160,58 @@ def _slips(search: Search, suspicions: list[Suspicion]) -> Iterator[tuple[Slip, 
     link = search.link
     sides = [Side(number, (link.left, link.right), link.sign, ()) for number in (RIGHT, LEFT)]
     by_context: tuple[Edit, ...] = (
-        (partial(edits.confused_letters, search), (Change.NOTHING,), _FOR_KEYSTROKES),
-        (partial(edits.lost_letter, search, [found.prospect for found in suspicions]), (Change.LETTER,), _FOR_OTHERS),
+        (partial(edits.confused_letters, search), (Change.NOTHING,), FOR_KEYSTROKES),
+        (partial(edits.lost_letter, search, [found.prospect for found in suspicions]), (Change.LETTER,), FOR_OTHERS),
     )
     letters = set(map(name, link.right))
     has_two_fonts = len({letter.unbolded for letter in letters}) < len(letters)  # so its names can't be counted
     for kind, changes, needed in sorted((*_EDITS, *by_context), key=lambda edit: edit[2]):
         for side in sides if not (has_two_fonts and Change.NOTHING in changes) else ():
-            own = (found for found in suspicions if found.side == side.number and found.weight >= needed)
+            own = (
+                found for found in suspicions if found.side == side.number and found.weight >= needed + (not link.opens)
+            )
             if prospects := [found.prospect for found in own if found.changes.intersection(changes)]:
                 yield from ((slip, prospects, needed) for slip in kind(side))
 
 
-def _suspicion(relation: Relation, prospect: Prospect) -> Suspicion | None:
-    """One side is the result's, and the other is much like it."""
-    recalled, pattern = prospect
-    if (relation.sign in _ORDERS) != (pattern.sign in _ORDERS):
-        return None
-    if not pattern.may_be(relation.left, relation.right):
-        return None
-    if not is_rule(pattern):
-        likeness = likeness_at_most(relation.left, pattern)
-    elif may_be_alike(pattern.quantity, relation.left):
-        likeness = Likeness.SPELT_OUT
-    elif recalled.by_name and size_of(pattern.value) >= 5 and may_be_alike(pattern.value, relation.right):
-        return Suspicion(
-            LEFT, prospect, changes_between(expressions_of(pattern.quantity)[:1], relation.left), _FOR_OTHERS
+def _weight_of_value(pattern: Pattern, side: Glance) -> int:
+    """At most, by its size and its letters."""
+    found = []
+    for entry in pattern.expressions:
+        shared = sum(not (letter := base_of(own)) or letter in side.letters for own in entry.letters)
+        found.append(
+            weight_of_size(min(size_of(entry.form), side.most + _LOST_PARTS)) + (2 * shared + 1 >= len(entry.letters))
         )
-    else:
-        return None
-    if likeness is None:
-        return None
-    size = max(size_of(entry.form) for entry in pattern.expressions)
-    weight = 1 + weight_of_naming(recalled) + likeness + weight_of_size(size)
-    changes = changes_between(pattern.expressions, relation.right) if weight >= _FOR_KEYSTROKES else set()
-    return Suspicion(RIGHT, prospect, changes, weight)
+    return max(found)
 
 
-def _may_be_meant(slip: Slip, written: Relation, mended: Relation, candidate: Candidate) -> bool:
-    if written.sign != mended.sign:
-        return False
-    if _is_value_of_rule(written.right, candidate) or _is_another_power(written.right, mended.right, candidate):
-        return True
-    return _is_another_parameter(written, mended, candidate) or _is_another_scale(slip, written, mended, candidate)
-
-
-def _is_another_power(written: Form, mended: Form, candidate: Candidate) -> bool:
-    """A name that says nothing may stand for the result's inverse, square or root."""
-    is_upturned = isinstance(written, f.Div) and mended == f.Div(written.denominator, written.numerator)
-    is_whole = is_upturned or written in mended.children or mended in written.children
-    return is_whole and candidate.likeness is Likeness.POSSIBLE
-
-
-def _is_value_of_rule(value: Form, candidate: Candidate) -> bool:
-    """The author names the right side of one of the result's rules, and we can't tell whether the name is its left."""
-    rules = filter(is_rule, patterns_of(candidate.recalled) if candidate.likeness is not Likeness.SPELT_OUT else ())
-    entries = (entry for pattern in rules for entry in pattern.expressions)
-    return any(any(renamings(entry, written)) for entry in entries for written in expressions_of(value))
-
-
-def _is_another_parameter(written: Relation, mended: Relation, candidate: Candidate) -> bool:
-    """The edit inverts or squares a letter that stands once and is not the result's: a precision for a variance."""
-    changed = {power.base for power in set(find(f.Pow, written.right)) ^ set(find(f.Pow, mended.right))}
-    once = [letter for letter in changed if list(operands(written.right)).count(letter) == 1]
-    others = [image for letter, image in candidate.pairs if base_of(letter) != base_of(image) and image in once]
-    return any(not is_deviation(image) for image in others) and candidate.likeness is not Likeness.SPELT_OUT
-
-
-def _is_another_scale(slip: Slip, written: Relation, mended: Relation, candidate: Candidate) -> bool:
-    """A loss may be defined with any constant factor and with either sign, and an estimate with n or n - 1."""
-    ratio = _constant_ratio(written, mended.right) if candidate.likeness is not Likeness.SPELT_OUT else None
-    if ratio is None or abs(ratio - 1) < 1e-6 or (ratio.real > 0 and slip.splices[0].pieces in (("+",), ("-",))):
-        return False
-    has_one_sign = candidate.recalled.by_name or not candidate.pattern.is_convention
-    if candidate.likeness is Likeness.TELLING and has_one_sign and abs(ratio + 1) < 1e-6:
-        return False
-    is_by_count = abs((_constant_ratio(written, mended.right, count=7) or 0) - ratio) > 1e-6
-    return candidate.pattern.is_convention or is_by_count or weight_of(candidate) < _FOR_OTHERS
-
-
-def _constant_ratio(relation: Relation, mended: Form, count: int = 5) -> complex | None:
-    """Of its value to the mended one, if that depends on nothing but the count of what it averages."""
-    written, own = relation.right, name_on(relation.left)
-    is_average = own is not None and is_deviation(own)
-    lettering = Lettering((written, mended), Style())
-    one, other = Expression(written, lettering), Expression(mended, lettering)
-    letters = tuple(dict.fromkeys((*one.letters, *other.letters)))
-    limits = [total.high for total in find(f.Sum, written) if total.high]
-    counts = dict.fromkeys((*limits, *_COUNTS * bool(is_average or has(written, f.Sum))), complex(count))
-    ratios = []
-    for order in (letters, letters[::-1], (f.ONE, *letters)):
-        point = generic_point(order) | counts
-        above, below = one.at(point), other.at(point)
-        if above is None or not below:
-            return None
-        ratios.append(above / below)
-    return ratios[0] if all(abs(ratio - ratios[0]) < 1e-6 for ratio in ratios) else None
+def _suspicions(relation: Relation, prospects: Sequence[Prospect], is_step: bool) -> Iterator[Suspicion]:
+    """One side is a result's, and the other is much like it."""
+    left, right = glance_at(relation.left), glance_at(relation.right)
+    is_order, least = relation.sign in _ORDERS, FOR_KEYSTROKES + is_step
+    by_size = weight_of_size(size_of(relation.right) + _LOST_PARTS)
+    for prospect in prospects:
+        recalled, pattern, naming = prospect
+        sketch = pattern.sketch
+        if is_order != (pattern.sign in _ORDERS) or not sketch.may_be_near(right):
+            continue
+        weight = naming + min(by_size, weight_of_size(sketch.most_parts)) + sketch.shares_letters(right)
+        if weight + Likeness.SPELT_OUT < least:
+            continue
+        if not is_rule(pattern):
+            likeness = likeness_beside(relation.left, right, pattern)
+        elif not sketch.may_be_rule(left, right):
+            continue
+        elif may_be_alike(pattern.quantity, relation.left):
+            likeness = Likeness.SPELT_OUT
+        else:
+            likeness, is_long = None, size_of(pattern.value) >= _LONG_VALUE
+            if recalled.by_name and not is_step and is_long and may_be_alike(pattern.value, relation.right):
+                changes = changes_between(expressions_of(pattern.quantity)[:1], relation.left)
+                yield Suspicion(LEFT, prospect, changes, FOR_OTHERS)
+        if likeness is not None and weight + likeness >= least:
+            weight = naming + _weight_of_value(pattern, right)
+            if weight + likeness >= least:
+                yield Suspicion(
+                    RIGHT, prospect, changes_between(pattern.expressions, relation.right), weight + likeness
+                )

@@ -64,37 +64,27 @@ class Values:
 
     def __call__(self, form: Form) -> Value:
         """Raises one of `UNDEFINED`."""
-        match form:
-            case Letter(key, indices):
-                value = self.power(self.point[key], 0.5 + 0j) if key in self.rooted else self.point[key]
-                return self.varied(value, self.arbitrary("member", map(self, indices))) if indices else value
-            case f.Mul(factors):
-                return self.product(factors)
-            case f.Add(terms):
-                return self.total(terms)
-            case f.Number(digits):
-                return complex(digits)
-            case f.Neg(operand):
-                return -self(operand)
-            case f.Div(numerator, denominator):
-                return self.times(self(numerator), self.power(self(denominator), -1 + 0j))
-            case f.Pow(f.Symbol(name), exponent) if name in conventions.EULER:
-                return self.function("exp", [self(exponent)])
-            case f.Pow(base, exponent):
-                return self.power(self(base), self(exponent))
-            case Bound(variable):
-                return self.bound[variable]
-            case f.Symbol():
-                return self.constant(form)
-            case f.Log(operand) | f.Apply("log", (operand,)):
-                return self.function("log", [self(operand)]) * self.log_unit
-            case f.Apply("sqrt", (operand,)):
-                return self.power(self(operand), 0.5 + 0j)
-            case f.Apply(function, arguments):
-                return self.function(function, [self(argument) for argument in arguments])
-            case f.Binder() | f.Limit() | f.Optimum():
-                return self._binder(form)
-        return self.linear_algebra(form)
+        return _RULES.get(type(form), _by_linear_algebra)(self, form)
+
+    def _letter(self, form: Letter) -> Value:
+        value = self.point[form.key]
+        if self.rooted and form.key in self.rooted:
+            value = self.power(value, 0.5 + 0j)
+        return self.varied(value, self.arbitrary("member", map(self, form.indices))) if form.indices else value
+
+    def _quotient(self, form: f.Div) -> Value:
+        return self.times(self(form.numerator), self.power(self(form.denominator), -1 + 0j))
+
+    def _power(self, form: f.Pow) -> Value:
+        if isinstance(form.base, f.Symbol) and form.base.name in conventions.EULER:
+            return self.function("exp", [self(form.exponent)])
+        return self.power(self(form.base), self(form.exponent))
+
+    def _apply(self, word: str, *arguments: Form) -> Value:
+        if word == "sqrt":
+            return self.power(self(arguments[0]), 0.5 + 0j)
+        value = self.function(word, [self(argument) for argument in arguments])
+        return value * self.log_unit if word == "log" else value
 
     def linear_algebra(self, form: Form) -> Value:
         match form:
@@ -108,8 +98,6 @@ class Values:
 
     def _unknown(self, form: Form) -> Value:
         match form:
-            case Applied(function, arguments, separators):
-                return self._applied(function, arguments, separators)
             case f.Slope(Applied(_, (first, *_)) as call, order):
                 return self.derivative(self(call), [self(first)] * order)
             case f.Derivative(body, by):
@@ -154,9 +142,9 @@ class Values:
 
     def arbitrary(self, tag: str, arguments: Iterable[Value]) -> complex:
         """A smooth positive function of the arguments, and another for each tag."""
-        mixed = _phase(tag)
+        mixed = phase = _phase(tag)
         for argument in map(self.number, arguments):
-            mixed = 1.7 * math.sin(mixed) + 0.9 * math.asinh(argument.real + 0.61 * argument.imag) + _phase(tag)
+            mixed = 1.7 * math.sin(mixed) + 0.9 * math.asinh(argument.real + 0.61 * argument.imag) + phase
         return complex(0.55 + 0.3 * math.sin(mixed))
 
     def constant(self, symbol: f.Symbol) -> Value:
@@ -174,7 +162,7 @@ class Values:
         return 0j if abs(base) < _TINY**1.5 and exponent.real > 0 else _nonzero(base) ** exponent
 
     def product(self, factors: tuple[Form, ...]) -> Value:
-        return reduce(self.times, (self(factor) for factor in factors if not isinstance(factor, f.Times)))
+        return math.prod([self(factor) for factor in factors if type(factor) is not f.Times])
 
     def total(self, terms: tuple[Form, ...]) -> Value:
         return sum(map(self, terms))
@@ -201,3 +189,25 @@ class Values:
 
     def agree(self, one: Value, other: Value) -> bool:
         return abs(one - other) <= _TINY * max(abs(one), abs(other), 1e-3)
+
+
+def _by_linear_algebra(values: Values, form: Form) -> Value:
+    return values.linear_algebra(form)
+
+
+# A table, since a `match` on the class takes longer than the arithmetic does.
+_RULES: dict[type, Callable[[Values, Any], Value]] = {
+    Letter: Values._letter,
+    Bound: lambda values, form: values.bound[form.variable],
+    f.Number: lambda _, form: complex(form.digits),
+    f.Symbol: Values.constant,
+    f.Add: lambda values, form: values.total(form.terms),
+    f.Neg: lambda values, form: -values(form.operand),
+    f.Mul: lambda values, form: values.product(form.factors),
+    f.Div: Values._quotient,
+    f.Pow: Values._power,
+    f.Log: lambda values, form: values._apply("log", form.operand),
+    f.Apply: lambda values, form: values._apply(form.function, *form.arguments),
+    Applied: lambda values, form: values._applied(form.function, form.arguments, form.separators),
+    **dict.fromkeys((f.Sum, f.Product, f.Integral, f.Stack, f.Limit, f.Optimum), Values._binder),
+}

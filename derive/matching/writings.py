@@ -13,7 +13,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import name
 from derive.forms.queries import find, has, operands, rewrite, signed_terms
-from derive.matching.letters import Lettering, Style, is_deviation
+from derive.matching.letters import Lettering, Style, has_squared_deviation
 from derive.matching.renaming import MOST_LETTERS, Expression
 
 _ACRONYM = re.compile(r"[RTE]?SS[A-Z]?|R?MS[A-Z]?|[TF][PN]|S[ED]")  # sums of squares, counts of errors
@@ -21,10 +21,11 @@ _MOST_GROUPS = 4  # beyond this, only none, one, all but one, or all of them are
 
 
 @lru_cache(maxsize=512)
-def expressions_of(form: Form) -> tuple[Expression, ...]:
+def expressions_of(form: Form, closing: bool = True) -> tuple[Expression, ...]:
+    """`closing` lets calls, derivatives and predictors stand for single letters."""
     found: dict[tuple[Form, frozenset[Form]], Expression] = {}
-    has_deviation = any(is_deviation(power.base) for power in find(f.Pow, form))
-    for closed in _closings(form):
+    has_deviation = has_squared_deviation(form)
+    for closed in _closings(form) if closing else [frozenset[Form]()]:
         for squares in (False, True)[: 1 + has_deviation]:
             lettering = Lettering((form,), Style(closed, squares))
             if squares and not lettering.rooted:
@@ -78,14 +79,10 @@ def _is_monomial(term: Form) -> bool:
     return not has(term, f.Pow, f.Div, f.Add, f.Neg, f.Number, f.Apply, f.Log)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=8192)
 def tidied(form: Form) -> Form:
     """With one spelling for what notes write in several ways."""
-    return _tidied(form)
-
-
-def _tidied(form: Form) -> Form:
-    if isinstance(form, f.Symbol):
+    if isinstance(form, f.Symbol) or not form.children:
         return form
     if (word := acronym(form)) and _ACRONYM.fullmatch(word.name.letter):
         return word
@@ -94,13 +91,15 @@ def _tidied(form: Form) -> Form:
             unit in conventions.IMAGINARY_UNITS
         ):
             return f.Call(function, (frequency,))  # engineers write X(jω) for X(ω)
-    form = form.map(_tidied)
+    if any(tidied(child) != child for child in form.children):
+        form = form.map(tidied)
     return _gradient(form) if isinstance(form, f.Derivative) else form
 
 
 def acronym(form: Form) -> f.Symbol | None:
     """A run of capitals as one name."""
-    letters = [part for part in form.factors if isinstance(part, f.Symbol)] if isinstance(form, f.Mul) else []
+    factors = form.factors if isinstance(form, f.Mul) else ()
+    letters = [part for part in factors if isinstance(part, f.Symbol) and part.name.is_capital]
     if not letters or len(letters) < len(form.children) or any(part.scripts for part in letters[:-1]):
         return None
     word = "".join(part.name.latex for part in letters)
@@ -112,7 +111,7 @@ def _gradient(form: f.Derivative) -> Form:
     first, *rest = form.body.factors if isinstance(form.body, f.Mul) else (form.body,)
     match first:
         case f.Transpose(f.Call() as call) | f.Pow(f.Call() as call, f.MINUS_ONE) if form.partial:
-            slope = _tidied(replace(form, body=call))
+            slope = tidied(replace(form, body=call))
             return f.product([first.map(lambda part: slope if part is call else part), *rest])
         case f.Call(_, (variable, *_)) if set(form.by) <= {None, variable} and not any(map(_has_call, rest)):
             return f.product([f.Slope(first, len(form.by)), *rest])
@@ -146,4 +145,4 @@ def in_one_base(form: Form) -> Form:
                 return f.Log(in_one_base(operand))
         return None
 
-    return rewrite(form, plain)
+    return rewrite(form, plain) if any(part.function == "log" for part in find(f.Apply, form)) else form

@@ -5,9 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
-from types import MappingProxyType
 from typing import Any
 
 from derive.results.entries import Result, Roles, Standing, Statement
@@ -27,18 +24,6 @@ _BRACKET_OR_SIGN = re.compile(r"\\[A-Za-z]+|[=<>(){}\[\]]")
 
 class EntryError(ValueError):
     """The message names the entry and what is wrong in it."""
-
-
-@cache
-def library() -> Mapping[str, Result]:
-    """The built-in results by name, subject after subject."""
-    import tomllib
-
-    results: list[Result] = []
-    for path in sorted(Path(__file__).with_name("subjects").glob("*.toml")):
-        table = tomllib.loads(path.read_text(encoding="utf-8"))
-        results += results_in(table, table["subject"])
-    return MappingProxyType({result.name: result for result in results})
 
 
 def results_in(table: Table, subject: str) -> tuple[Result, ...]:

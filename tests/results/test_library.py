@@ -11,6 +11,7 @@ from derive.evaluate import Effort
 from derive.forms.errors import ReadingError
 from derive.lectures import TOPICS
 from derive.results import Standing, library
+from derive.results.index import INDEX, index_text
 from tests.checking.notes import findings
 
 THEOREMS = [name for name, result in library().items() if result.statement.standing is Standing.PROVED]
@@ -67,6 +68,10 @@ def test_no_name_is_used_twice():
     assert names == Counter(list(library()))
     assert len(names) >= 250
     assert names.keys().isdisjoint(TOPICS)
+
+
+def test_the_index_is_current():
+    assert INDEX.read_text(encoding="utf-8") == index_text(), "run: python -m derive.results"
 
 
 def test_an_entry_takes_its_model_and_quantity_from_a_topic():

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 
 from derive.matching.candidates import Candidate, Fit
-from derive.matching.objections import kinds, model, names, ranges, shapes
+from derive.matching.objections import kinds, model, names, ranges, rivals, shapes
 
 _CHECKS: tuple[Callable[[Candidate], Iterable[Fit]], ...] = (
     *(kinds.deviations, kinds.kinds),
@@ -13,6 +13,7 @@ _CHECKS: tuple[Callable[[Candidate], Iterable[Fit]], ...] = (
     *(names.differences, names.means, names.block_labels, names.times, names.recurrence, names.crossed_letters),
     *(ranges.limits, ranges.measures),
     shapes.shapes,
+    *(rivals.other_quantities, rivals.other_laws, rivals.other_letters),
 )
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import permutations
 
 from derive.context import facts
-from derive.context.catalogue import words_of
 from derive.context.facts import Force
+from derive.context.phrases import words_of
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form

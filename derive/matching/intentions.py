@@ -1,0 +1,97 @@
+"""Whether what looks like a slip may be the author's own variant: another scale, sign or parameter."""
+
+from __future__ import annotations
+
+from derive.edits.slips import Slip
+from derive.forms import constructs as f
+from derive.forms.base import Form
+from derive.forms.queries import find, has, operands
+from derive.matching.candidates import Candidate
+from derive.matching.heads import name_on
+from derive.matching.letters import Lettering, Style, base_of, is_deviation
+from derive.matching.prospects import prospects_of
+from derive.matching.quantities import Likeness, is_rule
+from derive.matching.relations import Relation
+from derive.matching.renaming import Expression, generic_point, renamings
+from derive.matching.values import Values
+from derive.matching.weights import FOR_OTHERS, weight_of
+from derive.matching.writings import expressions_of
+
+_COUNTS = (f.symbol("n"), f.symbol("N"))
+
+
+def may_be_meant(slip: Slip, written: Relation, mended: Relation, candidate: Candidate) -> bool:
+    if written.sign != mended.sign:
+        return False
+    if _is_value_of_rule(written.right, candidate) or _is_another_power(written.right, mended.right, candidate):
+        return True
+    if _has_negated_letter(written.right, mended.right, candidate):
+        return True
+    return _is_another_parameter(written, mended, candidate) or _is_another_scale(slip, written, mended, candidate)
+
+
+def _has_negated_letter(written: Form, mended: Form, candidate: Candidate) -> bool:
+    """It is the result for -a in place of a, and the author's model has a with that sign."""
+    lettering = Lettering((written, mended), Style())
+    one, other = Expression(written, lettering), Expression(mended, lettering)
+    point = generic_point(tuple(dict.fromkeys((*one.letters, *other.letters))))
+    for letter in point.keys() & candidate.mentions.negated:
+        value, expected = one.at(point), other.at(point | {letter: -point[letter]})
+        if value is not None and expected is not None and Values({}).agree(value, expected):
+            return True
+    return False
+
+
+def _is_another_power(written: Form, mended: Form, candidate: Candidate) -> bool:
+    """A name that says nothing may stand for the result's inverse, square or root."""
+    is_upturned = isinstance(written, f.Div) and mended == f.Div(written.denominator, written.numerator)
+    is_whole = is_upturned or written in mended.children or mended in written.children
+    return is_whole and candidate.likeness is Likeness.POSSIBLE
+
+
+def _is_value_of_rule(value: Form, candidate: Candidate) -> bool:
+    """The author names the right side of one of the result's rules, and we can't tell whether the name is its left."""
+    if candidate.likeness is Likeness.SPELT_OUT:
+        return False
+    own = (pattern for _, pattern, _ in prospects_of(candidate.mentions) if pattern.result is candidate.pattern.result)
+    entries = (entry for pattern in own if is_rule(pattern) for entry in pattern.expressions)
+    return any(any(renamings(entry, written)) for entry in entries for written in expressions_of(value))
+
+
+def _is_another_parameter(written: Relation, mended: Relation, candidate: Candidate) -> bool:
+    """The edit inverts or squares a letter that stands once and is not the result's: a precision for a variance."""
+    changed = {power.base for power in set(find(f.Pow, written.right)) ^ set(find(f.Pow, mended.right))}
+    once = [letter for letter in changed if list(operands(written.right)).count(letter) == 1]
+    others = [image for letter, image in candidate.pairs if base_of(letter) != base_of(image) and image in once]
+    return any(not is_deviation(image) for image in others) and candidate.likeness is not Likeness.SPELT_OUT
+
+
+def _is_another_scale(slip: Slip, written: Relation, mended: Relation, candidate: Candidate) -> bool:
+    """A loss may be defined with any constant factor and with either sign, and an estimate with n or n - 1."""
+    ratio = _constant_ratio(written, mended.right) if candidate.likeness is not Likeness.SPELT_OUT else None
+    if ratio is None or abs(ratio - 1) < 1e-6 or (ratio.real > 0 and slip.splices[0].pieces in (("+",), ("-",))):
+        return False
+    has_one_sign = candidate.recalled.by_name or not candidate.pattern.is_convention
+    if candidate.likeness is Likeness.TELLING and has_one_sign and abs(ratio + 1) < 1e-6:
+        return False
+    is_by_count = abs((_constant_ratio(written, mended.right, count=7) or 0) - ratio) > 1e-6
+    return candidate.pattern.is_convention or is_by_count or weight_of(candidate) < FOR_OTHERS
+
+
+def _constant_ratio(relation: Relation, mended: Form, count: int = 5) -> complex | None:
+    """Of its value to the mended one, if that depends on nothing but the count of what it averages."""
+    written, own = relation.right, name_on(relation.left)
+    is_average = own is not None and is_deviation(own)
+    lettering = Lettering((written, mended), Style())
+    one, other = Expression(written, lettering), Expression(mended, lettering)
+    letters = tuple(dict.fromkeys((*one.letters, *other.letters)))
+    limits = [total.high for total in find(f.Sum, written) if total.high]
+    counts = dict.fromkeys((*limits, *_COUNTS * bool(is_average or has(written, f.Sum))), complex(count))
+    ratios = []
+    for order in (letters, letters[::-1], (f.ONE, *letters)):
+        point = generic_point(order) | counts
+        above, below = one.at(point), other.at(point)
+        if above is None or not below:
+            return None
+        ratios.append(above / below)
+    return ratios[0] if all(abs(ratio - ratios[0]) < 1e-6 for ratio in ratios) else None
