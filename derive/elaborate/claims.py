@@ -126,11 +126,14 @@ def is_usable(given: Fact[facts.Holds]) -> bool:
 
 
 def _require_ordinary_algebra(elaborate: Elaborator, sides: tuple[Form, Form]) -> None:
+    gaps = [fact for fact in elaborate.scope.of_kind(facts.Unmodelled) if fact.property.gap is facts.Gap.ALGEBRA]
+    if not gaps:
+        return
     # The argument of a function may be anything: an event, a set, a word. So may a subscript.
     bare = [rewrite(side, lambda part: f.ZERO if isinstance(part, f.Call) else None) for side in sides]
     symbols = find(f.Symbol, *bare)
     names = {symbol.name for symbol in symbols}
-    for fact in elaborate.scope.of_kind(facts.Unmodelled):
+    for fact in gaps:
         subject = head_symbol(fact.subject) if fact.subject else None
         applies = (
             subject.name in names - elaborate.scope.declared
@@ -139,7 +142,7 @@ def _require_ordinary_algebra(elaborate: Elaborator, sides: tuple[Form, Form]) -
         )
         if subject and not subject.scripts and subject not in symbols and not subject.name.is_capital:
             continue  # the members y_i of a set y are numbers
-        if fact.property.gap is facts.Gap.ALGEBRA and fact.force >= Force.CURRENT and applies:
+        if fact.force >= Force.CURRENT and applies:
             about = f" of {spell(subject)}" if subject else ""
             raise ReadingError(f"the text says “{fact.property.words}”{about}", Reason.UNMODELLED)
 
@@ -281,6 +284,8 @@ def _name_size(elaborate: Elaborator, relation: Relation, recipe: Recipe) -> Non
 
 def _relevant(assumptions: list[Relation], relation: Relation) -> tuple[Relation, ...]:
     """Those that share a variable with the relation, or with one that does."""
+    if not assumptions:
+        return ()
     varied = [variable for part in relation.walk() if isinstance(part, Optimum) for variable in part.variables]
     names, kept = set(variables(relation, *varied)), dict[Relation, None]()
     while more := [found for found in assumptions if found not in kept and not names.isdisjoint(variables(found))]:

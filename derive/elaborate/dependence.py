@@ -17,7 +17,7 @@ from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import names
 from derive.forms.notation.derivatives import POSITION
-from derive.forms.queries import find, free_names, has, key_of, rewrite, spell
+from derive.forms.queries import find, free_names, has, key_of, names_in, rewrite, spell
 
 
 class Rate(NamedTuple):
@@ -151,9 +151,15 @@ def _listed_arguments(elaborate: Elaborator, form: f.Symbol) -> Iterator[Set[For
 
 def along_path(elaborate: Elaborator, left: Form, right: Form) -> tuple[Form, Form]:
     """`du = 2x dx` holds if the rates agree along any path."""
+    if not all(map(_has_differential, (left, right))):
+        return left, right
     sides = rewrite(left, _as_rate), rewrite(right, _as_rate)
     both = sides[0] != left and sides[1] != right and not any(has(side, f.Integral) for side in sides)
     return sides if both and elaborate.chooses(Choice.DIFFERENTIALS) else (left, right)
+
+
+def _has_differential(side: Form) -> bool:
+    return any(name in _DIFFERENTIALS or name.letter.startswith(r"\mathrm{d} ") for name in names_in(side))
 
 
 def _as_rate(form: Form) -> Form | None:

@@ -39,8 +39,10 @@ def remainder(_: Elaborator, form: f.Remainder) -> Term:
 
 def relation(elaborate: Elaborator, sign: str, left: Form, right: Form) -> Relation | None:
     """The sides differ by less than the last power that they are exact to."""
-    rests, sides = find(f.Remainder, left, right), [_without_remainders(side) for side in (left, right)]
-    if not elaborate.infers or not (sign == r"\approx" or (sign == "=" and rests)) or f.ZERO in sides:
+    rests = find(f.Remainder, left, right)
+    if not elaborate.infers or not (sign == r"\approx" or (sign == "=" and rests)):
+        return None
+    if f.ZERO in (sides := [_without_remainders(side) for side in (left, right)]):
         return None
     if all(find(f.Remainder, side) == [f.Remainder()] for side in (left, right)):
         elaborate.record.notes["the dots stand for the same terms on both sides"] = None

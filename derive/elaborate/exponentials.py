@@ -36,6 +36,8 @@ def of_matrix(elaborate: Elaborator, exponent: Term) -> Term:
 
 def diagonalised(relation: Relation) -> Relation:
     """If all its exponents are multiples of one matrix A, with A = V D V⁻¹."""
+    if Call not in relation.kinds:
+        return relation
     matrices = {
         _matrix_in(part.arguments[0]) for part in relation.walk() if isinstance(part, Call) and part.name == _EXP
     }

@@ -168,6 +168,6 @@ def optimum(elaborate: Elaborator, form: f.Optimum) -> t.Term | None:
 def implied(relation: t.Relation) -> list[t.Relation]:
     """The shares of a categorical law add up to 1."""
     laws = [variable.law for variable in t.variables(relation) if variable.law and not variable.over]
-    laws += [part for part in relation.walk() if isinstance(part, t.Law)]
+    laws += [part for part in relation.walk() if isinstance(part, t.Law)] if t.Law in relation.kinds else []
     named = [law for law in laws if law.name in t.OVER_CATEGORIES and not sources(law)]
     return [need for law in named for need in t.DISTRIBUTIONS[law.name].requires(*law.parameters) if need.op == "="]

@@ -94,7 +94,7 @@ class Reading:
         return value_names(relation.left) ^ value_names(relation.right)
 
     def has(self, *kinds: type[Term]) -> bool:
-        return any(isinstance(part, kinds) for part in self.claim.relation.walk())
+        return self.claim.relation.contains(*kinds)
 
 
 class Unread(NamedTuple):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from typing import Any, ClassVar, NamedTuple, Self, TypeVar, dataclass_transform
+from typing import Any, NamedTuple, Self, TypeVar, dataclass_transform
 
-T = TypeVar("T")
+from derive.records import Record, with_fields
+
+T = TypeVar("T", bound="Form")
 
 
 class Span(NamedTuple):
@@ -16,22 +17,25 @@ class Span(NamedTuple):
     end: int
 
 
-class Form:
+class Form(Record):
     """An expression whose notation is settled (calls told from products, operators with their operands), untyped."""
 
-    __match_args__: ClassVar[tuple[str, ...]] = ()
     span: Span | None = None  # outside equality; None for what the author did not write
     children: tuple[Form, ...]
     _fields: tuple[Any, ...]
     _hash: int
     _likeness: object  # shared by forms that were found equal, so that no two are compared in depth twice
 
-    def __post_init__(self) -> None:
-        state = self.__dict__
-        state["_fields"] = fields = tuple(state.values())  # the dataclass has set just its fields, in order
-        state["_hash"] = hash((type(self).__name__, fields))
-        state["children"] = tuple(_forms_in(fields))
-        state["_likeness"] = object()
+    def __init__(self, *fields: Any, **named: Any) -> None:
+        if named or len(fields) != len(self.__match_args__):
+            fields = self._completed(fields, named)
+        self.__dict__.update(
+            zip(self.__match_args__, fields, strict=False),
+            _fields=fields,
+            _hash=hash((type(self), fields)),
+            children=tuple(_forms_in(fields)),
+            _likeness=object(),
+        )
 
     def __hash__(self) -> int:
         return self._hash
@@ -98,4 +102,4 @@ def _mapped(value: Any, change: Callable[[Form], Any]) -> Any:
 
 @dataclass_transform(frozen_default=True, eq_default=False)
 def construct(cls: type[T]) -> type[T]:
-    return dataclass(frozen=True, eq=False, repr=False)(cls)
+    return with_fields(cls)

@@ -12,6 +12,11 @@ from derive.terms.base import Shape, Term, node
 class Num(Term):
     value: Fraction
 
+    def __new__(cls, value: Fraction) -> Num:
+        key = value.as_integer_ratio()  # a fraction is slow to hash
+        known = cls._living.get(key)
+        return (known and known()) or cls._made(key, (Fraction(value),))
+
 
 @node
 class Rounded(Term):

@@ -1,15 +1,20 @@
-"""What every term shares: immutability, structural equality, a shape and generic traversal."""
+"""What every term shares: immutability, one object for each value, a shape and generic traversal."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Any, ClassVar, TypeVar, dataclass_transform
+from functools import partial
+from threading import RLock
+from typing import Any, ClassVar, Self, TypeVar, dataclass_transform
+from weakref import ref
+
+from derive.records import Record, with_fields
 
 # () for a scalar, else (rows, columns). A vector is a column; a 1 x 1 result is a scalar.
 Shape = tuple["Term", ...]
-T = TypeVar("T")
+T = TypeVar("T", bound="Term")
 _NOTHING: frozenset[Any] = frozenset()
+_REGISTRY = RLock()
 
 
 class ShapeError(Exception):
@@ -20,23 +25,43 @@ class ShapeError(Exception):
         self.sizes = sizes
 
 
-class Term:
-    """A typed expression. Constructors check shapes and never simplify."""
+class Term(Record):
+    """A typed expression. Constructors check shapes and never simplify.
 
-    __match_args__: ClassVar[tuple[str, ...]] = ()
+    Equal terms are one object, so comparing and hashing them costs nothing, and a shape is worked out once.
+    """
+
     shape: Shape
     free: frozenset[Any]  # the variables that occur unbound; those inside a declaration are not included
+    kinds: frozenset[type[Term]]  # of this term and of all below it
     children: tuple[Term, ...]
     _fields: tuple[Any, ...]
-    _hash: int
+    _living: ClassVar[dict[object, ref[Any]]]  # the terms of this class, by their fields
+    _own_kind: ClassVar[frozenset[type[Term]]]
 
-    def __post_init__(self) -> None:
-        state = self.__dict__
-        state["_fields"] = fields = tuple(state.values())  # the dataclass has set just its fields, in order
-        state["_hash"] = hash((type(self).__name__, fields))
-        state["children"] = self._children()
-        state["shape"] = self._shape()
-        state["free"] = self._free()
+    def __new__(cls, *fields: Any, **named: Any) -> Self:
+        if named or len(fields) != len(cls.__match_args__):
+            fields = cls._completed(fields, named)
+        known = cls._living.get(fields)
+        return (known and known()) or cls._made(fields, fields)
+
+    @classmethod
+    def _made(cls, key: object, fields: tuple[Any, ...]) -> Self:
+        term = object.__new__(cls)
+        state = term.__dict__
+        state.update(zip(cls.__match_args__, fields, strict=False), _fields=fields)
+        state["children"] = term._children()
+        state["shape"] = term._shape()
+        state["free"] = term._free()
+        kinds = cls._own_kind
+        for child in term.children:
+            kinds = child.kinds if kinds <= child.kinds else kinds | child.kinds
+        state["kinds"] = kinds
+        with _REGISTRY:  # another thread may have made it meanwhile
+            if (known := cls._living.get(key)) and (twin := known()):
+                return twin
+            cls._living[key] = ref(term, partial(_forget, cls._living, key))
+        return term
 
     def _children(self) -> tuple[Term, ...]:
         return tuple(terms_in(self._fields))
@@ -51,20 +76,16 @@ class Term:
                 free = free | child.free if free else child.free
         return free
 
-    def __hash__(self) -> int:
-        return self._hash
-
-    def __eq__(self, other: object) -> bool:
-        if self is other:
-            return True
-        return isinstance(other, Term) and self._hash == other._hash and self._same(other)
-
-    def _same(self, other: Term) -> bool:
-        return type(self) is type(other) and self._fields == other._fields
+    def __repr__(self) -> str:
+        shown = (f"{name}={value!r}" for name, value in zip(self.__match_args__, self._fields, strict=True))
+        return f"{type(self).__name__}({', '.join(shown)})"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Hashes of strings differ between processes, so a term is rebuilt and not copied.
-        return type(self), self._fields
+        return type(self), self._fields  # rebuilt and not copied, so that it stays the only one
+
+    def contains(self, *kinds: type[Term]) -> bool:
+        """Whether this term, or one below it, is of any of these kinds."""
+        return any(issubclass(kind, kinds) for kind in self.kinds)
 
     def map(self, change: Callable[[Term], Term]) -> Term:
         """This term with `change` applied to each child. Binders get no care: see `substitute`."""
@@ -82,6 +103,12 @@ class Term:
                 seen.add(term)
                 yield term
                 stack.extend(reversed(term.children))
+
+
+def _forget(living: dict[object, ref[Any]], key: object, dead: ref[Any]) -> None:
+    with _REGISTRY:
+        if living.get(key) is dead:
+            del living[key]
 
 
 def terms_in(values: tuple[Any, ...]) -> Iterator[Term]:
@@ -102,4 +129,5 @@ def map_terms(value: Any, change: Callable[[Term], Term]) -> Any:
 
 @dataclass_transform(frozen_default=True, eq_default=False)
 def node(cls: type[T]) -> type[T]:
-    return dataclass(frozen=True, eq=False)(cls)
+    cls._living, cls._own_kind = {}, frozenset((cls,))
+    return with_fields(cls)

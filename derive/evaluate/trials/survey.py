@@ -134,11 +134,7 @@ class Survey:
         return any(map(is_rough, self.terms))
 
     def has(self, *kinds: type) -> bool:
-        return any(issubclass(kind, kinds) for kind in self._kinds)
-
-    @cached_property
-    def _kinds(self) -> set[type]:
-        return {type(part) for term in self.terms for part in term.walk()}
+        return any(term.contains(*kinds) for term in self.terms)
 
 
 def _has_varying_bound(variable: t.Var) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from collections.abc import Callable, Iterator
 from functools import partial
 
@@ -48,7 +49,7 @@ def _replaced(term: t.Term, name: str, tangent: Tangent, contact: t.Term, bound:
     if isinstance(term, t.Sum | t.Integral | t.Expect):
         if isinstance(term, t.Binder) and term.variable in contact.free:
             raise Stuck
-        return term.map(lambda child: _replaced(child, name, tangent, contact, True) if child is term.body else child)
+        return replace(term, body=_replaced(term.body, name, tangent, contact, True))
     if isinstance(term, t.Add | t.Mul):
         return term.map(partial(_replaced, name=name, tangent=tangent, contact=contact, bound=bound))
     if isinstance(term, t.Div):

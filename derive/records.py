@@ -1,0 +1,35 @@
+"""Immutable classes whose fields are declared as a dataclass's are, and whose methods are written once in their base.
+
+`dataclass` compiles several methods for each class, at every start. Forms and terms have about ninety classes.
+"""
+
+from __future__ import annotations
+
+from dataclasses import MISSING, FrozenInstanceError, dataclass, fields
+from typing import Any, ClassVar, NoReturn, TypeVar
+
+R = TypeVar("R", bound="Record")
+
+
+class Record:
+    __match_args__: ClassVar[tuple[str, ...]] = ()
+    _defaults: ClassVar[dict[str, Any]]  # of every field, in order
+
+    @classmethod
+    def _completed(cls, given: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
+        """The value of every field, from the arguments of a call."""
+        rest = [named.pop(name, cls._defaults[name]) for name in cls.__match_args__[len(given) :]]
+        if named or len(given) > len(cls._defaults) or any(value is MISSING for value in rest):
+            raise TypeError(f"{cls.__name__} takes {', '.join(cls._defaults)}")
+        return (*given, *rest)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise FrozenInstanceError(f"cannot assign to field {name!r}")
+
+
+def with_fields(cls: type[R]) -> type[R]:
+    """It then works with `match` and `dataclasses.replace`."""
+    cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` would work one out, slowly
+    dataclass(init=False, eq=False, repr=False)(cls)
+    cls._defaults = {field.name: field.default for field in fields(cls)}  # type: ignore[arg-type]
+    return cls
