@@ -15,7 +15,7 @@ from itertools import product
 from derive.context.facts import Gap, Unmodelled
 from derive.context.links import Link
 from derive.diagnose.answers import Answer, Support
-from derive.diagnose.rows import SIGNS, Row, Term
+from derive.diagnose.rows import ALTERNATING, SIGNS, Row, Term
 from derive.diagnose.trials import Diagnosis, alarm
 from derive.edits.slips import LEFT, RIGHT, Copy, Slip, Splice
 from derive.forms.notation.resolver import Words
@@ -26,7 +26,6 @@ from derive.verdicts import Evidence, Verdict
 # Carrying out one of these rightly changes a power, a factor or a sign, and leaves the rest as it was.
 _OPERATIONS = (r"\partial", r"\nabla", r"\int", r"\sqrt", r"\mathrm{d}", "d", "'", r"\log", r"\ln", r"\lim", r"\bar")
 _TURNING = (*_OPERATIONS, "-", r"\prime", r"\cos", r"\sin", r"\lvert")
-_ALTERNATING = frozenset({r"\wedge", r"\times"})
 # How many words around a change must be the same, for it to be a copy.
 _IN_BOTH_NEIGHBOURS, _IN_ONE_NEIGHBOUR, _IN_A_TERM = 5, 8, 4
 _FOR_A_BRACKET = 2
@@ -185,7 +184,7 @@ def _in_aligned_terms(source: Row, copy: Row, changes: Sequence[_Change]) -> Ite
         flipped = [(theirs, ours) for theirs, ours in pairs if theirs.sign != ours.sign]
         does_more = sum(theirs.words != ours.words for theirs, ours in pairs)
         for theirs, ours in flipped if len(flipped) == 1 < len(pairs) and does_more and pairs[0] != flipped[0] else ():
-            may_be_swapped = theirs.words != ours.words and not _ALTERNATING.isdisjoint(copy.written)
+            may_be_swapped = theirs.words != ours.words and not ALTERNATING.isdisjoint(copy.written)
             if _keeps_sign(theirs, ours) and not may_be_swapped and copy.weight(ours.start, ours.end) >= _IN_A_TERM:
                 yield _Change(source, copy, theirs.start - 1, theirs.start, ours.start - 1, ours.start)
         for (theirs, ours), change in product(pairs, changes) if not flipped and does_more > 1 else ():

@@ -13,6 +13,7 @@ from derive.context.matching import Definition, bind
 from derive.diagnose.answers import Support
 from derive.diagnose.grounds import failure, is_sound, may_alarm, with_positive_names
 from derive.diagnose.trials import Diagnosis, Result, Trials, unread_answer, unread_words
+from derive.diagnose.rows import ALTERNATING
 from derive.edits import tiers
 from derive.edits.credibility import is_sibling, strangers
 from derive.edits.search import FixSearch, lost_letters, with_slip
@@ -81,16 +82,17 @@ def _may_explain(fact: Fact[facts.Unmodelled], link: Link, base: Reading, fix: S
 
 def _is_long(reading: Reading) -> bool:
     relation = reading.claim.relation
-    return (len(value_names(relation)) > 1 or reading.has(Apply)) and sum(1 for _ in relation.walk()) >= _LONG_CLAIM
+    is_varied = len(value_names(relation)) > 1 or reading.has(Apply) or len(reading.definitions) > 1
+    return is_varied and sum(1 for _ in relation.walk()) >= _LONG_CLAIM
 
 
 def _changes_coefficient(link: Link, fix: Slip) -> bool:
-    """It changes only a sign or a number, and no power."""
+    """It changes only a sign or a number. A power may come or go by a hypothesis, as in P² = P, but 2 hardly turns 3."""
     words, (start, end, pieces) = (link.left, link.right)[fix.side], fix.splices[0]
-    is_power = "^" in words[max(0, start - 2) : start] and words[start - 1] in "^{"
-    return not is_power and all(
-        isinstance(w, str) and (w.isdigit() or w in _OF_COEFFICIENTS) for w in (*words[start:end], *pieces)
-    )
+    changed = [word if isinstance(word, str) else "" for word in (*words[start:end], *pieces)]
+    if "^" in words[max(0, start - 2) : start] and words[start - 1] in "^{":
+        return len(changed) == 2 and all(map(str.isdigit, changed)) and "-" not in words[start - 1 : end]
+    return all(word.isdigit() or word in _OF_COEFFICIENTS for word in changed)
 
 
 def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | None:
@@ -99,9 +101,10 @@ def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | Non
     link, excuse = trials.link, trials.first(Result.EXCUSES)
     if not link.display or Cue.ROUGHLY in link.cues:
         return None
-    if excuse and not (excuse.reading.excuses and excuse.reading.excuses <= _VOIDING):
+    if excuse and not _only_voids(link, excuse.reading):
         return None
-    long = [reading for reading in failed if is_sound(reading) and _is_long(reading) and _distance(reading) <= 1]
+    usable = (reading for reading in failed if is_sound(reading) or _is_tentative_step(link, reading))
+    long = [reading for reading in usable if _is_long(reading) and _distance(reading) <= 1]
     if Cue.RESTATING not in link.cues and link.stands_alone:
         # Each section of a catalogue gives its own density the same name, and two may differ by a sign.
         long = [
@@ -113,7 +116,8 @@ def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | Non
     )[:3]:
         base = with_positive_names(link, reading)
         # A loss from an earlier section may well come back without its square.
-        rarer = tiers.POWERS if reading.is_current and not excuse else tiers.COEFFICIENTS
+        may_project = reading.tentative and any(name.dims for name in reading.claim.variables)
+        rarer = tiers.POWERS if reading.is_current and not (excuse or may_project) else tiers.COEFFICIENTS
         # A name that is defined again may well have other numbers: those of the next example, or of the next type.
         is_defined_again = not link.role.can_be_false and _own_definitions(link, base)
         fixes = edits.find(base.recipe, base, (tiers.SIGNS,) if is_defined_again else (tiers.KEYSTROKES, rarer))
@@ -123,6 +127,20 @@ def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | Non
             is_restated = _restates(link, fixes[0]) and not _contrasts(link)
             return _diagnosis(link, reading, fixes, Evidence.RESTATED) if is_restated else None
     return None
+
+
+def _only_voids(link: Link, excuse: Reading) -> bool:
+    """So do the values that earlier lines give the names of a step."""
+    return excuse.excuses <= _VOIDING and (bool(excuse.excuses) or not (excuse.choices or link.opens))
+
+
+def _is_tentative_step(link: Link, reading: Reading) -> bool:
+    """What its reading may lack, such as that two kets are orthogonal, makes terms vanish and turns no sign.
+
+    A change of variable or a cross product may turn one, and a constant may swallow any term.
+    """
+    may_turn = reading.has(Integral) or reading.is_up_to_constant or not ALTERNATING.isdisjoint(link.left)
+    return not link.opens and not may_turn and is_sound(replace(reading, tentative=False))
 
 
 def _own_definitions(link: Link, reading: Reading) -> list[Definition]:

@@ -9,6 +9,7 @@ from derive.forms.notation.resolver import Words
 from derive.syntax.vocabulary import is_name
 
 SIGNS = ("+", "-")
+ALTERNATING = frozenset({r"\wedge", r"\times"})  # products that turn their sign when their factors are swapped
 _OPENING, _CLOSING = ("(", "{", r"\{"), (")", "}", r"\}")
 _SPELLINGS = {"[": "(", "]": ")", r"\top": "T", r"\mid": "|"}
 _BINDERS = (r"\sum", r"\prod", r"\int")
