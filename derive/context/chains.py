@@ -13,6 +13,8 @@ from derive.context.directives import read_directive, source_of
 from derive.context.equations import facts_in_chain
 from derive.context.facts import Fact, FactSource, Reach
 from derive.context.inline import facts_in_formula
+from derive.context.laws_in_words import laws_in_words
+from derive.context.posteriors import Model, Posterior
 from derive.context.prose import facts_in_words
 from derive.context.quotations import is_quoted
 from derive.context.settings import settings_in
@@ -70,6 +72,8 @@ class Fault:
 class Reader:
     def __init__(self, outline: Outline, strict: bool, results: tuple[Result, ...] = ()) -> None:
         self.table = SymbolTable(results)
+        self.model = Model()
+        self.posteriors: dict[int, Posterior] = {}  # by the numbers of their statements
         self.chains: list[JoinedChain] = []
         self.labelled: dict[str, JoinedChain] = {}
         self.places: dict[int, tuple[Source, int]] = {}
@@ -106,6 +110,7 @@ class Reader:
             case Order.RESET:
                 self._notation, self._floor = Notation(conventional=self._notation.conventional), number
                 self._last_main = None
+                self.model.forget_before(number)
             case text:
                 try:
                     for fact in read_directive(text, replace(self._notation, conventional=False)):
@@ -116,6 +121,8 @@ class Reader:
 
     def _remember(self, fact: Fact) -> None:
         self.table.add(fact)
+        if fact.source is FactSource.TEXT:
+            self.model.add(fact)
         known, head = self._notation, head_symbol(fact.subject) if fact.subject else None
         if head and fact.source is FactSource.DIRECTIVE:
             known = replace(known, functions=known.functions - {head.name}, declared=known.declared | {head.name})
@@ -127,7 +134,8 @@ class Reader:
         while (sentence := self._sentence) and sentence is not own.following:
             self._sentence = sentence.following
             if self._notation.conventional:
-                for fact in (*facts_in_words(sentence, self._notation), *settings_in(sentence)):
+                said = (*facts_in_words(sentence, self._notation), *laws_in_words(sentence, self._notation))
+                for fact in (*said, *settings_in(sentence)):
                     self._remember(fact)
 
     def _absorb(self, statement: Statement) -> None:
@@ -143,6 +151,8 @@ class Reader:
                 stated = facts_in_chain(statement, chain.mood, chain.forms, signs) if signs else ()
                 for fact in (*facts_in_formula(statement, chain.mood, self._notation), *stated):
                     self._remember(fact)
+                if posterior := self.model.posterior_in(statement, chain.forms):
+                    self.posteriors[statement.number] = posterior
         if chain.signs:
             self.chains.append(chain)
             self.labelled |= dict.fromkeys(statement.chain.labels, chain)

@@ -97,7 +97,7 @@ class Numbered(Property):
 @dataclass(frozen=True)
 class Random(Property):
     law: f.Law | None = None
-    conditional: bool = False  # the text gives the law after a bar, as that of a posterior
+    given: tuple[Name, ...] = ()  # the names after a bar, as in the law of a posterior
 
     @property
     def forms(self) -> tuple[Form, ...]:
@@ -152,6 +152,8 @@ class Bearing(Enum):
     ROW_ABOVE = auto()  # in the same display, or before an arrow
     EQUATION_ABOVE = auto()
     TO_SOLVE = auto()  # the text says that the relation solves an equation or finds an optimum, perhaps this one
+    SYSTEM = auto()  # several equations that it may solve together: each side is a row of theirs
+    MODEL = auto()  # a posterior that it states, or whose parameter it gives, is proportional to the right side
 
 
 @dataclass(frozen=True)

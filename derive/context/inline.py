@@ -18,10 +18,12 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
+from derive.forms.names import name
 from derive.forms.notation import Notation, resolve
 from derive.forms.notation.resolver import Words
 from derive.forms.queries import has, is_plain, is_whole, spelled, variables_of
 from derive.syntax import ParseError, parse
+from derive.syntax.vocabulary import is_name
 
 _LONGEST_NAMES = 24  # words
 _ORDERS = {"<": "<", r"\le": r"\le", ">": "<", r"\ge": r"\le"}
@@ -29,6 +31,7 @@ _LASTING = (facts.Shaped, facts.Numbered, facts.Random, facts.HasMoment, facts.D
 _OTHER_ALGEBRA = re.compile(r"\\mathbb\{[HOF]\}|\\mathbb\{Z\}[_/]|GF|\\mathfrak|^S_|^G$|\\mathcal\{[LB]\}\(")
 _MATRICES = re.compile(r"^(?:\\\w+\{)?(?:M|Mat|S?[OU]|[SG]L)\}?[(_]")
 _SPECIAL_MATRICES = re.compile(r"^(S?[OU]|[SG]L|\\operatorname\{(S?[OU]|[SG]L)\})[(_]|\\mathbb\{S\}|\\Delta")
+ALTERED = re.compile(r"\b(truncat|censor|conditioned|restricted|folded|rounded|shifted)")  # of a law
 _ANY_INDEX, _NOWHERE = f.symbol("i"), Reach(0, 0, 0)
 
 
@@ -112,23 +115,28 @@ def _arguments(statement: Statement, mood: Mood, notation: Notation) -> Iterator
                     yield about(function, facts.DependsOn(plain), statement)
 
 
+def outcome_words(side: Words) -> Words:
+    """The k of `k | θ`."""
+    return tuple(takewhile(lambda word: word not in ("|", r"\mid"), side))
+
+
 def _law(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
     if statement.signs[:1] != [r"\sim"]:
         return
-    outcome = tuple(takewhile(lambda word: word not in ("|", r"\mid"), statement.sides[0].texts))  # the k of k | θ ~ …
+    outcome = outcome_words(statement.sides[0].texts)
     subjects, law = _names(outcome, notation), None
     with suppress(ReadingError):
         law = resolve(statement.sides[-1].texts, notation).form
     text = statement.sentence.text.lower()
     discrete = re.search(r"\b(die|dice|discrete|integers?)\b", text)
-    altered = re.search(r"\b(truncat|censor|conditioned|restricted|folded|rounded|shifted)", text)
-    if not isinstance(law, f.Law) or altered or (law.name == "Uniform" and discrete):
+    if not isinstance(law, f.Law) or ALTERED.search(text) or (law.name == "Uniform" and discrete):
         unknown = facts.Unmodelled(Gap.HYPOTHESIS, f"distributed as {spelled(statement.sides[-1].texts)}")
         yield from (about(symbol, said, statement, mood) for symbol in subjects for said in (facts.Random(), unknown))
         return
-    yield from _parameters(law, statement)
+    yield from facts_of_parameters(law, statement)
     law, settled = _as_stated(law, text)
-    random = facts.Random(law, conditional=outcome != statement.sides[0].texts)
+    conditions = statement.sides[0].texts[len(outcome) :]
+    random = facts.Random(law, tuple(name(word) for word in conditions if is_name(word)))
     yield from (about(symbol, random, statement, mood) for symbol in subjects)
     reach = reach_of(statement.sentence, statement.place, Mood.GIVEN)
     if settled:
@@ -157,7 +165,7 @@ def _as_stated(law: f.Law, text: str) -> tuple[f.Law, Choice | None]:
     return law, None
 
 
-def _parameters(law: f.Law, statement: Statement) -> Iterator[Fact]:
+def facts_of_parameters(law: f.Law, statement: Statement) -> Iterator[Fact]:
     for place, parameter in enumerate(law.parameters):
         said: Property = facts.Bounded(low=f.ZERO, low_open=True)
         if not isinstance(parameter, f.Symbol) or law.name == "Uniform" or (law.name, place) == ("Normal", 0):

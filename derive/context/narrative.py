@@ -8,11 +8,12 @@ from dataclasses import dataclass, replace
 
 from derive.context import facts
 from derive.context.chains import Fault, JoinedChain, Order, Reader
-from derive.context.clauses import cues_of
+from derive.context.clauses import Mood, cues_of
 from derive.context.equations import EQUALS
 from derive.context.facts import Fact, FactSource, Force
+from derive.context.inline import outcome_words
 from derive.context.links import Link, Role
-from derive.context.premises import ORDERS, premises_of
+from derive.context.premises import ORDERS, model_facts, premises_of, systems_of
 from derive.context.roles import COMPARED, named_by, opens_chain, redefines, role_of
 from derive.context.statements import Outline, Side, Statement, Unreadable
 from derive.documents import Directive, Document, Notice, Source, tokenize
@@ -25,6 +26,7 @@ from derive.syntax import vocabulary as v
 
 _REFERENCE = re.compile(r"ref\s*\{([^{}]*)\}")
 _EARLIER = 8  # chains that a relation may solve
+_LATER = 4  # chains that may give the other parameters of a posterior
 
 
 @dataclass
@@ -60,18 +62,22 @@ def narrate(
     )
     for count, chain in enumerate(reader.chains):
         try:
-            entries += list(_entries(reader, chain, reader.chains[max(0, count - _EARLIER) : count]))
+            earlier, later = reader.chains[max(0, count - _EARLIER) : count], reader.chains[count + 1 : count + _LATER]
+            entries += list(_entries(reader, chain, earlier, model_facts(reader, chain, later)))
         except Exception as error:  # even a fault of ours must cost only this formula
             reader.unreadable.append(Fault(chain.statement.formula, error))
     return Narrative(entries, reader.unreadable, reader.mistyped, reader.places)
 
 
-def _entries(reader: Reader, chain: JoinedChain, earlier: Sequence[JoinedChain]) -> Iterator[Entry]:
+def _entries(
+    reader: Reader, chain: JoinedChain, earlier: Sequence[JoinedChain], model: Sequence[Fact]
+) -> Iterator[Entry]:
     for place in range(chain.inherited, len(chain.signs)):
         sign, (left, right) = chain.signs[place], chain.sides[place : place + 2]
         restates_law = sign.text == r"\sim" and all(isinstance(side, f.Law) for side in chain.forms[place : place + 2])
+        own = model if place == 0 else ()
         complete = right.words and (left.words or chain.statement.formula.display)
-        if not complete or not (sign.text in COMPARED or restates_law):
+        if not complete or not (sign.text in COMPARED or restates_law or own):
             continue
         opens_row = chain.statement.chain.opens_row[place - chain.inherited]
         entry = Entry(left, sign, right, opens_row, chain.view.chain_start)
@@ -82,10 +88,10 @@ def _entries(reader: Reader, chain: JoinedChain, earlier: Sequence[JoinedChain])
         elif not left.words:
             yield replace(entry, reason=Reason.UNREADABLE, detail="nothing stands before it that it could continue")
         else:
-            yield replace(entry, link=_link(reader, chain, place, earlier))
+            yield replace(entry, link=_link(reader, chain, place, earlier, own))
 
 
-def _link(reader: Reader, chain: JoinedChain, place: int, earlier: Sequence[JoinedChain]) -> Link:
+def _link(reader: Reader, chain: JoinedChain, place: int, earlier: Sequence[JoinedChain], model: Sequence[Fact]) -> Link:
     sign, (left, right) = chain.signs[place], (side.texts for side in chain.sides[place : place + 2])
     reads_text, opens = chain.view.weakest <= FactSource.TEXT, opens_chain(chain, place)
     cues, named = cues_of(chain.statement) if reads_text else (), named_by(chain, place)
@@ -93,13 +99,17 @@ def _link(reader: Reader, chain: JoinedChain, place: int, earlier: Sequence[Join
     referred = [found for found in referred if reads_text and found.view.chain_start != chain.view.chain_start]
     given = [fact for found in referred if (fact := _as_hypothesis(found))]
     if reads_text and opens and sign.text in ("=", *ORDERS):
-        given += premises_of(chain, named, cues, earlier)
+        given += premises_of(chain, named, cues, earlier) + systems_of(chain, named, cues, earlier)
+    given += model
     view = replace(chain.view, referred=frozenset(found.statement.number for found in referred))
     written = {name(word) for word in (*left, *right) if v.is_name(word)}
     scope = reader.table.scope(view, list(filter(None, chain.forms[place : place + 2])), written, given)
     claimed = chain.order is Order.CHECK or not reads_text
     plain = sign.text in (r"\equiv", r"\sim") or (claimed and sign.text in EQUALS)
-    link = Link(left, "=" if plain else sign.text, right, scope, role_of(chain, place, scope, cues))
+    role = Role.ASSERTION if model and chain.mood is not Mood.CASE else role_of(chain, place, scope, cues)
+    link = Link(left, "=" if plain else sign.text, right, scope, role)
+    if model and sign.text == r"\sim":  # `θ | y ~ law` says what the density of θ is proportional to
+        link = replace(link, left=outcome_words(left), sign=r"\propto")
     closes = place + 1 == len(chain.signs)
     return replace(
         link,

@@ -5,19 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from derive.context.chains import JoinedChain, Order
-from derive.context.clauses import Cue
+from derive.context.chains import JoinedChain, Order, Reader
+from derive.context.clauses import Cue, Mood, cues_of
+from derive.context.equations import EQUALS, facts_in_chain
 from derive.context.facts import Bearing, Fact, Premise
 from derive.context.matching import defining
+from derive.context.posteriors import Posterior, is_density
+from derive.context.statements import Statement
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Accent
-from derive.forms.queries import all_names, find, key_of
+from derive.forms.queries import all_names, find, key_of, operands
 from derive.syntax import vocabulary as v
 
 ORDERS = ("<", ">", r"\le", r"\ge")
 _LOOK_BACK, _MOST = 8, 3  # chains, and the problems taken from them
+_LARGEST_SYSTEM = 4
 
 
 def unknown_of(solution: f.Symbol) -> f.Symbol:
@@ -45,6 +49,88 @@ def premises_of(
     elif isinstance(named, f.Symbol) and chain.statement.is_displayed:
         found += _constraint_in_passing(chain, named, earlier[-1:])
     return found
+
+
+def systems_of(
+    chain: JoinedChain, named: Form | None, cues: Sequence[Cue], earlier: Sequence[JoinedChain]
+) -> list[Fact]:
+    """The last two, three or four equations, if this may be their solution."""
+    follows_rows = len(earlier) > 1 and earlier[-1].statement.formula is earlier[-2].statement.formula
+    if not isinstance(named, f.Symbol | f.Call) or not (Cue.SOLUTION in cues or (Cue.CONCLUDING in cues and follows_rows)):
+        return []
+    own = {named, unknown_of(named)} if isinstance(named, f.Symbol) else {named}
+    near = (other for other in reversed(earlier) if other.statement.sentence.section is chain.statement.sentence.section)
+    stated = [(other, found) for other in near if not _is_sibling(other, chain) and (found := _as_equation(other))]
+    if stated and (gradient := _gradient_of(stated[0][0])) and Cue.SOLUTION in cues:
+        stated = [(stated[0][0], equation) for equation in gradient]
+    systems = (stated[:size][::-1] for size in range(2, min(len(stated), _LARGEST_SYSTEM) + 1))
+    return [
+        Fact(f.Relation("=", *map(f.Row, sides)), Premise(Bearing.SYSTEM), origin=rows[0][0].statement.number)
+        for rows in systems
+        if not own.isdisjoint(operands(*(found for _, found in rows)))
+        for sides in [zip(*(found.children for _, found in rows), strict=True)]
+    ]
+
+
+def _is_sibling(other: JoinedChain, solution: JoinedChain) -> bool:
+    """It gives another unknown its value."""
+    theirs, ours = other.statement, solution.statement
+    is_beside = theirs.formula is ours.formula or (theirs.sentence is ours.sentence and Cue.SOLUTION in cues_of(theirs))
+    return is_beside and isinstance(other.forms[0], f.Symbol | f.Call) and other.mood is not Mood.POSED
+
+
+def _as_equation(chain: JoinedChain) -> f.Relation | None:
+    """The formula of a derivative is there to be set to zero."""
+    equation = _ends(chain) if chain.order is not Order.SKIP and chain.mood is not Mood.DENIED else None
+    if not equation or equation.sign != "=":
+        return None
+    is_formula = isinstance(equation.left, f.Derivative) and equation.right != f.ZERO
+    return f.Relation("=", equation.right, f.ZERO) if is_formula else equation
+
+
+def _gradient_of(objective: JoinedChain) -> list[f.Relation]:
+    match _ends(objective):
+        case f.Relation(_, f.Call(_, (_, _, *_) as unknowns), value) if value != f.ZERO:
+            if all(unknown in find(f.Symbol, value) for unknown in unknowns):
+                return [f.Relation("=", f.Derivative(value, (unknown,)), f.ZERO) for unknown in unknowns]
+    return []
+
+
+def model_facts(reader: Reader, chain: JoinedChain, later: Sequence[JoinedChain]) -> list[Fact]:
+    """If its first link states a posterior or gives a parameter of one: the model, and the rows for the others."""
+    statement, written = chain.statement, list(filter(None, chain.forms))
+    if chain.inherited or chain.order is Order.SKIP or not chain.forms[1]:
+        return []
+    stated: Form
+    if posterior := reader.posteriors.get(statement.number):
+        is_scaled = chain.signs[0].text == r"\propto" or all_names(written) & conventions.ARBITRARY_CONSTANTS
+        is_law = isinstance(chain.forms[1], f.Law | f.Density) and chain.signs[0].text in ("=", r"\sim")
+        if not (is_scaled or is_law) or any(map(is_density, find(f.Call, chain.forms[1]))):
+            return []
+        stated = posterior.unknown
+    elif (posterior := _announced(reader, statement)) and posterior.law and _gives_parameter(chain, posterior.law):
+        stated = f.Density(posterior.law, posterior.unknown)
+    else:
+        return []
+    rows = [row for row in later if posterior.law and _gives_parameter(row, posterior.law)]
+    rows = [row for row in rows if _announced(reader, row.statement) is posterior]
+    premise = reader.model.premise(posterior, stated, [*written, *(form for row in rows for form in row.forms if form)])
+    said = (facts_in_chain(row.statement, Mood.GIVEN, row.forms, [sign.text for sign in row.signs]) for row in rows)
+    return [premise, *(fact for found in said for fact in found)] if premise else []
+
+
+def _announced(reader: Reader, row: Statement) -> Posterior | None:
+    """The posterior that its sentence, or the one before, has stated."""
+    near = (*(row.sentence.previous.statements if row.sentence.previous else ()), *row.sentence.statements)
+    found = (reader.posteriors.get(other.number) for other in reversed(near) if other.number < row.number)
+    return next(filter(None, found), None)
+
+
+def _gives_parameter(row: JoinedChain, law: f.Law) -> bool:
+    left, right = row.forms[:2]
+    named = defining(left, right) if left and right and row.signs[0].text in EQUALS else None
+    bases = [parameter.base if isinstance(parameter, f.Pow) else parameter for parameter in law.parameters]
+    return named is not None and named[0] in bases
 
 
 def _constraint_in_passing(chain: JoinedChain, named: f.Symbol, earlier: Sequence[JoinedChain]) -> Iterator[Fact]:

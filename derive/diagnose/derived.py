@@ -12,6 +12,7 @@ from derive.context.links import Link
 from derive.diagnose.answers import Answer
 from derive.diagnose.grounds import failure, self_contained_failures, with_positive_names
 from derive.diagnose.trials import Diagnosis, Result, Trials, alarm, answer_from
+from derive.elaborate.claims import WORKED_OUT
 from derive.elaborate.recipes import Mode, Reading, value_names
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -102,7 +103,7 @@ def _restates(link: Link, reading: Reading) -> bool:
 
 def _misses_solution(link: Link, reading: Reading) -> bool:
     """The text says that it solves the one problem before it, whose names it has; and it does not."""
-    premises = link.scope.of_kind(facts.Premise)
+    premises = [fact for fact in link.scope.of_kind(facts.Premise) if fact.property.bearing not in WORKED_OUT]
     if reading.recipe.mode is not Mode.BACKWARD or Cue.SOLUTION not in link.cues:
         return False
     if len(premises) > 2 and reading.recipe.premise != premises[0]:

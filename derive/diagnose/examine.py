@@ -14,6 +14,7 @@ from derive.diagnose import (
     excuses,
     keying,
     malformed,
+    modelled,
     near,
     optima,
     proofreading,
@@ -86,7 +87,7 @@ def _evidence(trials: Trials) -> Diagnosis | None:
     link = trials.link
     if (found := near.evidence(trials)) or trials.first(Result.EXCUSES) or not link.role.can_be_false:
         return found
-    found = malformed.misfit(trials) or derived.evidence(trials) or chain.evidence(trials)
+    found = malformed.misfit(trials) or modelled.evidence(trials) or derived.evidence(trials) or chain.evidence(trials)
     return found or (None if link.names_value else copying.evidence(link, unchecked.answer(trials)))
 
 

@@ -11,6 +11,7 @@ from derive.context.facts import Bearing
 from derive.context.links import Link
 from derive.diagnose.answers import Answer
 from derive.diagnose.trials import Result, Trials, alarm, answer_from, unread_words, written_forms
+from derive.elaborate.claims import WORKED_OUT
 from derive.elaborate.readings import read
 from derive.elaborate.recipes import Mode, Reading, Recipe
 from derive.evaluate import Effort, Obstacle, Status, screen, search
@@ -41,6 +42,8 @@ def may_alarm(link: Link, reading: Reading) -> bool:
         return False
     if (premise := reading.recipe.premise) is None:
         return reading.recipe.mode is Mode.IDENTITY
+    if premise.property.bearing in WORKED_OUT:
+        return premise.force >= facts.Force.CURRENT and (premise.property.bearing is Bearing.MODEL or Cue.SOLUTION in link.cues)
     keeps_names = reading.recipe.mode is Mode.FORWARD and not link.names_value and not reading.lonely_names
     return premise.property.bearing is Bearing.ROW_ABOVE or (keeps_names and not _TIES.isdisjoint(link.cues))
 

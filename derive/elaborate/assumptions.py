@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from derive.context.facts import FactSource
+from derive.context.facts import Bearing, FactSource
 from derive.elaborate.recipes import Mode, Reading
 from derive.forms.choices import Choice
 from derive.terms import COUNTS, INTEGERS, NATURALS, ONE, POSITIVE, REALS, Domain, Var, to_latex
@@ -11,6 +11,10 @@ _MODES = {
     Mode.FORWARD: "the equation above holds",
     Mode.BACKWARD: "it solves the equation above",
     Mode.GIVEN: "the earlier equations that it uses hold",
+}
+_BEARINGS = {
+    Bearing.SYSTEM: "the equations above hold",
+    Bearing.MODEL: "the prior and the likelihood are as stated above, and the data are independent given the unknown",
 }
 _DOMAINS = {
     REALS: "real",
@@ -39,7 +43,9 @@ def assumptions(reading: Reading) -> tuple[str, ...]:
         for choice in Choice
         if choice in reading.choices | reading.settled and choice not in _SHOWN_BY_VARIABLES
     ]
-    return (*found, *reading.notes, *filter(None, [_MODES.get(reading.recipe.mode)]))
+    premise = reading.recipe.premise
+    basis = (premise and _BEARINGS.get(premise.property.bearing)) or _MODES.get(reading.recipe.mode)
+    return (*found, *reading.notes, *filter(None, [basis]))
 
 
 def _nature(variable: Var, reading: Reading) -> tuple[str, str]:

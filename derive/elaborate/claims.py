@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from derive.context import facts
-from derive.context.facts import Fact, FactSource, Force
+from derive.context.facts import Bearing, Fact, FactSource, Force
 from derive.context.links import Link
 from derive.context.premises import unknown_of
 from derive.elaborate import (
@@ -20,7 +20,9 @@ from derive.elaborate import (
     exponentials,
     models,
     optimisers,
+    posteriors,
     randomness,
+    systems,
     unknowns,
 )
 from derive.elaborate.arithmetic import comparison
@@ -63,6 +65,7 @@ from derive.terms import (
     variables,
 )
 
+WORKED_OUT = {Bearing.MODEL: posteriors.relation, Bearing.SYSTEM: systems.relation}
 _TEN, _ROUND = f.number(10), 20  # a smaller whole result is meant exactly
 _SURE_DIGITS, _ROUGHLY = 3, Fraction(1, 20)  # with so many digits, `≈` claims to be this near
 
@@ -81,11 +84,12 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
         elaborate.inference.note(clues.MATRICES)
     if isinstance(link.head, f.Call):  # a row of a recurrence may use the first row again
         elaborate.record.tentative |= _recurs(link.head, sides)
-    relation, premise = _relation(elaborate, link, *sides), None
+    result = _stated_result(elaborate, recipe, sides)
+    relation, premise = result or _relation(elaborate, link, *sides), None
     randomness.presume_independence(elaborate, relation)
     assumptions = _assumed(elaborate, recipe)
     step: list[Relation] = []
-    if recipe.premise and isinstance(above := recipe.premise.subject, f.Relation):
+    if not result and recipe.premise and isinstance(above := recipe.premise.subject, f.Relation):
         elaborate.use(recipe.premise)
         premise = comparison(elaborate, above)
         relation, step = (
@@ -103,6 +107,15 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
         raise ReadingError("an equation among complex numbers is not used as a premise", Reason.UNMODELLED)
     relation = relation if relevant else exponentials.diagonalised(relation)
     return Stated(Claim(complex_numbers.as_real(relation), relevant), premise)
+
+
+def _stated_result(elaborate: Elaborator, recipe: Recipe, sides: tuple[Form, Form]) -> Relation | None:
+    """The link set against what its model or its system of equations gives, if the recipe has one."""
+    if not recipe.premise or not (worked_out := WORKED_OUT.get(recipe.premise.property.bearing)):
+        return None
+    elaborate.use(recipe.premise)
+    assert isinstance(recipe.premise.subject, f.Relation)
+    return worked_out(elaborate, recipe.premise.subject, *sides)
 
 
 def _assumed(elaborate: Elaborator, recipe: Recipe) -> dict[Relation, Fact[facts.Holds]]:

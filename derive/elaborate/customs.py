@@ -54,7 +54,8 @@ def _custom(head: Form, value: Form, meaning: str) -> Definition:
 
 def _sample_means(scope: Scope, sides: Sequence[Form], symbols: list[f.Symbol]) -> Iterator[Definition]:
     """x̄ is the mean of the x_i that a sum nearby runs over, or that the text lists."""
-    runs = [(total.variable, total.low, total.high, total.body) for total in find(f.Sum, *sides)]
+    totals: list[f.Binder] = [*find(f.Sum, *sides), *find(f.Product, *sides)]
+    runs = [(total.variable, total.low, total.high, total.body) for total in totals]
     for fact in scope.of_kind(facts.Numbered):
         runs += [(*fact.property.ranges[0], fact.subject)] if fact.subject and fact.force > facts.Force.STALE else []
     for mean in (symbol for symbol in symbols if symbol.name.accents[:1] == (Accent.BAR,)):

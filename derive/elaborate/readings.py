@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from derive.context import facts
 from derive.context.facts import Bearing, FactSource, Force
 from derive.context.links import Link
+from derive.context.matching import Definition
 from derive.elaborate import arithmetic, binders, calls, derivatives, expectations, matrices, symbols  # noqa: F401 (their rules)
-from derive.elaborate.claims import is_usable, make_claim
+from derive.elaborate.claims import WORKED_OUT, is_usable, make_claim
 from derive.elaborate.customs import customary_definitions
 from derive.elaborate.elaborator import Again, Elaborator, Memo, settle
 from derive.elaborate.inference import Inference
@@ -111,7 +112,9 @@ def _recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]
     if not scope.admits(FactSource.USE):
         yield Recipe(definitions), 0
         return
-    usual = customary_definitions(scope, (left, right, *(found.property.value for found in definitions[:6])))
+    models = [premise for premise in scope.of_kind(facts.Premise) if premise.property.bearing in WORKED_OUT]
+    beside = (*(found.property.value for found in definitions[:6]), *(found.subject for found in models if found.subject))
+    usual = customary_definitions(scope, (left, right, *beside))
     # A convention is no evidence for the formula that introduces its name.
     introduced = find(f.Symbol, left) if link.names_value and not isinstance(left, f.Call) else []
     introduced = [symbol for symbol in introduced if not symbol.name.order]
@@ -127,7 +130,7 @@ def _recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]
                 yield Recipe(chosen), 0 if may_lose_names or link.sign != "=" else distance
         elif distance <= min(nearest.distance + 1, _FAR_APART + 2):
             yield Recipe(chosen), 0 if may_lose_names else distance if distance == nearest.distance else _FAR_APART + 1
-    for premise in scope.of_kind(facts.Premise):
+    for premise in (premise for premise in scope.of_kind(facts.Premise) if premise not in models):
         assert isinstance(above := premise.subject, f.Relation)
         own = {above.left, above.right, left, *find(f.Symbol, left)}
         others = Unfolder([found for found in definitions if found.subject not in own])
@@ -136,10 +139,29 @@ def _recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]
             for mode in backward + [Mode.FORWARD] * (premise.property.bearing is not Bearing.TO_SOLVE):
                 if distance <= _FAR_APART:
                     yield Recipe(chosen, mode=mode, premise=premise), distance + 2
+    yield from ((recipe, _FAR_APART) for premise in models for recipe in _by_model(premise, definitions, left, right))
     given = filter(is_usable, scope.of_kind(facts.Holds))
     if any(fact.source is FactSource.TEXT and fact.force > Force.LAPSED for fact in given):
         for chosen in dict.fromkeys((unfolder.given, nearest.definitions)):
             yield Recipe(chosen, mode=Mode.GIVEN), _FAR_APART + 1
+
+
+def _by_model(
+    premise: facts.Fact[facts.Premise], definitions: Sequence[Definition], left: Form, right: Form
+) -> Iterator[Recipe]:
+    """No definition replaces what is to be worked out."""
+    assert isinstance(model := premise.subject, f.Relation)
+    own = {left, *find(f.Symbol, left), *find(f.Call, left)}
+    if premise.property.bearing is Bearing.SYSTEM:
+        own |= {*model.left.children}
+        known, stated = model, right
+    else:
+        own |= {part.point for part in find(f.Density, model)} | {model.left}
+        is_whole_law = isinstance(model.left, f.Density) and model.left.law.name != "Normal"
+        known, stated = model.right, f.Row((model.left, right)) if is_whole_law else right
+    unfoldings = Unfolder([found for found in definitions if found.subject not in own]).unfoldings(known, stated, count=1)
+    for _, chosen in sorted(unfoldings, key=lambda unfolding: unfolding.distance)[:2]:
+        yield Recipe(chosen, mode=Mode.BACKWARD, premise=premise)
 
 
 def _may_lose_names(left: Form, right: Form) -> bool:

@@ -1,0 +1,78 @@
+"""A law that a sentence gives in words, as in "let the y_i be Poisson with mean λ"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+
+from derive.context import facts
+from derive.context.clauses import Mood, mood_at, reach_of
+from derive.context.facts import Fact
+from derive.context.inline import ALTERED, about, facts_of_parameters, subjects_of
+from derive.context.statements import Sentence
+from derive.forms import constructs as f
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.errors import ReadingError
+from derive.forms.notation import Notation, resolve
+
+_CHANCE = r"(?:success )?(?:probability|parameter)(?: of success)?|mean"
+# What each parameter may be called, in the order of `terms.LAWS`. With a bare "parameter", Gamma laws have rivals.
+_PARAMETERS = {
+    "Normal": ("mean|expectation", "(?:co)?variance(?: matrix)?|standard deviation|precision"),
+    "Poisson": ("mean|rate|parameter|intensity",),
+    "Bernoulli": (_CHANCE,),
+    "Exponential": ("rate|mean|scale",),
+    "Gamma": ("shape", "rate|scale"),
+}
+_STATED = re.compile(
+    r"(?P<subjects>@\d++(?:(?:,? and |, ?(?:\.\.\.,? ?)?)@\d++)*),? (?:be|is|are|has|have|follows?)"
+    r"(?: (?:an?|independent(?:ly)?|and|identically|distributed|i\.?i\.?d\.?|random|sample|samples|draws?|drawn|from))*"
+    r",? (?P<law>normal|gaussian|poisson|bernoulli|exponential|gamma)(?:ly)?"
+    r"(?:[ -](?:distributed|distribution|random|variables?|vector|observations|counts|trials|prior))*"
+    r",? with (?P<parameters>(?:(?:[a-z]+ ){1,4}@\d++(?:,? and |, )?)+)",
+    re.IGNORECASE,
+)
+_CHOICES = {"Normal": Choice.DEVIATION_FOR_VARIANCE, **dict.fromkeys(("Exponential", "Gamma"), Choice.SCALES_FOR_RATES)}
+
+
+def laws_in_words(sentence: Sentence, notation: Notation) -> Iterator[Fact]:
+    statements = {statement.number: statement for statement in sentence.statements}
+    for match in _STATED.finditer(sentence.text) if " with " in sentence.text else ():
+        values = {}
+        for words, number in re.findall(r"([a-z ]+) @(\d+)", match["parameters"].lower()):
+            with suppress(ReadingError):
+                values[words] = resolve(statements[int(number)].sides[0].texts, notation).form
+        law = _law(match["law"].capitalize().replace("Gaussian", "Normal"), values)
+        lead = sentence.text[: match.start()]
+        is_qualified = re.search(r"\b(?:of|given\b.*|conditional.*|posterior.*|approximat.*) $", lead, re.IGNORECASE)
+        if not law or is_qualified or ALTERED.search(sentence.text.lower()):
+            continue
+        for statement in (statements[int(number)] for number in re.findall(r"\d+", match["subjects"])):
+            if not statement.signs and (mood := mood_at(sentence, statement.place)) is not Mood.DENIED:
+                said = facts.Random(law)
+                yield from (about(symbol, said, statement, mood) for symbol in subjects_of(statement, notation))
+                yield from facts_of_parameters(law, statement)
+        if choice := _CHOICES.get(law.name):
+            yield Fact(None, facts.Settles(choice, False), reach=reach_of(sentence, match.start(), Mood.GIVEN))
+
+
+def _law(name: str, values: dict[str, Form]) -> f.Law | None:
+    """By variance and by rate, whichever the words give."""
+    parameters = []
+    for called in _PARAMETERS[name]:
+        found = (
+            (said[1], value)
+            for words, value in values.items()
+            if (said := re.fullmatch(rf"(?: ?(?:and|an?|the|known|unknown|common)\b)* ?({called})(?: parameter)?", words))
+        )
+        word, value = next(found, ("", None))
+        if value is None:
+            return None
+        if word == "standard deviation":
+            value = f.Pow(value, f.TWO)
+        elif word in ("precision", "scale") or (name, word) == ("Exponential", "mean"):
+            value = f.Pow(value, f.MINUS_ONE)
+        parameters.append(value)
+    return f.Law(name, tuple(parameters))

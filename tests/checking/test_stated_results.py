@@ -1,0 +1,89 @@
+"""A result that is stated without its steps is checked against the document's own model or equations."""
+
+import pytest
+
+from derive.verdicts import CONFIRMED
+from tests.checking.notes import alarms, last, rows
+
+COUNTS = "The arrivals $k_1, \\dots, k_m$ are Poisson with rate $r$, and the prior is $r \\sim \\mathrm{Gamma}(s, c)$. "
+TRIALS = "Let $h \\mid q \\sim \\mathrm{Binomial}(m, q)$ and $q \\sim \\mathrm{Beta}(u, v)$. "
+LEVEL = "Suppose $z_j \\sim N(\\theta, v^2)$ for $j = 1, \\dots, m$, with the prior $\\theta \\sim N(c, s^2)$. "
+WEIGHTS = (
+    "The model is $\\mathbf{z} = \\mathbf{A}\\mathbf{u} + \\mathbf{e}$ with"
+    " $\\mathbf{e} \\sim \\mathcal{N}(\\mathbf{0}, \\sigma^2 \\mathbf{I})$ and"
+    " $\\mathbf{u} \\sim \\mathcal{N}(\\mathbf{0}, \\tau^2 \\mathbf{I})$."
+    " Then $p(\\mathbf{u} \\mid \\mathbf{z}) = \\mathcal{N}(\\mathbf{u} \\mid \\mathbf{c}, \\mathbf{V})$, where\n"
+)
+COVARIANCE = "\\mathbf{V}^{-1} &= \\sigma^{-2} \\mathbf{A}^\\top \\mathbf{A} + \\tau^{-2} \\mathbf{I}"
+MARKET = "Demand and supply are\n" + rows("q &= a - bp", "q &= c + dp")
+LINE = "The loss is $$S(a, b) = \\sum_{i=1}^n (y_i - a - b x_i)^2.$$ Minimising it gives "
+
+# Each has the text up to the result, the result, and the result with a mistake.
+RESULTS = {
+    "a Gamma posterior": (
+        COUNTS + "Therefore $$r \\mid k \\sim \\mathrm{Gamma}(s + \\sum_{i=1}^m k_i, ",
+        "c + m)$$",
+        "c + s)$$",
+    ),
+    "a Beta posterior": (TRIALS + "So $$p(q \\mid h) = \\mathrm{Beta}(q \\mid u + h, ", "v + m - h)$$", "v + m)$$"),
+    "a kernel": (TRIALS + "So $$p(q \\mid h) \\propto ", "q^{u+h-1}(1-q)^{v+m-h-1}$$", "q^{u+h-1}(1-q)^{v+m+h-1}$$"),
+    "a Beta parameter": (
+        TRIALS + "So $q \\mid h \\sim \\mathrm{Beta}(u_1, v_1)$, with $u_1 = u + h$ and $$v_1 = ",
+        "v + m - h$$",
+        "v + m + h$$",
+    ),
+    "a posterior precision": (
+        LEVEL + "The posterior is $N(c_1, s_1^2)$, where $$\\frac{1}{s_1^2} = ",
+        "\\frac{1}{s^2} + \\frac{m}{v^2}$$",
+        "\\frac{m}{s^2} + \\frac{1}{v^2}$$",
+    ),
+    "a posterior mean": (
+        LEVEL + "The posterior is $N(c_1, s_1^2)$, where $$c_1 = ",
+        "\\frac{v^2 c + m s^2 \\bar{z}}{v^2 + m s^2}$$",
+        "\\frac{s^2 c + m v^2 \\bar{z}}{v^2 + m s^2}$$",
+    ),
+    "a posterior mean of weights": (
+        WEIGHTS + "$$" + COVARIANCE.replace("&", "") + "$$ and $$\\mathbf{c} = ",
+        "\\sigma^{-2} \\mathbf{V} \\mathbf{A}^\\top \\mathbf{z}$$",
+        "\\mathbf{V} \\mathbf{A}^\\top \\mathbf{z}$$",
+    ),
+    "an equilibrium": (MARKET + "\nSolving them, $$p^* = ", "\\frac{a - c}{b + d}$$", "\\frac{ad - c}{b + d}$$"),
+    "three equations": (
+        "We have\n" + rows("x + y + z &= 6", "x - y &= 1", "y + 2z &= 4") + "\nThe solution has $$z = ",
+        "1$$",
+        "7$$",
+    ),
+    "a slope": (
+        LINE + "$$\\hat{b} = ",
+        "\\frac{\\sum_{i=1}^n (x_i - \\bar{x}) y_i}{\\sum_{i=1}^n (x_i - \\bar{x})^2}$$",
+        "\\frac{\\sum_{i=1}^n x_i y_i}{\\sum_{i=1}^n (x_i - \\bar{x})^2}$$",
+    ),
+    "an intercept": (LINE + "$$\\hat{a} = ", "\\bar{y} - \\hat{b} \\bar{x}$$", "\\bar{y} + \\hat{b} \\bar{x}$$"),
+}
+
+LEFT_ALONE = {
+    "a prior that is changed in words": LEVEL + "With a flat prior the posterior is $N(c_1, s_1^2)$, where $$c_1 = \\bar{z}$$",
+    "a second unknown": (
+        LEVEL + "Also $v \\sim \\mathrm{Gamma}(a, b)$. Then $$p(\\theta \\mid z) \\propto (b + c + \\theta^2)^{-a}$$"
+    ),
+    "a likelihood": "Let $q \\sim \\mathrm{Beta}(u, v)$ and $$h \\mid q \\sim \\mathrm{Binomial}(m, q)$$",
+    "one root of two": "We have\n" + rows("x^2 + y &= 5", "y - 1 &= 0") + "\nOne solution is $$x = 2$$",
+}
+
+
+@pytest.mark.parametrize(("lead", "right", "wrong"), RESULTS.values(), ids=RESULTS)
+def test_a_result_is_confirmed_and_a_wrong_one_is_an_alarm(lead, right, wrong):
+    assert not alarms(lead + right)
+    assert last(lead + right).verdict in CONFIRMED
+    assert last(lead + wrong).alarm
+
+
+@pytest.mark.parametrize("text", LEFT_ALONE.values(), ids=LEFT_ALONE)
+def test_another_model_is_no_mistake(text):
+    assert not alarms(text)
+
+
+def test_each_parameter_of_a_normal_posterior_is_judged_by_itself():
+    mean = "\\mathbf{c} &= (\\mathbf{A}^\\top \\mathbf{A} + \\sigma^2 \\tau^{-2} \\mathbf{I})^{-1} \\mathbf{A}^\\top \\mathbf{z}"
+    (found,) = alarms(WEIGHTS + rows(mean, COVARIANCE.replace("\\tau^{-2}", "\\tau^{2}")))
+    assert "V" in found.text
