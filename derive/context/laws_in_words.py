@@ -65,7 +65,11 @@ def _law(name: str, values: dict[str, Form]) -> f.Law | None:
         found = (
             (said[1], value)
             for words, value in values.items()
-            if (said := re.fullmatch(rf"(?: ?(?:and|an?|the|known|unknown|common)\b)* ?({called})(?: parameter)?", words))
+            if (
+                said := re.fullmatch(
+                    rf"(?: ?(?:and|an?|the|known|unknown|common)\b)* ?({called})(?: parameter)?", words
+                )
+            )
         )
         word, value = next(found, ("", None))
         if value is None:

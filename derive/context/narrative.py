@@ -91,7 +91,9 @@ def _entries(
             yield replace(entry, link=_link(reader, chain, place, earlier, own))
 
 
-def _link(reader: Reader, chain: JoinedChain, place: int, earlier: Sequence[JoinedChain], model: Sequence[Fact]) -> Link:
+def _link(
+    reader: Reader, chain: JoinedChain, place: int, earlier: Sequence[JoinedChain], model: Sequence[Fact]
+) -> Link:
     sign, (left, right) = chain.signs[place], (side.texts for side in chain.sides[place : place + 2])
     reads_text, opens = chain.view.weakest <= FactSource.TEXT, opens_chain(chain, place)
     cues, named = cues_of(chain.statement) if reads_text else (), named_by(chain, place)

@@ -80,7 +80,9 @@ class Model:
             case f.Call(outcomes=(f.Symbol() as unknown,)) as head if is_density(head) and head.arguments[1:]:
                 return Posterior(statement, unknown, head.arguments[1:], law)
             case f.Law() if not statement.signs and re.search(r"posterior(?! predictive)", statement.lead.lower()):
-                unknowns = {factor.outcome for factor in self._before(statement) if self._is_parameter(factor, statement)}
+                unknowns = {
+                    factor.outcome for factor in self._before(statement) if self._is_parameter(factor, statement)
+                }
                 return Posterior(statement, unknowns.pop(), (), law) if len(unknowns) == 1 else None
         said = [factor for factor in self._factors[-1:] if factor.origin == statement.number and factor.given]
         if said and statement.signs[:1] == [r"\sim"]:
@@ -123,6 +125,7 @@ class Model:
         index = next((script.value for script in factor.outcome.scripts if script.letter in conventions.INDICES), None)
         if not is_plain(index) or index.name not in free_names(factor.density) or factor.outcome in posterior.given:
             return factor.density
+        ends: list[Form | None]
         ends = [binder.high for binder in find(f.Binder, *posterior.given, *written) if is_plain(binder.high)]
         ends += [self._sizes.get(factor.letter), *(size for size in _SAMPLE_SIZES if size.name in all_names(written))]
         size = next((end for end in ends if end and end != index), _SAMPLE_SIZES[index == _SAMPLE_SIZES[0]])

@@ -56,10 +56,14 @@ def systems_of(
 ) -> list[Fact]:
     """The last two, three or four equations, if this may be their solution."""
     follows_rows = len(earlier) > 1 and earlier[-1].statement.formula is earlier[-2].statement.formula
-    if not isinstance(named, f.Symbol | f.Call) or not (Cue.SOLUTION in cues or (Cue.CONCLUDING in cues and follows_rows)):
+    if not isinstance(named, f.Symbol | f.Call) or not (
+        Cue.SOLUTION in cues or (Cue.CONCLUDING in cues and follows_rows)
+    ):
         return []
     own = {named, unknown_of(named)} if isinstance(named, f.Symbol) else {named}
-    near = (other for other in reversed(earlier) if other.statement.sentence.section is chain.statement.sentence.section)
+    near = (
+        other for other in reversed(earlier) if other.statement.sentence.section is chain.statement.sentence.section
+    )
     stated = [(other, found) for other in near if not _is_sibling(other, chain) and (found := _as_equation(other))]
     if stated and (gradient := _gradient_of(stated[0][0])) and Cue.SOLUTION in cues:
         stated = [(stated[0][0], equation) for equation in gradient]

@@ -25,6 +25,10 @@ from derive.terms import Apply, Cases, Claim, Integral, Law, Limit, Num, Pow, Te
 from derive.verdicts import Evidence, Verdict
 
 NEARLY_EVERYWHERE = 0.7  # a slip fails at this share of the points or more; an unstated condition at fewer
+_REASONS: dict[Bearing | None, str] = {
+    Bearing.MODEL: "it does not follow from the prior and the likelihood",
+    Bearing.SYSTEM: "it does not solve the equations above",
+}
 _WITH_FIX = (Evidence.NEAR, Evidence.RESTATED)
 _STATED_TOO = frozenset({Choice.LAWS, Choice.INDEPENDENCE})
 _STATED = _STATED_TOO | {Choice.FINITE_SUMS, Choice.IMAGINARY}
@@ -43,7 +47,9 @@ def may_alarm(link: Link, reading: Reading) -> bool:
     if (premise := reading.recipe.premise) is None:
         return reading.recipe.mode is Mode.IDENTITY
     if premise.property.bearing in WORKED_OUT:
-        return premise.force >= facts.Force.CURRENT and (premise.property.bearing is Bearing.MODEL or Cue.SOLUTION in link.cues)
+        return premise.force >= facts.Force.CURRENT and (
+            premise.property.bearing is Bearing.MODEL or Cue.SOLUTION in link.cues
+        )
     keeps_names = reading.recipe.mode is Mode.FORWARD and not link.names_value and not reading.lonely_names
     return premise.property.bearing is Bearing.ROW_ABOVE or (keeps_names and not _TIES.isdisjoint(link.cues))
 
@@ -74,8 +80,11 @@ def failure(link: Link, reading: Reading, kind: Evidence, may_be_undefined: bool
         or (outcome.obstacle is Obstacle.UNDEFINED and not may_be_undefined)
     ):
         return None
+    bearing = reading.recipe.premise.property.bearing if reading.recipe.premise else None
+    # The two sides of the test of a posterior are ratios that the author never wrote.
+    detail = None if bearing is Bearing.MODEL else sides_at(outcome) or outcome.detail
     judgement = Judgement(
-        Verdict.REFUTED, "the two sides differ", sides_at(outcome) or outcome.detail, outcome.counterexample
+        Verdict.REFUTED, _REASONS.get(bearing, "the two sides differ"), detail, outcome.counterexample
     )
     return alarm(answer_from(link, reading, judgement), kind)
 

@@ -2,38 +2,30 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from derive.context.clauses import Cue
 from derive.context.facts import Bearing, Force
 from derive.context.links import Link
 from derive.diagnose.grounds import failure, is_sound, with_positive_names
 from derive.diagnose.trials import Diagnosis, Result, Trials, written_forms
+from derive.elaborate.claims import WORKED_OUT
 from derive.elaborate.recipes import Reading
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
-from derive.forms.queries import variables_of
+from derive.forms.queries import find, variables_of
 from derive.terms import Call
 from derive.verdicts import Evidence
-
-_REASONS = {
-    Bearing.MODEL: "it does not follow from the prior and the likelihood",
-    Bearing.SYSTEM: "it does not solve the equations above",
-}
 
 
 def evidence(trials: Trials) -> Diagnosis | None:
     link = trials.link
     for reading in () if trials.first(Result.SELDOM_FAILS) or Cue.ROUGHLY in link.cues else trials.failed:
         premise = reading.recipe.premise
-        if not premise or (bearing := premise.property.bearing) not in _REASONS or premise.force < Force.CURRENT:
+        if not premise or (bearing := premise.property.bearing) not in WORKED_OUT or premise.force < Force.CURRENT:
             continue
         is_plain = is_sound(reading) and reading.is_current and reading.choices <= {Choice.FINITE_SUMS}
         is_complete = _is_about_model if bearing is Bearing.MODEL else _is_about_system
         if is_plain and is_complete(link, reading) and (found := failure(link, reading, Evidence.DERIVED)):
-            # The two sides of a test for a posterior are ratios that the author never wrote.
-            detail = None if bearing is Bearing.MODEL else found.detail
-            return Diagnosis(replace(found, reason=_REASONS[bearing], detail=detail), with_positive_names(link, reading))
+            return Diagnosis(found, with_positive_names(link, reading))
     return None
 
 
@@ -50,6 +42,7 @@ def _is_about_model(link: Link, reading: Reading) -> bool:
     unknown = variables_of(model.left.children[-1] if is_row else model.left)
     prior, (_, *stated) = model.right.children[0], written_forms(link, reading).children
     defined = {found.subject.name for found in reading.definitions if isinstance(found.subject, f.Symbol)}
-    own = variables_of(f.Row(tuple(stated))) - defined - unknown
+    written = {symbol.name for symbol in find(f.Symbol, *stated)}  # without the N of S_N
+    own = (variables_of(f.Row(tuple(stated))) & written) - defined - unknown
     is_unfolded_whole = not is_row and any(found.force is Force.GOVERNS for found in reading.definitions)
     return not is_unfolded_whole and own <= variables_of(model.right) and not own.isdisjoint(variables_of(prior))

@@ -12,8 +12,8 @@ from derive.context.links import Link, Role
 from derive.context.matching import Definition, bind
 from derive.diagnose.answers import Support
 from derive.diagnose.grounds import failure, is_sound, may_alarm, with_positive_names
-from derive.diagnose.trials import Diagnosis, Result, Trials, unread_answer, unread_words
 from derive.diagnose.rows import ALTERNATING
+from derive.diagnose.trials import Diagnosis, Result, Trials, unread_answer, unread_words
 from derive.edits import tiers
 from derive.edits.credibility import is_sibling, strangers
 from derive.edits.search import FixSearch, lost_letters, with_slip
@@ -87,7 +87,7 @@ def _is_long(reading: Reading) -> bool:
 
 
 def _changes_coefficient(link: Link, fix: Slip) -> bool:
-    """It changes only a sign or a number. A power may come or go by a hypothesis, as in P² = P, but 2 hardly turns 3."""
+    """It changes only a sign or a number. A hypothesis may take a power away, as in P² = P, but hardly make 2 a 3."""
     words, (start, end, pieces) = (link.left, link.right)[fix.side], fix.splices[0]
     changed = [word if isinstance(word, str) else "" for word in (*words[start:end], *pieces)]
     if "^" in words[max(0, start - 2) : start] and words[start - 1] in "^{":

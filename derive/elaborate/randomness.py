@@ -73,7 +73,9 @@ def is_random(elaborate: Elaborator, symbol: f.Symbol, anywhere: bool = False) -
 def stated_law(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Random] | None:
     """The latest that the text gives the symbol, if this reading takes the text's laws."""
     laws = [fact for fact in elaborate.said(symbol, facts.Random) if fact.property.law]
-    latest = min(laws, key=lambda fact: bool(fact.property.given), default=None)  # a posterior leaves the prior as it is
+    latest = min(
+        laws, key=lambda fact: bool(fact.property.given), default=None
+    )  # a posterior leaves the prior as it is
     if latest is None or not elaborate.chooses(Choice.LAWS):
         return None
     if latest.property.given and _names_random_parameter(elaborate, latest):

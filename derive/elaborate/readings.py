@@ -113,7 +113,10 @@ def _recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]
         yield Recipe(definitions), 0
         return
     models = [premise for premise in scope.of_kind(facts.Premise) if premise.property.bearing in WORKED_OUT]
-    beside = (*(found.property.value for found in definitions[:6]), *(found.subject for found in models if found.subject))
+    beside = (
+        *(found.property.value for found in definitions[:6]),
+        *(found.subject for found in models if found.subject),
+    )
     usual = customary_definitions(scope, (left, right, *beside))
     # A convention is no evidence for the formula that introduces its name.
     introduced = find(f.Symbol, left) if link.names_value and not isinstance(left, f.Call) else []
@@ -152,6 +155,7 @@ def _by_model(
     """No definition replaces what is to be worked out."""
     assert isinstance(model := premise.subject, f.Relation)
     own = {left, *find(f.Symbol, left), *find(f.Call, left)}
+    known: Form
     if premise.property.bearing is Bearing.SYSTEM:
         own |= {*model.left.children}
         known, stated = model, right
@@ -159,7 +163,9 @@ def _by_model(
         own |= {part.point for part in find(f.Density, model)} | {model.left}
         is_whole_law = isinstance(model.left, f.Density) and model.left.law.name != "Normal"
         known, stated = model.right, f.Row((model.left, right)) if is_whole_law else right
-    unfoldings = Unfolder([found for found in definitions if found.subject not in own]).unfoldings(known, stated, count=1)
+    unfoldings = Unfolder([found for found in definitions if found.subject not in own]).unfoldings(
+        known, stated, count=1
+    )
     for _, chosen in sorted(unfoldings, key=lambda unfolding: unfolding.distance)[:2]:
         yield Recipe(chosen, mode=Mode.BACKWARD, premise=premise)
 

@@ -79,7 +79,10 @@ def _solved(gaps: Sequence[t.Term], unknowns: Sequence[t.Var]) -> dict[t.Var, t.
 
     targets = [t.neg(at(gap, None)) for gap in gaps]
     columns = [
-        [t.add(at(gap, name), target) if name in gap.free else t.ZERO for gap, target in zip(gaps, targets, strict=True)]
+        [
+            t.add(at(gap, name), target) if name in gap.free else t.ZERO
+            for gap, target in zip(gaps, targets, strict=True)
+        ]
         for name in unknowns
     ]
     whole = _determinant(columns)

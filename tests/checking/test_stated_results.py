@@ -62,7 +62,8 @@ RESULTS = {
 }
 
 LEFT_ALONE = {
-    "a prior that is changed in words": LEVEL + "With a flat prior the posterior is $N(c_1, s_1^2)$, where $$c_1 = \\bar{z}$$",
+    "a prior that is changed in words": LEVEL
+    + "With a flat prior the posterior is $N(c_1, s_1^2)$, where $$c_1 = \\bar{z}$$",
     "a second unknown": (
         LEVEL + "Also $v \\sim \\mathrm{Gamma}(a, b)$. Then $$p(\\theta \\mid z) \\propto (b + c + \\theta^2)^{-a}$$"
     ),
@@ -84,6 +85,7 @@ def test_another_model_is_no_mistake(text):
 
 
 def test_each_parameter_of_a_normal_posterior_is_judged_by_itself():
-    mean = "\\mathbf{c} &= (\\mathbf{A}^\\top \\mathbf{A} + \\sigma^2 \\tau^{-2} \\mathbf{I})^{-1} \\mathbf{A}^\\top \\mathbf{z}"
+    mean = "\\mathbf{c} &= "
+    mean += "(\\mathbf{A}^\\top \\mathbf{A} + \\sigma^2 \\tau^{-2} \\mathbf{I})^{-1} \\mathbf{A}^\\top \\mathbf{z}"
     (found,) = alarms(WEIGHTS + rows(mean, COVARIANCE.replace("\\tau^{-2}", "\\tau^{2}")))
     assert "V" in found.text
