@@ -152,6 +152,7 @@ class Bearing(Enum):
     ROW_ABOVE = auto()  # in the same display, or before an arrow
     EQUATION_ABOVE = auto()
     TO_SOLVE = auto()  # the text says that the relation solves an equation or finds an optimum, perhaps this one
+    STATIONARY = auto()  # a derivative that the text sets to zero, perhaps this one
     SYSTEM = auto()  # several equations that it may solve together: each side is a row of theirs
     MODEL = auto()  # a posterior that it states, or whose parameter it gives, is proportional to the right side
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import takewhile
 
 from derive.context import facts
@@ -21,7 +22,7 @@ from derive.forms.errors import ReadingError
 from derive.forms.names import name
 from derive.forms.notation import Notation, resolve
 from derive.forms.notation.resolver import Words
-from derive.forms.queries import has, is_plain, is_whole, spelled, variables_of
+from derive.forms.queries import all_names, has, is_plain, is_whole, spelled, variables_of
 from derive.syntax import ParseError, parse
 from derive.syntax.vocabulary import is_name
 
@@ -67,7 +68,7 @@ def _names(words: Words, notation: Notation) -> list[f.Symbol]:
 def facts_in_formula(statement: Statement, mood: Mood, notation: Notation) -> list[Fact]:
     found: list[Fact] = []
     if mood is not Mood.DENIED:
-        for rule in (_membership, _maps_and_sets, _law, _bounds, _numbering, _arguments):
+        for rule in (_membership, _maps_and_sets, _law, _law_of_density, _bounds, _numbering, _arguments):
             with suppress(ParseError, ReadingError):
                 found += rule(statement, mood, notation)
     return found
@@ -144,6 +145,18 @@ def _law(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]
     if re.search(r"i\W*i\W*d|ind", statement.chain.signs[0].note):
         group = facts.Independent(tuple(symbol.name for symbol in subjects))
         yield from (about(symbol, group, statement, Mood.GIVEN) for symbol in subjects)
+
+
+def _law_of_density(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
+    """`p(θ | y) = Beta(θ | a, b)` says as much as `θ | y ~ Beta(a, b)`."""
+    if set(statement.signs) != {"="} or statement.sides[0].texts[:2] != ("p", "("):
+        return
+    head, value = (resolve(side.texts, notation).form for side in (statement.sides[0], statement.sides[-1]))
+    if isinstance(head, f.Call) and len(head.outcomes) == 1 and isinstance(outcome := head.outcomes[0], f.Symbol):
+        law = value.law if isinstance(value, f.Density) and value.point == outcome else value
+        if isinstance(law, f.Law):
+            fact = about(outcome, facts.Random(law, tuple(sorted(all_names(head.arguments[1:])))), statement, mood)
+            yield replace(fact, reach=fact.reach._replace(first=statement.number + 1))  # it is no evidence for itself
 
 
 def _as_stated(law: f.Law, text: str) -> tuple[f.Law, Choice | None]:

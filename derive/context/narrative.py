@@ -102,6 +102,8 @@ def _link(
     given = [fact for found in referred if (fact := _as_hypothesis(found))]
     if reads_text and opens and sign.text in ("=", *ORDERS):
         given += premises_of(chain, named, cues, earlier) + systems_of(chain, named, cues, earlier)
+    elif reads_text and sign.text == "=" and chain.forms[0] == f.ZERO and (above := chain.forms[place]):
+        given.append(Fact(f.Relation("=", above, f.ZERO), facts.Premise(facts.Bearing.ROW_ABOVE)))  # 0 = 2x = x
     given += model
     view = replace(chain.view, referred=frozenset(found.statement.number for found in referred))
     written = {name(word) for word in (*left, *right) if v.is_name(word)}

@@ -16,7 +16,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Accent
-from derive.forms.queries import all_names, find, key_of, operands
+from derive.forms.queries import all_names, find, is_plain, key_of, names_in, operands, rewrite
 from derive.syntax import vocabulary as v
 
 ORDERS = ("<", ">", r"\le", r"\ge")
@@ -31,6 +31,14 @@ def unknown_of(solution: f.Symbol) -> f.Symbol:
     if "".join(script.text for script in scripts) in conventions.SOLUTION_LABELS:
         scripts = ()
     return f.Symbol(solution.name.without(Accent.HAT).with_labels(*labels), scripts)
+
+
+def as_unknowns(side: Form, problem: Form) -> Form:
+    """With w for ŵ, where the problem has only w."""
+    present = set(find(f.Symbol, problem))
+    estimates = (symbol for symbol in find(f.Symbol, side) if symbol not in present)
+    plain: dict[Form, Form] = {symbol: unknown_of(symbol) for symbol in estimates if unknown_of(symbol) in present}
+    return rewrite(side, plain.get)
 
 
 def _marks_solution(label: str) -> bool:
@@ -48,7 +56,25 @@ def premises_of(
         found += islice((fact for fact in _problems(chain, named, earlier) if fact.subject not in known), _MOST)
     elif isinstance(named, f.Symbol) and chain.statement.is_displayed:
         found += _constraint_in_passing(chain, named, earlier[-1:])
+    elif not named and not is_order and Cue.SOLUTION in cues:
+        found += islice(_stationary(chain, earlier), _MOST)
     return found
+
+
+def _stationary(chain: JoinedChain, earlier: Sequence[JoinedChain]) -> Iterator[Fact]:
+    """The derivatives that an equation such as XᵀXw = Xᵀy may set to zero: those written, or else an objective's."""
+    own = {unknown_of(symbol).name for symbol in find(f.Symbol, *filter(None, chain.forms))}
+    for other in reversed(earlier):
+        is_near = other.statement.sentence.section is chain.statement.sentence.section and other.order is not Order.SKIP
+        match _ends(other) if is_near and other.statement.formula is not chain.statement.formula else None:
+            case f.Relation("=", f.Derivative() | f.Slope(order=1), slope) if slope != f.ZERO:
+                slopes = [slope]
+            case f.Relation("=", f.Call(_, unknowns), value) if all(map(is_plain, unknowns)):
+                slopes = [f.Derivative(value, (unknown,)) for unknown in unknowns if unknown in find(f.Symbol, value)]
+            case _:
+                continue
+        for slope in (slope for slope in slopes if 2 * len(own & names_in(slope)) > len(own)):
+            yield Fact(f.Relation("=", slope, f.ZERO), Premise(Bearing.STATIONARY), origin=other.statement.number)
 
 
 def systems_of(

@@ -51,7 +51,8 @@ def may_alarm(link: Link, reading: Reading) -> bool:
             premise.property.bearing is Bearing.MODEL or Cue.SOLUTION in link.cues
         )
     keeps_names = reading.recipe.mode is Mode.FORWARD and not link.names_value and not reading.lonely_names
-    return premise.property.bearing is Bearing.ROW_ABOVE or (keeps_names and not _TIES.isdisjoint(link.cues))
+    is_tied = premise.property.bearing is Bearing.STATIONARY or not _TIES.isdisjoint(link.cues)
+    return premise.property.bearing is Bearing.ROW_ABOVE or (keeps_names and is_tied)
 
 
 def _recalls_formulas(link: Link, reading: Reading) -> bool:

@@ -13,6 +13,7 @@ _MODES = {
     Mode.GIVEN: "the earlier equations that it uses hold",
 }
 _BEARINGS = {
+    Bearing.STATIONARY: "the derivative of what stands above is zero",
     Bearing.SYSTEM: "the equations above hold",
     Bearing.MODEL: "the prior and the likelihood are as stated above, and the data are independent given the unknown",
 }

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from derive.context import facts
 from derive.context.facts import Bearing, Fact, FactSource, Force
 from derive.context.links import Link
-from derive.context.premises import unknown_of
+from derive.context.premises import as_unknowns, unknown_of
 from derive.elaborate import (
     antiderivatives,
     clues,
@@ -76,6 +76,9 @@ class Stated(NamedTuple):
 
 
 def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], recipe: Recipe) -> Stated:
+    if recipe.mode is Mode.FORWARD and recipe.premise and recipe.premise.property.bearing is Bearing.STATIONARY:
+        assert recipe.premise.subject
+        sides = as_unknowns(sides[0], recipe.premise.subject), as_unknowns(sides[1], recipe.premise.subject)
     elaborate.sides = sides
     _require_ordinary_algebra(elaborate, sides)
     _require_usual_notation(link, sides)

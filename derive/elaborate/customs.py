@@ -7,13 +7,13 @@ from dataclasses import replace
 
 from derive.context import facts
 from derive.context.facts import Fact, FactSource
-from derive.context.matching import Definition
+from derive.context.matching import Definition, bind
 from derive.context.scope import Scope
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import PRIME, Accent
-from derive.forms.queries import find, has, head_symbol, is_plain, names_in, spell
+from derive.forms.queries import all_names, find, has, head_symbol, is_plain, names_in, spell
 
 _DENSITY_LETTERS, _TIME = "pqPQ", f.symbol("t")
 
@@ -26,6 +26,7 @@ def customary_definitions(scope: Scope, sides: Sequence[Form]) -> list[Definitio
         *_moments(scope, sides, symbols),
         *_block_transposes(symbols),
         *_densities_of_distributions(sides),
+        *_densities_of_laws(scope, sides),
         *_information(sides),
         *_rates(scope, sides, symbols),
         *_errors_of_estimators(sides),
@@ -118,6 +119,23 @@ def _densities_of_distributions(sides: Sequence[Form]) -> Iterator[Definition]:
             and not call.arguments[1:]
         ):
             yield _custom(call, f.Slope(f.Call(whole, call.arguments)), f"the derivative of {spell(whole)}")
+
+
+def _densities_of_laws(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition]:
+    """p(y | θ) after `y ~ law(θ)`. It is not p(y), if θ has a law too; nor is p(θ | y) the prior."""
+    for call in dict.fromkeys(find(f.Call, *sides)):
+        outcome, conditions = call.arguments[0], all_names(call.arguments[1:])
+        if call.function != f.symbol("p") or len(call.outcomes) > 1 or not isinstance(outcome, f.Symbol):
+            continue
+        for fact in scope.about(outcome, facts.Random):
+            law, given = fact.property.law, frozenset(fact.property.given)
+            if not law or fact.subject != outcome or fact.force < facts.Force.CURRENT:
+                continue
+            random = {symbol.name for symbol in find(f.Symbol, law) if scope.about(symbol, facts.Random)}
+            is_stated = any(bind(found, call) is not None for found in scope.definitions)
+            if given | random <= conditions <= given | names_in(law) and not is_stated:
+                yield replace(_custom(call, f.Density(law, outcome), "the density of a stated law"), origin=fact.origin)
+                break
 
 
 def _errors_of_estimators(sides: Sequence[Form]) -> Iterator[Definition]:

@@ -9,6 +9,7 @@ from derive.context import facts
 from derive.context.facts import Bearing, FactSource, Force
 from derive.context.links import Link
 from derive.context.matching import Definition
+from derive.context.premises import as_unknowns
 from derive.elaborate import arithmetic, binders, calls, derivatives, expectations, matrices, symbols  # noqa: F401 (their rules)
 from derive.elaborate.claims import WORKED_OUT, is_usable, make_claim
 from derive.elaborate.customs import customary_definitions
@@ -137,8 +138,10 @@ def _recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]
         assert isinstance(above := premise.subject, f.Relation)
         own = {above.left, above.right, left, *find(f.Symbol, left)}
         others = Unfolder([found for found in definitions if found.subject not in own])
+        stated: Form = f.Row((left, right))
+        stated = as_unknowns(stated, above) if premise.property.bearing is Bearing.STATIONARY else stated
         backward = [Mode.BACKWARD] * link.names_value
-        for distance, chosen in others.unfoldings(above, f.Row((left, right)), count=1)[:2]:
+        for distance, chosen in others.unfoldings(above, stated, count=1)[:2]:
             for mode in backward + [Mode.FORWARD] * (premise.property.bearing is not Bearing.TO_SOLVE):
                 if distance <= _FAR_APART:
                     yield Recipe(chosen, mode=mode, premise=premise), distance + 2

@@ -7,24 +7,20 @@ from collections.abc import Sequence
 from itertools import combinations, islice
 
 from derive import terms as t
-from derive.context.premises import unknown_of
+from derive.context.premises import as_unknowns
 from derive.elaborate.elaborator import Elaborator
 from derive.elaborate.shapes import fit
 from derive.elaborate.unknowns import as_variables
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.errors import ReadingError, Reason
-from derive.forms.queries import find, rewrite
 
 _MOST_TRIED = 20  # sets of unknowns
 
 
 def relation(elaborate: Elaborator, system: f.Relation, left: Form, right: Form) -> t.Relation:
     """The sides of `system` are rows, with a cell for each equation."""
-    present = set(find(f.Symbol, system))
-    estimates = (symbol for symbol in find(f.Symbol, left, right) if symbol not in present)
-    plain: dict[Form, Form] = {symbol: unknown_of(symbol) for symbol in estimates if unknown_of(symbol) in present}
-    pairs = [(rewrite(left, plain.get), rewrite(right, plain.get))]
+    pairs = [(as_unknowns(left, system), as_unknowns(right, system))]
     pairs += zip(system.left.children, system.right.children, strict=True)
     solution, *equations = (as_variables(t.Relation("=", *fit(elaborate, pair))) for pair in pairs)
     gaps = [t.sub(equation.left, equation.right) for equation in equations]

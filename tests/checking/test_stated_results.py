@@ -53,6 +53,31 @@ RESULTS = {
         "1$$",
         "7$$",
     ),
+    "normal equations": (
+        "With $$R(\\mathbf{b}) = \\|\\mathbf{y} - \\mathbf{X}\\mathbf{b}\\|^2,$$ the minimiser satisfies $$",
+        "\\mathbf{X}^\\top \\mathbf{X} \\hat{\\mathbf{b}} = \\mathbf{X}^\\top \\mathbf{y}$$",
+        "\\mathbf{X}^\\top \\mathbf{X} \\hat{\\mathbf{b}} = 2 \\mathbf{X}^\\top \\mathbf{y}$$",
+    ),
+    "one normal equation": (
+        LINE + "$$",
+        "n a + b \\sum_{i=1}^n x_i = \\sum_{i=1}^n y_i$$",
+        "a + b \\sum_{i=1}^n x_i = \\sum_{i=1}^n y_i$$",
+    ),
+    "a row of a chain that is zero": (
+        "$$0 = -\\frac{2}{n} \\sum_{i=1}^n (y_i - c) = ",
+        "\\sum_{i=1}^n y_i - nc$$",
+        "\\sum_{i=1}^n y_i + nc$$",
+    ),
+    "the log of a stated density": (
+        "Let $z \\sim N(m, s^2)$. Then $$\\log p(z) = -\\frac{1}{2} \\log(2 \\pi s^2) ",
+        "- \\frac{(z - m)^2}{2 s^2}$$",
+        "+ \\frac{(z - m)^2}{2 s^2}$$",
+    ),
+    "a mean under a law in words": (
+        "The wait $T$ is exponential with mean $b$. Therefore $$E[T^2] = ",
+        "2 b^2$$",
+        "3 b^2$$",
+    ),
     "a slope": (
         LINE + "$$\\hat{b} = ",
         "\\frac{\\sum_{i=1}^n (x_i - \\bar{x}) y_i}{\\sum_{i=1}^n (x_i - \\bar{x})^2}$$",
