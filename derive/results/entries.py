@@ -11,7 +11,12 @@ Roles = tuple[tuple[str, tuple[str, ...]], ...]  # letters, each with its phrase
 class Standing(StrEnum):
     PROVED = "proved"
     TESTED = "tested"  # true wherever the evaluator looked, but beyond the prover
-    CONVENTION = "convention"  # only read: a definition, an algorithm's step, or a theorem beyond the judges
+    QUOTED = "quoted"  # a theorem or an approximation that the judges cannot take up, and so only read
+    CONVENTION = "convention"  # a definition, or an algorithm's step: there is nothing to prove
+
+    @property
+    def is_judged(self) -> bool:
+        return self in (Standing.PROVED, Standing.TESTED)
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,13 @@ def _statement(table: Table, start: Statement, place: str) -> Statement:
     quantity, sign, value = _sides(_text(table, "statement", place))
     if not ((quantity or start.quantity) and value):
         raise EntryError(f"{place}: it needs a statement, of the form 'quantity = value'")
-    usual = Standing.CONVENTION if start.standing is Standing.CONVENTION or sign == r"\approx" else Standing.PROVED
+    usual = (
+        start.standing
+        if not start.standing.is_judged
+        else Standing.CONVENTION
+        if sign == r"\approx"
+        else Standing.PROVED
+    )
     standing, strict = _text(table, "standing", place) or usual, table.get("strict", start.strict)
     if standing not in _STANDINGS:
         raise EntryError(f"{place}: standing is one of {', '.join(Standing)}")

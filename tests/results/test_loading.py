@@ -67,7 +67,10 @@ def test_a_statement_is_split_at_its_last_outer_sign(statement, quantity):
         (r'results.a.statement = "\beta = 1"', "'single quotes'"),
         ("results.a = { statement = 'x = x', given = [1] }", "given must be a string or a list of strings"),
         ("results.a = { statement = 'x = x', model = 'b' }", r"there is no \[models.b\]"),
-        ("results.a = { statement = 'x = x', standing = 'true' }", "standing is one of proved, tested, convention"),
+        (
+            "results.a = { statement = 'x = x', standing = 'true' }",
+            "standing is one of proved, tested, quoted, convention",
+        ),
         ("results.a = { statement = 'x = x', strict = 'no' }", "strict is true or false"),
         ("results.a = { statement = 'x = x', variants = '= x' }", "variants must be a list"),
         ("results.a = { statement = 'x = x', variants = ['= x', 'x'] }", "results.a, variant 2: it needs"),
