@@ -13,14 +13,18 @@ R = TypeVar("R", bound="Record")
 
 class Record:
     __match_args__: ClassVar[tuple[str, ...]] = ()
-    _defaults: ClassVar[dict[str, Any]]  # of every field, in order
+    _defaults: ClassVar[tuple[Any, ...]]  # of every field
+    _required: ClassVar[int]
+    _own_kind: ClassVar[frozenset[type]]
 
     @classmethod
     def _completed(cls, given: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
         """The value of every field, from the arguments of a call."""
-        rest = [named.pop(name, cls._defaults[name]) for name in cls.__match_args__[len(given) :]]
+        if not named and cls._required <= len(given) <= len(cls._defaults):
+            return given + cls._defaults[len(given) :]
+        rest = list(map(named.pop, cls.__match_args__[len(given) :], cls._defaults[len(given) :]))
         if named or len(given) > len(cls._defaults) or any(value is MISSING for value in rest):
-            raise TypeError(f"{cls.__name__} takes {', '.join(cls._defaults)}")
+            raise TypeError(f"{cls.__name__} takes {', '.join(cls.__match_args__)}")
         return (*given, *rest)
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
@@ -31,5 +35,7 @@ def with_fields(cls: type[R]) -> type[R]:
     """It then works with `match` and `dataclasses.replace`."""
     cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` would work one out, slowly
     dataclass(init=False, eq=False, repr=False)(cls)
-    cls._defaults = {field.name: field.default for field in fields(cls)}  # type: ignore[arg-type]
+    cls._defaults = tuple(field.default for field in fields(cls))  # type: ignore[arg-type]
+    cls._required = sum(default is MISSING for default in cls._defaults)
+    cls._own_kind = frozenset((cls,))
     return cls

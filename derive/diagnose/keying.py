@@ -99,9 +99,20 @@ def typed_sign(trials: Trials) -> Diagnosis | None:
 
 
 def _joining_sign(link: Link, whole: Words, first: Words, second: Words) -> str | None:
-    if second[0] in ("+", "-", "0") or _holds(replace(link, left=whole, right=first)):
+    if second[0] in ("+", "-", "0"):
         return None
-    return next((sign for sign in "+-" if _holds(replace(link, left=whole, right=(*first, sign, *second)))), None)
+    added, subtracted = (replace(link, left=whole, right=(*first, sign, *second)) for sign in "+-")
+    try:
+        reading = read(added, Recipe())
+        if seems_to_hold(reading.claim):
+            sign = "+"
+        elif seems_to_hold(read(subtracted, Recipe(), reading).claim):
+            sign = "-"
+        else:
+            return None
+    except ReadingError:
+        return None
+    return None if _holds(replace(link, left=whole, right=first)) else sign
 
 
 def _holds(link: Link) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from derive.context.links import Link
 from derive.elaborate.recipes import Reading, Unread
 from derive.terms import Call, Claim, Covariance, Derivative, Expect, Integral, Limit, Product, Stack, Sum, Term
@@ -28,12 +30,10 @@ def work_of_variant(words: int, claim: Claim | None) -> int:
 
 
 def cost(claim: Claim) -> int:
-    known: dict[Term, int] = {}
+    return _cost_of(claim.relation) + _SOLVING * sum(map(_cost_of, claim.assumptions))
 
-    def of(term: Term) -> int:
-        if term not in known:
-            own = _CALL if isinstance(term, Call) or term.shape else 1
-            known[term] = own + _REPEATS.get(type(term), 1) * sum(map(of, term.children))
-        return known[term]
 
-    return of(claim.relation) + _SOLVING * sum(map(of, claim.assumptions))
+@lru_cache(maxsize=8192)
+def _cost_of(term: Term) -> int:
+    own = _CALL if isinstance(term, Call) or term.shape else 1
+    return own + _REPEATS.get(type(term), 1) * sum(map(_cost_of, term.children))

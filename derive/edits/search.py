@@ -12,6 +12,7 @@ from derive.context.clauses import Cue
 from derive.context.links import Link
 from derive.edits.cost import work_of_variant
 from derive.edits.credibility import is_credible, is_sibling
+from derive.edits.localising import Localiser
 from derive.edits.sides import Side
 from derive.edits.slips import LEFT, RIGHT, SIGN, Slip
 from derive.edits.tiers import Tier
@@ -47,13 +48,18 @@ class FixSearch:
         """The edits that work, from the first tier that has any. `base` is the link's own reading, if it has one."""
         claim_of = variant_reader(self.link, base) if base else lambda edited: read(edited, recipe).claim
         each = work_of_variant((len(self.link.left) + len(self.link.right)) // 2, base.claim if base else None)
+        localiser = Localiser(base.claim, lambda slip: claim_of(with_slip(self.link, slip))) if base else None
         for tier in tiers:
             survivors: list[Slip | None] = []
-            for slip, edited in islice(self._edits(tier), _MOST_TRIED if self.known_false else _MOST_TRIED_IN_DOUBT):
+            edits = self._edits(tier, localiser)
+            for slip in islice(edits, _MOST_TRIED if self.known_false else _MOST_TRIED_IN_DOUBT):
                 self.work -= each
                 found = tuple(filter(None, survivors))
                 if (self.work < 0 and not found) or len(survivors) >= _MOST_JUDGED or len(found) >= _MOST_FOUND:
                     break
+                if slip is None:
+                    continue
+                edited = with_slip(self.link, slip)
                 try:
                     if self._may_hold(screen(claim_of(edited))):
                         reading = read(edited, recipe, base)
@@ -80,17 +86,19 @@ class FixSearch:
         effort = (prove.Effort.FULL if thorough else prove.Effort.QUICK) if provable else None
         return replace(slip, proved=judge_claim(reading.claim, effort, outcome).verdict is Verdict.PROVED)
 
-    def _edits(self, tier: Tier) -> Iterator[tuple[Slip, Link]]:
-        seen = {(self.link.left, self.link.sign, self.link.right)}
+    def _edits(self, tier: Tier, localiser: Localiser | None) -> Iterator[Slip | None]:
+        """None stands for an edit that cannot help. It still counts, as the later edits are ever less likely."""
+        words = (self.link.left, self.link.right, (self.link.sign,))
+        seen = set(enumerate(words))
         for kind in tier:
+            is_vain = localiser and localiser.rules_out_all(kind)
             for side in self.sides:
                 for slip in kind(side):
                     if not self.known_false and all(splice.start in side.copied for splice in slip.splices):
                         continue
-                    edited = with_slip(self.link, slip)
-                    if (key := (edited.left, edited.sign, edited.right)) not in seen:
+                    if (key := (slip.side, slip.applied(words))) not in seen:
                         seen.add(key)
-                        yield slip, edited
+                        yield None if is_vain or (localiser and localiser.rules_out(kind, side, slip)) else slip
 
 
 def _declared_scalars(link: Link) -> tuple[str, ...]:

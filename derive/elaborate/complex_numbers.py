@@ -73,6 +73,12 @@ def is_unit(elaborate: Elaborator, symbol: f.Symbol) -> bool:
 
 
 def in_play(elaborate: Elaborator) -> bool:
+    if elaborate.has_complex_numbers is None:  # it is asked of every symbol
+        elaborate.has_complex_numbers = _in_play(elaborate)
+    return elaborate.has_complex_numbers
+
+
+def _in_play(elaborate: Elaborator) -> bool:
     scope = elaborate.scope
     return (
         scope.speaks_of(facts.Topic.COMPLEX_NUMBERS)

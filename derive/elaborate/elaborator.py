@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
 
 from derive.context import facts
@@ -25,7 +26,8 @@ from derive.terms import INTEGERS, Named, ShapeError, Term, Var, fresh
 T = TypeVar("T")
 P = TypeVar("P", bound=Property)
 Rule = TypeVar("Rule", bound=Callable[["Elaborator", Any], Term])
-Memo = dict[tuple[object, ...], tuple[Term, int]]  # a form in its surroundings: its term, and the sizes that it fitted
+Terms = dict[Form, tuple[Term, int]]  # each with a count of what making it used up
+Memo = dict[tuple[object, ...], Terms]  # by surroundings
 _RULES: dict[type[Form], Callable[[Elaborator, Any], Term]] = {}
 _MAX_PASSES = 120
 _MAX_STEPS = 20_000  # in one pass: definitions can nest so that a term doubles with each
@@ -61,6 +63,14 @@ class Surroundings:
     averaging: Averaging | None = None
     in_call: bool = False
 
+    @cached_property
+    def indices(self) -> frozenset[Name]:
+        return frozenset(
+            form.name
+            for form, term in (*self.bound.items(), *self.parameters.items())
+            if isinstance(form, f.Symbol) and term.free and all(v.domain.integer and not v.over for v in term.free)
+        )
+
 
 @dataclass
 class Record:
@@ -88,12 +98,16 @@ class Elaborator:
         self.infers = scope.admits(FactSource.USE)
         self.here, self.record = Surroundings(), Record()
         self.sides: tuple[Form, ...] = ()
+        self.has_complex_numbers: bool | None = None
         self.variables: dict[str, Var | None] = {}  # None while it is being made
         self.limits: dict[Term | None, tuple[Term, Term]] = {}  # of each bound index
-        self.memo: Memo | None = None
-        self.new_entries: Memo = {}
+        self.memo: Memo | None = None  # from passes over other edits of the link, with the sizes that each fitted
+        self.new_entries: list[tuple[Terms, Form, tuple[Term, int]]] = []
+        self._names: Memo = {}  # of this pass, with the steps that each took
+        self._at_hand: tuple[Terms, Terms | None] | None = None  # the parts of those two for `here`
         self._fitted = 0
         self._filed: dict[object, list[Definition]] = {}
+        self._defined_kinds = {type(found.subject) for found in unfolded} - {f.Symbol}  # which has a rule of its own
         for definition in unfolded:
             self._filed.setdefault(definition.subject and filed_under(definition.subject), []).append(definition)
 
@@ -105,6 +119,7 @@ class Elaborator:
         if not self.infers and choice in GUESSES:
             return False
         self.record.asked.add(choice)
+        self.inference.asked.add(choice)
         return choice in self.choices
 
     def said(self, symbol: f.Symbol, kind: type[P], least: Force = Force.STALE) -> list[Fact[P]]:
@@ -124,45 +139,74 @@ class Elaborator:
         return next(map(self.use, self.said(symbol, kind, least)), None)
 
     def __call__(self, form: Form) -> Term:
-        if self.memo is None:
+        is_name = type(form) is f.Symbol or type(form) is f.Call
+        if self.memo is None and not is_name:
             return self._elaborated(form)
-        here = self.here
-        key = (form, here.averaging, here.in_call, len(here.unfolding), *here.bound.items(), *here.parameters.items())
-        if (known := self.memo.get(key)) is None:
-            fitted = self._fitted
-            term = self._elaborated(form)
-            self.new_entries[key] = (term, self._fitted - fitted)
-            return term
-        self._fitted += known[1]
-        return known[0]
+        names, shared = self._at_hand or self._memos()
+        if shared is not None and (known := shared.get(form)):
+            self._fitted += known[1]
+            return known[0]
+        # If inference has since changed its mind about the name, this pass will be made again anyway.
+        if is_name and (known := names.get(form)):
+            self._spend(known[1])
+            return known[0]
+        fitted, steps = self._fitted, self.record.steps
+        term = self._elaborated(form)
+        if is_name and fitted == self._fitted:  # each `I` has a size of its own
+            names[form] = term, self.record.steps - steps
+        if shared is not None:
+            self.new_entries.append((shared, form, (term, self._fitted - fitted)))
+        return term
 
-    def _elaborated(self, form: Form) -> Term:
-        self.record.steps += 1
+    def _memos(self) -> tuple[Terms, Terms | None]:
+        here = self.here
+        key = (
+            here.averaging,
+            here.in_call,
+            tuple(map(id, here.unfolding)),
+            *here.bound.items(),
+            *map(self.limits.get, here.bound.values()),
+            *here.parameters.items(),
+            *here.arguments.values(),
+        )
+        shared = None if self.memo is None else self.memo.setdefault(key, {})
+        self._at_hand = self._names.setdefault(key, {}), shared
+        return self._at_hand
+
+    def share_terms(self) -> None:
+        """With later passes that have this `memo`."""
+        for terms, form, entry in self.new_entries:
+            terms[form] = entry
+
+    def _spend(self, steps: int) -> None:
+        self.record.steps += steps
         if self.record.steps > _MAX_STEPS:
             raise ReadingError("its definitions make it too large")
-        if self._filed and not isinstance(form, f.Symbol) and (term := self.defined(form)) is not None:
+
+    def _elaborated(self, form: Form) -> Term:
+        self._spend(1)
+        if type(form) in self._defined_kinds and (term := self.defined(form)) is not None:
             return term
         if type(form) not in _RULES:
             raise ReadingError("dots stand where a value should" if form == f.DOTS else "a value is missing")
         return _RULES[type(form)](self, form)
 
     def local(self, form: Form) -> Term | None:
-        return self.here.bound.get(form) or self.here.parameters.get(form)
+        bound, parameters = self.here.bound, self.here.parameters
+        return (bound and bound.get(form)) or (parameters and parameters.get(form)) or None
 
     @property
     def indices(self) -> frozenset[Name]:
         """The letters that now stand for an index."""
-        return frozenset(
-            form.name
-            for form, term in (*self.here.bound.items(), *self.here.parameters.items())
-            if isinstance(form, f.Symbol) and term.free and all(v.domain.integer and not v.over for v in term.free)
-        )
+        return self.here.indices
 
     def mentions_index(self, form: Form) -> bool:
         return not names_in(form).isdisjoint(self.indices)
 
     def definition_of(self, form: Form) -> tuple[Definition, dict[Form, Form]] | None:
-        for definition in self._filed.get(filed_under(form), ()) if self._filed else ():
+        if not self._filed:
+            return None
+        for definition in self._filed.get(filed_under(form), ()):
             values = bind(definition, form, self.indices | conventions.SURE_INDICES)
             if definition not in self.here.unfolding and values is not None:
                 return definition, values
@@ -205,11 +249,12 @@ class Elaborator:
 
     @contextmanager
     def within(self, surroundings: Surroundings) -> Iterator[None]:
-        outer, self.here = self.here, surroundings
+        outer = self.here, self._at_hand
+        self.here, self._at_hand = surroundings, None
         try:
             yield
         finally:
-            self.here = outer
+            self.here, self._at_hand = outer
 
     def with_value(self, name: Form, value: Term, body: Form) -> Term:
         with self.within(self.binding({name: value})):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, Generic, TypeVar
 
+from derive.forms.choices import Choice
 from derive.terms import ONE, Term, Var, add, instantiate, mul, number, size, size_parts
 
 T = TypeVar("T")
@@ -23,6 +24,7 @@ class Inference:
     def __init__(self) -> None:
         self.unnamed: dict[Hashable, Var] = {}  # the sizes that nobody named, by what they are the size of
         self.proper: set[tuple[Term, ...]] = set()  # shapes that must not shrink to a scalar
+        self.asked: set[Choice] = set()  # in any pass
         self._equal: dict[Var, Term] = {}
         self._known: dict[tuple[Clue, Hashable], Any] = {}
         self._read: dict[tuple[Clue, Hashable], Any] = {}

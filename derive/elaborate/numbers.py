@@ -19,11 +19,13 @@ UNITS = "units"  # among the guesses: that upright letters are units
 def numeral(elaborate: Elaborator, form: f.Number) -> Term:
     if rounded := elaborate.local(form):
         return rounded
+    if form.is_whole and not form.continues:
+        return Num(Fraction(int(form.digits)))
     value, last_place = Fraction(form.digits), Fraction(1, 10 ** len(form.digits.partition(".")[2]))
     if form.continues:
         slack = last_place / 2 * elaborate.infers  # notes may round the last digit before the dots
         return Rounded(value + (last_place - slack) / 2, (last_place + slack) / 2, form.digits + r"\ldots")
-    if form.is_whole or not elaborate.infers:
+    if not elaborate.infers:
         return Num(value)
     left, right = elaborate.sides
     is_result = form in (figure_of(left), figure_of(right))

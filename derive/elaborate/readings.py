@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from derive.context import facts
@@ -42,7 +43,11 @@ _FAR_APART = 2  # with more names than this on one side only, no other reading o
 def read(link: Link, recipe: Recipe, like: Reading | None = None, right_side: Form | None = None) -> Reading:
     """One reading. With `like`, it starts from the shapes that were found for that one. With `right_side`, that
     takes the place of the link's own. Raises `ReadingError`."""
-    inference, notation = like.inference.copy() if like else Inference(), link.notation(recipe.choices)
+    return _read(link, recipe, like.inference.copy() if like else Inference(), right_side)
+
+
+def _read(link: Link, recipe: Recipe, inference: Inference, right_side: Form | None = None) -> Reading:
+    notation = link.notation(recipe.choices)
     try:
         left, right = resolve(link.left, notation), resolve(link.right, notation)
         stated, elaborate = settle(
@@ -85,7 +90,7 @@ def variant_reader(link: Link, like: Reading) -> Callable[[Link], Claim]:
             raise ReadingError(str(error), Reason.UNKNOWN_SHAPES) from None
         if not elaborate.inference.settled:
             return read(edited, recipe, like).claim
-        memo.update(elaborate.new_entries)
+        elaborate.share_terms()
         return claim
 
     return claim_of
@@ -208,7 +213,7 @@ def _variations(link: Link, recipe: Recipe, distance: int, sides: tuple[Form, Fo
         yield _attempt(link, recipe.choosing(Choice.FINITE_SUMS))
     yield (base := _attempt(link, recipe))
     if isinstance(base, Unread):
-        attempts = (_attempt(link, recipe.choosing(choice)) for choice in _rescues(base.error, infers))
+        attempts = (_attempt(link, recipe.choosing(choice)) for choice in _rescues(link, base))
         rescued = (
             next((found for found in attempts if isinstance(found, Reading)), None) if distance <= _FAR_APART else None
         )
@@ -230,13 +235,19 @@ def _variations(link: Link, recipe: Recipe, distance: int, sides: tuple[Form, Fo
         yield from _named_sizes(link, base, sides)
 
 
-def _rescues(error: ReadingError, infers: bool) -> tuple[Choice, ...]:
-    if not infers:
-        return (Choice.LISTS_ARE_COLUMNS,)
-    if error.reason is not Reason.UNKNOWN_SHAPES:
-        return (Choice.EXPECTATIONS_AS_INTEGRALS,)
-    stated = {Choice.OTHER_SHAPES} if error.flaw is Flaw.STATED_SHAPES else set()
-    return tuple(choice for choice in _FOR_MISFITS if choice not in stated)
+def _rescues(link: Link, unread: Unread) -> list[Choice]:
+    """A choice that no rule asked for would only meet the same error again."""
+    error, notation = unread.error, link.notation(unread.recipe.choices)
+    if not link.scope.admits(FactSource.USE):
+        return [Choice.LISTS_ARE_COLUMNS]
+    useful = set(unread.open_choices)
+    with suppress(ReadingError):
+        useful.update(*(resolve(side, notation).open_choices for side in (link.left, link.right)))
+    useful.discard(Choice.OTHER_SHAPES)
+    if link.scope.of_kind(facts.Shaped) and error.flaw is not Flaw.STATED_SHAPES:
+        useful.add(Choice.OTHER_SHAPES)
+    choices = _FOR_MISFITS if error.reason is Reason.UNKNOWN_SHAPES else (Choice.EXPECTATIONS_AS_INTEGRALS,)
+    return [choice for choice in choices if choice in useful]
 
 
 def _is_infinite(side: Form) -> bool:
@@ -244,10 +255,13 @@ def _is_infinite(side: Form) -> bool:
 
 
 def _attempt(link: Link, recipe: Recipe, like: Reading | None = None) -> Reading | Unread:
+    keeps_shapes = like and recipe.choices - like.recipe.choices <= _KEEP_SHAPES
+    inference = like.inference.copy() if like and keeps_shapes else Inference()
     try:
-        return read(link, recipe, like if like and recipe.choices - like.recipe.choices <= _KEEP_SHAPES else None)
+        return _read(link, recipe, inference)
     except ReadingError as error:
-        return Unread(error, recipe)
+        error.__traceback__ = error.__context__ = None  # they would keep every frame of the reading
+        return Unread(error, recipe, frozenset(inference.asked))
 
 
 def _named_sizes(link: Link, base: Reading, sides: tuple[Form, Form]) -> Iterator[Reading | Unread]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from derive.context import facts
@@ -102,9 +102,12 @@ class Unread(NamedTuple):
 
     error: ReadingError
     recipe: Recipe
+    open_choices: frozenset[Choice] = frozenset(Choice)  # those that could have changed that
 
 
+@lru_cache(maxsize=4096)
 def value_names(term: Term) -> frozenset[str]:
     """Of its functions, and of its variables but for sizes and indices."""
     names = {variable.name for variable in variables(term) if not variable.domain.integer}
-    return frozenset(names | {part.name for part in term.walk() if isinstance(part, Call)})
+    calls = term.walk() if Call in term.kinds else ()
+    return frozenset(names | {part.name for part in calls if isinstance(part, Call)})

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from derive.context import facts
 from derive.context.facts import Force
 from derive.context.matching import bind
@@ -16,7 +18,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Undeclared
-from derive.forms.queries import all_names, find, is_plain, key_of, spell
+from derive.forms.queries import find, is_plain, key_of, names_in, spell
 from derive.terms import INFINITY, ONE, PI, ZERO, Call, E, Filled, Identity, Member, Term, Var, apply, size
 
 _DELTA = f.symbol(r"\delta").name
@@ -53,7 +55,7 @@ def symbol(elaborate: Elaborator, form: f.Symbol) -> Term:
 
 def _bold_twin(elaborate: Elaborator, form: f.Symbol) -> f.Symbol | None:
     """A plain letter that only one side has may have lost its bold font."""
-    if form.name.is_bold or form.scripts or not any(name.is_bold for name in all_names(elaborate.sides)):
+    if form.scripts or form.name.is_bold or not any(map(_has_bold, elaborate.sides)):
         return None
     symbols = [find(f.Symbol, side) for side in elaborate.sides]
     if form.name in conventions.MAGNITUDES or all(form in side for side in symbols):
@@ -61,6 +63,11 @@ def _bold_twin(elaborate: Elaborator, form: f.Symbol) -> f.Symbol | None:
     return next(
         (s for side in symbols for s in side if s != form and is_plain(s) and s.name.unbolded == form.name), None
     )
+
+
+@lru_cache(maxsize=64)
+def _has_bold(side: Form) -> bool:
+    return any(name.is_bold for name in names_in(side))
 
 
 def _complex_or_real(elaborate: Elaborator, form: f.Symbol, term: Var | Member) -> Term:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from derive.context.facts import FactSource, Force
@@ -13,16 +14,21 @@ from derive.forms.base import Form
 from derive.forms.queries import bound_by, key_of, names_in, spell
 
 Selection = tuple[Definition, ...]
+_Open = list[tuple[frozenset[str], Definition]]  # what could be unfolded next, with the names that it would replace
 _MAX_TRIED = 24
 _MAX_UNFOLDED = 10
+_NO_NAMES = frozenset[str]()
+_COUNTED = (f.Symbol, f.Call, f.Opaque, f.Optimum, f.Limit, f.Binder)
 _INDICES = conventions.INDICES - {f.symbol("n").name}
 
 
 class _Use(NamedTuple):
     form: Form
-    counts_as: str
+    counts_as: frozenset[str]
     inner: tuple[_Use, ...]
     candidates: Sequence[Definition]
+    binds: frozenset[str]
+    fixed: frozenset[str] | None  # its names, if no definition could change them
 
 
 class Unfolding(NamedTuple):
@@ -32,6 +38,7 @@ class Unfolding(NamedTuple):
 
 class Unfolder:
     def __init__(self, definitions: Sequence[Definition]) -> None:
+        definitions = list(dict.fromkeys(definitions))  # so that identity, which is quick, tells them apart
         self.given = tuple(definition for definition in definitions if definition.source is FactSource.DIRECTIVE)
         self._filed: dict[Hashable, list[Definition]] = {}
         for definition in definitions:
@@ -88,39 +95,54 @@ class Unfolder:
                 )
         return found
 
-    def _names(self, side: Form, chosen: Selection) -> tuple[set[str], list[tuple[set[str], Definition]]]:
+    def _names(self, side: Form, chosen: Selection) -> tuple[frozenset[str], _Open]:
         """The names left once `chosen` is unfolded, and the definitions that could be unfolded next."""
-        still_open: list[tuple[set[str], Definition]] = []
+        still_open: _Open = []
+        return self._visit(self._uses_in(side), set(map(id, chosen)), (), still_open), still_open
 
-        def visit(uses: tuple[_Use, ...], inside: Selection) -> set[str]:
-            names: set[str] = set()
-            for form, name, inner, candidates in uses:
-                candidates = [found for found in candidates if found not in inside]
-                taken = next((found for found in candidates if found in chosen), None)
-                own = visit(inner, inside) if inner and (not taken or isinstance(form, f.Call | f.Slope)) else set()
-                if taken and len(inside) < _MAX_UNFOLDED:
-                    parameters = set(map(_counted, bind(taken, form) or ()))
-                    own |= visit(self._uses_in(taken.property.value), (*inside, taken)) - parameters
-                elif not taken:
-                    own |= {name} - {""}
-                    still_open.extend((own, found) for found in candidates)
-                names |= own - set(map(_counted, bound_by(form)))
-            return names
-
-        return visit(self._uses_in(side), ()), still_open
+    def _visit(
+        self, uses: tuple[_Use, ...], chosen: set[int], inside: tuple[int, ...], still_open: _Open
+    ) -> frozenset[str]:
+        names = _NO_NAMES
+        for form, name, inner, candidates, binds, fixed in uses:
+            if fixed is not None:
+                names |= fixed
+                continue
+            candidates = [found for found in candidates if id(found) not in inside] if inside else candidates
+            taken = next((found for found in candidates if id(found) in chosen), None)
+            is_entered = inner and (not taken or isinstance(form, f.Call | f.Slope))
+            own = self._visit(inner, chosen, inside, still_open) if is_entered else _NO_NAMES
+            if taken and len(inside) < _MAX_UNFOLDED:
+                value = self._visit(self._uses_in(taken.property.value), chosen, (*inside, id(taken)), still_open)
+                own |= value.difference(map(_counted, bind(taken, form) or ()))
+            elif not taken:
+                own |= name
+                still_open += [(own, found) for found in candidates]
+            names |= own - binds
+        return names
 
     def _uses_in(self, form: Form) -> tuple[_Use, ...]:
-        if form not in self._uses:
-            inner = () if isinstance(form, f.Symbol) else form.arguments if isinstance(form, f.Call) else form.children
-            uses = tuple({use.form: use for child in inner for use in self._uses_in(child)}.values())
-            if isinstance(form, f.Derivative) and isinstance(form.body, f.Symbol):  # a function, without its arguments
-                uses = (_Use(f.DOTS, "", uses[:1], self._filed.get((f.Call, key_of(form.body)), ())), *uses[1:])
-            candidates = [found for found in self._filed.get(filed_under(form), ()) if bind(found, form) is not None]
-            counts = candidates or isinstance(form, f.Symbol | f.Call | f.Opaque | f.Optimum | f.Limit | f.Binder)
-            self._uses[form] = (_Use(form, _counted(form), uses, candidates),) if counts else uses
-        return self._uses[form]
+        if (known := self._uses.get(form)) is not None:
+            return known
+        inner = () if isinstance(form, f.Symbol) else form.arguments if isinstance(form, f.Call) else form.children
+        uses = tuple({use.form: use for child in inner for use in self._uses_in(child)}.values())
+        if isinstance(form, f.Derivative) and isinstance(form.body, f.Symbol):  # a function, without its arguments
+            uses = (_use(f.DOTS, uses[:1], self._filed.get((f.Call, key_of(form.body)), ())), *uses[1:])
+        filed = self._filed.get(filed_under(form), ()) if self._filed else ()
+        candidates = [found for found in filed if bind(found, form) is not None]
+        counts = candidates or isinstance(form, _COUNTED)
+        known = self._uses[form] = (_use(form, uses, candidates),) if counts else uses
+        return known
 
 
+def _use(form: Form, inner: tuple[_Use, ...], candidates: Sequence[Definition]) -> _Use:
+    name, binds = frozenset({_counted(form)} - {""}), frozenset(map(_counted, bound_by(form)))
+    within = [use.fixed for use in inner if use.fixed is not None]
+    is_fixed = not candidates and len(within) == len(inner)
+    return _Use(form, name, inner, candidates, binds, name.union(*within) - binds if is_fixed else None)
+
+
+@lru_cache(maxsize=4096)
 def _counted(form: Form) -> str:
     """The name under which a form is counted: x, its bold form and its entries x_i are one."""
     match form:

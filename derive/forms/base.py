@@ -22,6 +22,7 @@ class Form(Record):
 
     span: Span | None = None  # outside equality; None for what the author did not write
     children: tuple[Form, ...]
+    kinds: frozenset[type]  # of this form and of all below it
     _fields: tuple[Any, ...]
     _hash: int
     _likeness: object  # shared by forms that were found equal, so that no two are compared in depth twice
@@ -29,11 +30,15 @@ class Form(Record):
     def __init__(self, *fields: Any, **named: Any) -> None:
         if named or len(fields) != len(self.__match_args__):
             fields = self._completed(fields, named)
+        children, kinds = tuple(_forms_in(fields)), self._own_kind
+        for child in children:
+            kinds = child.kinds if kinds <= child.kinds else kinds | child.kinds
         self.__dict__.update(
             zip(self.__match_args__, fields, strict=False),
             _fields=fields,
             _hash=hash((type(self), fields)),
-            children=tuple(_forms_in(fields)),
+            children=children,
+            kinds=kinds,
             _likeness=object(),
         )
 

@@ -35,11 +35,17 @@ def operands(*forms: Form) -> list[Form]:
 
 
 def find(kind: type[F], *forms: Form) -> list[F]:
-    return [part for part in operands(*forms) if isinstance(part, kind)]
+    holders = [form for form in forms if _includes(form.kinds, kind)]  # type: ignore[arg-type]
+    return [part for part in operands(*holders) if isinstance(part, kind)] if holders else []
 
 
 def has(form: Form, *kinds: type[Form]) -> bool:
-    return any(isinstance(part, kinds) for part in operands(form))
+    return bool(find(kinds, form))  # type: ignore[arg-type]
+
+
+@lru_cache(maxsize=8192)
+def _includes(present: frozenset[type], kinds: type | tuple[type, ...]) -> bool:
+    return any(issubclass(kind, kinds) for kind in present)
 
 
 @lru_cache(maxsize=16384)

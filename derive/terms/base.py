@@ -37,7 +37,6 @@ class Term(Record):
     children: tuple[Term, ...]
     _fields: tuple[Any, ...]
     _living: ClassVar[dict[object, ref[Any]]]  # the terms of this class, by their fields
-    _own_kind: ClassVar[frozenset[type[Term]]]
 
     def __new__(cls, *fields: Any, **named: Any) -> Self:
         if named or len(fields) != len(cls.__match_args__):
@@ -129,5 +128,5 @@ def map_terms(value: Any, change: Callable[[Term], Term]) -> Any:
 
 @dataclass_transform(frozen_default=True, eq_default=False)
 def node(cls: type[T]) -> type[T]:
-    cls._living, cls._own_kind = {}, frozenset((cls,))
+    cls._living = {}
     return with_fields(cls)

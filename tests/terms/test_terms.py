@@ -1,4 +1,8 @@
+import copy
+import gc
 import pickle
+import weakref
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -81,3 +85,27 @@ def test_a_bound_variable_is_not_printed_with_a_name_that_is_in_use():
     i, n = index("i"), size("n")
     assert to_latex(Sum(i, Sum(i, i, ONE, i), ONE, n)) == r"\sum_{i=1}^{n} \sum_{j=1}^{i} j"
     assert to_latex(Sum(i, mul(i, Var("i")), ONE, n)) == r"\sum_{j=1}^{n} j i"
+
+
+def test_equal_terms_are_one_object_even_when_threads_make_them():
+    def made(_):
+        return [add(Var(f"v_{count}"), power(Var("w", dims=()), count + 2)) for count in range(300)]
+
+    with ThreadPoolExecutor(4) as threads:
+        first, *others = threads.map(made, range(4))
+    assert all(other == first for other in others)
+    assert len(set(first)) == 300
+    assert copy.deepcopy(first[0]) is first[0]
+
+
+def test_a_term_that_nobody_holds_is_freed():
+    term = weakref.ref(add(Var("unheld"), ONE))
+    gc.collect()
+    assert term() is None
+
+
+def test_a_term_cannot_be_changed_or_made_without_its_fields():
+    with pytest.raises(AttributeError):
+        Var("x").name = "y"
+    with pytest.raises(TypeError, match="Var takes name, dims"):
+        Var(size=2)
