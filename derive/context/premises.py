@@ -16,7 +16,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Accent
-from derive.forms.queries import all_names, find, is_plain, key_of, names_in, operands, rewrite
+from derive.forms.queries import all_names, find, is_plain, key_of, names_in, operands, rewrite, variables_of
 from derive.syntax import vocabulary as v
 
 ORDERS = ("<", ">", r"\le", r"\ge")
@@ -112,8 +112,12 @@ def _is_sibling(other: JoinedChain, solution: JoinedChain) -> bool:
 def _as_equation(chain: JoinedChain) -> f.Relation | None:
     """The formula of a derivative is there to be set to zero."""
     equation = _ends(chain) if chain.order is not Order.SKIP and chain.mood is not Mood.DENIED else None
-    if not equation or equation.sign != "=":
-        return None
+    if (
+        not equation
+        or equation.sign != "="
+        or (isinstance(equation.left, f.Symbol) and not variables_of(equation.right))
+    ):
+        return None  # a value may be where an iteration starts
     is_formula = isinstance(equation.left, f.Derivative) and equation.right != f.ZERO
     return f.Relation("=", equation.right, f.ZERO) if is_formula else equation
 

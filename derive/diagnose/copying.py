@@ -184,7 +184,8 @@ def _in_aligned_terms(source: Row, copy: Row, changes: Sequence[_Change]) -> Ite
         flipped = [(theirs, ours) for theirs, ours in pairs if theirs.sign != ours.sign]
         does_more = sum(theirs.words != ours.words for theirs, ours in pairs)
         for theirs, ours in flipped if len(flipped) == 1 < len(pairs) and does_more and pairs[0] != flipped[0] else ():
-            may_be_swapped = theirs.words != ours.words and not ALTERNATING.isdisjoint(copy.written)
+            is_reordered = sorted(theirs.words) == sorted(ours.words)  # as F_{ji} is -F_{ij}
+            may_be_swapped = theirs.words != ours.words and (is_reordered or not ALTERNATING.isdisjoint(copy.written))
             if _keeps_sign(theirs, ours) and not may_be_swapped and copy.weight(ours.start, ours.end) >= _IN_A_TERM:
                 yield _Change(source, copy, theirs.start - 1, theirs.start, ours.start - 1, ours.start)
         for (theirs, ours), change in product(pairs, changes) if not flipped and does_more > 1 else ():
@@ -218,7 +219,9 @@ def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
     for change in lost:
         if _is_odd_one_out(change.reversed(), before):
             return _alarm(change.reversed(), LEFT, otherwise)
-        if _is_odd_one_out(change, after) or _is_in_copied_bracket(change, lost):
+        # `v(t + h) = v(t - h) + …` opens with a function at one point, and gives it by its values at others.
+        is_argument = link.opens and left.is_in_argument(change.source_start)
+        if _is_odd_one_out(change, after) or (_is_in_copied_bracket(change, lost) and not is_argument):
             return _alarm(change, RIGHT, otherwise)
     for change in _in_aligned_terms(left, right, changes):
         above = _in_aligned_terms(before, left, _changes(before, left))

@@ -12,6 +12,7 @@ from derive.diagnose import (
     declared,
     derived,
     excuses,
+    factor,
     keying,
     malformed,
     modelled,
@@ -87,7 +88,8 @@ def _evidence(trials: Trials) -> Diagnosis | None:
     link = trials.link
     if (found := near.evidence(trials)) or trials.first(Result.EXCUSES) or not link.role.can_be_false:
         return found
-    found = malformed.misfit(trials) or modelled.evidence(trials) or derived.evidence(trials) or chain.evidence(trials)
+    found = malformed.misfit(trials) or modelled.evidence(trials) or derived.evidence(trials)
+    found = found or chain.evidence(trials) or factor.evidence(trials)
     return found or (None if link.names_value else copying.evidence(link, unchecked.answer(trials)))
 
 

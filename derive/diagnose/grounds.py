@@ -18,7 +18,7 @@ from derive.evaluate import Effort, Obstacle, Status, screen, search
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import has, variables_of
+from derive.forms.queries import find, has, variables_of
 from derive.judgement import Judgement, sides_at
 from derive.syntax.vocabulary import is_name
 from derive.terms import Apply, Cases, Claim, Integral, Law, Limit, Num, Pow, Term
@@ -45,7 +45,7 @@ def may_alarm(link: Link, reading: Reading) -> bool:
     if not is_sound(reading) or not (reading.is_current or _recalls_formulas(link, reading)):
         return False
     if (premise := reading.recipe.premise) is None:
-        return reading.recipe.mode is Mode.IDENTITY
+        return reading.recipe.mode is Mode.IDENTITY and not _may_be_recurrence(link, reading)
     if premise.property.bearing in WORKED_OUT:
         return premise.force >= facts.Force.CURRENT and (
             premise.property.bearing is Bearing.MODEL or Cue.SOLUTION in link.cues
@@ -53,6 +53,16 @@ def may_alarm(link: Link, reading: Reading) -> bool:
     keeps_names = reading.recipe.mode is Mode.FORWARD and not link.names_value and not reading.lonely_names
     is_tied = premise.property.bearing is Bearing.STATIONARY or not _TIES.isdisjoint(link.cues)
     return premise.property.bearing is Bearing.ROW_ABOVE or (keeps_names and is_tied)
+
+
+def _may_be_recurrence(link: Link, reading: Reading) -> bool:
+    """`u(t + h) = u(t - h) + 2hg` is no wrong product, but a step in time."""
+    if not link.opens or Choice.OTHER_CALLS not in reading.open_choices or not reading.lonely_names:
+        return False
+    with suppress(ReadingError):
+        left, right = link.sides(frozenset({Choice.OTHER_CALLS}))
+        return isinstance(left, f.Call) and any(call.function == left.function for call in find(f.Call, right))
+    return False
 
 
 def _recalls_formulas(link: Link, reading: Reading) -> bool:

@@ -27,7 +27,7 @@ _ANY_ORDER = 99
 def complaints(side: Proofread) -> Iterator[Complaint]:
     for node in side.tree.walk():
         match node:
-            case Node("signed", sign, (Node("signed", again, (operand,)),)) if sign == again:
+            case Node("signed", sign, (Node("signed", again, (operand,)),)) if sign == again and node in side.values:
                 # On its way, a calculation may well subtract a negative.
                 if operand.kind != "number" and side.link.closes and side.link.role is Role.DEFINITION:
                     slip = side.edit(node.start, node.start + 1, f"drop one {sign}")

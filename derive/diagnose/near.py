@@ -137,10 +137,12 @@ def _only_voids(link: Link, excuse: Reading) -> bool:
 def _is_tentative_step(link: Link, reading: Reading) -> bool:
     """What its reading may lack, such as that two kets are orthogonal, makes terms vanish and turns no sign.
 
-    A change of variable or a cross product may turn one, and a constant may swallow any term.
+    A change of variable or a cross product may turn one, and a constant may swallow any term. A recurrence that is
+    unrolled changes its numbers.
     """
     may_turn = reading.has(Integral) or reading.is_up_to_constant or not ALTERNATING.isdisjoint(link.left)
-    return not link.opens and not may_turn and is_sound(replace(reading, tentative=False))
+    recurs = isinstance(link.head, f.Call) and link.head.function.name in names_in(link.sides()[1])
+    return not (link.opens or may_turn or recurs) and is_sound(replace(reading, tentative=False))
 
 
 def _own_definitions(link: Link, reading: Reading) -> list[Definition]:

@@ -63,7 +63,11 @@ class Row:
     def is_in_short_argument(self, place: int) -> bool:
         """As the 1 of `T(n - 1)`, which counts on when a recurrence is unrolled."""
         start, end = self.bracket_at(place)
-        return start > 1 and self.words[start - 1] == "(" and is_name(self.words[start - 2]) and end - start <= 3
+        return self.is_in_argument(place) and end - start <= 3
+
+    def is_in_argument(self, place: int) -> bool:
+        start, _ = self.bracket_at(place)
+        return start > 1 and self.words[start - 1] == "(" and is_name(self.words[start - 2])
 
     def _bound(self, place: int, step: int) -> int:
         depth, at = 0, place - (step < 0)

@@ -150,7 +150,9 @@ def _changing(side: Proofread, old: Node, new: Node, message: str) -> Complaint:
 
 def _repeated_term(side: Proofread) -> Iterator[Complaint]:
     """A term that was copied and not adapted. On the way through a derivation, a term may well stand twice."""
-    if side.number != RIGHT or not side.link.names_value or not side.link.display:
+    if side.number != RIGHT or not side.link.display or f.ZERO in side.others:
+        return
+    if not side.link.names_value and not (side.link.stands_alone and isinstance(side.opposite, f.Derivative)):
         return
     for node in (node for node in side.values if node.kind == "sum" and len(node.children) == 2):
         first, second = node.children

@@ -107,7 +107,7 @@ def _marks(side: Form) -> int:
 
 def _calls(side: Form) -> int:
     special = [applied for applied in find(f.Apply, side) if applied.function == "erf"]
-    return len(special) + sum(isinstance(part, f.Call | f.Density) for part in operands(side))
+    return len(special) + sum(isinstance(part, f.Call | f.Density | f.Opaque) for part in operands(side))
 
 
 def _random_names(reading: Reading) -> set[str]:

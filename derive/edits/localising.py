@@ -75,7 +75,7 @@ class Localiser:
     def _changes_difference(self, name: str) -> bool:
         if name not in self._matters:
             difference = t.sub(*self._claim.relation.children)
-            unchanged = t.Relation("=", difference, _renamed(difference, name))
+            unchanged = t.Relation("=", difference, renamed(difference, name))
             self._matters[name] = screen(t.Claim(unchanged, self._claim.assumptions)) is False
         return self._matters[name]
 
@@ -97,7 +97,7 @@ def _cannot_cancel(name: str, term: t.Term) -> bool:
     return _cannot_cancel(name, holders[0])
 
 
-def _renamed(term: t.Term, name: str) -> t.Term:
+def renamed(term: t.Term, name: str) -> t.Term:
     """With another variable or function, declared alike, for the one of this name."""
     other = rf"\check{{{name}}}"
     if variables := [variable for variable in t.variables(term) if variable.name == name]:

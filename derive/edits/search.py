@@ -63,8 +63,9 @@ class FixSearch:
                 try:
                     if self._may_hold(screen(claim_of(edited))):
                         reading = read(edited, recipe, base)
-                        is_new = self.siblings or not is_sibling(edited, reading)
-                        if is_new and is_credible(self.link, edited, slip, base, reading, self.known_false):
+                        if not self.siblings and is_sibling(edited, reading):
+                            return ()  # any other edit that works only spells the same twin otherwise
+                        if is_credible(self.link, edited, slip, base, reading, self.known_false):
                             survivors.append(self._judged(slip, reading, thorough=self.known_false and not found))
                 except ReadingError:
                     continue

@@ -153,6 +153,18 @@ SLIPS = {
 }
 
 LOOK_ALIKES = {
+    "a step in time": r"$$\mathbf{u}(s + \frac{1}{2} h k) = \mathbf{u}(s - \frac{1}{2} h k) + h k g$$",
+    "indices that are turned round": rows(
+        r"W &= \sum_a u_a \otimes K_a + \frac{1}{2} \sum_b u_b \otimes \sum_a G_{ab}",
+        r"&= \sum_a u_a \otimes K_a - \frac{1}{2} \sum_b u_b \otimes \sum_a G_{ba}",
+    ),
+    "signs for a label": r"$$c_{--} = c_0 - d$$",
+    "the values at which an iteration starts": "From $u = 0$, $v = 0$ the method finds the solution $u = 0.37$.",
+    "the same rate in another model": (
+        r"$$\frac{\partial H}{\partial s} = -\sum_k c_k (a_k - b_k)$$ The squared lengths are held too, so"
+        r" $$\frac{\partial H}{\partial s} = -2 \sum_k c_k (a_k - b_k)$$"
+    ),
+    "a factor that is the length of a sum": r"Therefore $$\sum_i (a + b)^2 c = n (a + b)^2 c$$",
     "the prior mean after the posterior": (
         "Let $r \\sim \\mathrm{Beta}(a, b)$. The posterior is $$r \\mid k \\sim \\mathrm{Beta}(a + k, b + 1)$$"
         " Thus $$E[r] = \\frac{a}{a + b}$$"
@@ -285,3 +297,15 @@ def test_a_conditional_variance_is_not_confirmed_as_the_marginal_one():
     law, claim = r"$k \mid r \sim \mathrm{Binomial}(8, r)$.", r" Then $$\operatorname{Var}(k) = 8 r (1 - r)$$"
     assert last("Let " + law + claim).verdict in CONFIRMED
     assert last(r"Let $r \sim \mathrm{Beta}(3, 1)$ and " + law + claim).verdict == "unchecked"
+
+
+def test_a_wrong_constant_factor_is_an_alarm():
+    step = rows(r"c &= \frac{3 g(u) \, (8 v^2 - 8 u^2)}{u + v}", r"&= FACTOR g(u) \, (v - u)")
+    assert last(step.replace("FACTOR", "24")).verdict in CONFIRMED
+    assert last(step.replace("FACTOR", "11")).evidence == "derived"
+
+
+def test_a_slip_is_found_in_a_step_whose_reading_is_not_sure():
+    total = r"&= P(B \mid H = 1) P(H = 1) SIGN P(B \mid H = 0) P(H = 0)"
+    assert last(rows("c &= P(B)", total.replace("SIGN", "+"))).verdict in CONFIRMED
+    assert last(rows("c &= P(B)", total.replace("SIGN", "-"))).alarm
