@@ -111,6 +111,8 @@ _CUES = {
         r"|at (?:low|high)"
     ),
 }
+_LASTING_CUES = (Cue.SOLUTION, Cue.ROUGHLY)  # these hold for the sentence's later displays too
+_CUES_AFTER = {Cue.ROUGHLY: _CUES[Cue.ROUGHLY], Cue.AFRESH: phrase("respectively")}  # in the words that follow
 
 _LONGEST_WORD = 6  # letters; a longer run may be a sentence in a script without spaces
 _LOOK_BACK = 12  # sentences, and words enough to tell a language by
@@ -188,10 +190,10 @@ def cues_of(statement: Statement) -> tuple[Cue, ...]:
         lead = sentence.previous.text + lead
     earlier = [found for found in sentence.statements if found.is_displayed and found.formula is not statement.formula]
     own = lead[-(len(statement.lead) - max((f.place for f in earlier if f.place < statement.place), default=0)) :]
-    texts = {Cue.ROUGHLY: lead + sentence.text[statement.place :], Cue.SOLUTION: lead}
-    found = [cue for cue, words in _CUES.items() if words.search(texts.get(cue, own if earlier else lead))]
-    is_one_of_several = "respectively" in sentence.text[statement.place :] and Cue.AFRESH not in found
-    return (*found, *[Cue.AFRESH] * is_one_of_several)
+    before = {cue: lead if cue in _LASTING_CUES or not earlier else own for cue in _CUES}
+    found = {cue for cue, words in _CUES.items() if words.search(before[cue])}
+    found |= {cue for cue, words in _CUES_AFTER.items() if words.search(sentence.text, statement.place)}
+    return tuple(cue for cue in Cue if cue in found)
 
 
 def sentences_before(sentence: Sentence) -> Iterator[Sentence]:

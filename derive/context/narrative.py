@@ -13,9 +13,11 @@ from derive.context.equations import EQUALS
 from derive.context.facts import Fact, FactSource, Force
 from derive.context.inline import outcome_words
 from derive.context.links import Link, Role
-from derive.context.premises import ORDERS, model_facts, premises_of, systems_of
+from derive.context.posterior_rows import model_facts
+from derive.context.premises import ORDERS, premises_of
 from derive.context.roles import COMPARED, named_by, opens_chain, redefines, role_of
 from derive.context.statements import Outline, Side, Statement, Unreadable
+from derive.context.systems import systems_of
 from derive.documents import Directive, Document, Notice, Source, tokenize
 from derive.forms import constructs as f
 from derive.forms.errors import Reason

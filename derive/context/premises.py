@@ -5,23 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from derive.context.chains import JoinedChain, Order, Reader
-from derive.context.clauses import Cue, Mood, cues_of
-from derive.context.equations import EQUALS, facts_in_chain
+from derive.context.chains import JoinedChain, Order
+from derive.context.clauses import Cue
 from derive.context.facts import Bearing, Fact, Premise
 from derive.context.matching import defining
-from derive.context.posteriors import Posterior, is_density
-from derive.context.statements import Statement
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Accent
-from derive.forms.queries import all_names, find, is_plain, key_of, names_in, operands, rewrite, variables_of
+from derive.forms.queries import all_names, find, is_plain, key_of, names_in, rewrite
 from derive.syntax import vocabulary as v
 
 ORDERS = ("<", ">", r"\le", r"\ge")
 _LOOK_BACK, _MOST = 8, 3  # chains, and the problems taken from them
-_LARGEST_SYSTEM = 4
 
 
 def unknown_of(solution: f.Symbol) -> f.Symbol:
@@ -66,7 +62,7 @@ def _stationary(chain: JoinedChain, earlier: Sequence[JoinedChain]) -> Iterator[
     own = {unknown_of(symbol).name for symbol in find(f.Symbol, *filter(None, chain.forms))}
     for other in reversed(earlier):
         is_near = other.statement.sentence.section is chain.statement.sentence.section and other.order is not Order.SKIP
-        match _ends(other) if is_near and other.statement.formula is not chain.statement.formula else None:
+        match ends_of(other) if is_near and other.statement.formula is not chain.statement.formula else None:
             case f.Relation("=", f.Derivative() | f.Slope(order=1), slope) if slope != f.ZERO:
                 slopes = [slope]
             case f.Relation("=", f.Call(_, unknowns), value) if all(map(is_plain, unknowns)):
@@ -77,101 +73,11 @@ def _stationary(chain: JoinedChain, earlier: Sequence[JoinedChain]) -> Iterator[
             yield Fact(f.Relation("=", slope, f.ZERO), Premise(Bearing.STATIONARY), origin=other.statement.number)
 
 
-def systems_of(
-    chain: JoinedChain, named: Form | None, cues: Sequence[Cue], earlier: Sequence[JoinedChain]
-) -> list[Fact]:
-    """The last two, three or four equations, if this may be their solution."""
-    follows_rows = len(earlier) > 1 and earlier[-1].statement.formula is earlier[-2].statement.formula
-    if not isinstance(named, f.Symbol | f.Call) or not (
-        Cue.SOLUTION in cues or (Cue.CONCLUDING in cues and follows_rows)
-    ):
-        return []
-    own = {named, unknown_of(named)} if isinstance(named, f.Symbol) else {named}
-    near = (
-        other for other in reversed(earlier) if other.statement.sentence.section is chain.statement.sentence.section
-    )
-    stated = [(other, found) for other in near if not _is_sibling(other, chain) and (found := _as_equation(other))]
-    if stated and (gradient := _gradient_of(stated[0][0])) and Cue.SOLUTION in cues:
-        stated = [(stated[0][0], equation) for equation in gradient]
-    systems = (stated[:size][::-1] for size in range(2, min(len(stated), _LARGEST_SYSTEM) + 1))
-    return [
-        Fact(f.Relation("=", *map(f.Row, sides)), Premise(Bearing.SYSTEM), origin=rows[0][0].statement.number)
-        for rows in systems
-        if not own.isdisjoint(operands(*(found for _, found in rows)))
-        for sides in [zip(*(found.children for _, found in rows), strict=True)]
-    ]
-
-
-def _is_sibling(other: JoinedChain, solution: JoinedChain) -> bool:
-    """It gives another unknown its value."""
-    theirs, ours = other.statement, solution.statement
-    is_beside = theirs.formula is ours.formula or (theirs.sentence is ours.sentence and Cue.SOLUTION in cues_of(theirs))
-    return is_beside and isinstance(other.forms[0], f.Symbol | f.Call) and other.mood is not Mood.POSED
-
-
-def _as_equation(chain: JoinedChain) -> f.Relation | None:
-    """The formula of a derivative is there to be set to zero."""
-    equation = _ends(chain) if chain.order is not Order.SKIP and chain.mood is not Mood.DENIED else None
-    if (
-        not equation
-        or equation.sign != "="
-        or (isinstance(equation.left, f.Symbol) and not variables_of(equation.right))
-    ):
-        return None  # a value may be where an iteration starts
-    is_formula = isinstance(equation.left, f.Derivative) and equation.right != f.ZERO
-    return f.Relation("=", equation.right, f.ZERO) if is_formula else equation
-
-
-def _gradient_of(objective: JoinedChain) -> list[f.Relation]:
-    match _ends(objective):
-        case f.Relation(_, f.Call(_, (_, _, *_) as unknowns), value) if value != f.ZERO:
-            if all(unknown in find(f.Symbol, value) for unknown in unknowns):
-                return [f.Relation("=", f.Derivative(value, (unknown,)), f.ZERO) for unknown in unknowns]
-    return []
-
-
-def model_facts(reader: Reader, chain: JoinedChain, later: Sequence[JoinedChain]) -> list[Fact]:
-    """If its first link states a posterior or gives a parameter of one: the model, and the rows for the others."""
-    statement, written = chain.statement, list(filter(None, chain.forms))
-    if chain.inherited or chain.order is Order.SKIP or not chain.forms[1]:
-        return []
-    stated: Form
-    if posterior := reader.posteriors.get(statement.number):
-        is_scaled = chain.signs[0].text == r"\propto" or all_names(written) & conventions.ARBITRARY_CONSTANTS
-        is_law = isinstance(chain.forms[1], f.Law | f.Density) and chain.signs[0].text in ("=", r"\sim")
-        if not (is_scaled or is_law) or any(map(is_density, find(f.Call, chain.forms[1]))):
-            return []
-        stated = posterior.unknown
-    elif (posterior := _announced(reader, statement)) and posterior.law and _gives_parameter(chain, posterior.law):
-        stated = f.Density(posterior.law, posterior.unknown)
-    else:
-        return []
-    rows = [row for row in later if posterior.law and _gives_parameter(row, posterior.law)]
-    rows = [row for row in rows if _announced(reader, row.statement) is posterior]
-    premise = reader.model.premise(posterior, stated, [*written, *(form for row in rows for form in row.forms if form)])
-    said = (facts_in_chain(row.statement, Mood.GIVEN, row.forms, [sign.text for sign in row.signs]) for row in rows)
-    return [premise, *(fact for found in said for fact in found)] if premise else []
-
-
-def _announced(reader: Reader, row: Statement) -> Posterior | None:
-    """The posterior that its sentence, or the one before, has stated."""
-    near = (*(row.sentence.previous.statements if row.sentence.previous else ()), *row.sentence.statements)
-    found = (reader.posteriors.get(other.number) for other in reversed(near) if other.number < row.number)
-    return next(filter(None, found), None)
-
-
-def _gives_parameter(row: JoinedChain, law: f.Law) -> bool:
-    left, right = row.forms[:2]
-    named = defining(left, right) if left and right and row.signs[0].text in EQUALS else None
-    bases = [parameter.base if isinstance(parameter, f.Pow) else parameter for parameter in law.parameters]
-    return named is not None and named[0] in bases
-
-
 def _constraint_in_passing(chain: JoinedChain, named: f.Symbol, earlier: Sequence[JoinedChain]) -> Iterator[Fact]:
     """After "so that p + q = 1" in the same paragraph, a formula for q should meet that."""
     for other in earlier:
         is_near = other.statement.sentence.paragraph is chain.statement.sentence.paragraph
-        equation = _ends(other) if is_near and not other.statement.is_displayed and not other.order else None
+        equation = ends_of(other) if is_near and not other.statement.is_displayed and not other.order else None
         if equation and isinstance(equation.left, f.Add) and named in find(f.Symbol, equation.left):
             yield Fact(equation, Premise(Bearing.EQUATION_ABOVE), origin=other.statement.number)
 
@@ -189,14 +95,18 @@ def _equation_above(chain: JoinedChain) -> Iterator[Fact]:
     if not implied and not above.statement.is_displayed and first and defining(first, f.ZERO):
         return  # a value that is given in passing reaches only as far as its clause
     ours, theirs = (all_names(filter(None, found.forms)) for found in (chain, above))
-    if (statement.formula.display or implied) and len(ours & theirs) * 2 >= len(theirs) and (equation := _ends(above)):
+    if (
+        (statement.formula.display or implied)
+        and len(ours & theirs) * 2 >= len(theirs)
+        and (equation := ends_of(above))
+    ):
         bearing = (
             Bearing.ROW_ABOVE if implied or above.statement.formula is statement.formula else Bearing.EQUATION_ABOVE
         )
         yield Fact(equation, Premise(bearing), origin=above.statement.number)
 
 
-def _ends(chain: JoinedChain) -> f.Relation | None:
+def ends_of(chain: JoinedChain) -> f.Relation | None:
     """What a chain of equalities comes to. After `∂L/∂μ = ... = 0` that is the condition itself."""
     match chain.forms:
         case [Form() as left, Form() as right] if chain.signs[0].text in ORDERS:
@@ -213,7 +123,7 @@ def _problems(chain: JoinedChain, solution: f.Symbol, earlier: Sequence[JoinedCh
     keys = {key_of(solution), key_of(unknown_of(solution))}
     for other in reversed(earlier[-_LOOK_BACK:]):
         same_section = other.statement.sentence.section is chain.statement.sentence.section
-        equation = _ends(other) if same_section and other.order is not Order.SKIP else None
+        equation = ends_of(other) if same_section and other.order is not Order.SKIP else None
         unknowns = [s for s in find(f.Symbol, equation) if key_of(s) in keys] if equation else []
         if not equation or equation.sign != "=" or not unknowns or equation.left in unknowns:
             continue

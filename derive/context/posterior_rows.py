@@ -1,0 +1,54 @@
+"""The relations that state a posterior or give one of its parameters, and the facts that they are checked by."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derive.context.chains import JoinedChain, Order, Reader
+from derive.context.clauses import Mood
+from derive.context.equations import EQUALS, facts_in_chain
+from derive.context.facts import Fact
+from derive.context.matching import defining
+from derive.context.posteriors import Posterior, is_density
+from derive.context.statements import Statement
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.queries import all_names, find
+
+
+def model_facts(reader: Reader, chain: JoinedChain, later: Sequence[JoinedChain]) -> list[Fact]:
+    """If its first link states a posterior or gives a parameter of one: the model, and the rows for the others."""
+    statement, written = chain.statement, list(filter(None, chain.forms))
+    if chain.inherited or chain.order is Order.SKIP or not chain.forms[1]:
+        return []
+    stated: Form
+    if posterior := reader.posteriors.get(statement.number):
+        is_scaled = chain.signs[0].text == r"\propto" or all_names(written) & conventions.ARBITRARY_CONSTANTS
+        is_law = isinstance(chain.forms[1], f.Law | f.Density) and chain.signs[0].text in ("=", r"\sim")
+        if not (is_scaled or is_law) or any(map(is_density, find(f.Call, chain.forms[1]))):
+            return []
+        stated = posterior.unknown
+    elif (posterior := _announced(reader, statement)) and posterior.law and _gives_parameter(chain, posterior.law):
+        stated = f.Density(posterior.law, posterior.unknown)
+    else:
+        return []
+    rows = [row for row in later if posterior.law and _gives_parameter(row, posterior.law)]
+    rows = [row for row in rows if _announced(reader, row.statement) is posterior]
+    premise = reader.model.premise(posterior, stated, [*written, *(form for row in rows for form in row.forms if form)])
+    said = (facts_in_chain(row.statement, Mood.GIVEN, row.forms, [sign.text for sign in row.signs]) for row in rows)
+    return [premise, *(fact for found in said for fact in found)] if premise else []
+
+
+def _announced(reader: Reader, row: Statement) -> Posterior | None:
+    """The posterior that its sentence, or the one before, has stated."""
+    near = (*(row.sentence.previous.statements if row.sentence.previous else ()), *row.sentence.statements)
+    found = (reader.posteriors.get(other.number) for other in reversed(near) if other.number < row.number)
+    return next(filter(None, found), None)
+
+
+def _gives_parameter(row: JoinedChain, law: f.Law) -> bool:
+    left, right = row.forms[:2]
+    named = defining(left, right) if left and right and row.signs[0].text in EQUALS else None
+    bases = [parameter.base if isinstance(parameter, f.Pow) else parameter for parameter in law.parameters]
+    return named is not None and named[0] in bases
