@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
-from collections.abc import Iterable
-from contextlib import closing
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -167,7 +168,7 @@ def _check(
     from derive.engine.withholding import has_certain_fix, withheld
 
     inputs = [given._replace(explained=explain) for given in gatherer.inputs]
-    with closing(Pool(jobs)) as pool, closing(ProgressBar()) as progress:
+    with closing(Pool(jobs)) as pool, closing(ProgressBar()) as progress, _without_collector():
         outcome = run(inputs, pool, None if no_cache else Cache(), strict, progress)
     named = {given.name for given in inputs}
     outcome.reports = [r for r in outcome.reports if r.path in named or not gatherer.excluded(r.path)]
@@ -175,6 +176,16 @@ def _check(
         if any(map(has_certain_fix, report.relations)) and not _may_edit(report.path, paths):
             report.relations = list(map(withheld, report.relations))
     return outcome
+
+
+@contextmanager
+def _without_collector() -> Iterator[None]:
+    """The plans that this process gathers are all needed to the end, so a search for garbage would find none."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def _print_messages(gatherer: Gatherer, outcome: Outcome) -> bool:

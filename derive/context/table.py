@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right, insort
+from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -59,11 +59,24 @@ def _entries_in(form: Form) -> tuple[_Entry, ...]:
     return tuple(found)
 
 
+@lru_cache(maxsize=4096)
+def _uses_in(form: Form) -> tuple[tuple[Form, frozenset[object]], ...]:
+    """Its parts, each with the keys under which a definition of it would be filed."""
+    return tuple((part, frozenset((filed_under(part), _as_function(part)))) for part in dict.fromkeys(operands(form)))
+
+
+def _as_function(use: Form) -> object:
+    """The key of a function that a derivative names without its arguments."""
+    return (f.Call, key_of(use.body)) if isinstance(use, f.Derivative) and isinstance(use.body, f.Symbol) else None
+
+
 class SymbolTable:
     def __init__(self, own_results: tuple[Result, ...] = ()) -> None:
         self._recollection = Recollection(own_results)
         self._starts: dict[object, list[int]] = defaultdict(list)
         self._facts: dict[object, list[Fact]] = defaultdict(list)
+        self._defined: set[object] = set()  # the keys of definitions
+        self._with_force: dict[tuple[int, Force], Fact] = {}  # by the identity of a fact, so that scopes share them
         self._afresh: dict[Form | None, list[int]] = defaultdict(list)
         self._genres: dict[int, set[Genre]] = {}  # of the blocks around each statement
         self._openings: dict[Genre, list[int]] = defaultdict(list)
@@ -77,6 +90,8 @@ class SymbolTable:
             place = bisect_right(self._starts[key], fact.reach.first)
             self._starts[key].insert(place, fact.reach.first)
             self._facts[key].insert(place, fact)
+            if isinstance(fact.property, facts.Equals):
+                self._defined.add(key)
 
     def observe(self, statement: Statement, sides: Sequence[Form]) -> None:
         """Note how a statement uses its letters."""
@@ -112,7 +127,12 @@ class SymbolTable:
         letters = [*map(f.Symbol, sorted(written))]
         forms = [*sides, *letters, *(fact.subject for fact in given if fact.subject)]
         seen_names, seen_parts, seen_entries, room = set[Name](), set[Form](), set[_Entry](), _DEFINITIONS
-        for form in forms:  # it grows as we go
+        seen_forms = set[Form]()
+        for place, form in enumerate(forms):  # it grows as we go
+            if form in seen_forms:
+                continue
+            if not (is_letter := 0 <= place - len(sides) < len(letters)):
+                seen_forms.add(form)
             new: list[Fact] = []
             for name in sorted(names_in(form) - seen_names):
                 seen_names.add(name)
@@ -124,12 +144,12 @@ class SymbolTable:
                 new += (*self._directives(name, view), *said)
                 if any(isinstance(fact.property, facts.Shaped | facts.HasTraits) for fact in said):
                     new += self._latest(_Entry(name), view, most=None)  # the entries of a unit vector are tied
-            for entry in () if any(form is letter for letter in letters) else _entries_in(form):
+            for entry in () if is_letter else _entries_in(form):
                 if entry not in seen_entries:
                     seen_entries.add(entry)
                     new += self._latest(entry, view, most=None)
-            for part in operands(form) if view.weakest < FactSource.DIRECTIVE else ():
-                if room > 0 and part not in seen_parts:
+            for part, keys in _uses_in(form) if view.weakest < FactSource.DIRECTIVE else ():
+                if room > 0 and not keys.isdisjoint(self._defined) and part not in seen_parts:
                     seen_parts.add(part)
                     definitions = [fact for fact in self._definitions(part, view) if fact not in found]
                     new, room = new + definitions, room - len(definitions)
@@ -146,12 +166,11 @@ class SymbolTable:
         ordered = sorted(found, key=lambda fact: (-fact.source, fact.origin not in view.referred, -(fact.origin or 0)))
         return Scope(tuple(ordered), view.weakest)
 
-    def _latest(self, key: object, view: Viewpoint, most: int | None = _LOOK_BACK) -> Iterator[Fact]:
-        filed = self._facts.get(key, ())
-        for place in islice(reversed(range(bisect_right(self._starts.get(key, ()), view.statement.number))), most):
-            if filed[place].reach.first < view.floor:
-                return
-            yield filed[place]
+    def _latest(self, key: object, view: Viewpoint, most: int | None = _LOOK_BACK) -> list[Fact]:
+        if not (starts := self._starts.get(key)):
+            return []
+        first, end = bisect_left(starts, view.floor), bisect_right(starts, view.statement.number)
+        return self._facts[key][first if most is None else max(first, end - most) : end][::-1]
 
     def _visible(self, key: object, view: Viewpoint) -> Iterator[Fact]:
         """The facts under a key that reach the statement, the latest first, each with its force there."""
@@ -173,19 +192,25 @@ class SymbolTable:
                 is_stale = origin < sentence.section.first or self._is_superseded(origin, here)
                 force = Force.STALE if is_stale else min(fact.force, Force.CURRENT)
             if fact.subject or force is not Force.LAPSED:
-                yield fact if fact.force is force else replace(fact, force=force)
+                yield self._forced(fact, force)
+
+    def _forced(self, fact: Fact, force: Force) -> Fact:
+        if fact.force is force:
+            return fact
+        if (key := (id(fact), force)) not in self._with_force:
+            self._with_force[key] = replace(fact, force=force)
+        return self._with_force[key]
 
     def _is_superseded(self, origin: int, here: int) -> bool:
         """It was said in an example or a solution, and another has begun since."""
-        starts = (self._openings[genre] for genre in self._genres.get(origin, ()))
-        return any(bisect_right(found, origin) < bisect_right(found, here) for found in starts)
+        genres = self._genres.get(origin)
+        return bool(genres and any(_any_between(self._openings[genre], origin, here) for genre in genres))
 
     def _is_withdrawn(self, fact: Fact, origin: int, here: int) -> bool:
         is_special = isinstance(fact.property, facts.Equals) and fact.property.special
         if not is_special and not isinstance(fact.property, _SUPPOSITIONS):
             return False
-        starts = (self._afresh.get(subject, ()) for subject in (None, fact.subject))
-        return any(bisect_right(found, origin) < bisect_right(found, here) for found in starts)
+        return any(_any_between(self._afresh.get(subject, ()), origin, here) for subject in (None, fact.subject))
 
     def _directives(self, name: Name, view: Viewpoint) -> Iterator[Fact]:
         """The latest directive on each symbol with this name, and every assumption about it."""
@@ -206,8 +231,8 @@ class SymbolTable:
 
     def _definitions(self, use: Form, view: Viewpoint) -> list[Fact]:
         found: list[Fact] = []
-        if isinstance(use, f.Derivative) and isinstance(use.body, f.Symbol):  # a function, named without arguments
-            found += islice(self._visible((f.Call, key_of(use.body)), view), 2)
+        if function := _as_function(use):
+            found += islice(self._visible(function, view), 2)
         if (key := filed_under(use)) in self._facts:
             matching = (fact for fact in self._visible(key, view) if bind(fact, use) is not None)
             own = list(islice(dict.fromkeys(matching), _DEFINITIONS_A_NAME))
@@ -215,7 +240,7 @@ class SymbolTable:
             # A later equation for the name may be a new definition, so no alarm rests on an earlier one.
             superseded = (fact.origin != latest and fact.force is Force.CURRENT for fact in own)
             found += [
-                replace(fact, force=Force.STALE) if old else fact for fact, old in zip(own, superseded, strict=True)
+                self._forced(fact, Force.STALE) if old else fact for fact, old in zip(own, superseded, strict=True)
             ]
         return found
 
@@ -240,6 +265,10 @@ class SymbolTable:
             yield from (Fact(symbol, facts.UsedAs(Use.ONLY_HERE), FactSource.USE) for symbol in alone)
         if any(transpose.may_be_power for transpose in find(f.Transpose, *sides)):
             yield from self._said(f.symbol("T").name, view)
+
+
+def _any_between(starts: Sequence[int], origin: int, here: int) -> bool:
+    return bisect_right(starts, origin) < bisect_right(starts, here)
 
 
 def _keys_of(fact: Fact) -> Iterable[object]:

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import groupby
 
 from derive.context.chains import Fault
+from derive.context.facts import Fact
 from derive.context.links import Link
 from derive.context.narrative import narrate
 from derive.context.statements import Unreadable
@@ -73,11 +75,11 @@ def plan(
 ) -> Plan:
     narrative = narrate(document, strict, given, results)
     made = Plan([document.path, *document.included])
+    digest_of = cache(_digest)
     for entry in narrative.entries:
         if entry.link:
             link = replace(entry.link, explained=True) if explained else entry.link
-            key = hashlib.blake2b(repr(link).encode(errors="surrogatepass"), digest_size=16).hexdigest()
-            made.questions.append(Question(link, key))
+            made.questions.append(Question(link, _key_of(link, digest_of)))
         else:
             made.settled[len(made.sites)] = Answer(Verdict.UNCHECKED, entry.reason, entry.detail)
         made.sites.append(site_of(entry, narrative.places))
@@ -88,6 +90,16 @@ def plan(
         warning = FileWarning(*source.position(notice.start), notice.message, source.cell, fatal)
         made.warnings.append((source.path, warning))
     return made
+
+
+def _key_of(link: Link, digest_of: Callable[[Fact], str]) -> str:
+    """Most facts are in many scopes, and are long to spell out."""
+    bare = replace(link, scope=replace(link.scope, known=()))
+    return _digest((bare, *map(digest_of, link.scope.known)))
+
+
+def _digest(value: object) -> str:
+    return hashlib.blake2b(repr(value).encode(errors="surrogatepass"), digest_size=16).hexdigest()
 
 
 def _unreadable(found: Unreadable | Fault) -> Finding:

@@ -10,7 +10,7 @@ from __future__ import annotations
 import os
 import time
 from collections import deque
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from multiprocessing.connection import wait
 from typing import Any, TypeVar
 
@@ -18,8 +18,9 @@ from derive.engine.worker import Forked, Spawned, Stopped, Worker, can_fork
 
 T = TypeVar("T")
 
-LARGEST_BATCH = 8
+LARGEST_BATCH = 64  # neighbours share formulas, so one worker does them quicker than two
 TASKS_WORTH_A_WORKER = 3
+_FINISHED = object()
 
 
 def core_count() -> int:
@@ -38,8 +39,14 @@ class Pool:
         self.forks = fork and can_fork()
         self._workers: list[Worker] = []
 
-    def run(self, tasks: Sequence[Callable[[], T]], seconds: float) -> Generator[tuple[int, T | Stopped], None, None]:
-        """Yield the index and result of each task as it ends. Close the generator to abandon the rest."""
+    def run(
+        self, tasks: Sequence[Callable[[], T]], seconds: float, chores: Iterable[object] = ()
+    ) -> Generator[tuple[int, T | Stopped], None, None]:
+        """Yield the index and result of each task as it ends. Close the generator to abandon the rest.
+
+        `chores` is stepped through while this process would only wait, and is left unfinished if the tasks end first.
+        """
+        steps = iter(chores)
         waiting = deque(range(len(tasks)))
         wanted = min(self.jobs, -(-len(tasks) // TASKS_WORTH_A_WORKER))
         try:
@@ -53,6 +60,9 @@ class Pool:
                         # Batches shrink towards the end, so that the workers finish together.
                         size = max(1, min(LARGEST_BATCH, len(waiting) // (4 * wanted)))
                         worker.assign([waiting.popleft() for _ in range(size)], tasks, seconds)
+                busy = [worker.connection for worker in self._workers if worker.batch]
+                while not wait(busy, 0) and next(steps, _FINISHED) is not _FINISHED:
+                    pass
                 yield from self._collect(waiting, seconds)
         finally:
             for worker in [w for w in self._workers if self.forks or w.batch]:

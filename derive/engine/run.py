@@ -25,6 +25,8 @@ from derive.results import Result
 # Backstops. Budgets that count steps end the work long before these.
 SECONDS_A_RELATION = 30
 SECONDS_A_FILE = 120
+# What answering needs, in steps. It is imported while the files are read, for the workers that are forked after that.
+_ANSWERING = ("flint", "derive.elaborate", "derive.evaluate", "derive.prove", "derive.engine.answering")
 
 Sources = dict[tuple[str, int | None], str]  # the text that was checked, by path and cell
 Progress = Callable[[str, int, int], None]  # the stage, how much of it is done, and its total
@@ -100,7 +102,8 @@ def _vetted(given: Input, reports: list[FileReport]) -> tuple[list[FileReport], 
 
 def _plan_all(inputs: Sequence[Input], pool: Pool, strict: bool, progress: Progress) -> list[_Planned | Stopped | str]:
     results = {}
-    with closing(pool.run([partial(_plan, given, strict) for given in inputs], SECONDS_A_FILE)) as finished:
+    tasks, imports = [partial(_plan, given, strict) for given in inputs], map(import_module, _ANSWERING)
+    with closing(pool.run(tasks, SECONDS_A_FILE, imports if pool.forks else ())) as finished:
         for index, result in finished:
             results[index] = result
             progress("reading", len(results), len(inputs))
@@ -139,7 +142,7 @@ def _answer_all(
     keys = [key for key in questions if key not in answers]
     tasks = [partial(answer_as_text, questions[key].link) for key in keys]
     if keys and pool.forks:
-        import_module("derive.engine.answering")  # once here, rather than once in every worker
+        import_module(_ANSWERING[-1])  # once here, rather than once in every worker
     try:
         with closing(pool.run(tasks, SECONDS_A_RELATION)) as finished:
             for index, result in finished:

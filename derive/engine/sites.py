@@ -184,6 +184,9 @@ def _written(side: Side) -> Written:
     spans = []
     for word in side.words:
         own = tokens[word.start : word.end]
+        if len(own) == 1:
+            spans.append((own[0].start, own[0].end))
+            continue
         point = tokens[min(word.start, len(tokens)) - 1].end  # for a word that the author did not write
         spans.append((min(token.start for token in own), max(token.end for token in own)) if own else (point, point))
     return Written(side.formula.source, side.texts, tuple(spans))

@@ -23,7 +23,8 @@ MEGABYTES = 640  # that a worker may take beyond what it starts with
 RETIRING_MEGABYTES = 160  # one that keeps this much between tasks is replaced, so each task has nearly the whole limit
 ORPHAN_GRACE = 5  # seconds past a task's limit, after which a worker whose parent was killed ends itself
 RECURSION_LIMIT = 5000
-OBJECTS_BETWEEN_COLLECTIONS = 100_000  # forms and terms are many, and have few cycles
+# Forms and terms are many, and have few cycles. What outlives one collection is left until the worker retires.
+COLLECTOR_THRESHOLDS = (500_000, 1_000_000)
 
 
 class Stopped(NamedTuple):
@@ -176,7 +177,8 @@ def _serve(connection: Connection, resolve: Callable[[Any], Task]) -> None:
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
     sys.setrecursionlimit(RECURSION_LIMIT)
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(*COLLECTOR_THRESHOLDS)
+    gc.enable()
     start = _bytes_taken()
     _limit_memory(start)
     while True:
