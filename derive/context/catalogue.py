@@ -82,16 +82,20 @@ class Catalogue:
             said = whole.intersection(card.called)
             by_name = bool(said and (said & card.names or (card.beyond and card.beyond <= words)))
             of_law = max([heard.get(called, 0) for called in card.of_law]) if card.of_law else None
-            yield Recalled(name, self._own.get(name) or self._listings[name].file, nearness, by_name, of_law)
+            if of_law != 0 or not card.names.isdisjoint(heard):  # "maximum likelihood" alone is about no one law
+                yield Recalled(name, self._own.get(name) or self._listings[name].file, nearness, by_name, of_law)
 
     def _card(self, name: str) -> _Card:
         if name not in self._cards:
             listing = self._listings[name]
             called, title = tuple(map(words_of, listing.called)), frozenset(words_of(listing.title)) - _SAYS_NOTHING
             names = {own for own in called if len(self._by_phrase[own]) <= _MOST_SHARING or title <= set(own)}
+            names |= {words_of(name)}.intersection(called)
             if len(called[0]) > 1 and title >= set(called[0]) and not self._names_a_law(called[0]):
                 names.add(called[0])
-            of_law = tuple(filter(self._names_a_law, called)) if _is_about_a_law(listing) else ()
+            of_law = tuple(
+                own for own in called if self._names_a_law(own) and (own[0] in title or _is_about_a_law(listing))
+            )
             self._cards[name] = _Card(called, frozenset(names), title.difference(*called), of_law)
         return self._cards[name]
 

@@ -245,8 +245,9 @@ class SpeaksOf(Property):
 class Nearness(IntEnum):
     """Where the text calls up a result, seen from a relation."""
 
-    SECTION = auto()  # earlier in it, or in a greater heading
-    NEAR = auto()  # just before, or in the heading
+    SECTION = auto()  # earlier in it
+    CHAPTER = auto()  # in a greater heading
+    NEAR = auto()  # just before or after, or in the heading
     SENTENCE = auto()
 
 
@@ -275,7 +276,7 @@ class Mentions(Property):
     roles: tuple[tuple[Form | None, tuple[str, ...]], ...]  # what it calls its letters, such as "process noise"
     hypotheses: tuple[tuple[tuple[str, ...], Nearness], ...]  # such as "concave", on which a variant depends
     nearby: tuple[f.Symbol, ...]  # the names in its sentence
-    negated: tuple[f.Symbol, ...]  # those that its running text sets up with a minus sign, as in z = -Hx + v
+    negated: tuple[tuple[f.Symbol, Form], ...]  # set up with a minus sign, as H is in z = -Hx + v; with that side
     departures: tuple[Departure, ...]
 
 

@@ -36,7 +36,8 @@ class Heard(NamedTuple):
 def heard_in(source: Sentence | str, catalogue: Catalogue, setups: Setups) -> Heard:
     words = words_of(source if isinstance(source, str) else source.text)
     statements = [] if isinstance(source, str) else source.statements
-    in_formulas = (words_of(text) for found in statements for text in _words_in(found, setups))
+    texts = {text for found in statements for text in _words_in(found, setups)}
+    in_formulas = (words_of(own) for text in texts for own in (text, _CAMEL_HUMP.sub(" ", text)))
     spoken = {words, words_of(_with_letters(source)), *in_formulas, *_as_laws(words)}
     names, altered = set[Words](), set[Words]()
     for part in spoken:
@@ -53,10 +54,11 @@ def heard_in(source: Sentence | str, catalogue: Catalogue, setups: Setups) -> He
 
 
 def _words_in(statement: Statement, setups: Setups) -> Iterator[str]:
+    yield from statement.chain.labels
     for side in statement.sides:
         yield from (word or script for word, script in _WORD_IN_FORMULA.findall("".join(side.texts)))
     for law in find(f.Law, *setups.sides_of(statement.number)):
-        yield _CAMEL_HUMP.sub(" ", law.name) + " distribution"
+        yield law.name + " distribution"
 
 
 def _described(before: Words, after: Words, setups: Setups) -> list[Form | None]:

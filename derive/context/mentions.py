@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
@@ -18,6 +19,12 @@ from derive.forms.base import Form
 from derive.results import Result
 
 _JUST_BEFORE, _IN_PARAGRAPH, _IN_SECTION = 2, 5, 40  # sentences
+# "This is called the softmax", and "We call it the softmax".
+_NAMES_THE_LAST = re.compile(
+    r"\W*(?:(?:this|these|that|it)\b[^@]{0,30}\b(?:called|known as|named|termed|(?:is|are) (?:the|an?))"
+    r"|we (?:call|refer to) (?:this|these|it))\b[^@]*$",
+    re.IGNORECASE,
+)
 Sources = list[tuple[Nearness, Heard]]  # the nearest last
 
 
@@ -55,14 +62,17 @@ class Recollection:
         whole |= {phrase for phrase in called if headline.issuperset(phrase) and not own.words.issuperset(phrase)}
         words = frozenset[str]().union(*(heard.words for heard in near))
         lead = [sentence, *islice(sentences_before(sentence), len(sentence.words) <= HEADLINE)]
-        departures = departures_in(" ".join(part.text for part in lead)) | ({Departure.ANY} if own.altered else set())
+        names = [phrase for part in lead for phrase in self._read(part).names]
+        departures = departures_in(" ".join(part.text for part in lead), names) | (
+            {Departure.ANY} if own.altered else set()
+        )
         return Mentions(
             tuple(self._catalogue.recalled(called, whole, words)),
             setups.laws_at(sentence),
             self._roles_at(sentence),
             tuple(sorted({phrase: nearness for nearness, heard in sources for phrase in heard.hypotheses}.items())),
             setups.names_in(sentence),
-            tuple(name for part in lead for name in setups.negated_in(part)),
+            tuple(found for part in lead for found in setups.negated_in(part)),
             tuple(sorted(departures)),
         )
 
@@ -77,6 +87,9 @@ class Recollection:
 
     def _sources(self, sentence: Sentence) -> Iterator[tuple[Nearness, Heard]]:
         yield Nearness.SENTENCE, self._read(sentence)
+        following = sentence.following
+        if following and following.section is sentence.section and _NAMES_THE_LAST.match(following.text):
+            yield Nearness.NEAR, self._read(following)
         for count, earlier in enumerate(islice(sentences_before(sentence), _IN_SECTION)):
             is_near = count < (_IN_PARAGRAPH if earlier.paragraph is sentence.paragraph else _JUST_BEFORE)
             is_apart = earlier.block is not sentence.block and earlier.block.outer and _is_titled(earlier.block)
@@ -88,7 +101,7 @@ class Recollection:
             block = block.outer
         section = self._around(sentence.section, sentence)
         while section and section.opening:
-            yield Nearness.SECTION, self._read(section.opening.title)
+            yield Nearness.CHAPTER, self._read(section.opening.title)
             section = self._outer.get(section)
 
     def _around(self, section: Passage, sentence: Sentence) -> Passage | None:

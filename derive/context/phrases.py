@@ -28,7 +28,7 @@ def words_of(text: str) -> Words:
 def _stem(word: str) -> str:
     if len(word) <= 3:
         return word
-    word = _ISE.sub("iz", word.replace("centre", "center"))
+    word = _ISE.sub("iz", word.replace("centred", "centered").replace("centre", "center"))
     return word[:-3] + "y" if word.endswith("ies") and len(word) > 4 else word.removesuffix("s")
 
 

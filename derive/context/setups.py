@@ -50,13 +50,14 @@ class Setups:
         sides = (side for found in sentence.statements for side in self.sides_of(found.number))
         return tuple(dict.fromkeys(find(f.Symbol, *sides)))
 
-    def negated_in(self, sentence: Sentence) -> Iterator[f.Symbol]:
-        """The a of x_t = -a x_{t-1} + e_t and of x_t + a x_{t-1} = e_t, where that stands in the running text."""
+    def negated_in(self, sentence: Sentence) -> Iterator[tuple[f.Symbol, Form]]:
+        """The a of x = -a y + e and of x + a y = e, in the running text. Each with that right side."""
         for statement in sentence.statements:
             sides = self.sides_of(statement.number)
-            if len(sides) == 2 and statement.signs == ["="] and not statement.formula.display:
+            if len(sides) == 2 and f.ZERO not in sides and statement.signs == ["="] and not statement.formula.display:
                 moved = [term for negative, term in signed_terms(sides[0])[1:] if not negative]
-                yield from find(f.Symbol, *moved, *(term for negative, term in signed_terms(sides[1]) if negative))
+                subtracted = [term for negative, term in signed_terms(sides[1]) if negative]
+                yield from ((symbol, sides[1]) for symbol in find(f.Symbol, *moved, *subtracted))
 
 
 def _recent(filed: list[tuple[int, T]], sentence: Sentence) -> list[T]:

@@ -24,13 +24,17 @@ from derive.rewrite.explaining import explain
 from derive.rewrite.rules.models import lemmas_for
 from derive.verdicts import Verdict
 
+_UNDERIVED = {
+    Standing.CONVENTION: "This is quoted as a convention, and not derived.",
+    Standing.QUOTED: "This is quoted, and not derived: the judges cannot take it up.",
+}
 _BY_SAMPLES = "compare the two sides at sample values"
 
 
 def verdict_on(statement: Statement, sampling: Effort = Effort.FULL) -> Judgement:
-    """A convention is only read. `sampling` is how hard a counterexample is sought. Raises `ReadingError`."""
-    if statement.standing is Standing.CONVENTION:
-        _read_convention(statement)
+    """What is not judged is only read. `sampling` is how hard a counterexample is sought. Raises `ReadingError`."""
+    if not statement.standing.is_judged:
+        _only_read(statement)
         return Judgement(Verdict.DEFINITION)
     claim = _claim(statement)
     try:
@@ -41,9 +45,9 @@ def verdict_on(statement: Statement, sampling: Effort = Effort.FULL) -> Judgemen
 
 
 def derivation_of(statement: Statement, title: str) -> Derivation:
-    """The steps from the quantity to the value as it is quoted. A convention has none. Raises `ReadingError`."""
-    if statement.standing is Standing.CONVENTION:
-        return Working(title, statement.given).done("This is quoted as a convention, and not derived.")
+    """The steps from the quantity to the value as it is quoted. What is only read has none. Raises `ReadingError`."""
+    if not statement.standing.is_judged:
+        return Working(title, statement.given).done(_UNDERIVED[statement.standing])
     claim = _claim(statement)
     work = _working(statement, claim, title)
     if statement.strict and statement.sign != r"\propto":
@@ -57,7 +61,7 @@ def derivation_of(statement: Statement, title: str) -> Derivation:
     return work.done()
 
 
-def _read_convention(statement: Statement) -> None:
+def _only_read(statement: Statement) -> None:
     """Only a strict one has shapes to check."""
     equation = replace(statement, sign="=")
     if statement.strict:

@@ -19,16 +19,15 @@ _REASON = "it is one slip from a standard result"
 
 def compared(trials: Trials, found: Diagnosis) -> Diagnosis:
     mentions = trials.link.scope.of_kind(facts.Mentions)
-    if not mentions:
-        return found
-    return found._replace(answer=_compared(trials, Search(trials.link, mentions[0].property), found.answer))
+    return found._replace(answer=_compared(trials, mentions[0].property, found.answer)) if mentions else found
 
 
-def _compared(trials: Trials, search: Search, answer: Answer) -> Answer:
+def _compared(trials: Trials, mentions: facts.Mentions, answer: Answer) -> Answer:
     if answer.verdict in ALARMS:
-        return replace(answer, instead=answer.instead and _compared(trials, search, answer.instead))
+        return replace(answer, instead=answer.instead and _compared(trials, mentions, answer.instead))
     if answer.verdict in CONFIRMED and not trials.link.opens:  # a step of the author's own working
         return answer
+    search = Search(trials.link, mentions, answer.verdict in CONFIRMED)
     match = search.best(Fit.AGREES)
     if match:
         is_sure = answer.verdict in CONFIRMED or not is_overshadowed(search, match)

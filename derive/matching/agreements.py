@@ -29,7 +29,7 @@ class Agreement(NamedTuple):
 
 
 def side_by_side(relation: Relation, pattern: Pattern) -> Iterator[Agreement]:
-    for entry in pattern.expressions:
+    for entry in pattern.expressions if pattern.value != f.ZERO else ():  # "… = 0" is compared as a whole
         for written in _writings(relation.right, entry):
             for renaming in renamings(entry, written):
                 if found := likeness(relation.left, pattern, entry, written, renaming):

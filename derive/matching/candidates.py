@@ -10,7 +10,6 @@ from derive.context.facts import Mentions, Recalled
 from derive.context.scope import Scope
 from derive.forms.base import Form
 from derive.forms.queries import head_symbol
-from derive.matching.letters import base_of
 from derive.matching.patterns import Pattern
 from derive.matching.quantities import Likeness
 from derive.matching.renaming import Expression, Renaming, generic_point, renamed
@@ -39,11 +38,6 @@ class Candidate:
     def pairs(self) -> list[tuple[Form, Form]]:
         """Each letter of the value, with the author's."""
         return [(letter, self.renaming[letter]) for letter in self.entry.letters]
-
-    @cached_property
-    def has_usual_letters(self) -> bool:
-        same = sum(base_of(letter) == base_of(image) for letter, image in self.pairs)
-        return 2 * same >= len(self.pairs) and same >= min(2, len(self.pairs)) > 0
 
 
 def same_value(candidate: Candidate, ours: Form, theirs: Form) -> bool | None:

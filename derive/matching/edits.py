@@ -1,25 +1,18 @@
-"""The slips that only a known result can show: the text around a formula supplies what the formula lacks."""
+"""The slips that only a known result can show. For any other relation, too many of them would make it hold."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from itertools import pairwise
 
-from derive.documents import tokenize
 from derive.edits import factors, names
 from derive.edits.sides import Side, unsigned
 from derive.edits.slips import Copy, Slip, Splice
-from derive.forms import constructs as f
 from derive.forms import conventions
-from derive.forms.base import Form
 from derive.forms.names import Accent, Name, name
-from derive.forms.queries import find, spell
-from derive.matching.heads import name_on
-from derive.matching.kinship import age, stem
-from derive.matching.letters import base_of
-from derive.matching.prospects import Prospect
-from derive.matching.relations import sides_of
-from derive.matching.search import Search
-from derive.syntax import texts, to_words
+from derive.forms.notation.items import core
+from derive.forms.queries import spelled
+from derive.syntax import Node
 
 _DIVISORS = frozenset(found.latex for found in conventions.SCALES | conventions.COUNTS)
 
@@ -33,7 +26,16 @@ def stray_number(side: Side) -> Iterator[Slip]:
 
 
 def other_name(side: Side) -> Iterator[Slip]:
-    return (slip for slip, old, new in _renamed(side) if not _are_similar(old, new))
+    return (slip for slip, old, new in _renamed(side) if not _are_similar(old, new) and not _recurs(side, old))
+
+
+def other_repeated_name(side: Side) -> Iterator[Slip]:
+    """A variant would bring a letter of its own. This one has two of the result's, and one at the other's place."""
+    return (slip for slip, old, new in _renamed(side) if not _are_similar(old, new) and _recurs(side, old))
+
+
+def _recurs(side: Side, old: list[Name]) -> bool:
+    return sum(name(word).unbolded == old[0] for word in side.words) > 1
 
 
 def similar_name(side: Side) -> Iterator[Slip]:
@@ -61,11 +63,83 @@ def _are_similar(old: list[Name], new: list[Name]) -> bool:
     return old[0].letter == new[0].letter or (marks[0] == marks[1] and any(marks[0]))
 
 
+def reversed_difference(side: Side) -> Iterator[Slip]:
+    for node in side.values:
+        if node.kind == "sum" and [term.text if term.kind == "signed" else "" for term in node.children] == ["", "-"]:
+            first, second = map(unsigned, node.children)
+            yield side.swap(first, second, f"swap {side.text(first)} and {side.text(second)}")
+
+
+def swapped_parts(side: Side) -> Iterator[Slip]:
+    """A base and its exponent, or the two numbers of a binomial coefficient."""
+    for node in side.values:
+        if node.kind == "scripted" and not node.children[1]:
+            first, _, second = node.children
+        elif node.kind == "binom":
+            first, second = node.children
+        else:
+            continue
+        if first.kind == second.kind == "name":
+            yield side.swap(first, second, f"swap {first.text} and {second.text}")
+
+
+def lost_prime(side: Side) -> Iterator[Slip]:
+    """On a name that has one elsewhere, as the next state has."""
+    primed = {word for word, following in pairwise(side.words) if following == "'"}
+    for node in side.values:
+        if node.kind == "name" and node.text in primed:
+            if side.words[node.end : node.end + 1] == ("'",):
+                yield side.edit(node.end, node.end + 1, f"drop the prime of {node.text}")
+            else:
+                yield side.edit(node.end, node.end, f"change {node.text} to {node.text}'", "'")
+
+
+def lost_brackets(side: Side) -> Iterator[Slip]:
+    """As in a b - c for a (b - c), and in a - b c for (a - b) c."""
+    for terms in (node.children for node in side.values if node.kind == "sum"):
+        for term, following in pairwise(terms):
+            items, later = _items(term), _items(following)
+            starts = [item.start for item in items[1:]] + [items[0].start]
+            spans = [(start, end) for start in starts for end in dict.fromkeys((following.end, terms[-1].end))]
+            spans += [(start, item.end) for start in starts for item in later[:-1]]
+            for start, end in spans + [
+                (start, core(later[-1]).end) for start in starts if later[-1].kind == "scripted"
+            ]:
+                splices = (Splice(start, start, ("(",)), Splice(end, end, (")",)))
+                yield Slip(side.number, f"put brackets around {spelled(side.words[start:end])}", splices)
+
+
+def _items(term: Node) -> tuple[Node, ...]:
+    body = unsigned(term)
+    return body.children if body.kind == "product" else (body,)
+
+
+def moved_bracket(side: Side) -> Iterator[Slip]:
+    """It closes one term too early, or one too late."""
+    ends: list[tuple[int, int]] = []
+    for node in side.values:
+        if node.kind == "sum":
+            ends += [(term.end - 1, following.end) for term, following in pairwise(node.children)]
+            ends += [(node.end, node.children[-2].end)] if len(node.children) > 1 else []
+    for old, new in ends:
+        if (bracket := side.words[old : old + 1]) in ((")",), ("]",)):
+            yield Slip(side.number, f"move the {bracket[0]}", (Splice(old, old + 1, ()), Splice(new, new, bracket)))
+
+
+def lost_logarithm(side: Side) -> Iterator[Slip]:
+    for item in (item for items in side.products for item in items):
+        if core(item).kind not in ("operator", "mark", "number") and side.words[item.start - 1] not in ("^", "_"):
+            yield side.before(
+                item, f"take the logarithm of {side.text(item)}", r"\ln" if r"\ln" in side.words else r"\log"
+            )
+
+
 def root(side: Side) -> Iterator[Slip]:
     for node in side.values:
         if node.kind == "sqrt" and side.words[node.start + 1] == "{":
             yield Slip(side.number, "drop the root", (Splice(node.start, node.start + 1, ()),))
     parts = [part for fraction in side.values if fraction.kind == "frac" for part in fraction.children]
+    parts += [item for part in parts for item in _items(part) if item is not part and item.kind in ("name", "group")]
     for node in (side.tree, *parts):
         splices = (Splice(node.start, node.start, (r"\sqrt", "{")), Splice(node.end, node.end, ("}",)))
         yield Slip(side.number, f"take the root of {side.text(node)}", splices)
@@ -118,49 +192,3 @@ def lost_one(side: Side) -> Iterator[Slip]:
         if node.kind == "sum" or (node.kind == "name" and side.words[node.start - 1 : node.end + 1 : 2] == ("{", "}")):
             yield side.edit(node.end, node.end, "add 1", "+", "1")
             yield side.edit(node.end, node.end, "subtract 1", "-", "1")
-
-
-def _name_and_value(search: Search) -> tuple[f.Symbol | None, Form]:
-    sides = sides_of(search.link)
-    return (name_on(sides.left), sides.right) if sides else (None, f.ZERO)
-
-
-def _words(symbol: f.Symbol) -> tuple[str, ...]:
-    return texts(to_words(tokenize(spell(symbol))))
-
-
-def confused_letters(search: Search, side: Side) -> Iterator[Slip]:
-    """One of two letters that the text has set up side by side, for the other; or the wrong letter in a recurrence."""
-    mentions, (own, right) = search.mentions, _name_and_value(search)
-    spreads = [symbol for _, law in mentions.laws for symbol in find(f.Symbol, law.parameters[-1])]
-    described = [subject for subject, _ in mentions.roles if isinstance(subject, f.Symbol)]
-    on_left = {*search.link.left, *(part.name.latex for part in find(f.Symbol, search.link.head or f.ZERO))}
-    for symbol in dict.fromkeys(found for found in find(f.Symbol, right) if found.name.latex not in on_left):
-        places = [node for node in side.names if side.words[node.start] == _words(symbol)[0]]
-        groups = (group for group in (spreads, described) if stem(symbol) in map(stem, group))
-        rivals = [other for group in groups for other in group if other.name.unbolded != symbol.name.unbolded]
-        rivals += (
-            [own]
-            if own and own.scripts and base_of(own) != base_of(symbol) and None not in (age(own), age(symbol))
-            else []
-        )
-        for word in dict.fromkeys(_words(other)[0] for other in rivals) if places else ():
-            splices = tuple(Splice(node.start, node.start + 1, (word,)) for node in places)
-            yield Slip(side.number, f"change {_words(symbol)[0]} to {word}", splices)
-
-
-def lost_letter(search: Search, prospects: Sequence[Prospect], side: Side) -> Iterator[Slip]:
-    """A letter of the result that the formula lacks, though its sentence has it and gives it no value."""
-    needed = {base_of(letter) for _, pattern, _ in prospects for letter in pattern.expressions[0].letters}
-    own, right = _name_and_value(search)
-    present = {base_of(symbol) for symbol in find(f.Symbol, right)}
-    for symbol in search.mentions.nearby:
-        if base_of(symbol) in needed - present and symbol != own and len(symbol.scripts) < 2:
-            words, text = _words(symbol), spell(symbol)
-            for term in map(unsigned, side.terms):
-                if side.text(term) == "1":
-                    yield side.replace(term, f"change 1 to {text}", *words)
-                elif term:
-                    yield side.before(
-                        term, f"multiply by {text}", *words, *(r"\cdot",) * side.words[term.start].isdigit()
-                    )

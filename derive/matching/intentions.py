@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from derive.edits.slips import Slip
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.queries import find, has, operands
 from derive.matching.candidates import Candidate
 from derive.matching.heads import name_on
+from derive.matching.kinship import stem
 from derive.matching.letters import Lettering, Style, base_of, is_deviation
+from derive.matching.objections.model import stated_letters
 from derive.matching.prospects import prospects_of
 from derive.matching.quantities import Likeness, is_rule
 from derive.matching.relations import Relation
 from derive.matching.renaming import Expression, generic_point, renamings
 from derive.matching.values import Values
 from derive.matching.weights import FOR_OTHERS, weight_of
-from derive.matching.writings import expressions_of
+from derive.matching.writings import expressions_of, tidied
 
 _COUNTS = (f.symbol("n"), f.symbol("N"))
 
@@ -25,9 +28,26 @@ def may_be_meant(slip: Slip, written: Relation, mended: Relation, candidate: Can
         return False
     if _is_value_of_rule(written.right, candidate) or _is_another_power(written.right, mended.right, candidate):
         return True
-    if _has_negated_letter(written.right, mended.right, candidate):
+    if _brings_a_stranger(written, candidate):
+        return True
+    if candidate.mentions.negated and _has_negated_letter(written.right, mended.right, candidate):
         return True
     return _is_another_parameter(written, mended, candidate) or _is_another_scale(slip, written, mended, candidate)
+
+
+def _brings_a_stranger(written: Relation, candidate: Candidate) -> bool:
+    """Any letter would do for a factor that is 1 here. Only the result's own is evidence that one was lost."""
+    present = set(map(base_of, (*written.left.walk(), *written.right.walk())))
+    return any(
+        base_of(image) not in (base_of(letter), *present)
+        for letter, image in candidate.pairs
+        if not _is_stated(image, candidate)
+    )
+
+
+def _is_stated(letter: Form, candidate: Candidate) -> bool:
+    own = name_on(candidate.left)
+    return stem(letter) in stated_letters(candidate) or (own is not None and base_of(own) == base_of(letter))
 
 
 def _has_negated_letter(written: Form, mended: Form, candidate: Candidate) -> bool:
@@ -35,7 +55,7 @@ def _has_negated_letter(written: Form, mended: Form, candidate: Candidate) -> bo
     lettering = Lettering((written, mended), Style())
     one, other = Expression(written, lettering), Expression(mended, lettering)
     point = generic_point(tuple(dict.fromkeys((*one.letters, *other.letters))))
-    for letter in point.keys() & candidate.mentions.negated:
+    for letter in point.keys() & {symbol for symbol, side in candidate.mentions.negated if tidied(side) != written}:
         value, expected = one.at(point), other.at(point | {letter: -point[letter]})
         if value is not None and expected is not None and Values({}).agree(value, expected):
             return True
@@ -63,7 +83,12 @@ def _is_another_parameter(written: Relation, mended: Relation, candidate: Candid
     changed = {power.base for power in set(find(f.Pow, written.right)) ^ set(find(f.Pow, mended.right))}
     once = [letter for letter in changed if list(operands(written.right)).count(letter) == 1]
     others = [image for letter, image in candidate.pairs if base_of(letter) != base_of(image) and image in once]
-    return any(not is_deviation(image) for image in others) and candidate.likeness is not Likeness.SPELT_OUT
+    return any(not _has_one_meaning(image) for image in others) and candidate.likeness is not Likeness.SPELT_OUT
+
+
+def _has_one_meaning(letter: Form) -> bool:
+    """σ is a deviation and Δx a step, whoever writes them."""
+    return is_deviation(letter) or (isinstance(letter, f.Symbol) and letter.name in conventions.SMALL)
 
 
 def _is_another_scale(slip: Slip, written: Relation, mended: Relation, candidate: Candidate) -> bool:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from derive.context.facts import Mentions
+from derive.context.scope import Scope
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.names import PRIME, Accent
-from derive.forms.queries import find, names_in
+from derive.forms.names import PRIME, Accent, Name
+from derive.forms.queries import all_names, find, names_in
 from derive.matching.letters import base_of
 
 _TIMES = conventions.INDICES - {f.symbol("c").name}
@@ -52,6 +54,23 @@ def are_in_order(earlier: Form, later: Form) -> bool:
     )
 
 
+def steps_between(earlier: Form, later: Form) -> int:
+    return (age(later) or 0) - (age(earlier) or 0)
+
+
+def is_proposed_from(current: Form, proposed: Form) -> bool:
+    """They are x and x*, or one function of each."""
+    if isinstance(current, f.Call) and isinstance(proposed, f.Call):
+        return current.function == proposed.function and is_proposed_from(current.arguments[0], proposed.arguments[0])
+    is_starred = isinstance(proposed, f.Symbol) and "*" in proposed.name.labels
+    return (
+        is_starred
+        and isinstance(current, f.Symbol)
+        and base_of(current) == base_of(proposed)
+        and not current.name.labels
+    )
+
+
 def centrality(letter: Form) -> int:
     """A mean is subtracted from an estimate, and an estimate from an observation."""
     is_estimate = isinstance(letter, f.Symbol) and not {Accent.HAT, Accent.BAR}.isdisjoint(letter.name.accents)
@@ -60,3 +79,14 @@ def centrality(letter: Form) -> int:
 
 def order_of(form: Form) -> int:
     return form.order if isinstance(form, f.Slope) else len(form.by) if isinstance(form, f.Derivative) else 0
+
+
+def without_accents(own: Name) -> Name:
+    """Without a bar or a dot. Notes often leave a hat off on purpose."""
+    return own.without(Accent.BAR).without(Accent.DOT)
+
+
+def accented_names(scope: Scope, mentions: Mentions) -> set[Name]:
+    """Those with a bar or a dot that a relation's sentence has, or the definitions that it rests on."""
+    known = all_names((*mentions.nearby, *(fact.property.value for fact in scope.definitions)))
+    return {own for own in known if without_accents(own) != own}

@@ -52,8 +52,8 @@ def _shaped(shape: Shape, cells: list[complex]) -> Value:
 
 
 def _has_identity(term: Form) -> bool:
-    if isinstance(term, f.Symbol):
-        return term.name in conventions.IDENTITIES | conventions.ZEROS
+    if isinstance(term, f.Symbol) or term == f.ZERO:
+        return not isinstance(term, f.Symbol) or term.name in conventions.IDENTITIES | conventions.ZEROS
     return isinstance(term, f.Mul | f.Neg | f.Div) and any(map(_has_identity, term.children))
 
 

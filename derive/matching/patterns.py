@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from random import Random
 
-from derive.context.phrases import Words, words_of
+from derive.context.phrases import JOINING, Words, words_of
 from derive.documents import tokenize
 from derive.forms import constructs as f
 from derive.forms.base import Form
@@ -21,10 +22,11 @@ from derive.matching.renaming import Expression, generic_point
 from derive.matching.sketches import Sketch
 from derive.matching.values import Value
 from derive.matching.writings import predictor_in, substituted, tidied
-from derive.results import Result, Standing, Statement
+from derive.results import Result, Statement
 from derive.results.index import listing_of
 from derive.syntax import ParseError, texts, to_words
 
+_STUMP = 3  # letters, as in Ent
 _MOST_UNFOLDED = 3  # definitions within definitions
 
 
@@ -43,7 +45,7 @@ class Pattern:
 
     def __init__(self, result: Result, statement: Statement) -> None:
         self.result, self.statement, self.sign = result, statement, statement.sign.removesuffix("q")
-        self.is_convention = statement.standing is Standing.CONVENTION
+        self.is_convention = not statement.standing.is_judged
         self.has_hypothesis = bool(statement.only or statement.unless)
         self._functions, self._defined = (
             functions_in(statement.given),
@@ -54,6 +56,18 @@ class Pattern:
     @cached_property
     def laws(self) -> frozenset[str]:
         return frozenset(listing_of(self.result).laws)
+
+    @cached_property
+    def abbreviations(self) -> frozenset[str]:
+        """What notes may write for its quantity, by its title: CE or CrossEntropy for "The cross-entropy"."""
+        words = [word for word in re.findall(r"[a-z]+", self.result.title.lower()) if word not in JOINING]
+        is_of_main = self.statement.quantity == self.result.statement.quantity
+        found = (
+            "".join(words),
+            "".join(word[0] for word in words),
+            *(word[:_STUMP] for word in words[: len(words) == 1]),
+        )
+        return frozenset(own for own in found if len(own) > 1 and is_of_main)
 
     def form(self, latex: str) -> Form:
         return _form(latex, self._functions)

@@ -11,7 +11,7 @@ from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.names import Accent
 from derive.forms.queries import find, head_symbol, is_whole, operands, spell, subject_of
-from derive.matching.heads import DENSITY, DIVERGENCE, SOLUTION, Head, Kind, head_of, is_estimate
+from derive.matching.heads import DENSITY, DIVERGENCE, SOLUTION, Head, Kind, Operation, head_of, is_estimate
 from derive.matching.letters import base_of
 from derive.matching.patterns import Pattern
 from derive.matching.renaming import Expression, Renaming, agree_under
@@ -31,14 +31,15 @@ class Likeness(IntEnum):
 
 
 _OBJECTIVES = frozenset({"L", "J", "E", "C", "R"})
+_LOSSES = frozenset({"L", "J"})
 _PARAMETERS = frozenset({r"\beta", r"\theta", r"\phi", "w", "b", "x"})
 _DEVIATIONS, _VARIANCES = ("s", r"\sigma"), ("s^2", "S^2", r"\sigma^2")
 _OTHER_POWER = dict.fromkeys(_DEVIATIONS, _VARIANCES) | dict.fromkeys(_VARIANCES, _DEVIATIONS)
-_USUAL = {
+_USUAL: dict[tuple[Kind, tuple[Operation, ...]], str] = {
     (Kind.MEAN, ()): r"\mu m",
     (Kind.VARIANCE, ()): r"\Sigma \sigma^2 \tau^2 s^2 V C P S v",
-    (Kind.VARIANCE, ("inverse",)): r"\Lambda \Omega \lambda \beta J",
-    (Kind.VARIANCE, ("root",)): r"\sigma s SD SE sd se",
+    (Kind.VARIANCE, (Operation.INVERSE,)): r"\Lambda \Omega \lambda \beta J",
+    (Kind.VARIANCE, (Operation.ROOT,)): r"\sigma s SD SE sd se",
 }
 
 
@@ -76,7 +77,15 @@ def _is_solution(quantity: Form) -> bool:
 
 def is_usual_name(left: Form, pattern: Pattern) -> bool:
     head = head_of(left)
-    return bool(head and head.is_named) and any(_tells(head, usual) for usual in _usual_heads(pattern) if head)
+    if not head or not head.is_named:
+        return False
+    if not head.operations and head.letter.lower() in pattern.abbreviations:
+        return True
+    usual = _usual_heads(pattern)
+    is_loss = any(
+        {head.letter, own.letter} == _LOSSES and own.core and own.operations == head.operations for own in usual
+    )
+    return is_loss or any(_tells(head, own) for own in usual)
 
 
 def _tells(head: Head, usual: Head) -> bool:

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from derive.context.facts import Force
 from derive.context.links import Link
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
+from derive.forms.names import name
 from derive.forms.notation import Notation, resolve
 from derive.forms.notation.resolver import Words
-from derive.forms.queries import operands
+from derive.forms.queries import has, is_whole, operands
 from derive.matching.heads import head_of
 from derive.matching.writings import substituted, tidied
 from derive.syntax import ParseError, parse
@@ -28,6 +31,7 @@ _PLAIN_SIGNS = {":=": "=", r"\equiv": "=", r"\leftarrow": "=", "<": r"\le", ">":
 _REVERSED = {r"\le": r"\ge", r"\ge": r"\le", "=:": "="}
 _UPPER_SIGNS = {r"\pm": "+", r"\mp": "-"}
 _LABEL = f.symbol(r"\operatorname{quantity}")  # for words that stand where a name would
+_OBJECTIVE = f.symbol("L")
 _MOST_UNFOLDED = 3
 
 
@@ -54,13 +58,24 @@ def sides_of(link: Link, choices: frozenset[Choice] = frozenset()) -> Sides | No
 @lru_cache(maxsize=64)
 def _sides(left_words: Words, right_words: Words, notation: Notation) -> Sides | None:
     try:
-        right = resolve(tuple(_UPPER_SIGNS.get(word, word) for word in right_words), notation)
+        right = resolve(_with_indices(tuple(_UPPER_SIGNS.get(word, word) for word in right_words)), notation)
         if len(left_words) == 1 and left_words[0].startswith(r"\text"):
             return Sides(_LABEL, tidied(right.form), right.open_choices)
         left = resolve(left_words, notation)
     except (ReadingError, RecursionError):
         return None
     return Sides(tidied(left.form), tidied(right.form), left.open_choices | right.open_choices)
+
+
+def _with_indices(words: Words) -> Words:
+    """A sum sign that shows no index runs over the one that the formula has. Its range is no part of its value."""
+    indices = {word for before, word in pairwise(words) if before in "_(" and name(word) in conventions.SURE_INDICES}
+    if r"\sum" not in words or len(indices) > 1 or (not indices and {"x", "y", "X", "Y"} & set(words)):
+        return words
+    found: list[str] = []
+    for word, following in pairwise((*words, "")):
+        found += (word, "_", *(indices or "i")) if word == r"\sum" and following not in ("_", "^") else (word,)
+    return tuple(found)
 
 
 def relations_of(link: Link, choices: frozenset[Choice] = frozenset()) -> Iterator[Relation]:
@@ -70,6 +85,20 @@ def relations_of(link: Link, choices: frozenset[Choice] = frozenset()) -> Iterat
         yield Relation(left, sign, right)
         if link.sign not in (":=", r"\leftarrow") and (head_of(right) or (link.opens and not head_of(left))):
             yield Relation(right, _REVERSED.get(sign, sign), left)
+
+
+def core_of(relation: Relation) -> Relation | None:
+    """The part that may be a result: a density on its support, an objective, an expansion without its remainder."""
+    match relation.right:
+        case f.Cases(cases) if len(values := [case.value for case in cases if not is_whole(case.value)]) == 1:
+            return relation._replace(right=values[0]) if values[0].children else None
+        case f.Optimum(operator, _, body) if "min" in operator and not has(body, f.Optimum) and "arg" in operator:
+            return Relation(_OBJECTIVE, "=", body)
+        case f.Add((*terms, f.Remainder())) if relation.sign == "=":
+            return Relation(relation.left, r"\approx", f.added(terms))
+        case f.Add((*terms, f.Symbol(last))) if last in conventions.ARBITRARY_CONSTANTS:
+            return relation._replace(right=f.added(terms))
+    return None
 
 
 def choices_of(link: Link) -> list[frozenset[Choice]]:

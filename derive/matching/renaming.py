@@ -37,7 +37,7 @@ class Expression:
 
     @cached_property
     def level(self) -> str:
-        return rounded(self.at(dict.fromkeys(self.letters, LEVEL)))
+        return rounded(self.at(level_point(self.letters)))
 
     @property
     def invariant(self) -> tuple[int, str]:
@@ -47,7 +47,7 @@ class Expression:
     def colours(self) -> dict[str, list[Form]]:
         found: dict[str, list[Form]] = {}
         for letter in self.letters:
-            found.setdefault(rounded(self.at(dict.fromkeys(self.letters, LEVEL) | {letter: _MOVED})), []).append(letter)
+            found.setdefault(rounded(self.at(level_point(self.letters, letter))), []).append(letter)
         return found
 
 
@@ -56,6 +56,10 @@ def rounded(value: complex | None) -> str:
         return ""
     size = max(abs(value) * 1e-7, 1e-11)
     return " ".join(f"{part:.5e}" if abs(part) > size else "0" for part in (value.real, abs(value.imag)))
+
+
+def level_point(letters: tuple[Form, ...], moved: Form | None = None) -> dict[Form, Value]:
+    return {letter: _MOVED if letter == moved else LEVEL for letter in letters}
 
 
 def generic_point(letters: tuple[Form, ...]) -> dict[Form, Value]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 from derive.context.facts import Mentions
@@ -14,9 +13,11 @@ from derive.matching.candidates import Candidate, Fit
 from derive.matching.objections import fit_of
 from derive.matching.prospects import Prospect, prospects_of
 from derive.matching.quantities import Likeness, is_rule, likeness_beside
-from derive.matching.relations import Relation, choices_of, plain_sign, relations_of, unfolded
+from derive.matching.relations import Relation, choices_of, core_of, plain_sign, relations_of, sides_of, unfolded
 from derive.matching.sketches import glance_at
 from derive.matching.weights import TO_VOUCH, size_of, weight_of, weight_of_size, weight_to_vouch
+
+_LONG = 14  # words
 
 
 class Match(NamedTuple):
@@ -25,48 +26,57 @@ class Match(NamedTuple):
 
 
 class Search:
-    def __init__(self, link: Link, mentions: Mentions) -> None:
+    def __init__(self, link: Link, mentions: Mentions, is_confirmed: bool = False) -> None:
         self.link, self.mentions = link, mentions
-        self.choices = [] if _is_only_a_value(link) else choices_of(link)
-        written = [found for choices in self.choices for found in relations_of(link, choices)]
-        has_names = written and (variables_of(written[0].left) or variables_of(written[0].right))
-        self.written = written if has_names else []
-
-    @cached_property
-    def prospects(self) -> Sequence[Prospect]:
-        return prospects_of(self.mentions)
+        self._every = prospects_of(mentions)
+        # A step of a chain, or a short formula in the running text, is seldom a result that was named long before.
+        is_main = link.opens and not is_confirmed and (link.display or len(link.right) >= _LONG)
+        self.prospects = self._every if is_main else tuple(prospect for prospect in self._every if prospect.naming)
+        self.choices = choices_of(link) if self.prospects and _has_names(link) else []
 
     def best(self, least: Fit) -> Match | None:
         """Of the link under each reading of its notation. To find only what agrees takes much less work."""
-        if not self.written:
+        link, prospects = self.link, self.prospects if least is Fit.AGREES else self._every
+        if not (written := [relation for choices in self.choices for relation in relations_of(link, choices)]):
             return None
-        link, first = self.link, self.written[0]
-        relations = list(dict.fromkeys((*self.written, *unfolded(link, first))))
-        found = self.best_of(relations, self.prospects, least)
+        first, relations = written[0], list(written)
+        if least < Fit.AGREES:
+            relations += filter(None, map(core_of, written))  # none of these is vouched for
+        if least < Fit.AGREES or link.display:
+            relations += unfolded(link, first)
+        found = self.best_of(list(dict.fromkeys(relations)), prospects, least)
         if not link.head or link.sign != "=" or (found and found.fit is Fit.AGREES):
             return found
         # In a = b = c, the link from b to c is vouched for if both are what results give for a.
-        if last := self.best_of([first._replace(left=link.head)], self.prospects, least):
-            if self.best_of([Relation(link.head, "=", first.left)], self.prospects, Fit.AGREES):
+        if last := self.best_of([first._replace(left=link.head)], prospects, least):
+            if self.best_of([Relation(link.head, "=", first.left)], prospects, Fit.AGREES):
                 return last
             return last._replace(fit=Fit.DOUBTFUL) if least < Fit.AGREES else None
         return found
 
     def best_of(self, relations: Sequence[Relation], prospects: Sequence[Prospect], least: Fit) -> Match | None:
-        matches = []
-        for relation in relations:
-            for (recalled, pattern, _), agreement in _agreements(relation, prospects, least):
-                candidate = Candidate(recalled, pattern, relation.left, *agreement, self.link.scope, self.mentions)
-                is_sure = weight_of(candidate) >= weight_to_vouch(pattern, candidate.likeness)
-                fit = Fit.AGREES if is_sure and plain_sign(pattern.sign) == relation.sign else Fit.DOUBTFUL
-                if fit >= least and (fit := min(fit, fit_of(candidate))) >= least:
-                    matches.append(Match(fit, candidate))
-        return max(matches, key=_rank, default=None)
+        candidates = [
+            (relation, Candidate(recalled, pattern, relation.left, *agreement, self.link.scope, self.mentions))
+            for relation in relations
+            for (recalled, pattern, _), agreement in _agreements(relation, prospects, least)
+        ]
+        found = None
+        for relation, candidate in sorted(candidates, key=lambda pair: _rank(pair[1]), reverse=True):
+            is_sure = weight_of(candidate) >= weight_to_vouch(candidate.pattern, candidate.likeness)
+            fit = Fit.AGREES if is_sure and plain_sign(candidate.pattern.sign) == relation.sign else Fit.DOUBTFUL
+            if fit >= least and (fit := min(fit, fit_of(candidate))) >= least:
+                found, least = Match(fit, candidate), Fit.AGREES
+                if fit is Fit.AGREES:
+                    break
+        return found
 
 
-def _is_only_a_value(link: Link) -> bool:
-    """Such as n = 10, which a great many relations are."""
-    return len(link.left) == len(link.right) == 1 and link.right[0][0].isdigit()
+def _has_names(link: Link) -> bool:
+    """Not arithmetic, nor a mere value such as n = 10."""
+    if len(link.left) == len(link.right) == 1 and link.right[0][0].isdigit():
+        return False
+    sides = sides_of(link)
+    return not sides or bool(variables_of(sides.left) or variables_of(sides.right))
 
 
 def _agreements(relation: Relation, prospects: Sequence[Prospect], least: Fit) -> Iterator[tuple[Prospect, Agreement]]:
@@ -98,5 +108,5 @@ def _signs_agree(ours: str, theirs: str) -> bool:
     return ours == theirs or (ours, theirs) in (("=", r"\approx"), (r"\approx", "="), ("=", r"\propto"))
 
 
-def _rank(match: Match) -> tuple[int, ...]:
-    return match.fit, weight_of(match.candidate), match.candidate.recalled.nearness
+def _rank(candidate: Candidate) -> tuple[int, ...]:
+    return weight_of(candidate), candidate.recalled.nearness

@@ -27,10 +27,10 @@ class Mark(StrEnum):
     GAMMA = r"\\Gamma\(|(?<![a-zA-Z\\])B\(|\\binom|!"
     TOTAL = r"\\(?:sum|prod|[lc]?dots|i+nt(?![a-z]))"
     EXTREME = r"\\(?:max|min)(?![a-z])"
-    MOMENT = r"(?<![a-zA-Z\\])E(?:_\{[^{}]*\}|_\\?\w+)?\[|\{(?:Var|Cov)\}"
+    MOMENT = r"(?<![a-zA-Z\\])E_?\[|\{(?:Var|Cov)\}"
     DERIVATIVE = r"\\nabla|\\partial|\\frac\{d[ }^]"
     TABLE = r"\\begin\{[pbv]matrix"
-    SUM = r"[^-+({\[=,^\s]\s*[-+]"
+    SUM = r"[^-+({\[=,^&\\\s]\s*[-+]"
 
 
 _OF_FUNCTIONS = {
@@ -55,7 +55,7 @@ _CONCEALABLE = frozenset({Mark.GAMMA, Mark.MOMENT, Mark.DERIVATIVE, Mark.SUM})
 _WHOLE_LETTERS = (f.Symbol, f.Call, f.Slope, f.Derivative, f.Expect, f.Covariance, f.Entry, f.Inner)
 _PATTERNS = {mark: re.compile(mark.value) for mark in Mark}
 _SUBSCRIPT = re.compile(r"_(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[a-zA-Z]+|\w)|\^\{\([^{}]*\)\}")
-_LIMIT = re.compile(r"(?<=\\sum|\\int|prod)\^(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[a-zA-Z]+|\w)")
+_LIMIT = re.compile(r"(?<=\\sum|\\int|prod)_?\^(?:\{(?:[^{}]|\{[^{}]*\})*\}|\\[a-zA-Z]+|\w)")
 _DRESS = re.compile(r"\\(?:left|right|hat|bar|tilde|top|cdot|math[a-z]+|operatorname|text|mid|odot|[lr]angle)(?![a-z])")
 _TOKEN = re.compile(r"\\[a-zA-Z]+|(?<=\{)[A-Za-z]{2,}(?=\})|[a-zA-Z]|\d+")
 _LONGER = 2  # how many times as long one way to write a value may be as another
@@ -78,9 +78,9 @@ class Sketch:
     def __init__(self, statement: Statement, defined: str) -> None:
         value, quantity = (_bare(latex) for latex in (statement.value, statement.quantity))
         self._needed = _marks_in(value) - {Mark.DERIVATIVE} if "dots" not in value else frozenset()
-        self._lasting = self._needed - {Mark.SUM}
-        self._allowed = _marks_in(f"{statement.value} {defined}") | _CONCEALABLE
-        self._in_whole = self._lasting | _marks_in(quantity) - {Mark.SUM}
+        self._lasting = self._needed - {Mark.SUM, Mark.LOGARITHM}
+        self._allowed = _marks_in(f"{value} {_bare(defined)}") | _CONCEALABLE
+        self._in_whole = (self._needed | _marks_in(quantity)) - {Mark.SUM}
         self._allowed_in_whole = self._allowed | self._in_whole
         self._has_own_name = bool(statement.written)
         tokens, inside = _TOKEN.findall(value), _TOKEN.findall(_bare(defined))
@@ -93,7 +93,7 @@ class Sketch:
         return self._needed <= side.marks <= self._allowed and self._is_as_long(side)
 
     def may_be_near(self, side: Glance) -> bool:
-        """One edit may bring in a sum, as the 1 of n - 1 does."""
+        """One edit may bring in a logarithm, or a sum, as the 1 of n - 1 does."""
         return self._lasting <= side.marks <= self._allowed and self._is_as_long(side)
 
     def _is_as_long(self, side: Glance) -> bool:
@@ -106,14 +106,14 @@ class Sketch:
         length = self._of_left + self._length
         return left.fewest + right.fewest <= _LONGER * length and length <= _LONGER * (left.most + right.most)
 
-    def shares_letters(self, side: Glance) -> bool:
-        """Enough of them for it to be in the library's own letters."""
+    def shares_letters(self, side: Glance) -> int:
+        """At most the points that it earns by being in the library's own letters."""
         shared = len(self._letters & side.letters) + (Mark.DERIVATIVE in side.marks)
-        return 2 * shared >= max(side.outer - 1, 1)
+        return (2 * shared >= max(side.outer - 1, 1)) + (shared >= max(side.outer, 2))
 
 
 def _bare(latex: str) -> str:
-    return _DRESS.sub("", _LIMIT.sub("", _SUBSCRIPT.sub("", latex)))
+    return _DRESS.sub("", _LIMIT.sub("", _SUBSCRIPT.sub("_", latex)))
 
 
 def _marks_in(latex: str) -> frozenset[Mark]:

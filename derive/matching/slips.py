@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import islice
@@ -17,10 +16,11 @@ from derive.edits.sides import Side
 from derive.edits.slips import LEFT, RIGHT, Slip
 from derive.edits.tiers import Kind
 from derive.forms import constructs as f
+from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import name
 from derive.forms.queries import find
-from derive.matching import edits
+from derive.matching import clues, edits
 from derive.matching.candidates import Candidate, Fit
 from derive.matching.intentions import may_be_meant
 from derive.matching.letters import base_of
@@ -28,26 +28,28 @@ from derive.matching.nearness import Change, changes_between
 from derive.matching.patterns import Pattern
 from derive.matching.prospects import Prospect
 from derive.matching.quantities import Likeness, is_rule, likeness_beside, may_be_alike
-from derive.matching.relations import Relation, relations_of
+from derive.matching.relations import Relation, core_of, relations_of
 from derive.matching.search import Match, Search
 from derive.matching.sketches import Glance, glance_at
-from derive.matching.weights import FOR_KEYSTROKES, FOR_OTHERS, size_of, weight_of, weight_of_size
+from derive.matching.weights import FOR_KEYSTROKES, FOR_OTHERS, SEVERAL, size_of, weight_of, weight_of_size
 from derive.matching.writings import expressions_of
 
-_MOST_TRIED = 120  # edits of one relation
+_MOST_TRIED = 160  # edits of one relation
 _LOST_PARTS = 2  # that one edit may bring in
 _LONG_VALUE = 5  # parts: enough to know a rule by its right side alone
+_FAR_LESS = 2  # points
 _ORDERS = frozenset({"<", ">", r"\le", r"\ge"})
 _READINGS = frozenset({Choice.RAISED_INDICES, Choice.PRIMES_TRANSPOSE, Choice.OTHER_CALLS, Choice.PRIMED_BRACKETS})
 _ANNOUNCED = {
     Departure.SIGN: {Change.SIGN},
-    Departure.SCALE: {Change.NUMBER, Change.LETTER},
+    Departure.SCALE: {Change.NUMBER, Change.LETTER, Change.ARRANGEMENT},
     Departure.ANY: set(Change),
 }
 Edit = tuple[Kind, tuple[Change, ...], int]
 _EDITS: tuple[Edit, ...] = (
     (signs.wrong_way, (Change.NOTHING,), FOR_KEYSTROKES),
     (signs.flipped, (Change.SIGN,), FOR_KEYSTROKES),
+    (edits.reversed_difference, (Change.NOTHING, Change.ARRANGEMENT), FOR_KEYSTROKES),
     (signs.lost_minus, (Change.SIGN,), FOR_KEYSTROKES),
     (scripts.exponent, (Change.POWER, Change.NUMBER), FOR_KEYSTROKES),
     (numbers.digit, (Change.NUMBER,), FOR_KEYSTROKES),
@@ -58,8 +60,14 @@ _EDITS: tuple[Edit, ...] = (
     (edits.negated_exponent, (Change.SIGN,), FOR_KEYSTROKES),
     (edits.other_mean, (Change.NOTHING,), FOR_KEYSTROKES),
     (edits.lost_division, (Change.POWER,), FOR_KEYSTROKES),
+    (edits.lost_brackets, (Change.ARRANGEMENT,), FOR_OTHERS),
+    (edits.moved_bracket, (Change.ARRANGEMENT,), FOR_OTHERS),
+    (edits.lost_logarithm, (Change.LOGARITHM,), FOR_OTHERS),
     (names.swapped, (Change.NOTHING,), FOR_OTHERS),
-    (names.other_index, (Change.NOTHING,), FOR_OTHERS),
+    (edits.swapped_parts, (Change.NOTHING,), FOR_OTHERS),
+    (names.other_index, (Change.NOTHING, Change.ARRANGEMENT), FOR_OTHERS),
+    (edits.lost_prime, (Change.NOTHING, Change.ARRANGEMENT), FOR_OTHERS),
+    (edits.other_repeated_name, (Change.NOTHING,), FOR_OTHERS),
     (edits.similar_name, (Change.NOTHING,), FOR_OTHERS),
     (edits.other_name, (Change.NOTHING,), FOR_OTHERS + 1),
     (scripts.prime, (Change.NOTHING,), FOR_OTHERS),
@@ -89,20 +97,19 @@ class Suspicion(NamedTuple):
 
 
 def near_miss(search: Search) -> NearMiss | None:
+    """A formula that may be some result as it stands is no alarm, unless far less speaks for that."""
     announced = {change for departure in search.mentions.departures for change in _ANNOUNCED[departure]}
     for choices, suspicions in _suspected(search, search.prospects, set(Change) - announced):
-        if found := _near_miss(search, choices, suspicions, _weight_to_beat(search)):
+        least = 0
+        if doubtful := search.best(Fit.DOUBTFUL):  # it may be right as it stands
+            if doubtful.fit is Fit.AGREES:
+                return None
+            least, result = weight_of(doubtful.candidate) + _FAR_LESS, doubtful.candidate.pattern.result
+            is_strong = least >= FOR_KEYSTROKES + _FAR_LESS
+            least += is_strong and all(found.prospect.pattern.result is not result for found in suspicions)
+        if found := _near_miss(search, choices, suspicions, least):
             return found
     return None
-
-
-def _weight_to_beat(search: Search) -> float:
-    """A formula that may be some result as it stands is no alarm, unless far less speaks for that."""
-    if not (doubtful := search.best(Fit.DOUBTFUL)):
-        return 0
-    weight = weight_of(doubtful.candidate)
-    is_weak = weight <= (3 if doubtful.candidate.likeness is Likeness.POSSIBLE else 1)
-    return weight + 2 if is_weak else math.inf
 
 
 def is_overshadowed(search: Search, match: Match) -> bool:
@@ -118,12 +125,18 @@ def _suspected(
 ) -> Iterator[tuple[frozenset[Choice], list[Suspicion]]]:
     """The readings of the notation under which one of these changes may lead to a result."""
     link = search.link
-    readings = [choices for choices in search.choices if choices <= _READINGS] if search.written and changes else []
+    readings = [choices for choices in search.choices if choices <= _READINGS] if changes else []
     for choices in readings[: None if link.display else 1]:
-        if relation := next(relations_of(link, choices), None):
+        if relation := _suspect(link, choices):
             every = (found for own in _with_head(link, relation) for found in _suspicions(own, among, not link.opens))
             if suspicions := [own._replace(changes=own.changes & changes) for own in every if own.changes & changes]:
                 yield choices, suspicions
+
+
+def _suspect(link: Link, choices: frozenset[Choice]) -> Relation | None:
+    """What a slip is sought in."""
+    relation = next(relations_of(link, choices), None)
+    return relation and (core_of(relation) or relation)
 
 
 def _with_head(link: Link, relation: Relation) -> list[Relation]:
@@ -131,11 +144,10 @@ def _with_head(link: Link, relation: Relation) -> list[Relation]:
     return [relation, relation._replace(left=link.head)] if link.head and link.sign == "=" else [relation]
 
 
-def _near_miss(
-    search: Search, choices: frozenset[Choice], suspicions: list[Suspicion], least: float
-) -> NearMiss | None:
+def _near_miss(search: Search, choices: frozenset[Choice], suspicions: list[Suspicion], least: int) -> NearMiss | None:
     link, suspicions = search.link, [found for found in suspicions if found.weight >= least]
-    relation = next(relations_of(link, choices))
+    relation = _suspect(link, choices)
+    assert relation
     is_step = not link.opens  # its chain may have gone on to something else
     seen = {(link.left, link.sign, link.right)}
     for slip, prospects, needed in islice(_slips(search, suspicions), _MOST_TRIED):
@@ -143,8 +155,8 @@ def _near_miss(
         if (key := (edited.left, edited.sign, edited.right)) in seen:
             continue
         seen.add(key)
-        mended = next(relations_of(edited, choices), None)
-        if mended and pointless(mended.right) <= pointless(relation.right):
+        mended = _suspect(edited, choices)
+        if mended and mended != relation and pointless(mended.right) <= pointless(relation.right):
             relations = _with_head(link, mended)
             match = search.best_of(relations, prospects, Fit.AGREES)
             if len(find(f.Symbol, mended.right)) > len(find(f.Symbol, relation.right)):  # no evidence for itself
@@ -160,8 +172,10 @@ def _slips(search: Search, suspicions: list[Suspicion]) -> Iterator[tuple[Slip, 
     link = search.link
     sides = [Side(number, (link.left, link.right), link.sign, ()) for number in (RIGHT, LEFT)]
     by_context: tuple[Edit, ...] = (
-        (partial(edits.confused_letters, search), (Change.NOTHING,), FOR_KEYSTROKES),
-        (partial(edits.lost_letter, search, [found.prospect for found in suspicions]), (Change.LETTER,), FOR_OTHERS),
+        (partial(clues.other_number, [found.prospect for found in suspicions]), (Change.ARRANGEMENT,), FOR_OTHERS),
+        (partial(clues.lost_accent, search), (Change.NOTHING,), FOR_KEYSTROKES),
+        (partial(clues.confused_letters, search), (Change.NOTHING,), FOR_KEYSTROKES),
+        (partial(clues.lost_letter, search, [found.prospect for found in suspicions]), (Change.LETTER,), FOR_OTHERS),
     )
     letters = set(map(name, link.right))
     has_two_fonts = len({letter.unbolded for letter in letters}) < len(letters)  # so its names can't be counted
@@ -179,9 +193,8 @@ def _weight_of_value(pattern: Pattern, side: Glance) -> int:
     found = []
     for entry in pattern.expressions:
         shared = sum(not (letter := base_of(own)) or letter in side.letters for own in entry.letters)
-        found.append(
-            weight_of_size(min(size_of(entry.form), side.most + _LOST_PARTS)) + (2 * shared + 1 >= len(entry.letters))
-        )
+        by_letters = (2 * shared + 1 >= len(entry.letters)) + (shared + 1 >= len(entry.letters) >= SEVERAL)
+        found.append(weight_of_size(min(size_of(entry.form), side.most + _LOST_PARTS)) + by_letters)
     return max(found)
 
 
@@ -200,18 +213,21 @@ def _suspicions(relation: Relation, prospects: Sequence[Prospect], is_step: bool
             continue
         if not is_rule(pattern):
             likeness = likeness_beside(relation.left, right, pattern)
-        elif not sketch.may_be_rule(left, right):
-            continue
-        elif may_be_alike(pattern.quantity, relation.left):
-            likeness = Likeness.SPELT_OUT
-        else:
-            likeness, is_long = None, size_of(pattern.value) >= _LONG_VALUE
-            if recalled.by_name and not is_step and is_long and may_be_alike(pattern.value, relation.right):
+        elif sketch.may_be_rule(left, right):
+            likeness = Likeness.SPELT_OUT if may_be_alike(pattern.quantity, relation.left) else None
+            if recalled.by_name and not is_step and _is_known_by_value(pattern, relation.right):
                 changes = changes_between(expressions_of(pattern.quantity)[:1], relation.left)
                 yield Suspicion(LEFT, prospect, changes, FOR_OTHERS)
-        if likeness is not None and weight + likeness >= least:
-            weight = naming + _weight_of_value(pattern, right)
-            if weight + likeness >= least:
-                yield Suspicion(
-                    RIGHT, prospect, changes_between(pattern.expressions, relation.right), weight + likeness
-                )
+        else:
+            continue
+        if likeness is None or weight + likeness < least:
+            continue
+        if (weight := naming + likeness + _weight_of_value(pattern, right)) >= least:
+            yield Suspicion(RIGHT, prospect, changes_between(pattern.expressions, relation.right), weight)
+
+
+def _is_known_by_value(rule: Pattern, value: Form) -> bool:
+    """Its right side is long, or all of it is on the left, as in an equation that ends in "= 0"."""
+    if rule.value == f.ZERO:
+        return value == f.ZERO
+    return size_of(rule.value) >= _LONG_VALUE and may_be_alike(rule.value, value)

@@ -9,9 +9,11 @@ from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.queries import operands
 from derive.matching.candidates import Candidate
+from derive.matching.letters import base_of
 from derive.matching.patterns import Pattern
 from derive.matching.quantities import Likeness
 
+SEVERAL = 3  # letters
 TO_VOUCH = 3
 # For an alarm. An edit that could also undo a deliberate variant needs more than a keystroke does.
 FOR_KEYSTROKES, FOR_OTHERS = 4, 5
@@ -20,7 +22,14 @@ FOR_KEYSTROKES, FOR_OTHERS = 4, 5
 def weight_of(candidate: Candidate) -> int:
     size = min(size_of(candidate.entry.form), size_of(candidate.written.form))
     naming = weight_of_naming(candidate.recalled, candidate.pattern)
-    return naming + candidate.likeness + weight_of_size(size) + candidate.has_usual_letters
+    return naming + candidate.likeness + weight_of_size(size) + weight_of_letters(candidate)
+
+
+def weight_of_letters(candidate: Candidate) -> int:
+    """One point if most are the library's own, and another if several are and no other."""
+    same, count = sum(base_of(letter) == base_of(image) for letter, image in candidate.pairs), len(candidate.pairs)
+    is_telling = candidate.likeness >= Likeness.TELLING
+    return (2 * same >= count and same >= min(2, count) > 0) + (is_telling and same == count >= SEVERAL)
 
 
 def weight_to_vouch(pattern: Pattern, likeness: Likeness) -> int:
@@ -31,7 +40,7 @@ def weight_to_vouch(pattern: Pattern, likeness: Likeness) -> int:
 def weight_of_naming(recalled: Recalled, pattern: Pattern) -> int:
     """A law says which result is meant as well as a name does, but for the normal, which is everywhere."""
     by_law = (recalled.of_law or 0) >= Nearness.NEAR and "N" not in pattern.laws
-    return (recalled.nearness >= Nearness.NEAR) + (recalled.by_name or by_law)
+    return (recalled.nearness >= Nearness.CHAPTER) + (recalled.by_name or by_law)
 
 
 def weight_of_size(size: int) -> int:

@@ -62,8 +62,10 @@ def predictor_in(form: Form) -> Form | None:
             inside = exponent.operand if isinstance(exponent, f.Neg) else exponent
             is_linear = all(not negative and _is_monomial(term) for negative, term in signed_terms(inside))
             return inside if isinstance(inside, f.Add) and is_linear else None
-        case f.Mul((f.Transpose(f.Symbol()), f.Symbol() | f.Call())) | f.Inner(f.Symbol(), f.Symbol()):
-            return form
+        case f.Mul((f.Transpose(f.Symbol() as one), f.Symbol() | f.Call() as other)) | f.Inner(
+            f.Symbol() as one, f.Symbol() as other
+        ):
+            return form if one != other else None
         case f.Mul((f.Symbol() as left, f.Times(False), f.Symbol() as right)) if (
             left.name.is_bold and right.name.is_bold
         ):

@@ -10,6 +10,8 @@ from derive.diagnose.answers import Answer
 from derive.diagnose.trials import Diagnosis, Trials
 from derive.documents import read_text
 from derive.engine.planning import plan
+from derive.matching.patterns import Pattern
+from derive.matching.sketches import glance_at
 from derive.results import library, results_in
 from derive.verdicts import Evidence, Verdict
 
@@ -65,6 +67,12 @@ def test_a_planted_slip_never_matches_and_is_mostly_an_alarm(sample):
             answers[text] = compared(text := quoted(result, rng.choice(wrong)))
     assert [text for text, answer in answers.items() if answer.matches] == []
     assert sum(answer.evidence is Evidence.STANDARD for answer in answers.values()) >= 0.75 * len(answers) > 20
+
+
+def test_no_statement_is_ruled_out_by_its_own_sketch():
+    patterns = [Pattern(result, statement) for result in library().values() for statement in result.statements]
+    ruled_out = [own.statement.value for own in patterns if not own.sketch.may_have_value(glance_at(own.value))]
+    assert ruled_out == []
 
 
 def test_a_course_entry_is_matched_and_is_part_of_the_cache_key():

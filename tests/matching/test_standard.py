@@ -98,6 +98,56 @@ QUOTED = [
         r"P(|Y - m| \ge c) \le \frac{\operatorname{Var}(Y)}{c^2}",
         [("c^2", "c"), (r"\le", r"\ge")],
     ),
+    (
+        "The TD(0) update is",
+        r"V(S_t) \leftarrow V(S_t) + \alpha [R_{t+1} + \gamma V(S_{t+1}) - V(S_t)]",
+        [(") - V(S_t)]", ")] - V(S_t)")],
+    ),
+    (
+        "The binary cross-entropy is",
+        r"J = -\frac{1}{m} \sum_{i=1}^m [y_i \log a_i + (1 - y_i) \log (1 - a_i)]",
+        [("(1 - y_i)", "1 - y_i"), (r"\log (1 - a", "(1 - a")],
+    ),
+    (
+        "A Poisson count has",
+        r"P(N = n) = \frac{\mu^n e^{-\mu}}{n!}",
+        [(r"\mu^n", r"n^\mu"), (r"{-\mu}", "{-n}")],
+    ),
+    (
+        "The Bellman equation is",
+        r"v(s) = \sum_a \pi(a|s) \sum_{s', r} p(s', r | s, a) [r + \gamma v(s')]",
+        [("v(s')", "v(s)")],
+    ),
+    (
+        "The Runge-Kutta method ends with",
+        r"u_{n+1} = u_n + \frac{\Delta t}{6} (k_1 + 2 k_2 + 2 k_3 + k_4)",
+        [("{6}", "{4}")],
+    ),
+    (
+        "Without indices on the sums, the sample correlation is",
+        r"r = \frac{\sum (u_i - \bar u)(v_i - \bar v)}{\sqrt{\sum (u_i - \bar u)^2 \sum (v_i - \bar v)^2}}",
+        [(r"\bar v)^2", r"\bar u)^2")],
+    ),
+    (
+        "A delay turns the phase of the Fourier transform:",
+        r"\mathcal{F}\{g(t - t_0)\} = G(\omega) e^{-j \omega t_0}",
+        [("-j", "j")],
+    ),
+    (
+        "HMC accepts the proposal with the ratio",
+        r"a = \exp(H(x, v) - H(x^*, v^*))",
+        [("H(x, v) - H(x^*, v^*)", "H(x^*, v^*) - H(x, v)")],
+    ),
+    (
+        "Scaled dot-product attention is",
+        r"\text{Attention}(Q, K, V) = \text{softmax}\left(\frac{Q K^T}{\sqrt{d_k}}\right) V",
+        [(r"\sqrt{d_k}", "d_k"), ("K^T", "K")],
+    ),
+    (
+        r"With the Lagrangian $L = \dot{r}^2 / 2 - U(r)$, the Hamiltonian is",
+        r"H = \dot{r} \frac{\partial L}{\partial \dot{r}} - L",
+        [("- L", "+ L")],
+    ),
 ]
 
 
@@ -137,6 +187,11 @@ def test_one_slip_from_it_is_suspect_and_its_fix_matches(lead, formula, right, w
         ("Hoeffding's inequality gives", r"P(|\bar Y - \mu| \ge c) \le e^{-2 n c^2}"),  # the one-sided bound
         ("The cross-entropy is", r"H(p, q) = -\sum_z q(z) \log p(z)"),
         ("A Weibull law has", r"F(t) = 1 - \exp(-(t / k)^\lambda)"),
+        ("By the law of cosines,", r"a^2 = b^2 + c^2 - 2 b c \cos C"),
+        ("Newton's method for a root of $g$ is", r"u_{n+1} = u_n - \frac{g'(u_n)}{g''(u_n)}"),
+        ("From the confusion matrix,", r"\text{recall} = \frac{TP}{TP + FP}"),
+        ("The centred difference is", r"u'(x) \approx \frac{u_{j+1} - u_{j-1}}{h}"),
+        ("An exponential law has", r"f(t) = \begin{cases} \lambda e^{-\lambda t} & t < 0 \\ 0 & t \ge 0 \end{cases}"),
         ("True or false: the Kalman gain is", r"K = P H^T (H P H^T + R)^{-1}"),
     ],
 )
@@ -159,11 +214,58 @@ def test_nothing_else_is_vouched_for(lead, formula):
         ("By the Schur complement, the first block of the inverse is", r"N = (A - B D^{-1} C)^{-1}"),
         ("With a step length, Newton's method sets", r"u^* = u_0 - a d"),
         ("By the law of cosines the resultant has", r"R^2 = u^2 + v^2 + 2 u v \cos\phi"),
+        ("For the AR(1) process $u_t + a u_{t-1} = c + w_t$, the stationary mean is", r"\mu = \frac{c}{1 + a}"),
+        ("The cosine schedule rises during warm-up:", r"\eta_t = \frac{\eta_0}{2} (1 - \cos\frac{\pi t}{T})"),
+        ("With a cost $c$, the TD error is", r"\delta = -c + \gamma V(s') - V(s)"),
+        ("At half the temperature, the Langevin step is", r"x_{t+1} = x_t - h \nabla U(x_t) + \sqrt{h} \, \xi_t"),
+        ("The residuals come from the model", r"y = X \beta + \varepsilon"),
         ("The softmax with weights is", r"p_i = \frac{c_i e^{z_i}}{\sum_j c_j e^{z_j}}"),
     ],
 )
 def test_a_variant_or_a_quotation_is_no_alarm(lead, formula):
     assert not judged(lead, formula).alarm
+
+
+@pytest.mark.parametrize(
+    ("lead", "formula", "right", "wrong"),
+    [
+        (
+            "An exponential law has the density",
+            r"f(t) = \begin{cases} \lambda e^{-\lambda t} & t \ge 0 \\ 0 & \text{otherwise} \end{cases}",
+            "{-",
+            "{",
+        ),
+        ("The algebraic Riccati equation is", "F^T S + S F - S G R^{-1} G^T S + Q = 0", "R^{-1}", "R"),
+        ("Ridge regression finds", r"\hat w = \arg\min_w \|y - X w\|^2 + \lambda \|w\|^2", "+", "-"),
+        ("By Taylor,", r"f(x + h) = f(x) + f'(x) h + \frac{1}{2} f''(x) h^2 + O(h^3)", "h^2", "h"),
+    ],
+)
+def test_a_slip_is_found_where_the_result_is_not_the_right_side(lead, formula, right, wrong):
+    assert not judged(lead, formula).alarm
+    assert judged(lead, formula.replace(right, wrong)).alarm
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We obtain\n$$%s \\label{eq:kalman_gain}$$\n",
+        "We obtain\n$$%s$$\nThis matrix is called the Kalman gain.\n",
+        "# The Kalman filter\n\n## Its third step\n\nWe obtain\n$$%s$$\n",
+    ],
+)
+def test_a_label_a_later_sentence_or_a_chapter_names_a_result(text):
+    assert findings(text % "K = P H^T (H P H^T - R)^{-1}")[-1].evidence == "standard"
+
+
+def test_the_authors_definition_chooses_between_variants():
+    lead = r"Take the Householder reflection $$H = I - 2 \frac{v v^T}{v^T v}$$ with $$v = x %s \|x\| e_1.$$ Then"
+    assert judged(lead % "-", r"H x = \|x\| e_1").matches == "householder"
+    assert judged(lead % "+", r"H x = \|x\| e_1").alarm
+
+
+def test_a_lost_dot_is_found_by_the_name_nearby():
+    lead = "The Lagrangian is\n$$L = m \\dot{q}^2 / 2 - U(q).$$\nSo the Hamiltonian is"
+    assert judged(lead, r"H = q \frac{\partial L}{\partial q} - L").fix.message == r"change q to \dot{q}"
 
 
 def test_a_variant_that_the_sentence_rules_out_does_not_match():

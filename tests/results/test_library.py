@@ -20,7 +20,7 @@ THEOREMS = [name for name, result in library().items() if result.statement.stand
 @pytest.mark.parametrize("name", library())
 def test_each_statement_has_the_standing_that_it_claims(name):
     for statement in library()[name].statements:
-        expected = "definition" if statement.standing is Standing.CONVENTION else statement.standing
+        expected = statement.standing if statement.standing.is_judged else "definition"
         sampling = Effort.QUICK if statement.standing is Standing.PROVED else Effort.FULL
         assert verdict_on(statement, sampling).verdict == expected, statement.latex
 

@@ -9,8 +9,17 @@ from derive.matching.objections import kinds, model, names, ranges, rivals, shap
 
 _CHECKS: tuple[Callable[[Candidate], Iterable[Fit]], ...] = (
     *(kinds.deviations, kinds.kinds),
-    *(model.defined_letters, model.stated_laws, model.described_roles),
-    *(names.differences, names.means, names.block_labels, names.times, names.recurrence, names.crossed_letters),
+    *(model.defined_letters, model.chosen_definitions, model.stated_laws, model.described_roles),
+    *(
+        names.differences,
+        names.means,
+        names.block_labels,
+        names.times,
+        names.steps,
+        names.recurrence,
+        names.crossed_letters,
+    ),
+    *(names.accents, names.capitals, names.words, names.other_subject),
     *(ranges.limits, ranges.measures),
     shapes.shapes,
     *(rivals.other_quantities, rivals.other_laws, rivals.other_letters),

@@ -5,15 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.queries import find
+from derive.forms.names import Accent
+from derive.forms.queries import find, names_in
 from derive.matching.candidates import Candidate, Fit, definitions_of
+from derive.matching.heads import is_estimate
 from derive.matching.kinship import order_of
 from derive.matching.letters import PROBABILITY, Applied, base_of, is_deviation
 
 _PROBABILITIES = frozenset({"p", "q", "Q", "f", "g", r"\pi", "Prob", r"\rho"})
 _STANDS_FOR = {f.Expect: {r"\mu", "m"}, f.Covariance: {r"\sigma", r"\tau", r"\Sigma", "v", "V", "C", "P", "S", "s"}}
 _OF_A_STEP = frozenset({"d", "p", "v", r"\eta", r"\alpha"})  # its direction or its length
+_FUNCTION_VALUE = f.symbol("f")
 _SIGMA = r"\sigma"
 
 
@@ -25,7 +29,15 @@ def deviations(candidate: Candidate) -> Iterator[Fit]:
         ours, theirs = letter in entry.lettering.rooted, image in written.lettering.rooted
         if ours != theirs and is_deviation(image if ours else letter):
             yield Fit.CONTRADICTED
+        if (
+            theirs
+            and not ours
+            and any(is_deviation(own) and own not in entry.lettering.rooted for own in entry.letters)
+        ):
+            yield Fit.CONTRADICTED  # z σ is symmetric, so t s² would pass with s² for z
         is_sigma = is_deviation(image) and base_of(image) == _SIGMA != base_of(letter) and not theirs
+        if is_sigma and is_deviation(letter) and not ours and is_estimate(image):  # σ̂ for s
+            continue
         if is_sigma and (has_sigma or base_of(letter) in _STANDS_FOR[f.Covariance]):
             yield Fit.DOUBTFUL if _is_spread_of_law(written.form, image) else Fit.CONTRADICTED
         elif is_sigma and any(_SIGMA + "^2" in other.value for other in candidate.pattern.result.statements):
@@ -48,10 +60,20 @@ def kinds(candidate: Candidate) -> Iterator[Fit]:
         is_gradient = order_of(image) or (isinstance(image, f.Symbol) and base_of(image) == "g")
         if is_gradient and base_of(letter) in _OF_A_STEP:
             yield Fit.CONTRADICTED
+        if is_deviation(letter) and isinstance(image, f.Call) and image.function.name in conventions.PROBABILITIES:
+            yield Fit.CONTRADICTED
+        if isinstance(letter, f.Symbol) and Accent.DOT in letter.name.accents and _is_not_by_time(image):
+            yield Fit.CONTRADICTED
+        if order_of(image) and letter == _FUNCTION_VALUE:
+            yield Fit.CONTRADICTED
         if letter in functions and f.Separator.DOUBLE_BAR not in functions[letter].separators:
             yield _same_function(letter, image)
         if letter in entry.lettering.style.closed:
             yield _same_gradient(candidate, letter, image) if order_of(letter) else _same_predictor(image)
+
+
+def _is_not_by_time(image: Form) -> bool:
+    return isinstance(image, f.Derivative) and all(names_in(by).isdisjoint(conventions.TIMES) for by in image.by if by)
 
 
 def _same_function(letter: Form, image: Form) -> Fit:

@@ -17,6 +17,7 @@ from derive.matching.candidates import Candidate, Fit, definitions_of, same_valu
 from derive.matching.heads import head_of, is_estimate
 from derive.matching.kinship import centrality, stem, stems_in
 from derive.matching.letters import base_of
+from derive.matching.models import model_of
 from derive.matching.quantities import may_be_alike
 from derive.matching.renaming import Expression
 
@@ -54,6 +55,19 @@ def _same_definition(candidate: Candidate, letter: Form, ours: Form, theirs: lis
     is_statistic = letter not in candidate.entry.letters and isinstance(image, f.Symbol) and is_estimate(image)
     is_alike = base_of(letter) == base_of(image) or (centrality(letter) and centrality(image)) or is_statistic
     return Fit.AGREES if theirs or is_alike or len(candidate.pairs) > 3 else Fit.DOUBTFUL
+
+
+def chosen_definitions(candidate: Candidate) -> Iterator[Fit]:
+    """Two variants may differ in a name that neither shows, as Hx = ∓|x|e does by v = x ± |x|e."""
+    pattern = candidate.pattern
+    for letter, ours in pattern.model.definitions.items():
+        if letter in candidate.renaming or not isinstance(letter, f.Symbol) or not pattern.result.variants:
+            continue
+        theirs = definitions_of(candidate, letter)[:1]
+        if theirs and same_value(candidate, ours, theirs[0]) is False:
+            others = (model_of(statement.given).definitions.get(letter) for statement in pattern.result.statements)
+            if any(other and same_value(candidate, other, theirs[0]) for other in others):
+                yield Fit.CONTRADICTED
 
 
 def _is_inverted(ours: Form, theirs: list[Form]) -> bool:
@@ -133,7 +147,7 @@ def described_roles(candidate: Candidate) -> Iterator[Fit]:
             yield Fit.CONTRADICTED
 
 
-def _stated_letters(candidate: Candidate) -> set[Form]:
+def stated_letters(candidate: Candidate) -> set[Form]:
     """The letters whose part the document gives, by a law or in words."""
     by_laws = {part for _, law in candidate.mentions.laws for part in stems_in(law)}
     return by_laws | {stem(subject) for subject, _ in candidate.mentions.roles if subject}
@@ -142,4 +156,4 @@ def _stated_letters(candidate: Candidate) -> set[Form]:
 def is_stated(candidate: Candidate) -> bool:
     """The document gives the part of each letter that is not the result's own."""
     others = [image for letter, image in candidate.pairs if base_of(letter) != base_of(image)]
-    return all(stem(image) in _stated_letters(candidate) for image in others)
+    return all(stem(image) in stated_letters(candidate) for image in others)

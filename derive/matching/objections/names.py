@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import combinations, permutations
 
@@ -11,10 +12,22 @@ from derive.forms.names import Accent
 from derive.forms.queries import find, head_symbol, operands
 from derive.matching.candidates import Candidate, Fit
 from derive.matching.heads import DIVERGENCE, head_of, name_on
-from derive.matching.kinship import age, are_in_order, centrality, order_of, stem, stems_in
+from derive.matching.kinship import (
+    accented_names,
+    age,
+    are_in_order,
+    centrality,
+    is_proposed_from,
+    order_of,
+    stem,
+    stems_in,
+    steps_between,
+    without_accents,
+)
 from derive.matching.letters import Letter, base_of
 from derive.matching.quantities import Likeness, is_rule
 from derive.matching.renaming import Expression
+from derive.results import Standing
 
 _TWINS = {r"\alpha": "a", r"\beta": "b", "E": "e"}
 
@@ -25,8 +38,25 @@ def times(candidate: Candidate) -> Iterator[Fit]:
     for (one, image), (other, later) in permutations(candidate.pairs, 2):
         if are_in_order(image, later) and not are_in_order(one, other) and not {image, later} <= on_left:
             yield Fit.CONTRADICTED if are_in_order(other, one) else Fit.DOUBTFUL
+        elif are_in_order(one, other) and is_proposed_from(later, image):
+            yield Fit.CONTRADICTED
         elif are_in_order(one, other) and later == one and not are_in_order(image, later):
             yield Fit.DOUBTFUL  # the result goes from x to x', and the author comes to x
+
+
+def steps(candidate: Candidate) -> Iterator[Fit]:
+    """One quantity at two times stays one quantity, and the two stay as far apart."""
+    images = [image for _, image in candidate.pairs]
+    for (one, image), (other, later) in permutations(candidate.pairs, 2):
+        if not are_in_order(one, other):
+            continue
+        if are_in_order(image, later) and steps_between(image, later) != steps_between(one, other):
+            yield Fit.CONTRADICTED
+        kin = [own for own in images if base_of(own) == base_of(image) and own != image]
+        if base_of(image) != base_of(later) and any(
+            is_proposed_from(own, image) or are_in_order(own, image) for own in kin
+        ):
+            yield Fit.CONTRADICTED
 
 
 def recurrence(candidate: Candidate) -> Iterator[Fit]:
@@ -34,7 +64,7 @@ def recurrence(candidate: Candidate) -> Iterator[Fit]:
     pattern, new = candidate.pattern, name_on(candidate.left)
     own = {base_of(found) for form in (pattern.quantity, *pattern.written[:1]) if (found := name_on(form))}
     olds = [image for letter, image in candidate.pairs if base_of(letter) in own]
-    if not pattern.is_convention or not new or not olds:
+    if pattern.statement.standing is not Standing.CONVENTION or not new or not olds:
         return
     kin = [old for old in olds if base_of(old) == base_of(new)]
     if not kin:
@@ -48,6 +78,14 @@ def _is_nearby(candidate: Candidate, old: Form, new: Form) -> bool:
     """The old value's letter has a recurrence of its own, so it is not just another name for the new one's."""
     nearby = candidate.mentions.nearby
     return age(old) != age(new) and any(base_of(other) == base_of(old) and age(other) == age(new) for other in nearby)
+
+
+def other_subject(candidate: Candidate) -> Iterator[Fit]:
+    """y = Xβ + ε is not about the e of e = y - Xβ: its left side is a letter of the result's value."""
+    own = name_on(candidate.left)
+    pairs = candidate.pairs if candidate.likeness is Likeness.POSSIBLE else ()
+    if own and any(base_of(letter) == base_of(own) != base_of(image) for letter, image in pairs):
+        yield Fit.DOUBTFUL
 
 
 def crossed_letters(candidate: Candidate) -> Iterator[Fit]:
@@ -111,3 +149,33 @@ def means(candidate: Candidate) -> Iterator[Fit]:
 
 def _is_barred(letter: Form) -> bool:
     return isinstance(letter, f.Symbol) and Accent.BAR in letter.name.accents
+
+
+def accents(candidate: Candidate) -> Iterator[Fit]:
+    """The result has x̄ or ẋ where the author has x, though the author has that very name too."""
+    for letter, image in candidate.pairs:
+        if isinstance(letter, f.Symbol) and isinstance(image, f.Symbol) and letter.name != image.name:
+            is_bare = without_accents(letter.name) == image.name and letter.scripts == image.scripts
+            if is_bare and letter.name in accented_names(candidate.scope, candidate.mentions):
+                yield Fit.CONTRADICTED
+
+
+def capitals(candidate: Candidate) -> Iterator[Fit]:
+    """The angle C lies opposite the side c, so the author's C goes with the author's c."""
+    images = {base_of(letter): base_of(image) for letter, image in candidate.renaming.items()}
+    for capital, image in images.items():
+        if len(capital) == 1 and capital.isupper() and image.isupper() and capital.lower() in images:
+            partners = [small for small, other in images.items() if other == image.lower()]
+            if partners and capital.lower() not in partners:
+                yield Fit.CONTRADICTED
+
+
+def words(candidate: Candidate) -> Iterator[Fit]:
+    """The result's FN is not the author's FP, where the result has an FP of its own."""
+    for letter, image in candidate.pairs:
+        if isinstance(letter, f.Symbol) and isinstance(image, f.Symbol) and letter.name.is_word and image.name.is_word:
+            word = image.name.letter
+            if word != letter.name.letter and any(
+                re.search(rf"\b{re.escape(word)}\b", own.value) for own in candidate.pattern.result.statements
+            ):
+                yield Fit.CONTRADICTED

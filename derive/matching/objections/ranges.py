@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from derive.forms import constructs as f
 from derive.forms import conventions
-from derive.forms.queries import find, is_whole, names_in
+from derive.forms.queries import find, is_whole, names_in, operands
 from derive.matching.candidates import Candidate, Fit, same_value
 from derive.matching.letters import base_of
 
@@ -19,13 +19,19 @@ def limits(candidate: Candidate) -> Iterator[Fit]:
         alike = [own for own in ours if type(own) is type(binder)]
         if binder.region and r"\ne" in binder.region.text and not any(own.region for own in alike):
             yield Fit.DOUBTFUL
-        if not alike and any(own.variable in find(f.Symbol, own.body) for own in ours):
+        if not alike and any(map(_counts, ours)):
             yield Fit.CONTRADICTED  # only a sum over a family may be written as an integral
         if not alike or not binder.low or not binder.high:
             continue
         is_free = used.isdisjoint(binder.high.walk()) and bool(names_in(binder.high) - conventions.CONSTANTS)
         if not any(_same_limits(candidate, own, binder, is_free) for own in alike):
             yield Fit.DOUBTFUL
+
+
+def _counts(binder: f.Binder) -> bool:
+    """Its variable stands for a number, and not just for an outcome as in p(x)."""
+    outcomes = [part for call in find(f.Call, binder.body) for part in call.arguments]
+    return operands(binder.body).count(binder.variable) > outcomes.count(binder.variable)
 
 
 def _same_limits(candidate: Candidate, ours: f.Binder, theirs: f.Binder, is_free: bool) -> bool:

@@ -11,6 +11,7 @@ from derive.matching.objections.model import is_stated
 from derive.matching.patterns import Pattern
 from derive.matching.prospects import prospects_of
 from derive.matching.quantities import Likeness, is_usual_name, likeness_at_most
+from derive.matching.renaming import renamings
 from derive.matching.sketches import glance_at
 from derive.matching.weights import size_of
 
@@ -56,6 +57,7 @@ def other_letters(candidate: Candidate) -> Iterator[Fit]:
             and other.sketch.may_have_value(glance)
             and (likeness_at_most(candidate.left, other) or 0) >= least
             and letters == sorted(map(base_of, other.expressions[0].letters))
+            and not any(renamings(other.expressions[0], candidate.entry))
         ):
             is_theorem = other.result is not candidate.pattern.result and not other.is_convention
             yield Fit.CONTRADICTED if is_long and is_theorem else Fit.DOUBTFUL

@@ -107,10 +107,13 @@ def _without_matrices(candidate: Candidate) -> Fit:
         letters = [part.key for part in operands(factor) if isinstance(part, Letter)]
         return any(_is_matrix(candidate, letter) or (has_matrices and _looks_like_matrix(letter)) for letter in letters)
 
+    if any(sum(map(is_matrix, part.factors)) > 1 for part in find(f.Mul, written.lettered)):
+        is_bold = any(symbol.name.is_bold for symbol in find(f.Symbol, written.form))
+        if is_bold or candidate.pattern.is_convention or not any(_is_matrix(candidate, own) for own in written.letters):
+            return Fit.CONTRADICTED
     if any(_is_matrix(candidate, letter) for letter in written.letters) and not candidate.pattern.is_convention:
         return Fit.DOUBTFUL if has_matrices else Fit.CONTRADICTED
-    products = find(f.Mul, written.lettered)
-    return Fit.CONTRADICTED if any(sum(map(is_matrix, part.factors)) > 1 for part in products) else Fit.AGREES
+    return Fit.AGREES
 
 
 def _by_operations(candidate: Candidate) -> Fit:

@@ -45,8 +45,8 @@ def formula_card(entries: Sequence[Result], exercise: bool) -> str:
 
 
 def _formula(statement: Statement, blank: bool = False) -> str:
-    is_convention = statement.standing is Standing.CONVENTION
-    left = statement.written[0] if is_convention and statement.written else statement.quantity
+    is_read = not statement.standing.is_judged
+    left = statement.written[0] if is_read and statement.written else statement.quantity
     return f"{left} {statement.sign} {'' if blank else statement.value}"
 
 
