@@ -93,11 +93,18 @@ class Catalogue:
             names |= {words_of(name)}.intersection(called)
             if len(called[0]) > 1 and title >= set(called[0]) and not self._names_a_law(called[0]):
                 names.add(called[0])
-            of_law = tuple(
-                own for own in called if self._names_a_law(own) and (own[0] in title or _is_about_a_law(listing))
-            )
+            of_law = tuple(own for own in called if self._is_law_of(listing, own))
             self._cards[name] = _Card(called, frozenset(names), title.difference(*called), of_law)
         return self._cards[name]
+
+    def _is_law_of(self, listing: Listing, called: Words) -> bool:
+        """The phrase names a law, and the result's title says that it is about that one."""
+        title = re.sub(r"\W", "", listing.title.lower())
+        laws = {law for found in self._by_phrase[called] for law in found.laws if called[0].startswith(law[:5].lower())}
+        is_about = any(
+            _NORMAL.search(title) if law == "N" else law[:5].lower() in title for law in {*listing.laws, *laws - {"N"}}
+        )
+        return is_about and self._names_a_law(called)
 
     def _names_a_law(self, called: Words) -> bool:
         """Most of the results that it calls up are about one law."""
@@ -105,11 +112,6 @@ class Catalogue:
             counts = Counter(law for found in self._by_phrase[called] for law in found.laws)
             self._laws[called] = 2 * max(counts.values(), default=0) > len(self._by_phrase[called]) > 1
         return self._laws[called]
-
-
-def _is_about_a_law(listing: Listing) -> bool:
-    title = re.sub(r"\W", "", listing.title.lower())
-    return any(_NORMAL.search(title) if law == "N" else law[:5].lower() in title for law in listing.laws)
 
 
 catalogue_of = lru_cache(maxsize=4)(Catalogue)
