@@ -112,7 +112,7 @@ def _under_stated_bounds(link: Link, reading: Reading) -> Claim:
         with suppress(ReadingError):
             claim = read(link, replace(reading.recipe, mode=Mode.GIVEN), reading).claim
             bounds = tuple(found for found in claim.assumptions if found.op != "=")
-            return Claim(claim.relation, tuple(dict.fromkeys((*reading.claim.assumptions, *bounds))))
+            return replace(claim, assumptions=tuple(dict.fromkeys((*reading.claim.assumptions, *bounds))))
     return reading.claim
 
 

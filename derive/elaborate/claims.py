@@ -109,7 +109,8 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
     if any(map(complex_numbers.is_complex, relevant)):
         raise ReadingError("an equation among complex numbers is not used as a premise", Reason.UNMODELLED)
     relation = relation if relevant else exponentials.diagonalised(relation)
-    return Stated(Claim(complex_numbers.as_real(relation), relevant), premise)
+    real = complex_numbers.as_real(relation)
+    return Stated(Claim(real, relevant, is_complex=real.left.shape != relation.left.shape), premise)
 
 
 def _stated_result(elaborate: Elaborator, recipe: Recipe, sides: tuple[Form, Form]) -> Relation | None:

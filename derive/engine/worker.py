@@ -176,6 +176,7 @@ def _serve(connection: Connection, resolve: Callable[[Any], Task]) -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or NumPy reserves 40 MB for each core, out of our limit
     sys.setrecursionlimit(RECURSION_LIMIT)
     gc.set_threshold(*COLLECTOR_THRESHOLDS)
     gc.enable()

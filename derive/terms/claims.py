@@ -22,6 +22,7 @@ class Claim:
 
     relation: Relation
     assumptions: tuple[Relation, ...] = ()
+    is_complex: bool = False  # each side is a real part with an imaginary part beside it, and is shown as one value
 
     @property
     def variables(self) -> list[Var]:

@@ -108,3 +108,19 @@ def test_a_pole_that_cancels_is_no_divergence():
     given = (r"let t \in \mathbb{R}", r"let U, V \sim \mathcal{N}(t, 1)")
     assert not declared(r"\mathrm{Cov}\left(U + \frac{2}{(U + V)/2} (U + V), V\right) = 0", *given).alarm
     assert declared(r"E\left[\frac{U}{V}\right] = 1", *given).alarm
+
+
+@pytest.mark.parametrize(
+    ("claim", "sides"),
+    [
+        ("(1 + i)^2 = -1 + 2i", "the left is 2i and the right is -1 + 2i"),
+        (r"(1 + i)(1 - i) = \frac{1}{2} - i", "the left is 2 and the right is 1/2 - i"),
+        (r"\frac{1}{2i} = \frac{i}{2}", "the left is -(1/2)i and the right is (1/2)i"),
+        (
+            r"i \begin{pmatrix} 1 \\ i \end{pmatrix} = \begin{pmatrix} i \\ 1 \end{pmatrix}",
+            "the left is [i, -1] and the right is [i, 1]",
+        ),
+    ],
+)
+def test_complex_values_are_shown_as_such(claim, sides):
+    assert last(f"For complex numbers, $${claim}$$").detail == sides

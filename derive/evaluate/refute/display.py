@@ -6,7 +6,7 @@ from flint import arb, ctx, fmpq
 
 from derive import terms as t
 from derive.evaluate.arithmetic.failures import Diverges
-from derive.evaluate.arithmetic.matrices import dims_of, entries, rows_of
+from derive.evaluate.arithmetic.matrices import dims_of, rows_of
 from derive.evaluate.arithmetic.values import Value, ball
 from derive.evaluate.points.point import Place
 from derive.evaluate.trials.comparison import Infinity, Trial
@@ -36,24 +36,47 @@ def show(value: Value, digits: int = _DIGITS[0]) -> str:
     dims = dims_of(value)
     if not dims:
         return show_scalar(value, digits)
-    rows = [", ".join(show_scalar(x, digits) for x in row) for row in rows_of(value)]
-    return "[" + ", ".join(rows if dims[1] == 1 else [f"[{row}]" for row in rows]) + "]"
+    return _as_matrix([[show_scalar(x, digits) for x in row] for row in rows_of(value)])
 
 
-def show_sides(trial: Trial) -> tuple[str, str]:
+def _as_matrix(cells: list[list[str]]) -> str:
+    return "[" + ", ".join(row[0] if len(row) == 1 else f"[{', '.join(row)}]" for row in cells) + "]"
+
+
+def _show_complex(real: Value, imaginary: Value, digits: int) -> str:
+    first, second = show_scalar(real, digits), show_scalar(imaginary, digits)
+    if second == "0":
+        return first
+    size = second.removeprefix("-")
+    term = "i" if size == "1" else f"{size}i" if size.replace(".", "").isdigit() else f"({size})i"
+    if first == "0":
+        return term if size == second else f"-{term}"
+    return f"{first} {'+' if size == second else '-'} {term}"
+
+
+def _cells(value: Value, digits: int, is_complex: bool) -> list[list[str]]:
+    rows = rows_of(value) if dims_of(value) else [[value]]
+    if not is_complex:
+        return [[show_scalar(x, digits) for x in row] for row in rows]
+    half = len(rows[0]) // 2
+    return [[_show_complex(*pair, digits) for pair in zip(row[:half], row[half:], strict=True)] for row in rows]
+
+
+def show_sides(trial: Trial, is_complex: bool = False) -> tuple[str, str]:
     """With enough digits to differ. Of large matrices, just an entry in which they do."""
-    left, right, where = trial.left, trial.right, ""
-    if not isinstance(left, Infinity | Diverges) and not isinstance(right, Infinity | Diverges):
-        dims = dims_of(left)
-        if dims and max(len(show(left)), len(show(right))) > _LONGEST_MATRIX:
-            pairs = list(zip(entries(left), entries(right), strict=True))
-            place = next((k for k, (a, b) in enumerate(pairs) if a > b or a < b), 0)
-            (left, right), where = pairs[place], f" at entry ({place // dims[1] + 1}, {place % dims[1] + 1})"
-    for digits in _DIGITS:
-        texts = show(left, digits) + where, show(right, digits) + where
-        if texts[0] != texts[1]:
-            return texts
-    return show(left) + where, show(right) + where
+    if isinstance(trial.left, Infinity | Diverges) or isinstance(trial.right, Infinity | Diverges):
+        return show(trial.left), show(trial.right)
+    for digits in (*_DIGITS, _DIGITS[0]):
+        left, right = (_cells(side, digits, is_complex) for side in (trial.left, trial.right))
+        if left != right:
+            break
+    if len(left) == len(left[0]) == 1:
+        return left[0][0], right[0][0]
+    if max(len(_as_matrix(left)), len(_as_matrix(right))) <= _LONGEST_MATRIX:
+        return _as_matrix(left), _as_matrix(right)
+    i, j = next(((i, j) for i, row in enumerate(left) for j, cell in enumerate(row) if cell != right[i][j]), (0, 0))
+    where = f" at entry ({i + 1}, {j + 1})"
+    return left[i][j] + where, right[i][j] + where
 
 
 def show_point(trial: Trial, survey: Survey) -> dict[str, str]:

@@ -156,7 +156,7 @@ class _Search:
         return trial
 
     def _note(self, error: NoValue, point: Point) -> None:
-        self.errors.append(error)
+        self.errors.append(error.with_traceback(None))  # whose frames would hold this search, in a cycle
         if isinstance(error, Undefined) and error.condition:
             self.conditions[error.condition] = None
         elif isinstance(error, Tie):
@@ -261,7 +261,7 @@ class _Search:
                     return Outcome(
                         Status.DIVERGES if final.result is Agreement.DIVERGES else Status.FAILS,
                         show_point(final, self.survey),
-                        *show_sides(final),
+                        *show_sides(final, self.tester.claim.is_complex),
                         tuple(self.conditions),
                         failed / max(len(self.generic), 1),
                         divergences[0] if divergences else "",
