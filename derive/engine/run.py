@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import partial
@@ -21,13 +21,11 @@ from derive.engine.pool import Pool
 from derive.engine.withholding import Harm, has_certain_fix, withhold_unsafe
 from derive.engine.worker import Stopped, describe_bug
 from derive.results import Result
+from derive.results.built_in import results_of, subject_files
 
 # Backstops. Budgets that count steps end the work long before these.
 SECONDS_A_RELATION = 30
 SECONDS_A_FILE = 120
-# What answering needs, in steps. It is imported while the files are read, for the workers that are forked after that.
-_ANSWERING = ("flint", "derive.elaborate", "derive.evaluate", "derive.prove", "derive.engine.answering")
-
 Sources = dict[tuple[str, int | None], str]  # the text that was checked, by path and cell
 Progress = Callable[[str, int, int], None]  # the stage, how much of it is done, and its total
 
@@ -102,12 +100,19 @@ def _vetted(given: Input, reports: list[FileReport]) -> tuple[list[FileReport], 
 
 def _plan_all(inputs: Sequence[Input], pool: Pool, strict: bool, progress: Progress) -> list[_Planned | Stopped | str]:
     results = {}
-    tasks, imports = [partial(_plan, given, strict) for given in inputs], map(import_module, _ANSWERING)
-    with closing(pool.run(tasks, SECONDS_A_FILE, imports if pool.forks else ())) as finished:
+    tasks = [partial(_plan, given, strict) for given in inputs]
+    with closing(pool.run(tasks, SECONDS_A_FILE, _preparations() if pool.forks else ())) as finished:
         for index, result in finished:
             results[index] = result
             progress("reading", len(results), len(inputs))
     return [results[index] for index in range(len(inputs))]
+
+
+def _preparations() -> Iterator[object]:
+    """What answering needs, in short steps. It is loaded while the files are read, and later workers inherit it."""
+    for module in ("flint", "derive.elaborate", "derive.evaluate", "derive.prove", "derive.engine.answering"):
+        yield import_module(module)
+    yield from map(results_of, subject_files())
 
 
 def _plan(given: Input, strict: bool) -> _Planned | str:
@@ -142,7 +147,7 @@ def _answer_all(
     keys = [key for key in questions if key not in answers]
     tasks = [partial(answer_as_text, questions[key].link) for key in keys]
     if keys and pool.forks:
-        import_module(_ANSWERING[-1])  # once here, rather than once in every worker
+        import_module("derive.engine.answering")  # once here, rather than once in every worker
     try:
         with closing(pool.run(tasks, SECONDS_A_RELATION)) as finished:
             for index, result in finished:
