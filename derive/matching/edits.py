@@ -14,7 +14,7 @@ from derive.forms.notation.items import core
 from derive.forms.queries import spelled
 from derive.syntax import Node
 
-_DIVISORS = frozenset(found.latex for found in conventions.SCALES | conventions.COUNTS)
+_DIVISORS = frozenset(found.latex for found in conventions.SCALES | conventions.COUNTS | {name("N")})
 
 
 def stray_number(side: Side) -> Iterator[Slip]:
@@ -177,7 +177,11 @@ def negated_exponent(side: Side) -> Iterator[Slip]:
 
 def lost_division(side: Side) -> Iterator[Slip]:
     for items in side.products:
-        if len(items) == 2 and (items[1].kind == "sqrt" or items[1].text in _DIVISORS):
+        if (
+            len(items) == 2
+            and _DIVISORS.intersection(side.words[items[1].start : items[1].end])
+            and items[1].kind in ("sqrt", "name")
+        ):
             yield side.edit(items[1].start, items[1].start, f"divide by {side.text(items[1])}", "/")
 
 

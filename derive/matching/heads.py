@@ -66,6 +66,8 @@ def head_of(form: Form) -> Head | None:
             return Head((), Kind.FUNCTION, DIVERGENCE, form)
         case f.Call(function, (argument,)) if function.name in _TRANSFORMS and not isinstance(argument, f.Symbol):
             return None
+        case f.Call(_, (f.Neg(),)):  # X(-ω) is not X(ω)
+            return None
         case f.Call(_, (f.Relation(sign), *_)) if sign != "=":  # the chance of an event is no name
             return None
         case f.Call():

@@ -6,8 +6,8 @@ from derive.edits.slips import Slip
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.queries import find, has, operands
-from derive.matching.candidates import Candidate
+from derive.forms.queries import find, has, names_in, operands
+from derive.matching.candidates import Candidate, definitions_of
 from derive.matching.heads import name_on
 from derive.matching.kinship import stem
 from derive.matching.letters import Lettering, Style, base_of, is_deviation
@@ -28,14 +28,12 @@ def may_be_meant(slip: Slip, written: Relation, mended: Relation, candidate: Can
         return False
     if _is_value_of_rule(written.right, candidate) or _is_another_power(written.right, mended.right, candidate):
         return True
-    if _brings_a_stranger(written, candidate):
-        return True
-    if candidate.mentions.negated and _has_negated_letter(written.right, mended.right, candidate):
+    if _has_negated_letter(written.right, mended.right, candidate):
         return True
     return _is_another_parameter(written, mended, candidate) or _is_another_scale(slip, written, mended, candidate)
 
 
-def _brings_a_stranger(written: Relation, candidate: Candidate) -> bool:
+def brings_a_stranger(written: Relation, candidate: Candidate) -> bool:
     """Any letter would do for a factor that is 1 here. Only the result's own is evidence that one was lost."""
     present = set(map(base_of, (*written.left.walk(), *written.right.walk())))
     return any(
@@ -52,14 +50,24 @@ def _is_stated(letter: Form, candidate: Candidate) -> bool:
 
 def _has_negated_letter(written: Form, mended: Form, candidate: Candidate) -> bool:
     """It is the result for -a in place of a, and the author's model has a with that sign."""
+    negated = {symbol for symbol, side in candidate.mentions.negated if tidied(side) != written}
+    if any(_has_positive_kernel(value) for part in operands(written) for value in definitions_of(candidate, part)):
+        negated |= set(map(f.Symbol, conventions.IMAGINARY_UNITS))
     lettering = Lettering((written, mended), Style())
     one, other = Expression(written, lettering), Expression(mended, lettering)
     point = generic_point(tuple(dict.fromkeys((*one.letters, *other.letters))))
-    for letter in point.keys() & {symbol for symbol, side in candidate.mentions.negated if tidied(side) != written}:
+    for letter in point.keys() & negated:
         value, expected = one.at(point), other.at(point | {letter: -point[letter]})
         if value is not None and expected is not None and Values({}).agree(value, expected):
             return True
     return False
+
+
+def _has_positive_kernel(transform: Form) -> bool:
+    """It is defined with e^{iωt}, so that every i of its theorems has the other sign."""
+    powers = (power for binder in find(f.Binder, transform) for power in operands(binder.body))
+    exponents = (power.children[-1] for power in powers if isinstance(power, f.Pow | f.Apply))
+    return any(names_in(own) & conventions.IMAGINARY_UNITS and not has(own, f.Neg) for own in exponents)
 
 
 def _is_another_power(written: Form, mended: Form, candidate: Candidate) -> bool:
@@ -81,7 +89,7 @@ def _is_value_of_rule(value: Form, candidate: Candidate) -> bool:
 def _is_another_parameter(written: Relation, mended: Relation, candidate: Candidate) -> bool:
     """The edit inverts or squares a letter that stands once and is not the result's: a precision for a variance."""
     changed = {power.base for power in set(find(f.Pow, written.right)) ^ set(find(f.Pow, mended.right))}
-    once = [letter for letter in changed if list(operands(written.right)).count(letter) == 1]
+    once = [letter for letter in changed if len(changed) == 1 and list(operands(written.right)).count(letter) == 1]
     others = [image for letter, image in candidate.pairs if base_of(letter) != base_of(image) and image in once]
     return any(not _has_one_meaning(image) for image in others) and candidate.likeness is not Likeness.SPELT_OUT
 
@@ -94,7 +102,8 @@ def _has_one_meaning(letter: Form) -> bool:
 def _is_another_scale(slip: Slip, written: Relation, mended: Relation, candidate: Candidate) -> bool:
     """A loss may be defined with any constant factor and with either sign, and an estimate with n or n - 1."""
     ratio = _constant_ratio(written, mended.right) if candidate.likeness is not Likeness.SPELT_OUT else None
-    if ratio is None or abs(ratio - 1) < 1e-6 or (ratio.real > 0 and slip.splices[0].pieces in (("+",), ("-",))):
+    is_of_one_term = slip.splices[0].pieces in (("+",), ("-",))
+    if ratio is None or abs(ratio - 1) < 1e-6 or (is_of_one_term and abs(ratio + 1) > 1e-6):
         return False
     has_one_sign = candidate.recalled.by_name or not candidate.pattern.is_convention
     if candidate.likeness is Likeness.TELLING and has_one_sign and abs(ratio + 1) < 1e-6:

@@ -55,7 +55,7 @@ def changes_between(entries: Iterable[Expression], side: Form) -> set[Change]:
 def _changes(entry: Expression, written: Expression) -> set[Change]:
     ours, theirs = _outline(entry.lettered), _outline(written.lettered)
     apart = abs(ours.terms - theirs.terms) + abs(ours.letters - theirs.letters)
-    if abs(len(written.letters) - len(entry.letters)) > 1 or apart > 1 + ours.letters // 6:
+    if abs(len(written.letters) - len(entry.letters)) > 1 or apart > 2 + ours.letters // 3:
         return set()
     if differing := ours.operations ^ theirs.operations:
         return {Change.OPERATION} if not apart and len(differing) == 2 and differing <= _SIBLINGS else set()

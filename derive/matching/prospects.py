@@ -11,7 +11,7 @@ from derive.context.phrases import Words, words_of
 from derive.matching.patterns import Pattern
 from derive.matching.weights import weight_of_naming
 from derive.results import Result, Statement
-from derive.results.built_in import results_of
+from derive.results.built_in import result_in
 
 
 class Prospect(NamedTuple):
@@ -35,7 +35,7 @@ def _prospects(recalled: Recalled) -> tuple[Prospect, ...]:
 
 @cache
 def _patterns(name: str, home: str | Result) -> tuple[Pattern, ...]:
-    result = results_of(home)[name] if isinstance(home, str) else home
+    result = result_in(home, name) if isinstance(home, str) else home
     return tuple(Pattern(result, statement) for statement in result.statements)
 
 

@@ -21,6 +21,7 @@ from derive.matching.writings import expressions_of
 _MOST_TRIED = 120
 _MANY_LETTERS = 4
 _VAGUE = frozenset("CPSV")  # these tell nothing where a result has names of its own
+_CHANCES = frozenset({"p", "P", "q", "f", "s", "y", r"\pi", r"\gamma", r"\sigma"})  # what may be written p(y | x)
 _DATA = frozenset("xy")
 
 
@@ -165,7 +166,7 @@ def _by_name(left: Form, pattern: Pattern) -> Likeness | None:
     is_density = head.letter == DENSITY and isinstance(head.core, f.Call) and base_of(head.core) != "f"
     possible = (usual for usual in _usual_heads(pattern) if usual.operations == head.operations)
     if any(
-        not is_density or pattern.is_convention
+        not is_density or (pattern.is_convention and usual.letter in _CHANCES)
         for usual in possible
         if usual.kind is head.kind or pattern.is_convention or head.operations
     ):

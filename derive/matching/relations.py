@@ -84,7 +84,11 @@ def relations_of(link: Link, choices: frozenset[Choice] = frozenset()) -> Iterat
         left, sign, right = sides.left, plain_sign(link.sign), sides.right
         yield Relation(left, sign, right)
         if link.sign not in (":=", r"\leftarrow") and (head_of(right) or (link.opens and not head_of(left))):
-            yield Relation(right, _REVERSED.get(sign, sign), left)
+            yield reversed_relation(Relation(left, sign, right))
+
+
+def reversed_relation(relation: Relation) -> Relation:
+    return Relation(relation.right, _REVERSED.get(relation.sign, relation.sign), relation.left)
 
 
 def core_of(relation: Relation) -> Relation | None:

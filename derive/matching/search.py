@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -15,8 +16,9 @@ from derive.matching.prospects import Prospect, prospects_of
 from derive.matching.quantities import Likeness, is_rule, likeness_beside
 from derive.matching.relations import Relation, choices_of, core_of, plain_sign, relations_of, sides_of, unfolded
 from derive.matching.sketches import glance_at
-from derive.matching.weights import TO_VOUCH, size_of, weight_of, weight_of_size, weight_to_vouch
+from derive.matching.weights import FAR_MORE, TO_VOUCH, size_of, weight_of, weight_of_size, weight_to_vouch
 
+_WORD = re.compile(r"[A-Z]?[a-z]{3,}")
 _LONG = 14  # words
 
 
@@ -28,11 +30,11 @@ class Match(NamedTuple):
 class Search:
     def __init__(self, link: Link, mentions: Mentions, is_confirmed: bool = False) -> None:
         self.link, self.mentions = link, mentions
-        self._every = prospects_of(mentions)
+        self._every = prospects_of(mentions) if _may_state_a_result(link) else ()
         # A step of a chain, or a short formula in the running text, is seldom a result that was named long before.
         is_main = link.opens and not is_confirmed and (link.display or len(link.right) >= _LONG)
         self.prospects = self._every if is_main else tuple(prospect for prospect in self._every if prospect.naming)
-        self.choices = choices_of(link) if self.prospects and _has_names(link) else []
+        self.choices = choices_of(link) if self.prospects else []
 
     def best(self, least: Fit) -> Match | None:
         """Of the link under each reading of its notation. To find only what agrees takes much less work."""
@@ -60,20 +62,34 @@ class Search:
             for relation in relations
             for (recalled, pattern, _), agreement in _agreements(relation, prospects, least)
         ]
-        found = None
+        found: Match | None = None
+        contradicted: list[Candidate] = []
         for relation, candidate in sorted(candidates, key=lambda pair: _rank(pair[1]), reverse=True):
-            is_sure = weight_of(candidate) >= weight_to_vouch(candidate.pattern, candidate.likeness)
-            fit = Fit.AGREES if is_sure and plain_sign(candidate.pattern.sign) == relation.sign else Fit.DOUBTFUL
-            if fit >= least and (fit := min(fit, fit_of(candidate))) >= least:
+            if (fit := _fit_at_most(relation, candidate, contradicted)) < least:
+                continue
+            if (fit := min(fit, fit_of(candidate))) is Fit.CONTRADICTED:
+                contradicted.append(candidate)
+            elif fit >= least:
                 found, least = Match(fit, candidate), Fit.AGREES
                 if fit is Fit.AGREES:
                     break
         return found
 
 
-def _has_names(link: Link) -> bool:
-    """Not arithmetic, nor a mere value such as n = 10."""
-    if len(link.left) == len(link.right) == 1 and link.right[0][0].isdigit():
+def _fit_at_most(relation: Relation, candidate: Candidate, contradicted: list[Candidate]) -> Fit:
+    """(X X)⁻¹ X^T y may be some A⁻¹ b, but far more speaks for the result that it fails to be."""
+    pattern, weight = candidate.pattern, weight_of(candidate)
+    if weight < weight_to_vouch(pattern, candidate.likeness) or plain_sign(pattern.sign) != relation.sign:
+        return Fit.DOUBTFUL
+    rivals = (other for other in contradicted if other.pattern.result is not pattern.result)
+    return Fit.DOUBTFUL if any(weight_of(other) >= weight + FAR_MORE for other in rivals) else Fit.AGREES
+
+
+def _may_state_a_result(link: Link) -> bool:
+    """Not arithmetic, a mere value such as n = 10, or a word for a letter such as M = Mass."""
+    if len(link.left) == 1 and (
+        link.right[0][0].isdigit() if len(link.right) == 1 else _WORD.fullmatch("".join(link.right))
+    ):
         return False
     sides = sides_of(link)
     return not sides or bool(variables_of(sides.left) or variables_of(sides.right))

@@ -22,22 +22,21 @@ from derive.forms.names import name
 from derive.forms.queries import find
 from derive.matching import clues, edits
 from derive.matching.candidates import Candidate, Fit
-from derive.matching.intentions import may_be_meant
+from derive.matching.intentions import brings_a_stranger, may_be_meant
 from derive.matching.letters import base_of
 from derive.matching.nearness import Change, changes_between
 from derive.matching.patterns import Pattern
 from derive.matching.prospects import Prospect
 from derive.matching.quantities import Likeness, is_rule, likeness_beside, may_be_alike
-from derive.matching.relations import Relation, core_of, relations_of
+from derive.matching.relations import Relation, core_of, relations_of, reversed_relation
 from derive.matching.search import Match, Search
 from derive.matching.sketches import Glance, glance_at
-from derive.matching.weights import FOR_KEYSTROKES, FOR_OTHERS, SEVERAL, size_of, weight_of, weight_of_size
+from derive.matching.weights import FAR_MORE, FOR_KEYSTROKES, FOR_OTHERS, SEVERAL, size_of, weight_of, weight_of_size
 from derive.matching.writings import expressions_of
 
 _MOST_TRIED = 160  # edits of one relation
 _LOST_PARTS = 2  # that one edit may bring in
 _LONG_VALUE = 5  # parts: enough to know a rule by its right side alone
-_FAR_LESS = 2  # points
 _ORDERS = frozenset({"<", ">", r"\le", r"\ge"})
 _READINGS = frozenset({Choice.RAISED_INDICES, Choice.PRIMES_TRANSPOSE, Choice.OTHER_CALLS, Choice.PRIMED_BRACKETS})
 _ANNOUNCED = {
@@ -85,6 +84,7 @@ _EDITS: tuple[Edit, ...] = (
 class NearMiss(NamedTuple):
     slip: Slip
     candidate: Candidate  # the mended relation
+    may_be_meant: bool
 
 
 class Suspicion(NamedTuple):
@@ -100,16 +100,23 @@ def near_miss(search: Search) -> NearMiss | None:
     """A formula that may be some result as it stands is no alarm, unless far less speaks for that."""
     announced = {change for departure in search.mentions.departures for change in _ANNOUNCED[departure]}
     for choices, suspicions in _suspected(search, search.prospects, set(Change) - announced):
-        least = 0
-        if doubtful := search.best(Fit.DOUBTFUL):  # it may be right as it stands
-            if doubtful.fit is Fit.AGREES:
-                return None
-            least, result = weight_of(doubtful.candidate) + _FAR_LESS, doubtful.candidate.pattern.result
-            is_strong = least >= FOR_KEYSTROKES + _FAR_LESS
-            least += is_strong and all(found.prospect.pattern.result is not result for found in suspicions)
+        doubtful = search.best(Fit.DOUBTFUL)
+        if doubtful and doubtful.fit is Fit.AGREES:
+            return None
+        least = weight_of(doubtful.candidate) + FAR_MORE if doubtful else 0
         if found := _near_miss(search, choices, suspicions, least):
-            return found
+            return (
+                None
+                if found.may_be_meant or (doubtful and _is_as_likely(doubtful.candidate, found.candidate))
+                else found
+            )
     return None
+
+
+def _is_as_likely(written: Candidate, mended: Candidate) -> bool:
+    """It may be another result in other letters, as Adam's first moment is if it is called v."""
+    is_other = written.pattern.result is not mended.pattern.result
+    return is_other and weight_of(written) >= max(FOR_KEYSTROKES, weight_of(mended) - FAR_MORE)
 
 
 def is_overshadowed(search: Search, match: Match) -> bool:
@@ -117,7 +124,8 @@ def is_overshadowed(search: Search, match: Match) -> bool:
     if match.candidate.recalled.nearness is Nearness.SENTENCE or match.candidate.likeness is Likeness.SPELT_OUT:
         return False
     named = [found for found in search.prospects if found.recalled.nearness is Nearness.SENTENCE]
-    return any(_near_miss(search, *suspected, least=0) for suspected in _suspected(search, named, set(Change)))
+    misses = (_near_miss(search, *suspected, least=0) for suspected in _suspected(search, named, set(Change)))
+    return any(found and not found.may_be_meant for found in misses)
 
 
 def _suspected(
@@ -128,7 +136,11 @@ def _suspected(
     readings = [choices for choices in search.choices if choices <= _READINGS] if changes else []
     for choices in readings[: None if link.display else 1]:
         if relation := _suspect(link, choices):
-            every = (found for own in _with_head(link, relation) for found in _suspicions(own, among, not link.opens))
+            every = (
+                found._replace(side=LEFT + RIGHT - found.side) if own.right != relation.right else found
+                for own in _orientations(link, relation)
+                for found in _suspicions(own, among, not link.opens)
+            )
             if suspicions := [own._replace(changes=own.changes & changes) for own in every if own.changes & changes]:
                 yield choices, suspicions
 
@@ -139,8 +151,10 @@ def _suspect(link: Link, choices: frozenset[Choice]) -> Relation | None:
     return relation and (core_of(relation) or relation)
 
 
-def _with_head(link: Link, relation: Relation) -> list[Relation]:
-    """In a = b = c, the result may be a = c."""
+def _orientations(link: Link, relation: Relation) -> list[Relation]:
+    """In a = b = c, the result may be a = c. And a ≥ b may be the result b ≤ a."""
+    if relation.sign in _ORDERS:
+        return [relation, reversed_relation(relation)]
     return [relation, relation._replace(left=link.head)] if link.head and link.sign == "=" else [relation]
 
 
@@ -157,13 +171,13 @@ def _near_miss(search: Search, choices: frozenset[Choice], suspicions: list[Susp
         seen.add(key)
         mended = _suspect(edited, choices)
         if mended and mended != relation and pointless(mended.right) <= pointless(relation.right):
-            relations = _with_head(link, mended)
+            relations = _orientations(link, mended)
             match = search.best_of(relations, prospects, Fit.AGREES)
             if len(find(f.Symbol, mended.right)) > len(find(f.Symbol, relation.right)):  # no evidence for itself
                 needed += weight_of_size(size_of(mended.right)) - weight_of_size(size_of(relation.right))
             is_enough = match and weight_of(match.candidate) >= max(needed + is_step, least)
-            if match and is_enough and not may_be_meant(slip, relation, mended, match.candidate):
-                return NearMiss(slip, match.candidate)
+            if match and is_enough and not brings_a_stranger(relation, match.candidate):
+                return NearMiss(slip, match.candidate, may_be_meant(slip, relation, mended, match.candidate))
     return None
 
 

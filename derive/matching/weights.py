@@ -13,6 +13,7 @@ from derive.matching.letters import base_of
 from derive.matching.patterns import Pattern
 from derive.matching.quantities import Likeness
 
+FAR_MORE = 2  # than speaks for a rival
 SEVERAL = 3  # letters
 TO_VOUCH = 3
 # For an alarm. An edit that could also undo a deliberate variant needs more than a keystroke does.

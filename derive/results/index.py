@@ -1,4 +1,4 @@
-"""What is needed of each result to find it in a text. Reading that takes a fiftieth of the time that the subjects do.
+"""What is needed of each result to find it in a text. It is far quicker to read than the subjects are.
 
 `index.json` is made from the subjects by `python -m derive.results`, and a test keeps it current.
 """

@@ -219,6 +219,16 @@ def test_nothing_else_is_vouched_for(lead, formula):
         ("With a cost $c$, the TD error is", r"\delta = -c + \gamma V(s') - V(s)"),
         ("At half the temperature, the Langevin step is", r"x_{t+1} = x_t - h \nabla U(x_t) + \sqrt{h} \, \xi_t"),
         ("The residuals come from the model", r"y = X \beta + \varepsilon"),
+        ("The standard error of the sum is", r"\mathrm{SE} = \sigma \sqrt{n}"),
+        ("The third moment, like the variance, is", r"m = \sum_x (x - \mu)^3 p(x)"),
+        (
+            "Run backwards, the heat equation is",
+            r"\frac{\partial u}{\partial t} = -k \frac{\partial^2 u}{\partial x^2}",
+        ),
+        (
+            r"We take the Fourier transform $$F(k) = \int f(x) e^{i k x} dx.$$ It has",
+            r"\mathcal{F}\{f(x - a)\} = e^{i k a} F(k)",
+        ),
         ("The softmax with weights is", r"p_i = \frac{c_i e^{z_i}}{\sum_j c_j e^{z_j}}"),
     ],
 )

@@ -11,7 +11,8 @@ from derive.evaluate import Effort
 from derive.forms.errors import ReadingError
 from derive.lectures import TOPICS
 from derive.results import Standing, library
-from derive.results.index import INDEX, index_text
+from derive.results.built_in import result_in
+from derive.results.index import INDEX, index_text, listings
 from tests.checking.notes import findings
 
 THEOREMS = [name for name, result in library().items() if result.statement.standing is Standing.PROVED]
@@ -72,6 +73,10 @@ def test_no_name_is_used_twice():
 
 def test_the_index_is_current():
     assert INDEX.read_text(encoding="utf-8") == index_text(), "run: python -m derive.results"
+
+
+def test_an_entry_read_alone_is_the_one_in_its_subject():
+    assert [result_in(found.file, found.name) for found in listings()] == list(library().values())
 
 
 def test_an_entry_takes_its_model_and_quantity_from_a_topic():
