@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
 
 from derive.context import facts
 from derive.context.facts import Fact, FactSource, Force, Property
-from derive.context.matching import Definition, index_places
+from derive.context.matching import Definition, bind, index_places
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
 from derive.forms.names import Name
@@ -30,15 +31,19 @@ class Scope:
 
     def about(self, symbol: f.Symbol, kind: type[P]) -> list[Fact[P]]:
         """The facts of this kind about a symbol. One that a directive declares has no others."""
+        if symbol.name not in self._by_name:
+            return []
         if (known := self._by_symbol.get(symbol)) is None:
-            found = [fact for fact in self._by_name.get(symbol.name, ()) if index_places(fact, symbol) is not None]
+            found = [fact for fact in self._by_name[symbol.name] if index_places(fact, symbol) is not None]
             directives = [fact for fact in found if fact.source is FactSource.DIRECTIVE]
             subject = min(directives, key=lambda fact: len(fact.indices)).subject if directives else None
-            known = self._by_symbol[symbol] = [fact for fact in directives if fact.subject == subject] or found
-        return [fact for fact in known if isinstance(fact.property, kind)] if known else []
+            known = self._by_symbol[symbol] = _by_kind(
+                [fact for fact in directives if fact.subject == subject] or found
+            )
+        return known.get(kind, [])
 
     def declaration(self, symbol: f.Symbol) -> Fact[facts.Shaped] | None:
-        found = self.about(symbol, facts.Shaped)  # if any is a directive, all are
+        found = self.about(symbol, facts.Shaped) if self.declared else []  # if any is a directive, all are
         return found[0] if found and found[0].source is FactSource.DIRECTIVE else None
 
     def is_used_as(self, symbol: f.Symbol, use: facts.Use) -> bool:
@@ -46,6 +51,10 @@ class Scope:
 
     def speaks_of(self, topic: facts.Topic) -> bool:
         return any(fact.property.topic is topic for fact in self.of_kind(facts.SpeaksOf))
+
+    def definitions_of(self, symbol: f.Symbol) -> list[Definition]:
+        """The latest first."""
+        return [found for found in self._defined.get(symbol.name, ()) if bind(found, symbol) is not None]
 
     def has_premise(self, bearing: facts.Bearing) -> bool:
         return any(fact.property.bearing is bearing for fact in self.of_kind(facts.Premise))
@@ -79,13 +88,18 @@ class Scope:
 
     @cached_property
     def _by_kind(self) -> dict[type, list[Any]]:
-        table: dict[type, list[Fact]] = {}
-        for fact in self.known:
-            table.setdefault(type(fact.property), []).append(fact)
+        return _by_kind(self.known)
+
+    @cached_property
+    def _defined(self) -> dict[Name, list[Definition]]:
+        table: dict[Name, list[Definition]] = {}
+        for definition in self.definitions:
+            if isinstance(definition.subject, f.Symbol):
+                table.setdefault(definition.subject.name, []).append(definition)
         return table
 
     @cached_property
-    def _by_symbol(self) -> dict[f.Symbol, list[Fact]]:
+    def _by_symbol(self) -> dict[f.Symbol, dict[type, list[Any]]]:
         """Filled by `about`, which is asked of each symbol in every pass of every reading."""
         return {}
 
@@ -96,6 +110,13 @@ class Scope:
             if isinstance(fact.subject, f.Symbol):
                 table.setdefault(fact.subject.name, []).append(fact)
         return table
+
+
+def _by_kind(known: Iterable[Fact]) -> dict[type, list[Any]]:
+    table: dict[type, list[Fact]] = {}
+    for fact in known:
+        table.setdefault(type(fact.property), []).append(fact)
+    return table
 
 
 def sizes_in(fact: Fact) -> frozenset[Name]:

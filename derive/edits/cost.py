@@ -33,7 +33,7 @@ def cost(claim: Claim) -> int:
     return _cost_of(claim.relation) + _SOLVING * sum(map(_cost_of, claim.assumptions))
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=1024)
 def _cost_of(term: Term) -> int:
     own = _CALL if isinstance(term, Call) or term.shape else 1
     return own + _REPEATS.get(type(term), 1) * sum(map(_cost_of, term.children))

@@ -41,7 +41,7 @@ class Inference:
 
     def get(self, clue: Clue[T], key: Hashable = None) -> T | None:
         """If the answer changes later in the pass, the pass is made again."""
-        self._read.setdefault((clue, key), value := self.peek(clue, key))
+        self._read.setdefault(matter := (clue, key), value := self._known.get(matter))
         return value
 
     def shows(self, clue: Clue[Any], key: Hashable = None) -> bool:

@@ -105,7 +105,7 @@ class Unread(NamedTuple):
     open_choices: frozenset[Choice] = frozenset(Choice)  # those that could have changed that
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def value_names(term: Term) -> frozenset[str]:
     """Of its functions, and of its variables but for sizes and indices."""
     names = {variable.name for variable in variables(term) if not variable.domain.integer}

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from derive.context import facts
 from derive.context.facts import Topic, Use
-from derive.context.matching import bind
 from derive.elaborate import clues
 from derive.elaborate.clues import Rank
 from derive.elaborate.elaborator import Again, Elaborator
@@ -70,7 +69,7 @@ def rank_of(elaborate: Elaborator, head: Head) -> Rank:
 
 
 def _is_defined_as_matrix(elaborate: Elaborator, symbol: f.Symbol) -> bool:
-    latest = next((found for found in elaborate.scope.definitions if bind(found, symbol) is not None), None)
+    latest = next(iter(elaborate.scope.definitions_of(symbol)), None)
     if latest is None or latest.force < facts.Force.CURRENT:
         return False
     value = latest.property.value

@@ -6,7 +6,6 @@ from functools import lru_cache
 
 from derive.context import facts
 from derive.context.facts import Force
-from derive.context.matching import bind
 from derive.elaborate import clues, complex_numbers, dependence, randomness
 from derive.elaborate.domains import whole_number
 from derive.elaborate.elaborator import Elaborator, elaborates
@@ -18,7 +17,8 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Undeclared
-from derive.forms.queries import find, is_plain, key_of, names_in, spell
+from derive.forms.names import Name
+from derive.forms.queries import all_names, find, is_plain, key_of, spell
 from derive.terms import INFINITY, ONE, PI, ZERO, Call, E, Filled, Identity, Member, Term, Var, apply, size
 
 _DELTA = f.symbol(r"\delta").name
@@ -37,7 +37,11 @@ def symbol(elaborate: Elaborator, form: f.Symbol) -> Term:
         clues.PLAIN_ENTRIES, key_of(plain := f.Symbol(form.name.unbolded, form.scripts))
     ):
         return elaborate(plain)  # the author sets one entry now in bold, now not
-    if (bold := _bold_twin(elaborate, form)) and elaborate.chooses(Choice.ONE_FONT):
+    if (
+        not form.scripts
+        and (bold := _bold_twins(elaborate.sides).get(form.name))
+        and elaborate.chooses(Choice.ONE_FONT)
+    ):
         return elaborate(bold)
     places = index_places(elaborate, form)
     family = variable(elaborate, form, places)
@@ -53,21 +57,15 @@ def symbol(elaborate: Elaborator, form: f.Symbol) -> Term:
     return _complex_or_real(elaborate, form, found)
 
 
-def _bold_twin(elaborate: Elaborator, form: f.Symbol) -> f.Symbol | None:
+@lru_cache(maxsize=16)
+def _bold_twins(sides: tuple[Form, ...]) -> dict[Name, f.Symbol]:
     """A plain letter that only one side has may have lost its bold font."""
-    if form.scripts or form.name.is_bold or not any(map(_has_bold, elaborate.sides)):
-        return None
-    symbols = [find(f.Symbol, side) for side in elaborate.sides]
-    if form.name in conventions.MAGNITUDES or all(form in side for side in symbols):
-        return None
-    return next(
-        (s for side in symbols for s in side if s != form and is_plain(s) and s.name.unbolded == form.name), None
-    )
-
-
-@lru_cache(maxsize=64)
-def _has_bold(side: Form) -> bool:
-    return any(name.is_bold for name in names_in(side))
+    if not any(name.is_bold for name in all_names(sides)):
+        return {}
+    letters = [list(filter(is_plain, find(f.Symbol, side))) for side in sides]
+    twins = {s.name.unbolded: s for side in letters[::-1] for s in side[::-1] if s.name.is_bold}
+    shared = set.intersection(*({symbol.name for symbol in side} for side in letters))
+    return {name: bold for name, bold in twins.items() if name not in shared | conventions.MAGNITUDES}
 
 
 def _complex_or_real(elaborate: Elaborator, form: f.Symbol, term: Var | Member) -> Term:
@@ -75,6 +73,8 @@ def _complex_or_real(elaborate: Elaborator, form: f.Symbol, term: Var | Member) 
 
 
 def _declared(elaborate: Elaborator, form: f.Symbol) -> Term | None:
+    if not elaborate.scope.declared:
+        return None
     places, declaration = declared_places(elaborate, form), elaborate.scope.declaration(form)
     if places is None or declaration is None:
         return size(form.name.latex) if not form.scripts and form.name in elaborate.scope.sizes else None
@@ -125,11 +125,7 @@ def _is_taken(elaborate: Elaborator, form: f.Symbol) -> bool:
     inference = elaborate.inference
     if inference.shows(clues.RANK, key_of(form)) or inference.shows(clues.NOT_CONSTANT, form.name):
         return True
-    given = any(
-        bind(found, form) is not None
-        for found in elaborate.scope.definitions
-        if found.force > Force.STALE or found.property.special
-    )
+    given = any(found.force > Force.STALE or found.property.special for found in elaborate.scope.definitions_of(form))
     described = not is_usual(elaborate, form) or any(
         elaborate.said(form, kind) for kind in (facts.Bounded, facts.Shaped)
     )

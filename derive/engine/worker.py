@@ -24,7 +24,7 @@ RETIRING_MEGABYTES = 160  # one that keeps this much between tasks is replaced, 
 ORPHAN_GRACE = 5  # seconds past a task's limit, after which a worker whose parent was killed ends itself
 RECURSION_LIMIT = 5000
 # Forms and terms are many, and have few cycles. What outlives one collection is left until the worker retires.
-COLLECTOR_THRESHOLDS = (500_000, 1_000_000)
+COLLECTOR_THRESHOLDS = (1_000_000, 1_000_000)
 
 
 class Stopped(NamedTuple):

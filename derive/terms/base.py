@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from functools import partial
 from threading import RLock
@@ -15,6 +16,7 @@ Shape = tuple["Term", ...]
 T = TypeVar("T", bound="Term")
 _NOTHING: frozenset[Any] = frozenset()
 _REGISTRY = RLock()
+_RECENT: deque[Term] = deque(maxlen=2000)  # kept alive, since the next pass over a formula makes most of them again
 
 
 class ShapeError(Exception):
@@ -60,6 +62,7 @@ class Term(Record):
             if (known := cls._living.get(key)) and (twin := known()):
                 return twin
             cls._living[key] = ref(term, partial(_forget, cls._living, key))
+        _RECENT.append(term)
         return term
 
     def _children(self) -> tuple[Term, ...]:
@@ -110,12 +113,14 @@ def _forget(living: dict[object, ref[Any]], key: object, dead: ref[Any]) -> None
             del living[key]
 
 
-def terms_in(values: tuple[Any, ...]) -> Iterator[Term]:
+def terms_in(values: tuple[Any, ...]) -> list[Term]:
+    found = []
     for value in values:
-        if isinstance(value, Term):
-            yield value
-        elif type(value) is tuple:
-            yield from terms_in(value)
+        if type(value) is tuple:
+            found += terms_in(value)
+        elif isinstance(value, Term):
+            found.append(value)
+    return found
 
 
 def map_terms(value: Any, change: Callable[[Term], Term]) -> Any:

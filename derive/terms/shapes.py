@@ -46,7 +46,9 @@ def size_parts(size: Term) -> dict[Term, Fraction]:
 
 
 def same_size(a: Term, b: Term) -> bool:
-    return a == b or size_parts(a) == size_parts(b)
+    if a is b or (type(a) in (Var, Num) and type(b) in (Var, Num)):
+        return a is b
+    return size_parts(a) == size_parts(b)
 
 
 def same_shape(a: Shape, b: Shape) -> bool:

@@ -100,6 +100,8 @@ def test_equal_terms_are_one_object_even_when_threads_make_them():
 
 def test_a_term_that_nobody_holds_is_freed():
     term = weakref.ref(add(Var("unheld"), ONE))
+    for count in range(5000):  # the latest few are kept
+        Var(f"later_{count}")
     gc.collect()
     assert term() is None
 

@@ -62,12 +62,12 @@ def translate(term: Term) -> Code:
     raise Inconclusive(f"{type(term).__name__} has no value")
 
 
-@lru_cache(maxsize=1 << 13)
+@lru_cache(maxsize=1 << 10)
 def compiled(term: Term) -> Code:
     return translate(term)
 
 
-@lru_cache(maxsize=1 << 13)
+@lru_cache(maxsize=1 << 10)
 def weight(term: Term) -> int:
     """The steps that one evaluation takes, beyond those that loops and special functions count themselves."""
     own = 6 if term.shape else 1

@@ -101,7 +101,7 @@ class _Shared:
         return isinstance(other, _Shared) and other.env is self.env
 
 
-@lru_cache(maxsize=512)
+@lru_cache(maxsize=128)
 def _side(side: t.Term, shared: _Shared) -> Value:
     """Its value, or what kept it from having one."""
     if len(shared.env.memo) > _LARGEST_MEMO:

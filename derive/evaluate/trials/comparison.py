@@ -44,7 +44,7 @@ class Trial:
     care: Care
 
 
-@lru_cache(maxsize=1 << 10)
+@lru_cache(maxsize=1 << 8)
 def compiled_side(side: t.Term) -> Code:
     """Code that gives the side's value, an `Infinity`, or the `Diverges` that it raised."""
     if sign := infinite_sign(side):

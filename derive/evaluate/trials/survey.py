@@ -74,7 +74,7 @@ def _own_roles(term: t.Term) -> Roles:
     return _NO_ROLES
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=1 << 10)
 def roles_in(term: t.Term) -> Roles:
     roles = _own_roles(term) | Roles(dimensions=_integers(*term.shape)) if term.shape else _own_roles(term)
     for part in terms_in(term._fields) if isinstance(term, t.Var) else term.children:
