@@ -42,7 +42,8 @@ class Cue(Enum):
 
 _MOODS = {
     Mood.CASE: r"if|iff|when|whenever|for|at|around|near|cases?|provided|(?:as|so) long as|on|only",
-    Mood.GIVEN: r"let(?:ting)?(?! us|'s)|suppos\w+|assum\w+|where|with|given|put(?:ting)?|set(?:ting)?|tak(?:e"
+    Mood.GIVEN: r"let(?:ting)?(?! us|'s)|suppos\w+|assum\w+|where"
+    r"|with(?! (?:the )?(?:root|solution|eigenvalue))|given|put(?:ting)?|set(?:ting)?|tak(?:e"
     r"|ing)|choos\w+"
     r"|defin\w+|consider\w*|writ(?:e|ing)(?! out)|fix|pick|substitut\w+|here",
     Mood.REASON: r"since|because|as|using|use|by|from|recall\w*|not(?:e|ing)",
@@ -63,6 +64,10 @@ _NEGATED = re.compile(r"(?:\b(?:not|never|no longer)|n't) (?:\w+ )?$")
 _BALANCES = re.compile(
     r"\b(?:equals? (?!to\b)\w|the same\b(?! (?:result|answer|way|thing|as|for))"
     r"|is as \w+ [^,;:]+ as\b)[^,;:]*: *$"
+)
+_LOCATES_OPTIMUM = re.compile(
+    r"\b(?:(?:max|min)imi[sz]ed|(?:small|larg|great|low|high)est|(?:max|min|opt)imum (?:is(?: attained)?|occurs|lies))"
+    r" (?:at|when|for):? *$"
 )
 _ASKS = re.compile(r"\W*for (?:which|what)\b", re.IGNORECASE)
 _LISTED = re.compile(r"(?:@\d+\s*(?:,\s*(?:and\s+)?|and\s+))+$")
@@ -96,7 +101,10 @@ _CUES = {
     ),
     Cue.SOLUTION: phrase(
         r"(?:mini|maxi|opti)m[ia]\w*|optimum|stationar\w+|critical|vanish\w*|to zero|solv\w+|solutions?|roots?|mle"
-        r"|first[- ]order condition|m-step|normal equations?"
+        r"|first[- ]order conditions?|m-step|normal equations?|eigenvalues?"
+        r"|(?:max|min)imum(?:[- ]likelihood| a posteriori)"
+        r"|(?:max|min)imum(?= (?:is )?(?:at|attained|occurs|lies)\b)|least[- ]squares (?:estimat|solution)\w*"
+        r"|(?:small|larg|great|low|high)est(?= (?:at|when)\b)"
     ),
     Cue.AFRESH: phrase(
         r"let(?! us|'s)|consider|if|suppos\w+|assum\w+|(?<![a-z] )(?:for|now|next|or|but|while)|when|case|instead"
@@ -106,7 +114,8 @@ _CUES = {
         r"|under (?:this|that|these) (?:condition|assumption|hypothes|restriction|constraint)\w*"
     ),
     Cue.ROUGHLY: phrase(
-        r"approximat\w+|roughly|(?:first|second|leading|lowest)[- ]order|small|large|neglect\w*|ignor\w+|linearis\w+"
+        r"approximat\w+|roughly|(?:first|second|leading|lowest)[- ]order(?! (?:condition|optimality|necessary))"
+        r"|small|large|neglect\w*|ignor\w+|linearis\w+"
         r"|lineariz\w+|taylor|truncat\w+|limit|up to|drop\w*|omit\w*|asymptotic\w*|nearest|round\w+|about|discard\w*"
         r"|at (?:low|high)"
     ),
@@ -165,6 +174,8 @@ def mood_of(statement: Statement) -> Mood:
         )
         return Mood.POSED if posed else Mood.ASSERTED
     mood = mood_at(sentence, len(lead), displayed)
+    if mood is Mood.CASE and _LOCATES_OPTIMUM.search(lead):
+        return Mood.ASSERTED
     if _BALANCES.search(lead) or _ASKS.match(lead):
         return Mood.POSED
     named = _NAMED_EQUATION.search(re.split(r"[,;]", lead)[-1])

@@ -124,7 +124,7 @@ def _special(words: list[str], unread: facts.Unmodelled) -> list[Property]:
     if any(map(_SPECIAL.fullmatch, words)) and words[-1] not in ("distribution", "prior", "density"):
         return [unread]
     if any(map(_SOLVES.fullmatch, words)):
-        return [replace(unread, gap=Gap.HYPOTHESIS)]
+        return [replace(unread, gap=Gap.HYPOTHESIS, matter=Matter.UNSOLVED)]
     return [replace(unread, matter=matter) for matter, narrow in _NARROW.items() if any(map(narrow.fullmatch, words))]
 
 

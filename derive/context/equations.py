@@ -46,7 +46,9 @@ def _facts_in_run(statement: Statement, mood: Mood, equal: Sequence[Form | None]
     for place, head in enumerate(equal):
         later = equal[place + 1 :]
         is_variance = isinstance(head, f.Pow) and not conventions.SCALES.isdisjoint(variables_of(head))
-        backwards = equal[:1] if place and (is_variance or isinstance(head, f.Symbol | f.Call)) else []
+        # `a = σ(z)` does not define σ.
+        is_name = isinstance(head, f.Symbol) or (isinstance(head, f.Call) and not (place == 1 and is_plain(equal[0])))
+        backwards = equal[:1] if place and (is_variance or is_name) else []
         for value in filter(None, dict.fromkeys((*backwards, *later[:1], *later[-1:]))) if head else ():
             assert head
             stated = isinstance(head, _QUANTITIES) or (place == 0 and variables_of(head))

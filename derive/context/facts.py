@@ -154,6 +154,8 @@ class Bearing(Enum):
     TO_SOLVE = auto()  # the text says that the relation solves an equation or finds an optimum, perhaps this one
     STATIONARY = auto()  # a derivative that the text sets to zero, perhaps this one
     SYSTEM = auto()  # several equations that it may solve together: each side is a row of theirs
+    EVOLUTION = auto()  # a differential equation or a recurrence, and its first values, in rows likewise
+    JOINT = auto()  # equations, and then the values that its siblings give the other unknowns
     MODEL = auto()  # a posterior that it states, or whose parameter it gives, is proportional to the right side
 
 
@@ -191,6 +193,7 @@ class Matter(Enum):
     ANYTHING = auto()
     FUNCTIONS = auto()  # "periodic"
     EXPECTATIONS = auto()  # "uncorrelated"
+    UNSOLVED = auto()  # "a root": not where the name is put back into its equation
 
 
 @dataclass(frozen=True)

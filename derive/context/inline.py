@@ -68,7 +68,7 @@ def _names(words: Words, notation: Notation) -> list[f.Symbol]:
 def facts_in_formula(statement: Statement, mood: Mood, notation: Notation) -> list[Fact]:
     found: list[Fact] = []
     if mood is not Mood.DENIED:
-        for rule in (_membership, _maps_and_sets, _law, _law_of_density, _bounds, _numbering, _arguments):
+        for rule in (_membership, _maps_and_sets, _law, _law_of_density, _moment, _bounds, _numbering, _arguments):
             with suppress(ParseError, ReadingError):
                 found += rule(statement, mood, notation)
     return found
@@ -135,7 +135,7 @@ def _law(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]
         yield from (about(symbol, said, statement, mood) for symbol in subjects for said in (facts.Random(), unknown))
         return
     yield from facts_of_parameters(law, statement)
-    law, settled = _as_stated(law, text)
+    law, settled = as_stated(law, text)
     conditions = statement.sides[0].texts[len(outcome) :]
     random = facts.Random(law, tuple(name(word) for word in conditions if is_name(word)))
     yield from (about(symbol, random, statement, mood) for symbol in subjects)
@@ -159,7 +159,19 @@ def _law_of_density(statement: Statement, mood: Mood, notation: Notation) -> Ite
             yield replace(fact, reach=fact.reach._replace(first=statement.number + 1))  # it is no evidence for itself
 
 
-def _as_stated(law: f.Law, text: str) -> tuple[f.Law, Choice | None]:
+def _moment(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
+    """A supposed `E[ε] = 0` or `Var(ε) = σ²I` bears on every formula in ε."""
+    if statement.signs != ["="] or mood is not Mood.GIVEN or len(statement.sides[0].words) > _LONGEST_NAMES:
+        return
+    moment, value = (resolve(side.texts, notation).form for side in statement.sides)
+    if isinstance(moment, f.Expect | f.Covariance) and not moment.given and not has(value, f.Expect, f.Covariance):
+        subject, *others = dict.fromkeys(moment.children)
+        if isinstance(subject, f.Symbol) and not others and subject.name not in variables_of(value):
+            said = (facts.HasMoment(value, isinstance(moment, f.Expect)), facts.Random())
+            yield from (about(subject, found, statement, mood) for found in said)
+
+
+def as_stated(law: f.Law, text: str) -> tuple[f.Law, Choice | None]:
     """The law by rate and by variance, whichever the sentence says that it is by; and the choice that this settles."""
     *others, last = law.parameters
     if law.name in ("Gamma", "Exponential"):

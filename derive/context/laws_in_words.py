@@ -9,8 +9,8 @@ from contextlib import suppress
 from derive.context import facts
 from derive.context.clauses import Mood, mood_at, reach_of
 from derive.context.facts import Fact
-from derive.context.inline import ALTERED, about, facts_of_parameters, subjects_of
-from derive.context.statements import Sentence
+from derive.context.inline import ALTERED, about, as_stated, facts_of_parameters, subjects_of
+from derive.context.statements import Sentence, Statement
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
@@ -26,12 +26,18 @@ _PARAMETERS = {
     "Exponential": ("rate|mean|scale",),
     "Gamma": ("shape", "rate|scale"),
 }
-_STATED = re.compile(
+_SUBJECTS = (
     r"(?P<subjects>@\d++(?:(?:,? and |, ?(?:\.\.\.,? ?)?)@\d++)*),? (?:be|is|are|has|have|follows?)"
     r"(?: (?:an?|independent(?:ly)?|and|identically|distributed|i\.?i\.?d\.?|random|sample|samples|draws?|drawn|from))*"
-    r",? (?P<law>normal|gaussian|poisson|bernoulli|exponential|gamma)(?:ly)?"
+)
+_STATED = re.compile(
+    rf"{_SUBJECTS},? (?P<law>normal|gaussian|poisson|bernoulli|exponential|gamma)(?:ly)?"
     r"(?:[ -](?:distributed|distribution|random|variables?|vector|observations|counts|trials|prior))*"
     r",? with (?P<parameters>(?:(?:[a-z]+ ){1,4}@\d++(?:,? and |, )?)+)",
+    re.IGNORECASE,
+)
+_DRAWN = re.compile(
+    rf"{_SUBJECTS}(?:,? (?:as|according|to|the))* @(?P<law>\d++)(?!-| (?:approx|asympt))",
     re.IGNORECASE,
 )
 _CHOICES = {"Normal": Choice.DEVIATION_FOR_VARIANCE, **dict.fromkeys(("Exponential", "Gamma"), Choice.SCALES_FOR_RATES)}
@@ -39,26 +45,43 @@ _CHOICES = {"Normal": Choice.DEVIATION_FOR_VARIANCE, **dict.fromkeys(("Exponenti
 
 def laws_in_words(sentence: Sentence, notation: Notation) -> Iterator[Fact]:
     statements = {statement.number: statement for statement in sentence.statements}
-    for match in _STATED.finditer(sentence.text) if " with " in sentence.text else ():
-        values = {}
-        for words, number in re.findall(r"([a-z ]+) @(\d+)", match["parameters"].lower()):
-            with suppress(ReadingError):
-                values[words] = resolve(statements[int(number)].sides[0].texts, notation).form
-        law = _law(match["law"].capitalize().replace("Gaussian", "Normal"), values)
+    if not statements or ALTERED.search(sentence.text.lower()):
+        return
+    for match in (*_STATED.finditer(sentence.text), *_DRAWN.finditer(sentence.text)):
+        law, settled = _stated_law(match, statements, notation)
         lead = sentence.text[: match.start()]
         is_qualified = re.search(r"\b(?:of|given\b.*|conditional.*|posterior.*|approximat.*) $", lead, re.IGNORECASE)
-        if not law or is_qualified or ALTERED.search(sentence.text.lower()):
+        if not law or is_qualified:
             continue
         for statement in (statements[int(number)] for number in re.findall(r"\d+", match["subjects"])):
             if not statement.signs and (mood := mood_at(sentence, statement.place)) is not Mood.DENIED:
                 said = facts.Random(law)
                 yield from (about(symbol, said, statement, mood) for symbol in subjects_of(statement, notation))
                 yield from facts_of_parameters(law, statement)
-        if choice := _CHOICES.get(law.name):
-            yield Fact(None, facts.Settles(choice, False), reach=reach_of(sentence, match.start(), Mood.GIVEN))
+        if settled:
+            yield Fact(None, facts.Settles(settled, False), reach=reach_of(sentence, match.start(), Mood.GIVEN))
 
 
-def _law(name: str, values: dict[str, Form]) -> f.Law | None:
+def _stated_law(
+    match: re.Match[str], statements: dict[int, Statement], notation: Notation
+) -> tuple[f.Law | None, Choice | None]:
+    """The law, and the choice between rival parameters that the words settle."""
+
+    def form_of(number: str) -> Form | None:
+        statement = statements[int(number)]
+        with suppress(ReadingError):
+            return None if match.re is _DRAWN and statement.signs else resolve(statement.sides[0].texts, notation).form
+        return None
+
+    if match.re is _DRAWN:
+        written = form_of(match["law"])
+        return as_stated(written, match.string.lower()) if isinstance(written, f.Law) else (None, None)
+    pairs = re.findall(r"([a-z ]+) @(\d+)", match["parameters"].lower())
+    name = match["law"].capitalize().replace("Gaussian", "Normal")
+    return _law(name, {words: form_of(number) for words, number in pairs}), _CHOICES.get(name)
+
+
+def _law(name: str, values: dict[str, Form | None]) -> f.Law | None:
     """By variance and by rate, whichever the words give."""
     parameters = []
     for called in _PARAMETERS[name]:

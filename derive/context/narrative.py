@@ -5,17 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from derive.context import facts
 from derive.context.chains import Fault, JoinedChain, Order, Reader
-from derive.context.clauses import Mood, cues_of
+from derive.context.clauses import Cue, Mood, cues_of
 from derive.context.equations import EQUALS
 from derive.context.facts import Fact, FactSource, Force
 from derive.context.inline import outcome_words
 from derive.context.links import Link, Role
 from derive.context.posterior_rows import model_facts
 from derive.context.premises import ORDERS, premises_of
+from derive.context.quotations import is_quoted
 from derive.context.roles import COMPARED, named_by, opens_chain, redefines, role_of
+from derive.context.solutions import conditions_of
 from derive.context.statements import Outline, Side, Statement, Unreadable
 from derive.context.systems import systems_of
 from derive.documents import Directive, Document, Notice, Source, tokenize
@@ -28,7 +31,8 @@ from derive.syntax import vocabulary as v
 
 _REFERENCE = re.compile(r"ref\s*\{([^{}]*)\}")
 _EARLIER = 8  # chains that a relation may solve
-_LATER = 4  # chains that may give the other parameters of a posterior
+_SOLVED = (facts.Premise(facts.Bearing.EVOLUTION), facts.Premise(facts.Bearing.JOINT))
+_LATER = 4  # chains that may give the other parameters of a posterior, or the other unknowns
 
 
 @dataclass
@@ -53,6 +57,11 @@ class Narrative:
     places: dict[int, tuple[Source, int]]  # of each statement
 
 
+class _Around(NamedTuple):
+    earlier: Sequence[JoinedChain]
+    later: Sequence[JoinedChain]
+
+
 def narrate(
     document: Document, strict: bool = False, given: Sequence[str] = (), results: tuple[Result, ...] = ()
 ) -> Narrative:
@@ -65,21 +74,19 @@ def narrate(
     for count, chain in enumerate(reader.chains):
         try:
             earlier, later = reader.chains[max(0, count - _EARLIER) : count], reader.chains[count + 1 : count + _LATER]
-            entries += list(_entries(reader, chain, earlier, model_facts(reader, chain, later)))
+            entries += list(_entries(reader, chain, _Around(earlier, later)))
         except Exception as error:  # even a fault of ours must cost only this formula
             reader.unreadable.append(Fault(chain.statement.formula, error))
     return Narrative(entries, reader.unreadable, reader.mistyped, reader.places)
 
 
-def _entries(
-    reader: Reader, chain: JoinedChain, earlier: Sequence[JoinedChain], model: Sequence[Fact]
-) -> Iterator[Entry]:
+def _entries(reader: Reader, chain: JoinedChain, around: _Around) -> Iterator[Entry]:
     for place in range(chain.inherited, len(chain.signs)):
         sign, (left, right) = chain.signs[place], chain.sides[place : place + 2]
         restates_law = sign.text == r"\sim" and all(isinstance(side, f.Law) for side in chain.forms[place : place + 2])
-        own = model if place == 0 else ()
+        model = model_facts(reader, chain, around.later) if place == 0 else []
         complete = right.words and (left.words or chain.statement.formula.display)
-        if not complete or not (sign.text in COMPARED or restates_law or own):
+        if not complete or not (sign.text in COMPARED or restates_law or model or _derives_law(chain, place)):
             continue
         opens_row = chain.statement.chain.opens_row[place - chain.inherited]
         entry = Entry(left, sign, right, opens_row, chain.view.chain_start)
@@ -90,12 +97,24 @@ def _entries(
         elif not left.words:
             yield replace(entry, reason=Reason.UNREADABLE, detail="nothing stands before it that it could continue")
         else:
-            yield replace(entry, link=_link(reader, chain, place, earlier, own))
+            link = _link(reader, chain, place, around, model)
+            # A name with no formula is given its law here.
+            is_assumed = sign.text == r"\sim" and not model and isinstance(subject := chain.forms[place], f.Symbol)
+            if not is_assumed or any(found.subject == subject for found in link.scope.definitions):
+                yield replace(entry, link=link)
 
 
-def _link(
-    reader: Reader, chain: JoinedChain, place: int, earlier: Sequence[JoinedChain], model: Sequence[Fact]
-) -> Link:
+def _derives_law(chain: JoinedChain, place: int) -> bool:
+    """A display that concludes a normal law for a formula, or for a name that may have one."""
+    left, law = chain.forms[place : place + 2]
+    is_normal = chain.signs[place].text == r"\sim" and isinstance(law, f.Law) and law.name == "Normal"
+    if not is_normal or not left or not chain.statement.is_displayed or chain.mood is not Mood.ASSERTED:
+        return False
+    cues = cues_of(chain.statement) if chain.view.weakest <= FactSource.TEXT else ()
+    return Cue.RESULT in cues and Cue.ROUGHLY not in cues and not chain.signs[place].note
+
+
+def _link(reader: Reader, chain: JoinedChain, place: int, around: _Around, model: Sequence[Fact]) -> Link:
     sign, (left, right) = chain.signs[place], (side.texts for side in chain.sides[place : place + 2])
     reads_text, opens = chain.view.weakest <= FactSource.TEXT, opens_chain(chain, place)
     cues, named = cues_of(chain.statement) if reads_text else (), named_by(chain, place)
@@ -103,7 +122,8 @@ def _link(
     referred = [found for found in referred if reads_text and found.view.chain_start != chain.view.chain_start]
     given = [fact for found in referred if (fact := _as_hypothesis(found))]
     if reads_text and opens and sign.text in ("=", *ORDERS):
-        given += premises_of(chain, named, cues, earlier) + systems_of(chain, named, cues, earlier)
+        given += premises_of(chain, named, cues, around.earlier) + systems_of(chain, named, cues, around.earlier)
+        given += conditions_of(chain, named, cues, *around)
     elif reads_text and sign.text == "=" and chain.forms[0] == f.ZERO and (above := chain.forms[place]):
         given.append(Fact(f.Relation("=", above, f.ZERO), facts.Premise(facts.Bearing.ROW_ABOVE)))  # 0 = 2x = x
     given += model
@@ -112,7 +132,12 @@ def _link(
     scope = reader.table.scope(view, list(filter(None, chain.forms[place : place + 2])), written, given)
     claimed = chain.order is Order.CHECK or not reads_text
     plain = sign.text in (r"\equiv", r"\sim") or (claimed and sign.text in EQUALS)
-    role = Role.ASSERTION if model and chain.mood is not Mood.CASE else role_of(chain, place, scope, cues)
+    is_worked_out = any(fact.property in _SOLVED for fact in given) or (model and chain.mood is not Mood.CASE)
+    role = (
+        Role.ASSERTION
+        if is_worked_out and not is_quoted(chain.statement.sentence)
+        else role_of(chain, place, scope, cues)
+    )
     link = Link(left, "=" if plain else sign.text, right, scope, role)
     if model and sign.text == r"\sim":  # `θ | y ~ law` says what the density of θ is proportional to
         link = replace(link, left=outcome_words(left), sign=r"\propto")

@@ -17,6 +17,7 @@ from derive.forms.queries import all_names, find, is_plain, key_of, names_in, re
 from derive.syntax import vocabulary as v
 
 ORDERS = ("<", ">", r"\le", r"\ge")
+_ROOT_MARKS = ("1", "2", "3", "+", "-", r"\pm")
 _LOOK_BACK, _MOST = 8, 3  # chains, and the problems taken from them
 
 
@@ -27,6 +28,13 @@ def unknown_of(solution: f.Symbol) -> f.Symbol:
     if "".join(script.text for script in scripts) in conventions.SOLUTION_LABELS:
         scripts = ()
     return f.Symbol(solution.name.without(Accent.HAT).with_labels(*labels), scripts)
+
+
+def unknowns_of(solution: f.Symbol) -> list[f.Symbol]:
+    """The likeliest first: r_2 may also be the second root for r."""
+    unknown = unknown_of(solution)
+    is_numbered = bool(unknown.scripts) and all(script.text in _ROOT_MARKS for script in unknown.scripts)
+    return [unknown, *[f.Symbol(unknown.name)] * is_numbered]
 
 
 def as_unknowns(side: Form, problem: Form) -> Form:
@@ -120,7 +128,7 @@ def ends_of(chain: JoinedChain) -> f.Relation | None:
 
 def _problems(chain: JoinedChain, solution: f.Symbol, earlier: Sequence[JoinedChain]) -> Iterator[Fact]:
     """The equations that a stated solution may solve: one that was posed, or a gradient set to zero."""
-    keys = {key_of(solution), key_of(unknown_of(solution))}
+    keys = {key_of(solution), *map(key_of, unknowns_of(solution))}
     for other in reversed(earlier[-_LOOK_BACK:]):
         same_section = other.statement.sentence.section is chain.statement.sentence.section
         equation = ends_of(other) if same_section and other.order is not Order.SKIP else None

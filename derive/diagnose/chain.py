@@ -13,6 +13,7 @@ from derive.diagnose.grounds import failure, may_alarm, self_contained_failures,
 from derive.diagnose.trials import Diagnosis, Result, Trials
 from derive.elaborate.readings import read
 from derive.elaborate.recipes import Mode, Reading
+from derive.forms import constructs as f
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.queries import variables_of
@@ -35,7 +36,9 @@ def evidence(trials: Trials) -> Diagnosis | None:
     for reading in self_contained_failures(trials):
         if _is_plain_step(link, reading) and (found := failure(link, reading, Evidence.CHAIN)):
             # One unknown may be solved for, but nobody solves for three in the middle of a chain.
-            if link.opens or len(reading.claim.variables) < _MANY_NAMES:
+            # Nor for two, where the chain works out a name by its definitions.
+            is_worked_out = isinstance(link.head, f.Call | f.Symbol) and bool(reading.definitions)
+            if link.opens or len(reading.claim.variables) < _MANY_NAMES - is_worked_out:
                 found = replace(found, needs=Support.NEIGHBOUR_HOLDS, instead=unchecked.answer(trials))
             return Diagnosis(found, with_positive_names(link, reading))
     return None

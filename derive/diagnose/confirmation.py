@@ -105,6 +105,8 @@ def _is_convenient(trials: Trials, reading: Reading) -> bool:
     )
     if any(name in right and (name in left or name in in_laws) for name in map(_pinned, reading.facts)):
         return True  # an example's value, in a line that is about any value
+    if link.names_value and reading.lonely_names and link.sides()[0] in map(_pinned, reading.facts):
+        return True  # a formula for a name that was 0 in one case, where its other names drop out
     if _loses_derivative(link, reading):
         return True
     if not link.role.can_be_false and sum(found.force < Force.CURRENT for found in reading.definitions) > 1:

@@ -115,7 +115,8 @@ def _misses_solution(link: Link, reading: Reading) -> bool:
             is_posed = True
         case _:
             is_posed = False
-    posed = (*(fact.subject for fact in premises), *(found.property.value for found in reading.definitions))
+    unfolded = (form for found in reading.definitions for form in (found.subject, found.property.value))
+    posed = (*(fact.subject for fact in premises), *unfolded)
     stated = variables_of(f.Row(tuple(filter(None, posed))))
     own = variables_of(link.sides()[1]) - conventions.IMAGINARY_UNITS
     return (

@@ -27,7 +27,8 @@ from derive.verdicts import Evidence, Verdict
 NEARLY_EVERYWHERE = 0.7  # a slip fails at this share of the points or more; an unstated condition at fewer
 _REASONS: dict[Bearing | None, str] = {
     Bearing.MODEL: "it does not follow from the prior and the likelihood",
-    Bearing.SYSTEM: "it does not solve the equations above",
+    Bearing.EVOLUTION: "it does not solve the equation above",
+    **dict.fromkeys((Bearing.SYSTEM, Bearing.JOINT), "it does not solve the equations above"),
 }
 _WITH_FIX = (Evidence.NEAR, Evidence.RESTATED)
 _STATED_TOO = frozenset({Choice.LAWS, Choice.INDEPENDENCE})
@@ -42,17 +43,27 @@ def is_sound(reading: Reading) -> bool:
 
 
 def may_alarm(link: Link, reading: Reading) -> bool:
-    if not is_sound(reading) or not (reading.is_current or _recalls_formulas(link, reading)):
+    if not is_sound(reading) or not (_is_current(reading) or _recalls_formulas(link, reading)):
         return False
     if (premise := reading.recipe.premise) is None:
         return reading.recipe.mode is Mode.IDENTITY and not _may_be_recurrence(link, reading)
     if premise.property.bearing in WORKED_OUT:
         return premise.force >= facts.Force.CURRENT and (
-            premise.property.bearing is Bearing.MODEL or Cue.SOLUTION in link.cues
+            premise.property.bearing is not Bearing.SYSTEM or Cue.SOLUTION in link.cues
         )
     keeps_names = reading.recipe.mode is Mode.FORWARD and not link.names_value and not reading.lonely_names
     is_tied = premise.property.bearing is Bearing.STATIONARY or not _TIES.isdisjoint(link.cues)
     return premise.property.bearing is Bearing.ROW_ABOVE or (keeps_names and is_tied)
+
+
+def _is_current(reading: Reading) -> bool:
+    """Values that were given in passing count where the paragraph goes on to put them all into a formula."""
+    is_worked_example = not reading.claim.relation.free and reading.recipe.mode is Mode.IDENTITY
+    in_passing = [found for found in reading.definitions if found.force < facts.Force.CURRENT]
+    is_put_in = (
+        is_worked_example and len(reading.definitions) > 1 and all(found.property.special for found in in_passing)
+    )
+    return reading.is_current or is_put_in
 
 
 def _may_be_recurrence(link: Link, reading: Reading) -> bool:
@@ -178,5 +189,5 @@ def _constrains(link: Link, reading: Reading, fact: facts.Fact) -> bool:
 
 def _is_self_contained(link: Link, reading: Reading) -> bool:
     """Read in the plainest way, it needs nothing that the text may have said and we missed."""
-    plain = reading.is_current and reading.choices <= _STATED and reading.open_choices.isdisjoint(_STATED_TOO)
+    plain = _is_current(reading) and reading.choices <= _STATED and reading.open_choices.isdisjoint(_STATED_TOO)
     return plain and is_sound(reading) and not link.annotated and not unread_words(link, reading)

@@ -11,7 +11,7 @@ from derive.elaborate.claims import WORKED_OUT
 from derive.elaborate.recipes import Reading
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
-from derive.forms.queries import find, variables_of
+from derive.forms.queries import all_names, find, variables_of
 from derive.terms import Call
 from derive.verdicts import Evidence
 
@@ -23,14 +23,27 @@ def evidence(trials: Trials) -> Diagnosis | None:
         if not premise or (bearing := premise.property.bearing) not in WORKED_OUT or premise.force < Force.CURRENT:
             continue
         is_plain = is_sound(reading) and reading.is_current and reading.choices <= {Choice.FINITE_SUMS}
-        is_complete = _is_about_model if bearing is Bearing.MODEL else _is_about_system
-        if is_plain and is_complete(link, reading) and (found := failure(link, reading, Evidence.DERIVED)):
+        is_complete = _IS_COMPLETE.get(bearing)
+        if (
+            is_plain
+            and is_complete
+            and is_complete(link, reading)
+            and (found := failure(link, reading, Evidence.DERIVED))
+        ):
             return Diagnosis(found, with_positive_names(link, reading))
     return None
 
 
 def _is_about_system(link: Link, reading: Reading) -> bool:
     return Cue.SOLUTION in link.cues and not reading.lonely_names
+
+
+def _is_about_evolution(link: Link, reading: Reading) -> bool:
+    """It has every parameter of the equation, so none is hidden in a name that words have defined."""
+    assert reading.recipe.premise and (conditions := reading.recipe.premise.subject)
+    own = {name.undifferentiated for name in all_names(written_forms(link, reading).children)}
+    equation = f.Row(tuple(side.children[0] for side in conditions.children))
+    return not reading.has(Call) and {name.undifferentiated for name in variables_of(equation)} <= own
 
 
 def _is_about_model(link: Link, reading: Reading) -> bool:
@@ -46,3 +59,11 @@ def _is_about_model(link: Link, reading: Reading) -> bool:
     own = (variables_of(f.Row(tuple(stated))) & written) - defined - unknown
     is_unfolded_whole = not is_row and any(found.force is Force.GOVERNS for found in reading.definitions)
     return not is_unfolded_whole and own <= variables_of(model.right) and not own.isdisjoint(variables_of(prior))
+
+
+# Of a joint solution it is not clear which value to blame, unless an edit shows it.
+_IS_COMPLETE = {
+    Bearing.MODEL: _is_about_model,
+    Bearing.SYSTEM: _is_about_system,
+    Bearing.EVOLUTION: _is_about_evolution,
+}

@@ -17,27 +17,30 @@ from derive.diagnose.trials import Diagnosis, Result, Trials, unread_answer, unr
 from derive.edits import tiers
 from derive.edits.credibility import is_sibling, strangers
 from derive.edits.search import FixSearch, lost_letters, with_slip
-from derive.edits.slips import Slip
+from derive.edits.slips import RIGHT, Slip
 from derive.elaborate.readings import EVIDENCED
 from derive.elaborate.recipes import Mode, Reading, Unread, value_names
 from derive.evaluate import screen
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
-from derive.forms.queries import head_symbol, names_in
-from derive.terms import Apply, Call, Density, Integral
+from derive.forms.queries import has, head_symbol, names_in
+from derive.terms import Apply, Call, Density, Integral, Limit
 from derive.verdicts import Evidence
 
 WORK_IN_DOUBT = 50_000  # for a relation that may only lean on its context
 _LONG_CLAIM = 13  # distinct terms, in a claim that is hardly one edit from holding by chance
-_LONG_RESTATEMENT = 20  # words
+_LONG_RESTATEMENT, _LONG_EXPANSION = 20, 10  # words
 _OF_COEFFICIENTS = ("+", "-", r"\frac", "{", "}")
 _FACTOR_BEFORE = 12  # words before an exponent, in which its base is sought
+_USUAL = frozenset({Choice.IMAGINARY, Choice.USUAL_FUNCTIONS})
 # These excuse a slip only by making the term that holds it vanish, and then the author would not have written that.
 _VOIDING = frozenset({Choice.LAPSED, Choice.UNSTATED_INDEPENDENCE})
 
 
 def evidence(trials: Trials) -> Diagnosis | None:
     link = trials.link
+    if link.sign == r"\approx":
+        return _in_expansion(trials)
     if link.sign not in ("=", r"\propto") or trials.first(Result.SELDOM_FAILS):
         return None
     failed = [reading for reading in trials.failed if not _is_open(link, reading)]
@@ -47,6 +50,20 @@ def evidence(trials: Trials) -> Diagnosis | None:
     if not base:
         return _beyond_chance(trials, [reading for reading in failed if reading not in usable or link.redefines])
     return _diagnosis(link, base, fixes, Evidence.NEAR)
+
+
+def _in_expansion(trials: Trials) -> Diagnosis | None:
+    """An approximation need not be Taylor's, unless one sign or digit would make it so."""
+    link = trials.link
+    is_open = not link.display or not link.role.can_be_false or trials.first(Result.EXCUSES)
+    for reading in () if is_open or len(link.right) < _LONG_EXPANSION else trials.failed:
+        is_sure = reading.is_current and is_sound(replace(reading, tentative=False)) and not reading.has(Call)
+        if is_sure and reading.has(Limit) and not has(f.Row(link.sides()), f.Limit) and "." not in link.right:
+            fixes = FixSearch(link, WORK_IN_DOUBT * 3, known_false=False).find(
+                reading.recipe, reading, [tiers.KEYSTROKES]
+            )
+            return _diagnosis(link, reading, fixes, Evidence.NEAR) if fixes and fixes[0].side == RIGHT else None
+    return None
 
 
 def _diagnosis(link: Link, base: Reading, fixes: tuple[Slip, ...], kind: Evidence) -> Diagnosis | None:
@@ -213,7 +230,7 @@ def is_one_keystroke_away(trials: Trials) -> bool:
 
 def _find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, tuple[Slip, ...]]:
     """A failed reading that one edit makes hold. The more names stand on one side only, the fewer edits could."""
-    usable = [(len(reading.lonely_names), reading) for reading in failed]
+    usable = [(0 if reading.recipe.mode is Mode.BACKWARD else len(reading.lonely_names), reading) for reading in failed]
     usable.sort(key=lambda entry: (entry[0], *_oddness(entry[1])))
     near = [entry for entry in usable[: 3 if link.display else 1] if entry[0] <= min(2, usable[0][0] + 1)]
     self_contained = any(not distance and not reading.definitions for distance, reading in near)
@@ -236,10 +253,10 @@ def _oddness(reading: Reading) -> tuple[int, ...]:
     """A reading that takes the text at its word comes first, and one that reads the notation otherwise last."""
     compound = sum(not isinstance(found.subject, f.Symbol) for found in reading.definitions)
     return (
-        len(reading.recipe.choices - EVIDENCED - {Choice.FINITE_SUMS, Choice.IMAGINARY}),
+        len(reading.recipe.choices - EVIDENCED - {Choice.FINITE_SUMS, *_USUAL}),
         not reading.is_current,
         compound,
-        -len(reading.choices & (EVIDENCED | {Choice.IMAGINARY})),
+        -len(reading.choices & (EVIDENCED | _USUAL)),
     )
 
 

@@ -11,7 +11,7 @@ from derive.context.facts import Fact, FactSource, Force, Matter
 from derive.context.links import Link
 from derive.diagnose.answers import Answer
 from derive.elaborate.assumptions import assumptions
-from derive.elaborate.recipes import Reading, Unread
+from derive.elaborate.recipes import Mode, Reading, Unread
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
 from derive.forms.errors import Reason
@@ -114,6 +114,7 @@ def unread_words(link: Link, reading: Reading) -> list[Fact[facts.Unmodelled]]:
         Matter.ANYTHING: True,
         Matter.FUNCTIONS: reading.has(Call),
         Matter.EXPECTATIONS: reading.has(Expect, Covariance),
+        Matter.UNSOLVED: reading.recipe.mode is not Mode.BACKWARD,
     }
     return [
         fact

@@ -14,6 +14,8 @@ _MODES = {
 }
 _BEARINGS = {
     Bearing.STATIONARY: "the derivative of what stands above is zero",
+    Bearing.EVOLUTION: "it solves the equation above, from the first values that are stated",
+    Bearing.JOINT: "it solves the equations above, with the values that stand beside it",
     Bearing.SYSTEM: "the equations above hold",
     Bearing.MODEL: "the prior and the likelihood are as stated above, and the data are independent given the unknown",
 }

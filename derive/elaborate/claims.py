@@ -10,7 +10,7 @@ from typing import NamedTuple
 from derive.context import facts
 from derive.context.facts import Bearing, Fact, FactSource, Force
 from derive.context.links import Link
-from derive.context.premises import as_unknowns, unknown_of
+from derive.context.premises import as_unknowns, unknowns_of
 from derive.elaborate import (
     antiderivatives,
     clues,
@@ -22,6 +22,8 @@ from derive.elaborate import (
     optimisers,
     posteriors,
     randomness,
+    sampling,
+    solutions,
     systems,
     unknowns,
 )
@@ -65,7 +67,12 @@ from derive.terms import (
     variables,
 )
 
-WORKED_OUT = {Bearing.MODEL: posteriors.relation, Bearing.SYSTEM: systems.relation}
+WORKED_OUT = {
+    Bearing.MODEL: posteriors.relation,
+    Bearing.SYSTEM: systems.relation,
+    Bearing.EVOLUTION: solutions.evolution,
+    Bearing.JOINT: solutions.joint,
+}
 _TEN, _ROUND = f.number(10), 20  # a smaller whole result is meant exactly
 _SURE_DIGITS, _ROUGHLY = 3, Fraction(1, 20)  # with so many digits, `≈` claims to be this near
 
@@ -90,6 +97,7 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
     result = _stated_result(elaborate, recipe, sides)
     relation, premise = result or _relation(elaborate, link, *sides), None
     randomness.presume_independence(elaborate, relation)
+    randomness.require_two_moments_suffice(elaborate, relation)
     assumptions = _assumed(elaborate, recipe)
     step: list[Relation] = []
     if not result and recipe.premise and isinstance(above := recipe.premise.subject, f.Relation):
@@ -216,6 +224,8 @@ def _relation(elaborate: Elaborator, link: Link, left: Form, right: Form) -> Rel
 
 def _in_own_sense(elaborate: Elaborator, sign: str, left: Form, right: Form) -> Relation | None:
     """Where the sign says something other than that two values are equal."""
+    if sign == "=" and isinstance(right, f.Law) and not isinstance(left, f.Law | f.Call) and elaborate.infers:
+        return sampling.relation(elaborate, left, right)
     if sign == "=" and (
         found := antiderivatives.relation(elaborate, left, right) or optimisers.relation(elaborate, left, right)
     ):
@@ -279,8 +289,10 @@ def _solution(elaborate: Elaborator, solution: Relation, condition: Relation) ->
         return Relation(condition.op, *(substitute(side, parts) for side in condition.children)), []
     if not isinstance(name, Var) or not written:
         return condition, [solution]
-    unknown = spell(unknown_of(written))
-    target = name if name in condition.free else next((v for v in variables(condition) if v.name == unknown), None)
+    present = {variable.name: variable for variable in variables(condition)}
+    target = (
+        name if name in condition.free else next(filter(None, map(present.get, map(spell, unknowns_of(written)))), None)
+    )
     if target is None or target in value.free:
         raise ReadingError("the equation above does not have this name", Reason.NEEDS_CONTEXT)
     Relation("=", target, value)  # their shapes must fit

@@ -29,6 +29,7 @@ def customary_definitions(scope: Scope, sides: Sequence[Form]) -> list[Definitio
         *_densities_of_laws(scope, sides),
         *_information(sides),
         *_rates(scope, sides, symbols),
+        *_gradients(scope, sides),
         *_errors_of_estimators(sides),
         *_design_matrix(scope, sides, symbols),
     )
@@ -187,6 +188,20 @@ def _rates(scope: Scope, sides: Sequence[Form], symbols: list[f.Symbol]) -> Iter
             yield _custom(symbol, value, f"a derivative by {spell(next(iter(known)))}")
         elif letters and by.issuperset(letters) and symbol.name in conventions.FIELDS:
             yield _custom(symbol, f.Derivative(f.Symbol(symbol.name), letters), "a partial derivative")
+
+
+def _gradients(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition]:
+    """∇f and ∇²f of a function of several numbers, where the relation lists their entries."""
+    uses = [(use, use.body, len(use.by)) for use in find(f.Derivative, *sides) if not any(use.by)]
+    slopes: list[tuple[Form, Form, int]] = [(use, use.call, use.order) for use in find(f.Slope, *sides)]
+    for use, function, order in (*uses, *slopes) if any(has(side, f.Table) for side in sides[:2]) else ():
+        heads = (found.subject for found in scope.definitions if isinstance(found.subject, f.Call))
+        head = next((head for head in heads if function in (head, head.function) and head.arguments[1:]), None)
+        if head and order <= 2 and all(is_plain(by) and not by.name.is_bold for by in head.arguments):
+            rows = ([(by,)] if order == 1 else [(by, again) for again in head.arguments] for by in head.arguments)
+            table = f.Table(tuple(f.Row(tuple(f.Derivative(head, by) for by in row)) for row in rows))
+            meaning = f"∇ lists the derivatives of {spell(head.function)} by its arguments"
+            yield Fact(use, facts.Equals(table, in_words=meaning), FactSource.CONVENTION)
 
 
 def _information(sides: Sequence[Form]) -> Iterator[Definition]:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from derive.context import facts
-from derive.context.facts import Fact, Force
+from derive.context.facts import Fact, FactSource, Force
 from derive.elaborate import clues
 from derive.elaborate.elaborator import Elaborator, Surroundings
 from derive.elaborate.inference import Clue
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.choices import Choice
+from derive.forms.errors import ReadingError, Reason
 from derive.forms.names import Accent
-from derive.forms.queries import find, head_symbol, key_of
+from derive.forms.queries import find, head_symbol, is_matrix_like, key_of
 from derive.terms import (
     Add,
     Covariance,
@@ -31,7 +32,9 @@ from derive.terms import (
     div,
     mul,
     sub,
+    variables,
 )
+from derive.terms.polynomials import degree
 
 AVERAGED = Clue[frozenset[f.Symbol]]("the undeclared symbols that stand inside the relation's expectations")
 
@@ -76,17 +79,38 @@ def stated_law(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Random] | 
     latest = min(
         laws, key=lambda fact: bool(fact.property.given), default=None
     )  # a posterior leaves the prior as it is
+    latest = latest or _by_two_moments(elaborate, symbol)
     if latest is None or not elaborate.chooses(Choice.LAWS):
         return None
     if latest.property.given and _names_random_parameter(elaborate, latest):
         return None
     elaborate.use(latest)
-    elaborate.record.tentative |= latest.force < Force.CURRENT or latest is not laws[0]
+    elaborate.record.tentative |= latest.force < Force.CURRENT or latest not in laws[:1] and bool(laws)
     # A parameter with a law of its own is averaged over too, unless the relation holds it fixed by naming it.
     for parameter in set(find(f.Symbol, *latest.property.forms)) - set(find(f.Symbol, *elaborate.sides)):
         if elaborate.believes(parameter, facts.Random):
             elaborate.inference.note(clues.INSIDE, key_of(parameter))
     return latest
+
+
+def _by_two_moments(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Random] | None:
+    """A normal vector stands in for any with the stated mean and covariance. See `require_two_moments_suffice`."""
+    said = {fact.property.is_mean: fact for fact in reversed(elaborate.said(symbol, facts.HasMoment, Force.CURRENT))}
+    if len(said) < 2 or not is_matrix_like(spread := said[False].property.value):
+        return None
+    law = f.Law("Normal", (said[True].property.value, spread))
+    return Fact(said[False].subject, facts.Random(law), FactSource.CONVENTION, origin=said[False].origin)
+
+
+def require_two_moments_suffice(elaborate: Elaborator, relation: Relation) -> None:
+    stand_ins = (fact for fact in elaborate.record.facts if fact.source is FactSource.CONVENTION)
+    if not any(isinstance(fact.property, facts.Random) for fact in stand_ins):
+        return
+    random = frozenset(name for name in variables(relation) if name.law)
+    moments = (part for part in relation.walk() if isinstance(part, Expect | Covariance))
+    if any(sum(degree(child, random) for child in part.children) > 2 for part in moments):
+        raise ReadingError("it needs more than a mean and a covariance", Reason.NEEDS_CONTEXT)
+    elaborate.record.notes["a law enters only by its mean and covariance"] = None
 
 
 def _names_random_parameter(elaborate: Elaborator, law: Fact[facts.Random]) -> bool:

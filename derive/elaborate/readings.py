@@ -10,7 +10,7 @@ from derive.context import facts
 from derive.context.facts import Bearing, FactSource, Force
 from derive.context.links import Link
 from derive.context.matching import Definition
-from derive.context.premises import as_unknowns
+from derive.context.premises import as_unknowns, unknown_of
 from derive.elaborate import arithmetic, binders, calls, derivatives, expectations, matrices, symbols  # noqa: F401 (their rules)
 from derive.elaborate.claims import WORKED_OUT, is_usable, make_claim
 from derive.elaborate.customs import customary_definitions
@@ -119,9 +119,10 @@ def _recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]
         yield Recipe(definitions), 0
         return
     models = [premise for premise in scope.of_kind(facts.Premise) if premise.property.bearing in WORKED_OUT]
+    premises = scope.of_kind(facts.Premise)
     beside = (
         *(found.property.value for found in definitions[:6]),
-        *(found.subject for found in models if found.subject),
+        *(found.subject for found in premises if found.subject),
     )
     usual = customary_definitions(scope, (left, right, *beside))
     # A convention is no evidence for the formula that introduces its name.
@@ -164,8 +165,8 @@ def _by_model(
     assert isinstance(model := premise.subject, f.Relation)
     own = {left, *find(f.Symbol, left), *find(f.Call, left)}
     known: Form
-    if premise.property.bearing is Bearing.SYSTEM:
-        own |= {*model.left.children}
+    if premise.property.bearing is not Bearing.MODEL:
+        own |= {*model.left.children, *(unknown_of(name) for name in find(f.Symbol, left))}
         known, stated = model, right
     else:
         own |= {part.point for part in find(f.Density, model)} | {model.left}
@@ -187,7 +188,14 @@ def _may_lose_names(left: Form, right: Form) -> bool:
     is_weighted |= any(average.given for average in find(f.Expect, both))
     is_event = isinstance(left, f.Call) and any(found.sign != "=" for found in find(f.Relation, left))
     is_shifted = _is_infinite(left) and _is_infinite(right)
-    return is_weighted or is_shifted or is_event or has(left, f.Law) or are_comparable(left, right)
+    return (
+        isinstance(right, f.Law)
+        or is_weighted
+        or is_shifted
+        or is_event
+        or has(left, f.Law)
+        or are_comparable(left, right)
+    )
 
 
 def _lapsed_recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]]:
@@ -209,6 +217,7 @@ def _may_hold_undefined(name: Form, value: Form, has_law: bool) -> bool:
 def _variations(link: Link, recipe: Recipe, distance: int, sides: tuple[Form, Form]) -> Iterator[Reading | Unread]:
     """The recipe as it is, then with each choice that could change the outcome."""
     infers, both_infinite = link.scope.admits(FactSource.USE), all(map(_is_infinite, sides))
+    recipe = recipe.choosing(Choice.LAWS) if infers and isinstance(sides[1], f.Law) else recipe
     if both_infinite and infers and not link.claimed:  # comparing the insides is quicker than integrating
         yield _attempt(link, recipe.choosing(Choice.FINITE_SUMS))
     yield (base := _attempt(link, recipe))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from itertools import combinations, islice
 
@@ -14,6 +13,7 @@ from derive.elaborate.unknowns import as_variables
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.errors import ReadingError, Reason
+from derive.terms.polynomials import degree
 
 _MOST_TRIED = 20  # sets of unknowns
 
@@ -39,34 +39,13 @@ def _unknowns(gaps: Sequence[t.Term], solution: t.Relation) -> tuple[t.Var, ...]
         others.sort(key=lambda name: (_letter(name) != _letter(own[0]), name in solution.right.free))
         for chosen in islice(combinations(others, len(gaps) - 1), _MOST_TRIED):
             unknowns = (own[0], *chosen)
-            if all(_degree(gap, frozenset(unknowns)) == 1 for gap in gaps):
+            if all(degree(gap, frozenset(unknowns)) == 1 for gap in gaps):
                 return unknowns
     raise ReadingError("the equations above are not linear in this name", Reason.NEEDS_CONTEXT)
 
 
 def _letter(name: t.Var) -> str:
     return name.name.replace("(", "_").partition("_")[0]
-
-
-def _degree(term: t.Term, unknowns: frozenset[t.Var]) -> float:
-    """At most this, and infinite if it may be no polynomial."""
-    if unknowns.isdisjoint(term.free):
-        return 0
-    degrees = [_degree(child, unknowns) for child in term.children]
-    match term:
-        case t.Var():
-            return 1
-        case t.Add() | t.Sum() | t.Named():
-            return max(degrees)
-        case t.Mul():
-            return sum(degrees)
-        case t.Div() if not degrees[1]:
-            return degrees[0]
-        case t.Pow(_, t.Num(value)) if value.denominator == 1 and value > 0:
-            return degrees[0] * int(value)
-        case t.Derivative() if degrees[1] == 1:
-            return degrees[0] - 1
-    return math.inf
 
 
 def _solved(gaps: Sequence[t.Term], unknowns: Sequence[t.Var]) -> dict[t.Var, t.Term]:

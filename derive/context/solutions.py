@@ -1,0 +1,125 @@
+"""The conditions that a stated solution can be put back into: a differential equation, a recurrence, a constraint."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from derive.context.chains import JoinedChain, Order
+from derive.context.clauses import Cue, Mood, phrase
+from derive.context.facts import Bearing, Fact, Premise
+from derive.context.premises import ends_of, unknown_of
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.names import names
+from derive.forms.queries import all_names, find, head_symbol, is_plain, names_in, variables_of
+
+# These solve only a part of the problem, or another one.
+_PARTIAL = phrase(r"homogeneous|complementary|particular|trial|ansatz|try|guess|steady|equilibrium|transient|form")
+MULTIPLIERS = names(r"\lambda \mu \nu")
+_UNROLLS = phrase(r"induction|iterat\w+|unroll\w*|recursively|repeated\w*|closed[- ]form|explicit\w*")
+_EIGENVALUES = phrase(r"eigenvalues?")
+_OF_SOMETHING_ELSE = phrase(r"eigenvalues? of (?!@|(?:this|the) matrix)\w+")
+
+
+def conditions_of(
+    chain: JoinedChain,
+    named: Form | None,
+    cues: Sequence[Cue],
+    earlier: Sequence[JoinedChain],
+    later: Sequence[JoinedChain],
+) -> list[Fact]:
+    statement = chain.statement
+    if not named or chain.mood not in (Mood.ASSERTED, Mood.REASON):
+        return []
+    near = [
+        other
+        for other in reversed(earlier)
+        if other.statement.sentence.section is statement.sentence.section and other.order is not Order.SKIP
+    ]
+    is_solution = Cue.SOLUTION in cues or bool(_UNROLLS.search(statement.lead))
+    found = list(_of_evolution(named, chain, near)) if is_solution and not _PARTIAL.search(statement.lead) else []
+    if isinstance(named, f.Symbol) and not {Cue.SOLUTION, Cue.CONCLUDING}.isdisjoint(cues):
+        found += (*_of_joint_solution(named, chain, near, later), *_of_eigenvalue(named, chain, near))
+    return found
+
+
+def _premise(equations: Sequence[f.Relation], bearing: Bearing, origin: JoinedChain) -> Fact:
+    left, right = (f.Row(tuple(found.children[side] for found in equations)) for side in (0, 1))
+    return Fact(f.Relation("=", left, right), Premise(bearing), origin=origin.statement.number)
+
+
+def _of_evolution(named: Form, chain: JoinedChain, near: Sequence[JoinedChain]) -> Iterator[Fact]:
+    """The latest equation that differentiates the name or steps its index, and the values that it starts from."""
+    head, value = head_symbol(named), chain.forms[1]
+    equations = [(other, found) for other in near if (found := ends_of(other)) and found.sign == "="]
+    if not head or not value or not (law := next((pair for pair in equations if _evolves(head, pair[1])), None)):
+        return
+    since = law[0].statement.sentence.first
+    starts = [found for other, found in equations if other.statement.number >= since and _is_start(head, found.left)]
+    variables = {*conventions.VARIABLES, *names_in(named)}
+    has_constants = bool(variables_of(value) - names_in(law[1]) - variables) or head.name in names_in(value)
+    if starts or has_constants:  # or else a wrong constant would pass
+        yield _premise([law[1], *starts], Bearing.EVOLUTION, law[0])
+
+
+def _evolves(head: f.Symbol, equation: f.Relation) -> bool:
+    symbols = [part for part in equation.walk() if isinstance(part, f.Symbol)]
+    if head.scripts and head.scripts[0].letter in conventions.INDICES:
+        members = {found.scripts for found in symbols if found.name == head.name and all_names(found.scripts)}
+        return len(members) > 1
+    rates = [*(found.body for found in find(f.Derivative, equation)), *find(f.Slope, equation)]
+    is_marked = any(found.name.order and found.name.undifferentiated == head.name for found in symbols)
+    return is_marked or head in map(head_symbol, rates)
+
+
+def _is_start(head: f.Symbol, side: Form) -> bool:
+    """`x(0)`, `ẋ(0)` or `a_0`."""
+    symbol = head_symbol(side)
+    points = (side.call if isinstance(side, f.Slope) else side).children[1:] if symbol != side else side.children
+    is_own = symbol is not None and symbol.name.undifferentiated == head.name
+    return is_own and bool(points) and not all_names(points)
+
+
+def _of_joint_solution(
+    named: f.Symbol, chain: JoinedChain, near: Sequence[JoinedChain], later: Sequence[JoinedChain]
+) -> Iterator[Fact]:
+    """With its siblings in `A = 1, B = 2`, it may solve the equations above, or make their Lagrangian stationary."""
+    beside = [other for other in (*near, *later) if other.statement.formula is chain.statement.formula]
+    siblings = [found for other in beside if (found := ends_of(other)) and isinstance(found.left, f.Symbol)]
+    unknowns = [unknown_of(symbol) for symbol in find(f.Symbol, named, *(found.left for found in siblings))]
+    above = [other for other in near if other not in beside]
+    if not siblings or not above or len(set(unknowns)) < len(unknowns):
+        return
+    rows = (ends_of(other) for other in above if other.statement.formula is above[0].statement.formula)
+    equations = [found for found in rows if found and found.sign == "="]
+    match equations:
+        case [f.Relation(_, f.Symbol() | f.Call() as name, value)] if name not in unknowns:
+            multipliers = [found for found in find(f.Symbol, value) if found.name in MULTIPLIERS]
+            varied = dict.fromkeys((*unknowns, *multipliers[:1]))
+            equations = [f.Relation("=", f.Derivative(value, (unknown,)), f.ZERO) for unknown in varied]
+        case _:
+            equations = [
+                f.Relation("=", found.right, f.ZERO) if isinstance(found.left, f.Derivative) else found
+                for found in equations
+            ]
+    bodies = [found.body for found in find(f.Derivative, *equations)] or equations
+    if set(unknowns) <= set(find(f.Symbol, *bodies)):
+        yield _premise([*equations, *siblings], Bearing.JOINT, above[0])
+
+
+def _of_eigenvalue(named: f.Symbol, chain: JoinedChain, near: Sequence[JoinedChain]) -> Iterator[Fact]:
+    lead, sentence = chain.statement.lead, chain.statement.sentence
+    above = next((other for other in near if other.statement.sentence is not sentence or _has_table(other)), None)
+    if not above or not _has_table(above) or not _EIGENVALUES.search(lead) or _OF_SOMETHING_ELSE.search(lead):
+        return
+    mentions = [found for found in sentence.statements if not found.signs]
+    matrix, root = above.forms[-1], f.Symbol(named.name)
+    if matrix and all(found.sides[0].texts == above.sides[0].texts for found in mentions) and is_plain(root):
+        characteristic = f.Det(f.less(matrix, f.Mul((root, f.symbol(r"\mathbf{I}")))))
+        yield Fact(f.Relation("=", characteristic, f.ZERO), Premise(Bearing.TO_SOLVE), origin=above.statement.number)
+
+
+def _has_table(chain: JoinedChain) -> bool:
+    matrix = chain.forms[-1]
+    return isinstance(matrix, f.Table) and len(matrix.rows) == len(matrix.rows[0].children) > 1
