@@ -36,6 +36,7 @@ class Cue(Enum):
     WORKING = auto()  # "expanding"
     RESTATING = auto()  # "that is", "recall"
     SOLUTION = auto()  # "setting the gradient to zero", "the roots are"
+    OPTIMUM = auto()  # the solution is that of a gradient
     AFRESH = auto()  # "now", "another": a name may be taken up anew
     ROUGHLY = auto()  # "for small x", "to first order"
 
@@ -43,11 +44,12 @@ class Cue(Enum):
 _MOODS = {
     Mood.CASE: r"if|iff|when|whenever|for|at|around|near|cases?|provided|(?:as|so) long as|on|only",
     Mood.GIVEN: r"let(?:ting)?(?! us|'s)|suppos\w+|assum\w+|where"
-    r"|with(?! (?:the )?(?:root|solution|eigenvalue))|given|put(?:ting)?|set(?:ting)?|tak(?:e"
+    r"|(?<!left )(?<!up )with(?! (?:the )?(?:root|solution|eigenvalue))|given|put(?:ting)?|set(?:ting)?|tak(?:e"
     r"|ing)|choos\w+"
     r"|defin\w+|consider\w*|writ(?:e|ing)(?! out)|fix|pick|substitut\w+|here",
     Mood.REASON: r"since|because|as|using|use|by|from|recall\w*|not(?:e|ing)",
-    Mood.POSED: r"solv\w+|such that|subject to|s\.t\.?|constraints?|conditions?|until|hypothesis|requir\w+|want|need"
+    Mood.POSED: r"solv\w+|such that|subject to|s\.t\.?|constraints?|conditions?|until|hypothesis|requir\w+|want"
+    r"|(?<!will )need"
     r"|equat(?:e|ing)|impos\w+|solutions? (?:of|to)|roots? of|zeros? of|find|determine|for (?:which|what)|intersect\w*"
     r"|satisfying",
     Mood.DENIED: r"unless|or|either|except|not|neither|nor|than|instead of|versus|vs\.?",
@@ -66,7 +68,8 @@ _BALANCES = re.compile(
     r"|is as \w+ [^,;:]+ as\b)[^,;:]*: *$"
 )
 _LOCATES_OPTIMUM = re.compile(
-    r"\b(?:(?:max|min)imi[sz]ed|(?:small|larg|great|low|high)est|(?:max|min|opt)imum (?:is(?: attained)?|occurs|lies))"
+    r"\b(?:(?:max|min)imi[sz]ed|(?:small|larg|great|low|high)est|(?:max|min|opt)imum (?:is(?: attained)?|occurs|lies)"
+    r"|vanish\w*|is zero)"
     r" (?:at|when|for):? *$"
 )
 _ASKS = re.compile(r"\W*for (?:which|what)\b", re.IGNORECASE)
@@ -76,16 +79,23 @@ _NAMED_EQUATION = phrase(r"(?:the|an?|this|these|following)(?: [\w-]+){0,2} (?:e
 _NEW_CASE = re.compile(r";|\b(?:otherwise|else|whereas|while|but|(?:and|or) (?=if|when|for))\b", re.IGNORECASE)
 _CASE_HEADING = re.compile(r"\W*(?:(?:first|second|third|base) )?(?:case\b|otherwise|in general)", re.IGNORECASE)
 
+_OPTIMISING = (
+    r"(?:mini|maxi|opti)m[ia]\w*|optimum|stationar\w+|critical|vanish\w*|to zero|mle|m-step|best"
+    r"|first[- ]order conditions?|normal equations?|least[- ]squares (?:estimat|solution)\w*"
+    r"|(?:max|min)imum(?:[- ]likelihood| a posteriori|(?= (?:is )?(?:at|attained|occurs|lies)\b))"
+    r"|(?:small|larg|great|low|high)est(?= (?:at|when)\b)"
+)
 _CUES = {
     Cue.RESULT: phrase(
-        r"gives?|giving|yield\w*|gets?|obtain\w*|becomes?|therefore|thus|hence|so|then|(?:it|this) follows"
+        r"gives?|giving|yield\w*|gets?|obtain\w*|becomes?|therefore|thus|hence|whence|so|then|(?:it|this) follows"
         r"|leads? to|find|found"
         r"|we(?: \w+)? have|reads|results? in|implies|shows?|arrive|conclude|is given by|are given by|satisf\w+"
         r"|equals?|theorem|rule"
         r"|identity|formula|law|solution|answer|roots?"
     ),
     Cue.CONCLUDING: phrase(
-        r"(?:gives?|giving|yields?|yielding|gets?|obtain\w*|becomes?|therefore|thus|hence|follows|leads? to|finds?"
+        r"(?:gives?|giving|yields?|yielding|gets?|obtain\w*|becomes?|therefore|thus|hence|whence|follows"
+        r"|leads? to|finds?"
         r"|results? in|implies|shows?|arrive|conclude)(?!.*\b(?:where|with|defin\w+|call\w*|denot\w+|let)\b)"
     ),
     Cue.WORKING: phrase(
@@ -99,13 +109,8 @@ _CUES = {
         r"|same|again|as (?:before|above)|in terms of|(?<!of the )(?<!of )forms?"
         r"|restat\w+|summar\w+|we (?:saw|showed|found|had)|reads as"
     ),
-    Cue.SOLUTION: phrase(
-        r"(?:mini|maxi|opti)m[ia]\w*|optimum|stationar\w+|critical|vanish\w*|to zero|solv\w+|solutions?|roots?|mle"
-        r"|first[- ]order conditions?|m-step|normal equations?|eigenvalues?"
-        r"|(?:max|min)imum(?:[- ]likelihood| a posteriori)"
-        r"|(?:max|min)imum(?= (?:is )?(?:at|attained|occurs|lies)\b)|least[- ]squares (?:estimat|solution)\w*"
-        r"|(?:small|larg|great|low|high)est(?= (?:at|when)\b)"
-    ),
+    Cue.SOLUTION: phrase(rf"{_OPTIMISING}|solv\w+|solutions?|roots?|eigenvalues?"),
+    Cue.OPTIMUM: phrase(_OPTIMISING),
     Cue.AFRESH: phrase(
         r"let(?! us|'s)|consider|if|suppos\w+|assum\w+|(?<![a-z] )(?:for|now|next|or|but|while)|when|case|instead"
         r"|defin(?:e[ds]?|ing)"
@@ -120,7 +125,7 @@ _CUES = {
         r"|at (?:low|high)"
     ),
 }
-_LASTING_CUES = (Cue.SOLUTION, Cue.ROUGHLY)  # these hold for the sentence's later displays too
+_LASTING_CUES = (Cue.SOLUTION, Cue.OPTIMUM, Cue.ROUGHLY)  # these hold for the sentence's later displays too
 _CUES_AFTER = {Cue.ROUGHLY: _CUES[Cue.ROUGHLY], Cue.AFRESH: phrase("respectively")}  # in the words that follow
 
 _LONGEST_WORD = 6  # letters; a longer run may be a sentence in a script without spaces
@@ -204,7 +209,15 @@ def cues_of(statement: Statement) -> tuple[Cue, ...]:
     before = {cue: lead if cue in _LASTING_CUES or not earlier else own for cue in _CUES}
     found = {cue for cue, words in _CUES.items() if words.search(before[cue])}
     found |= {cue for cue, words in _CUES_AFTER.items() if words.search(sentence.text, statement.place)}
+    if any(other.place < statement.place and _is_stationary(other) for other in sentence.statements):
+        found |= {Cue.SOLUTION, Cue.OPTIMUM}
     return tuple(cue for cue in Cue if cue in found)
+
+
+def _is_stationary(statement: Statement) -> bool:
+    """`V'(K) = 0`, in the running text."""
+    is_zero = not statement.is_displayed and statement.signs == ["="] and statement.sides[1].texts == ("0",)
+    return is_zero and not {"'", r"\partial", r"\nabla"}.isdisjoint(statement.sides[0].texts)
 
 
 def sentences_before(sentence: Sentence) -> Iterator[Sentence]:

@@ -21,6 +21,7 @@ _RESPELLINGS = (
     (r"\bspd\b", "positive definite"),
     (r"\bpsd\b", "positive semidefinite"),
     (r"variance-covariance", "covariance"),
+    (r"\bunit (?=cost|price)", ""),
 )
 _TRAITS = {
     "positive definite": "positive definite",

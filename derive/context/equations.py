@@ -94,8 +94,9 @@ def _equality(statement: Statement, mood: Mood, head: Form, value: Form, backwar
         reach = reach_of(sentence, statement.place, mood, sentence.block if mood is Mood.GIVEN else sentence.paragraph)
     else:
         reach = Reach(reach_of(sentence, statement.place, Mood.GIVEN).first, sys.maxsize, sys.maxsize)
-    explains = mood in _SUPPOSED or statement.chain.aside
-    reach = reach if explains else reach._replace(first=statement.number)
+    if mood not in _SUPPOSED:  # an aside explains its own formula, and no earlier one
+        beside = (other.number for other in sentence.statements if other.formula is statement.formula)
+        reach = reach._replace(first=max(reach.first, next(beside)) if statement.chain.aside else statement.number)
     force = Force.GOVERNS if mood in _SUPPOSED else Force.STALE if in_passing else Force.CURRENT
     force = Force.STALE if backwards or mood is Mood.POSED else force
     stipulated = isinstance(head, f.Symbol | f.Call) and (mood is Mood.GIVEN or statement.signs[:1] == [":="])

@@ -110,6 +110,7 @@ class Independent(Property):
 
     group: tuple[Name, ...] = ()
     identically: bool = False
+    of_all: bool = False  # as "with independent noise Z" says
 
 
 @dataclass(frozen=True)
@@ -156,6 +157,8 @@ class Bearing(Enum):
     SYSTEM = auto()  # several equations that it may solve together: each side is a row of theirs
     EVOLUTION = auto()  # a differential equation or a recurrence, and its first values, in rows likewise
     JOINT = auto()  # equations, and then the values that its siblings give the other unknowns
+    LIKELIHOOD = auto()  # as a function of the left side, it is proportional to the right
+    LOG_LIKELIHOOD = auto()
     MODEL = auto()  # a posterior that it states, or whose parameter it gives, is proportional to the right side
 
 
@@ -164,6 +167,7 @@ class Premise(Property):
     """The subject is an earlier equation from which the relation may follow."""
 
     bearing: Bearing
+    settles: bool = True  # or else wrong values meet it too, as with a recurrence whose first value we missed
 
 
 @dataclass(frozen=True)

@@ -5,17 +5,20 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 from derive.context import facts
 from derive.context.clauses import Mood, mood_at, reach_of
 from derive.context.facts import Fact
 from derive.context.inline import ALTERED, about, as_stated, facts_of_parameters, subjects_of
+from derive.context.sets import listed
 from derive.context.statements import Sentence, Statement
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.notation import Notation, resolve
+from derive.syntax import ParseError
 
 _CHANCE = r"(?:success )?(?:probability|parameter)(?: of success)?|mean"
 # What each parameter may be called, in the order of `terms.LAWS`. With a bare "parameter", Gamma laws have rivals.
@@ -40,6 +43,7 @@ _DRAWN = re.compile(
     rf"{_SUBJECTS}(?:,? (?:as|according|to|the))* @(?P<law>\d++)(?!-| (?:approx|asympt))",
     re.IGNORECASE,
 )
+_UNIFORM = re.compile(rf"{_SUBJECTS} uniform(?:ly)?(?: distributed)? (?:on|over|in) (?:the interval )?@(?P<ends>\d++)")
 _CHOICES = {"Normal": Choice.DEVIATION_FOR_VARIANCE, **dict.fromkeys(("Exponential", "Gamma"), Choice.SCALES_FOR_RATES)}
 
 
@@ -47,7 +51,7 @@ def laws_in_words(sentence: Sentence, notation: Notation) -> Iterator[Fact]:
     statements = {statement.number: statement for statement in sentence.statements}
     if not statements or ALTERED.search(sentence.text.lower()):
         return
-    for match in (*_STATED.finditer(sentence.text), *_DRAWN.finditer(sentence.text)):
+    for match in (*_STATED.finditer(sentence.text), *_DRAWN.finditer(sentence.text), *_UNIFORM.finditer(sentence.text)):
         law, settled = _stated_law(match, statements, notation)
         lead = sentence.text[: match.start()]
         is_qualified = re.search(r"\b(?:of|given\b.*|conditional.*|posterior.*|approximat.*) $", lead, re.IGNORECASE)
@@ -55,8 +59,9 @@ def laws_in_words(sentence: Sentence, notation: Notation) -> Iterator[Fact]:
             continue
         for statement in (statements[int(number)] for number in re.findall(r"\d+", match["subjects"])):
             if not statement.signs and (mood := mood_at(sentence, statement.place)) is not Mood.DENIED:
-                said = facts.Random(law)
-                yield from (about(symbol, said, statement, mood) for symbol in subjects_of(statement, notation))
+                said = (about(symbol, facts.Random(law), statement) for symbol in subjects_of(statement, notation))
+                case = reach_of(sentence, statement.place, Mood.GIVEN, sentence.paragraph)
+                yield from (replace(fact, reach=case) if mood is Mood.CASE else fact for fact in said)
                 yield from facts_of_parameters(law, statement)
         if settled:
             yield Fact(None, facts.Settles(settled, False), reach=reach_of(sentence, match.start(), Mood.GIVEN))
@@ -73,6 +78,12 @@ def _stated_law(
             return None if match.re is _DRAWN and statement.signs else resolve(statement.sides[0].texts, notation).form
         return None
 
+    if match.re is _UNIFORM:
+        words = statements[int(match["ends"])].sides[0].texts
+        with suppress(ReadingError, ParseError):
+            if words[:1] + words[-1:] in (("[", "]"), ("(", ")")) and len(ends := listed(words[1:-1], notation)) == 2:
+                return f.Law("Uniform", tuple(ends)), None
+        return None, None
     if match.re is _DRAWN:
         written = form_of(match["law"])
         return as_stated(written, match.string.lower()) if isinstance(written, f.Law) else (None, None)

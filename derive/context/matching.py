@@ -49,7 +49,9 @@ def _bind_scripts(definition: Definition, head: f.Symbol, use: f.Symbol, bound: 
     values: Arguments = {}
     for own, used in zip(head.scripts, use.scripts, strict=True):
         general = own.letter in conventions.INDICES and own.letter in names_in(definition.property.value)
-        varies = own.letter in definition.indices or (general and not bound.isdisjoint(names_in(used)))
+        varies = own.letter in definition.indices or (
+            general and not (bound | {own.letter}).isdisjoint(names_in(used)) and (own != used or own.letter in bound)
+        )
         if varies and own.raised == used.raised and own.value and used.value:
             values[own.value] = used.value
         elif own != used:
@@ -116,6 +118,14 @@ def defining(head: Form, value: Form) -> tuple[Form, Form] | None:
 def scaled(head: Form, value: Form) -> Form:
     """The value of `head` where it is proportional to `value`."""
     return f.Mul((f.Opaque(rf"C_{{{label_of(head)}}}", ()), value))
+
+
+def by_moments(spread: f.Covariance) -> Form:
+    """`E[XY] - E[X] E[Y]`, of which a text may have given each part."""
+    left, right = spread.left, spread.right
+    both = f.Pow(left, f.TWO) if left == right else f.Mul((left, right))
+    joint, *means = (f.Expect(body, spread.given, spread.measure) for body in (both, left, right))
+    return f.less(joint, f.Mul(tuple(means)))
 
 
 def filed_under(head: Form) -> object:

@@ -14,8 +14,9 @@ from derive.context.equations import EQUALS
 from derive.context.facts import Fact, FactSource, Force
 from derive.context.inline import outcome_words
 from derive.context.links import Link, Role
+from derive.context.matching import by_moments
 from derive.context.posterior_rows import model_facts
-from derive.context.premises import ORDERS, premises_of
+from derive.context.premises import ORDERS, is_starred, premises_of
 from derive.context.quotations import is_quoted
 from derive.context.roles import COMPARED, named_by, opens_chain, redefines, role_of
 from derive.context.solutions import conditions_of
@@ -25,13 +26,14 @@ from derive.documents import Directive, Document, Notice, Source, tokenize
 from derive.forms import constructs as f
 from derive.forms.errors import Reason
 from derive.forms.names import name
+from derive.forms.queries import find
 from derive.results import Result
 from derive.syntax import Word
 from derive.syntax import vocabulary as v
 
 _REFERENCE = re.compile(r"ref\s*\{([^{}]*)\}")
 _EARLIER = 8  # chains that a relation may solve
-_SOLVED = (facts.Premise(facts.Bearing.EVOLUTION), facts.Premise(facts.Bearing.JOINT))
+_SOLVED = frozenset({facts.Bearing.EVOLUTION, facts.Bearing.JOINT})
 _LATER = 4  # chains that may give the other parameters of a posterior, or the other unknowns
 
 
@@ -118,6 +120,8 @@ def _link(reader: Reader, chain: JoinedChain, place: int, around: _Around, model
     sign, (left, right) = chain.signs[place], (side.texts for side in chain.sides[place : place + 2])
     reads_text, opens = chain.view.weakest <= FactSource.TEXT, opens_chain(chain, place)
     cues, named = cues_of(chain.statement) if reads_text else (), named_by(chain, place)
+    if reads_text and is_starred(named) and Cue.SOLUTION not in cues and any(map(_differentiates, around.earlier[-2:])):
+        cues += (Cue.SOLUTION,)
     referred = [reader.labelled[label] for label in _REFERENCE.findall(sign.note) if label in reader.labelled]
     referred = [found for found in referred if reads_text and found.view.chain_start != chain.view.chain_start]
     given = [fact for found in referred if (fact := _as_hypothesis(found))]
@@ -129,10 +133,13 @@ def _link(reader: Reader, chain: JoinedChain, place: int, around: _Around, model
     given += model
     view = replace(chain.view, referred=frozenset(found.statement.number for found in referred))
     written = {name(word) for word in (*left, *right) if v.is_name(word)}
-    scope = reader.table.scope(view, list(filter(None, chain.forms[place : place + 2])), written, given)
+    sides = (*chain.forms[place : place + 2], *(form for fact in given for form in fact.property.forms))
+    sides += tuple(by_moments(found) for found in find(f.Covariance, *filter(None, sides)))
+    scope = reader.table.scope(view, list(filter(None, sides)), written, given)
     claimed = chain.order is Order.CHECK or not reads_text
     plain = sign.text in (r"\equiv", r"\sim") or (claimed and sign.text in EQUALS)
-    is_worked_out = any(fact.property in _SOLVED for fact in given) or (model and chain.mood is not Mood.CASE)
+    bearings = (fact.property.bearing for fact in scope.of_kind(facts.Premise))
+    is_worked_out = not _SOLVED.isdisjoint(bearings) or (model and chain.mood is not Mood.CASE)
     role = (
         Role.ASSERTION
         if is_worked_out and not is_quoted(chain.statement.sentence)
@@ -159,6 +166,10 @@ def _link(reader: Reader, chain: JoinedChain, place: int, around: _Around, model
         opens=opens,
         closes=closes,
     )
+
+
+def _differentiates(chain: JoinedChain) -> bool:
+    return isinstance(chain.forms[0], f.Derivative | f.Slope)
 
 
 def _spoken_around(statement: Statement) -> tuple[str, ...]:

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from derive.context.chains import JoinedChain, Order, Reader
-from derive.context.clauses import Mood
+from derive.context.clauses import Mood, phrase
 from derive.context.equations import EQUALS, facts_in_chain
-from derive.context.facts import Fact
+from derive.context.facts import Bearing, Equals, Fact, FactSource, Force, Premise
 from derive.context.matching import defining
 from derive.context.posteriors import Posterior, is_density
 from derive.context.statements import Statement
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.queries import all_names, find
+from derive.forms.queries import all_names, find, has, subject_of
+
+_LIKELIHOOD = re.compile(r"\b(?P<log>log[- ]?)?likelihood(?: function)?(?: \w+){0,3}[ ,:]*$", re.IGNORECASE)
+_RESCALED = phrase(r"negative|minus|average|mean log|scaled|normali[sz]ed|profile|marginal|penali[sz]ed|complete|ratio")
 
 
 def model_facts(reader: Reader, chain: JoinedChain, later: Sequence[JoinedChain]) -> list[Fact]:
@@ -32,12 +36,37 @@ def model_facts(reader: Reader, chain: JoinedChain, later: Sequence[JoinedChain]
     elif (posterior := _announced(reader, statement)) and posterior.law and _gives_parameter(chain, posterior.law):
         stated = f.Density(posterior.law, posterior.unknown)
     else:
-        return []
+        return _of_likelihood(reader, chain, written)
     rows = [row for row in later if posterior.law and _gives_parameter(row, posterior.law)]
     rows = [row for row in rows if _announced(reader, row.statement) is posterior]
     premise = reader.model.premise(posterior, stated, [*written, *(form for row in rows for form in row.forms if form)])
     said = (facts_in_chain(row.statement, Mood.GIVEN, row.forms, [sign.text for sign in row.signs]) for row in rows)
     return [premise, *(fact for found in said for fact in found)] if premise else []
+
+
+def _of_likelihood(reader: Reader, chain: JoinedChain, written: Sequence[Form]) -> list[Fact]:
+    """A likelihood is the density of the sample. Authors drop its constants, so only that formula confirms it."""
+    left, said = chain.forms[0], _LIKELIHOOD.search(chain.statement.lead)
+    head = left.operand if isinstance(left, f.Log) else left
+    if not said or not isinstance(head, f.Call) or is_density(head) or chain.signs[0].text not in ("=", r"\propto"):
+        return []
+    parameters = [found for found in map(subject_of, head.outcomes) if found]
+    if not parameters or has(written[1], f.Call) or _RESCALED.search(chain.statement.lead):
+        return []
+    if not (factor := reader.model.likelihood(chain.statement, parameters, written)):
+        return []
+    is_log = bool(said["log"]) and head is left
+    model = f.Relation(r"\propto", f.Row(tuple(parameters)), f.Mul((f.ONE, factor.density)))
+    bearing = Bearing.LOG_LIKELIHOOD if is_log or head is not left else Bearing.LIKELIHOOD
+    is_scaled = chain.signs[0].text != "=" or not all_names(written).isdisjoint(conventions.ARBITRARY_CONSTANTS)
+    exact = Equals(
+        f.Log(factor.density) if is_log else factor.density,
+        in_words="the data are independent, and their law is as stated",
+    )
+    return [
+        Fact(model, Premise(bearing, settles=is_scaled), origin=factor.origin),
+        *[Fact(head, exact, FactSource.CONVENTION, force=Force.STALE, origin=factor.origin)] * (not is_scaled),
+    ]
 
 
 def _announced(reader: Reader, row: Statement) -> Posterior | None:

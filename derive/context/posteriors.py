@@ -13,8 +13,8 @@ from derive.context.statements import Statement
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.names import Name, names
-from derive.forms.queries import all_names, find, free_names, is_plain, names_in, subject_of
+from derive.forms.names import Accent, Name, names
+from derive.forms.queries import all_names, find, free_names, is_plain, names_in, rewrite, subject_of
 
 _DENSITIES = conventions.PROBABILITIES | {conventions.PI, f.symbol("f").name}
 _ALL_DATA = names(r"D \mathcal{D} \operatorname{data} \text{data}")
@@ -105,10 +105,36 @@ class Model:
         others = {factor.letter for factor in factors} - {letter, *data, *given}
         if any(factor.mentions(other) for factor in (prior, *named) for other in others):
             return None
-        joint = f.Mul((prior.density, *(self._of_sample(factor, posterior, written) for factor in named)))
+        joint = f.Mul((prior.density, *(self._of_sample(factor, posterior.given, written) for factor in named)))
         is_near = min(factor.origin for factor in (prior, *named)) >= posterior.statement.sentence.section.first
         force = Force.CURRENT if is_near else Force.STALE
         return Fact(f.Relation(r"\propto", stated, joint), Premise(Bearing.MODEL), force=force, origin=prior.origin)
+
+    def likelihood(
+        self, statement: Statement, parameters: Sequence[f.Symbol], written: Sequence[Form]
+    ) -> Factor | None:
+        """The density of the whole sample, in the letter that `written` has for it."""
+        letters = _unbolded(all_names(parameters))
+        near = [found for found in self._before(statement) if found.origin >= statement.sentence.section.first]
+        observed = [
+            found for found in _latest(near) if found.letter not in letters and all(map(found.mentions, letters))
+        ]
+        if len(observed) != 1:
+            return None
+        factor, symbols = observed[0], find(f.Symbol, *written)
+        same = (symbol for symbol in symbols if symbol.name.letter.lower() == factor.letter.letter.lower())
+        outcome = next(
+            (f.Symbol(found.name.without(Accent.BAR), factor.outcome.scripts) for found in same), factor.outcome
+        )
+        is_sample = factor.letter in self._sizes or any(
+            found.name == outcome.name and found.scripts for found in symbols
+        )
+        if is_sample and not outcome.scripts and not outcome.name.is_bold:
+            outcome = f.Symbol(outcome.name, (f.Script("i", f.symbol("i")),))
+        factor = replace(
+            factor, outcome=outcome, density=rewrite(factor.density, dict[Form, Form]({factor.outcome: outcome}).get)
+        )
+        return replace(factor, density=self._of_sample(factor, (), written))
 
     def _before(self, statement: Statement) -> list[Factor]:
         """The latest first."""
@@ -120,13 +146,13 @@ class Model:
         near = [found for found in self._before(statement) if found.origin >= statement.sentence.section.first]
         return factor in near and any(other.letter != factor.letter and other.mentions(factor.letter) for other in near)
 
-    def _of_sample(self, factor: Factor, posterior: Posterior, written: Sequence[Form]) -> Form:
+    def _of_sample(self, factor: Factor, given: Sequence[Form], written: Sequence[Form]) -> Form:
         """What is said of one y_i is multiplied over the sample."""
         index = next((script.value for script in factor.outcome.scripts if script.letter in conventions.INDICES), None)
-        if not is_plain(index) or index.name not in free_names(factor.density) or factor.outcome in posterior.given:
+        if not is_plain(index) or index.name not in free_names(factor.density) or factor.outcome in given:
             return factor.density
         ends: list[Form | None]
-        ends = [binder.high for binder in find(f.Binder, *posterior.given, *written) if is_plain(binder.high)]
+        ends = [binder.high for binder in find(f.Binder, *given, *written) if is_plain(binder.high)]
         ends += [self._sizes.get(factor.letter), *(size for size in _SAMPLE_SIZES if size.name in all_names(written))]
         size = next((end for end in ends if end and end != index), _SAMPLE_SIZES[index == _SAMPLE_SIZES[0]])
         return f.Product(index, factor.density, f.ONE, size)

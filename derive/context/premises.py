@@ -30,6 +30,10 @@ def unknown_of(solution: f.Symbol) -> f.Symbol:
     return f.Symbol(solution.name.without(Accent.HAT).with_labels(*labels), scripts)
 
 
+def is_starred(name: Form | None) -> bool:
+    return isinstance(name, f.Symbol) and name.name.labels in (("*",), (r"\star",))
+
+
 def unknowns_of(solution: f.Symbol) -> list[f.Symbol]:
     """The likeliest first: r_2 may also be the second root for r."""
     unknown = unknown_of(solution)
@@ -57,10 +61,10 @@ def premises_of(
     found = [fact for fact in _equation_above(chain) if _is_order(fact.subject) == is_order]
     if isinstance(named, f.Symbol) and Cue.SOLUTION in cues:
         known = {fact.subject for fact in found}
-        found += islice((fact for fact in _problems(chain, named, earlier) if fact.subject not in known), _MOST)
+        found += islice((fact for fact in _problems(chain, named, cues, earlier) if fact.subject not in known), _MOST)
     elif isinstance(named, f.Symbol) and chain.statement.is_displayed:
         found += _constraint_in_passing(chain, named, earlier[-1:])
-    elif not named and not is_order and Cue.SOLUTION in cues:
+    elif not named and not is_order and Cue.OPTIMUM in cues:
         found += islice(_stationary(chain, earlier), _MOST)
     return found
 
@@ -126,7 +130,9 @@ def ends_of(chain: JoinedChain) -> f.Relation | None:
     return f.Relation("=", first, last) if first else None
 
 
-def _problems(chain: JoinedChain, solution: f.Symbol, earlier: Sequence[JoinedChain]) -> Iterator[Fact]:
+def _problems(
+    chain: JoinedChain, solution: f.Symbol, cues: Sequence[Cue], earlier: Sequence[JoinedChain]
+) -> Iterator[Fact]:
     """The equations that a stated solution may solve: one that was posed, or a gradient set to zero."""
     keys = {key_of(solution), *map(key_of, unknowns_of(solution))}
     for other in reversed(earlier[-_LOOK_BACK:]):
@@ -141,5 +147,7 @@ def _problems(chain: JoinedChain, solution: f.Symbol, earlier: Sequence[JoinedCh
             case f.Derivative(by=(by,)) if by in unknowns and equation.right != f.ZERO:
                 equation = f.Relation("=", equation.right, f.ZERO)
             case f.Call() | f.Symbol() if equation.right != f.ZERO:
+                if Cue.OPTIMUM not in cues and unknown_of(solution) == solution:
+                    continue
                 equation = f.Relation("=", f.Derivative(equation.right, (unknowns[0],)), f.ZERO)
         yield Fact(equation, Premise(Bearing.TO_SOLVE), origin=other.statement.number)

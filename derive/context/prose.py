@@ -41,7 +41,8 @@ _DEPENDS = re.compile(
 _RELATED = re.compile(
     rf"({_NAMES}) (?:(?:do |does |all )?(?:not )?(?:anti-?)?commutes?"
     r"|(?:can )?(?:only )?takes? (?:on )?(?:only )?(?:the |two )?values"
-    r"|(?:sums?|adds?(?: up)?) to|(?:has|have) (?:\w+ )?(?:correlation|orthonormal|orthogonal|unit|norm|rank|length)"
+    r"|(?:sums?|adds?(?: up)?) to|(?:has|have) (?:\w+ )?(?:correlation|orthonormal|orthogonal|unit(?! (?:cost"
+    r"|price))|norm|rank|length)"
     r"|lies? (?:on|in)|solves?|(?:mini|maxi)mi[sz]es?|agree|coincide)"
 )
 _INDEPENDENT = (
@@ -145,7 +146,8 @@ class _Reader:
         )
         yield from () if is_unit else self.say(names, properties)
         lead = self.text[: match.start(2) if match.re is _NAME_LAST else match.end()]
-        if _ARBITRARY.search(match[0]) or re.search(r"\bcall(?: \w+){1,3} $", lead):
+        is_introduced = re.search(rf"\b[Ll]et {_NAMES} (?:be the|denote)\b", lead) and match.re is _NAME_FIRST
+        if _ARBITRARY.search(match[0]) or is_introduced or re.search(r"\bcall(?: \w+){1,3} $", lead):
             yield from self.taken_up_anew(names, says_real=not properties and "real" in words.split())
         for statement, symbol in self.subjects(names):
             usual = _MEAN if symbol.name.accents == (Accent.BAR,) else _AS_USUAL.get(symbol.name.bare)
@@ -204,7 +206,8 @@ class _Reader:
                 continue
             self.understood.append(match.span())
             identically = bool(re.search(r"\biid\b|identically|common|same", text))
-            group = facts.Independent(tuple(dict.fromkeys(symbol.name for symbol in subjects)), identically)
+            of_all = match.re is _INDEPENDENT[1] and len(subjects) == 1 and not subjects[0].scripts
+            group = facts.Independent(tuple(dict.fromkeys(symbol.name for symbol in subjects)), identically, of_all)
             yield from (fact for names in match.groups() for fact in self.say(names, [group, facts.Random()]))
 
     def moments(self) -> Iterator[Fact]:

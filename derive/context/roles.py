@@ -10,16 +10,17 @@ from derive.context.clauses import Cue, Mood
 from derive.context.equations import tells_of_constant
 from derive.context.facts import FactSource, Force
 from derive.context.links import Role
-from derive.context.matching import bind, defining
+from derive.context.matching import Definition, bind, defining
 from derive.context.quotations import is_quoted
 from derive.context.scope import Scope
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.queries import has, is_plain, subject_of, variables_of
+from derive.forms.queries import find, has, head_symbol, is_plain, subject_of, variables_of
 from derive.syntax import vocabulary as v
 
 COMPARED = frozenset(v.COMPARISONS) | {":=", "=:", r"\approx", r"\propto", r"\leftarrow"}
+_LONG_FORMULA = 12  # words
 _SUPPOSED = (Mood.GIVEN, Mood.CASE, Mood.POSED, Mood.DENIED)
 
 
@@ -46,7 +47,7 @@ def role_of(chain: JoinedChain, place: int, scope: Scope, cues: Sequence[Cue]) -
         return Role.QUOTATION
     if sign.text in (":=", "=:"):
         return Role.DEFINITION
-    if _sets_condition(chain, place):
+    if _sets_condition(chain, place) and not _gives_derivative(chain, place, scope):
         return Role.DEFINITION if named and chain.mood is Mood.GIVEN else Role.CONDITION
     if named:
         return Role.ASSERTION if _is_result(chain, named, scope, cues) else Role.DEFINITION
@@ -68,8 +69,22 @@ def _sets_condition(chain: JoinedChain, place: int) -> bool:
     if chain.mood in _SUPPOSED:
         is_row = statement.chain.opens_row[place - chain.inherited] and bool(right and variables_of(right))
         has_names = any(side and variables_of(side) for side in (left, right))
+        if chain.mood is Mood.CASE and statement.is_displayed and not has_names and left and right:
+            return False  # numbers alone make no case
         return last and (len(chain.signs) == 1 or (chain.mood is Mood.POSED and has_names and not is_row))
     return len(chain.signs) == 1 and bool(left) and _is_solved_next(chain)
+
+
+def _gives_derivative(chain: JoinedChain, place: int, scope: Scope) -> bool:
+    """ "We need ∂k/∂l = …" states that of a function defined above, in that function's own names."""
+    left, right = chain.forms[place : place + 2]
+    if not isinstance(left, f.Derivative) or not right or len(chain.sides[place + 1].words) < _LONG_FORMULA:
+        return False
+    own = (
+        found for found in scope.definitions if found.subject and head_symbol(found.subject) == head_symbol(left.body)
+    )
+    is_last = place + 1 == len(chain.signs)
+    return is_last and any(variables_of(right) == variables_of(found.property.value) for found in own)
 
 
 def _is_solved_next(chain: JoinedChain) -> bool:
@@ -84,8 +99,12 @@ def _is_solved_next(chain: JoinedChain) -> bool:
 
 def _is_result(chain: JoinedChain, named: Form, scope: Scope, cues: Sequence[Cue]) -> bool:
     """A second equation for a name is a new definition, unless the text or the layout ties it to the first."""
-    if isinstance(named, f.Slope):
+    value = chain.forms[1]
+    if isinstance(named, f.Slope) or (value and has(value, f.Remainder) and isinstance(named, f.Call)):
         return True
+    if isinstance(named, f.Call) and named.function.name.order:
+        whole = f.Symbol(named.function.name.undifferentiated, named.function.scripts)
+        return any(isinstance(found.subject, f.Call) and found.subject.function == whole for found in scope.definitions)
     if isinstance(named, f.Symbol) and named.name.undifferentiated != named.name:
         function = f.Symbol(named.name.undifferentiated, named.scripts)
         if Cue.CONCLUDING in cues and any(bind(fact, function) is not None for fact in scope.definitions):
@@ -95,9 +114,10 @@ def _is_result(chain: JoinedChain, named: Form, scope: Scope, cues: Sequence[Cue
         general = all(subject_of(argument) for argument in named.arguments)
         if not general or any(fact.subject != named for fact in earlier):
             return bool(earlier) or named.function.name in conventions.PROBABILITIES or has(named, f.Law)
-        value = chain.forms[1]
         if value and named.function.name in conventions.PROBABILITIES & variables_of(value) and Cue.RESULT in cues:
             return True
+    if value and not variables_of(value) and any(_is_evaluated(fact, scope) for fact in earlier[:1]):
+        return True
     declared = isinstance(named, f.Symbol) and scope.about(named, facts.Equals)[:1]
     if declared and declared[0].source is FactSource.DIRECTIVE:
         return True
@@ -106,6 +126,14 @@ def _is_result(chain: JoinedChain, named: Form, scope: Scope, cues: Sequence[Cue
         return True
     tied = Cue.RESTATING in cues or Cue.WORKING in cues or (Cue.RESULT in cues and not chain.statement.after_boundary)
     return tied and Cue.AFRESH not in cues and (bool(earlier) or Cue.WORKING in cues)
+
+
+def _is_evaluated(formula: Definition, scope: Scope) -> bool:
+    """This very sentence gives each of its names a number."""
+    given = (found for found in scope.definitions if found.force is Force.GOVERNS)
+    known = {found.subject for found in given if not variables_of(found.property.value) and found.subject}
+    own = {symbol for symbol in find(f.Symbol, formula.property.value) if variables_of(symbol)}
+    return bool(own) and own <= known
 
 
 def redefines(chain: JoinedChain, named: Form | None, scope: Scope, cues: Sequence[Cue]) -> bool:

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from derive.context.chains import JoinedChain, Order
 from derive.context.clauses import Cue, Mood, phrase
-from derive.context.facts import Bearing, Fact, Premise
-from derive.context.premises import ends_of, unknown_of
+from derive.context.facts import Bearing, Equals, Fact, FactSource, Premise
+from derive.context.premises import ends_of, is_starred, unknown_of
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import names
-from derive.forms.queries import all_names, find, head_symbol, is_plain, names_in, variables_of
+from derive.forms.queries import all_names, find, head_symbol, is_plain, label_of, names_in, spell, variables_of
 
 # These solve only a part of the problem, or another one.
 _PARTIAL = phrase(r"homogeneous|complementary|particular|trial|ansatz|try|guess|steady|equilibrium|transient|form")
@@ -38,9 +39,12 @@ def conditions_of(
         if other.statement.sentence.section is statement.sentence.section and other.order is not Order.SKIP
     ]
     is_solution = Cue.SOLUTION in cues or bool(_UNROLLS.search(statement.lead))
+    is_solution |= Cue.CONCLUDING in cues and any(other.statement.sentence is statement.sentence for other in near)
     found = list(_of_evolution(named, chain, near)) if is_solution and not _PARTIAL.search(statement.lead) else []
     if isinstance(named, f.Symbol) and not {Cue.SOLUTION, Cue.CONCLUDING}.isdisjoint(cues):
         found += (*_of_joint_solution(named, chain, near, later), *_of_eigenvalue(named, chain, near))
+    if isinstance(named, f.Symbol) and is_starred(named):
+        found += _optimal_value(named, near)
     return found
 
 
@@ -53,14 +57,22 @@ def _of_evolution(named: Form, chain: JoinedChain, near: Sequence[JoinedChain]) 
     """The latest equation that differentiates the name or steps its index, and the values that it starts from."""
     head, value = head_symbol(named), chain.forms[1]
     equations = [(other, found) for other in near if (found := ends_of(other)) and found.sign == "="]
-    if not head or not value or not (law := next((pair for pair in equations if _evolves(head, pair[1])), None)):
+    if not head or not value or _evolves(head, f.Relation("=", named, value)):
         return
-    since = law[0].statement.sentence.first
-    starts = [found for other, found in equations if other.statement.number >= since and _is_start(head, found.left)]
+    if not (law := next((pair for pair in equations if _evolves(head, pair[1])), None)):
+        return
+    values = (
+        (side, other.forms[-1])
+        for other, _ in equations
+        if set(other.statement.signs) == {"="}
+        for side in other.forms[:-1]
+    )
+    starts = [f.Relation("=", side, start) for side, start in values if side and start and _is_start(named, side)]
+    starts = list({found.left: found for found in reversed(starts)}.values())
     variables = {*conventions.VARIABLES, *names_in(named)}
     has_constants = bool(variables_of(value) - names_in(law[1]) - variables) or head.name in names_in(value)
-    if starts or has_constants:  # or else a wrong constant would pass
-        yield _premise([law[1], *starts], Bearing.EVOLUTION, law[0])
+    premise = _premise([law[1], *starts], Bearing.EVOLUTION, law[0])
+    yield replace(premise, property=Premise(Bearing.EVOLUTION, settles=bool(starts) or has_constants))
 
 
 def _evolves(head: f.Symbol, equation: f.Relation) -> bool:
@@ -68,17 +80,21 @@ def _evolves(head: f.Symbol, equation: f.Relation) -> bool:
     if head.scripts and head.scripts[0].letter in conventions.INDICES:
         members = {found.scripts for found in symbols if found.name == head.name and all_names(found.scripts)}
         return len(members) > 1
+    points = {call.arguments for call in find(f.Call, equation) if call.function == head and all_names(call.arguments)}
+    if len(points) > 1 and len(set(map(all_names, points))) == 1:
+        return True
     rates = [*(found.body for found in find(f.Derivative, equation)), *find(f.Slope, equation)]
     is_marked = any(found.name.order and found.name.undifferentiated == head.name for found in symbols)
     return is_marked or head in map(head_symbol, rates)
 
 
-def _is_start(head: f.Symbol, side: Form) -> bool:
-    """`x(0)`, `ẋ(0)` or `a_0`."""
-    symbol = head_symbol(side)
+def _is_start(named: Form, side: Form) -> bool:
+    """`x(0)`, `ẋ(0)`, `a_0` or `a_N`."""
+    head, symbol = head_symbol(named), head_symbol(side)
+    assert head
     points = (side.call if isinstance(side, f.Slope) else side).children[1:] if symbol != side else side.children
     is_own = symbol is not None and symbol.name.undifferentiated == head.name
-    return is_own and bool(points) and not all_names(points)
+    return is_own and bool(points) and all(name.is_capital for name in all_names(points))
 
 
 def _of_joint_solution(
@@ -88,7 +104,7 @@ def _of_joint_solution(
     beside = [other for other in (*near, *later) if other.statement.formula is chain.statement.formula]
     siblings = [found for other in beside if (found := ends_of(other)) and isinstance(found.left, f.Symbol)]
     unknowns = [unknown_of(symbol) for symbol in find(f.Symbol, named, *(found.left for found in siblings))]
-    above = [other for other in near if other not in beside]
+    above = [other for other in near if other not in beside and other.statement.formula.display]
     if not siblings or not above or len(set(unknowns)) < len(unknowns):
         return
     rows = (ends_of(other) for other in above if other.statement.formula is above[0].statement.formula)
@@ -118,6 +134,17 @@ def _of_eigenvalue(named: f.Symbol, chain: JoinedChain, near: Sequence[JoinedCha
     if matrix and all(found.sides[0].texts == above.sides[0].texts for found in mentions) and is_plain(root):
         characteristic = f.Det(f.less(matrix, f.Mul((root, f.symbol(r"\mathbf{I}")))))
         yield Fact(f.Relation("=", characteristic, f.ZERO), Premise(Bearing.TO_SOLVE), origin=above.statement.number)
+
+
+def _optimal_value(named: f.Symbol, near: Sequence[JoinedChain]) -> Iterator[Fact]:
+    """f* is f(x*)."""
+    for other in near:
+        match other.forms[0]:
+            case f.Call(function, (f.Symbol(name, ()),)) as head if function == unknown_of(named):
+                value = replace(head, arguments=(f.Symbol(name.with_labels(*named.name.labels)),))
+                meaning = f"{spell(named)} is {label_of(value)}"
+                yield Fact(named, Equals(value, in_words=meaning), FactSource.CONVENTION, origin=other.statement.number)
+                return
 
 
 def _has_table(chain: JoinedChain) -> bool:

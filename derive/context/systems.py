@@ -29,7 +29,7 @@ def systems_of(
         other for other in reversed(earlier) if other.statement.sentence.section is chain.statement.sentence.section
     )
     stated = [(other, found) for other in near if not _is_sibling(other, chain) and (found := _as_equation(other))]
-    if stated and (gradient := _gradient_of(stated[0][0])) and Cue.SOLUTION in cues:
+    if stated and (gradient := _gradient_of(stated[0][0])) and Cue.OPTIMUM in cues:
         stated = [(stated[0][0], equation) for equation in gradient]
     systems = (stated[:size][::-1] for size in range(2, min(len(stated), _LARGEST_SYSTEM) + 1))
     return [

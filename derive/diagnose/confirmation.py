@@ -96,7 +96,8 @@ def _effort(reading: Reading, outcome: Outcome) -> prove.Effort | None:
 def _is_convenient(trials: Trials, reading: Reading) -> bool:
     """It holds, but a wrong line would hold for the same reason."""
     link = trials.link
-    if reading.excuses or reading.choices & _CONVENIENT:
+    premise = reading.recipe.premise
+    if reading.excuses or reading.choices & _CONVENIENT or (premise and not premise.property.settles):
         return True
     left, right = (find(f.Symbol, side) for side in link.sides(reading.recipe.choices))
     in_laws = find(

@@ -9,10 +9,10 @@ from derive.context import facts
 from derive.context.clauses import Cue
 from derive.context.facts import Bearing
 from derive.context.links import Link
+from derive.context.matching import defining
 from derive.diagnose.answers import Answer
 from derive.diagnose.grounds import failure, self_contained_failures, with_positive_names
 from derive.diagnose.trials import Diagnosis, Result, Trials, alarm, answer_from
-from derive.elaborate.claims import WORKED_OUT
 from derive.elaborate.recipes import Mode, Reading, value_names
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -20,7 +20,8 @@ from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.queries import find, has, is_plain, subject_of, variables_of
 from derive.judgement import judge_claim
-from derive.terms import LAWS, Call, Claim, Covariance, Expect, Relation, Term, Var, substitute
+from derive.terms import LAWS, Call, Claim, Covariance, Derivative, Expect, Relation, Term, Var, substitute
+from derive.terms.polynomials import degree
 from derive.verdicts import Evidence, Verdict
 
 _OPPOSITES = {"<": ">=", ">": "<=", "<=": ">", ">=": "<"}
@@ -50,7 +51,7 @@ def _works_out(link: Link, reading: Reading) -> bool:
     relation = reading.claim.relation
     if reading.has(Call) or Choice.FINITE_SUMS in reading.choices:
         return False
-    if any(found.subject == left for found in reading.definitions):
+    if any(found.subject == left for found in reading.definitions) and not isinstance(right, f.Law) and relation.free:
         return False  # it is another model's equation for the same rate or mean
     if reading.has(Expect, Covariance):
         is_modelled = all(name.law.name in LAWS for name in reading.claim.variables if name.law)
@@ -68,8 +69,10 @@ def _works_out(link: Link, reading: Reading) -> bool:
     if has(right, f.Remainder):  # an expansion
         return not has(left, f.Remainder)
     if not relation.free:  # the text has given every name its value
+        if isinstance(left, f.Symbol):  # it is worked out only if its own sentence gives the values
+            return any(found.force is facts.Force.GOVERNS for found in reading.definitions) and not variables_of(right)
         is_named = [isinstance(found.subject, f.Symbol | f.Call) for found in reading.definitions]
-        is_operation = bool(is_named) and all(is_named) and not isinstance(left, f.Symbol)
+        is_operation = bool(is_named) and all(is_named)
         return is_operation and not (link.opens and variables_of(right))
     if has(left, f.Density):
         return not has(right, f.Density) and bool(relation.right.free)
@@ -92,7 +95,8 @@ def _names(side: Term) -> frozenset[str]:
 
 def _restates(link: Link, reading: Reading) -> bool:
     """The text offers another form of what it has just defined, or puts values into it, and the names are the same."""
-    recalled = [found for found in reading.definitions if found.subject == link.sides()[0]]
+    name, _ = defining(*link.sides()) or link.sides()
+    recalled = [found for found in reading.definitions if found.subject == name]
     is_instance = len(reading.definitions) > 2 and Cue.RESULT in link.cues
     is_other_form = (Cue.RESTATING in link.cues or is_instance) and Cue.AFRESH not in link.cues and link.display
     # The rows of one display share their cue, and may be alternatives.
@@ -103,7 +107,7 @@ def _restates(link: Link, reading: Reading) -> bool:
 
 def _misses_solution(link: Link, reading: Reading) -> bool:
     """The text says that it solves the one problem before it, whose names it has; and it does not."""
-    premises = [fact for fact in link.scope.of_kind(facts.Premise) if fact.property.bearing not in WORKED_OUT]
+    premises = [fact for fact in link.scope.of_kind(facts.Premise) if fact.property.bearing is Bearing.TO_SOLVE]
     if reading.recipe.mode is not Mode.BACKWARD or Cue.SOLUTION not in link.cues:
         return False
     if len(premises) > 2 and reading.recipe.premise != premises[0]:
@@ -113,11 +117,19 @@ def _misses_solution(link: Link, reading: Reading) -> bool:
             _, facts.Premise(Bearing.TO_SOLVE)
         ):
             is_posed = True
+        case facts.Fact(f.Relation("=", left, right), facts.Premise(Bearing.EQUATION_ABOVE)):
+            is_posed = not defining(left, right) and not has(left, f.Derivative)
         case _:
             is_posed = False
     unfolded = (form for found in reading.definitions for form in (found.subject, found.property.value))
-    posed = (*(fact.subject for fact in premises), *unfolded)
+    assert reading.recipe.premise and (problem := reading.recipe.premise.subject)
+    posed = (problem, *unfolded)
+    unknown = subject_of(link.sides()[0])
+    if unknown and len({found for found in find(f.Symbol, problem) if found.name == unknown.name}) > 1:
+        return False  # with π_2 beside π_1, it is one equation of several
     stated = variables_of(f.Row(tuple(filter(None, posed))))
+    if reading.premise and isinstance(slope := reading.premise.left, Derivative):
+        is_posed &= degree(slope, slope.children[1].free) > 0  # what is linear is no objective
     own = variables_of(link.sides()[1]) - conventions.IMAGINARY_UNITS
     return (
         is_posed

@@ -11,7 +11,7 @@ from derive.context.facts import Bearing
 from derive.context.links import Link
 from derive.diagnose.answers import Answer
 from derive.diagnose.trials import Result, Trials, alarm, answer_from, unread_words, written_forms
-from derive.elaborate.claims import WORKED_OUT
+from derive.elaborate.claims import BY_RATIOS, WORKED_OUT
 from derive.elaborate.readings import read
 from derive.elaborate.recipes import Mode, Reading, Recipe
 from derive.evaluate import Effort, Obstacle, Status, screen, search
@@ -27,6 +27,7 @@ from derive.verdicts import Evidence, Verdict
 NEARLY_EVERYWHERE = 0.7  # a slip fails at this share of the points or more; an unstated condition at fewer
 _REASONS: dict[Bearing | None, str] = {
     Bearing.MODEL: "it does not follow from the prior and the likelihood",
+    **dict.fromkeys((Bearing.LIKELIHOOD, Bearing.LOG_LIKELIHOOD), "it does not follow from the law of the data"),
     Bearing.EVOLUTION: "it does not solve the equation above",
     **dict.fromkeys((Bearing.SYSTEM, Bearing.JOINT), "it does not solve the equations above"),
 }
@@ -103,8 +104,8 @@ def failure(link: Link, reading: Reading, kind: Evidence, may_be_undefined: bool
     ):
         return None
     bearing = reading.recipe.premise.property.bearing if reading.recipe.premise else None
-    # The two sides of the test of a posterior are ratios that the author never wrote.
-    detail = None if bearing is Bearing.MODEL else sides_at(outcome) or outcome.detail
+    # The two sides of the test of a density are ratios that the author never wrote.
+    detail = None if bearing in BY_RATIOS else sides_at(outcome) or outcome.detail
     judgement = Judgement(
         Verdict.REFUTED, _REASONS.get(bearing, "the two sides differ"), detail, outcome.counterexample
     )

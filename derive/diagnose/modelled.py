@@ -11,7 +11,7 @@ from derive.elaborate.claims import WORKED_OUT
 from derive.elaborate.recipes import Reading
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
-from derive.forms.queries import all_names, find, variables_of
+from derive.forms.queries import all_names, find, has, variables_of
 from derive.terms import Call
 from derive.verdicts import Evidence
 
@@ -61,9 +61,19 @@ def _is_about_model(link: Link, reading: Reading) -> bool:
     return not is_unfolded_whole and own <= variables_of(model.right) and not own.isdisjoint(variables_of(prior))
 
 
+def _is_about_likelihood(link: Link, reading: Reading) -> bool:
+    """It sums over the sample, and has no name that the law of the data lacks."""
+    assert reading.recipe.premise and (model := reading.recipe.premise.subject)
+    stated = f.Row(written_forms(link, reading).children[1:])
+    defined = all_names(found.subject for found in reading.definitions if found.subject)
+    return has(stated, f.Sum, f.Product) and variables_of(stated) - defined <= variables_of(model)
+
+
 # Of a joint solution it is not clear which value to blame, unless an edit shows it.
 _IS_COMPLETE = {
     Bearing.MODEL: _is_about_model,
+    Bearing.LIKELIHOOD: _is_about_likelihood,
+    Bearing.LOG_LIKELIHOOD: _is_about_likelihood,
     Bearing.SYSTEM: _is_about_system,
     Bearing.EVOLUTION: _is_about_evolution,
 }

@@ -230,7 +230,12 @@ def is_one_keystroke_away(trials: Trials) -> bool:
 
 def _find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, tuple[Slip, ...]]:
     """A failed reading that one edit makes hold. The more names stand on one side only, the fewer edits could."""
-    usable = [(0 if reading.recipe.mode is Mode.BACKWARD else len(reading.lonely_names), reading) for reading in failed]
+    # A solution or an expansion is read as a residue that should be 0, so all its names stand on one side.
+    is_expansion = has(link.sides()[1], f.Remainder) if failed else False
+    usable = [
+        (0 if is_expansion or reading.recipe.mode is Mode.BACKWARD else len(reading.lonely_names), reading)
+        for reading in failed
+    ]
     usable.sort(key=lambda entry: (entry[0], *_oddness(entry[1])))
     near = [entry for entry in usable[: 3 if link.display else 1] if entry[0] <= min(2, usable[0][0] + 1)]
     self_contained = any(not distance and not reading.definitions for distance, reading in near)
@@ -273,7 +278,7 @@ def _rarer(link: Link, base: Reading, distance: int) -> Sequence[tiers.Tier]:
         found += [*[tiers.POWERS] * (distance > 0), tiers.OPERATORS, tiers.SCRIPTS]
     if distance == 0 and (link.display or direct):
         found += [tiers.REPEATS, tiers.FACTORS]
-    found += [tiers.NAMES] * (link.display and direct and distance < 2)
+    found += [tiers.NAMES] * (link.display and (direct or base.recipe.mode is Mode.BACKWARD) and distance < 2)
     return found + [tiers.OWN_FACTORS] * (direct and distance == 0 and _is_long(base))
 
 

@@ -53,6 +53,10 @@ def _is_claimed(link: Link) -> bool:
 
 def _excused(reading: Reading, failed: list[Reading]) -> Answer:
     needed = reading.excuses or reading.choices
+    if not needed and reading.recipe.premise and not reading.recipe.premise.property.settles:
+        return Answer(
+            Verdict.UNCHECKED, Reason.NEEDS_CONDITION, "it holds but for its constants, which nothing settles"
+        )
     if not needed:
         detail = "it holds by earlier lines, but not for every value of its names"
         return Answer(Verdict.UNCHECKED, Reason.NEEDS_CONDITION, detail)

@@ -48,7 +48,7 @@ class FixSearch:
         """The edits that work, from the first tier that has any. `base` is the link's own reading, if it has one."""
         claim_of = variant_reader(self.link, base) if base else lambda edited: read(edited, recipe).claim
         each = work_of_variant((len(self.link.left) + len(self.link.right)) // 2, base.claim if base else None)
-        localiser = Localiser(base.claim, lambda slip: claim_of(with_slip(self.link, slip))) if base else None
+        localiser = Localiser(base, lambda slip: claim_of(with_slip(self.link, slip))) if base else None
         for tier in tiers:
             survivors: list[Slip | None] = []
             edits = self._edits(tier, localiser)

@@ -69,12 +69,16 @@ from derive.terms import (
 
 WORKED_OUT = {
     Bearing.MODEL: posteriors.relation,
+    Bearing.LIKELIHOOD: posteriors.likelihood,
+    Bearing.LOG_LIKELIHOOD: posteriors.log_likelihood,
     Bearing.SYSTEM: systems.relation,
     Bearing.EVOLUTION: solutions.evolution,
     Bearing.JOINT: solutions.joint,
 }
+BY_RATIOS = (Bearing.MODEL, Bearing.LIKELIHOOD, Bearing.LOG_LIKELIHOOD)
 _TEN, _ROUND = f.number(10), 20  # a smaller whole result is meant exactly
 _SURE_DIGITS, _ROUGHLY = 3, Fraction(1, 20)  # with so many digits, `≈` claims to be this near
+_NEARLY = Fraction(1, 100)  # and with more, where nothing before it was rounded
 
 
 class Stated(NamedTuple):
@@ -123,11 +127,26 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
 
 def _stated_result(elaborate: Elaborator, recipe: Recipe, sides: tuple[Form, Form]) -> Relation | None:
     """The link set against what its model or its system of equations gives, if the recipe has one."""
-    if not recipe.premise or not (worked_out := WORKED_OUT.get(recipe.premise.property.bearing)):
+    if not recipe.premise or recipe.mode is not Mode.BACKWARD:
         return None
+    if not (worked_out := WORKED_OUT.get(recipe.premise.property.bearing)):
+        return _both_roots(elaborate, recipe.premise, *sides) if has(sides[1], f.EitherSign) else None
     elaborate.use(recipe.premise)
     assert isinstance(recipe.premise.subject, f.Relation)
     return worked_out(elaborate, recipe.premise.subject, *sides)
+
+
+def _both_roots(elaborate: Elaborator, premise: Fact[facts.Premise], name: Form, roots: Form) -> Relation:
+    assert premise.subject
+    elaborate.use(premise)
+    condition, solved = comparison(elaborate, premise.subject), []
+    for sign in (f.ONE, f.MINUS_ONE):
+        root = rewrite(roots, dict[Form, Form]({f.EitherSign(): sign}).get)
+        relation, assumed = _solution(elaborate, Relation("=", *fit(elaborate, (name, root))), condition)
+        if assumed or relation.op != "=":
+            raise ReadingError("± gives it two values", Reason.NOT_EXACT)
+        solved.append(relation.children)
+    return solutions.all_of(solved)
 
 
 def _assumed(elaborate: Elaborator, recipe: Recipe) -> dict[Relation, Fact[facts.Holds]]:
@@ -244,7 +263,11 @@ def _rounded_figure(elaborate: Elaborator, figure: f.Number, approximates: bool,
         and (approximates or is_scaled or value >= _ROUND)
         and elaborate.chooses(Choice.ROUGHLY_ROUNDED)
     ):
-        slack = max(unit / 2 * figure.is_whole, value * _ROUGHLY * approximates)
+        has_rounded_inputs = (
+            any(not found.is_whole for found in find(f.Number, elaborate.sides[0])) or elaborate.unfolded
+        )
+        roughly = _ROUGHLY if has_rounded_inputs or significant_digits(figure) <= _SURE_DIGITS else _NEARLY
+        slack = max(unit / 2 * figure.is_whole, value * roughly * approximates)
         return Rounded(value, slack, figure.digits)
     if figure.is_whole and approximates and elaborate.chooses(Choice.ROUNDED):
         return Rounded(value, (unit if significant_digits(figure) > 1 else Fraction(1)) / 2, figure.digits)

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from derive.context import facts
 from derive.context.facts import Fact, FactSource
-from derive.context.matching import Definition, bind
+from derive.context.matching import Definition, bind, by_moments
 from derive.context.scope import Scope
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -24,6 +24,7 @@ def customary_definitions(scope: Scope, sides: Sequence[Form]) -> list[Definitio
     found = (
         *_sample_means(scope, sides, symbols),
         *_moments(scope, sides, symbols),
+        *_spreads_by_moments(scope, sides),
         *_block_transposes(symbols),
         *_densities_of_distributions(sides),
         *_densities_of_laws(scope, sides),
@@ -91,11 +92,23 @@ def _moments(scope: Scope, sides: Sequence[Form], symbols: list[f.Symbol]) -> It
             continue  # the σ beside Var(X̄) is that of X
         owner, spread = spell(owners[0]), f.Covariance(owners[0], owners[0])
         if symbol.name.bare == conventions.MEAN:
-            yield _custom(symbol, f.Expect(owners[0]), f"the mean of {owner}")
+            custom = _custom(symbol, f.Expect(owners[0]), f"the mean of {owner}")
         elif symbol.name.bare == conventions.COVARIANCE:
-            yield _custom(symbol, spread, f"the covariance of {owner}")
+            custom = _custom(symbol, spread, f"the covariance of {owner}")
         elif symbol.name.bare in conventions.SCALES:
-            yield _custom(symbol, f.apply("sqrt", spread), f"the standard deviation of {owner}")
+            custom = _custom(symbol, f.apply("sqrt", spread), f"the standard deviation of {owner}")
+        else:
+            continue
+        # After Y = X + ε, a bare σ may as well belong to ε.
+        is_built = not label and any(found.subject == owners[0] for found in scope.definitions)
+        yield replace(custom, force=facts.Force.STALE) if is_built else custom
+
+
+def _spreads_by_moments(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition]:
+    stated = {found.subject for found in scope.definitions}
+    for spread in dict.fromkeys(find(f.Covariance, *sides)):
+        if (value := by_moments(spread)).children[0] in stated:
+            yield Fact(spread, facts.Equals(value), FactSource.CONVENTION)
 
 
 def _joint_moment(symbol: f.Symbol, x: f.Symbol, y: f.Symbol) -> Iterator[Definition]:

@@ -1,4 +1,4 @@
-"""The claim that a stated posterior, or one of its parameters, follows from the prior and the likelihood."""
+"""The claim that a stated likelihood or posterior, or a parameter of that, follows from the model."""
 
 from __future__ import annotations
 
@@ -32,6 +32,21 @@ def relation(elaborate: Elaborator, model: f.Relation, left: Form, right: Form) 
     if row[0] in find(f.Symbol, model.left.law.parameters[0]):
         return _is_centre(joint, elaborate(mean), point)
     return _is_spread(joint, elaborate(f.Density(f.Law("Normal", (f.ZERO, spread)), unknown)), point)
+
+
+def likelihood(elaborate: Elaborator, model: f.Relation, _: Form, right: Form) -> t.Relation:
+    joint, stated = elaborate(model.right), elaborate(right)
+    points = [
+        point for point in map(elaborate, model.left.children) if isinstance(point, t.Var) and point in joint.free
+    ]
+    if not points or joint.shape or stated.shape:
+        raise ReadingError("it is not clear what the likelihood is of", Reason.NEEDS_CONTEXT)
+    others: dict[t.Var, t.Term] = {point: replace(point, name=rf"\check{{{point.name}}}") for point in points}
+    return t.Relation("=", *(t.div(side, t.substitute(side, others)) for side in map(_written_out, (joint, stated))))
+
+
+def log_likelihood(elaborate: Elaborator, model: f.Relation, left: Form, right: Form) -> t.Relation:
+    return likelihood(elaborate, model, left, f.apply("exp", right))
 
 
 def _at(term: t.Term, point: t.Var, value: t.Term) -> t.Term:

@@ -98,6 +98,7 @@ def _by_two_moments(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Rando
     said = {fact.property.is_mean: fact for fact in reversed(elaborate.said(symbol, facts.HasMoment, Force.CURRENT))}
     if len(said) < 2 or not is_matrix_like(spread := said[False].property.value):
         return None
+    elaborate.use(said[True])
     law = f.Law("Normal", (said[True].property.value, spread))
     return Fact(said[False].subject, facts.Random(law), FactSource.CONVENTION, origin=said[False].origin)
 
@@ -124,9 +125,11 @@ def _names_random_parameter(elaborate: Elaborator, law: Fact[facts.Random]) -> b
 def independence(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Independent] | None:
     """The fact that makes it independent of every other random name of the relation."""
     averaged = sorted(elaborate.inference.get(AVERAGED) or (), key=repr)
-    others = {other.name for other in averaged if other.name != symbol.name and is_random(elaborate, other)}
+    others = [other for other in averaged if other.name != symbol.name and is_random(elaborate, other)]
     said = elaborate.said(symbol, facts.Independent, Force.CURRENT)
-    return next((fact for fact in said if others <= set(fact.property.group)), None)
+    theirs = elaborate.said(others[0], facts.Independent, Force.CURRENT) if len(others) == 1 else []
+    own = (fact for fact in said if {other.name for other in others} <= set(fact.property.group))
+    return next(own, None) or next((fact for fact in (*said, *theirs) if fact.property.of_all), None)
 
 
 def unnamed_law(elaborate: Elaborator, symbol: f.Symbol) -> Law:

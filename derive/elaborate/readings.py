@@ -12,7 +12,7 @@ from derive.context.links import Link
 from derive.context.matching import Definition
 from derive.context.premises import as_unknowns, unknown_of
 from derive.elaborate import arithmetic, binders, calls, derivatives, expectations, matrices, symbols  # noqa: F401 (their rules)
-from derive.elaborate.claims import WORKED_OUT, is_usable, make_claim
+from derive.elaborate.claims import BY_RATIOS, WORKED_OUT, is_usable, make_claim
 from derive.elaborate.customs import customary_definitions
 from derive.elaborate.elaborator import Again, Elaborator, Memo, settle
 from derive.elaborate.inference import Inference
@@ -165,7 +165,7 @@ def _by_model(
     assert isinstance(model := premise.subject, f.Relation)
     own = {left, *find(f.Symbol, left), *find(f.Call, left)}
     known: Form
-    if premise.property.bearing is not Bearing.MODEL:
+    if premise.property.bearing not in BY_RATIOS:
         own |= {*model.left.children, *(unknown_of(name) for name in find(f.Symbol, left))}
         known, stated = model, right
     else:

@@ -14,7 +14,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.errors import ReadingError, Reason
-from derive.forms.queries import find, head_symbol, is_plain, names_in, rewrite, variables_of
+from derive.forms.queries import find, has, head_symbol, is_plain, names_in, rewrite, variables_of
 from derive.terms.polynomials import degree
 
 _NOT_PUT_BACK = "it could not be put back into the equation above"
@@ -26,7 +26,7 @@ def evolution(elaborate: Elaborator, conditions: f.Relation, left: Form, right: 
     if not head or head.scripts[1:] or not (variable := _variable(conditions, left, right)):
         raise ReadingError(_NOT_PUT_BACK, Reason.NEEDS_CONTEXT)
     is_sequence = bool(head.scripts) and head.scripts[0].value == variable
-    if is_sequence:
+    if is_sequence or not _has_rates(conditions):
         whole_number(elaborate, variable, t.COUNTS)
     value, point = elaborate(right), elaborate(variable)
     if not isinstance(point, t.Var):
@@ -47,7 +47,11 @@ def evolution(elaborate: Elaborator, conditions: f.Relation, left: Form, right: 
     firsts = (first for first in find(f.Symbol, right) if is_sequence and first.name == head.name)
     rows += [(rewrite(first, named_anew), first) for first in firsts]
     with elaborate.within(elaborate.binding(known)):
-        return _all_of([fit(elaborate, row) for row in rows])
+        return all_of([fit(elaborate, row) for row in rows])
+
+
+def _has_rates(conditions: f.Relation) -> bool:
+    return has(conditions, f.Derivative, f.Slope) or any(name.order for name in names_in(conditions))
 
 
 def _variable(conditions: f.Relation, left: Form, right: Form) -> f.Symbol | None:
@@ -98,7 +102,7 @@ def joint(elaborate: Elaborator, conditions: f.Relation, left: Form, right: Form
     spare = [name for name in multipliers if all(name not in value.free for value in solved.values())]
     if any(not gap.free.isdisjoint(solved) for gap in gaps):
         raise ReadingError(_NOT_PUT_BACK, Reason.NEEDS_CONTEXT)
-    return _all_of([(gap, t.zeros(gap.shape)) for gap in (_without(gaps, spare[0]) if spare else gaps)])
+    return all_of([(gap, t.zeros(gap.shape)) for gap in (_without(gaps, spare[0]) if spare else gaps)])
 
 
 def _without(gaps: Sequence[t.Term], multiplier: t.Var) -> list[t.Term]:
@@ -116,7 +120,7 @@ def _pairs(conditions: f.Relation) -> list[tuple[Form, Form]]:
     return list(zip(conditions.left.children, conditions.right.children, strict=True))
 
 
-def _all_of(equations: Sequence[Sequence[t.Term]]) -> t.Relation:
+def all_of(equations: Sequence[Sequence[t.Term]]) -> t.Relation:
     if len(equations) == 1:
         return t.Relation("=", *equations[0])
     left, right = (t.Block(tuple((equation[side],) for equation in equations)) for side in (0, 1))

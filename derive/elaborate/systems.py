@@ -26,6 +26,8 @@ def relation(elaborate: Elaborator, system: f.Relation, left: Form, right: Form)
     gaps = [t.sub(equation.left, equation.right) for equation in equations]
     unknowns = _unknowns(gaps, solution)
     elaborate.record.notes[f"the equations are solved for {', '.join(name.name for name in unknowns)}"] = None
+    kin = (name for name in solution.right.free if _letter(name) == _letter(unknowns[0]))
+    elaborate.record.tentative |= any(name not in unknowns for name in kin)  # then an equation is missing
     values = _solved(gaps, unknowns)
     return t.Relation("=", t.substitute(solution.left, values), t.substitute(solution.right, values))
 
@@ -39,7 +41,9 @@ def _unknowns(gaps: Sequence[t.Term], solution: t.Relation) -> tuple[t.Var, ...]
         others.sort(key=lambda name: (_letter(name) != _letter(own[0]), name in solution.right.free))
         for chosen in islice(combinations(others, len(gaps) - 1), _MOST_TRIED):
             unknowns = (own[0], *chosen)
-            if all(degree(gap, frozenset(unknowns)) == 1 for gap in gaps):
+            # An equation that only names something, as π = pq does, says nothing of the others.
+            are_tied = all(sum(name in gap.free for gap in gaps) > 1 for name in chosen)
+            if are_tied and all(degree(gap, frozenset(unknowns)) == 1 for gap in gaps):
                 return unknowns
     raise ReadingError("the equations above are not linear in this name", Reason.NEEDS_CONTEXT)
 

@@ -127,7 +127,7 @@ class Unfolder:
         inner = () if isinstance(form, f.Symbol) else form.arguments if isinstance(form, f.Call) else form.children
         uses = tuple({use.form: use for child in inner for use in self._uses_in(child)}.values())
         if isinstance(form, f.Derivative) and isinstance(form.body, f.Symbol):  # a function, without its arguments
-            uses = (_use(f.DOTS, uses[:1], self._filed.get((f.Call, key_of(form.body)), ())), *uses[1:])
+            uses = (_use(f.Row((form.body,)), uses[:1], self._filed.get((f.Call, key_of(form.body)), ())), *uses[1:])
         filed = self._filed.get(filed_under(form), ()) if self._filed else ()
         candidates = [found for found in filed if bind(found, form) is not None]
         counts = candidates or isinstance(form, _COUNTED)
@@ -144,12 +144,13 @@ def _use(form: Form, inner: tuple[_Use, ...], candidates: Sequence[Definition]) 
 
 @lru_cache(maxsize=4096)
 def _counted(form: Form) -> str:
-    """The name under which a form is counted: x, its bold form and its entries x_i are one."""
+    """The name under which a form is counted: x, its bold form, its entries x_i and its change Δx are one."""
     match form:
         case f.Symbol(name, scripts) if name not in conventions.CONSTANTS and (
             scripts or name not in conventions.SURE_INDICES
         ):
-            return spell(f.Symbol(name.unbolded, tuple(script for script in scripts if script.letter not in _INDICES)))
+            plain = name.unbolded.with_letter(name.letter.removeprefix("\\Delta "))
+            return spell(f.Symbol(plain, tuple(script for script in scripts if script.letter not in _INDICES)))
         case f.Call(function):
             return "p()" if function.name in conventions.PROBABILITIES else function.name.letter + "()"
         case f.Opaque(label) | f.Optimum(label):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.context.facts import Bearing, FactSource
+from derive.context.facts import FactSource
 from derive.context.links import Link
 from derive.diagnose.answers import Answer
 from derive.diagnose.examine import examine
@@ -12,6 +12,7 @@ from derive.diagnose.trials import Diagnosis, Trials
 from derive.edits import tiers
 from derive.edits.search import FixSearch, with_slip
 from derive.edits.slips import LEFT, RIGHT, Slip, Splice
+from derive.elaborate.claims import BY_RATIOS
 from derive.elaborate.recipes import Reading, Recipe, Unread
 from derive.evaluate import value_at
 from derive.forms import constructs as f
@@ -48,7 +49,7 @@ def with_fixes(link: Link, diagnosis: Diagnosis) -> Answer:
     if is_arithmetic and answer.verdict is Verdict.REFUTED and all(fix.side == LEFT for fix in fixes):
         fixes = (*_right_figure(link, basis), *fixes)
     shows_fix = any(fix.side != LEFT or not link.opens for fix in fixes)
-    is_ratio = basis.recipe.premise is not None and basis.recipe.premise.property.bearing is Bearing.MODEL
+    is_ratio = basis.recipe.premise is not None and basis.recipe.premise.property.bearing in BY_RATIOS
     difference = None if shows_fix or is_ratio or answer.verdict is not Verdict.SUSPECT else _difference(basis)
     return replace(answer, fixes=fixes, detail="; ".join(filter(None, (answer.detail, difference))) or None)
 

@@ -14,7 +14,7 @@ from tests.checking.notes import last
 def signs_left_to_try(formula):
     link = plan(read_text(f"$${formula}$$", "notes", "markdown")).questions[-1].link
     base = next(readings(link))
-    localiser = Localiser(base.claim, lambda slip: read(with_slip(link, slip), base.recipe).claim)
+    localiser = Localiser(base, lambda slip: read(with_slip(link, slip), base.recipe).claim)
     sides = [] if localiser.rules_out_all(signs.flipped) else FixSearch(link, 0, known_false=False).sides
     slips = (
         slip for side in sides for slip in signs.flipped(side) if not localiser.rules_out(signs.flipped, side, slip)
@@ -38,6 +38,8 @@ def test_no_sign_does_away_with_a_name_that_stands_once():
         ("$$(u - v)(u + v) = (u^2 + w) + (v^2 + w)$$", "change + to -"),
         ("$$a(x_{t+1} + b) - ab + x_{t+1}^2 = x_{t+1}(a + x_{t-1})$$", "change - to +"),
         (r"Let $X \sim \mathcal{N}(m, s^2)$. Then $$E[X^2] = m^2 - s^2$$", "change - to +"),
+        ("$$(a+b)(c+d) = ac + ad + bc + bc$$", "change c to d"),
+        ("Let $s = u + v$. Then $$s(s + w) = (u + v)^2 + ww$$", "change w to s"),
     ],
 )
 def test_the_slip_is_still_found(text, fix):

@@ -1,5 +1,8 @@
 """A result that is stated without its steps is checked against the document's own model or equations."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from derive.verdicts import CONFIRMED
@@ -86,7 +89,24 @@ RESULTS = {
     "an intercept": (LINE + "$$\\hat{a} = ", "\\bar{y} - \\hat{b} \\bar{x}$$", "\\bar{y} + \\hat{b} \\bar{x}$$"),
 }
 
+PLANTED = dict(
+    case.split("\n", 1) for case in Path(__file__).with_name("stated_results.txt").read_text("utf-8").split("\n== ")[1:]
+)
+
 LEFT_ALONE = {
+    "a constraint with a second unknown": "Balance, solved with $w_1 + w_2 = 1$, gives $$w_1 = \\frac{b}{a + b}$$",
+    "the reply of a second player": (
+        "$$u_1 = (a - q_1 - q_2) q_1$$ Then $$\\frac{\\partial u_1}{\\partial q_1} = a - 2 q_1 - q_2,$$ so the best replies"
+        " are $$q_1 = \\frac{a - q_2}{2}, \\qquad q_2 = \\frac{a - q_1}{2}$$"
+    ),
+    "a control after a root": "Let $\\dot z = az + u$ and $$p^2 - 4 = 0.$$ Its root is $$p = 2,$$ and $u = -pz$ is used.",
+    "a spread that belongs to the noise": (
+        "Let $Y_t = e_t + c \\, e_{t-1}$. Then $$\\operatorname{Var}(Y_t) = (1 + c^2) \\sigma^2$$"
+    ),
+    "a likelihood without its constant": (
+        "Let $z_i \\sim N(m, 1)$. The log-likelihood is $$\\ell(m) = -\\frac{1}{2} \\sum_{i=1}^n (z_i - m)^2$$"
+    ),
+    "a homogeneous solution": "Solve $$y' + 2y = 6.$$ The homogeneous solution is $$y = C e^{-2x}$$",
     "a prior that is changed in words": LEVEL
     + "With a flat prior the posterior is $N(c_1, s_1^2)$, where $$c_1 = \\bar{z}$$",
     "a second unknown": (
@@ -104,6 +124,14 @@ def test_a_result_is_confirmed_and_a_wrong_one_is_an_alarm(lead, right, wrong):
     assert last(lead + wrong).alarm
 
 
+@pytest.mark.parametrize("text", PLANTED.values(), ids=PLANTED)
+def test_a_planted_mistake_is_the_only_alarm(text):
+    right, wrong = (re.sub("⟪(.*)→(.*)⟫", lambda found, group=group: found[group], text) for group in (1, 2))
+    assert not alarms(right)
+    assert last(right).verdict in CONFIRMED
+    assert [found.line for found in alarms(wrong)] == [text.count("\n", 0, text.index("⟪")) + 1]
+
+
 @pytest.mark.parametrize("text", LEFT_ALONE.values(), ids=LEFT_ALONE)
 def test_another_model_is_no_mistake(text):
     assert not alarms(text)
@@ -114,3 +142,11 @@ def test_each_parameter_of_a_normal_posterior_is_judged_by_itself():
     mean += "(\\mathbf{A}^\\top \\mathbf{A} + \\sigma^2 \\tau^{-2} \\mathbf{I})^{-1} \\mathbf{A}^\\top \\mathbf{z}"
     (found,) = alarms(WEIGHTS + rows(mean, COVARIANCE.replace("\\tau^{-2}", "\\tau^{2}")))
     assert "V" in found.text
+
+
+def test_a_recurrence_with_no_first_value_confirms_nothing():
+    assert last("$$a_{n+1} = 3 a_n$$ Its solution is $$a_n = 3^{n + 4}$$").verdict == "unchecked"
+
+
+def test_a_formula_is_not_confirmed_by_a_case_in_which_its_names_drop_out():
+    assert last("At rest $v = 0$ and $h = 0$, so $$v = \\sqrt{7 g h}$$").verdict not in CONFIRMED
