@@ -9,7 +9,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Name
-from derive.forms.queries import head_symbol, key_of, label_of, names_in, subject_of
+from derive.forms.queries import all_names, head_symbol, key_of, label_of, names_in, subject_of
 
 Definition = Fact[Equals]
 Arguments = dict[Form, Form]
@@ -53,10 +53,14 @@ def _bind_scripts(definition: Definition, head: f.Symbol, use: f.Symbol, bound: 
             general and not (bound | {own.letter}).isdisjoint(names_in(used)) and (own != used or own.letter in bound)
         )
         if varies and own.raised == used.raised and own.value and used.value:
-            values[own.value] = used.value
+            if values.setdefault(own.value, used.value) != used.value:
+                return None  # P_{t|t} says nothing of P_{t|t-1}
         elif own != used:
             return None
-    return values
+    kept = all_names(own for own, used in zip(head.scripts, use.scripts, strict=True) if own == used)
+    return (
+        values if all(kept.isdisjoint(names_in(index)) or value == index for index, value in values.items()) else None
+    )
 
 
 def _bind_call(definition: Definition, head: f.Call, use: f.Call, bound: frozenset[Name]) -> Arguments | None:

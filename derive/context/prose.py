@@ -53,6 +53,7 @@ _INDEPENDENT = (
     re.compile(rf"(?<!not )(?<!linearly )\b(?:independent|iid)\b(?:,? (?!of\b|variable\b)[a-z-]+){{0,5}} ({_NAMES})"),
     re.compile(rf"({_NAMES}) {_BE} (?:statistically )?independent of (?:the )?({_NAMES})"),
 )
+_NOISE = re.compile(r"independent(?: \w+)? (?:noise|error|disturbance|innovation|shock)(?: term)? @\d+")
 _QUALIFIED = re.compile(r"\b(?:conditional\w*|given(?= @)|pairwise|not|no|never|far from|fail\w*|unless)\b|n't|\?")
 _MOMENT = re.compile(
     r"\b(?:(zero|unit)[- ](mean|variance)|(mean|expectation|expected value|(?:co)?variance|standard deviation)"
@@ -206,7 +207,7 @@ class _Reader:
                 continue
             self.understood.append(match.span())
             identically = bool(re.search(r"\biid\b|identically|common|same", text))
-            of_all = match.re is _INDEPENDENT[1] and len(subjects) == 1 and not subjects[0].scripts
+            of_all = len(subjects) == 1 and not subjects[0].scripts and bool(_NOISE.fullmatch(match[0]))
             group = facts.Independent(tuple(dict.fromkeys(symbol.name for symbol in subjects)), identically, of_all)
             yield from (fact for names in match.groups() for fact in self.say(names, [group, facts.Random()]))
 

@@ -22,7 +22,7 @@ def evidence(trials: Trials) -> Diagnosis | None:
         premise = reading.recipe.premise
         if not premise or (bearing := premise.property.bearing) not in WORKED_OUT or premise.force < Force.CURRENT:
             continue
-        is_plain = is_sound(reading) and reading.is_current and reading.choices <= {Choice.FINITE_SUMS}
+        is_plain = is_sound(reading) and reading.is_current and reading.choices <= {Choice.FINITE_SUMS, Choice.LAWS}
         is_complete = _IS_COMPLETE.get(bearing)
         if (
             is_plain

@@ -236,7 +236,7 @@ def _find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, t
         (0 if is_expansion or reading.recipe.mode is Mode.BACKWARD else len(reading.lonely_names), reading)
         for reading in failed
     ]
-    usable.sort(key=lambda entry: (entry[0], *_oddness(entry[1])))
+    usable.sort(key=lambda entry: (entry[0], entry[1].recipe.mode is Mode.BACKWARD, *_oddness(entry[1])))
     near = [entry for entry in usable[: 3 if link.display else 1] if entry[0] <= min(2, usable[0][0] + 1)]
     self_contained = any(not distance and not reading.definitions for distance, reading in near)
     edits = FixSearch(link, WORK_IN_DOUBT * (3 if self_contained else 1), known_false=False)

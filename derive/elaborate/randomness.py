@@ -129,7 +129,8 @@ def independence(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Independ
     said = elaborate.said(symbol, facts.Independent, Force.CURRENT)
     theirs = elaborate.said(others[0], facts.Independent, Force.CURRENT) if len(others) == 1 else []
     own = (fact for fact in said if {other.name for other in others} <= set(fact.property.group))
-    return next(own, None) or next((fact for fact in (*said, *theirs) if fact.property.of_all), None)
+    is_built = any(found.subject in (symbol, *others) for found in elaborate.scope.definitions)  # perhaps of the noise
+    return next(own, None) or next((fact for fact in (*said, *theirs) if fact.property.of_all and not is_built), None)
 
 
 def unnamed_law(elaborate: Elaborator, symbol: f.Symbol) -> Law:

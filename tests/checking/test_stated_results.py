@@ -96,10 +96,10 @@ PLANTED = dict(
 LEFT_ALONE = {
     "a constraint with a second unknown": "Balance, solved with $w_1 + w_2 = 1$, gives $$w_1 = \\frac{b}{a + b}$$",
     "the reply of a second player": (
-        "$$u_1 = (a - q_1 - q_2) q_1$$ Then $$\\frac{\\partial u_1}{\\partial q_1} = a - 2 q_1 - q_2,$$ so the best replies"
-        " are $$q_1 = \\frac{a - q_2}{2}, \\qquad q_2 = \\frac{a - q_1}{2}$$"
+        "$$u_1 = (a - q_1 - q_2) q_1$$ Then $$\\frac{\\partial u_1}{\\partial q_1} = a - 2 q_1 - q_2,$$"
+        " so the best replies are $$q_1 = \\frac{a - q_2}{2}, \\qquad q_2 = \\frac{a - q_1}{2}$$"
     ),
-    "a control after a root": "Let $\\dot z = az + u$ and $$p^2 - 4 = 0.$$ Its root is $$p = 2,$$ and $u = -pz$ is used.",
+    "a control after a root": "Let $\\dot z = az + u$ and $$p^2 - 4 = 0.$$ Its root is $$p = 2,$$ and $u = -pz$.",
     "a spread that belongs to the noise": (
         "Let $Y_t = e_t + c \\, e_{t-1}$. Then $$\\operatorname{Var}(Y_t) = (1 + c^2) \\sigma^2$$"
     ),
