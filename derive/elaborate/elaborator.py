@@ -273,7 +273,7 @@ class Elaborator:
         taken = [variable for term in terms for variable in term.free]
         mentioned = (
             (free_names(form) for fact in self.scope.known for form in fact.property.forms)
-            if like.domain.integer
+            if like.domain.integer and self.scope.declared
             else ()
         )
         if any(name.latex == like.name for names in mentioned for name in names & self.scope.declared):

@@ -23,24 +23,19 @@ class Form(Record):
     span: Span | None = None  # outside equality; None for what the author did not write
     children: tuple[Form, ...]
     kinds: frozenset[type]  # of this form and of all below it
-    _fields: tuple[Any, ...]
     _hash: int
     _likeness: object  # shared by forms that were found equal, so that no two are compared in depth twice
 
     def __init__(self, *fields: Any, **named: Any) -> None:
         if named or len(fields) != len(self.__match_args__):
             fields = self._completed(fields, named)
-        children, kinds = tuple(_forms_in(fields)), self._own_kind
+        state, kinds = self.__dict__, self._own_kind
+        state.update(zip(self.__match_args__, fields, strict=False))
+        state["children"] = children = tuple(_forms_in(fields))
         for child in children:
             kinds = child.kinds if kinds <= child.kinds else kinds | child.kinds
-        self.__dict__.update(
-            zip(self.__match_args__, fields, strict=False),
-            _fields=fields,
-            _hash=hash((type(self), fields)),
-            children=children,
-            kinds=kinds,
-            _likeness=object(),
-        )
+        state["kinds"], state["_likeness"] = kinds, object()
+        state["_fields"], state["_hash"] = fields, hash((type(self), fields))
 
     def __hash__(self) -> int:
         return self._hash
@@ -90,12 +85,12 @@ class Form(Record):
 
 
 def _forms_in(values: tuple[Any, ...]) -> list[Form]:
-    found = []
+    found: list[Form] = []
     for value in values:
-        if isinstance(value, Form):
+        if type(value) is tuple:
+            found += _forms_in(value) if value else ()
+        elif isinstance(value, Form):
             found.append(value)
-        elif type(value) is tuple:
-            found += _forms_in(value)
     return found
 
 

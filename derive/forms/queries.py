@@ -48,7 +48,7 @@ def _includes(present: frozenset[type], kinds: type | tuple[type, ...]) -> bool:
     return any(issubclass(kind, kinds) for kind in present)
 
 
-@lru_cache(maxsize=16384)
+@lru_cache(maxsize=4096)
 def names_in(form: Form) -> frozenset[Name]:
     """The names of all symbols, those in scripts too."""
     own = (form.name,) if isinstance(form, f.Symbol) else ()
@@ -65,7 +65,7 @@ def bound_by(form: Form) -> tuple[Form, ...]:
     return form.variables if isinstance(form, f.Optimum) else ()
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def free_names(form: Form) -> frozenset[Name]:
     """The names that no sum, product, integral or limit inside the form binds."""
     if isinstance(form, f.Binder | f.Limit | f.Optimum):

@@ -38,7 +38,7 @@ _PERIOD = re.compile(r"\\(?:bar|dot)\{([0-9]{1,100})\}")
 _PRIMES = (r"\prime", "'")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def parse(words: tuple[str, ...]) -> Node:
     """The tree of one side of a relation. Raises `ParseError`."""
     check_brackets(words)

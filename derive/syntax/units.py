@@ -58,6 +58,9 @@ def measurement(text: str) -> Measurement | None:
     return Measurement(scale, tuple(powers))
 
 
+_ENDS_OF_NUMBERS = frozenset("0123456789}")
+
+
 def _named(name: str, prefixed: bool = False) -> Measurement | None:
     if name in _BASE:
         return Measurement(Fraction(1, 1000) if name == "g" else Fraction(1), (("kg" if name == "g" else name, 1),))
@@ -84,8 +87,10 @@ def with_units(words: list[Word], tokens: Sequence[Token]) -> list[Word]:
 
 def _follows_number(before: list[Word]) -> bool:
     """As in `2.5` and `10^{-3}`, but not in `x^2` or `x_2`."""
+    if not before or before[-1].text not in _ENDS_OF_NUMBERS:
+        return False
     outline = "".join(word.text if len(word.text) == 1 else "x" for word in before[-12:])
-    return bool(outline[-1:] in "0123456789}" and re.search(r"(?:(?<![\^_\d])\d+|10\^(?:\d|\{-?\d+\}))$", outline))
+    return bool(re.search(r"(?:(?<![\^_\d])\d+|10\^(?:\d|\{-?\d+\}))$", outline))
 
 
 def _end_of_unit(words: list[Word], place: int, tokens: Sequence[Token]) -> int:

@@ -38,7 +38,7 @@ class Word(NamedTuple):
 
 
 def texts(words: Sequence[Word]) -> tuple[str, ...]:
-    return tuple(word.text for word in words)
+    return tuple([word.text for word in words])
 
 
 def clean(tokens: Sequence[Token]) -> list[Word]:

@@ -37,7 +37,6 @@ class Term(Record):
     free: frozenset[Any]  # the variables that occur unbound; those inside a declaration are not included
     kinds: frozenset[type[Term]]  # of this term and of all below it
     children: tuple[Term, ...]
-    _fields: tuple[Any, ...]
     _living: ClassVar[dict[object, ref[Any]]]  # the terms of this class, by their fields
 
     def __new__(cls, *fields: Any, **named: Any) -> Self:
@@ -77,13 +76,6 @@ class Term(Record):
             if not child.free <= free:  # sharing a child's set saves most of them
                 free = free | child.free if free else child.free
         return free
-
-    def __repr__(self) -> str:
-        shown = (f"{name}={value!r}" for name, value in zip(self.__match_args__, self._fields, strict=True))
-        return f"{type(self).__name__}({', '.join(shown)})"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), self._fields  # rebuilt and not copied, so that it stays the only one
 
     def contains(self, *kinds: type[Term]) -> bool:
         """Whether this term, or one below it, is of any of these kinds."""

@@ -130,12 +130,10 @@ def run_script(script):
     return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=100)
 
 
-def test_a_recheck_loads_no_judge(derive, write):
+def test_a_recheck_asks_no_judge(derive, write):
     derive("check", write("a.md", f"$${TRUE}$$"))
     write("a.md", f"Moved down.\n\n$${TRUE}$$")
-    script = (
-        "import sys; sys.modules['derive.engine.answering'] = None; from derive.cli import main; main(['check', '.'])"
-    )
+    script = "import derive.engine.answering as a; a.answer = None; from derive.cli import main; main(['check', '.'])"
     assert run_script(script).stdout == "1 relation: 1 proved\n"
 
 

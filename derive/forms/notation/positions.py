@@ -7,10 +7,11 @@ import zlib
 from collections import Counter
 from collections.abc import Mapping
 from fractions import Fraction
+from functools import lru_cache
 
 from derive.forms import constructs as f
 from derive.forms.base import Form
-from derive.forms.queries import is_whole, signed_terms
+from derive.forms.queries import all_names, is_whole, names_in, signed_terms
 
 _MAX_EXPONENT, _MAX_BITS = 64, 2000
 
@@ -49,6 +50,17 @@ def fingerprint(form: Form, values: Mapping[Form, Fraction] = {}) -> Fraction:
     """
     if form in values:
         return values[form]
+    if values and not all_names(values).isdisjoint(names_in(form)):
+        return _from_parts(form, values)
+    return _as_written(form)
+
+
+@lru_cache(maxsize=1024)
+def _as_written(form: Form) -> Fraction:
+    return _from_parts(form, {})
+
+
+def _from_parts(form: Form, values: Mapping[Form, Fraction]) -> Fraction:
     parts = [fingerprint(child, values) for child in form.children if not isinstance(child, f.Times)]
     exact = _arithmetic(form, parts)
     if exact is not None and max(exact.numerator.bit_length(), exact.denominator.bit_length()) < _MAX_BITS:

@@ -201,7 +201,7 @@ def bare_names(words: Words) -> frozenset[Name]:
     return frozenset((*map(name_of, bare), *primed))
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def resolve(words: Words, notation: Notation) -> Resolved:
     """The form of one side. Raises `ReadingError`."""
     if v.SUBJECT_TO in words:
