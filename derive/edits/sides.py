@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from derive.edits.slips import Copy, Slip, Splice
-from derive.forms.notation.items import bracket_at, core
-from derive.forms.queries import spelled
+from derive.forms.notation.items import bracket_at, core, text_of
 from derive.syntax import EMPTY, Node, ParseError, parse
 
 Piece = str | Copy
@@ -129,7 +128,7 @@ class Side:
         return node.start - 1 - braced, node.end + braced
 
     def text(self, node: Node) -> str:
-        return spelled(self.words[node.start : node.end])
+        return text_of(self.words, node)
 
     def copy(self, node: Node) -> Copy:
         return Copy(self.number, node.start, node.end)

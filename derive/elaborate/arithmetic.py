@@ -26,6 +26,7 @@ from derive.forms.queries import (
     is_plain,
     key_of,
     names_in,
+    operands,
     variables_of,
 )
 from derive.syntax.vocabulary import COMPARISONS
@@ -70,9 +71,21 @@ _SPACE = (number(3), ONE)
 
 @elaborates(f.Add)
 def added(elaborate: Elaborator, form: f.Add) -> Term:
+    if any(map(_is_identity, form.terms)) and any(map(_multiplies_capitals, form.terms)):  # I - KH
+        elaborate.inference.note(clues.MATRICES)
     terms = fit(elaborate, form.terms)
     has_number = any(isinstance(term, Num) for term in terms)
     return entrywise.each(add, *terms) if has_number and entrywise.applies(elaborate, *terms) else add(*terms)
+
+
+def _is_identity(term: Form) -> bool:
+    return is_plain(term) and term.name in conventions.IDENTITIES
+
+
+def _multiplies_capitals(term: Form) -> bool:
+    product = term.operand if isinstance(term, f.Neg) else term
+    factors = product.factors if isinstance(product, f.Mul) else ()
+    return sum(isinstance(factor, f.Symbol) and factor.name.is_capital for factor in factors) > 1
 
 
 @elaborates(f.Neg)
@@ -99,8 +112,24 @@ def divided(elaborate: Elaborator, form: f.Div) -> Term:
     match form:
         case f.Div(f.Mul((f.Symbol(above), *_)), f.Mul((f.Symbol(below), *_))) if above == below:
             elaborate.record.tentative |= above in conventions.DIFFERENTIALS
+    _note_numbers(elaborate, form)
     top, bottom = elaborate(form.numerator), elaborate(form.denominator)
     return entrywise.each(div, top, bottom) if entrywise.applies(elaborate, bottom) else div(top, bottom)
+
+
+def _note_numbers(elaborate: Elaborator, form: f.Div) -> None:
+    """The L of `\\frac{1}{2L}` and of `\\frac{L}{2}` is a number, though it stands among matrices."""
+    halved = [form.numerator] if isinstance(form.denominator, f.Number) else []
+    factors = form.denominator.factors if isinstance(form.denominator, f.Mul) else (form.denominator,)
+    for factor in (*halved, *factors):
+        if is_plain(factor) and factor.name in conventions.CAPITAL_NUMBERS and not _is_operated_on(elaborate, factor):
+            elaborate.inference.learn(clues.RANK, key_of(factor), clues.Rank.SCALAR)
+
+
+def _is_operated_on(elaborate: Elaborator, symbol: f.Symbol) -> bool:
+    """It is transposed, or has a trace or a determinant."""
+    operations = (part for part in operands(*elaborate.sides) if isinstance(part, f.Transpose | f.Trace | f.Det))
+    return any(part.operand == symbol for part in operations) or elaborate.scope.is_used_as(symbol, facts.Use.MATRIX)
 
 
 @elaborates(f.Mul)

@@ -5,22 +5,25 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.context import facts
-from derive.elaborate.elaborator import Elaborator
+from derive.elaborate.densities import is_policy
+from derive.elaborate.elaborator import Elaborator, elaborates
+from derive.elaborate.laws import law_of, normal_shape
 from derive.elaborate.shifts import WHOLE_LINE
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
-from derive.forms.queries import find, free_names, names_in, operands, rewrite
+from derive.forms.queries import all_names, find, free_names, has, is_plain, names_in, operands, rewrite, spell
+from derive.terms import Expect, Term, Var
 
-Average = f.Expect | f.Covariance
+Moment = f.Expect | f.Covariance
 _P, _DENSITY = f.symbol("p"), f.symbol("f").name
 
 
-def as_sums(elaborate: Elaborator, form: Average) -> Form | None:
+def as_sums(elaborate: Elaborator, form: Moment) -> Form | None:
     """If the relation has a density or a condition, and this reading takes expectations so."""
-    averages: list[Average] = [*find(f.Expect, *elaborate.sides), *find(f.Covariance, *elaborate.sides)]
+    averages: list[Moment] = [*find(f.Expect, *elaborate.sides), *find(f.Covariance, *elaborate.sides)]
     densities = [call for call in find(f.Call, *elaborate.sides) if _is_density(call, averages)]
     has_capitals = not names_in(form).isdisjoint(conventions.RANDOM)
     if not ((densities and has_capitals) or any(average.given for average in averages)):
@@ -28,7 +31,7 @@ def as_sums(elaborate: Elaborator, form: Average) -> Form | None:
     return _expanded(elaborate, form, densities) if elaborate.chooses(Choice.EXPECTATIONS_AS_INTEGRALS) else None
 
 
-def _is_density(call: f.Call, averages: list[Average]) -> bool:
+def _is_density(call: f.Call, averages: list[Moment]) -> bool:
     is_averaged = any(_DENSITY in names_in(average) for average in averages)
     return call.function.name in conventions.PROBABILITIES or (call.function.name == _DENSITY and not is_averaged)
 
@@ -45,7 +48,7 @@ def _expanded(elaborate: Elaborator, form: Form, densities: list[f.Call]) -> For
     random = _random_in(elaborate, body, {*given.values()})
     values = {name: _value_of(name) for name in random}
     is_captured = any(value != name and value.name in free_names(form) for name, value in values.items())
-    measures = {one.measure for side in elaborate.sides for one in operands(side) if isinstance(one, Average)}
+    measures = {one.measure for side in elaborate.sides for one in operands(side) if isinstance(one, Moment)}
     names_them = sorted(form.measure.split(",")) == sorted(name.name.latex for name in random)
     if is_captured or (form.measure and not names_them and (len(measures) > 1 or len(form.measure.split(",")[0]) == 1)):
         raise ReadingError("it is not clear over which names an expectation runs", Reason.NEEDS_CONTEXT)
@@ -80,7 +83,7 @@ def _random_in(elaborate: Elaborator, body: Form, fixed: set[Form]) -> list[f.Sy
         _condition(part)[0]
         for side in elaborate.sides
         for one in operands(side)
-        if isinstance(one, Average)
+        if isinstance(one, Moment)
         for part in one.given
     }
 
@@ -88,7 +91,7 @@ def _random_in(elaborate: Elaborator, body: Form, fixed: set[Form]) -> list[f.Sy
         if elaborate.local(name) is not None or name.name in conventions.CONSTANTS:
             return False
         definitions = [found.property.value for found in elaborate.scope.definitions if found.subject == name]
-        moves = any(names_in(value) & conventions.RANDOM and not isinstance(value, Average) for value in definitions)
+        moves = any(names_in(value) & conventions.RANDOM and not isinstance(value, Moment) for value in definitions)
         is_said = name.name in conventions.RANDOM or name in conditions or elaborate.said(name, facts.Random)
         return bool(moves or is_said) or not (name in outside or name.name in conventions.COEFFICIENTS)
 
@@ -96,7 +99,7 @@ def _random_in(elaborate: Elaborator, body: Form, fixed: set[Form]) -> list[f.Sy
 
 
 def _without_average(form: Form) -> Form | None:
-    return f.ZERO if isinstance(form, Average) else None
+    return f.ZERO if isinstance(form, Moment) else None
 
 
 def _weight(values: list[f.Symbol], given: dict[Form, Form], densities: list[f.Call]) -> Form:
@@ -109,6 +112,42 @@ def _weight(values: list[f.Symbol], given: dict[Form, Form], densities: list[f.C
     marks = [f.Separator.COMMA] * (len(values) + len(conditions) - 1)
     marks[len(values) - 1 : len(values)] = [f.Separator.BAR] * bool(conditions)
     return f.Call(_P, (*(f.Relation("=", value, value) for value in values), *conditions), tuple(marks))
+
+
+@elaborates(f.Average)
+def average(elaborate: Elaborator, form: f.Average) -> Term:
+    assert isinstance(letter := form.variable, f.Symbol)
+    body = form.body
+    match body:
+        case f.Mul((f.Density(law), value)) if not has(value, f.Average, f.Expect, f.Covariance):
+            drawn = law_of(elaborate, law)
+            dims = normal_shape(drawn) if law.name == "Normal" else ()
+            variable = elaborate.new_variable(Var(spell(letter) + "^*", dims, law=drawn))
+            return Expect(elaborate.with_value(letter, variable, value))
+        case f.Mul((f.Call() as density, value)):
+            body = f.Mul((_in_full(elaborate, density) if form.is_bare else _normalised(density), value))
+    elaborate.record.tentative = True  # its names may depend on each other in ways that they do not show
+    return elaborate(_total(elaborate, letter, body))
+
+
+def _in_full(elaborate: Elaborator, density: f.Call) -> f.Call:
+    """After `a ∼ π`, the π(a | s) that the relation has."""
+    law, calls = density.function, {*find(f.Call, *elaborate.sides)} - {density}
+    calls = {call for call in calls if call.outcomes == density.arguments}
+    alike = {call for call in calls if call.function == law}
+    if not alike and law.name not in conventions.PROBABILITIES:  # the P(τ | θ) of τ ∼ π_θ
+        chances = (call for call in calls if call.function.name in conventions.PROBABILITIES)
+        alike = {call for call in chances if not names_in(law).isdisjoint(all_names(call.arguments[1:]))}
+    return _normalised(alike.pop() if len(alike) == 1 else density)
+
+
+def _normalised(density: f.Call) -> f.Call:
+    """A law such as 𝒟 or μ_θ has a density, which depends on its parameters."""
+    function = density.function
+    if function.name in conventions.PROBABILITIES or is_policy(density):
+        return density
+    symbols = (f.Symbol(function.name), *(part for part in function.walk() if is_plain(part) and part != function))
+    return replace(density, function=f.Symbol(_P.name, tuple(f.Script(spell(one), one) for one in symbols)))
 
 
 def _total(elaborate: Elaborator, value: f.Symbol, body: Form) -> Form:

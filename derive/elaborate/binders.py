@@ -7,31 +7,36 @@ from dataclasses import replace
 from derive.context import facts
 from derive.context.facts import FactSource
 from derive.context.matching import index_places
-from derive.elaborate import clues, shifts
+from derive.elaborate import clues, dependence, shifts, signals
 from derive.elaborate.clues import Rank
 from derive.elaborate.domains import whole_number
 from derive.elaborate.elaborator import Elaborator, elaborates
-from derive.elaborate.measures import Measure, size_of_set
+from derive.elaborate.limits import counts_steps
+from derive.elaborate.measures import EXHAUSTS, Measure, size_of_set
 from derive.elaborate.variables import as_if_free
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import all_names, bound_by, find, has, key_of, names_in, spell, variables_of
+from derive.forms.queries import all_names, bound_by, find, has, key_of, spell, variables_of
 from derive.terms import (
     INFINITY,
     INTEGERS,
     MINUS_INFINITY,
     ONE,
+    POSITIVE,
     REALS,
+    TWO,
     ZERO,
+    Cases,
     Domain,
     Integral,
     Limit,
     Member,
     Num,
     Product,
+    Relation,
     Sum,
     Term,
     Var,
@@ -40,6 +45,8 @@ from derive.terms import (
     index,
     matrix_shape,
     mul,
+    neg,
+    power,
     sub,
     to_latex,
 )
@@ -62,6 +69,9 @@ def sum_or_product(elaborate: Elaborator, form: f.Sum | f.Product) -> Term:
     if isinstance(form.variable, f.Table) and form.region and elaborate.infers:
         return _over_pairs(elaborate, form, form.region.text, kind)
     letter = _letter(form.variable, "a sum")
+    elaborate.record.tentative |= bool(form.region and form.region.is_unclear)
+    if simpler := signals.sifted(elaborate, form) or dependence.by_chain_rule(elaborate, form):
+        return elaborate(simpler)
     match form.region.members if form.region else ():
         case (f.Stack() as run,) if run.variable == run.body:  # {1, ..., n}
             form = replace(form, low=run.low, high=run.high, region=None)
@@ -70,6 +80,8 @@ def sum_or_product(elaborate: Elaborator, form: f.Sum | f.Product) -> Term:
             return add(*terms) if kind is Sum else mul(*terms)
     if form.low and form.high:
         low, high = _stated_limits(elaborate, form, form.low, form.high)
+        if (form.low, form.high) == shifts.WHOLE_LINE and kind is Sum and high != INFINITY:
+            body = shifts.centred(elaborate, form)
     elif not form.region and (declared := _declared_range(elaborate, letter, body)):
         low, high = elaborate(form.low or declared[0]), elaborate(declared[1])
     elif not elaborate.infers:
@@ -104,11 +116,14 @@ def _stated_limits(elaborate: Elaborator, form: f.Binder, first: Form, last: For
     low, high = whole_number(elaborate, first, INTEGERS), whole_number(elaborate, last)
     if not (low.free | high.free) & elaborate.limits.keys():
         elaborate.inference.learn(clues.LIMITS, form.variable, (low, high))
-    if high == INFINITY and _may_stand_in(elaborate, form) and _is_truncated(elaborate, form):
+    is_bottomless = first == shifts.WHOLE_LINE[0]
+    if (high == INFINITY or is_bottomless) and _may_stand_in(elaborate, form) and _is_truncated(elaborate, form):
         elaborate.record.presumed.add(Choice.FINITE_SUMS)
-        high = elaborate.inference.size(INFINITY, "K_0")
-        if Choice.SHIFTED in elaborate.choices:
-            low, high = shifts.aligned(form, low, high)
+        end = elaborate.inference.size(INFINITY, "K_0")
+        if is_bottomless:
+            elaborate.record.tentative = True  # the signals may vanish before 0
+            return (neg(end), end if high == INFINITY else high) if high == INFINITY or not high.free else (low, high)
+        return shifts.aligned(form, low, end) if Choice.SHIFTED in elaborate.choices else (low, end)
     return low, high
 
 
@@ -160,7 +175,11 @@ def _implied_range(elaborate: Elaborator, letter: f.Symbol, form: f.Binder) -> M
 
 @elaborates(f.Integral)
 def integral(elaborate: Elaborator, form: f.Integral) -> Term:
+    if simpler := signals.sifted(elaborate, form):
+        return elaborate(simpler)
     match form:
+        case f.Integral(f.Pow(f.Symbol() as root, f.TWO), region=None) if _takes_all_variances(elaborate, form):
+            return _over_variances(elaborate, form, root)
         case f.Integral(f.Pow(f.Symbol() as root, f.TWO), body, Form() as first, Form() as last):
             square = elaborate.new_variable(Var("v"))
             inside = elaborate.with_value(root, apply("sqrt", square), body)
@@ -186,10 +205,13 @@ def integral(elaborate: Elaborator, form: f.Integral) -> Term:
         stands_in = not moves and _may_stand_in(elaborate, form) and (is_whole or _is_truncated(elaborate, form))
     else:
         stands_in = bool(subset) or not elaborate.chooses(Choice.WHOLE_SPACE)
+    adjoins = is_bounded and not dims and _meets_other_ranges(elaborate) and elaborate.chooses(Choice.ADJACENT_RANGES)
     if stands_in:
         elaborate.record.presumed.add(Choice.FINITE_SUMS)
         # Two variables may be tied by a substitution that we missed.
-        elaborate.record.tentative |= _changes_variable(elaborate)
+        elaborate.record.tentative |= _changes_variable(elaborate) or bool(form.region and form.region.is_unclear)
+        if adjoins:
+            return _over_part_of_line(elaborate, form, letter, like, (low, high))
         measure = _stand_in(elaborate, like, (low, high) if is_bounded and not is_whole else None, subset or None)
         body = shifts.centred(elaborate, form) if (form.low, form.high) == shifts.WHOLE_LINE else form.body
         return measure.total(elaborate, lambda point: elaborate.with_value(letter, point, body))
@@ -199,14 +221,63 @@ def integral(elaborate: Elaborator, form: f.Integral) -> Term:
     return Integral(bound, elaborate.with_value(letter, bound, form.body), low, high)
 
 
+def _takes_all_variances(elaborate: Elaborator, form: f.Integral) -> bool:
+    if (form.low, form.high) != (f.ZERO, f.INFINITY):
+        return not form.high and elaborate.infers
+    is_marginal = _is_over_density(form) and elaborate.chooses(Choice.PARTITION)
+    return _may_stand_in(elaborate, form) and (is_marginal or _is_truncated(elaborate, form))
+
+
+def _over_variances(elaborate: Elaborator, form: f.Integral, root: f.Symbol) -> Term:
+    elaborate.record.presumed.add(Choice.FINITE_SUMS)
+    elaborate.record.tentative |= _changes_variable(elaborate)
+    elaborate.inference.collect(clues.VARYING, None, root)
+    like = Var(f"{spell(root)}^2", domain=POSITIVE)
+    measure = Measure.over(elaborate, like.name, like, weighted=True, is_everything=True)
+
+    def at(point: Term) -> Term:
+        elaborate.inference.learn(EXHAUSTS, power(apply("sqrt", point), TWO), measure)
+        return elaborate.with_value(root, apply("sqrt", point), form.body)
+
+    return measure.total(elaborate, at)
+
+
+def _meets_other_ranges(elaborate: Elaborator) -> bool:
+    """The ends must be letters or 0: few of the points that are tried would fall between 100 and 101."""
+    ranges = {(part.low, part.high) for part in find(f.Integral, *elaborate.sides)}
+    ends = {end.operand if isinstance(end, f.Neg) else end for pair in ranges for end in pair}
+    return len(ranges) > 1 and f.INFINITY in ends and all(isinstance(end, f.Symbol) or end == f.ZERO for end in ends)
+
+
+def _over_part_of_line(elaborate: Elaborator, form: f.Integral, letter: f.Symbol, like: Var, ends: Limits) -> Term:
+    elaborate.record.tentative = True
+
+    def is_below(point: Term, end: Term) -> Term:
+        if end in (MINUS_INFINITY, INFINITY):
+            return ONE if end == INFINITY else ZERO
+        return Cases(((Relation("<", point, end),), ()), (ONE, ZERO))
+
+    def at(point: Term) -> Term:
+        inside = sub(is_below(point, ends[1]), is_below(point, ends[0]))
+        return mul(inside, elaborate.with_value(letter, point, form.body))
+
+    return _stand_in(elaborate, replace(like, domain=REALS), (MINUS_INFINITY, INFINITY), None).total(elaborate, at)
+
+
 def _is_over_density(form: f.Binder) -> bool:
     densities = conventions.PROBABILITIES | conventions.DENSITIES | {conventions.PI}
-    return any(call.function.name in densities and call.arguments[1:] for call in find(f.Call, form.body))
+    return any(call.function.name.with_labels() in densities and call.arguments[1:] for call in find(f.Call, form.body))
 
 
 def _is_truncated(elaborate: Elaborator, form: f.Binder) -> bool:
     """Whether a finite sum stands in for it. Some other choices need that."""
-    needing = {Choice.EXPECTATIONS_AS_INTEGRALS, Choice.PARTITION, Choice.SHIFTED}
+    needing = {
+        Choice.EXPECTATIONS_AS_INTEGRALS,
+        Choice.PARTITION,
+        Choice.SHIFTED,
+        Choice.SIGNALS,
+        Choice.ADJACENT_RANGES,
+    }
     if shifts.offset(form) is not None:
         elaborate.chooses(Choice.SHIFTED)
     return bool(needing & elaborate.choices) or elaborate.chooses(Choice.FINITE_SUMS)
@@ -249,27 +320,13 @@ def limit(elaborate: Elaborator, form: f.Limit) -> Term:
             return Limit(square, inside, target, "+" if form.point == f.ZERO else form.side)
     letter, target = _letter(form.variable, "a limit"), elaborate(form.point)
     bound = elaborate.new_variable(
-        Var(spell(letter), domain=INTEGERS if target == INFINITY and _counts(form) else REALS)
+        Var(spell(letter), domain=INTEGERS if target == INFINITY and counts_steps(form) else REALS)
     )
     elaborate.inference.collect(clues.VARYING, None, letter)
     value = elaborate.with_value(letter, bound, form.body)
     if bound not in value.free and elaborate.infers:
         raise ReadingError("a limit is taken of something that does not show its variable")
     return Limit(bound, value, target, form.side)
-
-
-def _counts(form: f.Limit) -> bool:
-    for part in form.body.walk():
-        match part:
-            case f.Sum(high=Form() as count) | f.Product(high=Form() as count) | (f.Script(raised=False) as count):
-                pass
-            case f.Apply("factorial" | "binomial") as count:
-                pass
-            case _:
-                continue
-        if not names_in(form.variable).isdisjoint(names_in(count)):
-            return True
-    return False
 
 
 @elaborates(f.Evaluated)

@@ -7,7 +7,18 @@ from dataclasses import replace
 
 from derive.context import facts
 from derive.context.facts import FactSource
-from derive.elaborate import clues, complex_numbers, densities, dependence, entrywise, events, models, randomness
+from derive.elaborate import (
+    clues,
+    complex_numbers,
+    densities,
+    dependence,
+    entrywise,
+    events,
+    models,
+    operations,
+    randomness,
+    signals,
+)
 from derive.elaborate.elaborator import Elaborator, elaborates
 from derive.elaborate.entries import index_places, index_values
 from derive.elaborate.shapes import guessed_shape
@@ -22,7 +33,7 @@ from derive.syntax.vocabulary import COMPARISONS
 from derive.terms import Call, Norm, Term, div, is_vector
 
 _DISCRETE = ("Bernoulli", "Binomial", "Poisson")
-_POINT = f.symbol("x?")
+_POINT, _OUTCOME = f.symbol("x?"), f.symbol(r"\mathrm{\omega}")
 _ALIASES = {r"\sigma": "sigmoid", "expit": "sigmoid", "logit-1": "sigmoid", r"\sigma-1": "logit"}
 
 
@@ -62,8 +73,20 @@ def call(elaborate: Elaborator, form: f.Call) -> Term:
     elaborate.record.tentative |= function.name in conventions.DISCRETE_FUNCTIONS
     is_conditional = function.name == conventions.PI and f.Separator.BAR in form.separators  # a policy
     arguments = (*(values[place] for place in sorted(values)), *elaborate.as_arguments(form.arguments))
+    if _is_random_process(elaborate, form):
+        elaborate.record.tentative = True
+        elaborate.record.guessed.add(label := label + "(#)")
+        arguments = (*arguments, elaborate(_OUTCOME))
     unknown = Call(label, arguments, guessed_shape(elaborate, form, label), is_probability or is_conditional)
     return complex_numbers.of_parts(unknown, elaborate.inference.shows(clues.CONJUGATED, key_of(function)))
+
+
+def _is_random_process(elaborate: Elaborator, form: f.Call) -> bool:
+    """In an expectation, X(t) and the potential outcome Y(1) are random, whatever their arguments are."""
+    averaging = elaborate.here.averaging
+    if not averaging or form.function.name not in conventions.PROCESSES or elaborate.scope.declaration(form.function):
+        return False
+    return label_of(form) not in averaging.condition
 
 
 def _customary(elaborate: Elaborator, form: f.Call) -> Term | None:
@@ -97,7 +120,8 @@ def opaque(elaborate: Elaborator, form: f.Opaque | f.Relation | f.Law | f.Optimu
     """Notation that we do not know is some function of what stands inside it."""
     match form:
         case f.Opaque(template, parts):
-            pass
+            if integral := signals.convolution(elaborate, form):
+                return elaborate(integral)
         case f.Relation(sign, left, right):
             template, parts = f"[# {sign} #]", (left, right)
         case f.Law(law, parts):
@@ -114,7 +138,10 @@ def opaque(elaborate: Elaborator, form: f.Opaque | f.Relation | f.Law | f.Optimu
     bound = [term for letter, term in locals_ if label_of(letter) in words]
     label = template.replace("#", r"\cdot") if bound else template
     elaborate.record.guessed.add(label)
-    return Call(label, (*elaborate.as_arguments(parts), *bound))
+    operations.note_matrices(elaborate, template, parts)
+    operands = elaborate.as_arguments(parts)
+    usual = operations.usual_meaning(elaborate, template, operands)
+    return usual or Call(label, (*operands, *bound), operations.shape_of(elaborate, template, operands))
 
 
 @elaborates(f.Conjugate)

@@ -27,7 +27,7 @@ _F = f.symbol("f")
 
 def joint(elaborate: Elaborator, form: f.Call) -> Term | None:
     """p(a | b) is J(a, b) / J(b), for positive functions J that agree on the variables which the relation sums over."""
-    function, inference, owners = form.function, elaborate.inference, _owners(form)
+    function, inference, owners = form.function, elaborate.inference, _owners(elaborate, form)
     if not (law := function.name.latex if owners else _law(elaborate, form)):
         return None
     # A subscript that varies is one more condition.
@@ -53,8 +53,8 @@ def joint(elaborate: Elaborator, form: f.Call) -> Term | None:
     return div(_marginal(elaborate, law, summed, values), _marginal(elaborate, law, summed, given))
 
 
-def _owners(form: f.Call) -> list[str]:
-    """The x and y of `f_{X|Y}(a | b)`."""
+def _owners(elaborate: Elaborator, form: f.Call) -> list[str]:
+    """The x and y of `f_{X|Y}(a | b)`. Beside such a density, `f_θ(θ)` is one too."""
     letters = [script.letter for script in form.function.scripts if script.value]
     named = [
         letter.latex.lower()
@@ -62,7 +62,19 @@ def _owners(form: f.Call) -> list[str]:
         if letter and (letter.is_capital or f.Symbol(letter) in form.arguments)
     ]
     is_density = form.function.name in conventions.DENSITIES and len(named) == len(letters) == len(form.arguments)
-    return named if is_density and any(letter and letter.is_capital for letter in letters) else []
+    if not is_density or not named:
+        return []
+    alike = (
+        call.function for call in (form, *find(f.Call, *elaborate.sides)) if call.function.name == form.function.name
+    )
+    return named if any(script.letter and script.letter.is_capital for one in alike for script in one.scripts) else []
+
+
+def is_policy(form: f.Call) -> bool:
+    """π(a | s), but not the posterior π(θ | x)."""
+    first = subject_of(form.arguments[0])
+    is_action = first is not None and first.name.letter in ("a", "b", "u", "A")
+    return form.function.name == conventions.PI and is_action and form.separators[:1] == (f.Separator.BAR,)
 
 
 def _law(elaborate: Elaborator, form: f.Call) -> str | None:
@@ -70,6 +82,11 @@ def _law(elaborate: Elaborator, form: f.Call) -> str | None:
     function, first = form.function, subject_of(form.arguments[0])
     if function.name in conventions.PROBABILITIES and not any(map(elaborate.local, function.walk())):
         return spell(function) if function.scripts or function.name.latex == "q" else "p"
+    if function.name.with_labels() in conventions.PROBABILITIES and function.name.labels == ("*",):
+        return spell(function) if f.Separator.BAR in form.separators else None  # p*(x) may not be normalised
+    if is_policy(form):
+        is_summed = any(binder.variable == form.arguments[0] for binder in find(f.Binder, *elaborate.sides))
+        return spell(function) if is_summed and not any(map(elaborate.local, function.walk())) else None
     is_prior = function == f.Symbol(conventions.PI) and first is not None and first.name.letter in GREEK
     if function != _F and not is_prior:
         return None

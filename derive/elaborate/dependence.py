@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.names import names
+from derive.forms.names import Name, names
 from derive.forms.notation.derivatives import POSITION
 from derive.forms.queries import find, free_names, has, key_of, names_in, rewrite, spell
 
@@ -28,7 +29,9 @@ class Rate(NamedTuple):
 
 _RATES = Clue[frozenset[Rate]]("the derivatives of bare names")
 _INSIDE = Clue[frozenset[Rate]]("the names within the other derivatives")
-_PATH, _DIFFERENTIALS = f.symbol(r"\mathrm{\tau}"), names(r"d \mathrm{d}")
+_PATH, _DIFFERENTIALS = f.symbol(r"\mathrm{\tau}"), names(r"d \mathrm{d} \delta")
+
+_CHANGE, _VARIATION = f.symbol(r"\Delta"), f.symbol(r"\delta")
 
 Graph = dict[f.Symbol, set[f.Symbol]]  # what each name depends on
 
@@ -151,11 +154,58 @@ def _listed_arguments(elaborate: Elaborator, form: f.Symbol) -> Iterator[Set[For
 
 def along_path(elaborate: Elaborator, left: Form, right: Form) -> tuple[Form, Form]:
     """`du = 2x dx` holds if the rates agree along any path."""
+    if _CHANGE.name in (present := names_in(left) | names_in(right)):
+        changes = (
+            rewrite(left, functools.partial(_as_change, present)),
+            rewrite(right, functools.partial(_as_change, present)),
+        )
+        if changes != (left, right) and elaborate.chooses(Choice.DIFFERENCES):
+            elaborate.record.tentative = True
+            return changes
     if not all(map(_has_differential, (left, right))):
         return left, right
+    if _VARIATION.name in present and _VARIATION not in find(f.Symbol, left, right):
+        return left, right  # it has a bracket wherever it stands, as an impulse does
     sides = rewrite(left, _as_rate), rewrite(right, _as_rate)
     both = sides[0] != left and sides[1] != right and not any(has(side, f.Integral) for side in sides)
     return sides if both and elaborate.chooses(Choice.DIFFERENTIALS) else (left, right)
+
+
+def _as_change(present: Set[Name], form: Form) -> Form | None:
+    """`Δ(xy)` is (x + Δx)(y + Δy) - xy."""
+
+    def changed(part: Form) -> Form | None:
+        if not isinstance(part, f.Symbol):
+            return None
+        step = f.Symbol(part.name.with_letter(rf"\Delta {part.name.letter}"), part.scripts)
+        is_constant = part.name.bare in conventions.COEFFICIENTS | conventions.CONSTANTS and step.name not in present
+        return part if is_constant else f.Add((part, step))
+
+    match form:
+        case f.Call(mark, (inside,)) if mark == _CHANGE and not has(inside, f.Call, f.Binder):
+            return f.less(rewrite(inside, changed), inside)
+        case f.Mul((*before, mark, f.Add() | f.Mul() | f.Div() as inside)) if mark == _CHANGE:
+            return f.product((*before, _as_change(present, f.Call(_CHANGE, (inside,))) or f.Mul((mark, inside))))
+    return None
+
+
+def by_chain_rule(elaborate: Elaborator, form: f.Binder) -> Form | None:
+    """`Σ_j ∂L/∂y_j ∂y_j/∂x` is ∂L/∂x."""
+    factors = form.body.factors if isinstance(form.body, f.Mul) and isinstance(form, f.Sum) else ()
+    summed = [factor for factor in factors if not names_in(form.variable).isdisjoint(names_in(factor))]
+    if len(summed) != 2 or not isinstance(summed[0], f.Derivative) or not isinstance(summed[1], f.Derivative):
+        return None
+    for outer, inner in ((summed[0], summed[1]), (summed[1], summed[0])):
+        whole = f.Derivative(outer.body, inner.by, partial=inner.partial)
+        is_link = outer.by == (inner.body,) and len(inner.by) == 1 and isinstance(inner.body, f.Symbol)
+        is_plain_product = not any(name.is_bold for name in names_in(form.body))
+        is_complete = form.low in (None, f.ONE, f.ZERO) and not isinstance(form.high, f.Number | f.Add)
+        if is_link and is_plain_product and is_complete and names_in(form.variable).isdisjoint(names_in(whole)):
+            if not elaborate.chooses(Choice.CHAIN_RULE):
+                return None
+            elaborate.record.tentative = True
+            return f.product([*(one for one in factors if one not in summed and not isinstance(one, f.Times)), whole])
+    return None
 
 
 def _has_differential(side: Form) -> bool:

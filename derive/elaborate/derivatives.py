@@ -11,7 +11,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.notation.derivatives import POSITION
+from derive.forms.notation.derivatives import FLOW_TIME, POSITION
 from derive.forms.queries import all_names, find, is_matrix_like, is_plain, key_of, label_of
 from derive.terms import (
     ONE,
@@ -45,6 +45,7 @@ def derivative(elaborate: Elaborator, form: f.Derivative) -> Term:
         body = _with_arguments(elaborate, body)
     in_space = POSITION.name in all_names(elaborate.sides)
     by = [place or (POSITION if in_space else _implied_variable(body)) for place in form.by]
+    elaborate.record.tentative |= FLOW_TIME in by  # the equations of the flow tie its rates together
     if POSITION in by:
         _note_fields(elaborate, body)
     dependence.observe(elaborate, body, [place for place in by if isinstance(place, f.Symbol)], form.partial)

@@ -143,8 +143,11 @@ def indexed_expression(elaborate: Elaborator, form: f.Entry) -> Term:
         and promote(elaborate, form.matrix, Rank.MATRIX if form.indices[1:] else Rank.VECTOR)
     ):
         raise Again
-    if not matrix.shape and elaborate.infers:
-        raise ReadingError("a subscript stands on something that is not known to be a matrix")
+    if not matrix.shape and elaborate.infers:  # a place where it is taken, a label, or what is held fixed
+        elaborate.record.tentative = True
+        letters = find(f.Symbol, *(script.value for script in form.indices if script.value))
+        below = " ".join(script.text for script in form.indices)
+        return elaborate(f.Opaque(f"(#)_{{{below}}}", (form.matrix, *filter(elaborate.local, letters))))
     found = _entry(elaborate, matrix, form.indices, insist=True) if matrix.shape else Entry(matrix, ())
     assert found is not None
     return found

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 
 from derive.context import facts
@@ -13,7 +13,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import PRIME, Accent
-from derive.forms.queries import find, has, label_of, names_in, operands, spell
+from derive.forms.queries import find, has, label_of, names_in, signed_terms, spell
 from derive.terms import ONE, TWO, ZERO, Call, Cases, Relation, Term, add, apply, div, neg, sub
 
 _EVENTS = Clue[frozenset[Form]]("the events of the relation's probabilities, complements and unions among them")
@@ -22,17 +22,75 @@ _OPERATIONS = {rf"(# \{word} #)": word for word in ("cup", "cap", "setminus")}
 _NEGATED = {">": r"\le", r"\ge": "<", r"\ne": "="}
 _ORDERS = ("<", r"\le", ">", r"\ge")
 _COMPLEMENTS, _Z = (f.symbol("c"), f.symbol("C")), f.symbol("Z")
+_NOT = f.symbol(r"\neg")
+
+Outcome = dict[Form, bool]  # whether each simple event happens
 
 
 def probability(elaborate: Elaborator, form: f.Call) -> Term | None:
     if form.function.scripts or any(map(elaborate.local, find(f.Symbol, *form.arguments))):
         return None
-    return _by_threshold(elaborate, form) or _by_outcomes(elaborate, form)
+    if simpler := _without_modulus(form) or _without_threshold_condition(form):
+        return elaborate(simpler)
+    if found := _by_threshold(elaborate, form):
+        return found
+    if not (outcomes := _outcomes(elaborate, form.arguments)):
+        return None
+    both, given = (
+        add(*map(_weight, outcomes(events))) for events in (form.arguments, form.arguments[len(form.outcomes) :])
+    )
+    return div(both, given)
 
 
-def _by_outcomes(elaborate: Elaborator, form: f.Call) -> Term | None:
-    """Each way in which the simple events can turn out has some positive weight."""
-    for event in (part for argument in form.arguments for part in _parts(argument)):
+def by_cases(elaborate: Elaborator, given: Sequence[Form]) -> list[tuple[Term, tuple[Form, ...]]]:
+    """The weight and the events of each outcome that meets a condition, where the relation has their probabilities."""
+    chances = (call for call in find(f.Call, *elaborate.sides) if call.function.name in conventions.PROBABILITIES)
+    if not any(chances) or not elaborate.chooses(Choice.CASES) or not (outcomes := _outcomes(elaborate, given)):
+        return []
+    elaborate.record.tentative = True
+    return [
+        (_weight(one), tuple(event if happens else _negated(event) for event, happens in one.items()))
+        for one in outcomes(given)
+    ]
+
+
+def _negated(event: Form) -> Form:
+    is_label = isinstance(event, f.Relation) and event.sign == "=" and event.right == f.ONE
+    return f.Relation("=", event.children[0], f.ZERO) if is_label else f.Call(_NOT, (event,))
+
+
+def _without_modulus(form: f.Call) -> Form | None:
+    """`|X - m| < c` is an interval."""
+    match form.arguments:
+        case (f.Relation("<" | r"\le" as sign, f.Bars(inside), bound),) if _is_threshold(inside, bound):
+            tests = f.Relation(sign, f.Neg(bound), inside), f.Relation(sign, inside, bound)
+            return f.Call(form.function, tests, (f.Separator.COMMA,))
+        case (f.Relation(">" | r"\ge" as sign, f.Bars(inside) as size, bound),) if _is_threshold(inside, bound):
+            return f.less(f.ONE, f.Call(form.function, (f.Relation(_NEGATED[sign], size, bound),)))
+    return None
+
+
+def _is_threshold(value: Form, bound: Form) -> bool:
+    random = _random_in(value)
+    return len(random) == 1 and not _random_in(bound) and _is_affine(value, *random)
+
+
+def _without_threshold_condition(form: f.Call) -> Form | None:
+    """`P(X > b | X > a)` is a ratio, so that its denominator is that of `P(X > a)`."""
+    conditions = form.arguments[len(form.outcomes) :]
+    are_orders = all(isinstance(part, f.Relation) and part.sign in _ORDERS for part in form.arguments)
+    if not are_orders or len(conditions) != 1 or len(form.outcomes) != 1 or len(_random_in(*form.arguments)) != 1:
+        return None
+    return f.Div(f.Call(form.function, form.arguments, (f.Separator.COMMA,)), f.Call(form.function, conditions))
+
+
+def _random_in(*forms: Form) -> set[f.Symbol]:
+    return {s for s in find(f.Symbol, *forms) if s.name.is_capital and s.name not in conventions.SCALARS}
+
+
+def _outcomes(elaborate: Elaborator, shown: Sequence[Form]) -> Callable[[Sequence[Form]], list[Outcome]] | None:
+    """Gives the ways in which the simple events can turn out so that some events happen. Each has a positive weight."""
+    for event in (part for argument in shown for part in _parts(argument)):
         elaborate.inference.collect(_EVENTS, None, event)
     events = elaborate.inference.get(_EVENTS) or frozenset()
     opposite = {event: other for event in events if (other := _opposite(event, events))}
@@ -46,7 +104,7 @@ def _by_outcomes(elaborate: Elaborator, form: f.Call) -> Term | None:
         elaborate.record.notes[f"{label_of(event.left)} is 0 or 1"] = None
     elaborate.record.tentative |= any(isinstance(event, f.Relation) for event in simple)  # these may exclude each other
 
-    def happens(event: Form, outcome: dict[Form, bool]) -> bool:
+    def happens(event: Form, outcome: Outcome) -> bool:
         parts = [happens(part, outcome) for part in _operands(event)]
         if not parts:
             return outcome[event] if event in outcome else not outcome[opposite[event]]
@@ -54,15 +112,15 @@ def _by_outcomes(elaborate: Elaborator, form: f.Call) -> Term | None:
             return {"cup": any(parts), "cap": all(parts), "setminus": parts[0] > parts[1]}[_OPERATIONS[event.template]]
         return not parts[0]
 
-    def weight(required: Sequence[Form]) -> Term:
+    def meeting(required: Sequence[Form]) -> list[Outcome]:
         outcomes = (dict(zip(simple, values, strict=True)) for values in product((True, False), repeat=len(simple)))
-        return add(*(_weight(one) for one in outcomes if all(happens(event, one) for event in required)))
+        return [one for one in outcomes if all(happens(event, one) for event in required)]
 
     elaborate.record.guessed.add("P")
-    return div(weight(form.arguments), weight(form.arguments[len(form.outcomes) :]))
+    return meeting
 
 
-def _weight(outcome: dict[Form, bool]) -> Term:
+def _weight(outcome: Outcome) -> Term:
     listed = ", ".join(r"\neg " * (not happens) + label_of(event) for event, happens in outcome.items())
     return Call(f"w_{{{listed}}}", (ONE,), positive=True)
 
@@ -102,14 +160,15 @@ def _has_other_values(elaborate: Elaborator, name: Form) -> bool:
     laws = {fact.property.law.name for fact in elaborate.said(name, facts.Random) if fact.property.law}
     highest = {fact.property.high for fact in elaborate.said(name, facts.Bounded)}
     conditions = any(len(call.outcomes) < len(call.arguments) for call in find(f.Call, *elaborate.sides))
+    conditions |= any(mean.given for mean in find(f.Expect, *elaborate.sides))
     return bool(laws - {"Bernoulli"} or highest - {f.ONE}) or not (laws or highest or conditions)
 
 
 def _by_threshold(elaborate: Elaborator, form: f.Call) -> Term | None:
     """`P(2X + 1 \\le y)` is F((y - 1) / 2), for some function F."""
     tests = [test for test in form.arguments if isinstance(test, f.Relation) and test.sign in _ORDERS]
-    random = {s for s in find(f.Symbol, *tests) if s.name.is_capital and s.name not in conventions.SCALARS}
-    is_interval = len(tests) == 2 and tests[0].right == tests[1].left and random <= {*operands(tests[0].right)}
+    random = _random_in(*tests)
+    is_interval = len(tests) == 2 and tests[0].right == tests[1].left and _encloses(*tests)
     if len(form.outcomes) != len(form.arguments) or tuple(tests) != form.arguments or len(random) != 1:
         return None
     (name,) = random
@@ -122,6 +181,13 @@ def _by_threshold(elaborate: Elaborator, form: f.Call) -> Term | None:
     if is_interval:
         elaborate.record.notes["the interval is not empty"] = None
     return sub(add(*chances), ONE) if is_interval else chances[0]
+
+
+def _encloses(first: f.Relation, second: f.Relation) -> bool:
+    """The random name stands in the middle, or at both ends alike, as in `X - c < m < X + c`."""
+    ends = [{term for term in signed_terms(end) if _random_in(term[1])} for end in (first.left, second.right)]
+    rises = [test.sign in _ORDERS[:2] for test in (first, second)]
+    return rises[0] == rises[1] and ends[0] == ends[1] and bool(ends[0]) != bool(_random_in(first.right))
 
 
 def _is_affine(form: Form, name: f.Symbol) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from derive.elaborate import limits
 from derive.elaborate.elaborator import Elaborator, elaborates
 from derive.elaborate.shapes import fit
 from derive.forms import constructs as f
@@ -40,6 +41,8 @@ def remainder(_: Elaborator, form: f.Remainder) -> Term:
 def relation(elaborate: Elaborator, sign: str, left: Form, right: Form) -> Relation | None:
     """The sides differ by less than the last power that they are exact to."""
     rests = find(f.Remainder, left, right)
+    if sign == "=" and not rests:
+        return limits.relation(elaborate, left, right)
     if not elaborate.infers or not (sign == r"\approx" or (sign == "=" and rests)):
         return None
     if f.ZERO in (sides := [_without_remainders(side) for side in (left, right)]):

@@ -31,6 +31,7 @@ from derive.terms import (
     Trace,
     Transpose,
     add,
+    apply,
     fresh,
     index,
     is_vector,
@@ -111,6 +112,8 @@ def norm(elaborate: Elaborator, form: f.Norm) -> Term:
         return Norm(inside, _VECTOR_NORMS.get(form.order, "2"))
     if not elaborate.infers:
         raise ReadingError("of the norms of a matrix, only Frobenius's is known")
+    if is_vector(inside) and (weight := _weight(elaborate, form.order)):
+        return apply("sqrt", mul(transpose(inside), weight, inside))
     elaborate.record.guessed.add(label := rf"\|#\|_{{{form.order}}}")
     elaborate.record.tentative = True
     return Call(label, (inside,), positive=True)
@@ -118,13 +121,27 @@ def norm(elaborate: Elaborator, form: f.Norm) -> Term:
 
 @elaborates(f.Inner)
 def inner_product(elaborate: Elaborator, form: f.Inner) -> Term:
+    weight = _weight(elaborate, form.space)
+    if form.space and not weight:
+        return elaborate(f.Opaque(rf"\langle #, # \rangle_{{{form.space}}}", (form.left, form.right)))
     left, right = (_matrix_operand(elaborate, side, Rank.VECTOR) for side in (form.left, form.right))
     if complex_numbers.is_complex(left) or complex_numbers.is_complex(right):
         raise ReadingError("either side of a complex inner product may be the conjugated one")
     if left.shape and right.shape:
         require_same(left.shape, right.shape, "take the inner product of")
-    product = mul(transpose(left), right)
+    product = mul(transpose(left), weight, right) if weight else mul(transpose(left), right)
     return Trace(product) if product.shape else product
+
+
+def _weight(elaborate: Elaborator, subscript: str) -> Term | None:
+    """The positive definite matrix of `‖x‖_A` or `‖x‖_{Σ^{-1}}`, or one that stands for a Hilbert space."""
+    letter = f.symbol(subscript.removesuffix("^{-1}"))
+    if letter.name.bare not in conventions.WEIGHTS or not elaborate.chooses(Choice.WEIGHTED_NORMS):
+        return None
+    elaborate.record.tentative = True  # some write the covariance there, and mean its inverse
+    elaborate.inference.learn(clues.RANK, key_of(letter), Rank.MATRIX)
+    elaborate.inference.note(clues.COVARIANCE, key_of(letter))
+    return elaborate(f.Pow(letter, f.MINUS_ONE) if subscript.endswith("^{-1}") else letter)
 
 
 @elaborates(f.Diag)

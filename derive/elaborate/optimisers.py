@@ -1,4 +1,4 @@
-"""Two `\\arg\\max` or `\\arg\\min` agree if one objective is an increasing function of the other."""
+"""Maxima and minima. Two `\\arg\\max` or `\\arg\\min` agree if one objective is an increasing function of the other."""
 
 from __future__ import annotations
 
@@ -6,12 +6,15 @@ from dataclasses import replace
 
 from derive.elaborate import clues
 from derive.elaborate.elaborator import Elaborator
+from derive.elaborate.limits import stands_in_arithmetic
+from derive.elaborate.shapes import fit
+from derive.elaborate.variables import as_if_free
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import Name
-from derive.forms.queries import all_names, find, spell
+from derive.forms.queries import all_names, find, names_in, rewrite, spell
 from derive.terms import (
     Apply,
     Call,
@@ -35,6 +38,9 @@ from derive.terms import (
     variables,
 )
 
+_EXTREMES = {r"\max": "max", r"\sup": "max", r"\min": "min", r"\inf": "min"}
+_FEWEST_POINTS, _MOST_OPTIMA = 3, 4
+
 
 def are_comparable(left: Form, right: Form) -> bool:
     """Both seek the place of an optimum, over the same set."""
@@ -47,7 +53,7 @@ def are_comparable(left: Form, right: Form) -> bool:
 def relation(elaborate: Elaborator, left: Form, right: Form) -> Relation | None:
     """An affine function keeps the ratio of two differences, and an increasing one keeps its sign."""
     if not (isinstance(left, f.Optimum) and isinstance(right, f.Optimum) and are_comparable(left, right)):
-        return None
+        return _values(elaborate, left, right)
     logs = elaborate.chooses(Choice.LOG_OBJECTIVE)
     if not elaborate.chooses(Choice.RESCALED_OBJECTIVE) and not logs:
         return None
@@ -76,6 +82,44 @@ def relation(elaborate: Elaborator, left: Form, right: Form) -> Relation | None:
         return div(sub(second, value), apply("abs", sub(third, value)))
 
     return Relation("=", ratio(objectives[0], left.operator), ratio(objectives[1], right.operator))
+
+
+def _values(elaborate: Elaborator, left: Form, right: Form) -> Relation | None:
+    """An equation among k maxima and minima holds over any set if it does over the k points where they are reached."""
+    optima = list(dict.fromkeys(find(f.Optimum, left, right)))
+    if not 1 < len(optima) <= _MOST_OPTIMA or not all(map(_shows_its_variable, optima)):
+        return None
+    if not all(stands_in_arithmetic(side, f.Optimum) for side in (left, right)):
+        return None
+    if not elaborate.chooses(Choice.ATTAINED):
+        return None
+    elaborate.record.tentative = True
+    names: dict[Form, Form] = {found: f.symbol(f"max{place}?") for place, found in enumerate(optima)}
+    values = {names[found]: _best(elaborate, found, max(len(optima), _FEWEST_POINTS)) for found in optima}
+    with elaborate.within(elaborate.binding(values)):
+        return Relation("=", *fit(elaborate, [rewrite(side, names.get) for side in (left, right)]))
+
+
+def _shows_its_variable(form: f.Optimum) -> bool:
+    if form.operator not in _EXTREMES or len(form.variables) != 1 or form.constraints or "^" in form.under:
+        return False
+    (letter,) = form.variables
+    scripts = all_names(script for symbol in find(f.Symbol, form.body) for script in symbol.scripts)
+    has_entries = any(name != letter.name and name.bare == letter.name.bare for name in names_in(form.body))
+    has_entries |= any(symbol.name == letter.name and symbol != letter for symbol in find(f.Symbol, form.body))
+    is_label = letter.name in scripts and letter.name not in conventions.INDICES  # L_θ would pass for a constant
+    return letter in form.body.walk() and not (has_entries or is_label)
+
+
+def _best(elaborate: Elaborator, form: f.Optimum, count: int) -> Term:
+    (letter,) = form.variables
+    shown, like = spell(letter), as_if_free(elaborate, letter)
+    elaborate.inference.collect(clues.VARYING, None, letter)
+    elaborate.record.notes[f"what does not show {shown} does not depend on it"] = None
+    where = form.under.replace(shown, letter.name.bare.latex)  # a and a' run over one set
+    like = index(shown) if letter.name in conventions.INDICES else like
+    points = (replace(like, name=f"({place}){where}") for place in range(1, count + 1))
+    return apply(_EXTREMES[form.operator], *(elaborate.with_value(letter, point, form.body) for point in points))
 
 
 def _of_letters(letters: set[Name], symbols: list[f.Symbol], present: list[Var]) -> list[Var]:

@@ -5,16 +5,20 @@ Finite sums stand in for them, so each is shifted until it takes its unknown seq
 
 from __future__ import annotations
 
+from derive.elaborate.domains import whole_number
 from derive.elaborate.elaborator import Elaborator
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
+from derive.forms.names import names
 from derive.forms.notation.positions import linear, minus, plus
-from derive.forms.queries import find, rewrite, spell
-from derive.terms import Num, Term, add, number
+from derive.forms.queries import find, is_whole, rewrite, spell
+from derive.terms import INTEGERS, Num, Term, add, number
 
 WHOLE_LINE = (f.Neg(f.INFINITY), f.INFINITY)
+_STEPS = conventions.INDICES - names("t c") | names(r"N M L K \kappa \mu \nu")
 _ROOM = 4  # terms that may be split off at the start of a series
 
 
@@ -37,13 +41,21 @@ def offset(form: f.Binder) -> tuple[int, Form] | None:
 
 def centred(elaborate: Elaborator, form: f.Binder) -> Form:
     """The integrand, with that place for its variable."""
-    if Choice.SHIFTED not in elaborate.choices or not (found := offset(form)):
-        return form.body
-    if any(inner.variable == form.variable for inner in find(f.Integral, form.body)):
+    if elaborate.choices.isdisjoint((Choice.SHIFTED, Choice.SIGNALS)) or not (found := offset(form)):
         return form.body
     sign, rest = found
+    is_bound_again = any(inner.variable == form.variable for inner in find(f.Binder, form.body))
+    if is_bound_again or (isinstance(form, f.Sum) and not is_whole_shift(rest)):
+        return form.body
+    for symbol in find(f.Symbol, rest) if isinstance(form, f.Sum) else ():
+        whole_number(elaborate, symbol, INTEGERS)
     value = f.less(form.variable, rest) if sign > 0 else f.less(rest, form.variable)
     return rewrite(form.body, {form.variable: value}.get)
+
+
+def is_whole_shift(steps: Form) -> bool:
+    """It has only whole numbers, and letters that usually stand for those."""
+    return all(is_whole(term) or (isinstance(term, f.Symbol) and term.name in _STEPS) for term in linear(steps))
 
 
 def aligned(form: f.Binder, low: Term, high: Term) -> tuple[Term, Term]:

@@ -24,6 +24,7 @@ class Choice(StrEnum):
     SCRIPTS_SWAPPED = "a subscript and a superscript apply in the other order"
     RAISED_INDICES = "a letter in a superscript is an index, and no power"
     ONE_INDEX_OR_TWO = "a pair of letters under a sum is read the less usual way"
+    SIGMA_SUMS = "Σ is read the less usual way, as a sum or as a matrix"
     LAPLACIAN = "∇² is the Laplacian"
     D_IS_A_NUMBER = "d is a number, and no differential"
     UNKNOWN_PSI = "ψ is not the digamma function"
@@ -41,7 +42,7 @@ class Choice(StrEnum):
     BASE_UNITS = "numbers without a unit are in the base units of the SI"
     ROUNDED = "decimals are rounded"
     IMAGINARY = "i or j is the imaginary unit"
-    DIFFERENTIALS = "d makes a differential"
+    DIFFERENTIALS = "d or δ makes a differential"
     RESCALED_OBJECTIVE = "an optimum stays where it is when its objective is shifted or scaled up"
     LOG_OBJECTIVE = "an optimum stays where it is when the logarithm of its objective is taken"
     PARTITION = "a sum or integral of a density runs over all the values that there are"
@@ -52,6 +53,15 @@ class Choice(StrEnum):
     USUAL_FUNCTIONS = "σ, logit, softmax and their kin have their usual meanings"
     STANDARD_NORMAL = "Z is standard normal"
     OPTIMA = "a minimum or maximum is taken over all the values that its variable may have"
+    LIMITS_EXIST = "its limits exist"
+    ATTAINED = "its maxima and minima are finite"
+    ADJACENT_RANGES = "its integrals converge, and so add up over adjacent ranges"
+    SIGNALS = "* is a convolution, and δ the unit impulse"
+    KRONECKER = "⊗ is the Kronecker product"
+    WEIGHTED_NORMS = "the subscript of a norm or an inner product is its symmetric weight"
+    CHAIN_RULE = "the names that a chain rule sums over are all through which the one depends on the other"
+    CASES = "an expectation is the mean of those in each case"
+    DIFFERENCES = "Δ before a bracket is the change in all of it"
     # What the text offers, and a claim may not need.
     LAWS = "the laws that the text gives hold"
     INDEPENDENCE = "the names that the text calls independent are so"
@@ -85,6 +95,8 @@ GUESSES = frozenset(
         *(Choice.OTHER_CALLS, Choice.PRIMES_TRANSPOSE, Choice.RAISED_INDICES, Choice.UNKNOWN_DELTA),
         *(Choice.PARTITION, Choice.SHIFTED, Choice.ENTRYWISE, Choice.ONE_FONT),
         *(Choice.DIFFERENTIALS, Choice.RESCALED_OBJECTIVE, Choice.LOG_OBJECTIVE, Choice.USUAL_FUNCTIONS),
+        *(Choice.LIMITS_EXIST, Choice.ATTAINED, Choice.ADJACENT_RANGES, Choice.SIGNALS, Choice.KRONECKER),
+        *(Choice.WEIGHTED_NORMS, Choice.CHAIN_RULE, Choice.DIFFERENCES, Choice.CASES),
         *(Choice.COLUMN_IS_BINOMIAL, Choice.EXPECTATIONS_AS_INTEGRALS, Choice.FINITE_SUMS, Choice.ROUNDED),
     }
 ) - {Choice.MIXED_NUMBERS_MULTIPLY}

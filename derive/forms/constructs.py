@@ -172,6 +172,7 @@ class Norm(Form):
 class Inner(Form):
     left: Form
     right: Form
+    space: str = ""  # its subscript, unless that names the usual one
 
 
 @construct
@@ -217,6 +218,7 @@ class Region(Form):
     members: tuple[Form, ...] = ()  # if they are listed
     is_whole_space: bool = False
     dimension: Form | None = None
+    is_unclear: bool = False  # what varies over it is a guess
 
 
 @construct
@@ -246,6 +248,13 @@ class Stack(Binder):
 @construct
 class Integral(Binder):
     pass
+
+
+@construct
+class Average(Integral):
+    """An expectation, with the density for its body's first factor. It is a sum where its relation has such sums."""
+
+    is_bare: bool = False  # the law was named without the conditions that it may have
 
 
 @construct

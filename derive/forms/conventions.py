@@ -25,7 +25,7 @@ CONSTANTS = EULER | {PI, INFINITY} | IDENTITIES | ONES | ZEROS
 ARBITRARY_CONSTANTS = names(
     r"\operatorname{const} \operatorname{constant} \operatorname{Const} \operatorname{cst} \operatorname{constants}"
 )
-INDICATORS = names(r"\mathbb{1} \mathbb{I} \mathbf{1} \mathbf{I} I \mathrm{I}")
+INDICATORS = names(r"\mathbb{1} \mathbb{I} \mathbf{1} \mathbf{I} I \mathrm{I} \mathcal{1}")
 
 # Functions and their variables.
 FUNCTIONS = names(r"f g h F G J L \ell \phi \varphi \psi \Phi")
@@ -41,18 +41,24 @@ SMALL = names(r"\epsilon \varepsilon h \delta") | {name(rf"\Delta {letter}") for
 FIELDS = names(r"u v f g \rho \phi \varphi \psi")  # functions, though they show no arguments
 LINEAR_MAPS = names("A B C D H K M W X")  # constants, beside the derivative of a small letter
 MAGNITUDES = names("r v a u p k F E B")  # in plain type, the lengths of the bold vectors
+CONTINUOUS_TIMES, DISCRETE_TIMES = names(r"t x \omega"), names("n k")  # of signals
 PARAMETER_BUNDLES = names(r"\theta \Theta \phi \eta w")  # names for all of a law's parameters at once
 
 # Shapes, signs and randomness.
 SCALARS = names(r"n N \sigma \tau \pi \infty")
+CAPITAL_NUMBERS = names("C D G K L M R T Z")  # above a number or below a fraction bar
 TIMES = names(r"t s T h") | {name(r"\Delta t")}  # in an exponent
 OBJECTIVES = names(r"L J C E \mathcal{L}")  # under a derivative
 SCALES = names(r"\sigma")  # positive
 COVARIANCE = name(r"\Sigma")  # positive definite
 PRECISIONS = names(r"\Lambda \Omega")  # positive definite, among matrices
+WEIGHTS = names(r"A B C D G H K M P Q R S W \Sigma \Lambda \Omega \Gamma \mathcal{H}")  # below a norm
 OFTEN_SYMMETRIC = names(r"C D G H K M P Q R S V \Gamma \Psi")  # a relation that needs it is no alarm, and no more
 RANDOM = names("X Y Z U V W")
+PROCESSES = names("X Y Z")  # random, though they have arguments
 AVERAGED = names(r"X Y y f \theta \beta")  # after an E without brackets, as capitals or with an accent
+SAMPLES = names(r"D \mathcal{D} S \mathcal{S} \tau")  # whole data sets and paths
+DRAWN = names(r"x y z \epsilon \varepsilon D \mathcal{D}")  # what is averaged over, if it stands below an E
 MEAN, RATE = name(r"\mu"), name(r"\lambda")
 COMPLEX = names(r"z w \zeta")  # where the text speaks of complex numbers
 

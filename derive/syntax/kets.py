@@ -10,7 +10,7 @@ _LONGEST_LABEL = 16  # words
 
 
 def with_kets(words: list[Word]) -> list[Word]:
-    """Only in a formula with a bra or a ket that stands alone: by itself `⟨a|b⟩` may be any inner product."""
+    """Only in a formula with a bra or a ket that stands apart: by itself `⟨a|b⟩` may be any inner product."""
     spelt = texts(words)
     if r"\rangle" not in spelt and r"\langle" not in spelt:
         return words
@@ -21,7 +21,8 @@ def with_kets(words: list[Word]) -> list[Word]:
         if text == r"\rangle" and (end := _bar(spelt, place, -1)) is not None
     }
     angles = [text for text in spelt if text in (r"\langle", r"\rangle")]
-    if angles == [r"\langle", r"\rangle"] * (len(angles) // 2) and not _has_outer_product(spelt, kets):
+    are_paired = angles == [r"\langle", r"\rangle"] * (len(angles) // 2)
+    if are_paired and not _has_outer_product(spelt, kets) and not _has_matrix_element(spelt, bras, kets):
         return words
     result, place = list[Word](), 0
     while place < len(words):
@@ -38,6 +39,12 @@ def with_kets(words: list[Word]) -> list[Word]:
 
 def _has_outer_product(words: tuple[str, ...], kets: dict[int, int]) -> bool:
     return any(words[end + 1 : end + 2] == (r"\langle",) for end in kets.values())
+
+
+def _has_matrix_element(words: tuple[str, ...], bras: dict[int, int], kets: dict[int, int]) -> bool:
+    """As in `⟨u|A|v⟩`."""
+    ends = ((end, words.index(r"\rangle", end)) for end in bras.values())
+    return any(start > end + 1 and closer == angle for end, angle in ends for start, closer in kets.items())
 
 
 def _bar(words: tuple[str, ...], angle: int, step: int) -> int | None:

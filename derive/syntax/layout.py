@@ -107,18 +107,25 @@ def _disown(bracket: Word, side: list[Word], drop: bool) -> None:
 
 def _without_wrappers(words: list[Word]) -> list[Word]:
     """Drop the environments that only arrange rows, and braces around the whole."""
-    kept, dropped = list[Word](), list[bool]()
+    kept, dropped, braces = list[Word](), list[bool](), [0]
+    is_braced = bool(words) and words[0].text == "{"
     for word in words:
+        braces[-1] += (word.text == "{") - (word.text == "}")
+        if word.text in ("&", r"\\") and dropped[-1:] == [True] and braces[-2] > is_braced:
+            continue  # the rows of a long denominator
         if name := v.environment(word.text):
             if len(kept) > 1 and kept[-1].text == r"\{" and kept[-2].text in v.COMPARISONS:
                 name, word = "array", word._replace(text=r"\begin{array}")  # cases, set by hand
             tabular = v.is_matrix(name) or name.endswith("cases")
             arranges = name == "array" and not kept and any(other.text in v.RELATIONS for other in words)
             dropped.append(arranges or not tabular)
+            braces.append(0)
             if dropped[-1]:
                 continue
-        elif word.text.startswith(r"\end{") and (not dropped or dropped.pop()):
-            continue
+        elif word.text.startswith(r"\end{"):
+            braces = braces[:-1] or braces
+            if not dropped or dropped.pop():
+                continue
         kept.append(word)
     while len(kept) > 2 and kept[0].text == "{" and kept[-1].text == "}" and all(_depths(kept)[1:-1]):
         kept = kept[1:-1]

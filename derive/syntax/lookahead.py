@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
+
 from derive.syntax import vocabulary as v
 from derive.syntax.words import ParseError
 
 Words = tuple[str, ...]
 DIFFERENTIALS = ("d", r"\mathrm{d}")
+_POSITION = re.compile(r"(?:\\(?:mathbf|vec)\{)?[rxkpqv]\}?")
 
 
 def check_brackets(words: Words) -> None:
@@ -31,6 +34,8 @@ def at_differential(words: Words, place: int) -> bool:
         return False
     if following == "{" and words[place + 2 : place + 4][1:] == ("}",):
         following = words[place + 2]
+    if following == "^" and words[place + 2] in ("2", "3", "4", "n") and word == "d":  # d^3 r
+        return bool(_POSITION.fullmatch(words[place + 3]))
     if v.is_name(following):
         return following not in DIFFERENTIALS and not (word == "d" and _is_said_again(words, place))
     return word != "d" and following in ("^", "(")

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import re
 
-
-def commands(names: str) -> frozenset[str]:
-    return frozenset("\\" + name for name in names.split())
+from derive.documents.vocabulary import commands
 
 
 def _aliases(table: dict[str, str]) -> dict[str, str]:
@@ -16,7 +14,7 @@ def _aliases(table: dict[str, str]) -> dict[str, str]:
 GREEK = commands(
     "alpha beta gamma delta epsilon varepsilon zeta eta theta vartheta iota kappa lambda mu nu xi pi varpi rho varrho "
     "sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega "
-    "ell hbar imath jmath"
+    "ell hbar imath jmath wp aleph"
 )
 SYMBOLS = commands("infty emptyset top bullet star dagger perp prime circ") | {"*"}
 
@@ -88,8 +86,9 @@ IGNORED = commands(
     "scriptscriptstyle nolimits nonumber notag allowbreak displaybreak strut mathstrut relax hline checkmark qedhere "
     "tiny scriptsize footnotesize small normalsize large Large protect noindent centering it mit sf tt pause xspace "
     "hdashline midrule toprule bottomrule vline nobreak qed square blacksquare vfill medskip smallskip bigskip "
+    "space boldmath unboldmath "
     "hfil hss negmedspace negthickspace nobreakspace displaylimits LARGE huge Huge normalfont sl nolinebreak hrulefill"
-) | {"\\ ", "\\\n", "\\\t", "\\\r", "~", "\\"}
+) | {"\\ ", "\\\n", "\\\t", "\\\r", "~", "\\", r"\$"}
 BOXES = commands("square blacksquare")
 BLANK = r"\blank"  # stands for a gap that the reader is to fill in
 DROPS_ARGUMENT = commands(
@@ -142,7 +141,7 @@ INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3, r"\oint": 1}
 # Names that authors often leave in italics, without a backslash.
 PLAIN_NAMES = re.compile(
     r"log|ln|exp|det|(?:arc)?(?:sin|cos|tan)h?|[Tt]r|[Vv]ar|[Cc]ov|[Cc]orr|diag|Pr|Prob|erf|max|min|sgn|sign|gcd|"
-    r"logit|sigmoid|softmax|ReLU|mean|median|rank|LL|KL|RSS|MSE|SD|Bias"
+    r"logit|sigmoid|softmax|ReLU|mean|median|rank|LL|KL|RSS|MSE|SD|Bias|do|sinc|plim"
 )
 PLAIN_LABELS = re.compile(r"old|new|true|opt|init|next|prev|pred|obs|out|test|train|ref|tot|total|net|eff|avg|ext")
 

@@ -19,6 +19,7 @@ _LENGTH = re.compile(r"[-+]?[\d.]+(?:mu|pt|mm|cm|em|ex|in)")
 _BEFORE_TERM = v.SIGNS | v.TIMES | v.RELATIONS | {"", "(", "[", "{", "&", r"\\"}  # after which a group is no argument
 _BRACED_FOR_SPACING = v.RELATIONS | v.SIGNS | {",", r"\times", r"\cdot"}
 _SPANS_GROUP = v.commands("over choose atop")
+_COUNTED = re.compile(r"\\(?:text|operatorname)\{-?(?:times|terms|factors|copies|fold)\}")
 _DEFINING_NOTE = re.compile(r"def|\\triangle|\\Delta")
 
 
@@ -177,7 +178,7 @@ class _Cleaner:
         inside = self.run(place + 1, close, depth)
         if len(inside) == 1 and inside[0].text in _BRACED_FOR_SPACING and not self.is_script(place):
             return [inside[0]._replace(start=place, end=close + 1)], close + 1
-        if self.misleads(place, inside):
+        if self.misleads(place, inside) or self.holds_no_operand(place, inside):
             return inside, close + 1
         return [Word("{", place, place + 1), *inside, Word("}", close, close + 1)], close + 1
 
@@ -194,6 +195,14 @@ class _Cleaner:
         coloured = coloured or self.text(place + 1) == r"\color"
         parting = v.SIGNS | v.RELATIONS if coloured else v.SIGNS
         return not parting.isdisjoint(outermost if coloured else outermost[1:-1])
+
+    def holds_no_operand(self, place: int, inside: list[Word]) -> bool:
+        """The braces of `H{^A}` and `y{}^\\prime` hold a script apart, and those of `{1,} & {x > 0}` a cell."""
+        before, following = self.text(place - 1) if place else "", self.text(self.closing[place] + 1)
+        if not inside:
+            return following in ("^", "_") and (v.is_letter(before) or before in (")", "}"))
+        is_script = inside[0].text in ("^", "_") and len(_outermost(texts(inside))) <= 2
+        return (is_script and v.is_letter(before)) or (inside[-1].text == "," and following == "&")
 
     def is_script(self, place: int) -> bool:
         return place > 0 and self.text(place - 1) in ("^", "_")
@@ -237,7 +246,9 @@ class _Cleaner:
         emphasis = command == r"\underline" and not _is_one_name(inside)
         if command in v.TRANSPARENT or emphasis:
             if command.endswith(("brace", "bracket")) and self.text(after) in ("_", "^"):
-                after = self.argument(after + 1)[2]
+                first, last, after = self.argument(after + 1)
+                if r"\dots" in texts(inside) and (short := _repeated(inside, self.run(first, last, depth))):
+                    inside = [Word(text, place, after) for text in short]  # as a macro's words, they can't be edited
             if command == r"\substack":
                 inside = _listed(inside)
         elif len(inside) > 2 and _OPERATOR_IN_ANY_FONT.fullmatch(name := "".join(texts(inside))):
@@ -287,6 +298,32 @@ def _noted(sign: str, note: str, start: int, end: int) -> Word:
     if sign == "=" and "ref" not in note and _DEFINING_NOTE.search(note):
         sign = ":="
     return Word(r"\questeq" if "?" in note and sign in v.RELATIONS else sign, start, end, note)
+
+
+def _repeated(run: list[Word], note: list[Word]) -> list[str]:
+    """`a + ... + a` or `A ... A`, with a brace that counts them, as a multiple or a power."""
+    count = [word for word in note if not _COUNTED.fullmatch(word.text)]
+    if not count or not all(v.is_letter(text) or text in "+-0123456789" for text in texts(count)):
+        return []
+    adds = "+" in _outermost(texts(run))
+    marks = (r"\dots", "+") if adds else (r"\dots", *v.TIMES)
+    dots = texts(run).index(r"\dots")
+    tail = run[dots + 1 + (texts(run[dots + 1 : dots + 2]) in [(mark,) for mark in marks]) :]
+    term = next((tail[:end] for end in range(1, len(tail) + 1) if _repeats_only(run, tail[:end], marks)), None)
+    if not term or not v.SIGNS.isdisjoint(_outermost(texts(term))):
+        return []
+    return (
+        ["(", *texts(count), ")", r"\cdot", *texts(term)]
+        if adds
+        else ["(", *texts(term), ")", "^", "{", *texts(count), "}"]
+    )
+
+
+def _repeats_only(run: list[Word], term: list[Word], marks: tuple[str, ...]) -> bool:
+    """Between the signs and the dots stands nothing but that term: once each, if they are added."""
+    unit, sign = re.escape(" ".join(texts(term))), "|".join(map(re.escape, marks))
+    joint = rf"(?: (?:{sign})){'+' if '+' in marks else '*'} "
+    return bool(re.fullmatch(rf"{unit}(?:{joint}{unit})+", " ".join(texts(run))))
 
 
 def _listed(rows: list[Word]) -> list[Word]:

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from derive.documents.vocabulary import commands
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
+from derive.forms.names import name
+from derive.forms.notation import points
 from derive.forms.notation.groups import arguments
-from derive.forms.notation.items import Items, bracket_at, core, operator_of, parts_of
-from derive.forms.notation.ranges import is_over_data, numbered, ranges_of, sample_size
+from derive.forms.notation.items import Items, bracket_at, core, name_of, operator_of, parts_of, scripts_of
+from derive.forms.notation.ranges import UnclearRange, is_over_data, numbered, ranges_of, sample_size
 from derive.forms.notation.resolver import Resolver, Unit, unit_rule
-from derive.forms.notation.scripts import with_scripts
-from derive.forms.queries import rewrite
+from derive.forms.notation.scripts import TRANSPOSES, with_scripts
+from derive.forms.queries import names_in, rewrite
 from derive.syntax import Node
-from derive.syntax.vocabulary import commands
 
 _LIMITS_AND_OPTIMISERS = commands("lim limsup liminf max min sup inf argmax argmin bigcup bigcap")
 _APPROACHES = {r"\to": "", r"\downarrow": "+", r"\uparrow": "-"}
@@ -24,11 +27,20 @@ _APPROACHES = {r"\to": "", r"\downarrow": "+", r"\uparrow": "-"}
 @unit_rule
 def sum_or_product(resolve: Resolver, items: Items, place: int) -> Unit | None:
     word, below, above = operator_of(items[place])
+    if _is_sum_in_letters(resolve, items, place):
+        word, (below, above) = r"\sum", scripts_of(items[place])
     if word not in (r"\sum", r"\prod"):
         return None
     kind, neutral = (f.Sum, f.ZERO) if word == r"\sum" else (f.Product, f.ONE)
     end = _reach(resolve, items, place, below)
-    ranges = ranges_of(resolve, below, above, items[place + 1 : end])
+    try:
+        ranges = ranges_of(resolve, below, above, items[place + 1 : end])
+    except UnclearRange:
+        if not resolve.notation.conventional or above or place + 1 == end:
+            raise
+        body = resolve.product(items[place + 1 : end])
+        letters = {name_of(node) for node in below.walk() if node.kind == "name"} & names_in(body)
+        return points.summed(kind, body, resolve.written(below) or "all", letters), end
     resolve.limits |= {found.index: (found.low, found.high) for found in ranges if found.high}
     with resolve.binding(*(found.index for found in ranges)):
         body = resolve.product(items[place + 1 : end])
@@ -41,6 +53,23 @@ def sum_or_product(resolve: Resolver, items: Items, place: int) -> Unit | None:
             body = f.Cases((f.Case(body, tuple(found.tests)), f.Case(neutral)))
         body = kind(found.index, body, found.low, found.high, found.region)
     return body, end
+
+
+def _is_sum_in_letters(resolve: Resolver, items: Items, place: int) -> bool:
+    """`\\Sigma_j \\exp(x_j)` and `\\Sigma (x_i - \\bar x)^2`. In `\\Sigma u_i` it is rather a matrix."""
+    (below, above), following = scripts_of(items[place]), items[place + 1 :]
+    if core(items[place]).text != r"\Sigma" or not following or above.kind not in ("empty", "name"):
+        return False
+    if conventions.COVARIANCE in resolve.notation.declared or not resolve.notation.conventional or above.text == "T":
+        return False
+    nodes = [node for item in following for node in item.walk()]
+    scripts = {part.text for node in nodes for part in scripts_of(node)[0].walk() if part.kind == "name"}
+    if below.text not in scripts if below else "i" not in scripts:
+        return False
+    if any(word in TRANSPOSES or word == "'" or name(word).is_bold for word in resolve.words):
+        return False
+    likely = any(node.kind == "operator" or node.text == "2" for node in nodes) or r"\bar" in "".join(resolve.words)
+    return (likely and "-1" not in "".join(resolve.words)) != resolve.chosen(Choice.SIGMA_SUMS)
 
 
 def _reach(resolve: Resolver, items: Items, place: int, below: Node) -> int:

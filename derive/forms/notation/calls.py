@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
@@ -25,12 +27,14 @@ from derive.forms.notation.primes import has_gram_product
 from derive.forms.notation.resolver import Resolver, Unit, fallback_rule, unit_rule
 from derive.forms.notation.scripts import TRANSPOSES, with_scripts
 from derive.forms.notation.special import differentiated
+from derive.forms.queries import is_whole
 from derive.syntax import EMPTY, Node
 
 Separators = tuple[f.Separator, ...]
 _SPECIAL = {(r"\Gamma", 1): "gamma", (r"\mathrm{B}", 2): "beta", ("B", 2): "beta", (r"\psi", 1): "digamma"}
 _CONSTANT_FACTORS = conventions.EULER | names(r"I \mathbf{I}")
-_GAMMA, _COMMA = name(r"\Gamma"), f.Separator.COMMA
+_DIVISIBILITY = {"gcd": math.gcd, "lcm": math.lcm}
+_GAMMA, _DELTA, _COMMA = name(r"\Gamma"), name(r"\delta"), f.Separator.COMMA
 
 
 @fallback_rule
@@ -52,9 +56,27 @@ def call(resolve: Resolver, items: Items, place: int) -> Unit | None:
         value = _called(resolve, items[place], tuple(tests), (_COMMA,) * (len(tests) - 1))
     else:
         inside = _jointly(inside) if is_probability else inside
-        parts = arguments(resolve, inside)
+        is_worded = is_probability and any(map(_is_worded, parts_of(inside)))
+        parts = tuple(_event(resolve, part) for part in parts_of(inside)) if is_worded else arguments(resolve, inside)
         value = _called(resolve, items[place], parts, _separators_left(inside, len(parts)))
     return with_scripts(resolve, items[place + 1], value), place + 2
+
+
+def _is_worded(part: Node) -> bool:
+    """Words and symbols, as in `H_0 \\text{ is true}`."""
+    items = items_of(part)
+    has_words = any(item.kind == "name" and name(item.text).is_word for item in items)
+    return has_words and len(items) > 1 and all(core(item).kind in ("name", "number") for item in items)
+
+
+def _event(resolve: Resolver, part: Node) -> Form:
+    """The words are its name, and the symbols among them its indices."""
+    if not _is_worded(part):
+        return resolve(part)
+    words = [name(item.text).letter.lower() if name(item.text).is_word else "·" for item in part.children]
+    symbols = [item for item in part.children if not name(item.text).is_word]
+    scripts = tuple(f.Script(resolve.written(item), resolve(item)) for item in symbols)
+    return f.Symbol(name(rf"\text{{{' '.join(words)}}}"), scripts)
 
 
 def _jointly(inside: Node) -> Node:
@@ -104,6 +126,8 @@ def _is_call(resolve: Resolver, item: Node, bracket: Node) -> bool:
     )  # but e(t), I(p)
     if is_constant or above.text in TRANSPOSES or (word in conventions.IMAGINARY_UNITS and not item.children):
         return False
+    if word == _DELTA and not bare and inside.kind == "sum" and not {r"\infty", "*"}.isdisjoint(resolve.words):
+        return True  # an impulse
     if word == _GAMMA or word.font is Font.UPRIGHT:
         return True
     if bracket.text != "(":
@@ -146,6 +170,8 @@ def _called(resolve: Resolver, item: Node, parts: tuple[Form, ...], separators: 
         base, below, _ = item.children
         unraised = item.with_children((base, below, EMPTY)) if below else base
         return f.Pow(_called(resolve, unraised, parts, separators), resolve(above))
+    if word.letter in _DIVISIBILITY and parts[1:] and all(map(is_whole, parts)):
+        return f.number(_DIVISIBILITY[word.letter](*(int(part.digits) for part in filter(is_whole, parts))))
     special = _SPECIAL.get((word.latex, len(parts))) if free and set(separators) <= {","} else None
     if special and item.kind == "name" and (special != "digamma" or not resolve.chosen(Choice.UNKNOWN_PSI)):
         return f.Apply(special, parts)

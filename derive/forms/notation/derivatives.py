@@ -26,6 +26,7 @@ from derive.syntax import EMPTY, Node
 from derive.syntax.vocabulary import DIFFERENTIALS
 
 POSITION = f.symbol(r"\vec{\mathbf{r}}")  # in space, for the ∇ of a relation with a divergence or a curl
+FLOW_TIME = f.symbol(r"\mathrm{t}")  # D/Dt follows a particle, so it is not the derivative by the t beside it
 _MAX_ORDER = 8
 _INCREMENTS = (r"\Delta", r"\mathrm{d}")
 
@@ -54,16 +55,29 @@ def subscripted_derivative(resolve: Resolver, items: Items, place: int) -> Unit 
         by = tuple(map(resolve, letters))
     else:
         by = (resolve.optional(below),) * order
+    scripted = _takes_scripts(items, place + 1, order) if word == r"\nabla" else None
+    if scripted:
+        items = (*items[: place + 2], core(scripted))
     body, after = _operand(resolve, items, place + 1)
     has_one_variable = isinstance(body, f.Call) and len(body.outcomes) == 1
-    value = (
+    value: Form = (
         f.Slope(body, len(by))
         if isinstance(body, f.Call) and has_one_variable and not below
         else f.Derivative(body, by)
     )
     if word == r"\nabla" and order == 2 and resolve.chosen(Choice.LAPLACIAN):
         return f.Trace(value), after
-    return f.Transpose(value) if transposed else value, after
+    value = f.Transpose(value) if transposed else value
+    return with_scripts(resolve, scripted, value) if scripted else value, after
+
+
+def _takes_scripts(items: Items, place: int, order: int) -> Node | None:
+    """The bracket of `∇f(x)^T`, `∇²f(x)^{-1}` or `∇f(x)_j`, whose script is meant for the derivative."""
+    if not bracket_at(items, place + 1, ("(",)) or core(items[place]).kind != "name" or name_of(items[place]).is_bold:
+        return None
+    below, above = scripts_of(items[place + 1])
+    is_outside = above.text in TRANSPOSES or (order == 2 and above.text == "-") or (below and not above)
+    return items[place + 1] if is_outside else None
 
 
 def _divergence_or_curl(resolve: Resolver, items: Items, place: int) -> Unit | None:
@@ -90,11 +104,13 @@ def fraction_of_differentials(resolve: Resolver, items: Items, place: int) -> Un
     if item.kind != "frac":
         return None
     top, bottom = _numerator(item.children[0]), _denominator(item.children[1])
-    if len(bottom) < 2 or not _is_differential(top[0]) or not _is_differential(bottom[0]):
+    is_material = top[0].text == "D" and [item.text for item in bottom] == ["D", "t"]  # along the flow
+    is_material &= resolve.notation.conventional and name("D") not in resolve.notation.declared
+    if len(bottom) < 2 or not (is_material or (_is_differential(top[0]) and _is_differential(bottom[0]))):
         return None
     if core(top[0]).text == "d" and name("d") in resolve.notation.declared and resolve.chosen(Choice.D_IS_A_NUMBER):
         return None
-    by = _variables(resolve, bottom, _order(top[0])) * times
+    by = (FLOW_TIME,) if is_material else _variables(resolve, bottom, _order(top[0])) * times
     by_row, partial = len(by) == 1 and scripts_of(bottom[-1])[1].text in TRANSPOSES, core(top[0]).kind == "operator"
     if len(top) == 1:
         body, after = _operand(resolve, items, place + 1)

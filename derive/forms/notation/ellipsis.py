@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
@@ -37,6 +37,7 @@ def contract(written: Sequence[Form], kind: Kind) -> list[Form]:
     if f.DOTS in parts:
         single = {found.name for found in find(f.Symbol, parts[0]) if len(found.scripts) == 1}
         parts = [rewrite(part, lambda inner: _with_one_script(inner, single)) for part in parts]
+        parts = _without_general_term(_with_powers_of_t(parts))
     while f.DOTS in parts:
         gap = parts.index(f.DOTS)
         before, after = parts[:gap], parts[gap + 1 :]
@@ -50,6 +51,29 @@ def contract(written: Sequence[Form], kind: Kind) -> list[Form]:
         made = _binder(kind, run, index)
         parts[gap - heads : gap + 1 + tails] = [made]
     return parts
+
+
+def _with_powers_of_t(parts: list[Form]) -> list[Form]:
+    """After `(1 + r)^2`, the T of `(1 + r)^T` is no transpose."""
+    bases = {power.base for power in find(f.Pow, *parts)}
+
+    def as_power(part: Form) -> Form | None:
+        is_power = isinstance(part, f.Transpose) and part.may_be_power and part.operand in bases
+        return f.Pow(part.children[0], f.symbol("T")) if is_power else None
+
+    return [rewrite(part, as_power) for part in parts] if bases else parts
+
+
+def _without_general_term(parts: list[Form]) -> list[Form]:
+    """The a_i of `a_1 + ... + a_i + ... + a_n` only shows the pattern."""
+    gap = parts.index(f.DOTS)
+    if not gap or parts[gap + 2 : gap + 3] != [f.DOTS] or len(parts) < gap + 4:
+        return parts
+    before, middle, after, index = parts[gap - 1], parts[gap + 1], parts[gap + 3], unused_index(*parts)
+    lower, upper = set[tuple[Form, Form]](), set[tuple[Form, Form]]()
+    is_one_run = _generalise(before, middle, index, lower) == _generalise(middle, after, index, upper) != index
+    is_general = len(lower) == len(upper) == 1 and is_plain(lower.pop()[1])
+    return parts[:gap] + parts[gap + 2 :] if is_one_run and is_general else parts
 
 
 def _runs(before: list[Form], after: list[Form], index: f.Symbol, kind: Kind) -> Iterator[tuple[Run, int, int]]:
@@ -82,10 +106,45 @@ def _proposals(heads: list[Form], last: Form, index: f.Symbol) -> Iterator[Run]:
             yield Run(pattern, low, high, step)
             if len(heads) > 1:
                 yield Run(pattern, low, high, -step)
-    if len(heads) > 1:  # the last term may be the general one, as in 1 + 3 + ... + (2n - 1)
+    elif len(ends) > 1 and (moving := _moving_together(heads[0], last, ends, index)):
+        yield moving
+    if len(heads) > 1:
+        yield from _stepping(heads, index)
+        # The last term may be the general one, as in 1 + 3 + ... + (2n - 1).
         for letter in map(f.Symbol, sorted(names_in(last) - all_names(heads))):
             for start in (1, 0, 2, 3):
                 yield Run(_with(last, letter, index), f.number(start), letter)
+
+
+def _moving_together(first: Form, last: Form, ends: Ends, index: f.Symbol) -> Run | None:
+    """In `x_1 y_n + ... + x_n y_1` and `p(x_2 | x_1) ... p(x_n | x_{n-1})` each place moves equally far."""
+    if not all(_is_position(end, in_script=True) for pair in ends for end in pair):
+        return None
+    rising = sorted((pair for pair in ends if _direction(*pair) > 0 and is_whole(pair[0])), key=repr)
+    if not rising:
+        return None
+    low, high = rising[0]
+    steps, length = minus(index, low), linear(minus(high, low))
+    places: dict[tuple[Form, Form], Form] = {}
+    for start, end in ends:
+        if length not in (linear(minus(end, start)), linear(minus(start, end))):
+            return None
+        places[start, end] = plus(start, steps) if linear(minus(end, start)) == length else minus(start, steps)
+    return Run(_generalise(first, last, index, set(), places), low, high)
+
+
+def _stepping(heads: list[Form], index: f.Symbol) -> Iterator[Run]:
+    """The first two terms show the steps, and the last has lost a power: `b_0 z^n + b_1 z^{n-1} + ... + b_n`."""
+    ends: Ends = set()
+    _generalise(heads[0], heads[1], index, ends)
+    steps = {pair: linear(minus(pair[1], pair[0])) for pair in ends}
+    if not all(step in ({f.ONE: 1}, {f.ONE: -1}) for step in steps.values()):
+        return
+    places = {pair: plus(pair[0], index if step[f.ONE] > 0 else f.Neg(index)) for pair, step in steps.items()}
+    pattern = _generalise(heads[0], heads[1], index, set(), places)
+    for (start, _), step in sorted(steps.items(), key=repr):
+        if step[f.ONE] < 0 and names_in(start):  # a power that falls to 1 or to 0
+            yield from (Run(pattern, f.ZERO, shifted(start, -end)) for end in (0, 1))
 
 
 def _direction(first: Form, last: Form) -> int:
@@ -151,21 +210,26 @@ def _rebuilt(like: Form, children: list[Form], index: f.Symbol) -> Form:
     return like.with_children(children)
 
 
-def _generalise(first: Form, last: Form, index: f.Symbol, ends: Ends) -> Form:
-    """What the two have in common, with the index where they differ. `ends` gathers the differences."""
+def _generalise(
+    first: Form, last: Form, index: f.Symbol, ends: Ends, places: Mapping[tuple[Form, Form], Form] = {}
+) -> Form:
+    """What the two have in common, with the index or its `places` where they differ. `ends` gathers the differences."""
     if first == last:
         return first
     if not _are_alike(first, last):
         ends.add((first, last))
-        return index
+        return places.get((first, last), index)
     pairs = zip(first.children, last.children, strict=True)
-    return _rebuilt(first, [_generalise(one, other, index, ends) for one, other in pairs], index)
+    return _rebuilt(first, [_generalise(one, other, index, ends, places) for one, other in pairs], index)
 
 
 def _with_one_script(symbol: Form, single: set[Name]) -> Form | None:
     """After x_1, the subscript of `x_{10}` is one number."""
     if not isinstance(symbol, f.Symbol) or symbol.name not in single or len(symbol.scripts) < 2:
         return None
+    match symbol.scripts:
+        case (f.Script(times, f.Number() as multiple), f.Script(count, f.Symbol() as letter, False)):  # x_{2n}
+            return f.Symbol(symbol.name, (f.Script(times + count, f.Mul((multiple, letter))),))
     digits = "".join(script.text for script in symbol.scripts)
     return f.Symbol(symbol.name, (f.Script(digits, f.Number(digits)),)) if digits.isdigit() else symbol
 

@@ -18,8 +18,9 @@ from derive.forms.notation.items import (
     scripts_of,
     separators_of,
 )
+from derive.forms.notation.measures import expectation
 from derive.forms.notation.resolver import Resolver, Unit, unit_rule
-from derive.forms.notation.scripts import TRANSPOSES, expectation, with_scripts
+from derive.forms.notation.scripts import TRANSPOSES, with_scripts
 from derive.forms.notation.special import CUSTOMARY, SHORTHANDS, differentiated
 from derive.syntax import EMPTY, Node
 from derive.syntax import vocabulary as v
@@ -74,6 +75,8 @@ def builtin_function(resolve: Resolver, items: Items, place: int) -> Unit | None
             and not _is_random(bracket)
         ):
             return None  # a value function, or a volume
+        if function == "expect" and bracket and set(separators_of(bracket.children[0])) == {f.Separator.COMMA}:
+            return None  # an energy, or an error
     below, above = scripts_of(item)
     if bracket and not _reaches_past_bracket(resolve, function, items, place + 1):
         inside = bracket.children[0]

@@ -11,6 +11,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import Flaw, ReadingError, Reason
+from derive.forms.names import name
 from derive.forms.notation.conditions import comparisons, links
 from derive.forms.notation.ellipsis import contract
 from derive.forms.notation.items import items_of, parts_of, separators_of
@@ -31,6 +32,8 @@ def added(resolve: Resolver, node: Node) -> Form:
     terms = [resolve(piece) for term in node.children for piece in _apart_from_dots(term)]
     falls = any(after == f.Neg(f.DOTS) and not isinstance(before, f.Neg) for before, after in pairwise(terms))
     terms = [f.DOTS if term == f.Neg(f.DOTS) else term for term in terms]
+    if len(set(terms)) == 2 and terms[0] == terms[-1] != f.DOTS in terms and (count := _only_count(resolve, terms[0])):
+        return f.Mul((count, terms[0]))
     try:
         runs = contract(terms, f.Sum)
         if falls and not any(isinstance(part, f.Neg) for run in set(runs) - set(terms) for part in _factors(run)):
@@ -41,6 +44,13 @@ def added(resolve: Resolver, node: Node) -> Form:
             raise
         terms[-1] = f.Remainder()
     return f.added(_gathered(resolve, _evaluated_together(resolve, node, terms)))
+
+
+def _only_count(resolve: Resolver, term: Form) -> Form | None:
+    """`μ + ... + μ` has n terms, if that is the only letter in the relation which could count them."""
+    counts = resolve.notation.bare & {*conventions.SIZES} - {name("p")}
+    is_clear = len(counts) == 1 and min(counts).latex in "nN" and counts.isdisjoint(names_in(term))
+    return f.Symbol(min(counts)) if is_clear and resolve.notation.conventional and term != f.ONE else None
 
 
 def _factors(form: Form) -> Iterator[Form]:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.errors import ReadingError
+from derive.forms.names import names
+from derive.forms.notation import points
 from derive.forms.notation.items import core, items_of, name_of, parts_of, scripts_of, separators_of
 from derive.forms.notation.resolver import Resolver, reads
 from derive.forms.queries import find
@@ -12,6 +14,7 @@ from derive.syntax import EMPTY, Node
 from derive.syntax.vocabulary import TIMES
 
 _ONE, _REALS = Node("number", "1"), r"\mathbb{R}"
+_MEASURES = names(r"V A S \Omega \mu \nu P \mathbb{P}")
 
 
 @reads("integral")
@@ -25,6 +28,8 @@ def integral(resolve: Resolver, node: Node) -> Form:
         for variable in reversed(variables):
             whole = f.Integral(variable, whole)
         return whole
+    if resolve.notation.conventional and (found := _over_space(resolve, node)):
+        return found
     if not differential:
         raise ReadingError("an integral does not name its variable")
     low, high = (
@@ -44,6 +49,22 @@ def integral(resolve: Resolver, node: Node) -> Form:
         if limits
         else f.Integral(variable, integrand, region=_region(resolve, low))
     )
+
+
+def _over_space(resolve: Resolver, node: Node) -> Form | None:
+    """With no differential, or with one such as the dV or dμ that names no variable of the integrand."""
+    low, high, body, differential = node.children
+    if differential and (high or not (low or name_of(differential) in _MEASURES)):
+        return None
+    signs = 1
+    while body.kind == "integral" and not any(body.children[:2]) and not (differential and body.children[3]):
+        body, differential, signs = body.children[2], differential or body.children[3], signs + 1
+    if not body or differential and core(differential).text in {part.text for part in body.walk()}:
+        return None
+    if differential and (name_of(differential).is_bold or _interval(resolve, low)):
+        return None
+    where = ", ".join(resolve.written(part) for part in (low, high, differential) if part)
+    return points.integrated(_integrand(resolve, body), r"\int" * signs + f" {where}")
 
 
 def _named_below(resolve: Resolver, below: Node, body: Node) -> list[Form]:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from derive.forms import conventions
 from derive.forms.constructs import Separator
 from derive.forms.names import Name, name
+from derive.forms.queries import spelled
 from derive.syntax import EMPTY, Node
 
 Items = Sequence[Node]
@@ -41,6 +42,10 @@ def operator_of(item: Node) -> tuple[str, Node, Node]:
 
 def items_of(node: Node) -> tuple[Node, ...]:
     return node.children if node.kind == "product" else (node,)
+
+
+def text_of(words: Sequence[str], node: Node) -> str:
+    return spelled(words[node.start : node.end])
 
 
 def closer_of(words: Sequence[str], group: Node) -> str:

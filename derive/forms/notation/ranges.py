@@ -25,6 +25,10 @@ _UNWRITTEN_INDICES = names("i j k n t")
 _SECOND_INDICES = names("i j k l s t")
 
 
+class UnclearRange(ReadingError):
+    pass
+
+
 @dataclass
 class Range:
     index: Form
@@ -40,9 +44,12 @@ def ranges_of(resolve: Resolver, below: Node, above: Node, body: Items) -> list[
     high = resolve.optional(above)
     if not below or (below.kind == "number" and high):
         return [Range(_only_index(resolve, body), resolve.optional(below) or (high and f.ONE), high)]
-    ranges = _Reader(resolve, high, body).read(below)
+    try:
+        ranges = _Reader(resolve, high, body).read(below)
+    except ReadingError as error:
+        raise UnclearRange(str(error), error.reason, error.flaw) from None
     if not ranges or not all(map(_is_index, ranges)):
-        raise ReadingError("the index of a sum is not a name")
+        raise UnclearRange("the index of a sum is not a name")
     return ranges
 
 
@@ -61,7 +68,7 @@ def _only_index(resolve: Resolver, body: Items) -> Form:
     outcomes = (call.outcomes for call in find(f.Call, form) if call.function.name in conventions.PROBABILITIES)
     unbound = unbound or all_names(filter(is_plain, chain(*outcomes))).difference(resolve.enclosing)
     if len(unbound) != 1:
-        raise ReadingError("a sum does not name its index")
+        raise UnclearRange("a sum does not name its index")
     return f.Symbol(min(unbound))
 
 

@@ -16,8 +16,8 @@ from derive.forms.choices import GUESSES, Choice
 from derive.forms.errors import Flaw, ReadingError, Reason
 from derive.forms.names import PRIME, Name
 from derive.forms.notation.ellipsis import contract
-from derive.forms.notation.items import Items, core, has_operand, items_of, name_of
-from derive.forms.queries import find, is_plain, spelled
+from derive.forms.notation.items import Items, core, has_operand, items_of, name_of, text_of
+from derive.forms.queries import find, is_plain
 from derive.syntax import Node, ParseError, parse, parse_part
 from derive.syntax import vocabulary as v
 
@@ -83,7 +83,7 @@ class Resolver:
         return choice in self.notation.choices
 
     def written(self, node: Node) -> str:
-        return spelled(self.words[node.start : node.end])
+        return text_of(self.words, node)
 
     @contextmanager
     def binding(self, *variables: Form) -> Iterator[None]:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from contextlib import suppress
-from itertools import pairwise
 
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -14,6 +12,7 @@ from derive.forms.errors import ReadingError
 from derive.forms.names import name
 from derive.forms.notation.conditions import comparisons
 from derive.forms.notation.items import core, items_of, name_of, parts_of, scripts_of, separators_of
+from derive.forms.notation.measures import expectation
 from derive.forms.notation.primes import primed_bracket, primed_name
 from derive.forms.notation.resolver import Resolver, reads
 from derive.forms.notation.special import double_factorial, positive_part
@@ -106,34 +105,6 @@ def _is_weight(resolve: Resolver, below: Node) -> bool:
     return matrix in resolve.notation.declared and matrix.is_capital and matrix.letter != "F"
 
 
-def expectation(resolve: Resolver, body: Form, given: Sequence[Form], below: Node) -> Form:
-    """Under a density that the subscript names, it may also be read as its integral."""
-    density = _density(resolve, below) if below and not given and resolve.notation.conventional else None
-    outcomes = density.outcomes if isinstance(density, f.Call) else ()
-    if density and set(map(type, outcomes)) == {f.Symbol} and resolve.chosen(Choice.EXPECTATIONS_AS_INTEGRALS):
-        body = f.Mul((density, body))
-        for outcome in outcomes:
-            body = f.Integral(outcome, body)
-        return body
-    return f.Expect(body, tuple(given), resolve.written(below))
-
-
-def _density(resolve: Resolver, below: Node) -> Form | None:
-    """q(z), for `E_{q(z)}` and `E_{z \\sim q}`, and for `E_q` where the side shows what q is a density of."""
-    drawn, law = below.children if below.text == r"\sim" and below.kind == "relation" else (EMPTY, below)
-    first, *others = items_of(law)
-    if name_of(first) not in conventions.PROBABILITIES:
-        return None
-    if others:
-        return resolve(law)
-    function = resolve(first)
-    if drawn and isinstance(function, f.Symbol):
-        return f.Call(function, (resolve(drawn),))
-    products = (node.children for node in resolve.tree_of(range(len(resolve.words))).walk() if node.kind == "product")
-    calls = {pair for items in products for pair in pairwise(items) if pair[0] == first and pair[1].text == "("}
-    return resolve.product(calls.pop()) if len(calls) == 1 else None
-
-
 def evaluated(resolve: Resolver, body: Form, below: Node, above: Node) -> Form:
     """`[F]_a^b`, or `F|_{x = a}`."""
     if not above and below.kind == "list" and all(part.text == "=" for part in below.children):
@@ -159,14 +130,23 @@ def _subscripted(resolve: Resolver, value: Form, below: Node, names: bool) -> Fo
             return f.Norm(operand, resolve.written(order or below))
         case f.Inner():
             usual = written in ("2", "F", r"\mathrm{F}")
-            return value if usual else f.Opaque(rf"\langle #, # \rangle_{{{written}}}", value.children)
+            return value if usual else f.Inner(value.left, value.right, written)
         case f.Symbol(own, scripts) if names:
             return f.Symbol(own, tuple(sorted((*scripts, *indices(resolve, below)), key=lambda script: script.raised)))
         case _ if written == "+":
             return positive_part(value)
+        case _ if not names and resolve.notation.conventional and (by := _coordinates(resolve, value, below)):
+            return f.Derivative(value, by)
         case f.Number("0" | "1" as digit):
             return f.Symbol(name(rf"\mathbf{{{digit}}}"), indices(resolve, below))
     return f.Entry(value, indices(resolve, below))
+
+
+def _coordinates(resolve: Resolver, value: Form, below: Node) -> tuple[Form, ...]:
+    """Those of `(uv)_x` and `[f(u)]_{xx}`. On a vector the letter names a component, and t may count the steps."""
+    letters = {item.text for item in items_of(below)}
+    is_field = not is_matrix_like(value) and not names_in(value).isdisjoint(conventions.FIELDS)
+    return tuple(map(resolve, items_of(below))) if is_field and letters <= set("xyzt") else ()
 
 
 def indices(resolve: Resolver, script: Node, raised: bool = False) -> tuple[f.Script, ...]:
@@ -199,6 +179,8 @@ def _superscripted(resolve: Resolver, value: Form, above: Node, names: bool) -> 
     named = value if names and isinstance(value, f.Symbol) else None
     if above.text == r"\circ" and not (named and named.name.is_capital and resolve.notation.conventional):
         return f.InUnit(value, f.DEGREE)
+    if above.text == "o" and isinstance(value, f.Number) and resolve.notation.conventional:
+        return f.Opaque("#^o", (value,))  # degrees, an ordinal or a power
     if named and (labelled := _labelled(resolve, named, above)):
         return labelled
     if above.kind == "mark" and above.text == "+" and not is_matrix_like(value):
@@ -214,6 +196,8 @@ def _labelled(resolve: Resolver, symbol: f.Symbol, above: Node) -> Form | None:
         return f.Symbol(symbol.name.labelled(above.text), symbol.scripts)
     is_number = not resolve.notation.conventional and not symbol.scripts and resolve.is_number(symbol.name)
     pieces = items_of(above)
+    if above.kind == "list":  # k^{b, harm}
+        return f.Symbol(symbol.name, (*symbol.scripts, *indices(resolve, above, raised=True)))
     if symbol.name not in conventions.EULER and not is_number:
         if above.kind == "scripted" and not above.children[1] and _is_index(above.children[0]):  # x^{(i)^2}
             return _superscripted(resolve, _indexed(resolve, symbol, above.children[0]), above.children[2], False)
