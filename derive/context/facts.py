@@ -10,6 +10,7 @@ from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import Name
+from derive.records import Value
 from derive.results import Result
 
 
@@ -39,15 +40,13 @@ class Reach(NamedTuple):
     remembered: int
 
 
-@dataclass(frozen=True)
-class Property:
+class Property(Value):
     @property
     def forms(self) -> tuple[Form, ...]:
         """The forms that it mentions, whose names it brings into play."""
         return ()
 
 
-@dataclass(frozen=True)
 class Shaped(Property):
     dims: tuple[Form | None, ...]  # none for a scalar; None for a size without a name
 
@@ -56,7 +55,6 @@ class Shaped(Property):
         return tuple(filter(None, self.dims))
 
 
-@dataclass(frozen=True)
 class Bounded(Property):
     integer: bool = False
     low: Form | None = None
@@ -69,12 +67,10 @@ class Bounded(Property):
         return tuple(filter(None, (self.low, self.high)))
 
 
-@dataclass(frozen=True)
 class Complex(Property):
     pass
 
 
-@dataclass(frozen=True)
 class HasTraits(Property):
     traits: tuple[str, ...]  # of `terms.TRAITS`, or "ones"
 
@@ -85,7 +81,6 @@ class IndexRange(NamedTuple):
     high: Form
 
 
-@dataclass(frozen=True)
 class Numbered(Property):
     ranges: tuple[IndexRange, ...]
 
@@ -94,7 +89,6 @@ class Numbered(Property):
         return tuple(limit for _, *limits in self.ranges for limit in limits)
 
 
-@dataclass(frozen=True)
 class Random(Property):
     law: f.Law | None = None
     given: tuple[Name, ...] = ()  # the names after a bar, as in the law of a posterior
@@ -104,7 +98,6 @@ class Random(Property):
         return (self.law,) if self.law else ()
 
 
-@dataclass(frozen=True)
 class Independent(Property):
     """It is independent of the others of its group, or the members of a family of each other."""
 
@@ -113,7 +106,6 @@ class Independent(Property):
     of_all: bool = False  # as "with independent noise Z" says
 
 
-@dataclass(frozen=True)
 class HasMoment(Property):
     value: Form
     is_mean: bool  # or else the variance
@@ -123,12 +115,10 @@ class HasMoment(Property):
         return (self.value,)
 
 
-@dataclass(frozen=True)
 class DependsOn(Property):
     variables: tuple[f.Symbol, ...]
 
 
-@dataclass(frozen=True)
 class Equals(Property):
     """The subject may be replaced by `value`. It is a name or a call, or any other side that was stated."""
 
@@ -142,7 +132,6 @@ class Equals(Property):
         return (self.value,)
 
 
-@dataclass(frozen=True)
 class Holds(Property):
     """The subject is a relation."""
 
@@ -162,7 +151,6 @@ class Bearing(Enum):
     MODEL = auto()  # a posterior that it states, or whose parameter it gives, is proportional to the right side
 
 
-@dataclass(frozen=True)
 class Premise(Property):
     """The subject is an earlier equation from which the relation may follow."""
 
@@ -170,14 +158,12 @@ class Premise(Property):
     settles: bool = True  # or else wrong values meet it too, as with a recurrence whose first value we missed
 
 
-@dataclass(frozen=True)
 class Described(Property):
     """The text calls it something, and so a convention holds for it only if that agrees."""
 
     as_usual: bool
 
 
-@dataclass(frozen=True)
 class Afresh(Property):
     """The subject, or every name, is taken up anew: what was supposed of it before has lapsed."""
 
@@ -200,7 +186,6 @@ class Matter(Enum):
     UNSOLVED = auto()  # "a root": not where the name is put back into its equation
 
 
-@dataclass(frozen=True)
 class Unmodelled(Property):
     gap: Gap
     words: str
@@ -215,19 +200,16 @@ class Use(Enum):
     ONLY_HERE = auto()  # no other statement has it, though others have its neighbours
 
 
-@dataclass(frozen=True)
 class UsedAs(Property):
     use: Use
 
 
-@dataclass(frozen=True)
 class Carries(Property):
     """The subject, a bare letter, was written with these scripts."""
 
     scripts: tuple[f.Script, ...]
 
 
-@dataclass(frozen=True)
 class Settles(Property):
     """The text says which way a choice goes, as in "angles are in degrees"."""
 
@@ -244,7 +226,6 @@ class Topic(Enum):
     DEPENDENCE = auto()
 
 
-@dataclass(frozen=True)
 class SpeaksOf(Property):
     topic: Topic
 
@@ -274,7 +255,6 @@ class Departure(StrEnum):
     SCALE = auto()
 
 
-@dataclass(frozen=True)
 class Mentions(Property):
     """The text calls up results of the library. A phrase is a tuple of words."""
 

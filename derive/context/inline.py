@@ -156,7 +156,12 @@ def _law_of_density(statement: Statement, mood: Mood, notation: Notation) -> Ite
         law = value.law if isinstance(value, f.Density) and value.point == outcome else value
         if isinstance(law, f.Law):
             fact = about(outcome, facts.Random(law, tuple(sorted(all_names(head.arguments[1:])))), statement, mood)
-            yield replace(fact, reach=fact.reach._replace(first=statement.number + 1))  # it is no evidence for itself
+            yield _from_next(fact, statement)
+
+
+def _from_next(fact: Fact, statement: Statement) -> Fact:
+    """An equation is no evidence for itself."""
+    return replace(fact, reach=fact.reach._replace(first=statement.number + 1))
 
 
 def _moment(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
@@ -168,7 +173,7 @@ def _moment(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fa
         subject, *others = dict.fromkeys(moment.children)
         if isinstance(subject, f.Symbol) and not others and subject.name not in variables_of(value):
             said = (facts.HasMoment(value, isinstance(moment, f.Expect)), facts.Random())
-            yield from (about(subject, found, statement, mood) for found in said)
+            yield from (_from_next(about(subject, found, statement, mood), statement) for found in said)
 
 
 def as_stated(law: f.Law, text: str) -> tuple[f.Law, Choice | None]:

@@ -19,7 +19,7 @@ from derive.forms.queries import all_names, find, free_names, is_plain, names_in
 _DENSITIES = conventions.PROBABILITIES | {conventions.PI, f.symbol("f").name}
 _ALL_DATA = names(r"D \mathcal{D} \operatorname{data} \text{data}")
 _SAMPLE_SIZES = tuple(map(f.symbol, "nNmT"))
-_LOOK_BACK = 40  # factors
+_LOOK_BACK, _SAME_MODEL = 40, 60  # factors, and statements
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ class Model:
         if any(factor.mentions(other) for factor in (prior, *named) for other in others):
             return None
         joint = f.Mul((prior.density, *(self._of_sample(factor, posterior.given, written) for factor in named)))
-        is_near = min(factor.origin for factor in (prior, *named)) >= posterior.statement.sentence.section.first
+        is_near = min(factor.origin for factor in (prior, *named)) >= _horizon(posterior.statement)
         force = Force.CURRENT if is_near else Force.STALE
         return Fact(f.Relation(r"\propto", stated, joint), Premise(Bearing.MODEL), force=force, origin=prior.origin)
 
@@ -115,7 +115,7 @@ class Model:
     ) -> Factor | None:
         """The density of the whole sample, in the letter that `written` has for it."""
         letters = _unbolded(all_names(parameters))
-        near = [found for found in self._before(statement) if found.origin >= statement.sentence.section.first]
+        near = [found for found in self._before(statement) if found.origin >= _horizon(statement)]
         observed = [
             found for found in _latest(near) if found.letter not in letters and all(map(found.mentions, letters))
         ]
@@ -126,14 +126,7 @@ class Model:
         outcome = next(
             (f.Symbol(found.name.without(Accent.BAR), factor.outcome.scripts) for found in same), factor.outcome
         )
-        is_sample = factor.letter in self._sizes or any(
-            found.name == outcome.name and found.scripts for found in symbols
-        )
-        if is_sample and not outcome.scripts and not outcome.name.is_bold:
-            outcome = f.Symbol(outcome.name, (f.Script("i", f.symbol("i")),))
-        factor = replace(
-            factor, outcome=outcome, density=rewrite(factor.density, dict[Form, Form]({factor.outcome: outcome}).get)
-        )
+        factor = _renamed(factor, outcome)
         return replace(factor, density=self._of_sample(factor, (), written))
 
     def _before(self, statement: Statement) -> list[Factor]:
@@ -143,11 +136,17 @@ class Model:
         return list(_with_noise(list(islice(earlier, _LOOK_BACK))))
 
     def _is_parameter(self, factor: Factor, statement: Statement) -> bool:
-        near = [found for found in self._before(statement) if found.origin >= statement.sentence.section.first]
+        near = [found for found in self._before(statement) if found.origin >= _horizon(statement)]
         return factor in near and any(other.letter != factor.letter and other.mentions(factor.letter) for other in near)
 
     def _of_sample(self, factor: Factor, given: Sequence[Form], written: Sequence[Form]) -> Form:
-        """What is said of one y_i is multiplied over the sample."""
+        """What is said of one y_i is multiplied over the sample. So is what is said of y, where there are several."""
+        members = (symbol for symbol in find(f.Symbol, *given, *written) if symbol.name == factor.outcome.name)
+        is_family = self._sizes.get(factor.letter) in find(f.Symbol, *written) or any(
+            symbol.scripts for symbol in members
+        )
+        if is_family and is_plain(factor.outcome) and not factor.outcome.name.is_bold and factor.outcome not in given:
+            factor = _renamed(factor, f.Symbol(factor.outcome.name, (f.Script("i", f.symbol("i")),)))
         index = next((script.value for script in factor.outcome.scripts if script.letter in conventions.INDICES), None)
         if not is_plain(index) or index.name not in free_names(factor.density) or factor.outcome in given:
             return factor.density
@@ -160,6 +159,17 @@ class Model:
 
 def is_density(call: f.Call) -> bool:
     return call.function.name in _DENSITIES and not call.function.scripts
+
+
+def _renamed(factor: Factor, outcome: f.Symbol) -> Factor:
+    return replace(
+        factor, outcome=outcome, density=rewrite(factor.density, dict[Form, Form]({factor.outcome: outcome}).get)
+    )
+
+
+def _horizon(statement: Statement) -> int:
+    """The earliest statement that surely speaks of the same model. A deck of slides may have no sections."""
+    return max(statement.sentence.section.first, statement.number - _SAME_MODEL)
 
 
 def _is_prior(factor: Factor, data: set[Name]) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from derive.documents import Boundary, Directive, Document, Formula, Prose
 from derive.documents.model import End, Genre, Part
@@ -22,7 +23,7 @@ class Side:
     formula: Formula
     words: tuple[Word, ...]
 
-    @property
+    @cached_property
     def texts(self) -> tuple[str, ...]:
         return texts(self.words)
 

@@ -16,9 +16,11 @@ from derive.elaborate.readings import read
 from derive.elaborate.recipes import Mode, Reading, Recipe
 from derive.evaluate import Effort, Obstacle, Status, screen, search
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import find, has, variables_of
+from derive.forms.names import Name
+from derive.forms.queries import find, has, head_symbol, variables_of
 from derive.judgement import Judgement, sides_at
 from derive.syntax.vocabulary import is_name
 from derive.terms import Apply, Cases, Claim, Integral, Law, Limit, Num, Pow, Term
@@ -28,7 +30,6 @@ NEARLY_EVERYWHERE = 0.7  # a slip fails at this share of the points or more; an 
 _REASONS: dict[Bearing | None, str] = {
     Bearing.MODEL: "it does not follow from the prior and the likelihood",
     **dict.fromkeys((Bearing.LIKELIHOOD, Bearing.LOG_LIKELIHOOD), "it does not follow from the law of the data"),
-    Bearing.EVOLUTION: "it does not solve the equation above",
     **dict.fromkeys((Bearing.SYSTEM, Bearing.JOINT), "it does not solve the equations above"),
 }
 _WITH_FIX = (Evidence.NEAR, Evidence.RESTATED)
@@ -48,13 +49,23 @@ def may_alarm(link: Link, reading: Reading) -> bool:
         return False
     if (premise := reading.recipe.premise) is None:
         return reading.recipe.mode is Mode.IDENTITY and not _may_be_recurrence(link, reading)
-    if premise.property.bearing in WORKED_OUT:
-        return premise.force >= facts.Force.CURRENT and (
-            premise.property.bearing is not Bearing.SYSTEM or Cue.SOLUTION in link.cues
-        )
+    if (bearing := premise.property.bearing) in WORKED_OUT:
+        assert premise.subject
+        # A name that the model lacks shows that we took another model than the author's, or only a part of it.
+        is_same_model = bearing not in BY_RATIOS or stated_names(link, reading) <= variables_of(premise.subject)
+        is_posed = bearing is not Bearing.SYSTEM or Cue.SOLUTION in link.cues
+        return premise.force >= facts.Force.CURRENT and is_same_model and is_posed
     keeps_names = reading.recipe.mode is Mode.FORWARD and not link.names_value and not reading.lonely_names
     is_tied = premise.property.bearing is Bearing.STATIONARY or not _TIES.isdisjoint(link.cues)
     return premise.property.bearing is Bearing.ROW_ABOVE or (keeps_names and is_tied)
+
+
+def stated_names(link: Link, reading: Reading) -> frozenset[Name]:
+    """Those that the right side comes to, once its definitions are unfolded. The N of S_N is none."""
+    stated = f.Row(written_forms(link, reading).children[1:])
+    defined = {head.name for found in reading.definitions if found.subject and (head := head_symbol(found.subject))}
+    written = {symbol.name for symbol in find(f.Symbol, stated)} - conventions.ARBITRARY_CONSTANTS
+    return (variables_of(stated) & written) - defined
 
 
 def _is_current(reading: Reading) -> bool:
@@ -104,11 +115,10 @@ def failure(link: Link, reading: Reading, kind: Evidence, may_be_undefined: bool
     ):
         return None
     bearing = reading.recipe.premise.property.bearing if reading.recipe.premise else None
+    reason = "it does not solve the equation above" if reading.recipe.mode is Mode.BACKWARD else "the two sides differ"
     # The two sides of the test of a density are ratios that the author never wrote.
     detail = None if bearing in BY_RATIOS else sides_at(outcome) or outcome.detail
-    judgement = Judgement(
-        Verdict.REFUTED, _REASONS.get(bearing, "the two sides differ"), detail, outcome.counterexample
-    )
+    judgement = Judgement(Verdict.REFUTED, _REASONS.get(bearing, reason), detail, outcome.counterexample)
     return alarm(answer_from(link, reading, judgement), kind)
 
 
@@ -162,7 +172,8 @@ def _may_lean(trials: Trials, reading: Reading) -> bool:
     for fact in link.scope.known:
         relates = isinstance(fact.property, facts.Equals | facts.Holds | facts.Premise) and fact.origin not in tried
         is_bound = isinstance(fact.subject, f.Relation) and fact.subject.sign != "="
-        bears = relates and not is_bound and fact.force > facts.Force.LAPSED
+        is_model = isinstance(fact.property, facts.Premise) and fact.property.bearing in WORKED_OUT
+        bears = relates and not (is_bound or is_model) and fact.force > facts.Force.LAPSED
         if (
             bears
             and fact.subject

@@ -183,7 +183,7 @@ def _contrasts(link: Link) -> bool:
 def _distance(reading: Reading) -> int:
     """How many names an edit must bring in or take out."""
     lonely = len(reading.lonely_names)
-    return {Mode.BACKWARD: 0, Mode.GIVEN: min(lonely, 1)}.get(reading.recipe.mode, lonely)
+    return {Mode.BACKWARD: 0, Mode.GIVEN: min(lonely, 1 + (lonely > 2))}.get(reading.recipe.mode, lonely)
 
 
 def _is_open(link: Link, reading: Reading) -> bool:

@@ -42,6 +42,8 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
         return False
     if _renames(link, [_written(side) for side in before], [_written(side) for side in after]):
         return False
+    if find(f.Remainder, new) != find(f.Remainder, old):
+        return False  # a larger remainder hides anything
     if _calls(new) < _calls(old):
         return False  # a function is not a factor, to be dropped or swapped for one
     brought_in = other in operands(new) and other not in operands(old)

@@ -94,6 +94,10 @@ PLANTED = dict(
 )
 
 LEFT_ALONE = {
+    "a sample whose size the model lacks": (
+        "Let $w \\sim N(t, v^2)$ and $t \\sim N(c, s^2)$. After $m$ draws the posterior is $N(c_1, s_1^2)$, where"
+        " $$s_1^2 = \\frac{s^2 v^2}{v^2 + m s^2}$$"
+    ),
     "a constraint with a second unknown": "Balance, solved with $w_1 + w_2 = 1$, gives $$w_1 = \\frac{b}{a + b}$$",
     "the reply of a second player": (
         "$$u_1 = (a - q_1 - q_2) q_1$$ Then $$\\frac{\\partial u_1}{\\partial q_1} = a - 2 q_1 - q_2,$$"
@@ -150,3 +154,7 @@ def test_a_recurrence_with_no_first_value_confirms_nothing():
 
 def test_a_formula_is_not_confirmed_by_a_case_in_which_its_names_drop_out():
     assert last("At rest $v = 0$ and $h = 0$, so $$v = \\sqrt{7 g h}$$").verdict not in CONFIRMED
+
+
+def test_a_supposed_moment_does_not_confirm_itself():
+    assert last("Suppose that $$E[U] = 3$$").verdict == "definition"
