@@ -12,7 +12,7 @@ _PHRASES = {
     Departure.ANY: phrase(
         r"modif\w+|variant|variations? (?:of|on) (?:this|it)|un-?normali[sz]ed|(?:re)?scaled|instead|simplified"
         r"|our own|unlike|up to(?! and\b| @| time| step)|naive(?! bayes)|wrong\w*|incorrect\w*|mistake\w*"
-        r"|ignor\w+|neglect\w*|omit\w*|drop(?:s|ped|ping)?|special case|analog\w+|reminiscent|resembl\w+"
+        r"|ignor\w+|neglect\w*|omit\w*|drop(?:s|ped|ping)?(?! prob| rate)|special case|analog\w+|reminiscent|resembl\w+"
         r"|shifted|truncated|generali[sz](?:es?|ing|ed(?! linear)|ation (?:of|to))"
         r"|replac(?:e[sd]?|ing)|conventions?|version|revers\w+|opposite(?! the)|other sign"
         r"|(?:like|similar(?:ly)? to|as with|compared? (?:to|with)) the"

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import pairwise
 
-from derive.edits import factors, names
+from derive.edits import factors, names, numbers
 from derive.edits.sides import Side, unsigned
 from derive.edits.slips import Copy, Slip, Splice
 from derive.forms import conventions
@@ -22,6 +22,14 @@ def stray_number(side: Side) -> Iterator[Slip]:
     for slip in factors.stray(side):
         start, end, _ = slip.splices[0]
         if not any(word[-1].isalpha() and word not in (r"\frac", r"\cdot") for word in side.words[start:end]):
+            yield slip
+
+
+def off_by_one(side: Side) -> Iterator[Slip]:
+    """Not in a subscript: notes differ on where time starts, and on which step an input belongs to."""
+    scripts = [node.children[1] for node in side.tree.walk() if node.kind == "scripted" and node.children[1]]
+    for slip in numbers.off_by_one(side):
+        if not any(script.start <= slip.splices[0].start < script.end for script in scripts):
             yield slip
 
 

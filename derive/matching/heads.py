@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,7 +17,9 @@ from derive.matching.writings import acronym
 
 DENSITY, DIVERGENCE, SOLUTION = "p", "KL", "*"
 _TRANSFORMS = names(r"\mathcal{F} \mathcal{L} \mathcal{Z}")
-_SHORT_WORDS = frozenset({"CI", "CE", "RR", "OR", "IG", "MI", "DF"})  # any other two capitals are a product
+_SHORT_WORDS = frozenset(
+    {"CI", "CE", "RR", "OR", "IG", "MI", "DF", "KL", "SE", "SD"}
+)  # any other two capitals are a product
 _DENSITIES = frozenset({"p", "P", "Pr", "f", "q", "Prob"})
 
 
@@ -58,7 +61,9 @@ def head_of(form: Form) -> Head | None:
             return _under(Operation.INVERSE, f.Pow(base, f.TWO))
         case f.Symbol():
             return None if form.name in conventions.EULER else Head((), Kind.NAME, base_of(form), form)
-        case f.Mul(factors) if (word := acronym(form)) and (len(factors) > 2 or word.name.letter in _SHORT_WORDS):
+        case f.Mul((*letters, f.Call() as call)) if word := _word_of(f.Mul((*letters, call.function))):  # MSE(θ)
+            return head_of(replace(call, function=word))
+        case f.Mul() if word := _word_of(form):
             return head_of(word)
         case f.Density():
             return Head((), Kind.FUNCTION, DENSITY, form)
@@ -97,6 +102,11 @@ def head_of(form: Form) -> Head | None:
         case f.Derivative(inner, by):
             return _under(Operation.DERIVATIVE, inner, len(by))
     return None
+
+
+def _word_of(run: f.Mul) -> f.Symbol | None:
+    word = acronym(run)
+    return word if word and (len(run.factors) > 2 or word.name.letter in _SHORT_WORDS) else None
 
 
 def _is_estimated_variance(form: Form) -> bool:

@@ -11,6 +11,7 @@ from derive.forms.names import PRIME, Accent, Name
 from derive.forms.queries import all_names, find, names_in
 from derive.matching.letters import base_of
 
+_TIME = f.symbol("t").name
 _TIMES = conventions.INDICES - {f.symbol("c").name}
 
 
@@ -45,6 +46,8 @@ def age(letter: Form) -> int | None:
 def are_in_order(earlier: Form, later: Form) -> bool:
     """They are one quantity at two times."""
     one, other = age(earlier), age(later)
+    if _has_tilde(earlier) != _has_tilde(later):
+        return False
     return (
         bool(base_of(earlier))
         and base_of(earlier) == base_of(later)
@@ -52,6 +55,14 @@ def are_in_order(earlier: Form, later: Form) -> bool:
         and other is not None
         and one < other
     )
+
+
+def _has_tilde(letter: Form) -> bool:
+    return isinstance(letter, f.Symbol) and Accent.TILDE in letter.name.accents
+
+
+def is_at_a_time(symbol: f.Symbol) -> bool:
+    return any(script.letter == _TIME for script in symbol.scripts)
 
 
 def steps_between(earlier: Form, later: Form) -> int:
@@ -73,6 +84,8 @@ def is_proposed_from(current: Form, proposed: Form) -> bool:
 
 def centrality(letter: Form) -> int:
     """A mean is subtracted from an estimate, and an estimate from an observation."""
+    if isinstance(letter, f.Call):  # a prediction, such as h(x)
+        return 1
     is_estimate = isinstance(letter, f.Symbol) and not {Accent.HAT, Accent.BAR}.isdisjoint(letter.name.accents)
     return 2 if base_of(letter) in (r"\mu", "m") else int(is_estimate)
 

@@ -9,12 +9,13 @@ from typing import NamedTuple
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form, construct
-from derive.forms.names import names
+from derive.forms.names import name, names
 from derive.forms.queries import bound_by, find, head_symbol, is_plain, names_in, operands, rewrite
 
 PROBABILITY = f.symbol("p")
 _SAME_AS_PROBABILITY = conventions.PROBABILITIES - names("q")
 _BUILT_IN_MATRICES = conventions.IDENTITIES | conventions.ONES | conventions.ZEROS
+_TIME = name("t")
 _HOLE = f.symbol(r"\square")
 _DEVIATIONS = frozenset({r"\sigma", r"\tau", r"\ell", "s", "S"})
 _ARITHMETIC = (f.Add, f.Neg, f.Mul, f.Div, f.Pow)
@@ -89,9 +90,9 @@ class Lettering:
             return form in self.style.closed
         if form.name not in conventions.CONSTANTS:
             return True
-        return form.name not in _BUILT_IN_MATRICES and (
-            bool(form.scripts) or (form.name == conventions.PI and self._pi_is_free)
-        )
+        if form.name in _BUILT_IN_MATRICES:  # I_n is the identity, but I_t is not
+            return any(script.letter == _TIME for script in form.scripts)
+        return bool(form.scripts) or (form.name == conventions.PI and self._pi_is_free)
 
     def _note(self, form: Form, bound: tuple[Form, ...]) -> None:
         if form in bound:

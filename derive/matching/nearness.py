@@ -62,21 +62,22 @@ def _changes(entry: Expression, written: Expression) -> set[Change]:
     if not apart and ours.logarithms == theirs.logarithms + 1:
         return {Change.LOGARITHM}
     unlike = apart + sum(abs(one - other) for one, other in zip(ours.build, theirs.build, strict=True))
-    if ours.logarithms != theirs.logarithms and apart:
-        return set()
     if entry.level in _SILENT_LEVELS and unlike > _MOST_UNLIKE:  # as x - μ makes it, so that only the build can tell
         return set()
-    found = _changes_of_one_part(entry, written)
+    found = _changes_of_one_part(entry, written, has_lost_letter=ours.letters > theirs.letters)
     if unlike <= 1 and written.level == entry.level and _other_colours(entry, written) <= 2:  # two names at most
         found.add(Change.NOTHING)
     return found if unlike else found | {Change.ARRANGEMENT}
 
 
-def _changes_of_one_part(entry: Expression, written: Expression) -> set[Change]:
+def _changes_of_one_part(entry: Expression, written: Expression, has_lost_letter: bool) -> set[Change]:
     """Many reach the result's value with all letters equal. Few do with one letter moved as well."""
+    has_as_many = len(written.letters) == len(entry.letters)
+    if not has_as_many and not (has_lost_letter and len(written.letters) < len(entry.letters)):
+        return set()
     found, variations = set[Change](), _variations(written)
     for kind, alteration in variations.by_level.get(entry.level, ()):
-        is_possible = kind is Change.LETTER or len(written.letters) == len(entry.letters)
+        is_possible = has_lost_letter if kind is Change.LETTER else has_as_many
         if is_possible and kind not in found and variations.has_colours_of(entry, alteration, kind is Change.LETTER):
             found.add(kind)
     return found

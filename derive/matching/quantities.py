@@ -163,6 +163,8 @@ def _by_name(left: Form, pattern: Pattern) -> Likeness | None:
         return None
     if is_usual_name(left, pattern):
         return Likeness.TELLING
+    if isinstance(head.core, f.Call) and any(isinstance(part, f.Add) for part in head.core.arguments):
+        return None  # f(x + h) is a value, and no name for one
     is_density = head.letter == DENSITY and isinstance(head.core, f.Call) and base_of(head.core) != "f"
     possible = (usual for usual in _usual_heads(pattern) if usual.operations == head.operations)
     if any(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -17,8 +18,9 @@ from derive.forms.errors import ReadingError
 from derive.forms.names import name
 from derive.forms.notation import Notation, resolve
 from derive.forms.notation.resolver import Words
-from derive.forms.queries import has, is_whole, operands
+from derive.forms.queries import find, has, is_whole, operands
 from derive.matching.heads import head_of
+from derive.matching.kinship import are_in_order
 from derive.matching.writings import substituted, tidied
 from derive.syntax import ParseError, parse
 
@@ -103,6 +105,14 @@ def core_of(relation: Relation) -> Relation | None:
         case f.Add((*terms, f.Symbol(last))) if last in conventions.ARBITRARY_CONSTANTS:
             return relation._replace(right=f.added(terms))
     return None
+
+
+def at_rest(relation: Relation) -> Iterator[Relation]:
+    """An iteration such as V_{k+1}(s) = … V_k(s') may be that of an equation for V."""
+    if isinstance(left := relation.left, f.Call):
+        functions = {call.function for call in find(f.Call, relation.right) if call.function.name == left.function.name}
+        if len(functions) == 1 and are_in_order(earlier := functions.pop(), left.function):
+            yield relation._replace(left=replace(left, function=earlier))
 
 
 def choices_of(link: Link) -> list[frozenset[Choice]]:

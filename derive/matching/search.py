@@ -14,11 +14,20 @@ from derive.matching.candidates import Candidate, Fit
 from derive.matching.objections import fit_of
 from derive.matching.prospects import Prospect, prospects_of
 from derive.matching.quantities import Likeness, is_rule, likeness_beside
-from derive.matching.relations import Relation, choices_of, core_of, plain_sign, relations_of, sides_of, unfolded
+from derive.matching.relations import (
+    Relation,
+    at_rest,
+    choices_of,
+    core_of,
+    plain_sign,
+    relations_of,
+    sides_of,
+    unfolded,
+)
 from derive.matching.sketches import glance_at
 from derive.matching.weights import FAR_MORE, TO_VOUCH, size_of, weight_of, weight_of_size, weight_to_vouch
 
-_WORD = re.compile(r"[A-Z]?[a-z]{3,}")
+_WORD = re.compile(r"[A-Za-z][a-z]{3,}")
 _LONG = 14  # words
 
 
@@ -41,7 +50,7 @@ class Search:
         link, prospects = self.link, self.prospects if least is Fit.AGREES else self._every
         if not (written := [relation for choices in self.choices for relation in relations_of(link, choices)]):
             return None
-        first, relations = written[0], list(written)
+        first, relations = written[0], [*written, *at_rest(written[0])]
         if least < Fit.AGREES:
             relations += filter(None, map(core_of, written))  # none of these is vouched for
         if least < Fit.AGREES or link.display:
@@ -87,9 +96,8 @@ def _fit_at_most(relation: Relation, candidate: Candidate, contradicted: list[Ca
 
 def _may_state_a_result(link: Link) -> bool:
     """Not arithmetic, a mere value such as n = 10, or a word for a letter such as M = Mass."""
-    if len(link.left) == 1 and (
-        link.right[0][0].isdigit() if len(link.right) == 1 else _WORD.fullmatch("".join(link.right))
-    ):
+    is_number, is_word = len(link.right) == 1 and link.right[0][0].isdigit(), _WORD.fullmatch("".join(link.right))
+    if len(link.left) == 1 and (is_number or is_word):
         return False
     sides = sides_of(link)
     return not sides or bool(variables_of(sides.left) or variables_of(sides.right))
@@ -111,9 +119,9 @@ def _agreements(relation: Relation, prospects: Sequence[Prospect], least: Fit) -
         if not is_like_value:
             continue
         weight = naming + min(by_size, weight_of_size(sketch.most_parts)) + sketch.shares_letters(right)
-        if (is_strict and weight + Likeness.SPELT_OUT < TO_VOUCH) or (
-            likeness := likeness_beside(relation.left, right, pattern)
-        ) is None:
+        if is_strict and weight + Likeness.SPELT_OUT < TO_VOUCH:
+            continue
+        if (likeness := likeness_beside(relation.left, right, pattern)) is None:
             continue
         if not is_strict or weight + likeness >= weight_to_vouch(pattern, likeness):
             yield from ((prospect, found) for found in side_by_side(relation, pattern))

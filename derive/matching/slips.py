@@ -28,7 +28,7 @@ from derive.matching.nearness import Change, changes_between
 from derive.matching.patterns import Pattern
 from derive.matching.prospects import Prospect
 from derive.matching.quantities import Likeness, is_rule, likeness_beside, may_be_alike
-from derive.matching.relations import Relation, core_of, relations_of, reversed_relation
+from derive.matching.relations import Relation, at_rest, core_of, relations_of, reversed_relation
 from derive.matching.search import Match, Search
 from derive.matching.sketches import Glance, glance_at
 from derive.matching.weights import FAR_MORE, FOR_KEYSTROKES, FOR_OTHERS, SEVERAL, size_of, weight_of, weight_of_size
@@ -71,7 +71,7 @@ _EDITS: tuple[Edit, ...] = (
     (edits.other_name, (Change.NOTHING,), FOR_OTHERS + 1),
     (scripts.prime, (Change.NOTHING,), FOR_OTHERS),
     (factors.order, (Change.NOTHING,), FOR_OTHERS),
-    (numbers.off_by_one, (Change.NUMBER,), FOR_OTHERS),
+    (edits.off_by_one, (Change.NUMBER,), FOR_OTHERS),
     (edits.lost_one, (Change.NUMBER,), FOR_OTHERS),
     (edits.stray_number, (Change.NUMBER,), FOR_OTHERS),
     (factors.missing, (Change.NUMBER, Change.LETTER), FOR_OTHERS),
@@ -155,7 +155,8 @@ def _orientations(link: Link, relation: Relation) -> list[Relation]:
     """In a = b = c, the result may be a = c. And a ≥ b may be the result b ≤ a."""
     if relation.sign in _ORDERS:
         return [relation, reversed_relation(relation)]
-    return [relation, relation._replace(left=link.head)] if link.head and link.sign == "=" else [relation]
+    by_head = [relation._replace(left=link.head)] if link.head and link.sign == "=" else []
+    return [relation, *by_head, *at_rest(relation)]
 
 
 def _near_miss(search: Search, choices: frozenset[Choice], suspicions: list[Suspicion], least: int) -> NearMiss | None:

@@ -119,6 +119,11 @@ QUOTED = [
         [("v(s')", "v(s)")],
     ),
     (
+        "Value iteration sets",
+        r"V_{k+1}(s) = \max_a \sum_{s'} P(s' \mid s, a) [R(s, a, s') + \gamma V_k(s')]",
+        [(r"+ \gamma", r"- \gamma")],
+    ),
+    (
         "The Runge-Kutta method ends with",
         r"u_{n+1} = u_n + \frac{\Delta t}{6} (k_1 + 2 k_2 + 2 k_3 + k_4)",
         [("{6}", "{4}")],
@@ -229,6 +234,7 @@ def test_nothing_else_is_vouched_for(lead, formula):
             r"We take the Fourier transform $$F(k) = \int f(x) e^{i k x} dx.$$ It has",
             r"\mathcal{F}\{f(x - a)\} = e^{i k a} F(k)",
         ),
+        ("A step of gradient descent changes the loss to", r"L(w + v) \approx L(w) + v \cdot \nabla L(w)"),
         ("The softmax with weights is", r"p_i = \frac{c_i e^{z_i}}{\sum_j c_j e^{z_j}}"),
     ],
 )

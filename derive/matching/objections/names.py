@@ -17,6 +17,7 @@ from derive.matching.kinship import (
     age,
     are_in_order,
     centrality,
+    is_at_a_time,
     is_proposed_from,
     order_of,
     stem,
@@ -62,15 +63,22 @@ def steps(candidate: Candidate) -> Iterator[Fit]:
 def recurrence(candidate: Candidate) -> Iterator[Fit]:
     """The m_t and m_{t-1} of a convention are one quantity at two times, and so must the author's be."""
     pattern, new = candidate.pattern, name_on(candidate.left)
-    own = {base_of(found) for form in (pattern.quantity, *pattern.written[:1]) if (found := name_on(form))}
-    olds = [image for letter, image in candidate.pairs if base_of(letter) in own]
+    own = {
+        (base_of(found), found.name.accents)
+        for found in filter(None, map(name_on, (pattern.quantity, *pattern.written[:1])))
+    }
+    olds = [
+        image
+        for letter, image in candidate.pairs
+        if (head := head_symbol(letter)) and (base_of(letter), head.name.accents) in own
+    ]
     if pattern.statement.standing is not Standing.CONVENTION or not new or not olds:
         return
     kin = [old for old in olds if base_of(old) == base_of(new)]
     if not kin:
         is_timed = new.scripts and any(getattr(old, "scripts", ()) and _is_nearby(candidate, old, new) for old in olds)
         yield Fit.CONTRADICTED if is_timed or all(map(order_of, olds)) else Fit.DOUBTFUL
-    elif all(are_in_order(new, old) for old in kin):
+    elif all(are_in_order(new, old) or (old == new and is_at_a_time(new)) for old in kin):
         yield Fit.DOUBTFUL
 
 
