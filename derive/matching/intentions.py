@@ -95,8 +95,10 @@ def _is_another_parameter(written: Relation, mended: Relation, candidate: Candid
 
 
 def _has_one_meaning(letter: Form) -> bool:
-    """σ is a deviation and Δx a step, whoever writes them."""
-    return is_deviation(letter) or (isinstance(letter, f.Symbol) and letter.name in conventions.SMALL)
+    """σ is a deviation, N a count and Δx a step, whoever writes them."""
+    return (
+        is_deviation(letter) or letter in _COUNTS or (isinstance(letter, f.Symbol) and letter.name in conventions.SMALL)
+    )
 
 
 def _is_another_scale(slip: Slip, written: Relation, mended: Relation, candidate: Candidate) -> bool:
