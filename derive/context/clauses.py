@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from enum import Enum, auto
 from itertools import islice
 
+from derive.context.announcements import only_announces
 from derive.context.facts import Reach
 from derive.context.statements import Passage, Sentence, Statement
 from derive.documents.model import Genre
@@ -37,6 +38,7 @@ class Cue(Enum):
     RESTATING = auto()  # "that is", "recall"
     SOLUTION = auto()  # "setting the gradient to zero", "the roots are"
     OPTIMUM = auto()  # the solution is that of a gradient
+    BARE = auto()  # they only announce the result, and so change nothing of its problem
     AFRESH = auto()  # "now", "another": a name may be taken up anew
     ROUGHLY = auto()  # "for small x", "to first order"
 
@@ -211,7 +213,22 @@ def cues_of(statement: Statement) -> tuple[Cue, ...]:
     found |= {cue for cue, words in _CUES_AFTER.items() if words.search(sentence.text, statement.place)}
     if any(other.place < statement.place and _is_stationary(other) for other in sentence.statements):
         found |= {Cue.SOLUTION, Cue.OPTIMUM}
+    if only_announces(_since_last_claim(statement)):
+        found.add(Cue.BARE)
     return tuple(cue for cue in Cue if cue in found)
+
+
+def _since_last_claim(statement: Statement) -> str:
+    """The words before it, from the last display or relation that its sentence has asserted."""
+    sentence = statement.sentence
+    earlier = (other for other in sentence.statements if other.number < statement.number and other.signs)
+    claims = (
+        other.place
+        for other in earlier
+        if other.formula is not statement.formula
+        and (other.formula.display or mood_at(sentence, other.place) is Mood.ASSERTED)
+    )
+    return statement.lead[max(claims, default=0) :]
 
 
 def _is_stationary(statement: Statement) -> bool:

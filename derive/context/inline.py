@@ -186,11 +186,11 @@ def as_stated(law: f.Law, text: str) -> tuple[f.Law, Choice | None]:
         if by_scale:
             return f.Law(law.name, (*others, f.Div(f.ONE, last))), Choice.SCALES_FOR_RATES
     if law.name == "Normal" and not has(last, f.Pow):
-        if re.search(r"\bvariance\b", text):
+        if re.search(r"(?<!inverse )\bvariance\b", text):
             return law, Choice.DEVIATION_FOR_VARIANCE
         if re.search(r"standard deviation|\bs\.?d\b", text):
             return f.Law(law.name, (*others, f.Pow(last, f.TWO))), Choice.DEVIATION_FOR_VARIANCE
-        if re.search(r"\bprecision\b", text) and is_plain(last):
+        if re.search(r"\b(precision|inverse variance)\b", text) and is_plain(last):
             return f.Law(law.name, (*others, f.Pow(last, f.MINUS_ONE))), None
     return law, None
 

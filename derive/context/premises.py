@@ -130,6 +130,14 @@ def ends_of(chain: JoinedChain) -> f.Relation | None:
     return f.Relation("=", first, last) if first else None
 
 
+def repeats_root(chain: JoinedChain) -> bool:
+    """In `r_1 = 3, r_2 = 3`, that 3 is a root does not make it a double one."""
+    statement = chain.statement
+    earlier = (other for other in statement.sentence.statements if other.number < statement.number and other.signs)
+    own = statement.sides[0].texts[:1], statement.sides[-1].texts
+    return any((other.sides[0].texts[:1], other.sides[-1].texts) == own for other in earlier)
+
+
 def _problems(
     chain: JoinedChain, solution: f.Symbol, cues: Sequence[Cue], earlier: Sequence[JoinedChain]
 ) -> Iterator[Fact]:
@@ -150,4 +158,4 @@ def _problems(
                 if Cue.OPTIMUM not in cues and unknown_of(solution) == solution:
                     continue
                 equation = f.Relation("=", f.Derivative(equation.right, (unknowns[0],)), f.ZERO)
-        yield Fact(equation, Premise(Bearing.TO_SOLVE), origin=other.statement.number)
+        yield Fact(equation, Premise(Bearing.TO_SOLVE, settles=not repeats_root(chain)), origin=other.statement.number)

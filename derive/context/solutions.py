@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.context.chains import JoinedChain, Order
 from derive.context.clauses import Cue, Mood, phrase
 from derive.context.facts import Bearing, Equals, Fact, FactSource, Premise
-from derive.context.premises import ends_of, is_starred, unknown_of
+from derive.context.premises import ends_of, is_starred, repeats_root, unknown_of
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
@@ -19,8 +20,9 @@ from derive.forms.queries import all_names, find, head_symbol, is_plain, label_o
 _PARTIAL = phrase(r"homogeneous|complementary|particular|trial|ansatz|try|guess|steady|equilibrium|transient|form")
 MULTIPLIERS = names(r"\lambda \mu \nu")
 _UNROLLS = phrase(r"induction|iterat\w+|unroll\w*|recursively|repeated\w*|closed[- ]form|explicit\w*")
-_EIGENVALUES = phrase(r"eigenvalues?")
-_OF_SOMETHING_ELSE = phrase(r"eigenvalues? of (?!@|(?:this|the) matrix)\w+")
+_EIGENVALUES = re.compile(
+    r"\b(?:its|the|has|with)(?: two| three)? eigenvalues(?: of @\d+)?(?: are)?(?:\W|@\d+|and)*$", re.IGNORECASE
+)
 
 
 def conditions_of(
@@ -42,8 +44,11 @@ def conditions_of(
     is_solution |= Cue.CONCLUDING in cues and any(other.statement.sentence is statement.sentence for other in near)
     found = list(_of_evolution(named, chain, near)) if is_solution and not _PARTIAL.search(statement.lead) else []
     if isinstance(named, f.Symbol) and not {Cue.SOLUTION, Cue.CONCLUDING}.isdisjoint(cues):
-        found += (*_of_joint_solution(named, chain, near, later), *_of_eigenvalue(named, chain, near))
-    if isinstance(named, f.Symbol) and is_starred(named):
+        found += (
+            *_of_joint_solution(named, chain, near, later),
+            *(_of_eigenvalue(named, chain, near) if Cue.BARE in cues else ()),
+        )
+    if isinstance(named, f.Symbol) and is_starred(named) and Cue.BARE in cues:
         found += _optimal_value(named, near)
     return found
 
@@ -127,13 +132,14 @@ def _of_joint_solution(
 def _of_eigenvalue(named: f.Symbol, chain: JoinedChain, near: Sequence[JoinedChain]) -> Iterator[Fact]:
     lead, sentence = chain.statement.lead, chain.statement.sentence
     above = next((other for other in near if other.statement.sentence is not sentence or _has_table(other)), None)
-    if not above or not _has_table(above) or not _EIGENVALUES.search(lead) or _OF_SOMETHING_ELSE.search(lead):
+    if not above or not _has_table(above) or not _EIGENVALUES.search(lead):
         return
     mentions = [found for found in sentence.statements if not found.signs]
     matrix, root = above.forms[-1], f.Symbol(named.name)
     if matrix and all(found.sides[0].texts == above.sides[0].texts for found in mentions) and is_plain(root):
         characteristic = f.Det(f.less(matrix, f.Mul((root, f.symbol(r"\mathbf{I}")))))
-        yield Fact(f.Relation("=", characteristic, f.ZERO), Premise(Bearing.TO_SOLVE), origin=above.statement.number)
+        premise = Premise(Bearing.TO_SOLVE, settles=not repeats_root(chain))
+        yield Fact(f.Relation("=", characteristic, f.ZERO), premise, origin=above.statement.number)
 
 
 def _optimal_value(named: f.Symbol, near: Sequence[JoinedChain]) -> Iterator[Fact]:

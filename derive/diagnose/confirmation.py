@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from derive import prove
 from derive.context import facts
 from derive.context.facts import Bearing, FactSource, Force
@@ -20,6 +22,7 @@ from derive.forms.choices import Choice
 from derive.forms.queries import find, variables_of
 from derive.judgement import judge_claim
 from derive.terms import Call, Derivative, Integral, Limit
+from derive.terms.polynomials import degree
 from derive.verdicts import Evidence, Verdict
 
 # Each of these makes many a common mistake true: with f a factor, f(x + y) = f(x) + f(y).
@@ -108,6 +111,8 @@ def _is_convenient(trials: Trials, reading: Reading) -> bool:
         return True  # an example's value, in a line that is about any value
     if link.names_value and reading.lonely_names and link.sides()[0] in map(_pinned, reading.facts):
         return True  # a formula for a name that was 0 in one case, where its other names drop out
+    if reading.recipe.mode is Mode.BACKWARD and _has_rival_optimum(reading):
+        return True
     if _loses_derivative(link, reading):
         return True
     if not link.role.can_be_false and sum(found.force < Force.CURRENT for found in reading.definitions) > 1:
@@ -118,6 +123,12 @@ def _is_convenient(trials: Trials, reading: Reading) -> bool:
         fact.force is Force.GOVERNS for fact in reading.facts if isinstance(fact.property, facts.Equals | facts.Holds)
     )
     return ((leans and not governed) or rereads) and near.is_one_keystroke_away(trials)
+
+
+def _has_rival_optimum(reading: Reading) -> bool:
+    """The slope of a cubic is also zero at its maximum, where the text may claim its minimum."""
+    slope = reading.premise and reading.premise.left
+    return isinstance(slope, Derivative) and 1 < degree(slope, slope.children[1].free) < math.inf
 
 
 def _loses_derivative(link: Link, reading: Reading) -> bool:

@@ -20,7 +20,7 @@ from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.queries import find, has, is_plain, subject_of, variables_of
 from derive.judgement import judge_claim
-from derive.terms import LAWS, Call, Claim, Covariance, Derivative, Expect, Relation, Term, Var, substitute
+from derive.terms import LAWS, Apply, Call, Claim, Covariance, Derivative, Expect, Relation, Term, Var, substitute
 from derive.terms.polynomials import degree
 from derive.verdicts import Evidence, Verdict
 
@@ -70,7 +70,11 @@ def _works_out(link: Link, reading: Reading) -> bool:
         return not has(left, f.Remainder)
     if not relation.free:  # the text has given every name its value
         if isinstance(left, f.Symbol):  # it is worked out only if its own sentence gives the values
-            return any(found.force is facts.Force.GOVERNS for found in reading.definitions) and not variables_of(right)
+            is_given = any(found.force is facts.Force.GOVERNS for found in reading.definitions)
+            has_angle = any(
+                isinstance(part, Apply) and part.function in ("sin", "cos", "tan") for part in relation.walk()
+            )
+            return is_given and Cue.BARE in link.cues and not has_angle and not variables_of(right)
         is_named = [isinstance(found.subject, f.Symbol | f.Call) for found in reading.definitions]
         is_operation = bool(is_named) and all(is_named)
         return is_operation and not (link.opens and variables_of(right))
@@ -108,7 +112,7 @@ def _restates(link: Link, reading: Reading) -> bool:
 def _misses_solution(link: Link, reading: Reading) -> bool:
     """The text says that it solves the one problem before it, whose names it has; and it does not."""
     premises = [fact for fact in link.scope.of_kind(facts.Premise) if fact.property.bearing is Bearing.TO_SOLVE]
-    if reading.recipe.mode is not Mode.BACKWARD or Cue.SOLUTION not in link.cues:
+    if reading.recipe.mode is not Mode.BACKWARD or not {Cue.SOLUTION, Cue.BARE} <= {*link.cues}:
         return False
     if len(premises) > 2 and reading.recipe.premise != premises[0]:
         return False

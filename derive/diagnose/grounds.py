@@ -45,7 +45,7 @@ def is_sound(reading: Reading) -> bool:
 
 
 def may_alarm(link: Link, reading: Reading) -> bool:
-    if not is_sound(reading) or not (_is_current(reading) or _recalls_formulas(link, reading)):
+    if not is_sound(reading) or not (_is_current(link, reading) or _recalls_formulas(link, reading)):
         return False
     if (premise := reading.recipe.premise) is None:
         return reading.recipe.mode is Mode.IDENTITY and not _may_be_recurrence(link, reading)
@@ -54,10 +54,11 @@ def may_alarm(link: Link, reading: Reading) -> bool:
         # A name that the model lacks shows that we took another model than the author's, or only a part of it.
         is_same_model = bearing not in BY_RATIOS or stated_names(link, reading) <= variables_of(premise.subject)
         is_posed = bearing is not Bearing.SYSTEM or Cue.SOLUTION in link.cues
+        is_posed &= Cue.BARE in link.cues or bool(reading.claim.relation.free)  # one number is a keystroke from another
         return premise.force >= facts.Force.CURRENT and is_same_model and is_posed
     keeps_names = reading.recipe.mode is Mode.FORWARD and not link.names_value and not reading.lonely_names
-    is_tied = premise.property.bearing is Bearing.STATIONARY or not _TIES.isdisjoint(link.cues)
-    return premise.property.bearing is Bearing.ROW_ABOVE or (keeps_names and is_tied)
+    is_tied = Cue.BARE in link.cues if bearing is Bearing.STATIONARY else not _TIES.isdisjoint(link.cues)
+    return bearing is Bearing.ROW_ABOVE or (keeps_names and is_tied)
 
 
 def stated_names(link: Link, reading: Reading) -> frozenset[Name]:
@@ -68,14 +69,14 @@ def stated_names(link: Link, reading: Reading) -> frozenset[Name]:
     return (variables_of(stated) & written) - defined
 
 
-def _is_current(reading: Reading) -> bool:
+def _is_current(link: Link, reading: Reading) -> bool:
     """Values that were given in passing count where the paragraph goes on to put them all into a formula."""
     is_worked_example = not reading.claim.relation.free and reading.recipe.mode is Mode.IDENTITY
     in_passing = [found for found in reading.definitions if found.force < facts.Force.CURRENT]
     is_put_in = (
         is_worked_example and len(reading.definitions) > 1 and all(found.property.special for found in in_passing)
     )
-    return reading.is_current or is_put_in
+    return reading.is_current or (is_put_in and Cue.BARE in link.cues)
 
 
 def _may_be_recurrence(link: Link, reading: Reading) -> bool:
@@ -201,5 +202,5 @@ def _constrains(link: Link, reading: Reading, fact: facts.Fact) -> bool:
 
 def _is_self_contained(link: Link, reading: Reading) -> bool:
     """Read in the plainest way, it needs nothing that the text may have said and we missed."""
-    plain = _is_current(reading) and reading.choices <= _STATED and reading.open_choices.isdisjoint(_STATED_TOO)
+    plain = _is_current(link, reading) and reading.choices <= _STATED and reading.open_choices.isdisjoint(_STATED_TOO)
     return plain and is_sound(reading) and not link.annotated and not unread_words(link, reading)

@@ -17,10 +17,11 @@ from derive.verdicts import Evidence
 
 def evidence(trials: Trials) -> Diagnosis | None:
     link = trials.link
-    for reading in () if trials.first(Result.SELDOM_FAILS) or Cue.ROUGHLY in link.cues else trials.failed:
+    for reading in trials.failed if Cue.BARE in link.cues and not trials.first(Result.SELDOM_FAILS) else ():
         premise = reading.recipe.premise
         is_complete = _IS_COMPLETE.get(premise.property.bearing) if premise else None
         is_plain = reading.choices <= {Choice.FINITE_SUMS, Choice.LAWS} and not reading.has(Call)
+        is_plain &= Choice.DEVIATION_FOR_VARIANCE not in reading.open_choices  # N(μ, τ) may even be by precision
         is_wrong = is_complete and is_plain and may_alarm(link, reading) and is_complete(link, reading)
         if is_wrong and (found := failure(link, reading, Evidence.DERIVED)):
             return Diagnosis(found, with_positive_names(link, reading))

@@ -55,7 +55,8 @@ def evidence(trials: Trials) -> Diagnosis | None:
 def _in_expansion(trials: Trials) -> Diagnosis | None:
     """An approximation need not be Taylor's, unless one sign or digit would make it so."""
     link = trials.link
-    is_open = not link.display or not link.role.can_be_false or trials.first(Result.EXCUSES)
+    is_meant = not {Cue.BARE, Cue.ROUGHLY}.isdisjoint(link.cues)
+    is_open = not link.display or not link.role.can_be_false or not is_meant or trials.first(Result.EXCUSES)
     for reading in () if is_open or len(link.right) < _LONG_EXPANSION else trials.failed:
         is_sure = reading.is_current and is_sound(replace(reading, tentative=False)) and not reading.has(Call)
         if is_sure and reading.has(Limit) and not has(f.Row(link.sides()), f.Limit) and "." not in link.right:
@@ -269,6 +270,12 @@ def _rarer(link: Link, base: Reading, distance: int) -> Sequence[tiers.Tier]:
     found = [tiers.MINUS] * (distance == 1)
     if base.is_up_to_constant or base.has(Integral):
         return found
+    if (
+        base.recipe.mode is Mode.BACKWARD
+        and Cue.BARE not in link.cues
+        and not link.scope.has_premise(Bearing.ROW_ABOVE)
+    ):
+        return found  # the words may have changed the problem by as much as a rarer edit would
     direct = base.recipe.mode is Mode.IDENTITY  # given the equation above, one name can often stand for another
     if direct and not base.lonely_names.isdisjoint(strangers(link)):
         found.append(tiers.STRANGERS)

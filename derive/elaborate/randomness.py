@@ -103,9 +103,13 @@ def _by_two_moments(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Rando
     return Fact(said[False].subject, facts.Random(law), FactSource.CONVENTION, origin=said[False].origin)
 
 
+def has_stand_in(elaborate: Elaborator) -> bool:
+    guessed = (fact for fact in elaborate.record.facts if fact.source is FactSource.CONVENTION)
+    return any(isinstance(fact.property, facts.Random) for fact in guessed)
+
+
 def require_two_moments_suffice(elaborate: Elaborator, relation: Relation) -> None:
-    stand_ins = (fact for fact in elaborate.record.facts if fact.source is FactSource.CONVENTION)
-    if not any(isinstance(fact.property, facts.Random) for fact in stand_ins):
+    if not has_stand_in(elaborate):
         return
     random = frozenset(name for name in variables(relation) if name.law)
     moments = (part for part in relation.walk() if isinstance(part, Expect | Covariance))

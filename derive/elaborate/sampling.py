@@ -5,6 +5,7 @@ from __future__ import annotations
 from derive import terms as t
 from derive.elaborate.elaborator import Elaborator
 from derive.elaborate.laws import law_of
+from derive.elaborate.randomness import has_stand_in
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.errors import ReadingError, Reason
@@ -18,7 +19,12 @@ def relation(elaborate: Elaborator, statistic: Form, law: f.Law) -> t.Relation:
     stated = law_of(elaborate, law).parameters
     sources = frozenset(name for name in t.variables(mean) if name.law)
     laws = {name.law.name for name in sources if name.law}
-    if laws != {"Normal"} or not isinstance(mean, t.Expect) or degree(mean.children[0], sources) != 1:
+    if (
+        laws != {"Normal"}
+        or has_stand_in(elaborate)
+        or not isinstance(mean, t.Expect)
+        or degree(mean.children[0], sources) != 1
+    ):
         elaborate.record.doubts.append(
             ReadingError("it is not known to be linear in normal names", Reason.NEEDS_CONTEXT)
         )

@@ -89,11 +89,16 @@ RESULTS = {
     "an intercept": (LINE + "$$\\hat{a} = ", "\\bar{y} - \\hat{b} \\bar{x}$$", "\\bar{y} + \\hat{b} \\bar{x}$$"),
 }
 
-PLANTED = dict(
-    case.split("\n", 1) for case in Path(__file__).with_name("stated_results.txt").read_text("utf-8").split("\n== ")[1:]
-)
+
+def cases_in(name):
+    text = Path(__file__).with_name(name).read_text("utf-8")
+    return dict(case.split("\n", 1) for case in text.split("\n== ")[1:])
+
+
+PLANTED = cases_in("stated_results.txt")
 
 LEFT_ALONE = {
+    **cases_in("changed_problems.txt"),
     "a sample whose size the model lacks": (
         "Let $w \\sim N(t, v^2)$ and $t \\sim N(c, s^2)$. After $m$ draws the posterior is $N(c_1, s_1^2)$, where"
         " $$s_1^2 = \\frac{s^2 v^2}{v^2 + m s^2}$$"
@@ -158,3 +163,16 @@ def test_a_formula_is_not_confirmed_by_a_case_in_which_its_names_drop_out():
 
 def test_a_supposed_moment_does_not_confirm_itself():
     assert last("Suppose that $$E[U] = 3$$").verdict == "definition"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "$$f(x) = x^3 - 3x$$ The minimum is at $$x = -1$$",
+        r"$$A = \begin{pmatrix} 2 & 1 \\ 1 & 2\end{pmatrix}$$ Its eigenvalues are $$\mu_1 = 3, \quad \mu_2 = 3$$",
+        r"Let $E[e] = 0$ and $\operatorname{Var}(e) = s^2 I$, and $u = A e$. Then $$u \sim N(0, s^2 A A^\top)$$",
+    ],
+    ids=["a maximum", "a root twice", "a law from two moments"],
+)
+def test_what_meets_only_a_necessary_condition_is_not_confirmed(text):
+    assert last(text).verdict not in CONFIRMED
