@@ -13,7 +13,7 @@ from collections import Counter
 from derive.documents import read_text
 from derive.engine.answering import answer
 from derive.engine.planning import plan
-from derive.engine.worker import OBJECTS_BETWEEN_COLLECTIONS, RECURSION_LIMIT
+from derive.engine.worker import COLLECTOR_THRESHOLDS, RECURSION_LIMIT
 
 # A first line, a piece that is repeated for k = 1, 2, ..., and a last line, in which k is the count.
 TEXTS = {
@@ -32,7 +32,7 @@ def measure(name: str, count: int) -> None:
     first, piece, last = TEXTS[name]
     text = first + "".join(numbered(piece, k) for k in range(1, count + 1)) + numbered(last, count)
     sys.setrecursionlimit(RECURSION_LIMIT)
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(*COLLECTOR_THRESHOLDS)
     start = time.process_time()
     questions = plan(read_text(text, "notes.tex")).questions
     verdicts = Counter(answer(question.link).verdict for question in questions)

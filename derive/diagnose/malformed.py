@@ -16,8 +16,11 @@ from derive.edits import factors, scripts, tiers
 from derive.edits.search import FixSearch
 from derive.elaborate.readings import read
 from derive.elaborate.recipes import Mode, Recipe
+from derive.elaborate.unfolding import Unfolder
+from derive.forms import constructs as f
 from derive.forms.choices import Choice
 from derive.forms.errors import Flaw, ReadingError, Reason
+from derive.forms.queries import has
 from derive.verdicts import Evidence, Verdict
 
 _OTHER_LAYOUTS = [
@@ -30,6 +33,7 @@ _OTHER_LAYOUTS = [
         Choice.TRANSPOSED_JACOBIANS,
     )
 ]
+_MOST_LONELY = 2
 _EVIDENCE = {
     Flaw.BRACKET: Evidence.MALFORMED,
     Flaw.DANGLING_SIGN: Evidence.MALFORMED,
@@ -64,11 +68,21 @@ def misfit(trials: Trials) -> Diagnosis | None:
         return None
     if unread.recipe.unfolded and any(reading.definitions for reading in trials.failed):
         return None  # the shapes fit under other definitions
+    if _are_far_apart(link, unread.recipe):
+        return None
     # The prose may have given these letters their shapes for another purpose.
     recipe = unread.recipe if unread.error.flaw else unread.recipe.choosing(Choice.OTHER_SHAPES)
     fixes = FixSearch(link, WORK_IN_DOUBT // 2, known_false=False).find(recipe, None, tiers.SHAPES)
     found = Answer(Verdict.UNCHECKED, "the shapes do not fit", str(unread.error), fixes=fixes)
     return Diagnosis(alarm(found, Evidence.SHAPES)) if fixes else None
+
+
+def _are_far_apart(link: Link, recipe: Recipe) -> bool:
+    """More names stand on one side only than one edit could account for. An expectation may lose any number."""
+    left, right = link.sides()
+    if any(has(side, f.Expect, f.Covariance) for side in (left, right)):
+        return False
+    return min(found.distance for found in Unfolder(recipe.unfolded).unfoldings(left, right, count=1)) > _MOST_LONELY
 
 
 def stated_misfit(trials: Trials) -> Diagnosis | None:
