@@ -71,11 +71,20 @@ _SPACE = (number(3), ONE)
 
 @elaborates(f.Add)
 def added(elaborate: Elaborator, form: f.Add) -> Term:
-    if any(map(_is_identity, form.terms)) and any(map(_multiplies_capitals, form.terms)):  # I - KH
+    if _is_about_identity(elaborate, form):
         elaborate.inference.note(clues.MATRICES)
     terms = fit(elaborate, form.terms)
     has_number = any(isinstance(term, Num) for term in terms)
     return entrywise.each(add, *terms) if has_number and entrywise.applies(elaborate, *terms) else add(*terms)
+
+
+def _is_about_identity(elaborate: Elaborator, form: f.Add) -> bool:
+    """`I - KH`, and an `(I - H)` that is multiplied or raised, but not the economists' `C + I + G`."""
+    if not any(map(_is_identity, form.terms)):
+        return False
+    products = (part for part in operands(*elaborate.sides) if isinstance(part, f.Mul | f.Pow))
+    is_factor = len(form.terms) == 2 and _is_identity(form.terms[0]) and any(form in p.children for p in products)
+    return (is_factor and is_matrix_like(form.terms[1])) or any(map(_multiplies_capitals, form.terms))
 
 
 def _is_identity(term: Form) -> bool:

@@ -13,6 +13,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import PRIME, Accent
+from derive.forms.notation.measures import PLACEHOLDER
 from derive.forms.queries import all_names, find, has, head_symbol, is_plain, names_in, spell
 
 _DENSITY_LETTERS, _TIME = "pqPQ", f.symbol("t")
@@ -229,6 +230,8 @@ def _information(sides: Sequence[Form]) -> Iterator[Definition]:
         says_kl = "KL" in "".join(filter(str.isupper, spell(call.function)))
         if says_kl and separators == (f.Separator.DOUBLE_BAR,) and (value := _divergence(*arguments, binder=binder)):
             yield _custom(call, value, "the Kullback-Leibler divergence")
+        elif name.letter == "H" and not call.function.scripts and (law := _whole_law(arguments, sides)):
+            yield _custom(call, f.Neg(_over(law.outcomes, f.Mul((law, f.Log(law))), binder)), "the entropy")
         elif len(variables) < len(arguments) or call.function.scripts:
             continue
         elif name.letter == "H" or name.latex == r"\mathrm{h}":
@@ -239,6 +242,25 @@ def _information(sides: Sequence[Form]) -> Iterator[Definition]:
             each = (_entropy([variable], (), binder) for variable in variables)
             joint = _entropy(variables, (f.Separator.COMMA,), binder)
             yield _custom(call, f.Add((*each, f.Neg(joint))), "the mutual information")
+
+
+def _whole_law(arguments: Sequence[Form], sides: Sequence[Form]) -> f.Call | None:
+    """The density in `H(q(z))`, and for `H(π(· | s))` the π(a | s) that the relation has."""
+    law = arguments[0]
+    if (
+        arguments[1:]
+        or not isinstance(law, f.Call)
+        or law.function.name not in (*conventions.PROBABILITIES, conventions.PI)
+    ):
+        return None
+    if law.arguments[0] != PLACEHOLDER:
+        is_bound = any(binder.variable in law.outcomes for binder in find(f.Binder, *sides))
+        is_averaged = any(average.measure for average in find(f.Expect, *sides))
+        return law if all(map(is_plain, law.outcomes)) and (is_bound or is_averaged) else None  # else H(p) is binary
+    calls = (call for call in find(f.Call, *sides) if call != law and is_plain(call.arguments[0]))
+    return next(
+        (call for call in calls if (call.function, call.arguments[1:]) == (law.function, law.arguments[1:])), None
+    )
 
 
 def _over(values: Sequence[Form], body: Form, binder: type[f.Binder]) -> Form:
@@ -259,4 +281,4 @@ def _divergence(*laws: Form, binder: type[f.Binder]) -> Form | None:
     if not isinstance(first, f.Call) or not isinstance(second, f.Call) or first.arguments[0] != second.arguments[0]:
         return None
     body = f.Mul((first, f.Log(f.Div(first, second))))
-    return _over(first.outcomes, body, binder) if all(map(is_plain, first.outcomes)) else None
+    return _over(first.outcomes, body, binder) if all(isinstance(one, f.Symbol) for one in first.outcomes) else None

@@ -15,7 +15,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.notation.positions import linear, shifted
-from derive.forms.queries import find, is_plain, spell, subject_of
+from derive.forms.queries import find, has, is_plain, label_of, spell, subject_of
 from derive.syntax.vocabulary import GREEK
 from derive.terms import ONE, ZERO, Call, Member, Num, Term, Var, div
 
@@ -135,8 +135,13 @@ def _role(elaborate: Elaborator, argument: Form) -> str:
     """Which variable of the joint law an argument gives the value of."""
     symbol = subject_of(argument)
     symbol = subject_of(elaborate.here.arguments[symbol]) if symbol and symbol in elaborate.here.arguments else symbol
-    if symbol is None:
-        return ""
+    if symbol is None:  # an event such as X + Y = n or Y > 0 is named by its left side
+        if not isinstance(argument, f.Relation) or has(argument.left, f.Apply, f.Binder, f.Opaque, f.Call):
+            return ""
+        names = find(f.Symbol, argument.left)
+        has_value = any(elaborate.local(name) or elaborate.definition_of(name) for name in names)
+        are_random = bool(names) and all(name.name.is_capital and not name.scripts for name in names)
+        return f"{label_of(argument.left)} {argument.sign}" if are_random and not has_value else ""
     if isinstance(argument, f.Stack):
         return spell(symbol, range(len(symbol.scripts))) + r"\dots"
     role = spell(symbol, index_places(elaborate, symbol))

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
+from itertools import pairwise
 from typing import NamedTuple
 
 from derive.context import facts
@@ -98,7 +99,7 @@ def _graph(elaborate: Elaborator) -> Graph:
         sources = set(_defined_by(elaborate, middle, {middle}))
         if earlier := {rate.by for rate in rates if rate.by in sources and middle in graph[rate.name]}:
             graph.setdefault(middle, set()).update(earlier)
-    is_chained = any(graph.get(middle, set()) & own for own in graph.values() for middle in own)
+    is_chained = any(_reached(graph, middle) & own for own in graph.values() for middle in own)
     if not rates or not (inside or is_chained) or any(name in _reached(graph, name) for name in graph):
         return {}
     coordinates, functions = {rate.by for rate in rates | inside}, set(graph)
@@ -193,19 +194,28 @@ def by_chain_rule(elaborate: Elaborator, form: f.Binder) -> Form | None:
     """`Σ_j ∂L/∂y_j ∂y_j/∂x` is ∂L/∂x."""
     factors = form.body.factors if isinstance(form.body, f.Mul) and isinstance(form, f.Sum) else ()
     summed = [factor for factor in factors if not names_in(form.variable).isdisjoint(names_in(factor))]
-    if len(summed) != 2 or not isinstance(summed[0], f.Derivative) or not isinstance(summed[1], f.Derivative):
+    is_complete = form.low in (None, f.ONE, f.ZERO) and not isinstance(form.high, f.Number | f.Add)
+    if len(summed) < 2 or not is_complete or any(name.is_bold for name in names_in(form.body)):
         return None
-    for outer, inner in ((summed[0], summed[1]), (summed[1], summed[0])):
-        whole = f.Derivative(outer.body, inner.by, partial=inner.partial)
-        is_link = outer.by == (inner.body,) and len(inner.by) == 1 and isinstance(inner.body, f.Symbol)
-        is_plain_product = not any(name.is_bold for name in names_in(form.body))
-        is_complete = form.low in (None, f.ONE, f.ZERO) and not isinstance(form.high, f.Number | f.Add)
-        if is_link and is_plain_product and is_complete and names_in(form.variable).isdisjoint(names_in(whole)):
-            if not elaborate.chooses(Choice.CHAIN_RULE):
-                return None
-            elaborate.record.tentative = True
-            return f.product([*(one for one in factors if one not in summed and not isinstance(one, f.Times)), whole])
-    return None
+    whole = _end_to_end(summed) or _end_to_end(summed[::-1])
+    if not whole or not names_in(form.variable).isdisjoint(names_in(whole)) or not elaborate.infers:
+        return None
+    rest = [whole if one is summed[0] else one for one in factors if one is summed[0] or one not in summed]
+    rest = [one for one in rest if not isinstance(one, f.Times)]
+    value = _end_to_end(rest) or f.product(rest)
+    if value not in elaborate.sides and not elaborate.chooses(Choice.CHAIN_RULE):
+        return None
+    elaborate.record.presumed.add(Choice.CHAIN_RULE)
+    elaborate.record.tentative = True
+    return value
+
+
+def _end_to_end(factors: Sequence[Form]) -> Form | None:
+    """The one derivative that a row of them comes to, if each is by the name which the next differentiates."""
+    rates = [factor for factor in factors if isinstance(factor, f.Derivative) and len(factor.by) == 1]
+    are_linked = all(outer.by == (inner.body,) and isinstance(inner.body, f.Symbol) for outer, inner in pairwise(rates))
+    is_row = len(rates) == len(factors) and are_linked
+    return f.Derivative(rates[0].body, rates[-1].by, partial=rates[-1].partial) if is_row else None
 
 
 def _has_differential(side: Form) -> bool:

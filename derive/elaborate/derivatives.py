@@ -41,10 +41,14 @@ from derive.terms.shapes import require_same
 @elaborates(f.Derivative)
 def derivative(elaborate: Elaborator, form: f.Derivative) -> Term:
     body = form.body
+    match form.by:
+        case (f.Log(f.Symbol() as scale) | f.Apply("log", (f.Symbol() as scale,)) as log,) if log not in body.walk():
+            return elaborate(f.Div(replace(form, by=(scale,)), f.Derivative(log, (scale,))))
     if isinstance(body, f.Symbol) and not elaborate.definition_of(body):  # a function, named without its arguments
         body = _with_arguments(elaborate, body)
     in_space = POSITION.name in all_names(elaborate.sides)
     by = [place or (POSITION if in_space else _implied_variable(body)) for place in form.by]
+    elaborate.record.tentative |= None in form.by and isinstance(body, f.Symbol)  # ∇J does not say where it is taken
     elaborate.record.tentative |= FLOW_TIME in by  # the equations of the flow tie its rates together
     if POSITION in by:
         _note_fields(elaborate, body)

@@ -14,7 +14,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import find, key_of
+from derive.forms.queries import all_names, find, key_of
 from derive.terms import INFINITY, INTEGERS, ONE, Domain, Entry, ShapeError, Term, is_vector, length, number
 
 _NUMBERS_SAMPLES = f.symbol("n").name  # x_n is rather a member of a family than an entry of x
@@ -87,6 +87,7 @@ def _guessed_whole(
     if whole.scripts:
         return _member_beside(elaborate, whole, places)
     bound, usual = index_places(elaborate, symbol), conventions.INDICES - {_NUMBERS_SAMPLES}
+    usual |= all_names(index for entry in find(f.Entry, *elaborate.sides) for index in entry.indices)
     if not all(place in bound or script.letter in usual for place, script in enumerate(symbol.scripts)):
         return None
     if elaborate.local(whole) is not None or elaborate.definition_of(whole):

@@ -8,12 +8,13 @@ from itertools import product
 from derive.context import facts
 from derive.elaborate.elaborator import Elaborator
 from derive.elaborate.inference import Clue
+from derive.elaborate.numbers import figure_of
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import PRIME, Accent
-from derive.forms.queries import find, has, label_of, names_in, signed_terms, spell
+from derive.forms.queries import all_names, find, has, label_of, names_in, signed_terms, spell
 from derive.terms import ONE, TWO, ZERO, Call, Cases, Relation, Term, add, apply, div, neg, sub
 
 _EVENTS = Clue[frozenset[Form]]("the events of the relation's probabilities, complements and unions among them")
@@ -22,7 +23,7 @@ _OPERATIONS = {rf"(# \{word} #)": word for word in ("cup", "cap", "setminus")}
 _NEGATED = {">": r"\le", r"\ge": "<", r"\ne": "="}
 _ORDERS = ("<", r"\le", ">", r"\ge")
 _COMPLEMENTS, _Z = (f.symbol("c"), f.symbol("C")), f.symbol("Z")
-_NOT = f.symbol(r"\neg")
+_NOT, _F, _POINT = f.symbol(r"\neg"), f.symbol("F"), f.symbol("x?")
 
 Outcome = dict[Form, bool]  # whether each simple event happens
 
@@ -149,6 +150,8 @@ def _opposite(event: Form, events: frozenset[Form]) -> Form | None:
         case f.Relation("=", f.Symbol() as name, f.ZERO):
             values = {other.right for other in events if isinstance(other, f.Relation) and other.left == name}
             return f.Relation("=", name, f.ONE) if values == {f.ZERO, f.ONE} else None
+        case f.Symbol(name, scripts) if name.is_capital and name.labels in ((r"\mathrm{c}",), (r"\mathrm{C}",)):
+            return f.Symbol(name.with_labels(), scripts)
         case f.Symbol(name, scripts) if name.is_capital and (name.labels == (PRIME,) or name.accents == (Accent.BAR,)):
             return plain if (plain := f.Symbol(name.bare, scripts)) in events else None
     return None
@@ -204,10 +207,32 @@ def _chance(elaborate: Elaborator, test: f.Relation, name: f.Symbol) -> Term:
     threshold = div(neg(at_zero), slope)
 
     def below(strictly: bool) -> Term:
-        if name == _Z and elaborate.chooses(Choice.STANDARD_NORMAL):
+        if name == _Z and _is_standard_normal(elaborate):
             return div(add(ONE, apply("erf", div(threshold, apply("sqrt", TWO)))), TWO)
+        if not strictly and (function := _distribution_function(elaborate, name)):
+            return elaborate.with_value(_POINT, threshold, f.Call(function, (_POINT,)))
         elaborate.record.guessed.add(label := f"F_{spell(name)}(#{'^-' * strictly})")
         return Call(label, (threshold,))
 
     rises, falls = below(strict), sub(ONE, below(not strict))
     return Cases(((Relation(">", slope, ZERO),), (Relation("<", slope, ZERO),)), (rises, falls))
+
+
+def _is_standard_normal(elaborate: Elaborator) -> bool:
+    """Of no other Z is a probability given as a number."""
+    is_alone = elaborate.infers and all_names(elaborate.sides) - conventions.PROBABILITIES == {_Z.name}
+    if is_alone and any(map(figure_of, elaborate.sides)) and not elaborate.said(_Z, facts.Random):
+        elaborate.record.presumed.add(Choice.STANDARD_NORMAL)
+        return True
+    return elaborate.chooses(Choice.STANDARD_NORMAL)
+
+
+def _distribution_function(elaborate: Elaborator, name: f.Symbol) -> f.Symbol | None:
+    """The relation's F_X, or its F if X is its only random name. A convention can't confirm `P(X ≤ x) = F(x)`."""
+    calls = [call for call in find(f.Call, *elaborate.sides) if call.function.name == _F.name and not call.separators]
+    is_only = _random_in(*find(f.Relation, *elaborate.sides)) == {name}
+    own = (f.Symbol(_F.name, (f.Script(spell(name), name),)), *[_F] * is_only)
+    function = next((call.function for call in calls if call.function in own), None)
+    tests = find(f.Relation, *elaborate.sides)
+    introduces = all(isinstance(side, f.Call) for side in elaborate.sides) and all(t.left == name for t in tests)
+    return function if function and not introduces and elaborate.chooses(Choice.DISTRIBUTION_FUNCTIONS) else None

@@ -13,29 +13,33 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import find, has, is_matrix_like, is_plain, key_of, label_of
+from derive.forms.queries import find, has, is_matrix_like, is_plain, key_of, label_of, variables_of
 from derive.terms import (
     INFINITY,
     ONE,
     ZERO,
     Block,
     Call,
+    Cases,
     Det,
     Diag,
     Entry,
     Filled,
     Norm,
     Num,
+    Relation,
     Stack,
     Term,
     Trace,
     Transpose,
     add,
     apply,
+    div,
     fresh,
     index,
     is_vector,
     mul,
+    neg,
     rows_and_columns,
     sub,
     substitute,
@@ -116,7 +120,11 @@ def norm(elaborate: Elaborator, form: f.Norm) -> Term:
         return apply("sqrt", mul(transpose(inside), weight, inside))
     elaborate.record.guessed.add(label := rf"\|#\|_{{{form.order}}}")
     elaborate.record.tentative = True
-    return Call(label, (inside,), positive=True)
+    if form.order == "0" or not elaborate.chooses(Choice.SCALING_NORMS):
+        return Call(label, (inside,), positive=True)
+    length = Norm(inside, "2")
+    both_ways = (Call(label, (div(way, length),), positive=True) for way in (inside, neg(inside)))
+    return mul(length, add(*both_ways))
 
 
 @elaborates(f.Inner)
@@ -156,6 +164,13 @@ def diagonal(elaborate: Elaborator, form: f.Diag) -> Term:
 
 @elaborates(f.Table)
 def table(elaborate: Elaborator, form: f.Table) -> Term:
+    match form:
+        case f.Table((f.Row((low, high)),), True) if _is_interval(elaborate, form):
+            elaborate.record.notes["± gives the ends of the interval"] = None
+            is_lower = Relation("<", elaborate(f.EitherSign()), ZERO)
+            return Cases(((is_lower,), ()), (elaborate(low), elaborate(high)))
+        case f.Table((f.Row((left, right)),), True) if _may_be_products(elaborate):
+            return elaborate(f.Inner(left, right))
     for cell in (cell for row in form.rows for cell in row.children):
         if is_plain(cell) and cell.name in conventions.EULER:
             elaborate.inference.note(clues.NOT_CONSTANT, cell.name)
@@ -166,6 +181,18 @@ def table(elaborate: Elaborator, form: f.Table) -> Term:
     )
     # A list in brackets is a row, unless the relation fits only if it is a column.
     return transpose(matrix) if form.listed and elaborate.chooses(Choice.LISTS_ARE_COLUMNS) else matrix
+
+
+def _is_interval(elaborate: Elaborator, pair: f.Table) -> bool:
+    """As in `10 ± 3 = (7, 13)`."""
+    others = [side for side in elaborate.sides if side != pair]
+    return len(others) == 1 and len(find(f.EitherSign, *others)) == 1 and not has(others[0], f.Table)
+
+
+def _may_be_products(elaborate: Elaborator) -> bool:
+    pairs = find(f.Table, *elaborate.sides)
+    are_pairs = len(pairs) > 1 and all(pair.listed and len(pair.rows[0].children) == 2 for pair in pairs)
+    return are_pairs and all(map(variables_of, pairs)) and elaborate.chooses(Choice.PAIRS_ARE_PRODUCTS)
 
 
 def _cells(elaborate: Elaborator, row: Form) -> list[Term]:

@@ -14,7 +14,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import Name
-from derive.forms.queries import all_names, find, names_in, rewrite, spell
+from derive.forms.queries import all_names, find, rewrite, spell
 from derive.terms import (
     Apply,
     Call,
@@ -87,7 +87,7 @@ def relation(elaborate: Elaborator, left: Form, right: Form) -> Relation | None:
 def _values(elaborate: Elaborator, left: Form, right: Form) -> Relation | None:
     """An equation among k maxima and minima holds over any set if it does over the k points where they are reached."""
     optima = list(dict.fromkeys(find(f.Optimum, left, right)))
-    if not 1 < len(optima) <= _MOST_OPTIMA or not all(map(_shows_its_variable, optima)):
+    if not 1 < len(optima) <= _MOST_OPTIMA or not all(map(_shows_its_variables, optima)):
         return None
     if not all(stands_in_arithmetic(side, f.Optimum) for side in (left, right)):
         return None
@@ -100,26 +100,32 @@ def _values(elaborate: Elaborator, left: Form, right: Form) -> Relation | None:
         return Relation("=", *fit(elaborate, [rewrite(side, names.get) for side in (left, right)]))
 
 
-def _shows_its_variable(form: f.Optimum) -> bool:
-    if form.operator not in _EXTREMES or len(form.variables) != 1 or form.constraints or "^" in form.under:
+def _shows_its_variables(form: f.Optimum) -> bool:
+    if form.operator not in _EXTREMES or not form.variables or form.constraints or "}^{" in form.under:
         return False
-    (letter,) = form.variables
-    scripts = all_names(script for symbol in find(f.Symbol, form.body) for script in symbol.scripts)
-    has_entries = any(name != letter.name and name.bare == letter.name.bare for name in names_in(form.body))
-    has_entries |= any(symbol.name == letter.name and symbol != letter for symbol in find(f.Symbol, form.body))
-    is_label = letter.name in scripts and letter.name not in conventions.INDICES  # L_θ would pass for a constant
-    return letter in form.body.walk() and not (has_entries or is_label)
+    symbols = find(f.Symbol, form.body)
+    letters = {variable.name.bare for variable in form.variables}
+    scripts = all_names(script for symbol in symbols for script in symbol.scripts)
+    has_entries = any(symbol.name.bare in letters and symbol not in form.variables for symbol in symbols)
+    is_label = not scripts & letters <= conventions.INDICES  # L_θ would pass for a constant
+    is_called = any(call.function.name.bare in letters for call in find(f.Call, form.body))
+    return set(form.variables) <= set(form.body.walk()) and not (has_entries or is_label or is_called)
 
 
 def _best(elaborate: Elaborator, form: f.Optimum, count: int) -> Term:
-    (letter,) = form.variables
-    shown, like = spell(letter), as_if_free(elaborate, letter)
-    elaborate.inference.collect(clues.VARYING, None, letter)
-    elaborate.record.notes[f"what does not show {shown} does not depend on it"] = None
-    where = form.under.replace(shown, letter.name.bare.latex)  # a and a' run over one set
-    like = index(shown) if letter.name in conventions.INDICES else like
-    points = (replace(like, name=f"({place}){where}") for place in range(1, count + 1))
-    return apply(_EXTREMES[form.operator], *(elaborate.with_value(letter, point, form.body) for point in points))
+    where, likes = form.under, dict[Form, Var]()
+    for letter in form.variables:
+        elaborate.inference.collect(clues.VARYING, None, letter)
+        elaborate.record.notes[f"what does not show {spell(letter)} does not depend on it"] = None
+        where = where.replace(spell(letter), letter.name.bare.latex)  # a and a' run over one set
+        likes[letter] = index("i") if letter.name in conventions.INDICES else as_if_free(elaborate, letter)
+
+    def at(place: int) -> Term:
+        points = (replace(like, name=f"({place}, {axis}){where}") for axis, like in enumerate(likes.values(), 1))
+        with elaborate.within(elaborate.binding(dict(zip(likes, points, strict=True)))):
+            return elaborate(form.body)
+
+    return apply(_EXTREMES[form.operator], *map(at, range(1, count + 1)))
 
 
 def _of_letters(letters: set[Name], symbols: list[f.Symbol], present: list[Var]) -> list[Var]:

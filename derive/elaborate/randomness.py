@@ -12,7 +12,7 @@ from derive.forms import conventions
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
 from derive.forms.names import Accent
-from derive.forms.queries import find, head_symbol, is_matrix_like, key_of
+from derive.forms.queries import all_names, find, head_symbol, is_matrix_like, key_of
 from derive.terms import (
     Add,
     Covariance,
@@ -70,6 +70,9 @@ def is_random(elaborate: Elaborator, symbol: f.Symbol, anywhere: bool = False) -
     is_coefficient = name.is_capital and name.bare not in conventions.RANDOM and matrices
     if usual or name in conventions.SCALES or is_coefficient or inference.shows(clues.OUTSIDE, key):
         return usual
+    is_beside_capital = not all_names(elaborate.sides).isdisjoint(conventions.RANDOM)
+    if name in conventions.SELDOM_RANDOM and is_beside_capital and elaborate.chooses(Choice.FIXED_COEFFICIENTS):
+        return False
     return not (inference.shows(clues.SAID_RANDOM) and elaborate.chooses(Choice.LAWS))
 
 

@@ -61,6 +61,9 @@ class Choice(StrEnum):
     WEIGHTED_NORMS = "the subscript of a norm or an inner product is its symmetric weight"
     CHAIN_RULE = "the names that a chain rule sums over are all through which the one depends on the other"
     CASES = "an expectation is the mean of those in each case"
+    FIXED_COEFFICIENTS = "a, b, c, d, α, β and μ are not random"
+    DISTRIBUTION_FUNCTIONS = "F is the distribution function"
+    SCALING_NORMS = "a norm scales with its argument"
     DIFFERENCES = "Δ before a bracket is the change in all of it"
     # What the text offers, and a claim may not need.
     LAWS = "the laws that the text gives hold"
@@ -84,6 +87,7 @@ class Choice(StrEnum):
     UNITS_ARE_LABELS = "a degree or per cent sign only names the unit"
     MIXED_NUMBERS_MULTIPLY = "a number before a fraction multiplies it"
     ROUGHLY_ROUNDED = "its inputs or its result are rounded more than their digits show"
+    PAIRS_ARE_PRODUCTS = "a pair in brackets is an inner product"
     ONE_REGION = "a sum without limits runs over the set that another sum names"
 
 
@@ -97,6 +101,7 @@ GUESSES = frozenset(
         *(Choice.DIFFERENTIALS, Choice.RESCALED_OBJECTIVE, Choice.LOG_OBJECTIVE, Choice.USUAL_FUNCTIONS),
         *(Choice.LIMITS_EXIST, Choice.ATTAINED, Choice.ADJACENT_RANGES, Choice.SIGNALS, Choice.KRONECKER),
         *(Choice.WEIGHTED_NORMS, Choice.CHAIN_RULE, Choice.DIFFERENCES, Choice.CASES),
+        *(Choice.FIXED_COEFFICIENTS, Choice.DISTRIBUTION_FUNCTIONS, Choice.SCALING_NORMS),
         *(Choice.COLUMN_IS_BINOMIAL, Choice.EXPECTATIONS_AS_INTEGRALS, Choice.FINITE_SUMS, Choice.ROUNDED),
     }
 ) - {Choice.MIXED_NUMBERS_MULTIPLY}

@@ -9,6 +9,7 @@ from derive.documents.model import Token
 from derive.syntax import vocabulary as v
 from derive.syntax.bars import with_bars
 from derive.syntax.binomials import with_binomials
+from derive.syntax.events import with_events
 from derive.syntax.gaps import with_gaps
 from derive.syntax.kets import with_kets
 from derive.syntax.units import with_units
@@ -43,10 +44,10 @@ _PHRASES: dict[tuple[str, ...], str] = {
 } | {(r"\not", sign): r"\not" + sign for sign in v.NEGATABLE}
 _OPENS_PHRASE = frozenset(phrase[0] for phrase in _PHRASES)
 _AS_OPERATORS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
-_PLACEHOLDERS = [("(", r"\cdot", bar) for bar in ("|", r"\mid", r"\lvert")]  # a whole law, as in p(\cdot | x)
+_PLACEHOLDERS = [("(", r"\cdot", bar) for bar in ("|", r"\mid", r"\lvert", ",")]  # a whole law, as in p(\cdot | x)
+_PLACEHOLDERS += [(",", r"\cdot", ")")]
 _WORDED = v.commands("gcd dim ker deg hom")  # read only before a bracket, as a bare name would be taken for a factor
 _TRIANGLES = v.commands("triangle bigtriangleup vartriangle")
-_PROBABILITY = re.compile(r"(?:\\\w+\{)?(?:[Pp]|Pr|Prob)\}?")
 _GROUPED_DIGITS = re.compile(r"(?<![\d.,;])[1-9]\d{0,2}([,;]\d{3})+(?![,;]?\d)")
 _SCIENTIFIC = re.compile(r"(?<![\w.^])(?:1|\d+\.\d+)(e-?\d{1,3})(?![\w.^(\\])")
 _DECIMAL_COMMA = re.compile(r"(?<![\d.,;])\d+;\d+(?![,;]?\d)")
@@ -55,7 +56,7 @@ _DECIMAL_COMMA = re.compile(r"(?<![\d.,;])\d+;\d+(?![,;]?\d)")
 def to_words(tokens: Sequence[Token]) -> list[Word]:
     words = _joined(with_units(_with_angles(clean(tokens)), tokens), tokens)
     words = _with_exponents(_with_whole_numbers(words, tokens), tokens)
-    return with_gaps(with_bars(with_kets(with_binomials(_with_events(words)))), tokens)
+    return with_gaps(with_bars(with_kets(with_binomials(with_events(words)))), tokens)
 
 
 def _with_angles(words: list[Word]) -> list[Word]:
@@ -86,6 +87,13 @@ def _phrase_at(words: list[Word], place: int, tokens: Sequence[Token]) -> tuple[
     text = words[place].text
     if text == r"\cdot" and texts(words[place - 1 : place + 2]) in _PLACEHOLDERS:
         return r"\mathrm{\cdot}", 1
+    if text in (".", r"\bullet") and _is_dot_product(words, place, tokens):
+        return r"\cdot", 1
+    if text in (r"\bigcap", r"\bigcup") and _is_between_names(words, place):
+        return text.replace("big", ""), 1
+    if text == r"\#" and (counted := texts(words[place + 1 : place + 2])):
+        is_worded = v.is_name(counted[0]) and counted[0].startswith((r"\text", r"\operatorname"))
+        return (rf"\text{{number of {counted[0].partition('{')[2]}", 2) if is_worded else (v.COUNT, 1)
     if text in _OPENS_PHRASE:
         for count in (3, 2, 1):
             if (ahead := texts(words[place : place + count])) in _PHRASES:
@@ -111,21 +119,22 @@ def _by_neighbours(command: str, before: tuple[str, ...], after: tuple[str, ...]
     return rf"\operatorname{{{command[1:]}}}" if following == "(" or command not in _WORDED else command
 
 
-def _with_events(words: list[Word]) -> list[Word]:
-    """Within a probability, `\\&` joins events, and a sign alone is the result of a test: `P(+ \\mid D)`."""
-    spelt = (*texts(words), "")
-    for start in (
-        place for place, text in enumerate(spelt) if text == "(" and _PROBABILITY.fullmatch(spelt[place - 1])
-    ):
-        inside = spelt[start : start + 60]
-        inside = inside[: inside.index(")") + 1] if ")" in inside else ()
-        bounds = ("(", ")", ",", "=", r"\mid", r"\&", r"\cap", "|" if inside.count("|") == 1 else ")")
-        for place, text in enumerate(inside, start):
-            if text == r"\&":
-                words[place] = words[place]._replace(text=r"\cap")
-            elif text in ("+", "-") and spelt[place - 1] in bounds and spelt[place + 1] in bounds[1:]:
-                words[place] = words[place]._replace(text=rf"\mathrm{{{text}}}")
-    return words
+def _is_between_names(words: list[Word], place: int) -> bool:
+    return 0 < place < len(words) - 1 and v.is_name(words[place - 1].text) and v.is_name(words[place + 1].text)
+
+
+def _is_dot_product(words: list[Word], place: int, tokens: Sequence[Token]) -> bool:
+    """A bullet or a low dot between two factors. Not the end of a sentence, nor the dots of `i.i.d.` and `s.t`."""
+    near = "", "", *texts(words[max(place - 2, 0) : place + 3]), "", "", ""
+    earlier, before, mark, after, later = near[min(place, 2) :][:5]
+    is_left = (v.is_name(before) or before in (")", "]") or before.isdigit()) and not v.is_prose(before)
+    if not is_left or not ((v.is_name(after) and not v.is_prose(after)) or after in ("(", r"\frac")):
+        return False
+    if mark != ".":
+        return True
+    ends_sentence = words[place + 1].start != words[place].end or tokens[words[place + 1].start].spaced
+    ends_sentence &= not tokens[words[place].start].spaced
+    return not ends_sentence and "." not in (earlier, later) and before + after not in ("st", "wp", "ie", "eg")
 
 
 def _plain_name(words: list[Word], place: int, tokens: Sequence[Token]) -> str | None:

@@ -244,6 +244,8 @@ class _Splitter:
             self.current.sides.append([])
         elif text in v.IMPLICATIONS:
             self.start(text, aside=self.current.aside and begun and bool(self.current.signs))
+        elif v.is_phrase(text) and self.is_factor(rest):
+            self.side.append(word)
         elif v.is_prose(text) and (begun or self.current.signs or not _starts_with_words([(word, True), *rest])):
             self.start(v.prose_of(text).lower(), aside=bool(self.main.signs) and (begun or "where" in text))
         elif text in v.QUANTIFIERS:
@@ -257,6 +259,13 @@ class _Splitter:
             self.start(aside=bool(self.current.signs))
         else:
             self.side.append(word)
+
+    def is_factor(self, rest: Row) -> bool:
+        """Words beside a times sign, or between two signs, name a quantity. After a last `+` they may be a remark."""
+        before, after = self.side[-1].text if self.side else "", rest[0][0].text if rest else ""
+        if before in v.SIGNS:
+            return after in _OPERATIONS or after in v.COMPARISONS
+        return before in v.TIMES or (not self.side and bool(self.current.signs) and after in _OPERATIONS)
 
     def parts_statements(self, gap: str, rest: Row) -> bool:
         ahead = [word.text for word, _ in rest if word.text not in _GAPS]

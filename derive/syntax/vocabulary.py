@@ -42,8 +42,9 @@ SYNONYMS = _aliases(
         ")": "rparen rgroup",
         r"\langle": "lang",
         r"\rangle": "rang",
-        "[": "lbrack",
-        "]": "rbrack",
+        "[": "lbrack llbracket",
+        "]": "rbrack rrbracket",
+        "c": "complement",
         "|": "vert",
         r"\|": "Vert parallel",
         r"\top": "intercal",
@@ -165,6 +166,7 @@ DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial")
 
 BEFORE_OPERAND = SIGNS | TIMES | RELATIONS | FUNCTIONS | {"", "(", "[", "{", "/", "&", ","}
 
+COUNT = r"\operatorname{count}"
 KET = r"\mathbf{|\rangle}"  # the name of every ket
 STRAY_BRACKET = r"\stray"  # stands for a bracket whose partner is in another side
 CLOSERS = {"(": ")", "[": "]", r"\{": r"\}", r"\langle": r"\rangle", r"\lfloor": r"\rfloor", r"\lceil": r"\rceil"}

@@ -119,12 +119,13 @@ def limit_or_optimiser(resolve: Resolver, items: Items, place: int) -> Unit | No
 
 
 def _varied(resolve: Resolver, below: Node) -> tuple[f.Symbol, ...]:
-    """The variables below an optimiser: `w`, `a, b`, `x \\in S` or `0 \\le t \\le 1`."""
+    """The variables below an optimiser: `w`, `a, b`, `x \\in S`, `\\|u\\| = 1` or `0 \\le t \\le 1`."""
     found = []
     for part in filter(None, parts_of(below)):
         with suppress(ReadingError):
             found.append(resolve(part.children[len(part.children) > 2] if part.kind == "relation" else part))
     roots = [part.base if isinstance(part, f.Pow) and part.exponent == f.TWO else part for part in found]
+    roots = [part.operand if isinstance(part, f.Norm) else part for part in roots]
     return tuple(variable for variable in roots if isinstance(variable, f.Symbol))
 
 

@@ -29,17 +29,29 @@ from derive.forms.notation.scripts import TRANSPOSES, with_scripts
 from derive.forms.notation.special import differentiated
 from derive.forms.queries import is_whole
 from derive.syntax import EMPTY, Node
+from derive.syntax.vocabulary import COUNT
 
 Separators = tuple[f.Separator, ...]
 _SPECIAL = {(r"\Gamma", 1): "gamma", (r"\mathrm{B}", 2): "beta", ("B", 2): "beta", (r"\psi", 1): "digamma"}
 _CONSTANT_FACTORS = conventions.EULER | names(r"I \mathbf{I}")
+_EVENTS = frozenset("ABCDEF")
 _DIVISIBILITY = {"gcd": math.gcd, "lcm": math.lcm}
 _GAMMA, _DELTA, _COMMA = name(r"\Gamma"), name(r"\delta"), f.Separator.COMMA
+
+
+@unit_rule
+def count(resolve: Resolver, items: Items, place: int) -> Unit | None:
+    """`\\# A` and `\\#\\{i : y_i = 1\\}`."""
+    if items[place].text != COUNT or place + 1 == len(items) or bracket_at(items, place + 1, ("(",)):
+        return None
+    return f.Opaque(r"|\{#\}|", (resolve(items[place + 1]),)), place + 2
 
 
 @fallback_rule
 def call(resolve: Resolver, items: Items, place: int) -> Unit | None:
     bracket = bracket_at(items, place + 1)
+    if bracket and (found := _indicator_of_interval(resolve, items[place], bracket.children[0])):
+        return with_scripts(resolve, items[place + 1], found), place + 2
     if not bracket or core(items[place]).kind != "name":
         return None
     word, inside = name_of(items[place]), bracket.children[0]
@@ -60,6 +72,16 @@ def call(resolve: Resolver, items: Items, place: int) -> Unit | None:
         parts = tuple(_event(resolve, part) for part in parts_of(inside)) if is_worded else arguments(resolve, inside)
         value = _called(resolve, items[place], parts, _separators_left(inside, len(parts)))
     return with_scripts(resolve, items[place + 1], value), place + 2
+
+
+def _indicator_of_interval(resolve: Resolver, item: Node, point: Node) -> Form | None:
+    """`1_{[a, b]}(x)`."""
+    interval, word = scripts_of(item)[0], name_of(item)
+    is_indicator = word in conventions.INDICATORS or word.latex in ("1", r"\chi")
+    if not is_indicator or interval.kind != "group" or word in resolve.notation.declared or point.kind == "list":
+        return None
+    tests = comparisons(resolve, Node("relation", r"\in", (point, interval)))
+    return f.indicator(tests) if tests else None
 
 
 def _is_worded(part: Node) -> bool:
@@ -88,6 +110,7 @@ def _jointly(inside: Node) -> Node:
         events = [item for item in items if item.text != r"\cap"]
         only_names = all(core(item).kind in ("name", "dots") for item in events)
         joint = len(events) == len(items) // 2 + 1 < len(items) or any(item.kind == "dots" for item in items)
+        joint |= len(items) > 1 and all(core(item).text in _EVENTS for item in items)  # P(AB)
         pieces = events if only_names and joint else [part]
         parts += pieces
         separators += [","] * (len(pieces) - 1) + [separator]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
@@ -108,6 +110,8 @@ def fraction_of_differentials(resolve: Resolver, items: Items, place: int) -> Un
     is_material &= resolve.notation.conventional and name("D") not in resolve.notation.declared
     if len(bottom) < 2 or not (is_material or (_is_differential(top[0]) and _is_differential(bottom[0]))):
         return None
+    if any(item.text == "/" for item in bottom):  # an elasticity, (dQ / Q) / (dP / P)
+        return None
     if core(top[0]).text == "d" and name("d") in resolve.notation.declared and resolve.chosen(Choice.D_IS_A_NUMBER):
         return None
     by = (FLOW_TIME,) if is_material else _variables(resolve, bottom, _order(top[0])) * times
@@ -136,6 +140,42 @@ def slashed_differentials(resolve: Resolver, items: Items, place: int) -> Unit |
     by = _variables(resolve, items[slash + 1 : end], _order(items[place]))
     body, end = (resolve.product(items[place + 1 : slash]), end) if slash > place + 1 else _operand(resolve, items, end)
     return f.Derivative(body, by, partial=sign == r"\partial"), end
+
+
+@unit_rule
+def operator_in_brackets(resolve: Resolver, items: Items, place: int) -> Unit | None:
+    """`(∂_t + c ∂_x) u` is the sum of what each term makes of u."""
+    bracket, operand = items[place], items[place + 1 :]
+    if bracket.kind != "group" or bracket.text not in ("(", "[") or not operand or operand[0].kind == "mark":
+        return None
+    terms = list(_terms_of_operator("+", bracket.children[0]))
+    if (
+        len(terms) < 2
+        or not any(_awaits_function(own[-1]) for _, own in terms)
+        or {sign for sign, _ in terms} - {*"+-"}
+    ):
+        return None
+    values = ((sign, resolve.product((*own, *operand))) for sign, own in terms)
+    return f.Add(tuple(f.Neg(value) if sign == "-" else value for sign, value in values)), len(items)
+
+
+def _terms_of_operator(sign: str, node: Node) -> Iterator[tuple[str, Items]]:
+    """The parser takes the `- c` of `∂_t - c` for the operand of ∂."""
+    items = items_of(node)
+    if node.kind == "sum":
+        for term in node.children:
+            yield from _terms_of_operator("+", term)
+    elif node.kind == "signed" and sign == "+":
+        yield from _terms_of_operator(node.text, node.children[0])
+    elif len(items) > 1 and items[-1].kind == "signed" and _awaits_function(items[-2]):
+        yield sign, items[:-1]
+        yield from _terms_of_operator("+", items[-1])
+    else:
+        yield sign, items
+
+
+def _awaits_function(item: Node) -> bool:
+    return _is_operator(item) or (core(item).text in (r"\partial", r"\nabla") and item.kind == "scripted")
 
 
 @unit_rule

@@ -17,7 +17,7 @@ from derive.forms.notation.resolver import Resolver
 from derive.forms.queries import all_names, find, has, names_in
 from derive.syntax import Node
 
-_P, _PLACEHOLDER = f.symbol("p"), f.symbol(r"\mathrm{\cdot}")
+_P, PLACEHOLDER = f.symbol("p"), f.symbol(r"\mathrm{\cdot}")
 
 
 class Draw(NamedTuple):
@@ -81,7 +81,7 @@ def _drawn_from(resolve: Resolver, outcomes: tuple[Form, ...], written: Node, bo
     match law:
         case f.Law() if len(outcomes) == 1:
             return Draw(outcomes, f.Density(law, outcomes[0]))
-        case f.Call(function, (first, *conditions), separators) if first == _PLACEHOLDER:
+        case f.Call(function, (first, *conditions), separators) if first == PLACEHOLDER:
             return Draw(outcomes, f.Call(function, (*outcomes, *conditions), (*commas, *separators)))
         case f.Call() if law.outcomes == outcomes:
             return Draw(outcomes, law)

@@ -120,14 +120,14 @@ class Resolver:
     def unit(self, items: Items, place: int) -> Unit:
         if place >= len(items):
             raise ReadingError("an operator has no operand")
+        if v.is_phrase(items[place].text) and _stands_alone(items, place):
+            return f.symbol(items[place].text.lower()).at(items[place].start, items[place].end), place + 1
         for rule in chain(_UNIT_RULES, _FALLBACK_RULES):
             if found := rule(self, items, place):
                 return found[0].at(items[place].start, items[found[1] - 1].end), found[1]
         return self.single(items[place]), place + 1
 
     def product(self, items: Items) -> Form:
-        if len(items) == 1 and v.is_phrase(items[0].text):  # words are a name only where they stand alone
-            return f.symbol(items[0].text.lower()).at(items[0].start, items[0].end)
         factors: list[Form] = []
         place = 0
         while place < len(items) or not factors:
@@ -159,6 +159,11 @@ class Resolver:
             factor, place = self.unit(items, place)
             factors.append(factor)
         return f.product(factors), place
+
+
+def _stands_alone(items: Items, place: int) -> bool:
+    """Words are a name only if no other factor touches them."""
+    return all(item.kind == "mark" for item in (*items[max(place - 1, 0) : place], *items[place + 1 : place + 2]))
 
 
 def _is_bold_vector(form: Form) -> bool:

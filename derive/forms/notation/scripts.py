@@ -261,7 +261,9 @@ def _is_index(above: Node) -> bool:
     if above.kind != "group" or above.text not in ("(", "["):
         return False
     inside = list(above.children[0].walk())
-    return len(inside) <= 5 and all(n.kind not in ("frac", "scripted", "group") and n.text != "/" for n in inside)
+    return len(inside) <= 5 and all(
+        n.kind not in ("frac", "scripted", "group", "relation") and n.text != "/" for n in inside
+    )
 
 
 def _is_label(piece: Node) -> bool:
