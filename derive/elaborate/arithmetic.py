@@ -145,6 +145,8 @@ def _is_operated_on(elaborate: Elaborator, symbol: f.Symbol) -> bool:
 def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
     if elaborate.scope.settles(Choice.EINSTEIN) and (summed := _repeated_index(elaborate, form)):
         return elaborate(f.Sum(f.Symbol(summed), form))
+    if dotted := _dot_product_of_images(elaborate, form):
+        return dotted
     factors: list[Term] = []
     times, previous = None, form.factors[0]
     for child in form.factors:
@@ -184,6 +186,19 @@ def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
         factors.append(factor)
         times, previous = None, child
     return mul(*factors)
+
+
+def _dot_product_of_images(elaborate: Elaborator, form: f.Mul) -> Term | None:
+    """In `Ax · By` the matrices act first."""
+    dots = [place for place, factor in enumerate(form.factors) if isinstance(factor, f.Times)]
+    if len(dots) != 1 or len(form.factors) < 4 or form.factors[dots[0]] != f.Times():
+        return None
+    halves = form.factors[: dots[0]], form.factors[dots[0] + 1 :]
+    leading = [symbol.name.is_capital for half in halves for symbol in find(f.Symbol, *half[:-1])]
+    if not leading or not all(leading) or any(s.name.is_capital for half in halves for s in find(f.Symbol, half[-1])):
+        return None
+    left, right = (elaborate(f.product(half)) for half in halves)
+    return mul(transpose(left), right) if left.shape[1:] == right.shape[1:] == (ONE,) else None
 
 
 def _repeated_index(elaborate: Elaborator, form: f.Mul) -> Name | None:

@@ -24,7 +24,7 @@ class Choice(StrEnum):
     SCRIPTS_SWAPPED = "a subscript and a superscript apply in the other order"
     RAISED_INDICES = "a letter in a superscript is an index, and no power"
     ONE_INDEX_OR_TWO = "a pair of letters under a sum is read the less usual way"
-    SIGMA_SUMS = "Σ is read the less usual way, as a sum or as a matrix"
+    SIGMA_SUMS = "Σ or Π is read the less usual way, as an operator or as a matrix"
     LAPLACIAN = "∇² is the Laplacian"
     D_IS_A_NUMBER = "d is a number, and no differential"
     UNKNOWN_PSI = "ψ is not the digamma function"

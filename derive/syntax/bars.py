@@ -10,7 +10,18 @@ _OPENER = {r"\rvert": r"\lvert", r"\rVert": r"\lVert"}
 
 
 def with_bars(words: list[Word]) -> list[Word]:
-    return _with_paired_mids(_without_lone_sides(words))
+    return _with_paired_mids(_without_lone_sides(_with_evaluation_bars(words)))
+
+
+def _with_evaluation_bars(words: list[Word]) -> list[Word]:
+    """A `]` that closes nothing and has both limits is the bar of `x^2 \\Big]_0^1`."""
+    spelt = texts(words)
+    for place in (place for place, text in enumerate(spelt) if text == "]"):
+        scripts = {text for text in spelt[place + 1 : place + 12] if text in ("_", "^")}
+        is_lone = spelt[:place].count("[") <= texts(words[:place]).count("]")
+        if is_lone and len(scripts) == 2 and spelt[place + 1] in scripts:
+            words[place] = words[place]._replace(text=r"\rvert")
+    return words
 
 
 def _with_paired_mids(words: list[Word]) -> list[Word]:

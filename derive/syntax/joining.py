@@ -11,6 +11,7 @@ from derive.syntax.bars import with_bars
 from derive.syntax.binomials import with_binomials
 from derive.syntax.events import with_events
 from derive.syntax.gaps import with_gaps
+from derive.syntax.italics import plain_name
 from derive.syntax.kets import with_kets
 from derive.syntax.units import with_units
 from derive.syntax.words import Word, clean, texts, upright_name
@@ -41,12 +42,14 @@ _PHRASES: dict[tuple[str, ...], str] = {
     (r"\mathbb{E}", "{", "}"): r"\mathbb{E}",
     (r"\mathbb{P}", "{", "}"): r"\mathbb{P}",
     ("{", r"\mathrm{d}", "}"): r"\mathrm{d}",
+    ("{", r"\forall"): "{",
 } | {(r"\not", sign): r"\not" + sign for sign in v.NEGATABLE}
 _OPENS_PHRASE = frozenset(phrase[0] for phrase in _PHRASES)
 _AS_OPERATORS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
 _PLACEHOLDERS = [("(", r"\cdot", bar) for bar in ("|", r"\mid", r"\lvert", ",")]  # a whole law, as in p(\cdot | x)
 _PLACEHOLDERS += [(",", r"\cdot", ")")]
 _WORDED = v.commands("gcd dim ker deg hom")  # read only before a bracket, as a bare name would be taken for a factor
+_DOUBLE_STRUCK = ("I", "1", *(rf"\operatorname{{I{letter}}}" for letter in "EPR"))
 _TRIANGLES = v.commands("triangle bigtriangleup vartriangle")
 _GROUPED_DIGITS = re.compile(r"(?<![\d.,;])[1-9]\d{0,2}([,;]\d{3})+(?![,;]?\d)")
 _SCIENTIFIC = re.compile(r"(?<![\w.^])(?:1|\d+\.\d+)(e-?\d{1,3})(?![\w.^(\\])")
@@ -54,7 +57,9 @@ _DECIMAL_COMMA = re.compile(r"(?<![\d.,;])\d+;\d+(?![,;]?\d)")
 
 
 def to_words(tokens: Sequence[Token]) -> list[Word]:
-    words = _joined(with_units(_with_angles(clean(tokens)), tokens), tokens)
+    words = _joined(with_units(_with_angles(_with_noted_signs(clean(tokens))), tokens), tokens)
+    if any(word.text == r"\arg" for word in words):  # it, or the max after it, may have been in italics
+        words = _joined(words, tokens)
     words = _with_exponents(_with_whole_numbers(words, tokens), tokens)
     return with_gaps(with_bars(with_kets(with_binomials(with_events(words)))), tokens)
 
@@ -91,6 +96,10 @@ def _phrase_at(words: list[Word], place: int, tokens: Sequence[Token]) -> tuple[
         return r"\cdot", 1
     if text in (r"\bigcap", r"\bigcup") and _is_between_names(words, place):
         return text.replace("big", ""), 1
+    if text == r"\inf" and texts(words[place + 1 : place + 2]) == ("}",):
+        return r"\infty", 1
+    if text in _DOUBLE_STRUCK and (struck := _double_struck(words, place, tokens)):
+        return struck
     if text == r"\#" and (counted := texts(words[place + 1 : place + 2])):
         is_worded = v.is_name(counted[0]) and counted[0].startswith((r"\text", r"\operatorname"))
         return (rf"\text{{number of {counted[0].partition('{')[2]}", 2) if is_worded else (v.COUNT, 1)
@@ -104,7 +113,7 @@ def _phrase_at(words: list[Word], place: int, tokens: Sequence[Token]) -> tuple[
             return _AS_OPERATORS[text], 1
     elif text in _WORDED or text in _TRIANGLES or text in (r"\Re", r"\Im"):
         return _by_neighbours(text, texts(words[place - 1 : place]), texts(words[place + 1 : place + 3])), 1
-    elif len(text) == 1 and text.isalpha() and (name := _plain_name(words, place, tokens)):
+    elif len(text) == 1 and text.isalpha() and (name := plain_name(words, place, tokens)):
         return upright_name(name), len(name)
     return text, 1
 
@@ -119,6 +128,28 @@ def _by_neighbours(command: str, before: tuple[str, ...], after: tuple[str, ...]
     return rf"\operatorname{{{command[1:]}}}" if following == "(" or command not in _WORDED else command
 
 
+def _double_struck(words: list[Word], place: int, tokens: Sequence[Token]) -> tuple[str, int] | None:
+    """`I\\!E` and `1\\!\\!1`."""
+    count = 1 + (len(words[place].text) == 1)
+    letter = "".join(texts(words[place : place + count])).removesuffix("}")[-1]
+    own = tokens[words[place].start : words[min(place + count, len(words)) - 1].end]
+    fits = letter == "1" if words[place].text == "1" else letter in "EPR"
+    return (rf"\mathbb{{{letter}}}", count) if fits and any(token.text == r"\!" for token in own) else None
+
+
+def _with_noted_signs(words: list[Word]) -> list[Word]:
+    """`=^{(a)}` refers to a remark. The raised letter of `= ^A x` belongs to the x."""
+    spelt = texts(words)
+    for place in reversed([place for place, text in enumerate(spelt) if text in v.COMPARISONS]):
+        mark, brace, first, *_ = *spelt[place + 1 : place + 4], "", "", ""
+        if mark in ("^", "_") and brace == "{" and first == "(" and "}" in spelt[place:]:
+            end = spelt.index("}", place)
+            words[place : end + 1] = [
+                Word(spelt[place], words[place].start, words[end].end, "".join(spelt[place + 3 : end]))
+            ]
+    return words
+
+
 def _is_between_names(words: list[Word], place: int) -> bool:
     return 0 < place < len(words) - 1 and v.is_name(words[place - 1].text) and v.is_name(words[place + 1].text)
 
@@ -130,25 +161,11 @@ def _is_dot_product(words: list[Word], place: int, tokens: Sequence[Token]) -> b
     is_left = (v.is_name(before) or before in (")", "]") or before.isdigit()) and not v.is_prose(before)
     if not is_left or not ((v.is_name(after) and not v.is_prose(after)) or after in ("(", r"\frac")):
         return False
-    if mark != ".":
-        return True
+    if mark != "." or (before.isdigit() and after.endswith("}") and after[-2].isdigit()):  # 0.\bar{3}
+        return mark != "."
     ends_sentence = words[place + 1].start != words[place].end or tokens[words[place + 1].start].spaced
     ends_sentence &= not tokens[words[place].start].spaced
     return not ends_sentence and "." not in (earlier, later) and before + after not in ("st", "wp", "ie", "eg")
-
-
-def _plain_name(words: list[Word], place: int, tokens: Sequence[Token]) -> str | None:
-    """A word that is set in italics: a function before its bracket, a label that is a whole script, or `const`."""
-    name = words[place].text
-    for word in words[place + 1 : place + 9]:
-        if len(word.text) > 1 or not word.text.isalpha() or tokens[word.start].spaced:
-            break
-        name += word.text
-    before, following = texts(words[max(place - 2, 0) : place]), "".join(texts(words[place + len(name) :][:1]))
-    if following in ("(", "[", r"\{") or (following == "{" and "\\" + name in v.FUNCTIONS):
-        return name if v.PLAIN_NAMES.fullmatch(name) else None
-    is_label = before in (("^", "{"), ("_", "{")) and following == "}" and v.PLAIN_LABELS.fullmatch(name)
-    return name if is_label or (name in ("const", "constant") and before[-1:] in (("+",), ("-",), ("=",))) else None
 
 
 def _with_whole_numbers(words: list[Word], tokens: Sequence[Token]) -> list[Word]:

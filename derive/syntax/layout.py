@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from derive.documents.model import Token
 from derive.syntax import vocabulary as v
@@ -35,7 +35,7 @@ class Chain:
 
 def split_chains(tokens: Sequence[Token]) -> list[Chain]:
     """Raises `ParseError` only for a formula that is nested too deep."""
-    words = _without_wrappers(to_words(tokens))
+    words = _without_wrappers(_as_rows(to_words(tokens)))
     splitter = _Splitter()
     for row in _rows(words, _depths(words)):
         splitter.add_row(row)
@@ -103,6 +103,39 @@ def _settle_stray_brackets(words: list[Word], sides: list[list[Word]]) -> None:
 def _disown(bracket: Word, side: list[Word], drop: bool) -> None:
     stand_in = [] if drop else [bracket._replace(text=v.STRAY_BRACKET)]
     side[:] = [kept for word in side for kept in (stand_in if word is bracket else [word])]
+
+
+def _as_rows(words: list[Word]) -> list[Word]:
+    """Equations that one table holds, perhaps behind a brace, are so many rows."""
+    first = next((place for place, word in enumerate(words[:2]) if v.environment(word.text)), None)
+    last = next(
+        (
+            place
+            for place in range(len(words) - 1, len(words) - 4, -1)
+            if place > 0 and words[place].text.startswith(r"\end{")
+        ),
+        None,
+    )
+    if first is None or last is None:
+        return words
+    around = [word.text for word in (*words[:first], *words[last + 1 :]) if word.text not in _PUNCTUATION]
+    inside = words[first + 1 : last]
+    if around not in ([], [r"\{"], [r"\}"]) or min(accumulate(map(_tables_opened, inside), initial=0)) < 0:
+        return words
+    rows = _rows(inside, _depths(inside))
+    if not rows or not all(map(_states_relation, rows)):
+        return words
+    return [*inside, *(word for word in words[last + 1 :] if word.text in _PUNCTUATION)]
+
+
+def _states_relation(row: Row) -> bool:
+    """In `0 & x < 1` the relation is the condition of a case."""
+    sign = next((place for place, (word, top) in enumerate(row) if top and word.text in v.RELATIONS), None)
+    return sign is not None and "&" not in " ".join(word.text for word, _ in row[:sign]).strip("& ")
+
+
+def _tables_opened(word: Word) -> int:
+    return word.text.startswith(r"\begin{") - word.text.startswith(r"\end{")
 
 
 def _without_wrappers(words: list[Word]) -> list[Word]:
@@ -214,6 +247,8 @@ class _Splitter:
         unfinished = last in _OPERATIONS or (self.current.signs and not self.side)
         if first in v.RELATIONS:
             self.current = self.main
+        elif not unfinished and {word.text for word, _ in row} <= {r"\dots", *_GAPS}:  # rows are left out
+            self.start()
         elif not unfinished and (self.current.signs or self.side):
             aligned_first = row[0][0].text in _GAPS
             continues = first in _OPERATIONS and (aligned_first or not relates)

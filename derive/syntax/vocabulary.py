@@ -55,6 +55,7 @@ SYNONYMS = _aliases(
         r"\perp": "bot Perp upmodels",
         r"\dagger": "dag",
         r"\infty": "infin",
+        r"\partial": "part",
         r"\nabla": "triangledown bigtriangledown",
         r"\int": "intop smallint",
         r"\limsup": "varlimsup",
@@ -94,13 +95,13 @@ BOXES = commands("square blacksquare")
 BLANK = r"\blank"  # stands for a gap that the reader is to fill in
 DROPS_ARGUMENT = commands(
     "label tag phantom hphantom vphantom hspace vspace color mspace footnote textcolor eqref ref cref cite "
-    "cline cdashline noalign cancelto vdotswithin shortvdotswithin tikzmark"
+    "cline cdashline noalign cancelto vdotswithin shortvdotswithin tikzmark enclose"
 )
 LENGTH_FOLLOWS = commands("kern mkern hskip mskip")
 TRANSPARENT = commands(
     "boxed mathop mathbin mathrel mathord mathopen mathclose smash mathclap mathllap mathrlap lefteqn ensuremath "
     "cancel bcancel xcancel underbrace overbrace underbracket overbracket substack alert shoveleft shoveright "
-    "mathnormal mathinner mathpunct"
+    "mathnormal mathinner mathpunct red blue green orange purple gray"
 )
 SIZES = frozenset(f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m"))
 BOLD = commands("mathbf bm boldsymbol pmb mathbfit symbf bold")
@@ -139,12 +140,6 @@ SIGNS_WITH_NOTES = _aliases(
 FUNCTIONS = commands("log ln lg exp sin cos tan cot sec csc sinh cosh tanh coth arcsin arccos arctan det")
 BIG_OPERATORS = commands("sum prod lim max min sup inf argmax argmin arg bigcup bigcap limsup liminf nabla partial")
 INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3, r"\oint": 1}
-# Names that authors often leave in italics, without a backslash.
-PLAIN_NAMES = re.compile(
-    r"log|ln|exp|det|(?:arc)?(?:sin|cos|tan)h?|[Tt]r|[Vv]ar|[Cc]ov|[Cc]orr|diag|Pr|Prob|erf|max|min|sgn|sign|gcd|"
-    r"logit|sigmoid|softmax|ReLU|mean|median|rank|LL|KL|RSS|MSE|SD|Bias|do|sinc|plim"
-)
-PLAIN_LABELS = re.compile(r"old|new|true|opt|init|next|prev|pred|obs|out|test|train|ref|tot|total|net|eff|avg|ext")
 
 COMPARISONS = {"=": "=", r"\equiv": "=", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
 NEGATABLE = commands("le ge sim approx propto subset subseteq to perp") | {"<", ">"}

@@ -20,6 +20,7 @@ _BEFORE_TERM = v.SIGNS | v.TIMES | v.RELATIONS | {"", "(", "[", "{", "&", r"\\"}
 _BRACED_FOR_SPACING = v.RELATIONS | v.SIGNS | {",", r"\times", r"\cdot"}
 _SPANS_GROUP = v.commands("over choose atop")
 _COUNTED = re.compile(r"\\(?:text|operatorname)\{-?(?:times|terms|factors|copies|fold)\}")
+_FIGURE = re.compile(r"\\\$|(?:\\\$)?-?\d+(?:\.\d+)?(?:\\%)?")  # as text, it is the same number
 _DEFINING_NOTE = re.compile(r"def|\\triangle|\\Delta")
 
 
@@ -280,7 +281,7 @@ class _Cleaner:
         words = []
         for number, (first, last) in enumerate(zip(cuts, cuts[1:], strict=False)):
             text = re.sub(r"\\[,;: !]|\\q?quad|~", " ", self.raw(first + 1, last)).strip()
-            if number % 2:
+            if number % 2 or _FIGURE.fullmatch(text):
                 words += self.run(first + 1, last, depth)
             elif text in (",", ".", ";"):
                 words.append(Word(text, place, after))

@@ -18,9 +18,10 @@ from derive.forms.notation.ranges import UnclearRange, is_over_data, numbered, r
 from derive.forms.notation.resolver import Resolver, Unit, unit_rule
 from derive.forms.notation.scripts import TRANSPOSES, with_scripts
 from derive.forms.queries import names_in, rewrite
-from derive.syntax import Node
+from derive.syntax import EMPTY, Node
 
 _LIMITS_AND_OPTIMISERS = commands("lim limsup liminf max min sup inf argmax argmin bigcup bigcap")
+_IN_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
 _APPROACHES = {r"\to": "", r"\downarrow": "+", r"\uparrow": "-"}
 
 
@@ -28,7 +29,9 @@ _APPROACHES = {r"\to": "", r"\downarrow": "+", r"\uparrow": "-"}
 def sum_or_product(resolve: Resolver, items: Items, place: int) -> Unit | None:
     word, below, above = operator_of(items[place])
     if _is_sum_in_letters(resolve, items, place):
-        word, (below, above) = r"\sum", scripts_of(items[place])
+        word, (below, above) = _IN_LETTERS[core(items[place]).text], scripts_of(items[place])
+    if word == r"\sum" and items[place].kind == "operator" and _is_over_pairs(items[place + 1 : place + 2]):
+        return resolve.unit(items, place + 1)
     if word not in (r"\sum", r"\prod"):
         return None
     kind, neutral = (f.Sum, f.ZERO) if word == r"\sum" else (f.Product, f.ONE)
@@ -58,7 +61,7 @@ def sum_or_product(resolve: Resolver, items: Items, place: int) -> Unit | None:
 def _is_sum_in_letters(resolve: Resolver, items: Items, place: int) -> bool:
     """`\\Sigma_j \\exp(x_j)` and `\\Sigma (x_i - \\bar x)^2`. In `\\Sigma u_i` it is rather a matrix."""
     (below, above), following = scripts_of(items[place]), items[place + 1 :]
-    if core(items[place]).text != r"\Sigma" or not following or above.kind not in ("empty", "name"):
+    if core(items[place]).text not in _IN_LETTERS or not following or above.kind not in ("empty", "name"):
         return False
     if conventions.COVARIANCE in resolve.notation.declared or not resolve.notation.conventional or above.text == "T":
         return False
@@ -70,6 +73,12 @@ def _is_sum_in_letters(resolve: Resolver, items: Items, place: int) -> bool:
         return False
     likely = any(node.kind == "operator" or node.text == "2" for node in nodes) or r"\bar" in "".join(resolve.words)
     return (likely and "-1" not in "".join(resolve.words)) != resolve.chosen(Choice.SIGMA_SUMS)
+
+
+def _is_over_pairs(following: Items) -> bool:
+    """The second sign of `\\sum \\sum_{i < j}` has both indices."""
+    word, below, _ = operator_of(following[0]) if following else ("", EMPTY, EMPTY)
+    return word == r"\sum" and "".join(part.text for part in below.children) in conventions.SUMMED_PAIRS
 
 
 def _reach(resolve: Resolver, items: Items, place: int, below: Node) -> int:

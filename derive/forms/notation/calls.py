@@ -62,7 +62,7 @@ def call(resolve: Resolver, items: Items, place: int) -> Unit | None:
         return f.Remainder(resolve(inside), little=word.letter == "o"), place + 2
     is_probability = free and word in conventions.PROBABILITIES
     value: Form
-    if free and word in conventions.INDICATORS and (tests := comparisons(resolve, inside)):
+    if free and (word in conventions.INDICATORS or word == _DELTA) and (tests := comparisons(resolve, inside)):
         value = f.indicator(tests)
     elif is_probability and inside.kind == "relation" and (tests := comparisons(resolve, inside)):
         value = _called(resolve, items[place], tuple(tests), (_COMMA,) * (len(tests) - 1))

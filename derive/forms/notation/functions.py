@@ -78,6 +78,8 @@ def builtin_function(resolve: Resolver, items: Items, place: int) -> Unit | None
         if function == "expect" and bracket and set(separators_of(bracket.children[0])) == {f.Separator.COMMA}:
             return None  # an energy, or an error
     below, above = scripts_of(item)
+    if function == "exp" and above and not below and not bracket and resolve(above) not in (f.TWO, f.MINUS_ONE):
+        return f.apply("exp", resolve(above)), place + 1  # written as e is
     if bracket and not _reaches_past_bracket(resolve, function, items, place + 1):
         inside = bracket.children[0]
         value = _applied(resolve, function, arguments(resolve, inside), separators_of(inside), below, above)

@@ -100,6 +100,8 @@ class _Reader:
     def read(self, below: Node) -> list[Range]:
         parts, separators = parts_of(below), separators_of(below)
         kinds = [part.kind for part in parts]
+        if found := self.run(parts, separators):
+            return [found]
         if len(parts) > 1 and parts[0].text == "=" and kinds.count("relation") == 1 and not self.high:
             return [self.listed(parts, separators)]
         if set(separators) - {","} and kinds[0] != "relation":  # i : y_i = 1
@@ -121,6 +123,18 @@ class _Reader:
             else:
                 letters.append(self.resolve(part))
         return self.ranges + [Range(letter, self.high and f.ONE, self.high) for letter in letters]
+
+    def run(self, parts: tuple[Node, ...], separators: Sequence[f.Separator]) -> Range | None:
+        """`i = 1 ... n`, `i \\in \\{1 ... n\\}` and `i \\in 1:n`."""
+        if parts[0].kind != "relation" or parts[0].text not in ("=", r"\in") or self.high:
+            return None
+        index, values = parts[0].children
+        items = items_of(values.children[0] if values.text in (r"\{", "[") else values)
+        if separators == (":",) and values.kind == "number":
+            return Range(self.resolve(index), self.resolve(values), self.resolve(parts[1]))
+        if separators or len(items) < 3 or items[1].kind != "dots":
+            return None
+        return Range(self.resolve(index), self.resolve(items[0]), self.resolve.product(items[2:]))
 
     def listed(self, parts: tuple[Node, ...], separators: Sequence[f.Separator]) -> Range:
         """`i = 1, ..., n`, `i = 0, 1` or `i = 1:n`."""
