@@ -17,7 +17,7 @@ _MOST_SHARING = 2  # a phrase that more results have names their model
 _NORMAL = re.compile("normal|gauss")
 _SAYS_NOTHING = JOINING | {"law", "function", "distribution", "model"}
 _ALTERS = re.compile(
-    r"half|non|noncentral|folded|skewe?d?|truncated|generalized|wrapped|weighted|robust|smooth(?:ed)?|scaled|shifted"
+    r"half|not|non|noncentral|folded|skewe?d?|truncated|generalized|wrapped|weighted|robust|smooth(?:ed)?|scaled|shifted"
     r"|modified|pseudo|quasi|normalized|symmetrized|inflated|mixed"
 )
 _ALTERS_A_LAW = re.compile(r"log|inverse|inverted|double|negative|reciprocal|power|exponentiated|central")

@@ -46,6 +46,7 @@ class Link:
     explained: bool = False  # its proof is wanted in a teacher's steps, which take time to find
     names_value: bool = False  # it opens its chain with a name, so it holds only by what else is known of that
     redefines: bool = False  # that name has a value already, and nothing says that it is taken up anew
+    keeps_name: bool = False  # of the row above, where the pattern of the rows calls for the next
     cues: tuple[Cue, ...] = ()
     spoken: Words = ()  # the words of the formulas in the running text of a display's sentence
     annotated: bool = False  # a note on its sign gives a reason, which we may not have read

@@ -15,15 +15,19 @@ from derive.context.facts import Fact, FactSource, Force
 from derive.context.inline import outcome_words
 from derive.context.links import Link, Role
 from derive.context.matching import by_moments
+from derive.context.own_densities import moments_of
 from derive.context.posterior_rows import model_facts
 from derive.context.premises import ORDERS, is_starred, premises_of
 from derive.context.quotations import is_quoted
 from derive.context.roles import COMPARED, named_by, opens_chain, redefines, role_of
+from derive.context.scope import Scope
 from derive.context.solutions import conditions_of
 from derive.context.statements import Outline, Side, Statement, Unreadable
 from derive.context.systems import systems_of
+from derive.context.twins import keeps_name
 from derive.documents import Directive, Document, Notice, Source, tokenize
 from derive.forms import constructs as f
+from derive.forms.base import Form
 from derive.forms.errors import Reason
 from derive.forms.names import name
 from derive.forms.queries import find
@@ -116,26 +120,41 @@ def _derives_law(chain: JoinedChain, place: int) -> bool:
     return Cue.RESULT in cues and Cue.ROUGHLY not in cues and not chain.signs[place].note
 
 
+def _cues(chain: JoinedChain, named: Form | None, around: _Around) -> tuple[Cue, ...]:
+    """A starred name just after a derivative is where that vanishes, whatever the words."""
+    cues = cues_of(chain.statement)
+    is_optimum = is_starred(named) and any(map(_differentiates, around.earlier[-2:]))
+    return (*cues, Cue.SOLUTION) if is_optimum and Cue.SOLUTION not in cues else cues
+
+
+def _background(chain: JoinedChain, place: int, cues: Sequence[Cue], around: _Around) -> Iterator[Fact]:
+    """What the chains around a link offer it, beside the facts that are filed under its names."""
+    sign, named, left = chain.signs[place].text, named_by(chain, place), chain.forms[place]
+    if opens_chain(chain, place) and sign in ("=", *ORDERS):
+        yield from premises_of(chain, named, cues, around.earlier)
+        yield from systems_of(chain, named, cues, around.earlier)
+        yield from conditions_of(chain, named, cues, *around)
+    elif sign == "=" and chain.forms[0] == f.ZERO and left:
+        yield Fact(f.Relation("=", left, f.ZERO), facts.Premise(facts.Bearing.ROW_ABOVE))  # 0 = 2x = x
+    yield from moments_of(list(filter(None, chain.forms[place : place + 2])), around.earlier, chain)
+
+
+def _scope(reader: Reader, chain: JoinedChain, place: int, background: Sequence[Fact]) -> Scope:
+    labels = _REFERENCE.findall(chain.signs[place].note) if chain.view.weakest <= FactSource.TEXT else ()
+    referred = [reader.labelled[label] for label in labels if label in reader.labelled]
+    referred = [found for found in referred if found.view.chain_start != chain.view.chain_start]
+    given = [*filter(None, map(_as_hypothesis, referred)), *background]
+    view = replace(chain.view, referred=frozenset(found.statement.number for found in referred))
+    written = {name(word) for side in chain.sides[place : place + 2] for word in side.texts if v.is_name(word)}
+    sides = [*filter(None, chain.forms[place : place + 2]), *(form for fact in given for form in fact.property.forms)]
+    return reader.table.scope(view, [*sides, *map(by_moments, find(f.Covariance, *sides))], written, given)
+
+
 def _link(reader: Reader, chain: JoinedChain, place: int, around: _Around, model: Sequence[Fact]) -> Link:
     sign, (left, right) = chain.signs[place], (side.texts for side in chain.sides[place : place + 2])
-    reads_text, opens = chain.view.weakest <= FactSource.TEXT, opens_chain(chain, place)
-    cues, named = cues_of(chain.statement) if reads_text else (), named_by(chain, place)
-    if reads_text and is_starred(named) and Cue.SOLUTION not in cues and any(map(_differentiates, around.earlier[-2:])):
-        cues += (Cue.SOLUTION,)
-    referred = [reader.labelled[label] for label in _REFERENCE.findall(sign.note) if label in reader.labelled]
-    referred = [found for found in referred if reads_text and found.view.chain_start != chain.view.chain_start]
-    given = [fact for found in referred if (fact := _as_hypothesis(found))]
-    if reads_text and opens and sign.text in ("=", *ORDERS):
-        given += premises_of(chain, named, cues, around.earlier) + systems_of(chain, named, cues, around.earlier)
-        given += conditions_of(chain, named, cues, *around)
-    elif reads_text and sign.text == "=" and chain.forms[0] == f.ZERO and (above := chain.forms[place]):
-        given.append(Fact(f.Relation("=", above, f.ZERO), facts.Premise(facts.Bearing.ROW_ABOVE)))  # 0 = 2x = x
-    given += model
-    view = replace(chain.view, referred=frozenset(found.statement.number for found in referred))
-    written = {name(word) for word in (*left, *right) if v.is_name(word)}
-    sides = (*chain.forms[place : place + 2], *(form for fact in given for form in fact.property.forms))
-    sides += tuple(by_moments(found) for found in find(f.Covariance, *filter(None, sides)))
-    scope = reader.table.scope(view, list(filter(None, sides)), written, given)
+    reads_text, opens, named = chain.view.weakest <= FactSource.TEXT, opens_chain(chain, place), named_by(chain, place)
+    cues = _cues(chain, named, around) if reads_text else ()
+    scope = _scope(reader, chain, place, [*_background(chain, place, cues, around), *model] if reads_text else [])
     claimed = chain.order is Order.CHECK or not reads_text
     plain = sign.text in (r"\equiv", r"\sim") or (claimed and sign.text in EQUALS)
     bearings = (fact.property.bearing for fact in scope.of_kind(facts.Premise))
@@ -155,6 +174,7 @@ def _link(reader: Reader, chain: JoinedChain, place: int, around: _Around, model
         claimed=claimed,
         names_value=named is not None and reads_text,
         redefines=link.role is Role.DEFINITION and redefines(chain, named, scope, cues),
+        keeps_name=reads_text and opens and keeps_name(chain, cues),
         cues=cues,
         spoken=_spoken_around(chain.statement) if reads_text else (),
         has_unit=closes and bool(chain.statement.chain.trail),

@@ -30,6 +30,7 @@ class Factor:
     given: frozenset[Name]
     density: Form
     origin: int
+    noise: f.Symbol | None = None  # then `density` is for now only the signal that this is added to
 
     @property
     def letter(self) -> Name:
@@ -66,7 +67,7 @@ class Model:
             case f.Symbol(name), facts.Numbered((found,)) if found.low == f.ONE:
                 self._sizes[name.unbolded] = found.high
             case f.Symbol() as outcome, facts.Equals(f.Add((*signal, f.Symbol() as noise))):
-                self._factors.append(Factor(outcome, frozenset(), f.less(f.added(signal), noise), origin))
+                self._factors.append(Factor(outcome, frozenset(), f.added(signal), origin, noise))
             case f.Call(outcomes=(written,)) as head, facts.Equals(value) if is_density(head):
                 if (subject := subject_of(written)) and not any(map(is_density, find(f.Call, value))):
                     density = f.Density(value, subject) if isinstance(value, f.Law) else value
@@ -127,7 +128,8 @@ class Model:
             (f.Symbol(found.name.without(Accent.BAR), factor.outcome.scripts) for found in same), factor.outcome
         )
         factor = _renamed(factor, outcome)
-        return replace(factor, density=self._of_sample(factor, (), written))
+        sizes = filter(None, [self._sizes.get(factor.letter)])
+        return replace(factor, density=self._of_sample(factor, (), [*written, *sizes]))
 
     def _before(self, statement: Statement) -> list[Factor]:
         """The latest first."""
@@ -185,13 +187,11 @@ def _latest(factors: Sequence[Factor]) -> list[Factor]:
 
 
 def _with_noise(factors: Sequence[Factor]) -> Iterator[Factor]:
-    """`y = signal + ε` with ε ~ N(0, s) gives y the law N(signal, s). `add` has filed it as `signal - ε`."""
+    """`y = signal + ε` with ε ~ N(0, s) gives y the law N(signal, s)."""
     for factor in factors:
-        match factor.density:
-            case f.Add((signal, f.Neg(f.Symbol() as noise))) if not factor.given:
-                laws = (other.density for other in factors if other.outcome == noise)
-                match next(laws, None):
-                    case f.Density(f.Law("Normal", (mean, spread))) if names_in(mean) <= conventions.ZEROS:
-                        yield replace(factor, density=f.Density(f.Law("Normal", (signal, spread)), factor.outcome))
-            case _:
+        match factor.noise and next((other.density for other in factors if other.outcome == factor.noise), f.DOTS):
+            case None:
                 yield factor
+            case f.Density(f.Law("Normal", (mean, spread))) if names_in(mean) <= conventions.ZEROS:
+                law = f.Law("Normal", (factor.density, spread))
+                yield replace(factor, density=f.Density(law, factor.outcome), noise=None)

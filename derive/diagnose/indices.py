@@ -27,6 +27,7 @@ class _Total:
     form: f.Binder
     index: Name
     whole: Form
+    opposite: Form
     side: int
     known: frozenset[Name]  # the indices that are bound around it, or that the relation is about
     link: Link
@@ -53,7 +54,7 @@ def complaints(side: Proofread) -> Iterator[Complaint]:
     subscripts = all_names(named.scripts) if isinstance(named, f.Symbol) else frozenset()
     known = frozenset().union(*map(free_names, set(side.others) - {side.form}))
     for form, index, outer in _totals(side.form, known):
-        total = _Total(form, index, side.form, side.number, outer, side.link)
+        total = _Total(form, index, side.form, side.opposite, side.number, outer, side.link)
         if index in names_in(form.body):
             yield from _early_start(total)
             yield from _own_limit(total)
@@ -102,7 +103,10 @@ def _idle(total: _Total) -> Iterator[Complaint]:
     copied = all_names(script for symbol in total.symbols for script in symbol.scripts)
     if total.form.body not in numerators:
         limits = {limit.name for limit in (total.form.low, total.form.high) if is_plain(limit)}
-        copied &= limits - total.known
+        across = find(f.Symbol, *(other.body for other in find(f.Binder, total.whole, total.opposite)))
+        counted = {symbol.name for symbol in across if total.index in all_names(symbol.scripts)}
+        has_twin = any(symbol.name in counted for symbol in total.symbols)  # x_k here, and x_i in another total
+        copied &= limits if has_twin else limits - total.known
     if copied:
         yield Complaint(total.complaint(f"its body uses {min(copied).latex}"))
 

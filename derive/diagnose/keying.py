@@ -14,6 +14,7 @@ from derive.diagnose.trials import Diagnosis, Result, Trials, alarm
 from derive.edits.slips import RIGHT, SIGN, Slip, Splice
 from derive.elaborate.readings import read
 from derive.elaborate.recipes import Recipe
+from derive.forms import constructs as f
 from derive.forms.errors import ReadingError, Reason
 from derive.forms.notation.items import core, items_of, scripts_of
 from derive.forms.notation.resolver import Words
@@ -40,6 +41,15 @@ def complaints(side: Proofread) -> Iterator[Complaint]:
                 for first, second in pairwise(items):
                     yield from _lost_braces(side, first, second)
                     yield from _lost_mark(side, first, second)
+    yield from _empty_total(side)
+
+
+def _empty_total(side: Proofread) -> Iterator[Complaint]:
+    """In the middle of a chain, a sign stands where the terms of a sum should."""
+    last = items_of(side.tree.children[-1] if side.tree.kind == "sum" else side.tree)[-1]
+    is_total = core(last).kind == "operator" and core(last).text in (r"\sum", r"\prod")
+    if is_total and side.number == RIGHT and side.link.display and not side.link.closes and side.opposite != f.DOTS:
+        yield Complaint(f"{side.text(last)} has no terms")
 
 
 def _lost_braces(side: Proofread, first: Node, second: Node) -> Iterator[Complaint]:

@@ -43,6 +43,8 @@ def complaints(side: Proofread) -> Iterator[Complaint]:
                 yield from _third_in_run(side, *run)
     yield from _repeated_term(side)
     yield from _chain_rule(side)
+    if side.link.keeps_name and side.number != RIGHT:
+        yield Complaint(f"the row above has already set up {side.text(side.tree)}")
 
 
 def _differences(ours: Node, theirs: Node, path: tuple[int, ...] = ()) -> list[_Difference]:
@@ -152,7 +154,8 @@ def _repeated_term(side: Proofread) -> Iterator[Complaint]:
     """A term that was copied and not adapted. On the way through a derivation, a term may well stand twice."""
     if side.number != RIGHT or not side.link.display or f.ZERO in side.others:
         return
-    if not side.link.names_value and not (side.link.stands_alone and isinstance(side.opposite, f.Derivative)):
+    is_stencil = side.link.stands_alone and isinstance(side.opposite, f.Derivative)
+    if not (side.link.names_value or is_stencil or isinstance(side.opposite, f.Sum)):
         return
     for node in (node for node in side.values if node.kind == "sum" and len(node.children) == 2):
         first, second = node.children

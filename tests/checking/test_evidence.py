@@ -309,3 +309,19 @@ def test_a_slip_is_found_in_a_step_whose_reading_is_not_sure():
     total = r"&= P(B \mid H = 1) P(H = 1) SIGN P(B \mid H = 0) P(H = 0)"
     assert last(rows("c &= P(B)", total.replace("SIGN", "+"))).verdict in CONFIRMED
     assert last(rows("c &= P(B)", total.replace("SIGN", "-"))).alarm
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        ("Define\n" + rows("c_1 &= u + v", "c_2 &= u v", "NAME &= u - w"), "c_3", "c_2"),
+        ("The balance equations are\n" + rows("h(L) &= 1 + p \\, h(R)", "NAME &= 2 + q \\, h(L)"), "h(R)", "h(L)"),
+        (r"$$\prod_{j=m}^{n} (2 NAME) = 2^{n} \prod_{j=m}^{n} z_j$$", "z_j", "z_m"),
+        (r"$$P(U) \le \sum_{j=1}^m NAME (A_j) \le m c$$", "P", r"\le"),
+        (r"$$H = \sum_{k \in K} g(k) \ln h(k) = g(0) \ln h(0) + NAME$$", r"g(1) \ln h(1)", r"g(0) \ln h(0)"),
+    ],
+    ids=["a numbered row", "a row of a system", "a limit for the index", "a sum with no terms", "a term twice"],
+)
+def test_what_was_copied_and_not_adapted_is_seen_without_values(text, right, wrong):
+    assert not alarms(text.replace("NAME", right))
+    assert alarms(text.replace("NAME", wrong))

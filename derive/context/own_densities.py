@@ -1,0 +1,62 @@
+"""A mean or a variance under a density that the text writes out, as in "X has density f(x) = 3x² for 0 < x < 1"."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from derive.context.chains import JoinedChain
+from derive.context.clauses import phrase
+from derive.context.facts import Equals, Fact, FactSource
+from derive.context.matching import by_moments
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.queries import find, has, is_plain, rewrite, spell
+
+_DENSITY = phrase(r"(?<!joint )(?<!conditional )(?:density|p\.?d\.?f)")
+_BELOW, _ABOVE = ("<", r"\le"), (">", r"\ge")
+
+
+def moments_of(sides: Sequence[Form], earlier: Sequence[JoinedChain], chain: JoinedChain) -> Iterator[Fact]:
+    moments: list[f.Expect | f.Covariance] = [*find(f.Expect, *sides), *find(f.Covariance, *sides)]
+    near = [other for other in earlier if other.statement.sentence.section is chain.statement.sentence.section]
+    stated = (other for other in reversed(near) if _DENSITY.search(other.statement.lead))
+    for source in stated if moments else ():
+        match source.forms[0], source.forms[-1]:
+            case f.Call(function, (f.Symbol(_, ()) as point,)), Form() as density if (
+                function.name in conventions.DENSITIES
+            ):
+                if (ends := _support(point, source, near)) and not has(density, f.Cases, f.Call):
+                    whole = f.Integral(point, density, *ends)
+                    yield from filter(None, (_as_integral(moment, whole, source) for moment in moments))
+                return
+
+
+def _support(point: f.Symbol, source: JoinedChain, near: Sequence[JoinedChain]) -> tuple[Form, Form] | None:
+    for other in (other for other in near if other.statement.sentence is source.statement.sentence):
+        match other.forms, [sign.text for sign in other.signs]:
+            case [Form() as low, middle, Form() as high], [first, second] if {first, second} <= {*_BELOW}:
+                if middle == point:
+                    return low, high
+            case [left, Form() as low], [sign] if left == point and sign in _ABOVE:
+                return low, f.INFINITY
+    return None
+
+
+def _as_integral(moment: f.Expect | f.Covariance, whole: f.Integral, source: JoinedChain) -> Fact | None:
+    """If it is about the capital of the density's letter, and no other."""
+    assert is_plain(point := whole.variable)
+    owner = f.Symbol(point.name.with_letter(point.name.letter.upper()))
+    capitals = {symbol for symbol in find(f.Symbol, moment) if symbol.name.is_capital}
+    if capitals != {owner} or owner == point or len(find(f.Expect, moment)) > 1 or moment.given:
+        return None
+
+    def integral(part: Form) -> Form | None:
+        if not isinstance(part, f.Expect):
+            return None
+        body = rewrite(part.body, dict[Form, Form]({owner: point}).get)
+        return f.Integral(point, f.Mul((body, whole.body)), whole.low, whole.high)
+
+    value = rewrite(by_moments(moment) if isinstance(moment, f.Covariance) else moment, integral)
+    said = Equals(value, in_words=f"{spell(owner)} has the density that is stated above")
+    return Fact(moment, said, FactSource.CONVENTION, origin=source.statement.number)
