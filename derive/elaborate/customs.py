@@ -58,7 +58,8 @@ def _custom(head: Form, value: Form, meaning: str) -> Definition:
 
 def _sample_means(scope: Scope, sides: Sequence[Form], symbols: list[f.Symbol]) -> Iterator[Definition]:
     """x̄ is the mean of the x_i that a sum nearby runs over, or that the text lists."""
-    totals: list[f.Binder] = [*find(f.Sum, *sides), *find(f.Product, *sides)]
+    samples = [total for total in find(f.Product, *sides) if not isinstance(total.body, f.Symbol)]  # as a likelihood is
+    totals: list[f.Binder] = [*find(f.Sum, *sides), *samples]
     runs = [(total.variable, total.low, total.high, total.body) for total in totals]
     for fact in scope.of_kind(facts.Numbered):
         runs += [(*fact.property.ranges[0], fact.subject)] if fact.subject and fact.force > facts.Force.STALE else []

@@ -256,6 +256,9 @@ class _Splitter:
                 self.current = self.main
             elif relates or last in _PUNCTUATION or self.current.aside:
                 self.start()
+        elif not unfinished and not self.current.lead and not v.is_prose(first) and first not in v.QUANTIFIERS:
+            if any(top and word.text in ("=", ":=") for word, top in row):
+                self.start()  # the comma that ended the row above began no aside
         elif first == last and first in _OPERATIONS:
             self.side.pop()  # the sign is repeated across the break
         begun = False

@@ -85,3 +85,8 @@ def test_the_counterexample_is_one():
 
 def test_the_same_text_gives_the_same_findings():
     assert findings(MENDED["a lost transpose"]) == findings(MENDED["a lost transpose"])
+
+
+def test_a_row_after_a_comma_has_a_chain_of_its_own():
+    text = rows("u &= a + b,", "v &= (a + b)^2", "&= a^2 + 2ab + b^2")
+    assert last(text).verdict == "proved"
