@@ -146,8 +146,8 @@ def _normalised(density: f.Call) -> f.Call:
     function = density.function
     if function.name in conventions.PROBABILITIES or is_policy(density):
         return density
-    symbols = (f.Symbol(function.name), *(part for part in function.walk() if is_plain(part) and part != function))
-    return replace(density, function=f.Symbol(_P.name, tuple(f.Script(spell(one), one) for one in symbols)))
+    parameters = (f.Script(spell(part), part) for part in function.walk() if is_plain(part) and part != function)
+    return replace(density, function=f.Symbol(_P.name, (f.Script(spell(function), None), *parameters)))
 
 
 def _total(elaborate: Elaborator, value: f.Symbol, body: Form) -> Form:

@@ -116,13 +116,13 @@ def _stated_limits(elaborate: Elaborator, form: f.Binder, first: Form, last: For
     low, high = whole_number(elaborate, first, INTEGERS), whole_number(elaborate, last)
     if not (low.free | high.free) & elaborate.limits.keys():
         elaborate.inference.learn(clues.LIMITS, form.variable, (low, high))
-    is_bottomless = first == shifts.WHOLE_LINE[0]
+    is_bottomless = first == shifts.WHOLE_LINE[0] and last in (f.INFINITY, f.MINUS_ONE, f.ZERO)
     if (high == INFINITY or is_bottomless) and _may_stand_in(elaborate, form) and _is_truncated(elaborate, form):
         elaborate.record.presumed.add(Choice.FINITE_SUMS)
         end = elaborate.inference.size(INFINITY, "K_0")
         if is_bottomless:
             elaborate.record.tentative = True  # the signals may vanish before 0
-            return (neg(end), end if high == INFINITY else high) if high == INFINITY or not high.free else (low, high)
+            return neg(end), end if high == INFINITY else high
         return shifts.aligned(form, low, end) if Choice.SHIFTED in elaborate.choices else (low, end)
     return low, high
 

@@ -160,7 +160,9 @@ def along_path(elaborate: Elaborator, left: Form, right: Form) -> tuple[Form, Fo
             rewrite(left, functools.partial(_as_change, present)),
             rewrite(right, functools.partial(_as_change, present)),
         )
-        if changes != (left, right) and elaborate.chooses(Choice.DIFFERENCES):
+        has_steps = any(name.letter.startswith(r"\Delta ") for name in present)
+        if changes != (left, right) and has_steps and elaborate.infers:
+            elaborate.record.presumed.add(Choice.DIFFERENCES)
             elaborate.record.tentative = True
             return changes
     if not all(map(_has_differential, (left, right))):

@@ -41,7 +41,8 @@ def _under(elaborate: Elaborator, form: f.Expect | f.Covariance) -> Surroundings
                 elaborate.inference.note(clues.CONDITIONED, key_of(condition))
             case f.Relation("=", f.Symbol() as symbol, value):
                 values[symbol] = elaborate(value)
-    points = (elaborate.local(symbol) for symbol in find(f.Symbol, *form.given) if symbol not in values)
+    conditions = (*find(f.Symbol, *form.given), *map(f.symbol, _LETTER.findall(form.measure)))
+    points = (elaborate.local(symbol) for symbol in conditions if symbol not in values)
     label = "".join(r"\mid " + label_of(part) for part in form.given)
     averaging = Averaging(form.measure, label, frozenset(fixed), tuple(filter(None, points)))
     if elaborate.here.averaging not in (None, averaging) and elaborate.infers:

@@ -26,7 +26,7 @@ _DELTA = f.symbol(r"\delta").name
 
 @elaborates(f.Symbol)
 def symbol(elaborate: Elaborator, form: f.Symbol) -> Term:
-    for meaning in (Elaborator.local, Elaborator.defined, _declared, _conjugate, _constant, entry_of_whole):
+    for meaning in (Elaborator.local, Elaborator.defined, _declared, _conjugate, _constant, _unbolded, entry_of_whole):
         if (term := meaning(elaborate, form)) is not None:
             return term
     if not elaborate.infers:
@@ -66,6 +66,20 @@ def _bold_twins(sides: tuple[Form, ...]) -> dict[Name, f.Symbol]:
     twins = {s.name.unbolded: s for side in letters[::-1] for s in side[::-1] if s.name.is_bold}
     shared = set.intersection(*({symbol.name for symbol in side} for side in letters))
     return {name: bold for name, bold in twins.items() if name not in shared | conventions.MAGNITUDES}
+
+
+def _unbolded(elaborate: Elaborator, form: f.Symbol) -> Term | None:
+    twin = _bold_member(elaborate.sides, form) if form.scripts and not form.name.is_bold else None
+    return elaborate(twin) if twin and elaborate.chooses(Choice.ONE_FONT) else None
+
+
+@lru_cache(maxsize=256)
+def _bold_member(sides: tuple[Form, ...], plain: f.Symbol) -> f.Symbol | None:
+    """The bold x_k that the relation has beside a plain one."""
+    if plain.name in conventions.MAGNITUDES or not any(name.is_bold for name in all_names(sides)):
+        return None
+    members = (symbol for symbol in find(f.Symbol, *sides) if symbol.name.is_bold and symbol.scripts == plain.scripts)
+    return next((member for member in members if member.name.unbolded == plain.name), None)
 
 
 def _complex_or_real(elaborate: Elaborator, form: f.Symbol, term: Var | Member) -> Term:

@@ -163,8 +163,10 @@ def _is_dot_product(words: list[Word], place: int, tokens: Sequence[Token]) -> b
         return False
     if mark != "." or (before.isdigit() and after.endswith("}") and after[-2].isdigit()):  # 0.\bar{3}
         return mark != "."
-    ends_sentence = words[place + 1].start != words[place].end or tokens[words[place + 1].start].spaced
-    ends_sentence &= not tokens[words[place].start].spaced
+    ends_sentence = tokens[words[place + 1].start].spaced and not tokens[words[place].start].spaced
+    ends_sentence |= words[place + 1].start != words[place].end or (
+        after == "(" and later.isdigit() and len(words) - place < 7
+    )
     return not ends_sentence and "." not in (earlier, later) and before + after not in ("st", "wp", "ie", "eg")
 
 

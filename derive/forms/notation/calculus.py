@@ -67,7 +67,7 @@ def _is_sum_in_letters(resolve: Resolver, items: Items, place: int) -> bool:
         return False
     nodes = [node for item in following for node in item.walk()]
     scripts = {part.text for node in nodes for part in scripts_of(node)[0].walk() if part.kind == "name"}
-    if below.text not in scripts if below else "i" not in scripts:
+    if below.text not in scripts - {"t"} if below else "i" not in scripts:
         return False
     if any(word in TRANSPOSES or word == "'" or name(word).is_bold for word in resolve.words):
         return False

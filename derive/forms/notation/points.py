@@ -9,7 +9,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Accent, Name
 from derive.forms.notation.special import unused_index
-from derive.forms.queries import all_names, bound_by, names_in, operands
+from derive.forms.queries import all_names, bound_by, find, names_in, operands
 
 _POINTS = tuple(f.symbol(rf"\mathrm{{\{letter}}}") for letter in ("omega", "xi", "zeta"))
 
@@ -20,7 +20,7 @@ def summed(kind: type[f.Binder], body: Form, where: str, letters: Set[Name] = fr
     script = f.Script(index.name.latex, index, raised=True)
 
     def member(symbol: f.Symbol) -> f.Symbol:
-        varies = not names_in(symbol).isdisjoint(letters) if letters else _may_vary(symbol)
+        varies = not names_in(symbol).isdisjoint(letters) if letters else _may_vary(symbol, body)
         return f.Symbol(symbol.name, (*symbol.scripts, script)) if varies else symbol
 
     return kind(index, _at_point(body, index, member, member), region=f.Region(where, is_unclear=True))
@@ -31,14 +31,16 @@ def integrated(body: Form, where: str) -> f.Integral:
     point = next((point for point in _POINTS if point.name not in names_in(body)), _POINTS[0])
 
     def value(symbol: f.Symbol) -> Form:
-        return f.Call(symbol, (point,)) if _may_vary(symbol) else symbol
+        return f.Call(symbol, (point,)) if _may_vary(symbol, body) else symbol
 
     return f.Integral(
         point, _at_point(body, point, value, lambda function: function), region=f.Region(where, is_unclear=True)
     )
 
 
-def _may_vary(symbol: f.Symbol) -> bool:
+def _may_vary(symbol: f.Symbol, body: Form) -> bool:
+    if any(symbol in call.arguments for call in find(f.Call, body)):
+        return True
     is_coefficient = not symbol.scripts and symbol.name in conventions.COEFFICIENTS
     return not (is_coefficient or symbol.name in conventions.CONSTANTS or Accent.BAR in symbol.name.accents)
 
