@@ -35,7 +35,7 @@ _SUBJECT = re.compile(r"\b(?:the|its|their) (?:[a-z]+ )?([a-z]+) (?:is|are)\W*$"
 
 
 def only_announces(lead: str) -> bool:
-    lead = " ".join(re.sub(r"@\d+|'s\b", " ", lead.lower()).split())
+    lead = " ".join(re.sub(r"@\d+|'s\b|(?<=solving) for the \w+", " ", lead.lower()).split())
     if (subject := _SUBJECT.search(lead)) and subject[1] not in _KNOWN:
         lead = lead[: subject.start()]
     return _KNOWN.issuperset(re.findall(r"[^\W\d_]+", lead))

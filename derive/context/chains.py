@@ -13,7 +13,7 @@ from derive.context.directives import read_directive, source_of
 from derive.context.equations import facts_in_chain
 from derive.context.facts import Fact, FactSource, Reach
 from derive.context.inline import facts_in_formula
-from derive.context.laws_in_words import laws_in_words
+from derive.context.laws_in_words import laws_in_words, white_noise
 from derive.context.posteriors import Model, Posterior
 from derive.context.prose import facts_in_words
 from derive.context.quotations import is_quoted
@@ -135,7 +135,7 @@ class Reader:
             self._sentence = sentence.following
             if self._notation.conventional:
                 said = (*facts_in_words(sentence, self._notation), *laws_in_words(sentence, self._notation))
-                for fact in (*said, *settings_in(sentence)):
+                for fact in (*said, *white_noise(sentence, self._notation), *settings_in(sentence)):
                     self._remember(fact)
 
     def _absorb(self, statement: Statement) -> None:

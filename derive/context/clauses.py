@@ -77,7 +77,9 @@ _LOCATES_OPTIMUM = re.compile(
 _ASKS = re.compile(r"\W*for (?:which|what)\b", re.IGNORECASE)
 _LISTED = re.compile(r"(?:@\d+\s*(?:,\s*(?:and\s+)?|and\s+))+$")
 _CONTINUES_LIST = re.compile(r"@\d+\s*(?:,|and\b|then\b|we\b)")
-_NAMED_EQUATION = phrase(r"(?:the|an?|this|these|following)(?: [\w-]+){0,2} (?:equations?|system|inequality)(?! \(?\d)")
+_NAMED_EQUATION = phrase(
+    r"(?:the|an?|this|these|following)(?: [\w-]+){0,2} (?:equations?|system|inequality)(?! \(?\d| matri)"
+)
 _NEW_CASE = re.compile(r";|\b(?:otherwise|else|whereas|while|but|(?:and|or) (?=if|when|for))\b", re.IGNORECASE)
 _CASE_HEADING = re.compile(r"\W*(?:(?:first|second|third|base) )?(?:case\b|otherwise|in general)", re.IGNORECASE)
 
@@ -225,10 +227,13 @@ def _since_last_claim(statement: Statement) -> str:
     claims = (
         other.place
         for other in earlier
-        if other.formula is not statement.formula
-        and (other.formula.display or mood_at(sentence, other.place) is Mood.ASSERTED)
+        if other.formula is not statement.formula and (other.formula.display or _is_main_clause(sentence, other.place))
     )
     return statement.lead[max(claims, default=0) :]
+
+
+def _is_main_clause(sentence: Sentence, place: int) -> bool:
+    return mood_at(sentence, place) is Mood.ASSERTED or sentence.text.endswith(" solves ", 0, place)
 
 
 def _is_stationary(statement: Statement) -> bool:

@@ -44,6 +44,10 @@ _DRAWN = re.compile(
     re.IGNORECASE,
 )
 _UNIFORM = re.compile(rf"{_SUBJECTS} uniform(?:ly)?(?: distributed)? (?:on|over|in) (?:the interval )?@(?P<ends>\d++)")
+_WHITE_NOISE = re.compile(
+    r"(?:@(?P<before>\d++) (?:is|be) (?:an? )?white noise(?: process)?|white noise @(?P<after>\d++)),?"
+    r" (?:with|of) (?:(?:mean zero|zero mean) and )?variance @(?P<variance>\d++)"
+)
 _CHOICES = {"Normal": Choice.DEVIATION_FOR_VARIANCE, **dict.fromkeys(("Exponential", "Gamma"), Choice.SCALES_FOR_RATES)}
 
 
@@ -65,6 +69,21 @@ def laws_in_words(sentence: Sentence, notation: Notation) -> Iterator[Fact]:
                 yield from facts_of_parameters(law, statement)
         if settled:
             yield Fact(None, facts.Settles(settled, False), reach=reach_of(sentence, match.start(), Mood.GIVEN))
+
+
+def white_noise(sentence: Sentence, notation: Notation) -> Iterator[Fact]:
+    """Independent members with mean 0 stand in for uncorrelated ones: they have the same first two moments."""
+    statements = {statement.number: statement for statement in sentence.statements}
+    for match in _WHITE_NOISE.finditer(sentence.text) if "white noise" in sentence.text else ():
+        named, spread = statements[int(match["before"] or match["after"])], statements[int(match["variance"])]
+        with suppress(ReadingError):
+            variance = resolve(spread.sides[0].texts, notation).form
+            for noise in subjects_of(named, notation):
+                moments = (facts.HasMoment(f.ZERO, True), facts.HasMoment(variance, False))
+                yield from (
+                    about(noise, said, named)
+                    for said in (facts.Random(), facts.Independent((noise.name,), True), *moments)
+                )
 
 
 def _stated_law(

@@ -13,7 +13,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Accent
-from derive.forms.queries import all_names, find, is_plain, key_of, names_in, rewrite
+from derive.forms.queries import all_names, find, is_plain, key_of, names_in, rewrite, variables_of
 from derive.syntax import vocabulary as v
 
 ORDERS = ("<", ">", r"\le", r"\ge")
@@ -128,6 +128,16 @@ def ends_of(chain: JoinedChain) -> f.Relation | None:
     whole = all(sign.text == "=" for sign in chain.signs) and last != f.ZERO
     first = (chain.forms[0] if whole else None) or chain.forms[-2]
     return f.Relation("=", first, last) if first else None
+
+
+def solves_for_name(name: Form, value: Form, premise: Fact[Premise]) -> bool:
+    """The value has names, and just those that the equation has beside this one. An objective may have more."""
+    if not isinstance(name, f.Symbol) or not isinstance(equation := premise.subject, f.Relation):
+        return False
+    own, others = variables_of(value), variables_of(equation) - {unknown_of(name).name, name.name}
+    is_objective = isinstance(equation.left, f.Derivative) and equation.right == f.ZERO
+    is_anew = equation.left in unknowns_of(name)  # a second formula for the same name
+    return bool(own) and not is_anew and (own <= others if is_objective else own == others)
 
 
 def repeats_root(chain: JoinedChain) -> bool:

@@ -50,7 +50,9 @@ _INDEPENDENT = (
         rf"({_NAMES})(?: {_BE}|,)? (?:(?!not\b|conditionally\b|linearly\b)\w+ ){{0,2}}(?:independent(?:ly)?"
         r"|iid)\b(?! of)"
     ),
-    re.compile(rf"(?<!not )(?<!linearly )\b(?:independent|iid)\b(?:,? (?!of\b|variable\b)[a-z-]+){{0,5}} ({_NAMES})"),
+    re.compile(
+        rf"(?<!not )(?<!linearly )\b(?:independent|iid)\b(?:,? (?!(?:of|variable|with|let)\b)[a-z-]+){{0,5}} ({_NAMES})"
+    ),
     re.compile(rf"({_NAMES}) {_BE} (?:statistically )?independent of (?:the )?({_NAMES})"),
 )
 _NOISE = re.compile(r"independent(?: \w+)? (?:noise|error|disturbance|innovation|shock)(?: term)? @\d+")

@@ -11,6 +11,7 @@ from derive.context.equations import tells_of_constant
 from derive.context.facts import FactSource, Force
 from derive.context.links import Role
 from derive.context.matching import Definition, bind, defining
+from derive.context.premises import solves_for_name
 from derive.context.quotations import is_quoted
 from derive.context.scope import Scope
 from derive.forms import constructs as f
@@ -117,6 +118,14 @@ def _is_result(chain: JoinedChain, named: Form, scope: Scope, cues: Sequence[Cue
         if value and named.function.name in conventions.PROBABILITIES & variables_of(value) and Cue.RESULT in cues:
             return True
     if value and not variables_of(value) and any(_is_evaluated(fact, scope) for fact in earlier[:1]):
+        return True
+    if isinstance(value, f.Table) and isinstance(chain.forms[0], f.Pow) and earlier:
+        return True  # a power of a matrix that is known
+    if (
+        value
+        and {Cue.RESULT, Cue.BARE} <= {*cues}
+        and any(solves_for_name(named, value, found) for found in scope.of_kind(facts.Premise))
+    ):
         return True
     declared = isinstance(named, f.Symbol) and scope.about(named, facts.Equals)[:1]
     if declared and declared[0].source is FactSource.DIRECTIVE:

@@ -85,6 +85,8 @@ def _works_out(link: Link, reading: Reading) -> bool:
     match left:
         case f.Call(_, arguments):  # a function that the text defines, at a special point
             return not all(map(subject_of, arguments)) and not has(right, f.Call) and not reading.lonely_names
+        case f.Det() if any(isinstance(found.property.value, f.Table) for found in reading.definitions):
+            return not has(right, f.Det) and not reading.lonely_names and bool(relation.right.free)
         case f.Det(f.Table()) | f.Mul((f.Table(), f.Table())) | f.Integral() | f.Limit() | f.Evaluated():
             return not has(right, type(left)) and not reading.lonely_names
         case f.Pow(f.Add(), f.Number()) | f.Mul((f.Add(), f.Add())) if isinstance(right, f.Add):

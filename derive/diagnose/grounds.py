@@ -9,6 +9,7 @@ from derive.context import facts
 from derive.context.clauses import Cue
 from derive.context.facts import Bearing
 from derive.context.links import Link
+from derive.context.premises import solves_for_name
 from derive.diagnose.answers import Answer
 from derive.diagnose.trials import Result, Trials, alarm, answer_from, unread_words, written_forms
 from derive.elaborate.claims import BY_RATIOS, WORKED_OUT
@@ -36,6 +37,7 @@ _WITH_FIX = (Evidence.NEAR, Evidence.RESTATED)
 _STATED_TOO = frozenset({Choice.LAWS, Choice.INDEPENDENCE})
 _STATED = _STATED_TOO | {Choice.FINITE_SUMS, Choice.IMAGINARY}
 _QUANTITIES = ((f.Expect, f.Covariance), (f.Binder,), (f.Limit,), (f.Remainder,))
+_SOLVES = frozenset({Cue.RESULT, Cue.WORKING, Cue.SOLUTION})
 _TIES = frozenset({Cue.RESULT, Cue.WORKING, Cue.RESTATING})  # without these, two equations may be a system
 
 
@@ -56,6 +58,8 @@ def may_alarm(link: Link, reading: Reading) -> bool:
         is_posed = bearing is not Bearing.SYSTEM or Cue.SOLUTION in link.cues
         is_posed &= Cue.BARE in link.cues or bool(reading.claim.relation.free)  # one number is a keystroke from another
         return premise.force >= facts.Force.CURRENT and is_same_model and is_posed
+    if reading.recipe.mode is Mode.BACKWARD and Cue.BARE in link.cues and not _SOLVES.isdisjoint(link.cues):
+        return bearing is Bearing.ROW_ABOVE or solves_for_name(link.sides()[0], link.sides()[1], premise)
     keeps_names = reading.recipe.mode is Mode.FORWARD and not link.names_value and not reading.lonely_names
     is_tied = Cue.BARE in link.cues if bearing is Bearing.STATIONARY else not _TIES.isdisjoint(link.cues)
     return bearing is Bearing.ROW_ABOVE or (keeps_names and is_tied)

@@ -15,11 +15,14 @@ from derive.edits.slips import RIGHT, SIGN, Slip, Splice
 from derive.elaborate.readings import read
 from derive.elaborate.recipes import Recipe
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.errors import ReadingError, Reason
+from derive.forms.names import Name, name
 from derive.forms.notation.items import core, items_of, scripts_of
 from derive.forms.notation.resolver import Words
 from derive.judgement import seems_to_hold
 from derive.syntax import Node
+from derive.syntax.vocabulary import is_name
 from derive.verdicts import Evidence, Verdict
 
 _ANY_ORDER = 99
@@ -103,13 +106,14 @@ def typed_sign(trials: Trials) -> Diagnosis | None:
     for term in right.tree.children[1:] if right.tree.kind == "sum" and not link.names_value else ():
         halves = link.right[: term.start], link.right[term.start + 1 :]
         is_working = len(halves[0]) > 1 and not {link.left, halves[1]} & {halves[0]} and link.left != halves[1]
+        is_working &= all(_letters(half) <= _letters(link.left) for half in halves)
         if term.text == "+" and is_working and all(_holds(replace(link, right=half)) for half in halves):
             return _mistyped("+", "=", right.edit(term.start, term.start + 1, "change + to =", "="))
     return None
 
 
 def _joining_sign(link: Link, whole: Words, first: Words, second: Words) -> str | None:
-    if second[0] in ("+", "-", "0"):
+    if second[0] in ("+", "-", "0") or not _letters(whole) <= _letters(first) | _letters(second):
         return None
     added, subtracted = (replace(link, left=whole, right=(*first, sign, *second)) for sign in "+-")
     try:
@@ -123,6 +127,12 @@ def _joining_sign(link: Link, whole: Words, first: Words, second: Words) -> str 
     except ReadingError:
         return None
     return None if _holds(replace(link, left=whole, right=first)) else sign
+
+
+def _letters(words: Words) -> frozenset[Name]:
+    """Sides that differ in these are not worth reading."""
+    found = frozenset(name(word) for word in words if is_name(word))
+    return found - conventions.INDICES - conventions.CONSTANTS
 
 
 def _holds(link: Link) -> bool:

@@ -234,7 +234,7 @@ def _find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, t
     # A solution or an expansion is read as a residue that should be 0, so all its names stand on one side.
     is_expansion = has(link.sides()[1], f.Remainder) if failed else False
     usable = [
-        (0 if is_expansion or reading.recipe.mode is Mode.BACKWARD else len(reading.lonely_names), reading)
+        (0 if is_expansion or reading.recipe.mode is Mode.BACKWARD else len(_unexplained(reading)), reading)
         for reading in failed
     ]
     usable.sort(key=lambda entry: (entry[0], entry[1].recipe.mode is Mode.BACKWARD, *_oddness(entry[1])))
@@ -253,6 +253,12 @@ def _find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, t
         if edits.work <= 0:
             break
     return None, ()
+
+
+def _unexplained(reading: Reading) -> frozenset[str]:
+    """Its lonely names. One whose law or moments are given is meant to be averaged away."""
+    averaged = (name.name for name in reading.claim.variables if name.law and Choice.LAWS in reading.choices)
+    return reading.lonely_names.difference(averaged)
 
 
 def _oddness(reading: Reading) -> tuple[int, ...]:
