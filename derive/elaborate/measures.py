@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -9,7 +10,8 @@ from dataclasses import dataclass
 from derive.elaborate.elaborator import Elaborator
 from derive.elaborate.inference import Clue
 from derive.forms import constructs as f
-from derive.terms import ONE, POSITIVE, Member, Product, Range, Sum, Term, Var, index, mul, substitute
+from derive.forms.queries import is_plain
+from derive.terms import ONE, POSITIVE, Call, Member, Product, Range, Sum, Term, Var, index, mul, power, substitute
 
 _FAMILY = (Range(index("i_1")),)
 
@@ -23,12 +25,16 @@ class Measure:
     points: Var
     weights: Var | None
     is_everything: bool  # it has every value of its variable, so that a density sums to 1 over it
+    indices: tuple[Term, ...] = ()  # the bound ones in its name, as k is in C_k: each value gives another set
 
     @classmethod
     def over(cls, elaborate: Elaborator, where: str, like: Var, weighted: bool, is_everything: bool) -> Measure:
         points = Var(f"({where})_{{#}}", like.dims, like.domain, like.traits, over=_FAMILY)
         weights = Var(f"w({where})_{{#}}", domain=POSITIVE, over=_FAMILY) if weighted else None
-        return cls(size_of_set(elaborate, where), points, weights, is_everything)
+        scripts = re.findall(r"\\[A-Za-z]+|[A-Za-z]", where.partition("_")[2])
+        bound = elaborate.here.bound.items()
+        indices = tuple(term for letter, term in bound if is_plain(letter) and letter.name.latex in scripts)
+        return cls(size_of_set(elaborate, where), points, weights, is_everything, indices)
 
     def total(self, elaborate: Elaborator, body: Callable[[Term], Term], kind: type[Sum | Product] = Sum) -> Term:
         counter = elaborate.new_variable(index("k"))
@@ -38,6 +44,9 @@ class Measure:
             value = body(point)
         if self.weights:
             value = mul(Member(self.weights, (counter,)), value)
+        if self.indices:
+            share = Call(f"1{self.points.name.removesuffix('_{#}')}", (*self.indices, counter), positive=True)
+            value = mul(share, value) if kind is Sum else power(value, share)
         return kind(counter, value, ONE, self.size)
 
 

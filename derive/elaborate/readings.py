@@ -185,17 +185,11 @@ def _may_lose_names(left: Form, right: Form) -> bool:
     is_weighted = has(both, f.Expect, f.Covariance) and not names_in(both).isdisjoint(
         conventions.PROBABILITIES | conventions.DENSITIES
     )
-    is_weighted |= any(average.given for average in find(f.Expect, both))
+    is_weighted |= any(average.given or r"\sim" in average.measure for average in find(f.Expect, both))
     is_event = isinstance(left, f.Call) and any(found.sign != "=" for found in find(f.Relation, left))
     is_shifted = _is_infinite(left) and _is_infinite(right)
-    return (
-        isinstance(right, f.Law)
-        or is_weighted
-        or is_shifted
-        or is_event
-        or has(left, f.Law)
-        or are_comparable(left, right)
-    )
+    is_law = isinstance(right, f.Law) or has(left, f.Law)
+    return is_law or is_weighted or is_shifted or is_event or are_comparable(left, right)
 
 
 def _lapsed_recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]]:

@@ -60,7 +60,7 @@ class Term(Record):
         with _REGISTRY:  # another thread may have made it meanwhile
             if (known := cls._living.get(key)) and (twin := known()):
                 return twin
-            cls._living[key] = ref(term, partial(_forget, cls._living, key))
+            cls._living[key] = ref(term, partial(_forget, _REGISTRY, cls._living, key))
         _RECENT.append(term)
         return term
 
@@ -99,8 +99,9 @@ class Term(Record):
                 stack.extend(reversed(term.children))
 
 
-def _forget(living: dict[object, ref[Any]], key: object, dead: ref[Any]) -> None:
-    with _REGISTRY:
+def _forget(lock: RLock, living: dict[object, ref[Any]], key: object, dead: ref[Any]) -> None:
+    """It uses no global, since terms also die while the interpreter clears those."""
+    with lock:
         if living.get(key) is dead:
             del living[key]
 

@@ -109,3 +109,9 @@ NOT_TO_BE_CONFIRMED = {
 @pytest.mark.parametrize("text", NOT_TO_BE_CONFIRMED.values(), ids=NOT_TO_BE_CONFIRMED)
 def test_a_claim_is_never_narrowed_just_so_that_it_holds(text):
     assert last(text).verdict not in CONFIRMED
+
+
+@pytest.mark.parametrize("total", [r"\sum_{i \in C_k} x_i", r"\int_{V_k} g(x) \, dx"])
+def test_a_region_that_changes_with_an_index_stays_inside_its_sum(total):
+    assert last(rf"$$\sum_k a_k {total} = \Big(\sum_k a_k\Big) {total}$$").verdict not in CONFIRMED
+    assert last(rf"$$\sum_k 2 a_k {total} = 2 \sum_k a_k {total}$$").verdict in CONFIRMED
