@@ -12,7 +12,7 @@ from derive.elaborate.clues import Rank
 from derive.elaborate.domains import whole_number
 from derive.elaborate.elaborator import Elaborator, elaborates
 from derive.elaborate.limits import counts_steps
-from derive.elaborate.measures import EXHAUSTS, Measure, size_of_set
+from derive.elaborate.measures import EXHAUSTS, Measure, as_member, size_of_set
 from derive.elaborate.variables import as_if_free
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -92,7 +92,10 @@ def sum_or_product(elaborate: Elaborator, form: f.Sum | f.Product) -> Term:
         low, high = extent
     counter = elaborate.new_variable(index(spell(letter)))
     elaborate.limits[counter] = (low, high)
-    return kind(counter, elaborate.with_value(letter, counter, body), low, high)
+    value = elaborate.with_value(letter, counter, body)
+    return kind(
+        counter, as_member(elaborate, _proper_subset(form.region, letter) or "", counter, value, kind), low, high
+    )
 
 
 def _over_pairs(elaborate: Elaborator, form: f.Binder, where: str, kind: type[Sum | Product]) -> Term:

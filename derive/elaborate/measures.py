@@ -25,16 +25,13 @@ class Measure:
     points: Var
     weights: Var | None
     is_everything: bool  # it has every value of its variable, so that a density sums to 1 over it
-    indices: tuple[Term, ...] = ()  # the bound ones in its name, as k is in C_k: each value gives another set
+    where: str
 
     @classmethod
     def over(cls, elaborate: Elaborator, where: str, like: Var, weighted: bool, is_everything: bool) -> Measure:
         points = Var(f"({where})_{{#}}", like.dims, like.domain, like.traits, over=_FAMILY)
         weights = Var(f"w({where})_{{#}}", domain=POSITIVE, over=_FAMILY) if weighted else None
-        scripts = re.findall(r"\\[A-Za-z]+|[A-Za-z]", where.partition("_")[2])
-        bound = elaborate.here.bound.items()
-        indices = tuple(term for letter, term in bound if is_plain(letter) and letter.name.latex in scripts)
-        return cls(size_of_set(elaborate, where), points, weights, is_everything, indices)
+        return cls(size_of_set(elaborate, where), points, weights, is_everything, where)
 
     def total(self, elaborate: Elaborator, body: Callable[[Term], Term], kind: type[Sum | Product] = Sum) -> Term:
         counter = elaborate.new_variable(index("k"))
@@ -44,9 +41,7 @@ class Measure:
             value = body(point)
         if self.weights:
             value = mul(Member(self.weights, (counter,)), value)
-        if self.indices:
-            share = Call(f"1{self.points.name.removesuffix('_{#}')}", (*self.indices, counter), positive=True)
-            value = mul(share, value) if kind is Sum else power(value, share)
+        value = value if self.is_everything else as_member(elaborate, self.where, counter, value, kind)
         return kind(counter, value, ONE, self.size)
 
 
@@ -63,6 +58,18 @@ class Partition:
         counter = elaborate.new_variable(index("k"))
         with _counting(elaborate, counter):
             return Sum(counter, body(substitute(self.case, {self.counter: counter})), self.low, self.high)
+
+
+def as_member(elaborate: Elaborator, where: str, counter: Var, value: Term, kind: type[Sum | Product]) -> Term:
+    """Under a sum over k, C_k is another set for each k. So each point counts by some share that changes with k."""
+    scripts = re.findall(r"\\[A-Za-z]+|[A-Za-z]", where.partition("_")[2])
+    indices = [
+        term for letter, term in elaborate.here.bound.items() if is_plain(letter) and letter.name.latex in scripts
+    ]
+    if not indices:
+        return value
+    share = Call(f"1({where})", (*indices, counter), positive=True)
+    return mul(share, value) if kind is Sum else power(value, share)
 
 
 def _counting(elaborate: Elaborator, counter: Var) -> AbstractContextManager[None]:
