@@ -221,7 +221,7 @@ def cues_of(statement: Statement) -> tuple[Cue, ...]:
 
 
 def _since_last_claim(statement: Statement) -> str:
-    """The words before it, from the last display or relation that its sentence has asserted."""
+    """The words before it, from the last relation that was asserted, or the last sentence that had any."""
     sentence = statement.sentence
     earlier = (other for other in sentence.statements if other.number < statement.number and other.signs)
     claims = (
@@ -229,7 +229,15 @@ def _since_last_claim(statement: Statement) -> str:
         for other in earlier
         if other.formula is not statement.formula and (other.formula.display or _is_main_clause(sentence, other.place))
     )
-    return statement.lead[max(claims, default=0) :]
+    if (start := max(claims, default=None)) is not None:
+        return statement.lead[start:]
+    words = statement.lead
+    for earlier_one in islice(sentences_before(sentence), _LOOK_BACK):
+        if relations := [other for other in earlier_one.statements if other.signs]:
+            last = relations[-1]
+            return earlier_one.text[last.place :] * last.formula.display + words
+        words = f"{earlier_one.text} {words}"
+    return words
 
 
 def _is_main_clause(sentence: Sentence, place: int) -> bool:

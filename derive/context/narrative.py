@@ -136,7 +136,7 @@ def _background(chain: JoinedChain, place: int, cues: Sequence[Cue], around: _Ar
         yield from conditions_of(chain, named, cues, *around)
     elif sign == "=" and chain.forms[0] == f.ZERO and left:
         yield Fact(f.Relation("=", left, f.ZERO), facts.Premise(facts.Bearing.ROW_ABOVE))  # 0 = 2x = x
-    yield from moments_of(list(filter(None, chain.forms[place : place + 2])), around.earlier, chain)
+    yield from moments_of(list(filter(None, chain.forms[place : place + 2])), around.earlier, chain, cues)
 
 
 def _scope(reader: Reader, chain: JoinedChain, place: int, background: Sequence[Fact]) -> Scope:

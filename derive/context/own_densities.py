@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from derive.context.chains import JoinedChain
-from derive.context.clauses import phrase
-from derive.context.facts import Equals, Fact, FactSource
+from derive.context.clauses import Cue, phrase
+from derive.context.facts import Equals, Fact, FactSource, Force
 from derive.context.matching import by_moments
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.queries import find, has, is_plain, rewrite, spell
 
-_DENSITY = phrase(r"(?<!joint )(?<!conditional )(?:density|p\.?d\.?f)")
+_DENSITY = phrase(r"(?<!joint )(?<!conditional )(?:density|p\.?d\.?f)(?!.*proportional)")
 _BELOW, _ABOVE = ("<", r"\le"), (">", r"\ge")
 
 
-def moments_of(sides: Sequence[Form], earlier: Sequence[JoinedChain], chain: JoinedChain) -> Iterator[Fact]:
+def moments_of(
+    sides: Sequence[Form], earlier: Sequence[JoinedChain], chain: JoinedChain, cues: Sequence[Cue]
+) -> Iterator[Fact]:
     moments: list[f.Expect | f.Covariance] = [*find(f.Expect, *sides), *find(f.Covariance, *sides)]
     near = [other for other in earlier if other.statement.sentence.section is chain.statement.sentence.section]
     stated = (other for other in reversed(near) if _DENSITY.search(other.statement.lead))
@@ -28,7 +32,12 @@ def moments_of(sides: Sequence[Form], earlier: Sequence[JoinedChain], chain: Joi
             ):
                 if (ends := _support(point, source, near)) and not has(density, f.Cases, f.Call):
                     whole = f.Integral(point, density, *ends)
-                    yield from filter(None, (_as_integral(moment, whole, source) for moment in moments))
+                    # Words after the range may add to the density: "for x > 0, and is symmetric".
+                    is_whole = Cue.BARE in cues and not re.search(
+                        r"[a-z]", source.statement.sentence.text.rpartition("@")[2]
+                    )
+                    found = filter(None, (_as_integral(moment, whole, source) for moment in moments))
+                    yield from (fact if is_whole else replace(fact, force=Force.STALE) for fact in found)
                 return
 
 

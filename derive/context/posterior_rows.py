@@ -18,7 +18,10 @@ from derive.forms.base import Form
 from derive.forms.queries import all_names, find, has, subject_of
 
 _LIKELIHOOD = re.compile(r"\b(?P<log>log[- ]?)?likelihood(?: function)?(?: \w+){0,3}[ ,:]*$", re.IGNORECASE)
-_RESCALED = phrase(r"negative|minus|average|mean log|scaled|normali[sz]ed|profile|marginal|penali[sz]ed|complete|ratio")
+_RESCALED = phrase(
+    r"negative|minus|average|mean log|scaled|normali[sz]ed|profile|marginal|penali[sz]ed|complete|ratio"
+    r"|divid\w+|loss|cost"
+)
 
 
 def model_facts(reader: Reader, chain: JoinedChain, later: Sequence[JoinedChain]) -> list[Fact]:
@@ -51,11 +54,11 @@ def _of_likelihood(reader: Reader, chain: JoinedChain, written: Sequence[Form]) 
     if not said or not isinstance(head, f.Call) or is_density(head) or chain.signs[0].text not in ("=", r"\propto"):
         return []
     parameters = [found for found in map(subject_of, head.outcomes) if found]
-    if not parameters or has(written[1], f.Call) or _RESCALED.search(chain.statement.lead):
+    if not parameters or has(written[1], f.Call) or _RESCALED.search(chain.statement.sentence.text):
         return []
     if not (factor := reader.model.likelihood(chain.statement, parameters, written)):
         return []
-    is_log = bool(said["log"]) and head is left
+    is_log = (bool(said["log"]) or head.function.name.letter in ("l", r"\ell")) and head is left
     model = f.Relation(r"\propto", f.Row(tuple(parameters)), f.Mul((f.ONE, factor.density)))
     bearing = Bearing.LOG_LIKELIHOOD if is_log or head is not left else Bearing.LIKELIHOOD
     is_scaled = chain.signs[0].text != "=" or not all_names(written).isdisjoint(conventions.ARBITRARY_CONSTANTS)

@@ -5,18 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.context.chains import JoinedChain
-from derive.context.clauses import Cue
+from derive.context.clauses import Cue, phrase
 from derive.forms import constructs as f
 from derive.forms.base import Form
-from derive.forms.queries import find, head_symbol, spell
+from derive.forms.queries import find, head_symbol, spell, variables_of
 
+_SETS_UP = phrase(r"equations|system|matrices|vectors|defin\w+|let|where|using")
 _DERIVING = frozenset({Cue.CONCLUDING, Cue.WORKING, Cue.SOLUTION})  # then a row may well go on with the one above
 
 
 def keeps_name(chain: JoinedChain, cues: Sequence[Cue]) -> bool:
     """The rows of one display set up B_1, B_2 and B_2, or V(A) and V(A) though they use V(B)."""
     above, name = chain.previous, chain.forms[0]
-    is_set_up = _DERIVING.isdisjoint(cues) and len(chain.signs) == 1
+    is_set_up = _SETS_UP.search(chain.statement.lead) and _DERIVING.isdisjoint(cues) and len(chain.signs) == 1
     if (
         not is_set_up
         or not above
@@ -27,6 +28,8 @@ def keeps_name(chain: JoinedChain, cues: Sequence[Cue]) -> bool:
         return False
     if _is_beside(chain.following, chain) or any(map(_has_condition, (above, chain))):
         return False  # the rows may go on, or be cases
+    if not (value := chain.forms[1]) or not variables_of(value):
+        return False
     if isinstance(name, f.Call):
         used = {call for call in find(f.Call, *filter(None, above.forms)) if call.function == name.function}
         is_pair = not _is_beside(above.previous, chain) and len(used) == 2

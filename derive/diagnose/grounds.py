@@ -33,6 +33,7 @@ _REASONS: dict[Bearing | None, str] = {
     **dict.fromkeys((Bearing.LIKELIHOOD, Bearing.LOG_LIKELIHOOD), "it does not follow from the law of the data"),
     **dict.fromkeys((Bearing.SYSTEM, Bearing.JOINT), "it does not solve the equations above"),
 }
+_LONG_RESULT = 14  # words
 _WITH_FIX = (Evidence.NEAR, Evidence.RESTATED)
 _STATED_TOO = frozenset({Choice.LAWS, Choice.INDEPENDENCE})
 _STATED = _STATED_TOO | {Choice.FINITE_SUMS, Choice.IMAGINARY}
@@ -56,7 +57,8 @@ def may_alarm(link: Link, reading: Reading) -> bool:
         # A name that the model lacks shows that we took another model than the author's, or only a part of it.
         is_same_model = bearing not in BY_RATIOS or stated_names(link, reading) <= variables_of(premise.subject)
         is_posed = bearing is not Bearing.SYSTEM or Cue.SOLUTION in link.cues
-        is_posed &= Cue.BARE in link.cues or bool(reading.claim.relation.free)  # one number is a keystroke from another
+        # The solution of a problem that words have changed is often a keystroke from this one's, if it is short.
+        is_posed &= Cue.BARE in link.cues or (bool(reading.claim.relation.free) and len(link.right) >= _LONG_RESULT)
         return premise.force >= facts.Force.CURRENT and is_same_model and is_posed
     if reading.recipe.mode is Mode.BACKWARD and Cue.BARE in link.cues and not _SOLVES.isdisjoint(link.cues):
         return bearing is Bearing.ROW_ABOVE or solves_for_name(link.sides()[0], link.sides()[1], premise)
