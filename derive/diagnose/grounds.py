@@ -113,7 +113,9 @@ def failure(link: Link, reading: Reading, kind: Evidence, may_be_undefined: bool
         return None
     outcome = search(_under_stated_bounds(link, reading), Effort.LIGHT)
     if outcome.status is Status.FAILS:
-        if outcome.failed_share < NEARLY_EVERYWHERE:
+        # Counts make many terms vanish, as d > m does in a binomial, so that a slip shows at fewer points.
+        is_counted = kind is Evidence.NEAR and all(name.domain.integer for name in reading.claim.variables)
+        if outcome.failed_share < NEARLY_EVERYWHERE / (1 + is_counted):
             return None
     elif (
         outcome.status is Status.HOLDS

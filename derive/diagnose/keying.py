@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -26,6 +27,7 @@ from derive.syntax.vocabulary import is_name
 from derive.verdicts import Evidence, Verdict
 
 _ANY_ORDER = 99
+_OPPOSED = re.compile(r"(?:<|\\le) (?:>|\\ge)|(?:>|\\ge) (?:<|\\le)")  # around a name, as in 0 ≥ k < N
 
 
 def complaints(side: Proofread) -> Iterator[Complaint]:
@@ -40,6 +42,8 @@ def complaints(side: Proofread) -> Iterator[Complaint]:
                 is_volume = top[0] == 1 and side.words[below.start : below.end].count(r"\partial") == 0  # dN / d³p
                 if top[0] > bottom[1] or (bottom[0] > top[1] and not is_volume):
                     yield Complaint(f"the orders of {side.text(above)} and {side.text(below)} differ")
+            case Node("relation", signs, (_, Node("name"), _)) if _OPPOSED.fullmatch(signs):
+                yield Complaint(f"the two signs of {side.text(node)} point opposite ways")
             case Node("product", _, items):
                 for first, second in pairwise(items):
                     yield from _lost_braces(side, first, second)

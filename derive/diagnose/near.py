@@ -24,7 +24,7 @@ from derive.evaluate import screen
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
 from derive.forms.queries import has, head_symbol, names_in
-from derive.terms import Apply, Call, Density, Integral, Limit
+from derive.terms import Apply, Call, Density, Integral, Limit, Sum
 from derive.verdicts import Evidence
 
 WORK_IN_DOUBT = 50_000  # for a relation that may only lean on its context
@@ -285,6 +285,10 @@ def _rarer(link: Link, base: Reading, distance: int) -> Sequence[tiers.Tier]:
     direct = base.recipe.mode is Mode.IDENTITY  # given the equation above, one name can often stand for another
     if direct and not base.lonely_names.isdisjoint(strangers(link)):
         found.append(tiers.STRANGERS)
+    if direct and not link.opens and _is_long(base) and base.lonely_names - value_names(base.claim.relation.left):
+        found.append(tiers.FROM_NOWHERE)
+    if distance == 0 and link.display and base.has(Sum):
+        found.append(tiers.COUNTS)
     if direct and lost_letters(link):
         found.append(tiers.LOST)
     if distance == 0 or (link.display and (distance == 1 or _only_adds_names(base))):

@@ -154,7 +154,7 @@ def _repeated_term(side: Proofread) -> Iterator[Complaint]:
     """A term that was copied and not adapted. On the way through a derivation, a term may well stand twice."""
     if side.number != RIGHT or not side.link.display or f.ZERO in side.others:
         return
-    is_stencil = side.link.stands_alone and isinstance(side.opposite, f.Derivative)
+    is_stencil = side.link.stands_alone and side.tree.kind == "frac" and "-" not in side.link.left
     if not (side.link.names_value or is_stencil or isinstance(side.opposite, f.Sum)):
         return
     for node in (node for node in side.values if node.kind == "sum" and len(node.children) == 2):

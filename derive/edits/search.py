@@ -64,7 +64,8 @@ class FixSearch:
                     if self._may_hold(screen(claim_of(edited))):
                         reading = read(edited, recipe, base)
                         if not self.siblings and is_sibling(edited, reading):
-                            return ()  # any other edit that works only spells the same twin otherwise
+                            self.work = -1  # any other edit that works only spells the same twin otherwise
+                            return ()
                         if is_credible(self.link, edited, slip, base, reading, self.known_false):
                             survivors.append(self._judged(slip, reading, thorough=self.known_false and not found))
                 except ReadingError:

@@ -28,7 +28,8 @@ class Small(NamedTuple):
 
     @property
     def is_usual(self) -> bool:
-        return self.variable.name.unbolded in conventions.SMALL and self.centre == f.ZERO
+        name = self.variable.name.unbolded
+        return (name in conventions.SMALL or name.letter.startswith("\\Delta ")) and self.centre == f.ZERO
 
 
 @elaborates(f.Remainder)

@@ -319,9 +319,25 @@ def test_a_slip_is_found_in_a_step_whose_reading_is_not_sure():
         (r"$$\prod_{j=m}^{n} (2 NAME) = 2^{n} \prod_{j=m}^{n} z_j$$", "z_j", "z_m"),
         (r"$$P(U) \le \sum_{j=1}^m NAME (A_j) \le m c$$", "P", r"\le"),
         (r"$$H = \sum_{k \in K} g(k) \ln h(k) = g(0) \ln h(0) + NAME$$", r"g(1) \ln h(1)", r"g(0) \ln h(0)"),
+        (r"$$r[k] = \begin{cases} 1 & 0 NAME k < L \\ 0 & \text{otherwise} \end{cases}$$", r"\le", r"\ge"),
+        (r"$$(D u)_j = \frac{u_{j+1} - NAME}{2h}$$", "u_{j-1}", "u_{j+1}"),
     ],
-    ids=["a numbered row", "a row of a system", "a limit for the index", "a sum with no terms", "a term twice"],
+    ids=[
+        "a numbered row",
+        "a row of a system",
+        "a limit for the index",
+        "a sum with no terms",
+        "a term twice",
+        "a range",
+        "a stencil",
+    ],
 )
 def test_what_was_copied_and_not_adapted_is_seen_without_values(text, right, wrong):
     assert not alarms(text.replace("NAME", right))
     assert alarms(text.replace("NAME", wrong))
+
+
+def test_a_name_that_comes_from_nowhere_in_a_step_may_stand_for_a_number():
+    step = rows(r"t &= \frac{a - b}{\sqrt{c + a^2}}", r"&= \frac{(m - NAME)(a - b)}{(m - 2) \sqrt{c + a^2}}")
+    assert last("Let $w$ be a weight. " + step.replace("NAME", "2")).verdict in CONFIRMED
+    assert last("Let $w$ be a weight. " + step.replace("NAME", "w")).fix.message == "change w to 2"
