@@ -27,7 +27,8 @@ from derive.verdicts import Evidence, Verdict
 _OPERATIONS = (r"\partial", r"\nabla", r"\int", r"\sqrt", r"\mathrm{d}", "d", "'", r"\log", r"\ln", r"\lim", r"\bar")
 _TURNING = (*_OPERATIONS, "-", r"\prime", r"\cos", r"\sin", r"\lvert")
 # How many words around a change must be the same, for it to be a copy.
-_IN_BOTH_NEIGHBOURS, _IN_ONE_NEIGHBOUR, _IN_A_TERM = 5, 8, 4
+_IN_BOTH_NEIGHBOURS, _IN_ONE_NEIGHBOUR, _IN_A_TERM = 3, 8, 4
+_AROUND_A_SIGN, _AROUND_A_NEW_DIGIT = 6, 2
 _FOR_A_BRACKET = 2
 _LENGTHS = ((1, 1), (1, 0), (0, 1), (2, 0), (0, 2), (5, 0), (0, 5))  # of what was there, and of what takes its place
 _LONGEST_SIDE = 600
@@ -127,7 +128,7 @@ def _changes(source: Row, copy: Row) -> list[_Change]:
 
 def _is_odd_one_out(change: _Change, beyond: Row) -> bool:
     """The row on the other side of the copy has the part as the source does."""
-    least = _IN_BOTH_NEIGHBOURS * (2 if change.kind is _Kind.NAME else 1)
+    least = _IN_BOTH_NEIGHBOURS * (3 if change.kind is _Kind.NAME else 1)
     others = _changes(beyond, change.copy) if change.weight >= least else ()
     return any(
         (other.start, other.end, other.old) == (change.start, change.end, change.old)
@@ -146,6 +147,35 @@ def _is_in_copied_bracket(change: _Change, others: Sequence[_Change]) -> bool:
     is_alone &= change.kind is _Kind.SIGN or _minus_signs(change.source.words) == _minus_signs(change.copy.words)
     is_copy = change.is_in_whole_bracket and change.weight >= _IN_ONE_NEIGHBOUR and not is_all
     return is_copy and is_alone and change.kind is not _Kind.NAME and not change.may_be_worked_out
+
+
+def _is_lone_slip(change: _Change, others: Sequence[_Change], after: Row) -> bool:
+    """Nothing else that was carried has changed, nothing was carried out, and the next row does not keep the change."""
+    before, behind = change.flanks
+    is_alone = all(other.start == change.start or other.weight < _IN_A_TERM for other in others)
+    if not is_alone or change.may_be_worked_out or after.count((*before[-2:], *change.new, *behind[:2])):
+        return False
+    if change.kind is _Kind.SIGN:
+        return change.weight >= _AROUND_A_SIGN and bool(before and behind) and not _may_be_distributed(change)
+    is_power = change.copy.words[change.start - 1] == "^"
+    is_new = change.kind is _Kind.DIGIT and change.new[0] not in (*change.source.words, *after.words)
+    return is_new and is_power and change.weight >= _AROUND_A_NEW_DIGIT and _same_base_count(change)
+
+
+def _may_be_distributed(change: _Change) -> bool:
+    """`-(a - b)` rightly becomes `-a + b`."""
+    length = len(change.flanks[0])
+    places = ((change.source, change.source_start), (change.copy, change.start))
+    settings = {
+        (row.depth_at(place), "-" in row.words[max(0, place - length - 2) : place - length]) for row, place in places
+    }
+    return len(settings) > 1 or abs(_minus_signs(change.source.words) - _minus_signs(change.copy.words)) > 1
+
+
+def _same_base_count(change: _Change) -> bool:
+    """No other factor has gone into the power, as x does into x · x² = x³."""
+    base = change.copy.words[change.start - 2]
+    return change.source.words.count(base) == change.copy.words.count(base)
 
 
 def _minus_signs(words: Words) -> int:
@@ -222,6 +252,8 @@ def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
         # `v(t + h) = v(t - h) + …` opens with a function at one point, and gives it by its values at others.
         is_argument = link.opens and left.is_in_argument(change.source_start)
         if _is_odd_one_out(change, after) or (_is_in_copied_bracket(change, lost) and not is_argument):
+            return _alarm(change, RIGHT, otherwise)
+        if not link.opens and _is_lone_slip(change, lost, after):
             return _alarm(change, RIGHT, otherwise)
     for change in _in_aligned_terms(left, right, changes):
         above = _in_aligned_terms(before, left, _changes(before, left))

@@ -60,6 +60,9 @@ class Row:
         """The inside of the innermost bracket around this word, or else the whole row."""
         return self._bound(place, -1), self._bound(place, 1)
 
+    def depth_at(self, place: int) -> int:
+        return sum((word in _OPENING) - (word in _CLOSING) for word in self.words[:place])
+
     def is_in_short_argument(self, place: int) -> bool:
         """As the 1 of `T(n - 1)`, which counts on when a recurrence is unrolled."""
         start, end = self.bracket_at(place)

@@ -341,3 +341,19 @@ def test_a_name_that_comes_from_nowhere_in_a_step_may_stand_for_a_number():
     step = rows(r"t &= \frac{a - b}{\sqrt{c + a^2}}", r"&= \frac{(m - NAME)(a - b)}{(m - 2) \sqrt{c + a^2}}")
     assert last("Let $w$ be a weight. " + step.replace("NAME", "2")).verdict in CONFIRMED
     assert last("Let $w$ be a weight. " + step.replace("NAME", "w")).fix.message == "change w to 2"
+
+
+@pytest.mark.parametrize(
+    ("row", "is_right"),
+    [
+        (r"&= \mathcal{T}\{w\} + a_1 b_1 u + c_1 d_1 v^2 + z", True),
+        (r"&= \mathcal{T}\{w\} + a_1 b_1 u - c_1 d_1 v^2 + z", False),
+        (r"&= \mathcal{T}\{w\} + a_1 b_1 u + c_1 d_1 v^3 + z", False),
+    ],
+)
+def test_a_part_is_compared_where_the_rest_of_its_step_is_beyond_us(row, is_right):
+    assert (not alarms(rows(r"q &= m \star n + a_1 b_1 u + c_1 d_1 v^2", row))) is is_right
+
+
+def test_a_minus_that_is_multiplied_out_is_no_slip():
+    assert not alarms(rows(r"q &= m \star n - (a_1 b_1 u - c_1 d_1 v)", r"&= \mathcal{T}\{w\} - a_1 b_1 u + c_1 d_1 v"))
