@@ -18,7 +18,7 @@ _NORMAL = re.compile("normal|gauss")
 _SAYS_NOTHING = JOINING | {"law", "function", "distribution", "model"}
 _ALTERS = re.compile(
     r"half|not|non|noncentral|folded|skewe?d?|truncated|generalized|wrapped|weighted|robust|smooth(?:ed)?|scaled|shifted"
-    r"|modified|pseudo|quasi|normalized|symmetrized|inflated|mixed"
+    r"|modified|pseudo|quasi|normalized|symmetrized|inflated|mixed|adjusted"
 )
 _ALTERS_A_LAW = re.compile(r"log|inverse|inverted|double|negative|reciprocal|power|exponentiated|central")
 

@@ -156,6 +156,7 @@ class Premise(Property):
 
     bearing: Bearing
     settles: bool = True  # or else wrong values meet it too, as with a recurrence whose first value we missed
+    is_maximum: bool | None = None  # if the text says which optimum it seeks
 
 
 class Described(Property):

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from dataclasses import replace
+from itertools import islice, takewhile
 
 from derive.context.chains import JoinedChain, Order
-from derive.context.clauses import Cue
+from derive.context.clauses import Cue, phrase, sentences_before
 from derive.context.facts import Bearing, Fact, Premise
 from derive.context.matching import defining
 from derive.forms import constructs as f
@@ -19,6 +20,12 @@ from derive.syntax import vocabulary as v
 ORDERS = ("<", ">", r"\le", r"\ge")
 _ROOT_MARKS = ("1", "2", "3", "+", "-", r"\pm")
 _LOOK_BACK, _MOST = 8, 3  # chains, and the problems taken from them
+_CONSTRAINS = phrase(r"subject to|s\.\s?t|constrain\w+|interval|(?:over|on|within)(?= @)")
+_CHOOSES = phrase(
+    r"positive(?! (?:semi|def))|negative|admissible|physical\w*"
+    r"|(?:(?:larg|small|great|low)e(?:r|st)|dominant) (?:root|solution|eigenvalue|one)"
+)
+_MAXIMUM, _MINIMUM = phrase(r"maxim(?!um(?: a |[ -]likel|[ -]entropy))\w+|peak"), phrase(r"minim\w+")
 
 
 def unknown_of(solution: f.Symbol) -> f.Symbol:
@@ -66,7 +73,26 @@ def premises_of(
         found += _constraint_in_passing(chain, named, earlier[-1:])
     elif not named and not is_order and Cue.OPTIMUM in cues:
         found += islice(_stationary(chain, earlier), _MOST)
+    if isinstance(named, f.Symbol) and _chooses_root(chain):
+        return [_unsettled(fact) if _has_several_roots(fact, named) else fact for fact in found]
     return found
+
+
+def _chooses_root(chain: JoinedChain) -> bool:
+    """By "the positive root", or by "since t > 0"."""
+    statement = chain.statement
+    bounds = (other for other in statement.sentence.statements if not set(ORDERS).isdisjoint(other.signs))
+    is_bounded = any(side.texts == statement.sides[0].texts for other in bounds for side in other.sides)
+    return is_bounded or bool(_CHOOSES.search(statement.lead))
+
+
+def _has_several_roots(premise: Fact[Premise], solution: f.Symbol) -> bool:
+    powers = find(f.Pow, premise.subject) if premise.subject else ()
+    return any(power.base in (solution, *unknowns_of(solution)) for power in powers)
+
+
+def _unsettled(premise: Fact[Premise]) -> Fact[Premise]:
+    return replace(premise, property=Premise(premise.property.bearing, settles=False))
 
 
 def _stationary(chain: JoinedChain, earlier: Sequence[JoinedChain]) -> Iterator[Fact]:
@@ -168,4 +194,16 @@ def _problems(
                 if Cue.OPTIMUM not in cues and unknown_of(solution) == solution:
                     continue
                 equation = f.Relation("=", f.Derivative(equation.right, (unknowns[0],)), f.ZERO)
-        yield Fact(equation, Premise(Bearing.TO_SOLVE, settles=not repeats_root(chain)), origin=other.statement.number)
+        yield Fact(equation, _to_solve(equation, chain, other), origin=other.statement.number)
+
+
+def _to_solve(equation: f.Relation, solution: JoinedChain, problem: JoinedChain) -> Premise:
+    """A stationary point is not the optimum if the words between the two add a constraint."""
+    if not isinstance(equation.left, f.Derivative):
+        return Premise(Bearing.TO_SOLVE, settles=not repeats_root(solution))
+    own = solution.statement.sentence
+    between = takewhile(lambda earlier: earlier.last >= problem.statement.number, sentences_before(own))
+    words = " ".join(sentence.text for sentence in (own, *between))
+    is_maximum, is_minimum = bool(_MAXIMUM.search(words)), bool(_MINIMUM.search(words))
+    settles = not repeats_root(solution) and not _CONSTRAINS.search(words)
+    return Premise(Bearing.TO_SOLVE, settles, is_maximum if is_maximum != is_minimum else None)

@@ -14,7 +14,17 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import names
-from derive.forms.queries import all_names, find, head_symbol, is_plain, label_of, names_in, spell, variables_of
+from derive.forms.queries import (
+    all_names,
+    find,
+    head_symbol,
+    is_plain,
+    label_of,
+    names_in,
+    rewrite,
+    spell,
+    variables_of,
+)
 
 # These solve only a part of the problem, or another one.
 _PARTIAL = phrase(r"homogeneous|complementary|particular|trial|ansatz|try|guess|steady|equilibrium|transient|form")
@@ -74,10 +84,31 @@ def _of_evolution(named: Form, chain: JoinedChain, near: Sequence[JoinedChain]) 
     )
     starts = [f.Relation("=", side, start) for side, start in values if side and start and _is_start(named, side)]
     starts = list({found.left: found for found in reversed(starts)}.values())
-    variables = {*conventions.VARIABLES, *names_in(named)}
-    has_constants = bool(variables_of(value) - names_in(law[1]) - variables) or head.name in names_in(value)
+    free = (variables_of(value) - names_in(law[1]) - {*conventions.VARIABLES, *names_in(named)}) | {head.name}
+    constants = {symbol for symbol in find(f.Symbol, value) if symbol.name in free}
+    settles = len(starts) + len(constants) >= _order(head, law[1]) and not _repeats_mode(value, constants)
     premise = _premise([law[1], *starts], Bearing.EVOLUTION, law[0])
-    yield replace(premise, property=Premise(Bearing.EVOLUTION, settles=bool(starts) or has_constants))
+    yield replace(premise, property=Premise(Bearing.EVOLUTION, settles))
+
+
+def _order(head: f.Symbol, equation: f.Relation) -> int:
+    """How many constants its general solution has, at least."""
+    own = [found for found in find(f.Symbol, equation) if found.name.undifferentiated == head.name]
+    points = {call.arguments for call in find(f.Call, equation) if call.function == head and all_names(call.arguments)}
+    return max(
+        1,
+        len({found.scripts for found in own if all_names(found.scripts)}) - 1,
+        len(points) - 1,
+        *(found.name.order for found in own),
+        *(found.order for found in find(f.Slope, equation) if head_symbol(found) == head),
+        *(len(found.by) for found in find(f.Derivative, equation) if head_symbol(found.body) == head),
+    )
+
+
+def _repeats_mode(value: Form, constants: set[f.Symbol]) -> bool:
+    """`A e^t + B e^t` has only one constant in effect."""
+    alike = rewrite(value, lambda part: f.ONE if part in constants else None)
+    return any(len(set(total.children)) < len(total.children) for total in find(f.Add, alike))
 
 
 def _evolves(head: f.Symbol, equation: f.Relation) -> bool:

@@ -21,7 +21,7 @@ from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.queries import find, variables_of
 from derive.judgement import judge_claim
-from derive.terms import Call, Derivative, Integral, Limit
+from derive.terms import ZERO, Call, Claim, Derivative, Integral, Limit, Relation
 from derive.terms.polynomials import degree
 from derive.verdicts import Evidence, Verdict
 
@@ -99,7 +99,7 @@ def _effort(reading: Reading, outcome: Outcome) -> prove.Effort | None:
 def _is_convenient(trials: Trials, reading: Reading) -> bool:
     """It holds, but a wrong line would hold for the same reason."""
     link = trials.link
-    premise = reading.recipe.premise
+    premise = reading.recipe.premise if reading.recipe.mode is Mode.BACKWARD else None
     if reading.excuses or reading.choices & _CONVENIENT or (premise and not premise.property.settles):
         return True
     left, right = (find(f.Symbol, side) for side in link.sides(reading.recipe.choices))
@@ -111,7 +111,7 @@ def _is_convenient(trials: Trials, reading: Reading) -> bool:
         return True  # an example's value, in a line that is about any value
     if link.names_value and reading.lonely_names and link.sides()[0] in map(_pinned, reading.facts):
         return True  # a formula for a name that was 0 in one case, where its other names drop out
-    if reading.recipe.mode is Mode.BACKWARD and _has_rival_optimum(reading):
+    if reading.recipe.mode is Mode.BACKWARD and (_has_rival_optimum(reading) or _curves_wrongly(reading)):
         return True
     if _loses_derivative(link, reading):
         return True
@@ -129,6 +129,16 @@ def _has_rival_optimum(reading: Reading) -> bool:
     """The slope of a cubic is also zero at its maximum, where the text may claim its minimum."""
     slope = reading.premise and reading.premise.left
     return isinstance(slope, Derivative) and 1 < degree(slope, slope.children[1].free) < math.inf
+
+
+def _curves_wrongly(reading: Reading) -> bool:
+    """The text seeks a maximum of what is convex, or a minimum of what is concave."""
+    slope, premise = reading.premise and reading.premise.left, reading.recipe.premise
+    if not isinstance(slope, Derivative) or slope.shape or not premise or premise.property.is_maximum is None:
+        return False
+    curvature = Derivative(slope, slope.children[1])
+    wrong = Relation(">" if premise.property.is_maximum else "<", curvature, ZERO)
+    return search(Claim(wrong, reading.claim.assumptions), Effort.QUICK).status is Status.HOLDS
 
 
 def _loses_derivative(link: Link, reading: Reading) -> bool:

@@ -11,7 +11,8 @@ from derive.edits.search import with_slip
 from derive.forms.queries import spelled
 from derive.matching.candidates import Fit
 from derive.matching.search import Search
-from derive.matching.slips import is_overshadowed, near_miss
+from derive.matching.slips import near_miss
+from derive.matching.vouching import may_vouch
 from derive.verdicts import ALARMS, CONFIRMED, Evidence, Verdict
 
 _REASON = "it is one slip from a standard result"
@@ -30,7 +31,7 @@ def _compared(trials: Trials, mentions: facts.Mentions, answer: Answer) -> Answe
     search = Search(trials.link, mentions, answer.verdict in CONFIRMED)
     match = search.best(Fit.AGREES)
     if match:
-        is_sure = answer.verdict in CONFIRMED or not is_overshadowed(search, match)
+        is_sure = answer.verdict in CONFIRMED or may_vouch(search, match.candidate)
         return replace(answer, matches=match.candidate.recalled.name) if is_sure else answer
     if answer.verdict in CONFIRMED or trials.first(Result.EXCUSES) or not (miss := near_miss(search)):
         return answer

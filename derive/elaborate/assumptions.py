@@ -14,7 +14,7 @@ _MODES = {
 }
 _BEARINGS = {
     Bearing.STATIONARY: "the derivative of what stands above is zero",
-    Bearing.EVOLUTION: "it solves the equation above, from the first values that are stated",
+    Bearing.EVOLUTION: "it solves the equation above, and has any first values that are stated",
     Bearing.JOINT: "it solves the equations above, with the values that stand beside it",
     **dict.fromkeys(
         (Bearing.LIKELIHOOD, Bearing.LOG_LIKELIHOOD), "the data are independent, and their law is as stated"

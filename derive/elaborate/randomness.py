@@ -73,7 +73,16 @@ def is_random(elaborate: Elaborator, symbol: f.Symbol, anywhere: bool = False) -
     is_beside_capital = not all_names(elaborate.sides).isdisjoint(conventions.RANDOM)
     if name in conventions.SELDOM_RANDOM and is_beside_capital and elaborate.chooses(Choice.FIXED_COEFFICIENTS):
         return False
-    return not (inference.shows(clues.SAID_RANDOM) and elaborate.chooses(Choice.LAWS))
+    is_only_one_said = inference.shows(clues.SAID_RANDOM) and not _must_vary(elaborate, symbol)
+    return not (is_only_one_said and elaborate.chooses(Choice.LAWS))
+
+
+def _must_vary(elaborate: Elaborator, symbol: f.Symbol) -> bool:
+    """A statistic such as X̄, or a whole argument of a covariance: as a constant it would make any such covariance 0."""
+    if any(symbol in found.children for found in find(f.Covariance, *elaborate.sides)):
+        return symbol.name not in conventions.SELDOM_RANDOM
+    sample = (other for other in find(f.Symbol, *elaborate.sides) if other.name == symbol.name.without(Accent.BAR))
+    return any(elaborate.believes(other, facts.Random) for other in sample)
 
 
 def stated_law(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Random] | None:

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from derive.context.facts import Departure, Nearness
+from derive.context.facts import Departure
 from derive.context.links import Link
 from derive.edits import factors, names, numbers, scripts, signs, terms
 from derive.edits.credibility import pointless
@@ -29,7 +29,7 @@ from derive.matching.patterns import Pattern
 from derive.matching.prospects import Prospect
 from derive.matching.quantities import Likeness, is_rule, likeness_beside, may_be_alike
 from derive.matching.relations import Relation, at_rest, core_of, relations_of, reversed_relation
-from derive.matching.search import Match, Search
+from derive.matching.search import Search
 from derive.matching.sketches import Glance, glance_at
 from derive.matching.weights import FAR_MORE, FOR_KEYSTROKES, FOR_OTHERS, SEVERAL, size_of, weight_of, weight_of_size
 from derive.matching.writings import expressions_of
@@ -119,11 +119,8 @@ def _is_as_likely(written: Candidate, mended: Candidate) -> bool:
     return is_other and weight_of(written) >= max(FOR_KEYSTROKES, weight_of(mended) - FAR_MORE)
 
 
-def is_overshadowed(search: Search, match: Match) -> bool:
-    """It states a result that was named before, but is one slip from another that its own sentence names."""
-    if match.candidate.recalled.nearness is Nearness.SENTENCE or match.candidate.likeness is Likeness.SPELT_OUT:
-        return False
-    named = [found for found in search.prospects if found.recalled.nearness is Nearness.SENTENCE]
+def is_near_named(search: Search, named: Sequence[Prospect]) -> bool:
+    """It is one slip from one of these, whatever else it may be."""
     misses = (_near_miss(search, *suspected, least=0) for suspected in _suspected(search, named, set(Change)))
     return any(found and not found.may_be_meant for found in misses)
 

@@ -33,6 +33,7 @@ class Statement:
     roles: Roles = ()  # what prose calls each letter that is easily taken for another
     only: tuple[str, ...] = ()  # a variant for a special case counts only where the text has one of these phrases
     unless: tuple[str, ...] = ()  # and it does not count where its own sentence has one of these
+    wanted: tuple[str, ...] = ()  # phrases that ask for this statement, so that the entry's others do not match
     strict: bool = True  # if not, it may use what no directive declares: any function f, densities p(x | y), and i
 
     @property

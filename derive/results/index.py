@@ -31,7 +31,7 @@ class Listing(NamedTuple):
 def listing_of(result: Result, file: str = "") -> Listing:
     laws = _LAW.findall(" ".join((*result.statement.given, result.statement.quantity)))
     roles = {role for found in result.statements for _, said in found.roles for role in said}
-    hypotheses = {phrase for found in result.statements for phrase in (*found.only, *found.unless)}
+    hypotheses = {phrase for found in result.statements for phrase in (*found.only, *found.unless, *found.wanted)}
     return Listing(
         result.name, file, result.title, result.called, *(tuple(sorted(set(own))) for own in (laws, roles, hypotheses))
     )

@@ -12,7 +12,7 @@ from derive.results.topics import asked
 
 Table = Mapping[str, Any]
 _MODEL_KEYS = ("called", "given", "roles")
-_VARIANT_KEYS = ("given", "statement", "written", "standing", "note", "roles", "only", "unless", "strict")
+_VARIANT_KEYS = ("given", "statement", "written", "standing", "note", "roles", "only", "unless", "wanted", "strict")
 _ENTRY_KEYS = ("title", "called", "model", "question", *_VARIANT_KEYS, "variants")
 _NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 _SIGNS = ("=", "<", ">", r"\le", r"\leq", r"\ge", r"\geq", r"\propto", r"\approx")
@@ -110,6 +110,7 @@ def _statement(table: Table, start: Statement, place: str) -> Statement:
         roles=roles,
         only=_texts(table, "only", place),
         unless=_texts(table, "unless", place),
+        wanted=_texts(table, "wanted", place),
         strict=strict,
     )
 

@@ -176,3 +176,20 @@ def test_a_supposed_moment_does_not_confirm_itself():
 )
 def test_what_meets_only_a_necessary_condition_is_not_confirmed(text):
     assert last(text).verdict not in CONFIRMED
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Solve $$u'' - 4u' + 4u = 0.$$ The general solution is $$u(t) = P e^{2t} + Q e^{2t}$$",
+        "Solve $$u'' - u = 0.$$ The general solution is $$u(t) = K e^{t}$$",
+        "Solve $$u'' + 9u = 0.$$ It starts from rest at $u(0) = 2$. The solution is $$u(t) = 2 \\cos 3t + \\sin 3t$$",
+        "Minimise $$g(z) = (z - 5)^2$$ subject to $z \\le 2$. The minimiser is $$z^* = 5$$",
+        "The profit is $$g(z) = z^2 - 6z.$$ Its maximum is at $$z^* = 3$$",
+        "The width obeys $$w^2 + w - 12 = 0.$$ The positive root is $$w = -4$$",
+        "The width obeys $$w^2 + w - 12 = 0.$$ Since $w > 0$, we get $$w = -4$$",
+        "Let $Z_1, \\dots, Z_m$ be independent, with mean $\\bar{Z}$. Then $$\\operatorname{Cov}(Z_j, \\bar{Z}) = 0$$",
+    ],
+)
+def test_what_meets_only_a_part_of_its_problem_is_not_confirmed(text):
+    assert last(text).verdict not in CONFIRMED

@@ -299,3 +299,26 @@ def test_a_heading_calls_up_only_its_own_law():
     text = "## Fisher information\n\n### The Poisson law\n\nOne count has\n$$I(r) = %s$$\n"
     assert findings(text % "1 / r")[-1].matches == "poisson-information"
     assert findings(text % "1 / r^2")[-1].matches is None
+
+
+@pytest.mark.parametrize(
+    ("its_own", "another", "formula"),
+    [
+        ("A forward difference gives", "A central difference gives", r"g'(t) \approx \frac{g(t + h) - g(t)}{h}"),
+        ("Euler's method steps by", "The implicit Euler method steps by", "u_{k+1} = u_k + h f(t_k, u_k)"),
+        ("The geometric law has", "The geometric law of the failures has", r"E[N] = \frac{1}{p}"),
+        (
+            "The sample mean has",
+            "For correlated data the sample mean has",
+            r"\operatorname{Var}(\bar Y) = \sigma^2 / m",
+        ),
+        ("Ridge regression minimises", "So much for ridge. The lasso minimises", r"J = \|y - Xw\|^2 + \lambda \|w\|^2"),
+    ],
+)
+def test_a_result_does_not_match_where_the_text_asks_for_another(its_own, another, formula):
+    assert judged(its_own, formula).matches
+    assert judged(another, formula).matches is None
+
+
+def test_newtons_step_may_be_doubled_at_a_double_root():
+    assert not judged("At a double root, Newton's method takes", "t_{k+1} = t_k - 2 g(t_k) / g'(t_k)").alarm
