@@ -150,6 +150,12 @@ def _scope(reader: Reader, chain: JoinedChain, place: int, background: Sequence[
     return reader.table.scope(view, [*sides, *map(by_moments, find(f.Covariance, *sides))], written, given)
 
 
+def _that_matter(cues: tuple[Cue, ...], link: Link) -> tuple[Cue, ...]:
+    """Any word can undo `BARE`. It stays out of the cache key of a link that has nothing to be a result of."""
+    is_result = link.sign != "=" or link.scope.of_kind(facts.Premise) or link.scope.of_kind(facts.Equals)
+    return cues if is_result else tuple(cue for cue in cues if cue is not Cue.BARE)
+
+
 def _link(reader: Reader, chain: JoinedChain, place: int, around: _Around, model: Sequence[Fact]) -> Link:
     sign, (left, right) = chain.signs[place], (side.texts for side in chain.sides[place : place + 2])
     reads_text, opens, named = chain.view.weakest <= FactSource.TEXT, opens_chain(chain, place), named_by(chain, place)
@@ -175,7 +181,7 @@ def _link(reader: Reader, chain: JoinedChain, place: int, around: _Around, model
         names_value=named is not None and reads_text,
         redefines=link.role is Role.DEFINITION and redefines(chain, named, scope, cues),
         keeps_name=reads_text and opens and keeps_name(chain, cues),
-        cues=cues,
+        cues=_that_matter(cues, link),
         spoken=_spoken_around(chain.statement) if reads_text else (),
         has_unit=closes and bool(chain.statement.chain.trail),
         annotated=bool(sign.note),
