@@ -152,7 +152,7 @@ def _scope(reader: Reader, chain: JoinedChain, place: int, background: Sequence[
 
 def _that_matter(cues: tuple[Cue, ...], link: Link) -> tuple[Cue, ...]:
     """Any word can undo `BARE`. It stays out of the cache key of a link that has nothing to be a result of."""
-    is_result = link.sign != "=" or link.scope.of_kind(facts.Premise) or link.scope.of_kind(facts.Equals)
+    is_result = link.sign != "=" or bool(link.scope.of_kind(facts.Premise)) or bool(link.scope.of_kind(facts.Equals))
     return cues if is_result else tuple(cue for cue in cues if cue is not Cue.BARE)
 
 
