@@ -199,11 +199,12 @@ def _problems(
 
 def _to_solve(equation: f.Relation, solution: JoinedChain, problem: JoinedChain) -> Premise:
     """A stationary point is not the optimum if the words between the two add a constraint."""
+    settles = not repeats_root(solution)
     if not isinstance(equation.left, f.Derivative):
-        return Premise(Bearing.TO_SOLVE, settles=not repeats_root(solution))
+        return Premise(Bearing.TO_SOLVE, settles)
     own = solution.statement.sentence
     between = takewhile(lambda earlier: earlier.last >= problem.statement.number, sentences_before(own))
     words = " ".join(sentence.text for sentence in (own, *between))
     is_maximum, is_minimum = bool(_MAXIMUM.search(words)), bool(_MINIMUM.search(words))
-    settles = not repeats_root(solution) and not _CONSTRAINS.search(words)
+    settles &= not _CONSTRAINS.search(words)
     return Premise(Bearing.TO_SOLVE, settles, is_maximum if is_maximum != is_minimum else None)

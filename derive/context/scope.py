@@ -92,11 +92,7 @@ class Scope:
 
     @cached_property
     def _defined(self) -> dict[Name, list[Definition]]:
-        table: dict[Name, list[Definition]] = {}
-        for definition in self.definitions:
-            if isinstance(definition.subject, f.Symbol):
-                table.setdefault(definition.subject.name, []).append(definition)
-        return table
+        return _by_name(self.definitions)
 
     @cached_property
     def _by_symbol(self) -> dict[f.Symbol, dict[type, list[Any]]]:
@@ -105,11 +101,15 @@ class Scope:
 
     @cached_property
     def _by_name(self) -> dict[Name, list[Fact]]:
-        table: dict[Name, list[Fact]] = {}
-        for fact in self.known:
-            if isinstance(fact.subject, f.Symbol):
-                table.setdefault(fact.subject.name, []).append(fact)
-        return table
+        return _by_name(self.known)
+
+
+def _by_name(known: tuple[Fact[P], ...]) -> dict[Name, list[Fact[P]]]:
+    table: dict[Name, list[Fact[P]]] = {}
+    for fact in known:
+        if isinstance(fact.subject, f.Symbol):
+            table.setdefault(fact.subject.name, []).append(fact)
+    return table
 
 
 def _by_kind(known: Iterable[Fact]) -> dict[type, list[Any]]:

@@ -63,9 +63,9 @@ def conditions_of(
     return found
 
 
-def _premise(equations: Sequence[f.Relation], bearing: Bearing, origin: JoinedChain) -> Fact:
+def _premise(equations: Sequence[f.Relation], premise: Premise, origin: JoinedChain) -> Fact:
     left, right = (f.Row(tuple(found.children[side] for found in equations)) for side in (0, 1))
-    return Fact(f.Relation("=", left, right), Premise(bearing), origin=origin.statement.number)
+    return Fact(f.Relation("=", left, right), premise, origin=origin.statement.number)
 
 
 def _of_evolution(named: Form, chain: JoinedChain, near: Sequence[JoinedChain]) -> Iterator[Fact]:
@@ -87,22 +87,25 @@ def _of_evolution(named: Form, chain: JoinedChain, near: Sequence[JoinedChain]) 
     free = (variables_of(value) - names_in(law[1]) - {*conventions.VARIABLES, *names_in(named)}) | {head.name}
     constants = {symbol for symbol in find(f.Symbol, value) if symbol.name in free}
     settles = len(starts) + len(constants) >= _order(head, law[1]) and not _repeats_mode(value, constants)
-    premise = _premise([law[1], *starts], Bearing.EVOLUTION, law[0])
-    yield replace(premise, property=Premise(Bearing.EVOLUTION, settles))
+    yield _premise([law[1], *starts], Premise(Bearing.EVOLUTION, settles), law[0])
 
 
 def _order(head: f.Symbol, equation: f.Relation) -> int:
     """How many constants its general solution has, at least."""
     own = [found for found in find(f.Symbol, equation) if found.name.undifferentiated == head.name]
-    points = {call.arguments for call in find(f.Call, equation) if call.function == head and all_names(call.arguments)}
     return max(
         1,
         len({found.scripts for found in own if all_names(found.scripts)}) - 1,
-        len(points) - 1,
+        len(_points(head, equation)) - 1,
         *(found.name.order for found in own),
         *(found.order for found in find(f.Slope, equation) if head_symbol(found) == head),
         *(len(found.by) for found in find(f.Derivative, equation) if head_symbol(found.body) == head),
     )
+
+
+def _points(head: f.Symbol, equation: f.Relation) -> set[tuple[Form, ...]]:
+    """Where the function is taken, other than at a number: n and n - 1, in `T(n) = T(n - 1) + T(0)`."""
+    return {call.arguments for call in find(f.Call, equation) if call.function == head and all_names(call.arguments)}
 
 
 def _repeats_mode(value: Form, constants: set[f.Symbol]) -> bool:
@@ -116,7 +119,7 @@ def _evolves(head: f.Symbol, equation: f.Relation) -> bool:
     if head.scripts and head.scripts[0].letter in conventions.INDICES:
         members = {found.scripts for found in symbols if found.name == head.name and all_names(found.scripts)}
         return len(members) > 1
-    points = {call.arguments for call in find(f.Call, equation) if call.function == head and all_names(call.arguments)}
+    points = _points(head, equation)
     if len(points) > 1 and len(set(map(all_names, points))) == 1:
         return True
     rates = [*(found.body for found in find(f.Derivative, equation)), *find(f.Slope, equation)]
@@ -157,7 +160,7 @@ def _of_joint_solution(
             ]
     bodies = [found.body for found in find(f.Derivative, *equations)] or equations
     if set(unknowns) <= set(find(f.Symbol, *bodies)):
-        yield _premise([*equations, *siblings], Bearing.JOINT, above[0])
+        yield _premise([*equations, *siblings], Premise(Bearing.JOINT), above[0])
 
 
 def _of_eigenvalue(named: f.Symbol, chain: JoinedChain, near: Sequence[JoinedChain]) -> Iterator[Fact]:
