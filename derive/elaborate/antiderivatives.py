@@ -14,6 +14,8 @@ from derive.terms import Derivative, Relation, Term, Var, add, mul
 
 
 def relation(elaborate: Elaborator, left: Form, right: Form) -> Relation | None:
+    if not find(f.Integral, left, right):
+        return None
     (ours, our_rest), (theirs, their_rest) = _parted(left), _parted(right)
     letters = list(dict.fromkeys(letter for letter, _ in (*ours, *theirs)))
     outside = free_names(our_rest) | free_names(their_rest)

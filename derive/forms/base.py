@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from operator import is_
 from typing import Any, NamedTuple, Self, TypeVar, dataclass_transform
 
 from derive.records import Record, with_fields
@@ -29,12 +30,12 @@ class Form(Record):
     def __init__(self, *fields: Any, **named: Any) -> None:
         if named or len(fields) != len(self.__match_args__):
             fields = self._completed(fields, named)
-        state, kinds = self.__dict__, self._own_kind
-        state.update(zip(self.__match_args__, fields, strict=False))
-        state["children"] = children = tuple(_forms_in(fields))
+        state, kinds, children = self.__dict__, self._own_kind, _forms_in(fields)
+        for place, name in enumerate(self.__match_args__):
+            state[name] = fields[place]
         for child in children:
             kinds = child.kinds if kinds <= child.kinds else kinds | child.kinds
-        state["kinds"], state["_likeness"] = kinds, object()
+        state["children"], state["kinds"], state["_likeness"] = tuple(children), kinds, object()
         state["_fields"], state["_hash"] = fields, hash((type(self), fields))
 
     def __hash__(self) -> int:
@@ -65,7 +66,11 @@ class Form(Record):
         return placed
 
     def map(self, change: Callable[[Form], Form]) -> Self:
-        return type(self)(*_mapped(self._fields, change)) if self.children else self
+        """The same object where nothing changes."""
+        if not self.children:
+            return self
+        fields = _mapped(self._fields, change)
+        return self if all(map(is_, _forms_in(fields), self.children)) else type(self)(*fields)
 
     def with_children(self, children: Iterable[Form]) -> Self:
         remaining = iter(children)

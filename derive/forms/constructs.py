@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from enum import StrEnum
+from functools import lru_cache
 
 from derive.forms.base import Form, construct
 from derive.forms.names import Name, name
@@ -351,6 +352,7 @@ def number(value: int) -> Form:
     return Number(str(value)) if value >= 0 else Neg(Number(str(-value)))
 
 
+@lru_cache(maxsize=1024)
 def symbol(word: str) -> Symbol:
     return Symbol(name(word))
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import TypeGuard, TypeVar
 
 from derive.forms import constructs as f
@@ -35,17 +35,27 @@ def operands(*forms: Form) -> list[Form]:
 
 
 def find(kind: type[F], *forms: Form) -> list[F]:
-    holders = [form for form in forms if _includes(form.kinds, kind)]  # type: ignore[arg-type]
-    return [part for part in operands(*holders) if isinstance(part, kind)] if holders else []
+    """Among their `operands`."""
+    found: list[F] = []
+    for form in forms:
+        if isinstance(form, kind):
+            found.append(form)
+        if form.children and not form.kinds.isdisjoint(_with_subclasses(kind)):
+            # Each pass of each reading asks again. Equal forms may differ in their spans, so each keeps its own answer.
+            known = form.__dict__.setdefault("_found_below", {})
+            if kind not in known:
+                known[kind] = [part for part in operands(form)[1:] if isinstance(part, kind)]
+            found += known[kind]
+    return found
 
 
 def has(form: Form, *kinds: type[Form]) -> bool:
-    return bool(find(kinds, form))  # type: ignore[arg-type]
+    return not form.kinds.isdisjoint(_with_subclasses(*kinds)) and any(find(kind, form) for kind in kinds)
 
 
-@lru_cache(maxsize=8192)
-def _includes(present: frozenset[type], kinds: type | tuple[type, ...]) -> bool:
-    return any(issubclass(kind, kinds) for kind in present)
+@cache
+def _with_subclasses(*kinds: type) -> frozenset[type]:
+    return frozenset(kinds).union(*(_with_subclasses(*kind.__subclasses__()) for kind in kinds))
 
 
 @lru_cache(maxsize=4096)

@@ -15,7 +15,8 @@ from derive.terms.base import Term, map_terms, terms_in
 def fresh(like: Var, avoid: Iterable[Var]) -> Var:
     """A variable declared as `like` is, whose name is none of those to avoid."""
     taken = {variable.name for variable in avoid}
-    return replace(like, name=next(name for name in _names(like) if name not in taken))
+    name = next(name for name in _names(like) if name not in taken)
+    return like if name == like.name else replace(like, name=name)
 
 
 def _names(like: Var) -> Iterator[str]:

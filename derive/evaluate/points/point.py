@@ -63,7 +63,7 @@ class Point:
 
     def with_values(self, values: Mapping[Place, Value], checked: bool = True) -> Point:
         """The point at which these values and all those drawn so far are pinned."""
-        return replace(self, pinned={**self.pinned, **self.values, **values}, checked=checked)
+        return Point(self.seed, self.style, self.wishes, {**self.pinned, **self.values, **values}, checked)
 
     @cached_property
     def _base(self) -> Environment:

@@ -32,12 +32,13 @@ class Run(NamedTuple):
 
 def contract(written: Sequence[Form], kind: Kind) -> list[Form]:
     """The parts, with each run around dots replaced by one `Sum`, `Product` or `Stack`."""
+    if f.DOTS not in written:
+        return list(written)
     parts = [part for place, part in enumerate(written) if part != f.DOTS or place == 0 or written[place - 1] != f.DOTS]
+    single = {found.name for found in find(f.Symbol, parts[0]) if len(found.scripts) == 1}
+    parts = [rewrite(part, lambda inner: _with_one_script(inner, single)) for part in parts]
+    parts = _without_general_term(_with_powers_of_t(parts))
     made: f.Binder | None = None
-    if f.DOTS in parts:
-        single = {found.name for found in find(f.Symbol, parts[0]) if len(found.scripts) == 1}
-        parts = [rewrite(part, lambda inner: _with_one_script(inner, single)) for part in parts]
-        parts = _without_general_term(_with_powers_of_t(parts))
     while f.DOTS in parts:
         gap = parts.index(f.DOTS)
         before, after = parts[:gap], parts[gap + 1 :]

@@ -21,6 +21,8 @@ from derive.forms.notation.special import multinomial
 from derive.forms.queries import all_names, free_names, has, is_whole, joined, names_in
 from derive.syntax import Node
 
+_LESS_DOTS = f.Neg(f.DOTS)
+
 
 @reads("dots")
 def dots(_: Resolver, node: Node) -> Form:
@@ -30,8 +32,10 @@ def dots(_: Resolver, node: Node) -> Form:
 @reads("sum")
 def added(resolve: Resolver, node: Node) -> Form:
     terms = [resolve(piece) for term in node.children for piece in _apart_from_dots(term)]
-    falls = any(after == f.Neg(f.DOTS) and not isinstance(before, f.Neg) for before, after in pairwise(terms))
-    terms = [f.DOTS if term == f.Neg(f.DOTS) else term for term in terms]
+    if f.DOTS not in terms and _LESS_DOTS not in terms:
+        return f.added(_gathered(resolve, _evaluated_together(resolve, node, terms)))
+    falls = any(after == _LESS_DOTS and not isinstance(before, f.Neg) for before, after in pairwise(terms))
+    terms = [f.DOTS if term == _LESS_DOTS else term for term in terms]
     if len(set(terms)) == 2 and terms[0] == terms[-1] != f.DOTS in terms and (count := _only_count(resolve, terms[0])):
         return f.Mul((count, terms[0]))
     try:
