@@ -40,7 +40,7 @@ def find(kind: type[F], *forms: Form) -> list[F]:
     for form in forms:
         if isinstance(form, kind):
             found.append(form)
-        if form.children and not form.kinds.isdisjoint(_with_subclasses(kind)):
+        if form.children and not form.kinds.isdisjoint(_with_subclasses((kind,))):
             # Each pass of each reading asks again. Equal forms may differ in their spans, so each keeps its own answer.
             known = form.__dict__.setdefault("_found_below", {})
             if kind not in known:
@@ -50,12 +50,12 @@ def find(kind: type[F], *forms: Form) -> list[F]:
 
 
 def has(form: Form, *kinds: type[Form]) -> bool:
-    return not form.kinds.isdisjoint(_with_subclasses(*kinds)) and any(find(kind, form) for kind in kinds)
+    return not form.kinds.isdisjoint(_with_subclasses(kinds)) and any(find(kind, form) for kind in kinds)
 
 
 @cache
-def _with_subclasses(*kinds: type) -> frozenset[type]:
-    return frozenset(kinds).union(*(_with_subclasses(*kind.__subclasses__()) for kind in kinds))
+def _with_subclasses(kinds: tuple[type, ...]) -> frozenset[type]:
+    return frozenset(kinds).union(*(_with_subclasses(tuple(kind.__subclasses__())) for kind in kinds))
 
 
 @lru_cache(maxsize=4096)
