@@ -110,7 +110,8 @@ _CUES = {
     Cue.RESTATING: phrase(
         r"recall\w*|remember|that is|i\.e\.?|equivalent\w*|in other words|re-?writ\w+|(?:also|be) (?:written"
         r"|expressed|read)"
-        r"|same|again|as (?:before|above)|in terms of|(?<!of the )(?<!of )forms?"
+        r"|same|again|in terms of|(?<!of the )(?<!of )forms?"
+        r"|(?<!begin )(?<!start )(?<!argue )(?<!proceed )(?<!continue )(?<!ing )as (?:before|above)"
         r"|restat\w+|summar\w+|we (?:saw|showed|found|had)|reads as"
     ),
     Cue.SOLUTION: phrase(rf"{_OPTIMISING}|solv\w+|solutions?|roots?|eigenvalues?"),
@@ -118,7 +119,8 @@ _CUES = {
     Cue.AFRESH: phrase(
         r"let(?! us|'s)|consider|if|suppos\w+|assum\w+|(?<![a-z] )(?:for|now|next|or|but|while)|when|case|instead"
         r"|defin(?:e[ds]?|ing)"
-        r"|example|choose|(?<!data )set|another|other|similarly|alternativ\w+|new|whereas|otherwise|updat\w+|replac\w+"
+        r"|example|choose|(?<!data )set|another|other|alternativ\w+|new|whereas|otherwise|updat\w+|replac\w+"
+        r"|similar(?:ly)?|analogous\w*|likewise"
         r"|modif\w+|general\w*|(?:mini|maxi)mi[sz](?:e|ing)(?=\W*$)"
         r"|under (?:this|that|these) (?:condition|assumption|hypothes|restriction|constraint)\w*"
     ),
@@ -215,9 +217,18 @@ def cues_of(statement: Statement) -> tuple[Cue, ...]:
     found |= {cue for cue, words in _CUES_AFTER.items() if words.search(sentence.text, statement.place)}
     if any(other.place < statement.place and _is_stationary(other) for other in sentence.statements):
         found |= {Cue.SOLUTION, Cue.OPTIMUM}
+    if _opens_case(statement):
+        found.add(Cue.AFRESH)
     if only_announces(_since_last_claim(statement)):
         found.add(Cue.BARE)
     return tuple(cue for cue in Cue if cue in found)
+
+
+def _opens_case(statement: Statement) -> bool:
+    """A bare condition stands before it, as in "2) x < 0: …"."""
+    found = re.fullmatch(r"\W*(?:\(?\w{1,3}[.)] *)?@(\d+)\W*", statement.lead)
+    before = (other for other in statement.sentence.statements if found and other.number == int(found[1]))
+    return any(not other.is_displayed and {"<", ">", r"\le", r"\ge"} & {*other.signs} for other in before)
 
 
 def _since_last_claim(statement: Statement) -> str:

@@ -89,7 +89,8 @@ def _equality(statement: Statement, mood: Mood, head: Form, value: Form, backwar
     in_passing = not statement.is_displayed and not variables_of(value) and not isinstance(value, f.Table)
     is_named = _NAMES_A_PLACE.search(statement.lead) and variables_of(head).isdisjoint(conventions.VARIABLES)
     is_case = mood is Mood.CASE and not isinstance(value, f.Table) and not is_named
-    special = isinstance(head, f.Symbol) and (in_passing or is_case)
+    is_moment_in_case = isinstance(head, f.Expect | f.Covariance) and is_case and in_passing  # "if E[X] = 0"
+    special = (isinstance(head, f.Symbol) and (in_passing or is_case)) or is_moment_in_case
     if special:
         reach = reach_of(sentence, statement.place, mood, sentence.block if mood is Mood.GIVEN else sentence.paragraph)
     else:

@@ -13,6 +13,7 @@ from derive.forms.queries import all_names, head_symbol, key_of, label_of, names
 
 Definition = Fact[Equals]
 Arguments = dict[Form, Form]
+_SUBSCRIPTS = conventions.INDICES | {*conventions.SIZES}
 
 
 def index_places(fact: Fact, use: f.Symbol) -> tuple[int, ...] | None:
@@ -70,7 +71,8 @@ def _bind_call(definition: Definition, head: f.Call, use: f.Call, bound: frozens
     # The p of p(x) is another function than that of p(y).
     density = not conventions.PROBABILITIES.isdisjoint((head.function.name, head.function.name.bare))
     density &= definition.source is not FactSource.DIRECTIVE
-    if density and len(head.outcomes) != len(use.outcomes):
+    has_bar = any(f.Separator.BAR in call.separators for call in (head, use))  # H(y | x) is not H(y, x)
+    if (density or (has_bar and definition.source is FactSource.TEXT)) and len(head.outcomes) != len(use.outcomes):
         return None
     pairs = zip(head.arguments, use.arguments, strict=True)
     return values if all(_bind_argument(definition, *pair, density, values) for pair in pairs) else None
@@ -100,7 +102,12 @@ def _bind_argument(definition: Definition, parameter: Form, argument: Form, dens
 
 @lru_cache(maxsize=1024)
 def _symbols(value: Form) -> frozenset[Form]:
-    return frozenset(part for part in value.walk() if isinstance(part, f.Symbol))
+    """Those that an argument can replace. The ε of θ_ε only labels another name."""
+    if isinstance(value, f.Symbol):
+        inner = (part for script in value.scripts for part in script.walk() if isinstance(part, f.Symbol))
+        labels = {script.value for script in value.scripts if not script.raised}
+        return frozenset({value, *(part for part in inner if part not in labels or part.name in _SUBSCRIPTS)})
+    return frozenset().union(*map(_symbols, value.children))
 
 
 def defining(head: Form, value: Form) -> tuple[Form, Form] | None:

@@ -122,7 +122,7 @@ def _is_convenient(trials: Trials, reading: Reading) -> bool:
     governed = all(
         fact.force is Force.GOVERNS for fact in reading.facts if isinstance(fact.property, facts.Equals | facts.Holds)
     )
-    return ((leans and not governed) or rereads) and near.is_one_keystroke_away(trials)
+    return ((leans and not governed) or rereads) and near.is_one_keystroke_away(trials, reading)
 
 
 def _has_rival_optimum(reading: Reading) -> bool:

@@ -18,6 +18,7 @@ from derive.elaborate.recipes import Mode, Reading, Recipe
 from derive.evaluate import Effort, Obstacle, Status, screen, search
 from derive.forms import constructs as f
 from derive.forms import conventions
+from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.names import Name
@@ -55,7 +56,7 @@ def may_alarm(link: Link, reading: Reading) -> bool:
     if (bearing := premise.property.bearing) in WORKED_OUT:
         assert premise.subject
         # A name that the model lacks shows that we took another model than the author's, or only a part of it.
-        is_same_model = bearing not in BY_RATIOS or stated_names(link, reading) <= variables_of(premise.subject)
+        is_same_model = bearing not in BY_RATIOS or _has_names_of(premise.subject, link, reading)
         is_posed = bearing is not Bearing.SYSTEM or Cue.SOLUTION in link.cues
         # The solution of a problem that words have changed is often a keystroke from this one's, if it is short.
         is_posed &= Cue.BARE in link.cues or (bool(reading.claim.relation.free) and len(link.right) >= _LONG_RESULT)
@@ -73,6 +74,18 @@ def stated_names(link: Link, reading: Reading) -> frozenset[Name]:
     defined = {head.name for found in reading.definitions if found.subject and (head := head_symbol(found.subject))}
     written = {symbol.name for symbol in find(f.Symbol, stated)} - conventions.ARBITRARY_CONSTANTS
     return (variables_of(stated) & written) - defined
+
+
+def _has_names_of(model: Form, link: Link, reading: Reading) -> bool:
+    """A model that has only μ_1 lacks the prior of a formula with μ_0."""
+    names = stated_names(link, reading)
+    numbered = {
+        symbol
+        for symbol in find(f.Symbol, link.sides()[1])
+        if symbol.name in names and symbol.scripts and all(script.text == "0" for script in symbol.scripts)
+    }
+    defined = {found.subject for found in reading.definitions}
+    return names <= variables_of(model) and numbered <= {*find(f.Symbol, model), *defined}
 
 
 def _is_current(link: Link, reading: Reading) -> bool:

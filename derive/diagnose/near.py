@@ -119,7 +119,8 @@ def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | Non
     link, excuse = trials.link, trials.first(Result.EXCUSES)
     if not link.display or Cue.ROUGHLY in link.cues:
         return None
-    if excuse and not _only_voids(link, excuse.reading):
+    is_rough = excuse is not None and excuse.reading.excuses == {Choice.ROUGHLY_ROUNDED}
+    if excuse and not is_rough and not _only_voids(link, excuse.reading):
         return None
     usable = (reading for reading in failed if is_sound(reading) or _is_tentative_step(link, reading))
     long = [reading for reading in usable if _is_long(reading) and _distance(reading) <= 1]
@@ -138,7 +139,9 @@ def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | Non
         rarer = tiers.POWERS if reading.is_current and not (excuse or may_project) else tiers.COEFFICIENTS
         # A name that is defined again may well have other numbers: those of the next example, or of the next type.
         is_defined_again = not link.role.can_be_false and _own_definitions(link, base)
-        fixes = edits.find(base.recipe, base, (tiers.SIGNS,) if is_defined_again else (tiers.KEYSTROKES, rarer))
+        # Rounding changes a digit, and so does a recurrence that is unrolled. Neither turns a sign.
+        keeps_numbers = is_defined_again or is_rough or (reading.tentative and _recurs(link))
+        fixes = edits.find(base.recipe, base, (tiers.SIGNS,) if keeps_numbers else (tiers.KEYSTROKES, rarer))
         if fixes and (not excuse or _changes_coefficient(link, fixes[0])):
             if not is_sibling(with_slip(link, fixes[0]), base):
                 return _diagnosis(link, reading, fixes, Evidence.NEAR)
@@ -155,12 +158,14 @@ def _only_voids(link: Link, excuse: Reading) -> bool:
 def _is_tentative_step(link: Link, reading: Reading) -> bool:
     """What its reading may lack, such as that two kets are orthogonal, makes terms vanish and turns no sign.
 
-    A change of variable or a cross product may turn one, and a constant may swallow any term. A recurrence that is
-    unrolled changes its numbers.
+    A change of variable or a cross product may turn one, and a constant may swallow any term.
     """
     may_turn = reading.has(Integral) or reading.is_up_to_constant or not ALTERNATING.isdisjoint(link.left)
-    recurs = isinstance(link.head, f.Call) and link.head.function.name in names_in(link.sides()[1])
-    return not (link.opens or may_turn or recurs) and is_sound(replace(reading, tentative=False))
+    return not (link.opens or may_turn) and is_sound(replace(reading, tentative=False))
+
+
+def _recurs(link: Link) -> bool:
+    return isinstance(link.head, f.Call) and link.head.function.name in names_in(link.sides()[1])
 
 
 def _own_definitions(link: Link, reading: Reading) -> list[Definition]:
@@ -221,12 +226,17 @@ def false_step(trials: Trials, held: Reading, remaining: Iterator[Reading | Unre
     return evidence(alone)
 
 
-def is_one_keystroke_away(trials: Trials) -> bool:
+def is_one_keystroke_away(trials: Trials, held: Reading) -> bool:
     """From holding as plain algebra. A step with a slip in it can hold at a value that the notes once gave a name."""
     plain = next((found for found in trials.failed if not found.definitions and not found.lonely_names), None)
     if plain is None or trials.link.sign != "=" or plain.recipe.mode is not Mode.IDENTITY:
         return False
-    return bool(FixSearch(trials.link, WORK_IN_DOUBT, known_false=False).find(plain.recipe, plain, (tiers.KEYSTROKES,)))
+    # With a name that is 0 or 1, a lost square or a lost 2 does not show.
+    kinds = [
+        tiers.KEYSTROKES,
+        *[tiers.POWERS] * any(found.property.value in (f.ZERO, f.ONE) for found in held.definitions),
+    ]
+    return bool(FixSearch(trials.link, WORK_IN_DOUBT, known_false=False).find(plain.recipe, plain, kinds))
 
 
 def _find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, tuple[Slip, ...]]:

@@ -34,6 +34,10 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
         return True
     if sorted(edited.left) == sorted(edited.right) and sorted(link.left) == sorted(link.right):
         return False  # the sides were two orders of the same words, and the edit only makes them one
+    if all(map(_is_acronym, (link.left, link.right))):
+        return False
+    if sorted(edited.left + edited.right) == sorted(link.left + link.right) and _is_unit(other):
+        return False  # QᵀQ = I may well be followed by QQᵀ = I, for a Q that we did not know to be square
     if _marks(new) < _marks(old):
         return False  # a star may be a conjugate, an optimum or a dual
     if link.names_value and slip.side == LEFT:
@@ -97,9 +101,16 @@ def is_sibling(edited: Link, fixed: Reading) -> bool:
 
 
 def _parts(side: Form) -> Counter[object]:
-    return Counter(
-        type(part) if part.children else part for part in side.walk() if not isinstance(part, f.Times | f.Neg)
-    )
+    parts = (part for part in side.walk() if not isinstance(part, f.Times | f.Neg | f.Bars))  # |x|² is x²
+    return Counter(type(part) if part.children else part for part in parts)
+
+
+def _is_acronym(words: Sequence[str]) -> bool:
+    return len(words) > 2 and all(len(word) == 1 and word.isupper() for word in words)
+
+
+def _is_unit(side: Form) -> bool:
+    return isinstance(side, f.Symbol) and side.name.letter == "I"
 
 
 def _marks(side: Form) -> int:

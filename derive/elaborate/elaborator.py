@@ -206,9 +206,11 @@ class Elaborator:
     def definition_of(self, form: Form) -> tuple[Definition, dict[Form, Form]] | None:
         if not self._filed:
             return None
+        # Where f(a) is unfolded for f(b), what was said of g(a) alone is not about the g(a) in it.
+        moved = {name for name, argument in self.here.arguments.items() if name != argument and name in form.walk()}
         for definition in self._filed.get(filed_under(form), ()):
             values = bind(definition, form, self.indices | conventions.SURE_INDICES)
-            if definition not in self.here.unfolding and values is not None:
+            if definition not in self.here.unfolding and values is not None and _takes(definition, values, moved):
                 return definition, values
         if isinstance(form, f.Symbol) and form.scripts:  # a directive's family may be used with any index
             for definition in (found for found in self.unfolded if found.indices):
@@ -284,6 +286,12 @@ class Elaborator:
         """The size of an `I` or a `1` that does not state it."""
         self._fitted += 1
         return self.inference.size(self._fitted, "n_0")
+
+
+def _takes(definition: Definition, values: Mapping[Form, Form], names: set[Form]) -> bool:
+    """It is general in each of these names, as far as its subject has them."""
+    subject = definition.subject if names and definition.source is FactSource.TEXT else None
+    return not subject or names.intersection(subject.walk()) <= values.keys()
 
 
 def settle(make: Callable[[Elaborator], T], new_pass: Callable[[], Elaborator]) -> tuple[T, Elaborator]:
