@@ -186,6 +186,8 @@ def _form(side: Side, notation: Notation) -> Form | None:
 def _is_main(chain: JoinedChain) -> bool:
     """Whether later rows continue it or follow from it. A remark in the prose does not take a display's place."""
     statement, earlier = chain.statement, chain.previous
+    if not chain.signs and statement.chain.lead and earlier and earlier.statement.formula is statement.formula:
+        return False  # the 2 of "dividing by 2", beside a row
     if statement.chain.aside or statement.formula.display:
         return not statement.chain.aside
     after_display = earlier is not None and earlier.statement.formula.display

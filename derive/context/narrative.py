@@ -12,6 +12,7 @@ from derive.context.chains import Fault, JoinedChain, Order, Reader
 from derive.context.clauses import Cue, Mood, cues_of
 from derive.context.equations import EQUALS
 from derive.context.facts import Fact, FactSource, Force
+from derive.context.glosses import facts_in_glosses
 from derive.context.inline import outcome_words
 from derive.context.links import Link, Role
 from derive.context.matching import by_moments
@@ -136,6 +137,7 @@ def _background(chain: JoinedChain, place: int, cues: Sequence[Cue], around: _Ar
         yield from conditions_of(chain, named, cues, *around)
     elif sign == "=" and chain.forms[0] == f.ZERO and left:
         yield Fact(f.Relation("=", left, f.ZERO), facts.Premise(facts.Bearing.ROW_ABOVE))  # 0 = 2x = x
+    yield from facts_in_glosses(chain, place)
     yield from moments_of(list(filter(None, chain.forms[place : place + 2])), around.earlier, chain, cues)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
@@ -9,13 +10,14 @@ from itertools import accumulate, pairwise
 from derive.documents.model import Token
 from derive.syntax import vocabulary as v
 from derive.syntax.joining import to_words
-from derive.syntax.words import Word, label_of
+from derive.syntax.words import Gloss, Word, glosses_in, label_of
 
 _OPERATIONS = v.SIGNS | v.TIMES | {"/"}
 _GAPS = ("&", r"\quad")
 _PUNCTUATION = (",", ";", ".", ":", "?")
 _OPTIMISERS = v.commands("min max argmin argmax")
 _SUBJECT_TO = ("subject to", "s.t.", "s. t.", "such that")
+_LEADS_ON = re.compile(r"(?:\b(?:where|with|for|all|if|when|and|or|to|that|since|as|because|by|of|is|are|given)|[:,])$")
 _CLOSING = frozenset(v.CLOSERS.values())
 
 
@@ -29,6 +31,7 @@ class Chain:
     signs: list[Word] = field(default_factory=list)
     opens_row: list[bool] = field(default_factory=list)  # for each sign
     labels: list[str] = field(default_factory=list)
+    glosses: list[Gloss] = field(default_factory=list)
     trail: str = ""  # for the last chain, the words that end the formula
     ends_sentence: bool = False  # a full stop follows it
 
@@ -53,6 +56,9 @@ def split_chains(tokens: Sequence[Token]) -> list[Chain]:
         before = [chain for chain in main if chain.signs[0].start < place]
         for chain in before[-1:] or main:
             chain.labels.append(label)
+    for gloss in glosses_in(tokens):
+        for chain in [chain for chain in main if chain.signs[0].start < gloss.place][-1:] or main[:1]:
+            chain.glosses.append(gloss)
     return chains
 
 
@@ -222,6 +228,11 @@ def _starts_with_words(row: Row) -> bool:
     return v.is_phrase(first) and second in ("=", ":=")
 
 
+def _is_remark(words: str) -> bool:
+    """At the end of a row, "by linearity" is about that row, while "where" leads to the next."""
+    return len(words.split()) > 1 and not _LEADS_ON.search(words)
+
+
 class _Splitter:
     def __init__(self) -> None:
         self.main = self.current = Chain()
@@ -256,6 +267,8 @@ class _Splitter:
                 self.current = self.main
             elif relates or last in _PUNCTUATION or self.current.aside:
                 self.start()
+        elif not unfinished and self.current.aside and relates and _is_remark(self.current.lead):
+            self.start()
         elif not unfinished and not self.current.lead and not v.is_prose(first) and first not in v.QUANTIFIERS:
             if any(top and word.text in ("=", ":=") for word, top in row):
                 self.start()  # the comma that ended the row above began no aside

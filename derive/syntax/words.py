@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import dropwhile
 from typing import NamedTuple
 
 from derive.documents.model import Token
@@ -21,6 +22,8 @@ _BRACED_FOR_SPACING = v.RELATIONS | v.SIGNS | {",", r"\times", r"\cdot"}
 _SPANS_GROUP = v.commands("over choose atop")
 _COUNTED = re.compile(r"\\(?:text|operatorname)\{-?(?:times|terms|factors|copies|fold)\}")
 _FIGURE = re.compile(r"\\\$|(?:\\\$)?-?\d+(?:\.\d+)?(?:\\%)?")  # as text, it is the same number
+_GLOSSING = v.commands("underbrace overbrace underbracket overbracket cancelto")
+_NAMING = ("=", ":", ":=", "=:", r"\equiv")
 _DEFINING_NOTE = re.compile(r"def|\\triangle|\\Delta")
 
 
@@ -52,6 +55,20 @@ def label_of(tokens: Sequence[Token]) -> list[tuple[int, str]]:
     cleaner = _Cleaner(tokens)
     places = [place for place, token in enumerate(tokens) if token.text == r"\label"]
     return [(place, cleaner.raw(*cleaner.argument(place + 1)[:2])) for place in places]
+
+
+class Gloss(NamedTuple):
+    """A part of a formula, and what a brace or a stroke through it says that it is."""
+
+    place: int  # of its token
+    part: tuple[str, ...]
+    value: tuple[str, ...]
+
+
+def glosses_in(tokens: Sequence[Token]) -> list[Gloss]:
+    places = [place for place, token in enumerate(tokens) if token.text in _GLOSSING]
+    cleaner = _Cleaner(tokens if places else ())
+    return [found for found in map(cleaner.gloss, places) if found.part and found.value]
 
 
 class _Cleaner:
@@ -92,6 +109,14 @@ class _Cleaner:
         if self.text(place) in _FONTS or self.text(place) in v.TEXT:
             end = self.closing.get(end, min(end, len(self.tokens) - 1)) + 1
         return min(place, end), end, end
+
+    def gloss(self, place: int) -> Gloss:
+        start, end, after = self.argument(place + 1)
+        has_label = self.text(after) in ("_", "^")
+        first, second = texts(self.run(start, end, 0)), texts(self.run(*self.argument(after + has_label)[:2], 0))
+        if self.text(place) == r"\cancelto":
+            return Gloss(place, second, first)
+        return Gloss(place, first, tuple(dropwhile(_NAMING.__contains__, second)) if has_label else ())
 
     def skip_optional(self, place: int, anything: bool = False) -> int:
         """Past `[2pt]` or `[t]`, but not past a bracket that opens the mathematics."""
