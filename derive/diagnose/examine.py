@@ -88,7 +88,8 @@ def _evidence(trials: Trials) -> Diagnosis | None:
     link = trials.link
     if (found := near.evidence(trials)) or trials.first(Result.EXCUSES) or not link.role.can_be_false:
         return found
-    found = malformed.misfit(trials) or modelled.evidence(trials) or derived.evidence(trials)
+    found = malformed.misfit(trials) or malformed.broken_run(trials)
+    found = found or modelled.evidence(trials) or derived.evidence(trials)
     found = found or chain.evidence(trials) or factor.evidence(trials)
     return found or (None if link.names_value else copying.evidence(link, unchecked.answer(trials)))
 

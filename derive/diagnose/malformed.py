@@ -19,7 +19,7 @@ from derive.elaborate.recipes import Mode, Recipe
 from derive.elaborate.unfolding import Unfolder
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
-from derive.forms.errors import Flaw, ReadingError, Reason
+from derive.forms.errors import BrokenRun, Flaw, ReadingError, Reason
 from derive.forms.queries import has
 from derive.verdicts import Evidence, Verdict
 
@@ -56,6 +56,19 @@ def evidence(trials: Trials) -> Diagnosis | None:
     return Diagnosis(
         alarm(Answer(Verdict.UNCHECKED, str(error)), _EVIDENCE[error.flaw], has_value=False), trials.unread[0]
     )
+
+
+def broken_run(trials: Trials) -> Diagnosis | None:
+    """The terms around its dots follow no pattern, and one keystroke gives them one by which it holds."""
+    link = trials.link
+    if trials.made or not trials.unread or not isinstance(trials.unread[0].error, BrokenRun):
+        return None
+    if not link.display or link.sign != "=" or link.names_value:
+        return None
+    edits = FixSearch(link, WORK_IN_DOUBT // 2, known_false=True)
+    fixes = edits.find(Recipe(), None, (tiers.SIGNS, tiers.POWERS))
+    found = Answer(Verdict.UNCHECKED, "a term breaks the pattern of those around the dots", fixes=fixes)
+    return Diagnosis(alarm(found, Evidence.PATTERN)) if fixes else None
 
 
 def misfit(trials: Trials) -> Diagnosis | None:

@@ -15,6 +15,7 @@ from derive.forms.names import name
 from derive.forms.notation.items import core, items_of, unbraced
 from derive.forms.queries import all_names, head_symbol, signed_terms, variables_of
 from derive.syntax import Node
+from derive.syntax.tree import EMPTY
 
 _LEAST_ENTRIES = 4
 _LEAST_REPEATED = 5  # words in a term that nobody would add twice
@@ -38,7 +39,8 @@ def complaints(side: Proofread) -> Iterator[Complaint]:
             for place, item in enumerate(items):
                 if item.kind == "dots" and 0 < place < len(items) - 1:
                     yield from _after_dots(side, items[max(0, place - 2) : place], items[place + 1 :])
-            yield from _odd_sign(side, node.children) if node.kind == "sum" else ()
+            if node.kind == "sum":
+                yield from (*_odd_sign(side, node.children), *_odd_power(side, items))
             for run in zip(items, items[1:], items[2:], strict=False):
                 yield from _third_in_run(side, *run)
     yield from _repeated_term(side)
@@ -109,9 +111,41 @@ def _odd_sign(side: Proofread, terms: Sequence[Node]) -> Iterator[Complaint]:
     if terms[dots + 1] in run:
         minuses = [term for term in run if term.kind == "signed" and term.text == "-"]
         is_last = minuses == [terms[dots + 1]] and terms[dots].text == "+"
+        if not minuses and terms[dots].text == "-" and terms[dots].kind == "signed":
+            slip = side.edit(terms[dots].start, terms[dots].start + 1, "change - to +", "+")
+            yield Complaint("like terms are added, but the dots among them are subtracted", slip)
         if len(minuses) == 1 and (is_last or len(run) > 3 and minuses[0] is run[2]):
             slip = side.edit(minuses[0].start, minuses[0].start + 1, "change - to +", "+")
             yield Complaint(f"of like terms, only {side.text(unsigned(minuses[0]))} is subtracted", slip)
+
+
+def _odd_power(side: Proofread, terms: Sequence[Node]) -> Iterator[Complaint]:
+    """In `x_1^2 + x_2^3 + … + x_n^2`, the powers neither stay nor count."""
+    dots = next((place for place, term in enumerate(terms) if term.kind == "dots"), 0)
+    if dots < 2 or dots + 1 == len(terms):
+        return
+    run = (*terms[dots - 2 : dots], terms[dots + 1])
+    stems, powers = zip(*map(_stem_and_power, run), strict=True)
+    usual = max(powers, key=powers.count)
+    if len(set(stems)) > 1 or powers.count(usual) != 2 or usual.kind != "number":
+        return
+    term, power = next(pair for pair in zip(run, powers, strict=True) if pair[1] != usual)
+    if term is not run[0] and (not power or power.kind == "number"):  # the first may stand outside the run
+        start, end = side.script(power) if power else (term.end, term.end)
+        slip = side.edit(start, end, f"make the power {usual.text}", "^", "{", side.copy(usual), "}")
+        yield Complaint(f"of like terms, only {side.text(term)} does not have the power {usual.text}", slip)
+
+
+def _stem_and_power(term: Node) -> tuple[tuple[object, ...], Node]:
+    """The stem is the term without its subscripts and its last exponent."""
+    *factors, last = items_of(term)
+    base, power = (last.children[0], last.children[2]) if last.kind == "scripted" else (last, EMPTY)
+    return tuple(map(_without_subscripts, (*factors, base))), power
+
+
+def _without_subscripts(node: Node) -> object:
+    children = node.children[::2] if node.kind == "scripted" else node.children
+    return node.kind, node.text, tuple(map(_without_subscripts, children))
 
 
 def _third_in_run(side: Proofread, first: Node, second: Node, third: Node) -> Iterator[Complaint]:

@@ -7,7 +7,7 @@ from derive.context.facts import Bounded
 from derive.context.links import Link, Role
 from derive.diagnose.answers import Answer
 from derive.diagnose.trials import Result, Trials, holds_if
-from derive.elaborate.recipes import Reading
+from derive.elaborate.recipes import Mode, Reading
 from derive.forms.choices import Choice
 from derive.forms.errors import Reason
 from derive.terms import POSITIVE
@@ -32,7 +32,9 @@ def answer(trials: Trials) -> Answer:
         return _excused(excuse.reading, trials.failed)
     if trials.first(Result.SELDOM_FAILS):
         return Answer(Verdict.UNCHECKED, Reason.NEEDS_CONDITION, "it fails only at some points")
-    if (undecided := trials.first(Result.UNDECIDED)) and (judgement := undecided.judgement):
+    # That no point was found for some earlier equations says nothing of a relation that has values by itself.
+    undecided = (trial for trial in trials.made if trial.reading.recipe.mode is Mode.IDENTITY or not trials.failed)
+    if judgement := next(filter(None, (trial.judgement for trial in undecided)), None):
         return Answer(Verdict.UNCHECKED, judgement.reason, judgement.detail, cut_short=judgement.cut_short)
     if link.names_value and not trials.failed:
         return Answer(Verdict.UNCHECKED, Reason.NEEDS_CONTEXT, "nothing else gives its left side a value")

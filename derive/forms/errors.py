@@ -44,6 +44,10 @@ class ReadingError(Exception):
         self.side: tuple[str, ...] = ()  # the words of the side that could not be parsed
 
 
+class BrokenRun(ReadingError):
+    """The terms around dots show no pattern: by a slip, or because theirs is beyond us."""
+
+
 class Undeclared(ReadingError):
     def __init__(self, latex: str, in_expectation: bool) -> None:
         super().__init__(f"{latex} is not declared", flaw=Flaw.UNDECLARED)

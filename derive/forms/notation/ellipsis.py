@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from derive.forms import constructs as f
 from derive.forms.base import Form
-from derive.forms.errors import ReadingError
+from derive.forms.errors import BrokenRun
 from derive.forms.names import Name
 from derive.forms.notation.positions import fingerprint, linear, minus, plus, shifted
 from derive.forms.notation.special import unused_index
@@ -47,7 +47,7 @@ def contract(written: Sequence[Form], kind: Kind) -> list[Form]:
         index = unused_index(*parts)
         found = next(_runs(before, after, index, kind), None)
         if found is None:
-            raise ReadingError("the pattern behind the dots was not found")
+            raise BrokenRun("the pattern behind the dots was not found")
         run, heads, tails = found
         made = _binder(kind, run, index)
         parts[gap - heads : gap + 1 + tails] = [made]

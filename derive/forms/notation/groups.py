@@ -10,7 +10,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.errors import Flaw, ReadingError, Reason
+from derive.forms.errors import BrokenRun, Flaw, ReadingError, Reason
 from derive.forms.names import name
 from derive.forms.notation.conditions import comparisons, links
 from derive.forms.notation.ellipsis import contract
@@ -22,6 +22,7 @@ from derive.forms.queries import all_names, free_names, has, is_whole, joined, n
 from derive.syntax import Node
 
 _LESS_DOTS = f.Neg(f.DOTS)
+_Reaching = f.Sum | f.Optimum | f.Limit
 
 
 @reads("dots")
@@ -41,7 +42,7 @@ def added(resolve: Resolver, node: Node) -> Form:
     try:
         runs = contract(terms, f.Sum)
         if falls and not any(isinstance(part, f.Neg) for run in set(runs) - set(terms) for part in _factors(run)):
-            raise ReadingError("the sign before the dots breaks their pattern")
+            raise BrokenRun("the sign before the dots breaks their pattern")
         terms = runs
     except ReadingError:
         if f.DOTS in terms[:-1]:
@@ -98,7 +99,7 @@ def _gathered(resolve: Resolver, terms: list[Form]) -> list[Form]:
         while isinstance(path[-1], f.Neg | f.Mul):
             path.append(path[-1].children[-1])
         binder = path[-1]
-        if isinstance(binder, f.Sum | f.Optimum) and (count := _terms_reached(resolve, binder, terms[place + 1 :])):
+        if isinstance(binder, _Reaching) and (count := _terms_reached(resolve, binder, terms[place + 1 :])):
             wider: Form = replace(
                 binder, body=f.added(_gathered(resolve, [binder.body, *terms[place + 1 : place + 1 + count]]))
             )
@@ -108,13 +109,15 @@ def _gathered(resolve: Resolver, terms: list[Form]) -> list[Form]:
     return terms
 
 
-def _terms_reached(resolve: Resolver, binder: f.Sum | f.Optimum, later: list[Form]) -> int:
+def _terms_reached(resolve: Resolver, binder: _Reaching, later: list[Form]) -> int:
     if isinstance(binder, f.Optimum) and not resolve.notation.conventional:
         return len(later)
     if isinstance(binder, f.Optimum):
         if binder.operator.startswith(r"\arg"):
             return len(later)
         letters = all_names(binder.variables)
+    elif isinstance(binder, f.Limit):
+        letters = names_in(binder.variable) if resolve.notation.conventional else frozenset()
     elif resolve.notation.conventional:
         letters = (names_in(binder.variable) & conventions.INDICES) - names_in(binder.high or f.ONE)
     else:
