@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from derive.context import facts
@@ -51,7 +52,7 @@ from derive.terms import (
     to_latex,
 )
 from derive.terms.models import at_end
-from derive.terms.shapes import require_same
+from derive.terms.shapes import require_same, require_scalar
 
 Limits = tuple[Term, Term]
 _SUPPORTS = ((MINUS_INFINITY, INFINITY), (ZERO, INFINITY), (ZERO, ONE))
@@ -149,7 +150,7 @@ def _proper_subset(region: f.Region | None, letter: f.Symbol) -> str | None:
     """The name of a region, unless it is all that its variable can be, as 𝒳 is for x."""
     if region is None or region.is_whole_space:
         return None
-    own = letter.name.letter.upper()
+    own = re.sub("[a-z]", lambda initial: initial[0].upper(), letter.name.letter, count=1)  # X for x, and Θ for θ
     return None if region.text in (spell(letter), own, rf"\mathcal{{{own}}}", r"\Omega") else region.text
 
 
@@ -193,6 +194,8 @@ def integral(elaborate: Elaborator, form: f.Integral) -> Term:
     like = as_if_free(elaborate, letter)
     dims = _stated_space(elaborate, letter, like, form.region)
     low, high = (elaborate(form.low), elaborate(form.high)) if form.low and form.high else (MINUS_INFINITY, INFINITY)
+    for end in (low, high):
+        require_scalar(end, "a limit of an integral")
     is_bounded = bool(form.high or (form.region and form.region.is_whole_space))
     if not is_bounded and not elaborate.infers:
         raise ReadingError("an integral has no limits")

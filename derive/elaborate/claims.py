@@ -111,7 +111,8 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
             _solution(elaborate, relation, premise) if recipe.mode is Mode.BACKWARD else (relation, [premise])
         )
     _name_size(elaborate, relation, recipe)
-    relevant = _relevant([*assumptions, *step, *models.implied(relation)], relation)
+    needed = _without_loose_ends(assumptions, relation)
+    relevant = _relevant([*needed, *step, *models.implied(relation)], relation)
     for assumption in filter(assumptions.__contains__, relevant):
         elaborate.use(assumptions[assumption])
     is_solved = recipe.mode in (Mode.FORWARD, Mode.GIVEN) and elaborate.infers
@@ -332,6 +333,17 @@ def _name_size(elaborate: Elaborator, relation: Relation, recipe: Recipe) -> Non
         unnamed = list(filter(inference.is_unnamed, variables(relation)))
         if inference.settled and unnamed and inference.unify(unnamed[0], named):
             raise Again
+
+
+def _without_loose_ends(assumptions: dict[Relation, Fact[facts.Holds]], relation: Relation) -> list[Relation]:
+    """An equation of the text with a name that nothing else has only gives that name its value."""
+    kept = list(assumptions)
+    for found in reversed(kept.copy()):
+        others = variables(relation, *(other for other in kept if other is not found))
+        is_loose = any(not name.domain.integer and name not in others for name in found.free)
+        if is_loose and found.op == "=" and assumptions[found].source is FactSource.TEXT:
+            kept.remove(found)
+    return kept
 
 
 def _relevant(assumptions: list[Relation], relation: Relation) -> tuple[Relation, ...]:

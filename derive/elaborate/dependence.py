@@ -71,9 +71,20 @@ def arguments_of(elaborate: Elaborator, form: f.Symbol) -> list[f.Symbol]:
         return sorted(shown, key=spell)
     if not varying or form in varying:
         return []
+    if _is_observed(elaborate, form):
+        return []
     own = set(map(key_of, _defined_by(elaborate, form, {form})))
     arguments = sorted((name for name in varying if key_of(name) in own), key=spell)
     return arguments if arguments and not elaborate.chooses(Choice.HELD_FIXED) else []
+
+
+def _is_observed(elaborate: Elaborator, form: f.Symbol) -> bool:
+    """`y = Xβ + ε` is a model of the data, which stay as they are while β is fitted."""
+    model = latest_definition(elaborate, form) if form.name.bare in conventions.RESPONSES else None
+    terms = model.property.value.children if model and isinstance(model.property.value, f.Add) else ()
+    has_noise = any(isinstance(term, f.Symbol) and term.name.bare in conventions.NOISES for term in terms)
+    is_plain_name = not form.name.accents
+    return has_noise and is_plain_name and all(rate.name != form for rate in elaborate.inference.get(_RATES) or ())
 
 
 def _defined_by(elaborate: Elaborator, form: f.Symbol, seen: set[f.Symbol]) -> Iterator[f.Symbol]:

@@ -13,7 +13,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import find, has, is_matrix_like, is_plain, key_of, label_of, variables_of
+from derive.forms.queries import find, has, is_matrix_like, is_plain, key_of, label_of, operands, variables_of
 from derive.terms import (
     INFINITY,
     ONE,
@@ -116,6 +116,8 @@ def norm(elaborate: Elaborator, form: f.Norm) -> Term:
         return Norm(inside, _VECTOR_NORMS.get(form.order, "2"))
     if not elaborate.infers:
         raise ReadingError("of the norms of a matrix, only Frobenius's is known")
+    if not is_vector(inside) and _may_be_frobenius(elaborate, form) and elaborate.chooses(Choice.FROBENIUS):
+        return Norm(inside, "2")
     if is_vector(inside) and (weight := _weight(elaborate, form.order)):
         return apply("sqrt", mul(transpose(inside), weight, inside))
     elaborate.record.guessed.add(label := rf"\|#\|_{{{form.order}}}")
@@ -125,6 +127,11 @@ def norm(elaborate: Elaborator, form: f.Norm) -> Term:
     length = Norm(inside, "2")
     both_ways = (Call(label, (div(way, length),), positive=True) for way in (inside, neg(inside)))
     return mul(length, add(*both_ways))
+
+
+def _may_be_frobenius(elaborate: Elaborator, form: f.Norm) -> bool:
+    """With a subscript 2 it is the spectral norm, but nobody differentiates that."""
+    return not form.order or (form.order == "2" and form in operands(*find(f.Derivative, *elaborate.sides)))
 
 
 @elaborates(f.Inner)
@@ -176,11 +183,19 @@ def table(elaborate: Elaborator, form: f.Table) -> Term:
             elaborate.inference.note(clues.NOT_CONSTANT, cell.name)
         if is_plain(cell) and cell.name in conventions.IDENTITIES and form.rows[1:] and form.rows[0].children[1:]:
             elaborate.inference.note(clues.MATRICES)
-    matrix = _blocks(
-        [[_stacked(elaborate, row)] if isinstance(row, f.Stack) else _cells(elaborate, row) for row in form.rows]
-    )
+    rows = [[_stacked(elaborate, row)] if isinstance(row, f.Stack) else _cells(elaborate, row) for row in form.rows]
+    if _must_be_square(elaborate, form) and all(len(row) == len(rows) for row in rows):
+        for block in (row[place] for place, row in enumerate(rows)):
+            if block.shape and all(map(elaborate.inference.is_unnamed, block.shape)):
+                require_square(block, "a block on the diagonal")
+    matrix = _blocks(rows)
     # A list in brackets is a row, unless the relation fits only if it is a column.
     return transpose(matrix) if form.listed and elaborate.chooses(Choice.LISTS_ARE_COLUMNS) else matrix
+
+
+def _must_be_square(elaborate: Elaborator, table: f.Table) -> bool:
+    wholes = (f.Det(table), f.Bars(table), f.Trace(table), f.Pow(table, f.MINUS_ONE))
+    return any(part in wholes for part in operands(*elaborate.sides))
 
 
 def _is_interval(elaborate: Elaborator, pair: f.Table) -> bool:

@@ -64,6 +64,7 @@ class Choice(StrEnum):
     FIXED_COEFFICIENTS = "a, b, c, d, α, β and μ are not random"
     DISTRIBUTION_FUNCTIONS = "F is the distribution function"
     SCALING_NORMS = "a norm scales with its argument"
+    FROBENIUS = "the norm of a matrix is Frobenius's"
     DIFFERENCES = "Δ before a bracket is the change in all of it"
     # What the text offers, and a claim may not need.
     LAWS = "the laws that the text gives hold"
@@ -101,7 +102,7 @@ GUESSES = frozenset(
         *(Choice.DIFFERENTIALS, Choice.RESCALED_OBJECTIVE, Choice.LOG_OBJECTIVE, Choice.USUAL_FUNCTIONS),
         *(Choice.LIMITS_EXIST, Choice.ATTAINED, Choice.ADJACENT_RANGES, Choice.SIGNALS, Choice.KRONECKER),
         *(Choice.WEIGHTED_NORMS, Choice.CHAIN_RULE, Choice.DIFFERENCES, Choice.CASES),
-        *(Choice.FIXED_COEFFICIENTS, Choice.DISTRIBUTION_FUNCTIONS, Choice.SCALING_NORMS),
+        *(Choice.FIXED_COEFFICIENTS, Choice.DISTRIBUTION_FUNCTIONS, Choice.SCALING_NORMS, Choice.FROBENIUS),
         *(Choice.COLUMN_IS_BINOMIAL, Choice.EXPECTATIONS_AS_INTEGRALS, Choice.FINITE_SUMS, Choice.ROUNDED),
     }
 ) - {Choice.MIXED_NUMBERS_MULTIPLY}

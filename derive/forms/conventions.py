@@ -55,6 +55,7 @@ PRECISIONS = names(r"\Lambda \Omega")  # positive definite, among matrices
 WEIGHTS = names(r"A B C D G H K M P Q R S W \Sigma \Lambda \Omega \Gamma \mathcal{H}")  # below a norm
 OFTEN_SYMMETRIC = names(r"C D G H K M P Q R S V \Gamma \Psi")  # a relation that needs it is no alarm, and no more
 RANDOM = names("X Y Z U V W")
+RESPONSES, NOISES = names("y Y"), names(r"\epsilon \varepsilon")  # in the model of a regression
 SELDOM_RANDOM = names(r"a b c d \alpha \beta \mu")  # beside those
 PROCESSES = names("X Y Z")  # random, though they have arguments
 AVERAGED = names(r"X Y y f \theta \beta")  # after an E without brackets, as capitals or with an accent

@@ -99,6 +99,10 @@ NOT_TO_BE_CONFIRMED = {
     "a derivative that the notes hide": r"$$\frac{dy}{dt} + 1 = 1$$",
     "another event": r"$$P(T \le t) = t^2$$ so $$P(T \ge s) + 1 = s^2 + 1$$",
     "true only at a point met earlier": "The peak is at $t = m + s$. $$(t - m)^2 / s^2 + 1 = 1 + ((t - m)/s)^3$$",
+    "true only in an earlier case": "If $E[X] = 0$, the variance is the second moment.\n\n"
+    "$$E[(X - E[X])^2] = E[X^2 - X E[X] + E[X]^2]$$",
+    "a wrong value under a brace": r"$$q = \underbrace{(a - a + b)}_{=0} + c = c$$",
+    "a joint entropy for a conditional one": r"$$H(u \mid v) = u + 2v$$ so $$H(u, v) + 1 = u + 2v + 1$$",
     "said twice": "$$E[Y] = 3c$$ and again $$E[Y] = 3c$$",
     "a convention's own definition": r"$$\bar{y} = \frac{1}{n} \sum_{i=1}^n y_i$$",
     "a 'solution' of an identity": r"$$(t + 1)^2 = t^2 + 2t + 1 \Rightarrow t = 5$$",

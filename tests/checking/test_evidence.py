@@ -357,3 +357,11 @@ def test_a_part_is_compared_where_the_rest_of_its_step_is_beyond_us(row, is_righ
 
 def test_a_minus_that_is_multiplied_out_is_no_slip():
     assert not alarms(rows(r"q &= m \star n - (a_1 b_1 u - c_1 d_1 v)", r"&= \mathcal{T}\{w\} - a_1 b_1 u + c_1 d_1 v"))
+
+
+@pytest.mark.parametrize(("sign", "is_right"), [("+", True), ("-", False)])
+def test_a_sign_is_found_in_a_step_that_has_the_function_of_its_head_again(sign, is_right):
+    below = rf"P(T \mid D = 1) P(D = 1) {sign} P(T \mid D = 0) P(D = 0)"
+    above = r"P(T \mid D = 1) P(D = 1)"
+    text = rows(rf"P(D = 1 \mid T) &= \frac{{{above}}}{{P(T)}}", rf"&= \frac{{{above}}}{{{below}}}")
+    assert (not alarms(text)) is is_right

@@ -34,6 +34,19 @@ CORRECT = {
     "an index from the left side": r"$$t_j = \sum_{i=1}^n m_j$$",
     "a chain rule": r"$$\frac{\partial f}{\partial b} = \frac{\partial f}{\partial u} \frac{\partial u}{\partial b}$$",
     "a vector given new values": r"$$\mathbf{w} = [1, 2]^\top$$ Later, $$\mathbf{w} = [1, 2, 3]^\top$$",
+    "two acronyms": "Under random assignment the two effects coincide. $$ATE = ATET$$",
+    "the absolute loss after the squared one": "$$L(y, t) = (y - t)^2$$ The absolute loss: $$L(y, t) = |y - t|$$",
+    "a square orthogonal matrix": r"$$Q^\top Q = I$$ so $$Q Q^\top = I$$",
+    "the value in another state": r"$$W(A; g) = \frac{1}{1 + g}$$ $$W(A) = \lim_{g \to 1} W(A; g)$$ so $$W(B) = -1/2$$",
+    "a parameter that only labels": r"$$H(u) = -r_u \log r_u$$ so $$H(v) + c = c - r_v \log r_v$$",
+    "the other case of a sign": "1) $w > 0$: $\\frac{\\partial R}{\\partial w} = h w - h m + c = 0$\n\n"
+    "2) $w < 0$: $\\frac{\\partial R}{\\partial w} = h w - h m - c = 0$",
+    "a bound found in a similar way": r"$$V = \frac{n (n + 1)}{n^2} - \frac{n (n + 1) (2n + 1)}{6 n^3}$$"
+    r" Again, a similar count gives $$V = \frac{n (n - 1)}{(n - 1)^2} - \frac{n (n - 1) (2n - 1)}{6 (n - 1)^3}$$",
+    "the next rule, begun as before": "$$f(x + t) = g(x + t) + h(x + t) = s$$ We proceed as before:"
+    r" $$f(x + t) = g(x + t) \cdot h(x + t) = r$$",
+    "a first term outside the run": r"$$q = x_1^3 + x_2^2 + \dots + x_n^2$$",
+    "powers that count": r"$$q = x + x^2 + \dots + x^n$$",
     "a constant absorbed": rows(r"g(t) &= -\log s - t^2/s + \text{const}", r"&= -t^2/s + \text{const}"),
 }
 
@@ -66,3 +79,9 @@ def test_a_fault_of_ours_costs_one_formula(monkeypatch):
     )
     first, second = displayed("$$a = b$$\n\n$$t + t = 2t$$")
     assert (first.reason, second.verdict) == (Reason.OUR_BUG, "proved")
+
+
+def test_a_limit_of_an_integral_is_never_a_matrix():
+    exponential = r"e^{\begin{bmatrix} -F & W \\ 0 & F^\top \end{bmatrix} T}"
+    blocks = r"\begin{bmatrix} G & G \int_0^T e^{F t} W e^{F^\top t} dt \\ 0 & G^\top \end{bmatrix}"
+    assert last(f"$$M = {exponential} = {blocks}$$").verdict == "unchecked"

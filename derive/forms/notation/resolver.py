@@ -197,6 +197,8 @@ def bare_names(words: Words) -> frozenset[Name]:
         if node.kind == "product":
             items = node.children
             called |= {core(item).start for place, item in enumerate(items) if has_operand(items, place)}
+        elif node.kind == "frac" and all(_is_differential(part) for part in node.children):
+            called.add(core(node.children[0].children[1]).start)  # the f of df/dx
         elif node.kind == "scripted" and node.children[1]:
             called |= set(range(node.children[1].start, node.children[1].end))
             if node.children[1].text == "0":  # the N_0 of N(t)
@@ -204,6 +206,11 @@ def bare_names(words: Words) -> frozenset[Name]:
     bare = [node for node in tree.walk() if core(node).kind == "name" and core(node).start not in called]
     primed = (name_of(node).labelled(PRIME) for node in bare if node.kind == "prime")
     return frozenset((*map(name_of, bare), *primed))
+
+
+def _is_differential(node: Node) -> bool:
+    is_pair = node.kind == "product" and len(node.children) == 2
+    return is_pair and core(node.children[0]).text in ("d", r"\mathrm{d}", r"\partial")
 
 
 @lru_cache(maxsize=1024)

@@ -154,7 +154,8 @@ def indices(resolve: Resolver, script: Node, raised: bool = False) -> tuple[f.Sc
     found = []
     for part, separator in zip(parts_of(script), (*separators_of(script), f.Separator.COMMA), strict=True):
         pieces = items_of(part)
-        if any(piece.kind == "group" or piece.text in ("/", r"\times") for piece in pieces):
+        is_pair = [piece.kind for piece in pieces] == ["number", "group"] and pieces[0].text in ("0", "1")  # x_{1(p-1)}
+        if not is_pair and any(piece.kind == "group" or piece.text in ("/", r"\times") for piece in pieces):
             pieces = (part,)
         for piece in pieces:
             if piece.kind == "number" and piece.text.isdigit() and script.kind != "list":
