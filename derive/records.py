@@ -16,7 +16,7 @@ class Record:
     _defaults: ClassVar[tuple[Any, ...]]  # of every field
     _fields: tuple[Any, ...]  # their values
     _required: ClassVar[int]
-    _own_kind: ClassVar[frozenset[type]]
+    _own_kinds: ClassVar[frozenset[type]]  # its class, and those that it extends
 
     @classmethod
     def _completed(cls, given: tuple[Any, ...], named: dict[str, Any]) -> tuple[Any, ...]:
@@ -64,5 +64,5 @@ def with_fields(cls: type[R]) -> type[R]:
     dataclass(init=False, eq=False, repr=False)(cls)
     cls._defaults = tuple(field.default for field in fields(cls))  # type: ignore[arg-type]
     cls._required = sum(default is MISSING for default in cls._defaults)
-    cls._own_kind = frozenset((cls,))
+    cls._own_kinds = frozenset(cls.__mro__)
     return cls

@@ -30,7 +30,7 @@ class Form(Record):
     def __init__(self, *fields: Any, **named: Any) -> None:
         if named or len(fields) != len(self.__match_args__):
             fields = self._completed(fields, named)
-        state, kinds, children = self.__dict__, self._own_kind, _forms_in(fields)
+        state, kinds, children = self.__dict__, self._own_kinds, _forms_in(fields)
         for place, name in enumerate(self.__match_args__):
             state[name] = fields[place]
         for child in children:

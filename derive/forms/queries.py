@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import TypeGuard, TypeVar
 
 from derive.forms import constructs as f
@@ -40,7 +40,7 @@ def find(kind: type[F], *forms: Form) -> list[F]:
     for form in forms:
         if isinstance(form, kind):
             found.append(form)
-        if form.children and not form.kinds.isdisjoint(_with_subclasses((kind,))):
+        if form.children and kind in form.kinds:
             # Each pass of each reading asks again. Equal forms may differ in their spans, so each keeps its own answer.
             known = form.__dict__.setdefault("_found_below", {})
             if kind not in known:
@@ -50,12 +50,7 @@ def find(kind: type[F], *forms: Form) -> list[F]:
 
 
 def has(form: Form, *kinds: type[Form]) -> bool:
-    return not form.kinds.isdisjoint(_with_subclasses(kinds)) and any(find(kind, form) for kind in kinds)
-
-
-@cache
-def _with_subclasses(kinds: tuple[type, ...]) -> frozenset[type]:
-    return frozenset(kinds).union(*(_with_subclasses(tuple(kind.__subclasses__())) for kind in kinds))
+    return not form.kinds.isdisjoint(kinds) and any(find(kind, form) for kind in kinds)
 
 
 @lru_cache(maxsize=4096)

@@ -53,7 +53,7 @@ class Term(Record):
         state["children"] = term._children()
         state["shape"] = term._shape()
         state["free"] = term._free()
-        kinds = cls._own_kind
+        kinds = cls._own_kinds
         for child in term.children:
             kinds = child.kinds if kinds <= child.kinds else kinds | child.kinds
         state["kinds"] = kinds
@@ -79,7 +79,7 @@ class Term(Record):
 
     def contains(self, *kinds: type[Term]) -> bool:
         """Whether this term, or one below it, is of any of these kinds."""
-        return any(issubclass(kind, kinds) for kind in self.kinds)
+        return not self.kinds.isdisjoint(kinds)
 
     def map(self, change: Callable[[Term], Term]) -> Term:
         """This term with `change` applied to each child. Binders get no care: see `substitute`."""
