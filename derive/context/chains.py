@@ -6,9 +6,10 @@ import sys
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
+from functools import cached_property
 
 from derive.context import facts
-from derive.context.clauses import Mood, mood_of
+from derive.context.clauses import Cue, Mood, cues_of, mood_of
 from derive.context.directives import read_directive, source_of
 from derive.context.equations import facts_in_chain
 from derive.context.facts import Fact, FactSource, Reach
@@ -59,6 +60,10 @@ class JoinedChain:
     @property
     def statement(self) -> Statement:
         return self.view.statement
+
+    @cached_property
+    def cues(self) -> tuple[Cue, ...]:
+        return cues_of(self.statement) if self.view.weakest <= FactSource.TEXT else ()
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from derive.context import facts
 from derive.context.chains import Fault, JoinedChain, Order, Reader
-from derive.context.clauses import Cue, Mood, cues_of
+from derive.context.clauses import Cue, Mood
 from derive.context.equations import EQUALS
 from derive.context.facts import Fact, FactSource, Force
 from derive.context.glosses import facts_in_glosses
@@ -65,7 +65,7 @@ class Narrative:
 
 
 class _Around(NamedTuple):
-    earlier: Sequence[JoinedChain]
+    earlier: Sequence[JoinedChain]  # those of its section that no directive skips, the latest last
     later: Sequence[JoinedChain]
 
 
@@ -80,11 +80,18 @@ def narrate(
     )
     for count, chain in enumerate(reader.chains):
         try:
-            earlier, later = reader.chains[max(0, count - _EARLIER) : count], reader.chains[count + 1 : count + _LATER]
-            entries += list(_entries(reader, chain, _Around(earlier, later)))
+            entries += list(_entries(reader, chain, _around(reader.chains, count)))
         except Exception as error:  # even a fault of ours must cost only this formula
             reader.unreadable.append(Fault(chain.statement.formula, error))
     return Narrative(entries, reader.unreadable, reader.mistyped, reader.places)
+
+
+def _around(chains: Sequence[JoinedChain], place: int) -> _Around:
+    section, before = chains[place].statement.sentence.section, chains[max(0, place - _EARLIER) : place]
+    earlier = [
+        other for other in before if other.statement.sentence.section is section and other.order is not Order.SKIP
+    ]
+    return _Around(earlier, chains[place + 1 : place + _LATER])
 
 
 def _entries(reader: Reader, chain: JoinedChain, around: _Around) -> Iterator[Entry]:
@@ -117,15 +124,13 @@ def _derives_law(chain: JoinedChain, place: int) -> bool:
     is_normal = chain.signs[place].text == r"\sim" and isinstance(law, f.Law) and law.name == "Normal"
     if not is_normal or not left or not chain.statement.is_displayed or chain.mood is not Mood.ASSERTED:
         return False
-    cues = cues_of(chain.statement) if chain.view.weakest <= FactSource.TEXT else ()
-    return Cue.RESULT in cues and Cue.ROUGHLY not in cues and not chain.signs[place].note
+    return Cue.RESULT in chain.cues and Cue.ROUGHLY not in chain.cues and not chain.signs[place].note
 
 
 def _cues(chain: JoinedChain, named: Form | None, around: _Around) -> tuple[Cue, ...]:
     """A starred name just after a derivative is where that vanishes, whatever the words."""
-    cues = cues_of(chain.statement)
     is_optimum = is_starred(named) and any(map(_differentiates, around.earlier[-2:]))
-    return (*cues, Cue.SOLUTION) if is_optimum and Cue.SOLUTION not in cues else cues
+    return (*chain.cues, Cue.SOLUTION) if is_optimum and Cue.SOLUTION not in chain.cues else chain.cues
 
 
 def _background(chain: JoinedChain, place: int, cues: Sequence[Cue], around: _Around) -> Iterator[Fact]:
@@ -138,7 +143,7 @@ def _background(chain: JoinedChain, place: int, cues: Sequence[Cue], around: _Ar
     elif sign == "=" and chain.forms[0] == f.ZERO and left:
         yield Fact(f.Relation("=", left, f.ZERO), facts.Premise(facts.Bearing.ROW_ABOVE))  # 0 = 2x = x
     yield from facts_in_glosses(chain, place)
-    yield from moments_of(list(filter(None, chain.forms[place : place + 2])), around.earlier, chain, cues)
+    yield from moments_of(list(filter(None, chain.forms[place : place + 2])), around.earlier, cues)
 
 
 def _scope(reader: Reader, chain: JoinedChain, place: int, background: Sequence[Fact]) -> Scope:

@@ -19,18 +19,15 @@ _DENSITY = phrase(r"(?<!joint )(?<!conditional )(?:density|p\.?d\.?f)(?!.*propor
 _BELOW, _ABOVE = ("<", r"\le"), (">", r"\ge")
 
 
-def moments_of(
-    sides: Sequence[Form], earlier: Sequence[JoinedChain], chain: JoinedChain, cues: Sequence[Cue]
-) -> Iterator[Fact]:
+def moments_of(sides: Sequence[Form], earlier: Sequence[JoinedChain], cues: Sequence[Cue]) -> Iterator[Fact]:
     moments: list[f.Expect | f.Covariance] = [*find(f.Expect, *sides), *find(f.Covariance, *sides)]
-    near = [other for other in earlier if other.statement.sentence.section is chain.statement.sentence.section]
-    stated = (other for other in reversed(near) if _DENSITY.search(other.statement.lead))
+    stated = (other for other in reversed(earlier) if _DENSITY.search(other.statement.lead))
     for source in stated if moments else ():
         match source.forms[0], source.forms[-1]:
             case f.Call(function, (f.Symbol(_, ()) as point,)), Form() as density if (
                 function.name in conventions.DENSITIES
             ):
-                if (ends := _support(point, source, near)) and not has(density, f.Cases, f.Call):
+                if (ends := _support(point, source, earlier)) and not has(density, f.Cases, f.Call):
                     whole = f.Integral(point, density, *ends)
                     # Words after the range may add to the density: "for x > 0, and is symmetric".
                     is_whole = Cue.BARE in cues and not re.search(

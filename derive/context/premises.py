@@ -19,7 +19,7 @@ from derive.syntax import vocabulary as v
 
 ORDERS = ("<", ">", r"\le", r"\ge")
 _ROOT_MARKS = ("1", "2", "3", "+", "-", r"\pm")
-_LOOK_BACK, _MOST = 8, 3  # chains, and the problems taken from them
+_MOST = 3  # problems that one relation may solve
 _CONSTRAINS = phrase(r"subject to|s\.\s?t|constrain\w+|interval|(?:over|on|within)(?= @)")
 _CHOOSES = phrase(
     r"positive(?! (?:semi|def))|negative|admissible|physical\w*"
@@ -99,8 +99,7 @@ def _stationary(chain: JoinedChain, earlier: Sequence[JoinedChain]) -> Iterator[
     """The derivatives that an equation such as XᵀXw = Xᵀy may set to zero: those written, or else an objective's."""
     own = {unknown_of(symbol).name for symbol in find(f.Symbol, *filter(None, chain.forms))}
     for other in reversed(earlier):
-        is_near = other.statement.sentence.section is chain.statement.sentence.section and other.order is not Order.SKIP
-        match ends_of(other) if is_near and other.statement.formula is not chain.statement.formula else None:
+        match ends_of(other) if other.statement.formula is not chain.statement.formula else None:
             case f.Relation("=", f.Derivative() | f.Slope(order=1), slope) if slope != f.ZERO:
                 slopes = [slope]
             case f.Relation("=", f.Call(_, unknowns), value) if all(map(is_plain, unknowns)):
@@ -179,9 +178,8 @@ def _problems(
 ) -> Iterator[Fact]:
     """The equations that a stated solution may solve: one that was posed, or a gradient set to zero."""
     keys = {key_of(solution), *map(key_of, unknowns_of(solution))}
-    for other in reversed(earlier[-_LOOK_BACK:]):
-        same_section = other.statement.sentence.section is chain.statement.sentence.section
-        equation = ends_of(other) if same_section and other.order is not Order.SKIP else None
+    for other in reversed(earlier):
+        equation = ends_of(other)
         unknowns = [s for s in find(f.Symbol, equation) if key_of(s) in keys] if equation else []
         if not equation or equation.sign != "=" or not unknowns or equation.left in unknowns:
             continue

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from derive.context.chains import JoinedChain, Order
+from derive.context.chains import JoinedChain
 from derive.context.clauses import Cue, Mood, phrase
 from derive.context.facts import Bearing, Equals, Fact, FactSource, Premise
 from derive.context.premises import ends_of, is_starred, repeats_root, unknown_of
@@ -45,11 +45,7 @@ def conditions_of(
     statement = chain.statement
     if not named or chain.mood not in (Mood.ASSERTED, Mood.REASON):
         return []
-    near = [
-        other
-        for other in reversed(earlier)
-        if other.statement.sentence.section is statement.sentence.section and other.order is not Order.SKIP
-    ]
+    near = earlier[::-1]
     is_solution = Cue.SOLUTION in cues or bool(_UNROLLS.search(statement.lead))
     is_solution |= Cue.CONCLUDING in cues and any(other.statement.sentence is statement.sentence for other in near)
     found = list(_of_evolution(named, chain, near)) if is_solution and not _PARTIAL.search(statement.lead) else []

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derive.context.chains import JoinedChain, Order
-from derive.context.clauses import Cue, Mood, cues_of
+from derive.context.chains import JoinedChain
+from derive.context.clauses import Cue, Mood
 from derive.context.facts import Bearing, Fact, Premise
 from derive.context.premises import ends_of, unknown_of
 from derive.forms import constructs as f
@@ -25,10 +25,8 @@ def systems_of(
     ):
         return []
     own = {named, unknown_of(named)} if isinstance(named, f.Symbol) else {named}
-    near = (
-        other for other in reversed(earlier) if other.statement.sentence.section is chain.statement.sentence.section
-    )
-    stated = [(other, found) for other in near if not _is_sibling(other, chain) and (found := _as_equation(other))]
+    others = (other for other in reversed(earlier) if not _is_sibling(other, chain))
+    stated = [(other, found) for other in others if (found := _as_equation(other))]
     if stated and (gradient := _gradient_of(stated[0][0])) and Cue.OPTIMUM in cues:
         stated = [(stated[0][0], equation) for equation in gradient]
     systems = (stated[:size][::-1] for size in range(2, min(len(stated), _LARGEST_SYSTEM) + 1))
@@ -43,13 +41,13 @@ def systems_of(
 def _is_sibling(other: JoinedChain, solution: JoinedChain) -> bool:
     """It gives another unknown its value."""
     theirs, ours = other.statement, solution.statement
-    is_beside = theirs.formula is ours.formula or (theirs.sentence is ours.sentence and Cue.SOLUTION in cues_of(theirs))
+    is_beside = theirs.formula is ours.formula or (theirs.sentence is ours.sentence and Cue.SOLUTION in other.cues)
     return is_beside and isinstance(other.forms[0], f.Symbol | f.Call) and other.mood is not Mood.POSED
 
 
 def _as_equation(chain: JoinedChain) -> f.Relation | None:
     """The formula of a derivative is there to be set to zero."""
-    equation = ends_of(chain) if chain.order is not Order.SKIP and chain.mood is not Mood.DENIED else None
+    equation = ends_of(chain) if chain.mood is not Mood.DENIED else None
     if (
         not equation
         or equation.sign != "="
