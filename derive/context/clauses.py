@@ -110,7 +110,7 @@ _CUES = {
     Cue.RESTATING: phrase(
         r"recall\w*|remember|that is|i\.e\.?|equivalent\w*|in other words|re-?writ\w+|(?:also|be) (?:written"
         r"|expressed|read)"
-        r"|same|again|in terms of|(?<!of the )(?<!of )forms?"
+        r"|same(?! (?:argument|reasoning|logic|token|method|manner|way))|again|in terms of|(?<!of the )(?<!of )forms?"
         r"|(?<!begin )(?<!start )(?<!argue )(?<!proceed )(?<!continue )(?<!ing )as (?:before|above)"
         r"|restat\w+|summar\w+|we (?:saw|showed|found|had)|reads as"
     ),

@@ -67,7 +67,7 @@ _SPECIAL = re.compile(
     r"|even|odd|conjugate|perpendicular|parallel|orthogonal|orthonormal|symmetric|definite|semidefinite"
     r"|diagonali[sz]able|singular|rank\S*|prime|equal|identical|zero"
     r"|negligible|infinitesimal|sign|disjoint|exclusive|complementary|identity|inverse|unit"
-    r"|imaginary|multiple|diagonal)s?"
+    r"|imaginary|multiple|diagonal|region)s?"
 )
 _SOLVES = re.compile(r"(?:root|solution|(?:mini|maxi)mi[sz]er|optim\w+|residual)s?")
 _NARROW = {

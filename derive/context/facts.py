@@ -196,6 +196,7 @@ class Unmodelled(Property):
 
 class Use(Enum):
     FUNCTION = auto()
+    DIFFERENTIATED = auto()
     MATRIX = auto()  # it was transposed or inverted
     VALUE = auto()  # it stood alone
     ONLY_HERE = auto()  # no other statement has it, though others have its neighbours

@@ -1,4 +1,4 @@
-"""What a brace under a part of a formula says of that part: that it vanishes, or the name by which it will go."""
+"""What a brace under a part of a formula says of that part: the name by which it will go, or that it vanishes."""
 
 from __future__ import annotations
 
@@ -8,29 +8,22 @@ from contextlib import suppress
 from derive.context import facts
 from derive.context.chains import JoinedChain
 from derive.context.facts import Fact, Force
+from derive.context.table import SymbolTable
 from derive.forms import constructs as f
-from derive.forms.base import Form
 from derive.forms.errors import ReadingError
 from derive.forms.notation import Notation, resolve
-from derive.forms.queries import find, has, operands, variables_of
-
-_UNKNOWN = (f.Call, f.Expect, f.Covariance, f.Binder, f.Derivative, f.Slope, f.Transpose)
+from derive.forms.queries import find, has, variables_of
 
 
-def facts_in_glosses(chain: JoinedChain, place: int) -> Iterator[Fact]:
-    """Those on the two sides of a link. Nothing checks a gloss, so no alarm rests on one."""
+def facts_in_glosses(chain: JoinedChain, place: int, table: SymbolTable) -> Iterator[Fact]:
+    """Those on the two sides of a link. Nothing checks a gloss, so only a new name confirms; the others excuse."""
     statement, words = chain.statement, [word for side in chain.sides[place : place + 2] for word in side.words]
-    for gloss in statement.chain.glosses:
+    for gloss in (found for found in statement.chain.glosses if words[0].start - 2 <= found.place < words[-1].end):
         with suppress(ReadingError):
-            part, value = (resolve(side, Notation()).form for side in (gloss.part, gloss.value))
-            is_here = words[0].start - 2 <= gloss.place < words[-1].end
-            for subject, meaning in _equal(part, value) if is_here and not has(part, f.Dots) else ():
-                yield Fact(subject, facts.Equals(meaning), force=Force.STALE, origin=statement.number)
-
-
-def _equal(part: Form, value: Form) -> list[tuple[Form, Form]]:
-    """A value for plain algebra could be wrong, and would then confirm the step that uses it."""
-    if isinstance(value, f.Symbol) and variables_of(part) and value not in find(f.Symbol, part):
-        return [(value, part)]
-    is_unknown = any(isinstance(inner, _UNKNOWN) for inner in operands(part))
-    return [(part, value)] if value in (f.ZERO, f.ONE) and is_unknown else []
+            part, label = (resolve(side, Notation()).form for side in (gloss.part, gloss.value))
+            is_name = isinstance(label, f.Symbol) and variables_of(label) and label not in find(f.Symbol, part)
+            if isinstance(label, f.Symbol) and is_name and variables_of(part) and not has(part, f.Dots):
+                force = Force.LAPSED if table.is_mentioned_before(label, statement) else Force.STALE
+                yield Fact(label, facts.Equals(part), force=force, origin=statement.number)
+            elif label in (f.ZERO, f.ONE) and has(part, f.Call, f.Expect, f.Covariance):
+                yield Fact(part, facts.Equals(label), force=Force.LAPSED, origin=statement.number)

@@ -142,7 +142,6 @@ def _background(chain: JoinedChain, place: int, cues: Sequence[Cue], around: _Ar
         yield from conditions_of(chain, named, cues, *around)
     elif sign == "=" and chain.forms[0] == f.ZERO and left:
         yield Fact(f.Relation("=", left, f.ZERO), facts.Premise(facts.Bearing.ROW_ABOVE))  # 0 = 2x = x
-    yield from facts_in_glosses(chain, place)
     yield from moments_of(list(filter(None, chain.forms[place : place + 2])), around.earlier, cues)
 
 
@@ -167,7 +166,8 @@ def _link(reader: Reader, chain: JoinedChain, place: int, around: _Around, model
     sign, (left, right) = chain.signs[place], (side.texts for side in chain.sides[place : place + 2])
     reads_text, opens, named = chain.view.weakest <= FactSource.TEXT, opens_chain(chain, place), named_by(chain, place)
     cues = _cues(chain, named, around) if reads_text else ()
-    scope = _scope(reader, chain, place, [*_background(chain, place, cues, around), *model] if reads_text else [])
+    background = (_background(chain, place, cues, around), facts_in_glosses(chain, place, reader.table), model)
+    scope = _scope(reader, chain, place, [fact for some in background for fact in some] if reads_text else [])
     claimed = chain.order is Order.CHECK or not reads_text
     plain = sign.text in (r"\equiv", r"\sim") or (claimed and sign.text in EQUALS)
     bearings = (fact.property.bearing for fact in scope.of_kind(facts.Premise))

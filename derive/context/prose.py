@@ -73,8 +73,7 @@ _HYPOTHESIS = re.compile(
 _SETTING = re.compile(
     r"^\W*(?:(?:on|in|with|to|under|at|over|inside) (?!general|particular|fact|summary|other words|short|words"
     r"|total|full"
-    r"|detail|addition|practice|symbols|see|show|prove|find|compute|get|obtain|check|avoid|solve|this"
-    r"|\w+(?:ate|i[sz]e|ify|rive|mine)\b(?= (?:the|its|it's|an?|this|their)\b|,)"
+    r"|detail|addition|practice|symbols|see|show|prove|find|compute|get|obtain|check|avoid|simplify|evaluate|solve|this"
     r"|that|these|our|matrix|vector|terms|order|the end|all)[^,:;@]*(?=, *@)"
     r"|[^,:;@]*\b(?:is|are|been|has|have)\b[^,:;@]*(?=, (?:and )?(?:so|hence|therefore)\b))",
     re.IGNORECASE,

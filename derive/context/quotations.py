@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from itertools import islice, takewhile
+from itertools import islice
 
 from derive.context.clauses import phrase, sentences_before
 from derive.context.statements import Passage, Sentence
@@ -27,13 +27,12 @@ _JUDGES = phrase(
 _CROSSED = re.compile(r"[❌✗✘✖🚫]|\b(?:no|nope)!", re.IGNORECASE)
 # These cast doubt only on their own sentence.
 _HEDGES = phrase(
-    r"beware|tempt\w+|naively|students?(?!['’]s (?:@\d+ ?|t)\W*(?:dist|test|stat)|['’]s @\d+\W*$|[ -]t\b)"
-    r"|pupils?|someone|classmate|friend|(?<!we )wrote|claimed"
+    r"beware|tempt\w+|naively|pupils?|someone|classmate|friend|(?<!we )wrote|claimed"
+    r"|students?(?!['’]s (?:@\d+|t)\W*(?:dist|test|stat|$)|[ -]t\b)"
     r"|(?-i:^(?!This|That|It|Which|One)[A-Z][a-z]+) (?:says|writes|claims|thinks)"
     r"|(?:not|n't|never)(?: \w+){0,2} (?:write|say|conclude|exist|converge|claim|think|have|expect)"
     r"|\w+n't (?:write|hold|have|exist)|cannot (?:write|say|conclude|hold|have|be)"
-    r"|would (?:then |also )?(?:(?:get|give|obtain)(?! the\b)|have(?! been)|need|mean|imply|follow|require(?! \w+ing)"
-    r"|lead|force)"
+    r"|would (?:then |also )?(?:get|have|need|give|mean|imply|follow|require|lead|obtain|force)"
     r"|(?:might|may) (?:think|guess|expect|hope|believe)"
 )
 # And these only on their own clause.
@@ -42,21 +41,24 @@ _ASKS_TRUTH = phrase(r"true|correct|right|valid|holds?|agree|error|sure|really|o
 _VERDICT_FOLLOWS = re.compile(r"\W*(?:but |however,? )?(?:this|that|it|which|both|no\b|wrong|false|wh\w+|is )", re.I)
 _POINTS_AHEAD = phrase(r"following|below|these|true or false|which|each|statements?")
 _LONGEST_WARNING = 12  # statements; a longer passage has moved on to other things
-_LONGEST_OPTION = 12  # words
 _STEM_DISTANCE = 12  # sentences between a quiz's question and its last option
 
 
 @lru_cache(maxsize=64)
 def is_quoted(sentence: Sentence) -> bool:
-    following, block = sentence.following, sentence.block
-    if _judges(sentence) or _HEDGES.search(sentence.text) or _asks(sentence) or _is_questioned(sentence):
+    if is_called_wrong(sentence) or _HEDGES.search(sentence.text) or _asks(sentence):
         return True
+    block = sentence.block
+    is_warning = Genre.WARNING in block.genres and block.last - block.first < _LONGEST_WARNING
+    return is_warning or _is_questioned(sentence) or _has_stem(sentence) or _is_rival(sentence)
+
+
+def is_called_wrong(sentence: Sentence) -> bool:
+    """If such a formula holds as we read it, the author has read it otherwise."""
+    following = sentence.following
     if following and _VERDICT_FOLLOWS.match(following.text) and _judges(following):
         return True
-    # Quarto's authors choose a callout for its colour, and title it "Example".
-    is_warning = block.genres & {Genre.WARNING, Genre.EXAMPLE} == {Genre.WARNING}
-    is_warning &= block.last - block.first < _LONGEST_WARNING
-    return is_warning or any(map(_JUDGES.search, _titles(block))) or _has_stem(sentence) or _is_rival(sentence)
+    return _judges(sentence) or any(map(_JUDGES.search, _titles(sentence.block)))
 
 
 def _is_questioned(sentence: Sentence) -> bool:
@@ -72,18 +74,11 @@ def _has_stem(sentence: Sentence) -> bool:
         if not any(found.chain.signs for found in earlier.statements):
             points_here = len(sentence.words) < 3 or _is_item(block) or _POINTS_AHEAD.search(earlier.text)
             doubts = _asks(earlier) or _HEDGES.search(earlier.text) or _QUESTIONS.search(earlier.text)
-            is_option = _is_item(block) and earlier.block is not block and _is_all_of_item(sentence)
-            if (points_here and _judges(earlier)) or (doubts and is_option):
+            if (points_here and _judges(earlier)) or (doubts and _is_item(block) and earlier.block is not block):
                 return True
         if len(earlier.words) >= 3 and not _is_item(earlier.block):
             break
     return False
-
-
-def _is_all_of_item(sentence: Sentence) -> bool:
-    """An item that works its way to a formula answers the question, and is no option."""
-    earlier = takewhile(lambda other: other.block is sentence.block, sentences_before(sentence))
-    return sum(len(other.words) for other in (sentence, *earlier)) <= _LONGEST_OPTION
 
 
 def _is_rival(sentence: Sentence) -> bool:
@@ -97,7 +92,7 @@ def _is_rival(sentence: Sentence) -> bool:
 
 def _figures(sentence: Sentence) -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
     for statement in sentence.statements:
-        if statement.signs == ["="] and not statement.formula.display:
+        if statement.signs == ["="] and not statement.is_displayed:
             left, right = (side.texts for side in statement.sides)
             if len(left) > 1 and not any(v.is_name(word) and not name(word).is_word for word in right):
                 yield left, right

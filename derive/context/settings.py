@@ -19,7 +19,7 @@ _OTHER_ARITHMETIC = phrase(
     r"|characteristic (?:2|two|p)|anti-?commut\w+|non-?commut\w+|non-?abelian|quaternions?|pauli|tropical"
     r"|m(?:ax|in)-plus"
     r"|xor|clock arithmetic|ordinals?|floating[- ]point|integer division|grassmann|lie (?:algebra|bracket)s?"
-    r"|commutators?"
+    r"|commutators?|parity (?:bit|check)s?|round(?:s|ed|ing)? (?:it |this )?(?:up|down)(?:wards?)?"
     r"|field (?:of|with) \w+ elements|principal value|zeta|analytic continuation|overflow\w*|wrap\w* ?around"
     r"|(?:in|of|be) (?:an?|any|every|the) (?:\w+ )?(?:group|ring|semiring|monoid)|logic(?:al)? (?:or|and|gates?)"
 )
@@ -39,6 +39,7 @@ _SETTLED = (
     (phrase(r"base[- ](?:2|two)|binary log\w*"), _ABOUT_LOGS, _NO_BASE | {Choice.BASE_TWO: True}),
     (phrase(r"base[- ](?:10|ten)|(?:common|decimal) log\w*"), _ABOUT_LOGS, _NO_BASE | {Choice.BASE_TEN: True}),
     (phrase(r"einstein(?:'s)? (?:summation|notation|convention)|summation convention"), None, {Choice.EINSTEIN: True}),
+    (phrase(r"(?:spectral|operator|induced) (?:\w+ )?norms?|largest singular value"), None, {Choice.FROBENIUS: False}),
     (phrase(r"in radians"), None, {Choice.DEGREES: False}),
     (phrase(r"in degrees"), None, {Choice.DEGREES: True}),
     (

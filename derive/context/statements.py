@@ -210,6 +210,7 @@ class Outline:
             sentence.statements.append(statement)
             self.events.append(statement)
             self._after_boundary = False
+            self._append("".join(f" {remark}, " for remark in chain.remarks if remark))
         if chains and chains[-1].trail:
             self._append(f" {chains[-1].trail} ")
         self._after_display = formula.display and bool(chains)

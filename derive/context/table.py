@@ -104,6 +104,8 @@ class SymbolTable:
             match part:
                 case f.Call(function, arguments) if all(isinstance(argument, f.Symbol) for argument in arguments):
                     uses[f.Symbol(function.name), facts.UsedAs(Use.FUNCTION)] = None
+                case f.Slope(call, order) if order <= conventions.MOST_PRIMES or "'" in statement.sides[0].texts:
+                    uses[f.Symbol(call.function.name), facts.UsedAs(Use.DIFFERENTIATED)] = None
                 case f.Transpose(f.Symbol() as matrix):
                     uses[matrix, facts.UsedAs(Use.MATRIX)] = None
                 case f.Pow(f.Symbol() as matrix, f.MINUS_ONE) if matrix.name.is_capital:
@@ -118,6 +120,9 @@ class SymbolTable:
             last = section.last if isinstance(use, facts.Carries) else (section.following or section).last
             indices = tuple(sorted(names_in(subject) & conventions.INDICES))
             self.add(Fact(subject, use, FactSource.USE, indices, reach=facts.Reach(statement.number, last, last)))
+
+    def is_mentioned_before(self, symbol: f.Symbol, statement: Statement) -> bool:
+        return min(self._mentions.get(key_of(symbol), ()), default=statement.number) < statement.number
 
     def scope(
         self, view: Viewpoint, sides: Sequence[Form], written: Iterable[Name], given: Sequence[Fact] = ()

@@ -29,6 +29,7 @@ from derive.elaborate.readings import readings
 from derive.elaborate.recipes import Reading, Unread
 from derive.evaluate import screen
 from derive.forms.errors import Reason
+from derive.syntax.vocabulary import COMPARISONS
 from derive.terms import Claim
 from derive.verdicts import ALARMS, CONFIRMED, Verdict
 
@@ -38,8 +39,10 @@ _WORK_ON_CLAIM, _WORK_ON_NAME = 16_000, 10_000
 def examine(trials: Trials) -> Diagnosis:
     """`trials` starts empty, and is left with all that was tried."""
     link = trials.link
-    if link.role is Role.QUOTATION:
-        return Diagnosis(Answer(Verdict.UNCHECKED, Reason.QUOTED))
+    if link.role in (Role.OPTION, Role.QUOTATION):
+        settled = _settled(link, trials) if link.role is Role.OPTION and link.sign in COMPARISONS else None
+        is_right = settled and settled.answer.verdict in CONFIRMED
+        return settled if settled and is_right else Diagnosis(Answer(Verdict.UNCHECKED, Reason.QUOTED))
     if link.sign == r"\leftarrow":
         return standard.compared(trials, Diagnosis(Answer(Verdict.UNCHECKED, Reason.NOT_EXACT, "it is an update")))
     found = Diagnosis(Answer(Verdict.DEFINITION)) if link.sign in (":=", "=:") else _by_readings(link, trials)
@@ -55,6 +58,12 @@ def _with_doubt(link: Link, found: Diagnosis) -> Diagnosis:
 
 
 def _by_readings(link: Link, trials: Trials) -> Diagnosis:
+    found = _settled(link, trials) or malformed.evidence(trials) or keying.typed_sign(trials)
+    return found or _unexcused(trials) or malformed.stated_misfit(trials) or Diagnosis(unchecked.answer(trials))
+
+
+def _settled(link: Link, trials: Trials) -> Diagnosis | None:
+    """By the first reading that needs no further evidence."""
     if optimal := optima.answer(trials):
         return Diagnosis(optimal)
     spent, remaining = 0, (found for found in readings(link) if not _is_vacuous(found))
@@ -70,10 +79,7 @@ def _by_readings(link: Link, trials: Trials) -> Diagnosis:
         elif settled := confirmation.attempt(trials, reading):
             wrong_step = settled.verdict in CONFIRMED and near.false_step(trials, reading, remaining)
             return wrong_step or Diagnosis(settled)
-    if flawed := malformed.evidence(trials):
-        return flawed
-    found = keying.typed_sign(trials) or _unexcused(trials) or malformed.stated_misfit(trials)
-    return found or Diagnosis(unchecked.answer(trials))
+    return None
 
 
 def _unexcused(trials: Trials) -> Diagnosis | None:

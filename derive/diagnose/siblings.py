@@ -127,7 +127,8 @@ def _odd_power(side: Proofread, terms: Sequence[Node]) -> Iterator[Complaint]:
     run = (*terms[dots - 2 : dots], terms[dots + 1])
     stems, powers = zip(*map(_stem_and_power, run), strict=True)
     usual = max(powers, key=powers.count)
-    if len(set(stems)) > 1 or powers.count(usual) != 2 or usual.kind != "number":
+    goes_on = any(_stem_and_power(term)[0] == stems[0] for term in terms[dots + 2 :])  # the powers may take turns
+    if goes_on or len(set(stems)) > 1 or powers.count(usual) != 2 or usual.kind != "number":
         return
     term, power = next(pair for pair in zip(run, powers, strict=True) if pair[1] != usual)
     if term is not run[0] and (not power or power.kind == "number"):  # the first may stand outside the run

@@ -95,7 +95,10 @@ def sum_or_product(elaborate: Elaborator, form: f.Sum | f.Product) -> Term:
     elaborate.limits[counter] = (low, high)
     value = elaborate.with_value(letter, counter, body)
     return kind(
-        counter, as_member(elaborate, _proper_subset(form.region, letter) or "", counter, value, kind), low, high
+        counter,
+        as_member(elaborate, _proper_subset(elaborate, form.region, letter) or "", counter, value, kind),
+        low,
+        high,
     )
 
 
@@ -146,17 +149,20 @@ def _declared_range(elaborate: Elaborator, letter: f.Symbol, body: Form) -> tupl
     return None
 
 
-def _proper_subset(region: f.Region | None, letter: f.Symbol) -> str | None:
+def _proper_subset(elaborate: Elaborator, region: f.Region | None, letter: f.Symbol) -> str | None:
     """The name of a region, unless it is all that its variable can be, as 𝒳 is for x."""
     if region is None or region.is_whole_space:
         return None
     own = re.sub("[a-z]", lambda initial: initial[0].upper(), letter.name.letter, count=1)  # X for x, and Θ for θ
-    return None if region.text in (spell(letter), own, rf"\mathcal{{{own}}}", r"\Omega") else region.text
+    said = elaborate.scope.about(f.symbol(region.text), facts.Unmodelled)
+    is_part = any(fact.property.gap is facts.Gap.PROPERTY for fact in said)  # "a credible region"
+    is_all = region.text in (spell(letter), own, rf"\mathcal{{{own}}}", r"\Omega") and not is_part
+    return None if is_all else region.text
 
 
 def _implied_range(elaborate: Elaborator, letter: f.Symbol, form: f.Binder) -> Measure | Limits:
     """A sum without limits runs as another over the same letter does, or over a finite set of any size."""
-    inference, subset = elaborate.inference, _proper_subset(form.region, letter)
+    inference, subset = elaborate.inference, _proper_subset(elaborate, form.region, letter)
     # Indices in one place of one letter, as in x_i x_j, run over the same set.
     for symbol in find(f.Symbol, form.body):
         for place in (place for place, script in enumerate(symbol.scripts) if script.value == letter):
@@ -199,7 +205,7 @@ def integral(elaborate: Elaborator, form: f.Integral) -> Term:
     is_bounded = bool(form.high or (form.region and form.region.is_whole_space))
     if not is_bounded and not elaborate.infers:
         raise ReadingError("an integral has no limits")
-    subset = None if is_bounded else _proper_subset(form.region, letter) or (form.low and repr(form.low))
+    subset = None if is_bounded else _proper_subset(elaborate, form.region, letter) or (form.low and repr(form.low))
     # Limits that change with a bound name, or with the variable of a derivative, add terms of their own.
     ends = low.free | high.free
     varying = {spell(name) for name in elaborate.inference.get(clues.VARYING) or ()}
@@ -216,6 +222,7 @@ def integral(elaborate: Elaborator, form: f.Integral) -> Term:
         elaborate.record.presumed.add(Choice.FINITE_SUMS)
         # Two variables may be tied by a substitution that we missed.
         elaborate.record.tentative |= _changes_variable(elaborate) or bool(form.region and form.region.is_unclear)
+        elaborate.record.tentative |= _is_worked_out_over_region(elaborate, form)
         if adjoins:
             return _over_part_of_line(elaborate, form, letter, like, (low, high))
         measure = _stand_in(elaborate, like, (low, high) if is_bounded and not is_whole else None, subset or None)
@@ -287,6 +294,14 @@ def _is_truncated(elaborate: Elaborator, form: f.Binder) -> bool:
     if shifts.offset(form) is not None:
         elaborate.chooses(Choice.SHIFTED)
     return bool(needing & elaborate.choices) or elaborate.chooses(Choice.FINITE_SUMS)
+
+
+def _is_worked_out_over_region(elaborate: Elaborator, form: f.Integral) -> bool:
+    """The author knows which set D is, and has used that on the side that no longer names it."""
+    regions = ({part.region for part in find(f.Integral, side)} for side in elaborate.sides)
+    is_chance = not all_names([form.body]).isdisjoint(conventions.PROBABILITIES)
+    is_named = form.region and form.region.text and not form.region.is_whole_space
+    return bool(is_named) and not is_chance and any(form.region not in found for found in regions)
 
 
 def _changes_variable(elaborate: Elaborator) -> bool:

@@ -71,7 +71,8 @@ def arguments_of(elaborate: Elaborator, form: f.Symbol) -> list[f.Symbol]:
         return sorted(shown, key=spell)
     if not varying or form in varying:
         return []
-    if _is_observed(elaborate, form):
+    if all(name.name.bare in conventions.FITTED for name in varying) and _is_observed(elaborate, form):
+        elaborate.record.notes[f"the data {spell(form)} are held fixed"] = None
         return []
     own = set(map(key_of, _defined_by(elaborate, form, {form})))
     arguments = sorted((name for name in varying if key_of(name) in own), key=spell)

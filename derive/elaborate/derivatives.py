@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from derive.context.facts import Use
 from derive.elaborate import clues, dependence
 from derive.elaborate.elaborator import Elaborator, elaborates
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.errors import ReadingError
+from derive.forms.errors import ReadingError, Reason
 from derive.forms.notation.derivatives import FLOW_TIME, POSITION
 from derive.forms.queries import all_names, find, is_matrix_like, is_plain, key_of, label_of
 from derive.terms import (
@@ -162,6 +163,10 @@ def _replace(term: Term, old: Term, new: Term) -> Term:
 
 @elaborates(f.Slope)
 def slope(elaborate: Elaborator, form: f.Slope) -> Term:
+    function = f.Symbol(form.call.function.name)
+    is_plain_order = form.order <= conventions.MOST_PRIMES or function.name in elaborate.scope.declared
+    if not is_plain_order and elaborate.infers and not elaborate.scope.is_used_as(function, Use.DIFFERENTIATED):
+        raise ReadingError(f"({form.order}) may count derivatives or iterations", Reason.AMBIGUOUS)
     first, *others = form.call.arguments
     (point,) = elaborate.as_arguments((first,))
     taken = point.free | set(filter(None, elaborate.variables.values()))

@@ -117,6 +117,7 @@ def norm(elaborate: Elaborator, form: f.Norm) -> Term:
     if not elaborate.infers:
         raise ReadingError("of the norms of a matrix, only Frobenius's is known")
     if not is_vector(inside) and _may_be_frobenius(elaborate, form) and elaborate.chooses(Choice.FROBENIUS):
+        elaborate.record.tentative = True
         return Norm(inside, "2")
     if is_vector(inside) and (weight := _weight(elaborate, form.order)):
         return apply("sqrt", mul(transpose(inside), weight, inside))
@@ -130,8 +131,8 @@ def norm(elaborate: Elaborator, form: f.Norm) -> Term:
 
 
 def _may_be_frobenius(elaborate: Elaborator, form: f.Norm) -> bool:
-    """With a subscript 2 it is the spectral norm, but nobody differentiates that."""
-    return not form.order or (form.order == "2" and form in operands(*find(f.Derivative, *elaborate.sides)))
+    """Elsewhere it is as often the spectral norm, but notes seldom differentiate that."""
+    return form.order in ("", "2") and form in operands(*find(f.Derivative, *elaborate.sides))
 
 
 @elaborates(f.Inner)

@@ -32,6 +32,7 @@ class Chain:
     opens_row: list[bool] = field(default_factory=list)  # for each sign
     labels: list[str] = field(default_factory=list)
     glosses: list[Gloss] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)  # the words at the ends of its rows, but for the last
     trail: str = ""  # for the last chain, the words that end the formula
     ends_sentence: bool = False  # a full stop follows it
 
@@ -257,6 +258,8 @@ class _Splitter:
         last = self.side[-1].text if self.side else ""
         unfinished = last in _OPERATIONS or (self.current.signs and not self.side)
         if first in v.RELATIONS:
+            if self.current.aside and not self.current.signs and not self.side:
+                self.main.remarks.append(self.current.lead)
             self.current = self.main
         elif not unfinished and {word.text for word, _ in row} <= {r"\dots", *_GAPS}:  # rows are left out
             self.start()

@@ -209,9 +209,9 @@ def _function(resolve: Resolver, item: Node) -> tuple[f.Symbol, int]:
     """The function's name, and how often it is differentiated."""
     above, known = scripts_of(item)[1], resolve.notation
     order = above.children[0].text if above.kind == "group" and above.text == "(" else ""
-    # In notes, f^{(1)} and f^{(2)} number functions as often. Primes give out only after three.
-    defined = known.functions if order > "3" else known.functions & known.declared
-    differentiates = len(order) == 1 and order.isdigit() and name_of(item) in defined
+    is_order = len(order) == 1 and order.isdigit()
+    is_high = is_order and int(order) > conventions.MOST_PRIMES  # in notes, f^{(2)} numbers a function as often
+    differentiates = is_order and name_of(item) in known.functions and (is_high or name_of(item) in known.declared)
     inverts = above.kind == "signed" and resolve(above) == f.MINUS_ONE
     function = resolve.single(item.with_children((*item.children[:2], EMPTY)) if differentiates or inverts else item)
     if isinstance(function, f.Pow) and isinstance(function.base, f.Symbol):  # V^\pi(s) names a function
