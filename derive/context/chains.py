@@ -26,7 +26,7 @@ from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.errors import MistypedDirective, ReadingError
 from derive.forms.notation import Notation, bare_names, resolve
-from derive.forms.queries import head_symbol
+from derive.forms.queries import head_symbol, is_plain
 from derive.results import Result
 from derive.syntax import Word
 from derive.syntax import vocabulary as v
@@ -175,7 +175,14 @@ class Reader:
             start, earlier = earlier.view.chain_start, earlier.previous
         conventional = self._notation.conventional
         bare = frozenset().union(*(bare_names(side.texts) for side in sides)) if conventional else frozenset()
-        forms = [_form(side, replace(self._notation, bare=bare)) for side in sides]
+        notation = replace(self._notation, bare=bare)
+        if (
+            isinstance(head := _form(sides[0], notation), f.Call)
+            and conventional
+            and all(map(is_plain, head.arguments))
+        ):
+            notation = replace(notation, functions=notation.functions | {head.function.name})  # T(n) = T(n - 1) + c
+        forms = [_form(side, notation) for side in sides]
         view = Viewpoint(statement, start, self._floor, FactSource.CONVENTION if conventional else FactSource.DIRECTIVE)
         inherited, order = len(signs) - len(statement.chain.signs), self._orders.get(id(statement.formula))
         mood = mood_of(statement) if signs and not inherited else Mood.ASSERTED

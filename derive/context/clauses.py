@@ -120,7 +120,7 @@ _CUES = {
         r"let(?! us|'s)|consider|if|suppos\w+|assum\w+|(?<![a-z] )(?:for|now|next|or|but|while)|when|case|instead"
         r"|defin(?:e[ds]?|ing)"
         r"|example|choose|(?<!data )set|another|other|alternativ\w+|new|whereas|otherwise|updat\w+|replac\w+"
-        r"|similar(?:ly)?|analogous\w*|likewise"
+        r"|(?<=, )we (?:use|write|take)(?=\W*$)|similar(?:ly)?|analogous\w*|likewise"
         r"|modif\w+|general\w*|(?:mini|maxi)mi[sz](?:e|ing)(?=\W*$)"
         r"|under (?:this|that|these) (?:condition|assumption|hypothes|restriction|constraint)\w*"
     ),
@@ -128,7 +128,7 @@ _CUES = {
         r"approximat\w+|roughly|(?:first|second|leading|lowest)[- ]order(?! (?:condition|optimality|necessary))"
         r"|small|large|neglect\w*|ignor\w+|linearis\w+"
         r"|lineariz\w+|taylor|truncat\w+|limit|up to|drop\w*|omit\w*|asymptotic\w*|nearest|round\w+|about|discard\w*"
-        r"|at (?:low|high)"
+        r"|at (?:low|high)|keep\w* only"
     ),
 }
 _LASTING_CUES = (Cue.SOLUTION, Cue.OPTIMUM, Cue.ROUGHLY)  # these hold for the sentence's later displays too

@@ -27,8 +27,14 @@ def facts_in_chain(
     statement: Statement, mood: Mood, forms: Sequence[Form | None], signs: Sequence[str]
 ) -> Iterator[Fact]:
     first = forms[0]
-    gives_range = is_plain(first) and first.name in conventions.SURE_INDICES and not statement.is_displayed
+    is_index = is_plain(first) and first.name in conventions.SURE_INDICES and not statement.is_displayed
+    value = forms[-1]
+    gives_range = is_index and not (value and variables_of(value) and "," not in statement.sides[-1].texts)
     if gives_range or mood is Mood.DENIED or r"\dots" in statement.sides[-1].texts[-3:-1] and is_plain(first):
+        return
+    if first and is_index and is_plain(value) and value.name in conventions.INDICES:  # "if i = j"
+        if mood is Mood.CASE and signs == ["="]:
+            yield _equation(statement, mood, f.Relation("=", first, value))
         return
     start = 0
     for end in range(len(forms)):
@@ -61,10 +67,14 @@ def _facts_in_run(statement: Statement, mood: Mood, equal: Sequence[Form | None]
         yield Fact(None, facts.Unmodelled(facts.Gap.ALGEBRA, "define"), reach=lasting)
     named = defining(first, last) if first and last else None
     if first and last and first is not last and (not named or named[0] in operands(last)) and variables_of(first):
-        reach = reach_of(statement.sentence, statement.place, mood, statement.sentence.section)
-        reach = reach if mood in _SUPPOSED else reach._replace(first=statement.number)
-        force = Force.GOVERNS if mood in _SUPPOSED else Force.CURRENT
-        yield Fact(f.Relation("=", first, last), facts.Holds(), force=force, reach=reach, origin=statement.number)
+        yield _equation(statement, mood, f.Relation("=", first, last))
+
+
+def _equation(statement: Statement, mood: Mood, relation: f.Relation) -> Fact:
+    reach = reach_of(statement.sentence, statement.place, mood, statement.sentence.section)
+    reach = reach if mood in _SUPPOSED else reach._replace(first=statement.number)
+    force = Force.GOVERNS if mood in _SUPPOSED else Force.CURRENT
+    return Fact(relation, facts.Holds(), force=force, reach=reach, origin=statement.number)
 
 
 def _defines_operation(statement: Statement, head: Form, value: Form) -> bool:

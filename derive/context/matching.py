@@ -9,7 +9,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Name
-from derive.forms.queries import all_names, head_symbol, key_of, label_of, names_in, subject_of
+from derive.forms.queries import all_names, head_symbol, key_of, label_of, names_in, operands, subject_of
 
 Definition = Fact[Equals]
 Arguments = dict[Form, Form]
@@ -48,8 +48,9 @@ def _bind_scripts(definition: Definition, head: f.Symbol, use: f.Symbol, bound: 
     if head.name != use.name or len(head.scripts) != len(use.scripts):
         return None
     values: Arguments = {}
+    recurs = bool(head.scripts) and head is definition.subject and bool(members_in(definition.property.value, head))
     for own, used in zip(head.scripts, use.scripts, strict=True):
-        general = own.letter in conventions.INDICES and own.letter in names_in(definition.property.value)
+        general = not recurs and own.letter in conventions.INDICES & names_in(definition.property.value)
         varies = own.letter in definition.indices or (
             general and not (bound | {own.letter}).isdisjoint(names_in(used)) and (own != used or own.letter in bound)
         )
@@ -108,6 +109,13 @@ def _symbols(value: Form) -> frozenset[Form]:
         labels = {script.value for script in value.scripts if not script.raised}
         return frozenset({value, *(part for part in inner if part not in labels or part.name in _SUBSCRIPTS)})
     return frozenset().union(*map(_symbols, value.children))
+
+
+@lru_cache(maxsize=1024)
+def members_in(value: Form, head: Form) -> list[Form]:
+    """The other members of the head's sequence, or calls of its function, by which a recurrence gives it."""
+    alike = (part for part in operands(value) if type(part) is type(head) and part != head)
+    return [part for part in dict.fromkeys(alike) if filed_under(part) == filed_under(head)]
 
 
 def defining(head: Form, value: Form) -> tuple[Form, Form] | None:

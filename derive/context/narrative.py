@@ -20,6 +20,7 @@ from derive.context.own_densities import moments_of
 from derive.context.posterior_rows import model_facts
 from derive.context.premises import ORDERS, is_starred, premises_of
 from derive.context.quotations import is_quoted
+from derive.context.recurrences import families_in, unrolled
 from derive.context.roles import COMPARED, named_by, opens_chain, redefines, role_of
 from derive.context.scope import Scope
 from derive.context.solutions import conditions_of
@@ -142,7 +143,12 @@ def _background(chain: JoinedChain, place: int, cues: Sequence[Cue], around: _Ar
         yield from conditions_of(chain, named, cues, *around)
     elif sign == "=" and chain.forms[0] == f.ZERO and left:
         yield Fact(f.Relation("=", left, f.ZERO), facts.Premise(facts.Bearing.ROW_ABOVE))  # 0 = 2x = x
-    yield from moments_of(list(filter(None, chain.forms[place : place + 2])), around.earlier, cues)
+    sides = list(filter(None, chain.forms[place : place + 2]))
+    match chain.forms[:2] if not opens_chain(chain, place) and chain.signs[0].text in EQUALS else None:
+        case [f.Symbol() | f.Call() as head, Form() as value]:  # later rows may apply the first at another index
+            first_row = Fact(head, facts.Equals(value), origin=chain.view.chain_start)
+            yield from (fact for members in families_in(sides) for fact in unrolled(first_row, members))
+    yield from moments_of(sides, around.earlier, cues)
 
 
 def _scope(reader: Reader, chain: JoinedChain, place: int, background: Sequence[Fact]) -> Scope:

@@ -19,6 +19,7 @@ _JUDGES = phrase(
     r"|discover|alarm))"
     r"|falsely|fallac\w+|erroneous\w*|untrue|invalid|bogus|faulty|flaw\w*|blunder|misconceptions?|pitfalls?|traps?"
     r"|absurd\w*|contradict\w+|impossible|nonsens\w+|which of|disprove|refut\w+|t ?/ ?f|multiple[- ]choice|tick"
+    r"|what not to \w+|freshman's dream"
     r"|(?:pick|choose|select|circle|mark) (?:one|each|all|the (?:right|correct|best|true))"
     r"|(?:common|typical|frequent|classic|an|(?:spot|find|identify|correct|fix) the) (?:error|slip|bug)s?"
     r"(?! (?:of|term|rate))"
@@ -27,7 +28,7 @@ _JUDGES = phrase(
 _CROSSED = re.compile(r"[❌✗✘✖🚫]|\b(?:no|nope)!", re.IGNORECASE)
 # These cast doubt only on their own sentence.
 _HEDGES = phrase(
-    r"beware|tempt\w+|naively|pupils?|someone|classmate|friend|(?<!we )wrote|claimed"
+    r"beware|tempt\w+|naively|(?:many|some|most) people|pupils?|someone|classmate|friend|(?<!we )wrote|claimed"
     r"|students?(?!['’]s (?:@\d+|t)\W*(?:dist|test|stat|$)|[ -]t\b)"
     r"|(?-i:^(?!This|That|It|Which|One)[A-Z][a-z]+) (?:says|writes|claims|thinks)"
     r"|(?:not|n't|never)(?: \w+){0,2} (?:write|say|conclude|exist|converge|claim|think|have|expect)"
@@ -92,7 +93,7 @@ def _is_rival(sentence: Sentence) -> bool:
 
 def _figures(sentence: Sentence) -> Iterator[tuple[tuple[str, ...], tuple[str, ...]]]:
     for statement in sentence.statements:
-        if statement.signs == ["="] and not statement.is_displayed:
+        if statement.signs == ["="] and not statement.formula.display:
             left, right = (side.texts for side in statement.sides)
             if len(left) > 1 and not any(v.is_name(word) and not name(word).is_word for word in right):
                 yield left, right

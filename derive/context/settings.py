@@ -19,7 +19,7 @@ _OTHER_ARITHMETIC = phrase(
     r"|characteristic (?:2|two|p)|anti-?commut\w+|non-?commut\w+|non-?abelian|quaternions?|pauli|tropical"
     r"|m(?:ax|in)-plus"
     r"|xor|clock arithmetic|ordinals?|floating[- ]point|integer division|grassmann|lie (?:algebra|bracket)s?"
-    r"|commutators?|parity (?:bit|check)s?|round(?:s|ed|ing)? (?:it |this )?(?:up|down)(?:wards?)?"
+    r"|commutators?|parity (?:bit|check)s?"
     r"|field (?:of|with) \w+ elements|principal value|zeta|analytic continuation|overflow\w*|wrap\w* ?around"
     r"|(?:in|of|be) (?:an?|any|every|the) (?:\w+ )?(?:group|ring|semiring|monoid)|logic(?:al)? (?:or|and|gates?)"
 )
@@ -30,6 +30,7 @@ _SET_OF_RESIDUES = re.compile(
 _TWO_VALUED_OR_ENTRYWISE = phrase(
     r"(?:0|zero) or (?:1|one)|an indicator|indicator variables?|spins|entry by entry|(?:entry|element)-?wise"
 )
+_ROUNDS_ONE_WAY = phrase(r"round(?:s|ed|ing)? (?:it |this )?(?:up|down)(?:wards?)?")
 _OPERATORS = phrase(r"operators|linear maps")
 _LARGE = re.compile(r"\b(?:large|infinity|grows)\b")
 _ABOUT_LOGS = phrase(r"log\w*|lg")
@@ -93,6 +94,8 @@ def settings_in(sentence: Sentence) -> Iterator[Fact]:
         yield Fact(None, facts.Unmodelled(Gap.ALGEBRA, found[0]), reach=Reach(sentence.first, last, last))
     elif found := _OPERATORS.search(text):
         yield Fact(None, facts.Unmodelled(Gap.HYPOTHESIS, found[0]), reach=own)
+    if found := _ROUNDS_ONE_WAY.search(text):
+        yield Fact(None, facts.Unmodelled(Gap.HYPOTHESIS, found[0], sets_scene=True), reach=own)
     if found := _TWO_VALUED_OR_ENTRYWISE.search(text):
         yield Fact(None, facts.Unmodelled(Gap.PROPERTY, found[0]), reach=own)
     settled = [

@@ -12,8 +12,9 @@ from typing import NamedTuple
 
 from derive.context import facts
 from derive.context.facts import Fact, FactSource, Force, Use
-from derive.context.matching import bind, filed_under
+from derive.context.matching import bind, filed_under, members_in
 from derive.context.mentions import Recollection
+from derive.context.recurrences import families_in, unrolled
 from derive.context.scope import Scope, sizes_in
 from derive.context.statements import Statement
 from derive.documents import Genre
@@ -164,7 +165,7 @@ class SymbolTable:
                     spreads = fact.source is FactSource.DIRECTIVE or isinstance(fact.property, facts.Equals)
                     forms += [*fact.property.forms, *([fact.subject] if fact.subject and spreads else [])]
         if view.weakest < FactSource.DIRECTIVE:
-            found |= dict.fromkeys(self._visible(None, view))
+            found |= dict.fromkeys((*self._recurrences(sides, view), *self._visible(None, view)))
             found |= dict.fromkeys((*self._relations(seen_names, view), *self._habits(sides, view)))
             if mentions := self._recollection.at(view.statement.sentence):
                 found[Fact(None, mentions)] = None
@@ -248,6 +249,13 @@ class SymbolTable:
                 self._forced(fact, Force.STALE) if old else fact for fact, old in zip(own, superseded, strict=True)
             ]
         return found
+
+    def _recurrences(self, sides: Sequence[Form], view: Viewpoint) -> Iterator[Fact]:
+        for members in families_in(sides):
+            stated = (fact for fact in self._visible(filed_under(members[0]), view) if fact.force is not Force.LAPSED)
+            recurring = (fact for fact in stated if fact.subject and members_in(fact.property.value, fact.subject))
+            if latest := next(recurring, None):
+                yield from unrolled(latest, members)
 
     def _relations(self, names: set[Name], view: Viewpoint) -> list[Fact]:
         """The inequalities and the latest equations that speak only of these names."""

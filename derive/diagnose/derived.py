@@ -18,6 +18,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
+from derive.forms.names import name
 from derive.forms.queries import find, has, is_plain, subject_of, variables_of
 from derive.judgement import judge_claim
 from derive.terms import LAWS, Apply, Call, Claim, Covariance, Derivative, Expect, Relation, Term, Var, substitute
@@ -81,7 +82,8 @@ def _works_out(link: Link, reading: Reading) -> bool:
     if has(left, f.Density):
         return not has(right, f.Density) and bool(relation.right.free)
     if has(left, f.Derivative, f.Slope):
-        return not has(right, f.Derivative, f.Slope) and bool(relation.right.free)
+        is_equation = any(map(_may_be_unknown_function, reading.lonely_names))  # d/dx (x y) = x is solved for y
+        return not has(right, f.Derivative, f.Slope) and bool(relation.right.free) and not is_equation
     match left:
         case f.Call(_, arguments):  # a function that the text defines, at a special point
             return not all(map(subject_of, arguments)) and not has(right, f.Call) and not reading.lonely_names
@@ -92,6 +94,10 @@ def _works_out(link: Link, reading: Reading) -> bool:
         case f.Pow(f.Add(), f.Number()) | f.Mul((f.Add(), f.Add())) if isinstance(right, f.Add):
             return not reading.lonely_names and _is_expansion(link, left, right)
     return False
+
+
+def _may_be_unknown_function(letter: str) -> bool:
+    return name(letter) in {*conventions.VARIABLES, *conventions.FIELDS}
 
 
 def _names(side: Term) -> frozenset[str]:

@@ -40,9 +40,7 @@ def examine(trials: Trials) -> Diagnosis:
     """`trials` starts empty, and is left with all that was tried."""
     link = trials.link
     if link.role in (Role.OPTION, Role.QUOTATION):
-        settled = _settled(link, trials) if link.role is Role.OPTION and link.sign in COMPARISONS else None
-        is_right = settled and settled.answer.verdict in CONFIRMED
-        return settled if settled and is_right else Diagnosis(Answer(Verdict.UNCHECKED, Reason.QUOTED))
+        return _right_option(link, trials) or Diagnosis(Answer(Verdict.UNCHECKED, Reason.QUOTED))
     if link.sign == r"\leftarrow":
         return standard.compared(trials, Diagnosis(Answer(Verdict.UNCHECKED, Reason.NOT_EXACT, "it is an update")))
     found = Diagnosis(Answer(Verdict.DEFINITION)) if link.sign in (":=", "=:") else _by_readings(link, trials)
@@ -50,6 +48,12 @@ def examine(trials: Trials) -> Diagnosis:
     if found.answer.verdict in (Verdict.UNCHECKED, Verdict.DEFINITION, Verdict.SUSPECT):
         return _with_doubt(link, proofreading.evidence(link, found.answer) or found)
     return found
+
+
+def _right_option(link: Link, trials: Trials) -> Diagnosis | None:
+    """It must hold by itself: the statements around an option are seldom about it."""
+    found = _settled(link, trials) if link.role is Role.OPTION and link.sign in COMPARISONS else None
+    return found if found and found.answer.verdict in CONFIRMED and not found.answer.uses else None
 
 
 def _with_doubt(link: Link, found: Diagnosis) -> Diagnosis:

@@ -162,6 +162,9 @@ def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
         ):
             raise ReadingError("a per cent sign between two numbers may be a remainder")
         factor, left = elaborate(child), factors[-1].shape if factors else ()
+        if times and times.cross and left and not factor.shape and _has_vector_after(form, child):  # r × m v
+            factors.insert(0, factor)
+            continue
         # What follows a matrix is a vector, unless the author would have set it in bold.
         after_matrix = left and left[1] != ONE and isinstance(child, f.Symbol | f.Add | f.Call | f.Expect)
         if not left and factor.shape and _is_outer_product(elaborate, previous, child) and promote(elaborate, previous):
@@ -186,6 +189,11 @@ def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
         factors.append(factor)
         times, previous = None, child
     return mul(*factors)
+
+
+def _has_vector_after(product: f.Mul, factor: Form) -> bool:
+    later = product.factors[product.factors.index(factor) + 1 :]
+    return not any(isinstance(part, f.Times) for part in later) and any(name.is_bold for name in all_names(later))
 
 
 def _dot_product_of_images(elaborate: Elaborator, form: f.Mul) -> Term | None:

@@ -231,6 +231,7 @@ def integral(elaborate: Elaborator, form: f.Integral) -> Term:
     if dims and (dims[1] != ONE or (low, high) != (MINUS_INFINITY, INFINITY)):
         require_same(dims, (dims[0], ONE) if dims[1] != ONE else (), "integrate over an interval")
     bound = elaborate.new_variable(Var(spell(letter), dims))
+    elaborate.record.tentative |= _is_worked_out_over_region(elaborate, form)
     return Integral(bound, elaborate.with_value(letter, bound, form.body), low, high)
 
 

@@ -35,6 +35,7 @@ from derive.terms import Call, Norm, Term, div, is_vector
 _DISCRETE = ("Bernoulli", "Binomial", "Poisson")
 _POINT, _OUTCOME = f.symbol("x?"), f.symbol(r"\mathrm{\omega}")
 _ALIASES = {r"\sigma": "sigmoid", "expit": "sigmoid", "logit-1": "sigmoid", r"\sigma-1": "logit"}
+_ALIASES |= dict.fromkeys((r"\phi", r"\varphi"), "normal density")
 
 
 @elaborates(f.Call)
@@ -93,6 +94,8 @@ def _customary(elaborate: Elaborator, form: f.Call) -> Term | None:
     """Not if the text defines it, nor for the σ(X) that is a standard deviation."""
     function, (argument,) = form.function, form.arguments
     word = _ALIASES.get(spelling := function.name.letter.lower() + "".join(function.name.labels), spelling)
+    if word == "normal density" and all(found.function != "erf" for found in find(f.Apply, *elaborate.sides)):
+        return None  # only beside Φ
     if word not in (*CUSTOMARY, "softmax") or function.scripts or function.name.is_capital or function.name.accents:
         return None
     is_defined = any(found.subject and head_symbol(found.subject) == function for found in elaborate.scope.definitions)
@@ -168,8 +171,9 @@ def _event(elaborate: Elaborator, form: f.Call) -> Term | None:
 
 
 def _has_law(elaborate: Elaborator, form: f.Call) -> bool:
-    """It compares one name, whose law the text gives, with numbers."""
+    """It compares one name, whose law the text gives, with what is not random."""
     names = set(find(f.Symbol, *form.arguments))
+    names = {found for found in names if found.name.is_capital or elaborate.said(found, facts.Random)} or names
     orders = all(isinstance(part, f.Relation) and part.sign != "=" for part in form.arguments)
     return elaborate.infers and orders and len(names) == 1 and bool(randomness.stated_law(elaborate, *names))
 

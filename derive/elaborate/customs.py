@@ -14,7 +14,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import PRIME, Accent
 from derive.forms.notation.measures import PLACEHOLDER
-from derive.forms.queries import all_names, find, has, head_symbol, is_plain, names_in, spell
+from derive.forms.queries import all_names, find, has, head_symbol, is_matrix_like, is_plain, names_in, spell
 
 _DENSITY_LETTERS, _TIME = "pqPQ", f.symbol("t")
 
@@ -87,8 +87,8 @@ def _moments(scope: Scope, sides: Sequence[Form], symbols: list[f.Symbol]) -> It
     random = random or [symbol for symbol in inside if symbol.name.letter in ("x", "y", "z")]
     for symbol in (symbol for symbol in symbols if not symbol.name.accents):
         label = "".join(script.text for script in symbol.scripts).lower()
-        owners = [owner for owner in random if not label or owner.name.letter.lower() == label]
-        if len(random) == 2 and label in ("", "".join(owner.name.letter.lower() for owner in random)):
+        owners = [owner for owner in random if not label or _tag(owner, random) == label]
+        if len(random) == 2 and label in ("", "".join(_tag(owner, random) for owner in random)):
             yield from _joint_moment(symbol, *random)
         if len(owners) != 1 or (owners[0].name.accents and symbol.name.bare != conventions.MEAN):
             continue  # the σ beside Var(X̄) is that of X
@@ -104,6 +104,13 @@ def _moments(scope: Scope, sides: Sequence[Form], symbols: list[f.Symbol]) -> It
         # After Y = X + ε, a bare σ may as well belong to ε.
         is_built = not label and any(found.subject == owners[0] for found in scope.definitions)
         yield replace(custom, force=facts.Force.STALE) if is_built else custom
+
+
+def _tag(owner: f.Symbol, random: Sequence[f.Symbol]) -> str:
+    """What stands below its σ: x for X beside Y, and a for R_A beside R_B."""
+    has_twin = any(other.name == owner.name and other != owner for other in random)
+    is_labelled = has_twin and all_names(owner.scripts).isdisjoint(conventions.INDICES)
+    return ("".join(script.text for script in owner.scripts) if is_labelled else owner.name.letter).lower()
 
 
 def _spreads_by_moments(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition]:
@@ -201,8 +208,21 @@ def _rates(scope: Scope, sides: Sequence[Form], symbols: list[f.Symbol]) -> Iter
         if order and len(known) == 1 and name not in known:
             value = f.Derivative(name, (*known,) * order, partial=False)
             yield _custom(symbol, value, f"a derivative by {spell(next(iter(known)))}")
+        elif order == 1 and PRIME not in symbol.name.labels and (rate := _by_coordinates(scope, name, symbols)):
+            yield _custom(symbol, rate, "a derivative by time")
         elif letters and by.issuperset(letters) and symbol.name in conventions.FIELDS:
             yield _custom(symbol, f.Derivative(f.Symbol(symbol.name), letters), "a partial derivative")
+
+
+def _by_coordinates(scope: Scope, name: f.Symbol, symbols: list[f.Symbol]) -> Form | None:
+    """ẋ after `x = r cos θ`, by the chain rule. A name whose dot the relation lacks is a constant."""
+    formula = next((found.property.value for found in scope.definitions if found.subject == name), None)
+    rates = (rate for rate in symbols if rate.name.order == 1 and PRIME not in rate.name.labels)
+    moving = {f.Symbol(rate.name.undifferentiated, rate.scripts): rate for rate in rates}
+    own = [part for part in dict.fromkeys(find(f.Symbol, formula)) if part in moving] if formula else []
+    if not formula or not own or is_matrix_like(formula):
+        return None
+    return f.added([f.Mul((f.Derivative(formula, (part,)), moving[part])) for part in own])
 
 
 def _gradients(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition]:

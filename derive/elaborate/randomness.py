@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 from derive.context import facts
 from derive.context.facts import Fact, FactSource, Force
 from derive.elaborate import clues
@@ -71,7 +73,9 @@ def is_random(elaborate: Elaborator, symbol: f.Symbol, anywhere: bool = False) -
     if usual or name in conventions.SCALES or is_coefficient or inference.shows(clues.OUTSIDE, key):
         return usual
     is_beside_capital = not all_names(elaborate.sides).isdisjoint(conventions.RANDOM)
-    if name in conventions.SELDOM_RANDOM and is_beside_capital and elaborate.chooses(Choice.FIXED_COEFFICIENTS):
+    kin = (other for other in find(f.Symbol, *elaborate.sides) if other.name == name)  # the β_1 beside β_0
+    may_be_fixed = is_beside_capital or any(inference.shows(clues.OUTSIDE, key_of(other)) for other in kin)
+    if name in conventions.SELDOM_RANDOM and may_be_fixed and elaborate.chooses(Choice.FIXED_COEFFICIENTS):
         return False
     is_only_one_said = inference.shows(clues.SAID_RANDOM) and not _must_vary(elaborate, symbol)
     return not (is_only_one_said and elaborate.chooses(Choice.LAWS))
@@ -92,7 +96,9 @@ def stated_law(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Random] | 
         laws, key=lambda fact: bool(fact.property.given), default=None
     )  # a posterior leaves the prior as it is
     latest = latest or _by_two_moments(elaborate, symbol)
-    if latest is None or not elaborate.chooses(Choice.LAWS):
+    # The law that the text gives z is its p(z). Under E_q it has another.
+    is_other = any(re.search(r"\bq(?![a-z])", found.measure) for found in find(f.Expect, *elaborate.sides))
+    if latest is None or is_other or not elaborate.chooses(Choice.LAWS):
         return None
     if latest.property.given and _names_random_parameter(elaborate, latest):
         return None

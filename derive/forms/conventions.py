@@ -8,6 +8,7 @@ from derive.forms.names import name, names
 SURE_INDICES = names(r"i j k l \ell")
 INDICES = SURE_INDICES | names("m n t c")
 SUMMED_PAIRS = ("ij", "ik", "jk", "kl", "st", "mn")  # under one sum sign, in this order, both are summed over
+LAYERS, LAYERED = names(r"l \ell"), names(r"a b h w z W \delta")  # in a network, the first stand above the second
 COUNTS = names("n m k")  # before a bracket these are factors
 SIZES = tuple(map(name, "ndDpkmNMK"))  # for a size that nobody named, the likeliest first
 

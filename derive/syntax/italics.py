@@ -11,10 +11,12 @@ from derive.syntax.words import Word, texts
 
 _BEFORE_BRACKET = re.compile(
     r"log|ln|exp|det|(?:arc)?(?:sin|cos|tan)h?|[Tt]r|[Vv]ar|[Cc]ov|[Cc]orr|diag|Pr|Prob|erf|max|min|sgn|sign|gcd|"
-    r"logit|sigmoid|softmax|ReLU|mean|median|rank|LL|KL|RSS|MSE|SD|Bias|do|sinc|plim|VAR|COV|sec|cot"
+    r"logit|sigmoid|softmax|ReLU|mean|median|rank|LL|KL|RSS|MSE|SD|Bias|do|sinc|plim|VAR|COV|sec|cot|"
+    r"Pois(?:son)?|Bin(?:om(?:ial)?)?|Ber(?:n(?:oulli)?)?|Exp|Gamma|Beta|Unif(?:orm)?|Normal"
 )
+_ACRONYMS = re.compile(r"SS[EMRT]|[ERT]SS|R?MSE|MAE|ELBO|SNR|NPV|GDP|VIF|[AB]IC")  # no product is spelled so
 _BEFORE_FACTOR = re.compile(r"(log|ln|exp|(?:arc)?(?:sin|cos|tan)h?)[xyzpnN]?")
-_BEFORE_LIMITS = re.compile(r"(?:arg)?(?:max|min)|lim|sup|inf")
+_BEFORE_LIMITS = re.compile(r"(?:arg)?(?:max|min)|lim|sup|inf|Var|Cov")
 _LABELS = re.compile(r"old|new|true|opt|init|next|prev|pred|obs|out|test|train|ref|tot|total|net|eff|avg|ext")
 _OPENS_FACTOR = v.BIG_OPERATORS | v.FUNCTIONS | v.commands("frac sqrt int binom lvert") | {"|", "^", "_"}
 
@@ -28,6 +30,8 @@ def plain_name(words: list[Word], place: int, tokens: Sequence[Token]) -> str | 
     if len(name) == 1:
         return None
     before, following = texts(words[max(place - 2, 0) : place]), "".join(texts(words[end : end + 1]))
+    if _ACRONYMS.fullmatch(name) and not _joins(words, place, tokens) and before[-1:] not in (("_",), ("^",)):
+        return name
     if following in ("(", "[", r"\{") or (following == "{" and "\\" + name in v.FUNCTIONS):
         return name if _BEFORE_BRACKET.fullmatch(name) else None
     if before in (("^", "{"), ("_", "{")) and following == "}":

@@ -13,6 +13,7 @@ from derive.forms.notation.resolver import Resolver, Words
 from derive.forms.queries import is_matrix_like, is_plain, names_in, operands
 from derive.syntax import vocabulary as v
 
+_OF_MATRICES = frozenset({"E", r"\mathbb{E}", r"\mathrm{E}", r"\operatorname{tr}"})
 _USUAL_VARIABLES = tuple(map(f.symbol, "xtz"))
 
 
@@ -53,10 +54,13 @@ def _is_curved(part: Form) -> bool:
 
 
 def has_gram_product(words: Words) -> bool:
-    """`X'X` and `x'Ax` show that the author transposes with a prime."""
+    """`X'X`, `x'Ax` and `E[uu']` show that the author transposes with a prime."""
     for place in range(1, len(words) - 1):
         letter, mark, factor = words[place - 1 : place + 2]
         before_matrix = mark == "'" and v.is_name(letter) and (name(factor).is_capital or name(factor).is_bold)
+        is_outer = words[place - 2] == letter and v.is_name(letter) and not _OF_MATRICES.isdisjoint(words[:place])
+        if mark == "'" and is_outer:  # but y y' stands in differential equations
+            return True
         if before_matrix and any(a == letter and b not in ("'", "(") for a, b in pairwise((*words[place:], ""))):
             return True
     return False

@@ -184,7 +184,8 @@ def _superscripted(resolve: Resolver, value: Form, above: Node, names: bool) -> 
         return f.Opaque("#^o", (value,))  # degrees, an ordinal or a power
     if named and (labelled := _labelled(resolve, named, above)):
         return labelled
-    if above.kind == "mark" and above.text == "+" and not is_matrix_like(value):
+    is_difference = isinstance(value, f.Add) and not any(letter.is_bold for letter in names_in(value))  # (S - K)^+
+    if above.kind == "mark" and above.text == "+" and (not is_matrix_like(value) or is_difference):
         return positive_part(value)
     if above.text in _ADJOINTS or above.text == "*":
         return f.Conjugate(value) if above.text == "*" else f.Conjugate(f.Transpose(value))
@@ -206,7 +207,9 @@ def _labelled(resolve: Resolver, symbol: f.Symbol, above: Node) -> Form | None:
             member = _indexed(resolve, symbol, pieces[0])
             return _superscripted(resolve, member, pieces[1], False) if pieces[1:] else member
         is_vector = symbol.name.is_bold and not symbol.name.is_capital and resolve.notation.conventional
-        if _may_be_index(resolve, above) and (is_vector or resolve.chosen(Choice.RAISED_INDICES)):
+        if _may_be_index(resolve, above) and (
+            is_vector or _names_layer(resolve, symbol, above) != resolve.chosen(Choice.RAISED_INDICES)
+        ):
             return f.Symbol(symbol.name, (*symbol.scripts, *indices(resolve, above, raised=True)))
     is_phase = symbol.name in conventions.EULER and len(pieces) == 2  # the upright i of e^{iθ} is no label
     if len(pieces) <= 2 and not is_phase and (label := next(filter(_is_label, pieces), None)):
@@ -219,6 +222,12 @@ def _labelled(resolve: Resolver, symbol: f.Symbol, above: Node) -> Form | None:
 def _indexed(resolve: Resolver, symbol: f.Symbol, bracket: Node) -> f.Symbol:
     scripts = (*symbol.scripts, *indices(resolve, bracket.children[0], raised=True))
     return f.Symbol(symbol.name, scripts).at(symbol.span.start if symbol.span else bracket.start, bracket.end)
+
+
+def _names_layer(resolve: Resolver, symbol: f.Symbol, above: Node) -> bool:
+    """The l of `w^l_{jk}` counts the layers of a network."""
+    counter = name((above.children[0] if above.kind == "sum" else above).text)
+    return resolve.notation.conventional and counter in conventions.LAYERS and symbol.name.bare in conventions.LAYERED
 
 
 def _may_be_index(resolve: Resolver, above: Node) -> bool:

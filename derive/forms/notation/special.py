@@ -12,9 +12,11 @@ from derive.forms.constructs import (
     ZERO,
     Add,
     Conjugate,
+    Density,
     Derivative,
     Div,
     Evaluated,
+    Law,
     Mul,
     Neg,
     Pow,
@@ -62,6 +64,7 @@ CUSTOMARY: dict[str, Callable[[Form], Form]] = {
     "logit": lambda x: apply("log", Div(x, less(ONE, x))),
     "softplus": lambda x: apply("log", Add((ONE, apply("exp", x)))),
     "relu": positive_part,
+    "normal density": lambda x: Density(Law("Normal", (ZERO, ONE)), x),
 }
 
 
