@@ -209,7 +209,7 @@ def cues_of(statement: Statement) -> tuple[Cue, ...]:
     sentence = statement.sentence
     lead = statement.lead
     if len(re.findall(r"[a-z]{2,}", lead)) < 2 and sentence.previous and sentence.previous.block is sentence.block:
-        lead = sentence.previous.text + lead
+        lead = f"{sentence.previous.text} {lead}"
     earlier = [found for found in sentence.statements if found.is_displayed and found.formula is not statement.formula]
     own = lead[-(len(statement.lead) - max((f.place for f in earlier if f.place < statement.place), default=0)) :]
     before = {cue: lead if cue in _LASTING_CUES or not earlier else own for cue in _CUES}

@@ -62,7 +62,7 @@ class Link:
 
     def notation(self, choices: frozenset[Choice] = frozenset()) -> Notation:
         conventional = self.scope.admits(FactSource.CONVENTION)
-        bare = bare_names(self.left) | bare_names(self.right) if conventional else frozenset()
+        bare = bare_names(self.left) | bare_names(self.right) | self.scope.factors if conventional else frozenset()
         return Notation(self.scope.functions, self.scope.declared, bare, choices, conventional)
 
     def sides(self, choices: frozenset[Choice] = frozenset()) -> tuple[Form, Form]:

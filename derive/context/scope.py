@@ -12,8 +12,9 @@ from derive.context.facts import Fact, FactSource, Force, Property
 from derive.context.matching import Definition, bind, index_places
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
+from derive.forms.conventions import FUNCTIONS
 from derive.forms.names import Name
-from derive.forms.queries import all_names, head_symbol
+from derive.forms.queries import all_names, find, head_symbol
 
 P = TypeVar("P", bound=Property)
 
@@ -85,6 +86,13 @@ class Scope:
         uses = (fact.subject for fact in self.of_kind(facts.UsedAs) if fact.property.use is facts.Use.FUNCTION)
         used = {name for _, name in defined} | {symbol.name for symbol in uses if isinstance(symbol, f.Symbol)}
         return frozenset(used - self.declared | {name for source, name in defined if source is FactSource.DIRECTIVE})
+
+    @cached_property
+    def factors(self) -> frozenset[Name]:
+        """Letters such as F and h that usually name functions, but multiply in a formula that the text has given."""
+        values = (found.property.value for found in self.definitions if found.force >= Force.CURRENT)
+        leading = (part for product in find(f.Mul, *values) for part in product.factors[:-1])
+        return (FUNCTIONS - self.functions).intersection(part.name for part in leading if isinstance(part, f.Symbol))
 
     @cached_property
     def _by_kind(self) -> dict[type, list[Any]]:

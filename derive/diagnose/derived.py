@@ -19,7 +19,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import name
-from derive.forms.queries import find, has, is_plain, subject_of, variables_of
+from derive.forms.queries import all_names, find, has, is_plain, subject_of, variables_of
 from derive.judgement import judge_claim
 from derive.terms import LAWS, Apply, Call, Claim, Covariance, Derivative, Expect, Relation, Term, Var, substitute
 from derive.terms.polynomials import degree
@@ -68,7 +68,8 @@ def _works_out(link: Link, reading: Reading) -> bool:
     if not value_names(relation.right) <= value_names(relation.left):
         return False
     if has(right, f.Remainder):  # an expansion
-        return not has(left, f.Remainder)
+        is_on_grid = any(all_names(symbol.scripts) for symbol in find(f.Symbol, left))  # u_{j+1} moves with the step
+        return not has(left, f.Remainder) and not is_on_grid
     if not relation.free:  # the text has given every name its value
         if isinstance(left, f.Symbol):  # it is worked out only if its own sentence gives the values
             is_given = any(found.force is facts.Force.GOVERNS for found in reading.definitions)

@@ -43,6 +43,15 @@ def probability(elaborate: Elaborator, form: f.Call) -> Term | None:
     return div(both, given)
 
 
+def size(elaborate: Elaborator, form: f.Bars) -> Term | None:
+    """The sizes of finite sets add up as probabilities do."""
+    sets = [part.operand for part in find(f.Bars, *elaborate.sides)]
+    are_combined = elaborate.infers and any(isinstance(part, f.Opaque) and _operands(part) for part in sets)
+    if not are_combined or not (outcomes := _outcomes(elaborate, [form.operand])):
+        return None
+    return add(*map(_weight, outcomes([form.operand])))
+
+
 def by_cases(elaborate: Elaborator, given: Sequence[Form]) -> list[tuple[Term, tuple[Form, ...]]]:
     """The weight and the events of each outcome that meets a condition, where the relation has their probabilities."""
     chances = (call for call in find(f.Call, *elaborate.sides) if call.function.name in conventions.PROBABILITIES)

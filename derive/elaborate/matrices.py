@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.context.facts import Use
-from derive.elaborate import clues, complex_numbers
+from derive.elaborate import clues, complex_numbers, events
 from derive.elaborate.clues import Rank
 from derive.elaborate.domains import whole_number
 from derive.elaborate.elaborator import Again, Elaborator, elaborates
@@ -101,6 +101,8 @@ def trace_or_determinant(elaborate: Elaborator, form: f.Trace | f.Det) -> Term:
 
 @elaborates(f.Bars)
 def bars(elaborate: Elaborator, form: f.Bars) -> Term:
+    if count := events.size(elaborate, form):
+        return count
     inside = elaborate(form.operand)
     if inside.shape and not is_vector(inside):
         return Det(inside)

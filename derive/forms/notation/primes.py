@@ -58,8 +58,8 @@ def has_gram_product(words: Words) -> bool:
     for place in range(1, len(words) - 1):
         letter, mark, factor = words[place - 1 : place + 2]
         before_matrix = mark == "'" and v.is_name(letter) and (name(factor).is_capital or name(factor).is_bold)
-        is_outer = words[place - 2] == letter and v.is_name(letter) and not _OF_MATRICES.isdisjoint(words[:place])
-        if mark == "'" and is_outer:  # but y y' stands in differential equations
+        is_doubled = mark == "'" and v.is_name(letter) and letter in (words[max(place - 2, 0) : place - 1] + (factor,))
+        if is_doubled and not _OF_MATRICES.isdisjoint(words[:place]):  # elsewhere y y' is of a differential equation
             return True
         if before_matrix and any(a == letter and b not in ("'", "(") for a, b in pairwise((*words[place:], ""))):
             return True
