@@ -62,7 +62,8 @@ def _leads(use: Form, way: Form, end: Form) -> bool:
 def _value_at(recurrence: Definition, use: Form) -> Form | None:
     assert recurrence.subject
     value, ours, theirs = recurrence.property.value, _positions(recurrence.subject), _positions(use)
-    if len(ours) != len(theirs) or not members_in(value, recurrence.subject):
+    is_same = not isinstance(use, f.Call) or replace(use, arguments=tuple(filter(None, ours))) == recurrence.subject
+    if len(ours) != len(theirs) or not is_same or not members_in(value, recurrence.subject):
         return None
     moved = [(own, used) for own, used in zip(ours, theirs, strict=True) if own != used]
     if not moved:
