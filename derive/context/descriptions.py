@@ -17,7 +17,7 @@ _RESPELLINGS = (
     (r"\bnon[- ]negative", "nonnegative"),
     (r"\bnon[- ]zero", "nonzero"),
     (r"\bi\.? ?i\.? ?d\b\.?", "iid"),
-    (r"(?<!simple )\brandom sample\b(?!.*(?:without replacement|finite))", "iid random sample"),
+    (r"(?<=\ba )random sample\b(?!.*(?:without replacement|finite))", "iid random sample"),
     (r"real[- ]valued", "real"),
     (r"\bspd\b", "positive definite"),
     (r"\bpsd\b", "positive semidefinite"),

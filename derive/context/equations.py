@@ -10,6 +10,7 @@ from derive.context import facts
 from derive.context.clauses import Mood, reach_of
 from derive.context.facts import Fact, Force, Reach
 from derive.context.matching import defining, scaled
+from derive.context.recurrences import is_recurrence
 from derive.context.statements import Statement
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -111,4 +112,5 @@ def _equality(statement: Statement, mood: Mood, head: Form, value: Form, backwar
     force = Force.GOVERNS if mood in _SUPPOSED else Force.STALE if in_passing else Force.CURRENT
     force = Force.STALE if backwards or mood is Mood.POSED else force
     stipulated = isinstance(head, f.Symbol | f.Call) and (mood is Mood.GIVEN or statement.signs[:1] == [":="])
-    return Fact(head, facts.Equals(value, special, stipulated), force=force, reach=reach, origin=statement.number)
+    said = facts.Equals(value, special, stipulated, recurs=is_recurrence(head, value, sentence))
+    return Fact(head, said, force=force, reach=reach, origin=statement.number)

@@ -183,8 +183,8 @@ def as_stated(law: f.Law, text: str) -> tuple[f.Law, Choice | None]:
         by_scale = re.search(r"\bscale\b" + r"|\bmean\b(?! is)" * (law.name == "Exponential"), text)
         if re.search(r"\brate\b|inverse scale", text):
             return law, Choice.SCALES_FOR_RATES
-        if by_scale:
-            return f.Law(law.name, (*others, f.Div(f.ONE, last))), Choice.SCALES_FOR_RATES
+        if by_scale:  # that settles nothing: the next law may well be by its scale too, and not say so
+            return f.Law(law.name, (*others, f.Div(f.ONE, last))), None
     if law.name == "Normal" and not has(last, f.Pow):
         if re.search(r"(?<!inverse )\bvariance\b", text):
             return law, Choice.DEVIATION_FOR_VARIANCE

@@ -25,8 +25,7 @@ class Role(StrEnum):
     STEP = auto()  # from the side before it
     DEFINITION = auto()
     CONDITION = auto()  # to be solved or assumed, or one of several cases
-    OPTION = auto()  # offered for judgement, or with a doubt: it may be confirmed, but raises no alarm
-    QUOTATION = auto()  # shown as wrong
+    QUOTATION = auto()  # offered for judgement, or as wrong
 
     @property
     def can_be_false(self) -> bool:

@@ -20,7 +20,7 @@ from derive.context.own_densities import moments_of
 from derive.context.posterior_rows import model_facts
 from derive.context.premises import ORDERS, is_starred, premises_of
 from derive.context.quotations import is_quoted
-from derive.context.recurrences import families_in, unrolled
+from derive.context.recurrences import families_in, is_recurrence, unrolled
 from derive.context.roles import COMPARED, named_by, opens_chain, redefines, role_of
 from derive.context.scope import Scope
 from derive.context.solutions import conditions_of
@@ -145,7 +145,7 @@ def _background(chain: JoinedChain, place: int, cues: Sequence[Cue], around: _Ar
         yield Fact(f.Relation("=", left, f.ZERO), facts.Premise(facts.Bearing.ROW_ABOVE))  # 0 = 2x = x
     sides = list(filter(None, chain.forms[place : place + 2]))
     match chain.forms[:2] if not opens_chain(chain, place) and chain.signs[0].text in EQUALS else None:
-        case [f.Symbol() | f.Call() as head, Form() as value]:  # later rows may apply the first at another index
+        case [Form() as head, Form() as value] if is_recurrence(head, value, chain.statement.sentence):
             first_row = Fact(head, facts.Equals(value), origin=chain.view.chain_start)
             yield from (fact for members in families_in(sides) for fact in unrolled(first_row, members))
     yield from moments_of(sides, around.earlier, cues)

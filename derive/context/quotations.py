@@ -47,19 +47,13 @@ _STEM_DISTANCE = 12  # sentences between a quiz's question and its last option
 
 @lru_cache(maxsize=64)
 def is_quoted(sentence: Sentence) -> bool:
-    if is_called_wrong(sentence) or _HEDGES.search(sentence.text) or _asks(sentence):
+    following, block = sentence.following, sentence.block
+    if _judges(sentence) or _HEDGES.search(sentence.text) or _asks(sentence) or _is_questioned(sentence):
         return True
-    block = sentence.block
-    is_warning = Genre.WARNING in block.genres and block.last - block.first < _LONGEST_WARNING
-    return is_warning or _is_questioned(sentence) or _has_stem(sentence) or _is_rival(sentence)
-
-
-def is_called_wrong(sentence: Sentence) -> bool:
-    """If such a formula holds as we read it, the author has read it otherwise."""
-    following = sentence.following
     if following and _VERDICT_FOLLOWS.match(following.text) and _judges(following):
         return True
-    return _judges(sentence) or any(map(_JUDGES.search, _titles(sentence.block)))
+    is_warning = Genre.WARNING in block.genres and block.last - block.first < _LONGEST_WARNING
+    return is_warning or any(map(_JUDGES.search, _titles(block))) or _has_stem(sentence) or _is_rival(sentence)
 
 
 def _is_questioned(sentence: Sentence) -> bool:

@@ -5,41 +5,64 @@ An ordinary definition replaces every use at once. A recurrence must replace one
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from derive.context.facts import Equals, Force
+from derive.context.clauses import phrase
+from derive.context.facts import Equals, Fact, Force
 from derive.context.matching import Definition, filed_under, members_in
+from derive.context.statements import Sentence
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.notation.positions import linear, minus, plus
 from derive.forms.printing import outline
-from derive.forms.queries import bound_by, is_plain, operands, rewrite
+from derive.forms.queries import bound_by, find, is_plain, names_in, operands, rewrite
 
 _MOST_STEPS = 3  # between two members of one relation
+_CONFINES = phrase(r"if|when\w*|unless|otherwise|only|even|odd|boundary|first(?![- ]order)|last|final|initial|terminal")
+
+
+def is_recurrence(head: Form, value: Form, sentence: Sentence) -> bool:
+    """One that may be moved to another index. A bare ∇L or f' in it is taken at a point that moves too."""
+    if not isinstance(head, f.Symbol | f.Call) or not _positions(head) or not members_in(value, head):
+        return False
+    bare = [symbol for symbol in find(f.Symbol, value) if not symbol.scripts]
+    hides_point = any(symbol.name.order or symbol.name.bare in conventions.SLOPES for symbol in bare)
+    hides_point |= any(isinstance(rate.body, f.Symbol) for rate in find(f.Derivative, value))
+    return not hides_point and not _CONFINES.search(sentence.text)
 
 
 def families_in(sides: Sequence[Form]) -> list[list[Form]]:
     """The members of each sequence, and the calls of each function, that the sides have more than one of."""
     found: dict[object, dict[Form, None]] = {}
     for part in operands(*sides):
-        if isinstance(part, f.Call) or (isinstance(part, f.Symbol) and part.scripts):
+        if isinstance(part, f.Symbol | f.Call) and _positions(part):
             found.setdefault(filed_under(part), {})[part] = None
     return [list(members) for members in found.values() if len(members) > 1]
 
 
 def unrolled(recurrence: Definition, members: Sequence[Form]) -> Iterator[Definition]:
     """Its instances that lead from some of these members to others. The text may have meant only one index."""
-    assert recurrence.subject
-    uses = [use for use in members if filed_under(use) == filed_under(recurrence.subject)]
+    assert (head := recurrence.subject)
+    uses = [use for use in members if filed_under(use) == filed_under(head)]
     for use in uses:  # it grows as we go
-        value = _value_at(recurrence, use)
-        reached = members_in(value, use) if value else []
-        if value and (isinstance(use, f.Call) or any(_leads(use, way, end) for way in reached for end in members)):
-            if use != recurrence.subject:
-                yield replace(recurrence, subject=use, property=Equals(value), force=min(recurrence.force, Force.STALE))
+        if not (instance := recurrence.property if use == head else _shifted(head, recurrence.property.value, use)):
+            continue
+        reached = members_in(instance.value, use)
+        if isinstance(use, f.Call) or any(_leads(use, way, end) for way in reached for end in members):
+            if use != head:
+                yield replace(recurrence, subject=use, property=instance, force=min(recurrence.force, Force.STALE))
             uses += [way for way in reached if way not in uses and isinstance(way, f.Symbol)]
+
+
+def freezes_name(fact: Fact, known: Iterable[Fact]) -> bool:
+    """It is an instance with a name that hides the index, as η does after `η = 1/t`."""
+    if not isinstance(fact.property, Equals) or not (index := fact.property.shifted):
+        return False
+    bare = {symbol for symbol in find(f.Symbol, fact.property.value) if not symbol.scripts}
+    formulas = (other.property for other in known if other.subject in bare)
+    return any(isinstance(found, Equals) and index in names_in(found.value) for found in formulas)
 
 
 def _positions(member: Form) -> Sequence[Form | None]:
@@ -48,10 +71,14 @@ def _positions(member: Form) -> Sequence[Form | None]:
     return [script.value for script in member.children if isinstance(script, f.Script)]
 
 
+def _differences(one: Form, other: Form) -> list[tuple[Form, Form]]:
+    pairs = zip(_positions(one), _positions(other), strict=False)
+    return [(ours, theirs) for ours, theirs in pairs if ours and theirs and ours != theirs]
+
+
 def _steps(start: Form, end: Form) -> int:
     """How far the one index in which they differ has moved, or 0."""
-    pairs = zip(_positions(start), _positions(end), strict=False)
-    moves = [linear(minus(theirs, ours)) for ours, theirs in pairs if ours and theirs and ours != theirs]
+    moves = [linear(minus(theirs, ours)) for ours, theirs in _differences(start, end)]
     return moves[0][f.ONE] if len(moves) == 1 and moves[0].keys() == {f.ONE} else 0
 
 
@@ -59,27 +86,23 @@ def _leads(use: Form, way: Form, end: Form) -> bool:
     return _steps(use, way) * _steps(use, end) > 0 and abs(_steps(use, end)) <= _MOST_STEPS
 
 
-def _value_at(recurrence: Definition, use: Form) -> Form | None:
-    assert recurrence.subject
-    value, ours, theirs = recurrence.property.value, _positions(recurrence.subject), _positions(use)
-    is_same = not isinstance(use, f.Call) or replace(use, arguments=tuple(filter(None, ours))) == recurrence.subject
-    if len(ours) != len(theirs) or not is_same or not members_in(value, recurrence.subject):
+def _shifted(head: Form, value: Form, use: Form) -> Equals | None:
+    """What `head = value` says of a use that differs from the head in one index, and in nothing else."""
+    match head, use:
+        case f.Call(function, _, marks), f.Call(other, _, others) if (function, marks) != (other, others):
+            return None
+    if len(moved := _differences(head, use)) != 1:
         return None
-    moved = [(own, used) for own, used in zip(ours, theirs, strict=True) if own != used]
-    if not moved:
-        return value
     own, used = moved[0]
-    counted = {term: count for term, count in linear(own).items() if term != f.ONE} if own else {}
-    index = next(iter(counted), None)
-    if moved[1:] or not own or not used or not is_plain(index) or counted != {index: 1}:
+    counted = [(term, count) for term, count in linear(own).items() if term != f.ONE]
+    index = counted[0][0] if counted else None
+    if not is_plain(index) or counted != [(index, 1)] or index.name not in conventions.INDICES:
         return None
     is_captured = any(set(bound_by(part)) & {index, *used.walk()} for part in value.walk())
-    is_unread = any(
-        isinstance(part, f.Script) and not part.value and index.name.latex in part.text for part in value.walk()
-    )
-    if index.name not in conventions.INDICES or is_captured or is_unread:
+    marks_only = (part.text for part in value.walk() if isinstance(part, f.Script) and not part.value)
+    if is_captured or any(index.name.latex in text for text in marks_only):
         return None
-    return _with_index(value, index, plus(index, minus(used, own)))
+    return Equals(_with_index(value, index, plus(index, minus(used, own))), shifted=index.name)
 
 
 def _with_index(form: Form, index: Form, position: Form) -> Form:

@@ -12,7 +12,7 @@ from derive.context.facts import FactSource, Force
 from derive.context.links import Role
 from derive.context.matching import Definition, bind, defining
 from derive.context.premises import solves_for_name
-from derive.context.quotations import is_called_wrong, is_quoted
+from derive.context.quotations import is_quoted
 from derive.context.scope import Scope
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -45,7 +45,7 @@ def role_of(chain: JoinedChain, place: int, scope: Scope, cues: Sequence[Cue]) -
     if chain.order is Order.CHECK or not scope.admits(FactSource.TEXT):
         return Role.ASSERTION
     if is_quoted(chain.statement.sentence) and not (named and chain.mood in _SUPPOSED):
-        return Role.QUOTATION if is_called_wrong(chain.statement.sentence) else Role.OPTION
+        return Role.QUOTATION
     if sign.text in (":=", "=:"):
         return Role.DEFINITION
     if _sets_condition(chain, place) and not _gives_derivative(chain, place, scope):

@@ -19,7 +19,7 @@ _OTHER_ARITHMETIC = phrase(
     r"|characteristic (?:2|two|p)|anti-?commut\w+|non-?commut\w+|non-?abelian|quaternions?|pauli|tropical"
     r"|m(?:ax|in)-plus"
     r"|xor|clock arithmetic|ordinals?|floating[- ]point|integer division|grassmann|lie (?:algebra|bracket)s?"
-    r"|commutators?|parity (?:bit|check)s?"
+    r"|commutators?|parity (?:bit|check)s?|periodic boundary"
     r"|field (?:of|with) \w+ elements|principal value|zeta|analytic continuation|overflow\w*|wrap\w* ?around"
     r"|(?:in|of|be) (?:an?|any|every|the) (?:\w+ )?(?:group|ring|semiring|monoid)|logic(?:al)? (?:or|and|gates?)"
 )

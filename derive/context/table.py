@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from derive.context import facts
 from derive.context.facts import Fact, FactSource, Force, Use
-from derive.context.matching import bind, filed_under, members_in
+from derive.context.matching import bind, filed_under
 from derive.context.mentions import Recollection
-from derive.context.recurrences import families_in, unrolled
+from derive.context.recurrences import families_in, freezes_name, unrolled
 from derive.context.scope import Scope, sizes_in
 from derive.context.statements import Statement
 from derive.documents import Genre
@@ -169,7 +169,8 @@ class SymbolTable:
             found |= dict.fromkeys((*self._relations(seen_names, view), *self._habits(sides, view)))
             if mentions := self._recollection.at(view.statement.sentence):
                 found[Fact(None, mentions)] = None
-        ordered = sorted(found, key=lambda fact: (-fact.source, fact.origin not in view.referred, -(fact.origin or 0)))
+        kept = (fact for fact in found if not freezes_name(fact, found))
+        ordered = sorted(kept, key=lambda fact: (-fact.source, fact.origin not in view.referred, -(fact.origin or 0)))
         return Scope(tuple(ordered), view.weakest)
 
     def _latest(self, key: object, view: Viewpoint, most: int | None = _LOOK_BACK) -> list[Fact]:
@@ -253,8 +254,7 @@ class SymbolTable:
     def _recurrences(self, sides: Sequence[Form], view: Viewpoint) -> Iterator[Fact]:
         for members in families_in(sides):
             stated = (fact for fact in self._visible(filed_under(members[0]), view) if fact.force is not Force.LAPSED)
-            recurring = (fact for fact in stated if fact.subject and members_in(fact.property.value, fact.subject))
-            if latest := next(recurring, None):
+            if latest := next((fact for fact in stated if fact.property.recurs), None):
                 yield from unrolled(latest, members)
 
     def _relations(self, names: set[Name], view: Viewpoint) -> list[Fact]:

@@ -29,7 +29,6 @@ from derive.elaborate.readings import readings
 from derive.elaborate.recipes import Reading, Unread
 from derive.evaluate import screen
 from derive.forms.errors import Reason
-from derive.syntax.vocabulary import COMPARISONS
 from derive.terms import Claim
 from derive.verdicts import ALARMS, CONFIRMED, Verdict
 
@@ -39,8 +38,8 @@ _WORK_ON_CLAIM, _WORK_ON_NAME = 16_000, 10_000
 def examine(trials: Trials) -> Diagnosis:
     """`trials` starts empty, and is left with all that was tried."""
     link = trials.link
-    if link.role in (Role.OPTION, Role.QUOTATION):
-        return _right_option(link, trials) or Diagnosis(Answer(Verdict.UNCHECKED, Reason.QUOTED))
+    if link.role is Role.QUOTATION:
+        return Diagnosis(Answer(Verdict.UNCHECKED, Reason.QUOTED))
     if link.sign == r"\leftarrow":
         return standard.compared(trials, Diagnosis(Answer(Verdict.UNCHECKED, Reason.NOT_EXACT, "it is an update")))
     found = Diagnosis(Answer(Verdict.DEFINITION)) if link.sign in (":=", "=:") else _by_readings(link, trials)
@@ -48,12 +47,6 @@ def examine(trials: Trials) -> Diagnosis:
     if found.answer.verdict in (Verdict.UNCHECKED, Verdict.DEFINITION, Verdict.SUSPECT):
         return _with_doubt(link, proofreading.evidence(link, found.answer) or found)
     return found
-
-
-def _right_option(link: Link, trials: Trials) -> Diagnosis | None:
-    """It must hold by itself: the statements around an option are seldom about it."""
-    found = _settled(link, trials) if link.role is Role.OPTION and link.sign in COMPARISONS else None
-    return found if found and found.answer.verdict in CONFIRMED and not found.answer.uses else None
 
 
 def _with_doubt(link: Link, found: Diagnosis) -> Diagnosis:

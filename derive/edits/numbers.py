@@ -9,7 +9,6 @@ from derive.edits.slips import Slip
 from derive.syntax import Node
 
 _COUNTS = frozenset("nNmMKTHd")
-_NEXT_STARTS = {"0": "1", "1": "02", "2": "1"}
 
 
 def digit(side: Side) -> Iterator[Slip]:
@@ -43,14 +42,6 @@ def _near(text: str) -> list[str]:
     return [
         other for other in found if other != text and other[0] != "." and not (other[0] == "0" and other[1:2].isdigit())
     ]
-
-
-def first_index(side: Side) -> Iterator[Slip]:
-    """A sum that starts one too early or too late, or the term that is left of it: a_1 for a_0."""
-    for below in (node.children[1] for node in side.tree.walk() if node.kind == "scripted"):
-        start = below.children[1] if below.kind == "relation" and below.text == "=" else below
-        for other in _NEXT_STARTS.get(start.text, "") if start.kind == "number" else "":
-            yield side.replace(start, f"change the index {start.text} to {other}", other)
 
 
 def off_by_one(side: Side) -> Iterator[Slip]:

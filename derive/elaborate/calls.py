@@ -101,6 +101,7 @@ def _customary(elaborate: Elaborator, form: f.Call) -> Term | None:
     is_defined = any(found.subject and head_symbol(found.subject) == function for found in elaborate.scope.definitions)
     if is_defined or names_in(argument) & conventions.RANDOM or not elaborate.chooses(Choice.USUAL_FUNCTIONS):
         return None
+    elaborate.record.tentative |= word == "normal density"  # they may be a potential and its field
     point, is_softmax = elaborate(argument), word == "softmax"
     if is_softmax and not is_vector(point):
         return None

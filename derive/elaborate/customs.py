@@ -208,21 +208,25 @@ def _rates(scope: Scope, sides: Sequence[Form], symbols: list[f.Symbol]) -> Iter
         if order and len(known) == 1 and name not in known:
             value = f.Derivative(name, (*known,) * order, partial=False)
             yield _custom(symbol, value, f"a derivative by {spell(next(iter(known)))}")
-        elif order == 1 and PRIME not in symbol.name.labels and (rate := _by_coordinates(scope, name, symbols)):
-            yield _custom(symbol, rate, "a derivative by time")
+        elif order == 1 and PRIME not in symbol.name.labels:
+            yield from _by_coordinates(scope, symbol, symbols)
         elif letters and by.issuperset(letters) and symbol.name in conventions.FIELDS:
             yield _custom(symbol, f.Derivative(f.Symbol(symbol.name), letters), "a partial derivative")
 
 
-def _by_coordinates(scope: Scope, name: f.Symbol, symbols: list[f.Symbol]) -> Form | None:
-    """ẋ after `x = r cos θ`, by the chain rule. A name whose dot the relation lacks is a constant."""
-    formula = next((found.property.value for found in scope.definitions if found.subject == name), None)
+def _by_coordinates(scope: Scope, dotted: f.Symbol, symbols: list[f.Symbol]) -> Iterator[Definition]:
+    """ẋ after `x = l cos θ`, by the chain rule. With r for l, we could not tell a constant from a lost term."""
     rates = (rate for rate in symbols if rate.name.order == 1 and PRIME not in rate.name.labels)
-    moving = {f.Symbol(rate.name.undifferentiated, rate.scripts): rate for rate in rates}
-    own = [part for part in dict.fromkeys(find(f.Symbol, formula)) if part in moving] if formula else []
-    if not formula or not own or is_matrix_like(formula):
-        return None
-    return f.added([f.Mul((f.Derivative(formula, (part,)), moving[part])) for part in own])
+    moving: dict[Form | None, Form] = {f.Symbol(rate.name.undifferentiated, rate.scripts): rate for rate in rates}
+    formula = next((found.property.value for found in scope.definitions if moving.get(found.subject) == dotted), None)
+    if not formula or is_matrix_like(formula):
+        return
+    own = list(dict.fromkeys(find(f.Symbol, formula)))
+    terms = [f.Mul((f.Derivative(formula, (part,)), moving[part])) for part in own if part in moving]
+    fixed = [part for part in own if part not in moving]
+    if terms and all(part.name in conventions.RIGID for part in fixed):
+        proviso = f", with {', '.join(map(spell, fixed))} constant" * bool(fixed)
+        yield _custom(dotted, f.added(terms), "a derivative by time" + proviso)
 
 
 def _gradients(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition]:

@@ -223,6 +223,8 @@ class Elaborator:
             return None
         definition, values = found
         self.record.tentative |= definition.source is FactSource.CONVENTION and definition.force < Force.CURRENT
+        if definition.property.shifted:
+            self.record.notes[f"the recurrence holds for every {definition.property.shifted.latex}"] = None
         scripts = (form.function if isinstance(form, f.Call) else form).children
         for script in (
             script for script in scripts if isinstance(script, f.Script) and script.value in values.values()

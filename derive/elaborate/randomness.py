@@ -83,10 +83,11 @@ def is_random(elaborate: Elaborator, symbol: f.Symbol, anywhere: bool = False) -
 
 def _must_vary(elaborate: Elaborator, symbol: f.Symbol) -> bool:
     """A statistic such as X̄, or a whole argument of a covariance: as a constant it would make any such covariance 0."""
-    if any(symbol in found.children for found in find(f.Covariance, *elaborate.sides)):
-        return symbol.name not in conventions.SELDOM_RANDOM
-    sample = (other for other in find(f.Symbol, *elaborate.sides) if other.name == symbol.name.without(Accent.BAR))
-    return any(elaborate.believes(other, facts.Random) for other in sample)
+    is_whole = any(symbol in found.children for found in find(f.Covariance, *elaborate.sides))
+    if is_whole and symbol.name not in conventions.SELDOM_RANDOM:
+        return True
+    kin = (other for other in find(f.Symbol, *elaborate.sides) if other.name == symbol.name.without(Accent.BAR))
+    return any(elaborate.believes(other, facts.Random) for other in kin)
 
 
 def stated_law(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Random] | None:

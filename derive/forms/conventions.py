@@ -9,6 +9,7 @@ SURE_INDICES = names(r"i j k l \ell")
 INDICES = SURE_INDICES | names("m n t c")
 SUMMED_PAIRS = ("ij", "ik", "jk", "kl", "st", "mn")  # under one sum sign, in this order, both are summed over
 LAYERS, LAYERED = names(r"l \ell"), names(r"a b h w z W \delta")  # in a network, the first stand above the second
+OF_NETWORKS = names(r"w W \delta")  # without one of these, a bare z^l is a power
 COUNTS = names("n m k")  # before a bracket these are factors
 SIZES = tuple(map(name, "ndDpkmNMK"))  # for a size that nobody named, the likeliest first
 
@@ -34,6 +35,7 @@ PROBABILITIES = names(r"p q P \mathrm{P} \mathrm{p} \mathbb{P} \mathbf{P} \opera
 DISCRETE_FUNCTIONS = frozenset(
     name(rf"\operatorname{{{word}}}") for word in ("gcd", "lcm", "rank", "dim", "deg", "ker")
 )
+SLOPES = names("f g")  # bare in an update, they are taken at the current point
 REMAINDERS = names(r"O o \mathcal{O}")
 DENSITIES = names("f p")  # with the variable for a subscript
 DIFFERENTIALS = names(r"D \delta \Delta")  # above and below a fraction bar, as in Dρ/Dt
@@ -41,6 +43,7 @@ VARIABLES = tuple(map(name, "xtuyz"))  # the likeliest first
 SMALL = names(r"\epsilon \varepsilon h \delta") | {name(rf"\Delta {letter}") for letter in "xtyz"}
 FIELDS = names(r"u v f g \rho \phi \varphi \psi")  # functions, though they show no arguments
 LINEAR_MAPS = names("A B C D H K M P Q W X")  # constants, beside the derivative of a small letter
+RIGID = names(r"a b d g k l m \ell \pi")  # in mechanics, constant in time
 MAGNITUDES = names("r v a u p k F E B")  # in plain type, the lengths of the bold vectors
 CONTINUOUS_TIMES, DISCRETE_TIMES = names(r"t x \omega"), names("n k")  # of signals
 PARAMETER_BUNDLES = names(r"\theta \Theta \phi \eta w")  # names for all of a law's parameters at once

@@ -16,7 +16,7 @@ from derive.forms.notation.measures import expectation
 from derive.forms.notation.primes import primed_bracket, primed_name
 from derive.forms.notation.resolver import Resolver, reads
 from derive.forms.notation.special import double_factorial, positive_part
-from derive.forms.queries import is_matrix_like, names_in
+from derive.forms.queries import has, is_matrix_like, names_in
 from derive.syntax import EMPTY, Node
 from derive.syntax import vocabulary as v
 
@@ -184,12 +184,17 @@ def _superscripted(resolve: Resolver, value: Form, above: Node, names: bool) -> 
         return f.Opaque("#^o", (value,))  # degrees, an ordinal or a power
     if named and (labelled := _labelled(resolve, named, above)):
         return labelled
-    is_difference = isinstance(value, f.Add) and not any(letter.is_bold for letter in names_in(value))  # (S - K)^+
-    if above.kind == "mark" and above.text == "+" and (not is_matrix_like(value) or is_difference):
+    if above.kind == "mark" and above.text == "+" and (not is_matrix_like(value) or _is_payoff(value)):
         return positive_part(value)
     if above.text in _ADJOINTS or above.text == "*":
         return f.Conjugate(value) if above.text == "*" else f.Conjugate(f.Transpose(value))
     return f.Pow(value, resolve(above))
+
+
+def _is_payoff(value: Form) -> bool:
+    """The capitals of `(S - K)^+` are prices, and the + marks no pseudoinverse."""
+    is_difference = isinstance(value, f.Add) and isinstance(value.terms[-1], f.Neg)
+    return is_difference and not has(value, f.Transpose) and not any(letter.is_bold for letter in names_in(value))
 
 
 def _labelled(resolve: Resolver, symbol: f.Symbol, above: Node) -> Form | None:
@@ -227,7 +232,9 @@ def _indexed(resolve: Resolver, symbol: f.Symbol, bracket: Node) -> f.Symbol:
 def _names_layer(resolve: Resolver, symbol: f.Symbol, above: Node) -> bool:
     """The l of `w^l_{jk}` counts the layers of a network."""
     counter = name((above.children[0] if above.kind == "sum" else above).text)
-    return resolve.notation.conventional and counter in conventions.LAYERS and symbol.name.bare in conventions.LAYERED
+    is_network = bool(symbol.scripts) or any(found.bare in conventions.OF_NETWORKS for found in resolve.notation.bare)
+    is_usual = counter in conventions.LAYERS and symbol.name.bare in conventions.LAYERED
+    return resolve.notation.conventional and is_usual and is_network
 
 
 def _may_be_index(resolve: Resolver, above: Node) -> bool:
