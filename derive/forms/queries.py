@@ -140,7 +140,7 @@ def spell(symbol: f.Symbol, blank: Collection[int] = ()) -> str:
     return latex
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=1024)
 def label_of(form: Form) -> str:
     """A symbol or a call as LaTeX; any other form as a text that at least tells it apart."""
     match form:

@@ -52,7 +52,7 @@ def _at_ends(point: Point) -> Iterator[Point]:
         yield from (point.with_values({place: end}) for end in dict.fromkeys(ends))
 
 
-@lru_cache(maxsize=1 << 12)
+@lru_cache(maxsize=512)
 def _operands(term: t.Term) -> tuple[tuple[t.Term, t.Term], ...]:
     """Each with its exponent. Under a binder, they are taken at the ends of its range."""
     return tuple(dict.fromkeys(_each_operand(term)))

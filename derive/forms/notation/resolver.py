@@ -185,7 +185,7 @@ def _product(factors: list[Form]) -> Form:
     return f.product(factors) if factors else f.ONE
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=1024)
 def bare_names(words: Words) -> frozenset[Name]:
     """The names that somewhere have no bracket after them, so that they stand for values."""
     try:
