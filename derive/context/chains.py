@@ -176,11 +176,8 @@ class Reader:
         conventional = self._notation.conventional
         bare = frozenset().union(*(bare_names(side.texts) for side in sides)) if conventional else frozenset()
         notation = replace(self._notation, bare=bare)
-        if (
-            isinstance(head := _form(sides[0], notation), f.Call)
-            and conventional
-            and all(map(is_plain, head.arguments))
-        ):
+        head = _form(sides[0], notation) if conventional else None
+        if isinstance(head, f.Call) and all(map(is_plain, head.arguments)):
             notation = replace(notation, functions=notation.functions | {head.function.name})  # T(n) = T(n - 1) + c
         forms = [_form(side, notation) for side in sides]
         view = Viewpoint(statement, start, self._floor, FactSource.CONVENTION if conventional else FactSource.DIRECTIVE)

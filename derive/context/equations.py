@@ -27,10 +27,10 @@ _QUANTITIES = (f.Expect, f.Covariance, f.Derivative, f.Binder, f.Opaque, f.Optim
 def facts_in_chain(
     statement: Statement, mood: Mood, forms: Sequence[Form | None], signs: Sequence[str]
 ) -> Iterator[Fact]:
-    first = forms[0]
+    first, value = forms[0], forms[-1]
     is_index = is_plain(first) and first.name in conventions.SURE_INDICES and not statement.is_displayed
-    value = forms[-1]
-    gives_range = is_index and not (value and variables_of(value) and "," not in statement.sides[-1].texts)
+    is_formula = value and variables_of(value) and {",", r"\dots"}.isdisjoint(statement.sides[-1].texts)
+    gives_range = is_index and not is_formula
     if gives_range or mood is Mood.DENIED or r"\dots" in statement.sides[-1].texts[-3:-1] and is_plain(first):
         return
     if first and is_index and is_plain(value) and value.name in conventions.INDICES:  # "if i = j"

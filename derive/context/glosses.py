@@ -18,11 +18,12 @@ from derive.forms.queries import find, has, variables_of
 def facts_in_glosses(chain: JoinedChain, place: int, table: SymbolTable) -> Iterator[Fact]:
     """Those on the two sides of a link. Nothing checks a gloss, so only a new name confirms; the others excuse."""
     statement, words = chain.statement, [word for side in chain.sides[place : place + 2] for word in side.words]
-    for gloss in (found for found in statement.chain.glosses if words[0].start - 2 <= found.place < words[-1].end):
+    start = words[0].start - 2  # `\underbrace{` leaves no words
+    for gloss in (found for found in statement.chain.glosses if start <= found.place < words[-1].end):
         with suppress(ReadingError):
             part, label = (resolve(side, Notation()).form for side in (gloss.part, gloss.value))
-            is_name = isinstance(label, f.Symbol) and variables_of(label) and label not in find(f.Symbol, part)
-            if isinstance(label, f.Symbol) and is_name and variables_of(part) and not has(part, f.Dots):
+            can_be_named = variables_of(part) and label not in find(f.Symbol, part) and not has(part, f.Dots)
+            if isinstance(label, f.Symbol) and variables_of(label) and can_be_named:
                 force = Force.LAPSED if table.is_mentioned_before(label, statement) else Force.STALE
                 yield Fact(label, facts.Equals(part), force=force, origin=statement.number)
             elif label in (f.ZERO, f.ONE) and has(part, f.Call, f.Expect, f.Covariance):

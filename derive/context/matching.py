@@ -48,6 +48,7 @@ def _bind_scripts(definition: Definition, head: f.Symbol, use: f.Symbol, bound: 
     if head.name != use.name or len(head.scripts) != len(use.scripts):
         return None
     values: Arguments = {}
+    # A recurrence replaces one member at a time: see `recurrences.py`.
     recurs = bool(head.scripts) and head is definition.subject and bool(members_in(definition.property.value, head))
     for own, used in zip(head.scripts, use.scripts, strict=True):
         general = not recurs and own.letter in conventions.INDICES & names_in(definition.property.value)
@@ -112,10 +113,10 @@ def _symbols(value: Form) -> frozenset[Form]:
 
 
 @lru_cache(maxsize=1024)
-def members_in(value: Form, head: Form) -> list[Form]:
+def members_in(value: Form, head: Form) -> tuple[Form, ...]:
     """The other members of the head's sequence, or calls of its function, by which a recurrence gives it."""
     alike = (part for part in operands(value) if type(part) is type(head) and part != head)
-    return [part for part in dict.fromkeys(alike) if filed_under(part) == filed_under(head)]
+    return tuple(part for part in dict.fromkeys(alike) if filed_under(part) == filed_under(head))
 
 
 def defining(head: Form, value: Form) -> tuple[Form, Form] | None:

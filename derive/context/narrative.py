@@ -144,11 +144,16 @@ def _background(chain: JoinedChain, place: int, cues: Sequence[Cue], around: _Ar
     elif sign == "=" and chain.forms[0] == f.ZERO and left:
         yield Fact(f.Relation("=", left, f.ZERO), facts.Premise(facts.Bearing.ROW_ABOVE))  # 0 = 2x = x
     sides = list(filter(None, chain.forms[place : place + 2]))
-    match chain.forms[:2] if not opens_chain(chain, place) and chain.signs[0].text in EQUALS else None:
-        case [Form() as head, Form() as value] if is_recurrence(head, value, chain.statement.sentence):
-            first_row = Fact(head, facts.Equals(value), origin=chain.view.chain_start)
-            yield from (fact for members in families_in(sides) for fact in unrolled(first_row, members))
+    yield from () if opens_chain(chain, place) else _first_row_again(chain, sides)
     yield from moments_of(sides, around.earlier, cues)
+
+
+def _first_row_again(chain: JoinedChain, sides: Sequence[Form]) -> Iterator[Fact]:
+    """A chain that opens with a recurrence may go on to apply that at another index."""
+    head, value = chain.forms[:2]
+    if head and value and chain.signs[0].text in EQUALS and is_recurrence(head, value, chain.statement.sentence):
+        first_row = Fact(head, facts.Equals(value), origin=chain.view.chain_start)
+        yield from (fact for members in families_in(sides) for fact in unrolled(first_row, members))
 
 
 def _scope(reader: Reader, chain: JoinedChain, place: int, background: Sequence[Fact]) -> Scope:

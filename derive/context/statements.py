@@ -178,7 +178,7 @@ class Outline:
             elif text[0].isupper():
                 self._open = None
             text, self._after_display = " " + text, False
-        paragraphs = (text.rstrip() + " " if before_display else text).replace("@", " ").split("\n\n")
+        paragraphs = (text.rstrip() + " " if before_display else text).split("\n\n")
         for count, paragraph in enumerate(paragraphs):
             if count:
                 self._new_paragraph()
@@ -189,6 +189,7 @@ class Outline:
             self._append(paragraph[start:])
 
     def _append(self, text: str) -> None:
+        text = text.replace("@", " ")  # it marks the place of a statement
         if text.strip() or self._open:
             sentence = self._sentence()
             text = text.lstrip() if sentence.text[-1:] in ("", " ") else text

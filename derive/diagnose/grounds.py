@@ -79,13 +79,13 @@ def stated_names(link: Link, reading: Reading) -> frozenset[Name]:
 def _has_names_of(model: Form, link: Link, reading: Reading) -> bool:
     """A model that has only μ_1 lacks the prior of a formula with μ_0."""
     names = stated_names(link, reading)
-    numbered = {
+    of_prior = {
         symbol
         for symbol in find(f.Symbol, link.sides()[1])
         if symbol.name in names and symbol.scripts and all(script.text == "0" for script in symbol.scripts)
     }
     defined = {found.subject for found in reading.definitions}
-    return names <= variables_of(model) and numbered <= {*find(f.Symbol, model), *defined}
+    return names <= variables_of(model) and of_prior <= {*find(f.Symbol, model), *defined}
 
 
 def _is_current(link: Link, reading: Reading) -> bool:

@@ -232,10 +232,8 @@ def is_one_keystroke_away(trials: Trials, held: Reading) -> bool:
     if plain is None or trials.link.sign != "=" or plain.recipe.mode is not Mode.IDENTITY:
         return False
     # With a name that is 0 or 1, a lost square or a lost 2 does not show.
-    kinds = [
-        tiers.KEYSTROKES,
-        *[tiers.POWERS] * any(found.property.value in (f.ZERO, f.ONE) for found in held.definitions),
-    ]
+    hides_powers = any(found.property.value in (f.ZERO, f.ONE) for found in held.definitions)
+    kinds = [tiers.KEYSTROKES, *[tiers.POWERS] * hides_powers]
     return bool(FixSearch(trials.link, WORK_IN_DOUBT, known_false=False).find(plain.recipe, plain, kinds))
 
 

@@ -35,7 +35,7 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
     if sorted(edited.left) == sorted(edited.right) and sorted(link.left) == sorted(link.right):
         return False  # the sides were two orders of the same words, and the edit only makes them one
     if all(map(_is_acronym, (link.left, link.right))):
-        return False
+        return False  # two names, and no products
     if sorted(edited.left + edited.right) == sorted(link.left + link.right) and _is_unit(other):
         return False  # QᵀQ = I may well be followed by QQᵀ = I, for a Q that we did not know to be square
     if _marks(new) < _marks(old):

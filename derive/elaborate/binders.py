@@ -94,12 +94,8 @@ def sum_or_product(elaborate: Elaborator, form: f.Sum | f.Product) -> Term:
     counter = elaborate.new_variable(index(spell(letter)))
     elaborate.limits[counter] = (low, high)
     value = elaborate.with_value(letter, counter, body)
-    return kind(
-        counter,
-        as_member(elaborate, _proper_subset(elaborate, form.region, letter) or "", counter, value, kind),
-        low,
-        high,
-    )
+    subset = _proper_subset(elaborate, form.region, letter) or ""
+    return kind(counter, as_member(elaborate, subset, counter, value, kind), low, high)
 
 
 def _over_pairs(elaborate: Elaborator, form: f.Binder, where: str, kind: type[Sum | Product]) -> Term:
