@@ -12,6 +12,8 @@ from derive.context.facts import Reach
 from derive.context.statements import Passage, Sentence, Statement
 from derive.documents.model import Genre
 
+ORDERS = ("<", ">", r"\le", r"\ge")
+
 
 def phrase(pattern: str) -> re.Pattern[str]:
     """Whole words, in either case."""
@@ -228,7 +230,7 @@ def _opens_case(statement: Statement) -> bool:
     """A bare condition stands before it, as in "2) x < 0: …"."""
     found = re.fullmatch(r"\W*(?:\(?\w{1,3}[.)] *)?@(\d+)\W*", statement.lead)
     before = (other for other in statement.sentence.statements if found and other.number == int(found[1]))
-    return any(not other.is_displayed and {"<", ">", r"\le", r"\ge"} & {*other.signs} for other in before)
+    return any(not other.is_displayed and not set(ORDERS).isdisjoint(other.signs) for other in before)
 
 
 def _since_last_claim(statement: Statement) -> str:

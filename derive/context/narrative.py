@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from derive.context import facts
 from derive.context.chains import Fault, JoinedChain, Order, Reader
-from derive.context.clauses import Cue, Mood
+from derive.context.clauses import ORDERS, Cue, Mood
 from derive.context.equations import EQUALS
 from derive.context.facts import Fact, FactSource, Force
 from derive.context.glosses import facts_in_glosses
@@ -18,7 +18,7 @@ from derive.context.links import Link, Role
 from derive.context.matching import by_moments
 from derive.context.own_densities import moments_of
 from derive.context.posterior_rows import model_facts
-from derive.context.premises import ORDERS, is_starred, premises_of
+from derive.context.premises import is_starred, premises_of
 from derive.context.quotations import is_quoted
 from derive.context.recurrences import families_in, is_recurrence, unrolled
 from derive.context.roles import COMPARED, named_by, opens_chain, redefines, role_of

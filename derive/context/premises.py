@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice, takewhile
 
 from derive.context.chains import JoinedChain, Order
-from derive.context.clauses import Cue, phrase, sentences_before
+from derive.context.clauses import ORDERS, Cue, phrase, sentences_before
 from derive.context.facts import Bearing, Fact, Premise
 from derive.context.matching import defining
 from derive.forms import constructs as f
@@ -17,7 +17,6 @@ from derive.forms.names import Accent
 from derive.forms.queries import all_names, find, is_plain, key_of, names_in, rewrite, variables_of
 from derive.syntax import vocabulary as v
 
-ORDERS = ("<", ">", r"\le", r"\ge")
 _ROOT_MARKS = ("1", "2", "3", "+", "-", r"\pm")
 _MOST = 3  # problems that one relation may solve
 _CONSTRAINS = phrase(r"subject to|s\.\s?t|constrain\w+|interval|(?:over|on|within)(?= @)")

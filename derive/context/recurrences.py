@@ -44,7 +44,8 @@ def families_in(sides: Sequence[Form]) -> list[list[Form]]:
 
 def unrolled(recurrence: Definition, members: Sequence[Form]) -> Iterator[Definition]:
     """Its instances that lead from some of these members to others. The text may have meant only one index."""
-    assert (head := recurrence.subject)
+    head = recurrence.subject
+    assert head
     uses = [use for use in members if filed_under(use) == filed_under(head)]
     for use in uses:  # it grows as we go
         if not (instance := recurrence.property if use == head else _shifted(head, recurrence.property.value, use)):

@@ -14,8 +14,7 @@ from derive.forms import conventions
 from derive.forms.names import name
 from derive.forms.notation.items import core, items_of, unbraced
 from derive.forms.queries import all_names, head_symbol, signed_terms, variables_of
-from derive.syntax import Node
-from derive.syntax.tree import EMPTY
+from derive.syntax import EMPTY, Node
 
 _LEAST_ENTRIES = 4
 _LEAST_REPEATED = 5  # words in a term that nobody would add twice
@@ -39,8 +38,9 @@ def complaints(side: Proofread) -> Iterator[Complaint]:
             for place, item in enumerate(items):
                 if item.kind == "dots" and 0 < place < len(items) - 1:
                     yield from _after_dots(side, items[max(0, place - 2) : place], items[place + 1 :])
-            if node.kind == "sum":
-                yield from (*_odd_sign(side, node.children), *_odd_power(side, items))
+            dots = next((place for place, item in enumerate(items) if item.kind == "dots"), 0)
+            if node.kind == "sum" and 2 <= dots < len(items) - 1:  # two terms show the pattern, and one ends it
+                yield from (*_odd_sign(side, node.children, dots), *_odd_power(side, items, dots))
             for run in zip(items, items[1:], items[2:], strict=False):
                 yield from _third_in_run(side, *run)
     yield from _repeated_term(side)
@@ -101,10 +101,9 @@ def _is_index(node: Node, path: tuple[int, ...]) -> bool:
     return True
 
 
-def _odd_sign(side: Proofread, terms: Sequence[Node]) -> Iterator[Complaint]:
+def _odd_sign(side: Proofread, terms: Sequence[Node], dots: int) -> Iterator[Complaint]:
     """Numbered terms around dots are added, or subtracted, or take turns."""
-    dots = next((place for place, term in enumerate(terms) if unsigned(term).kind == "dots"), 0)
-    if dots < 2 or dots + 1 == len(terms) or not (counters := _counters(*map(unsigned, terms[dots - 2 : dots]))):
+    if not (counters := _counters(*map(unsigned, terms[dots - 2 : dots]))):
         return
     paths, model = [counter.path for counter in counters], unsigned(terms[dots - 1])
     run = [term for term in terms if [d.path for d in _differences(model, unsigned(term))] in ([], paths)]
@@ -119,11 +118,8 @@ def _odd_sign(side: Proofread, terms: Sequence[Node]) -> Iterator[Complaint]:
             yield Complaint(f"of like terms, only {side.text(unsigned(minuses[0]))} is subtracted", slip)
 
 
-def _odd_power(side: Proofread, terms: Sequence[Node]) -> Iterator[Complaint]:
+def _odd_power(side: Proofread, terms: Sequence[Node], dots: int) -> Iterator[Complaint]:
     """In `x_1^2 + x_2^3 + … + x_n^2`, the powers neither stay nor count."""
-    dots = next((place for place, term in enumerate(terms) if term.kind == "dots"), 0)
-    if dots < 2 or dots + 1 == len(terms):
-        return
     run = (*terms[dots - 2 : dots], terms[dots + 1])
     stems, powers = zip(*map(_stem_and_power, run), strict=True)
     usual = max(powers, key=powers.count)

@@ -214,11 +214,11 @@ def integral(elaborate: Elaborator, form: f.Integral) -> Term:
     else:
         stands_in = bool(subset) or not elaborate.chooses(Choice.WHOLE_SPACE)
     adjoins = is_bounded and not dims and _meets_other_ranges(elaborate) and elaborate.chooses(Choice.ADJACENT_RANGES)
+    elaborate.record.tentative |= _is_worked_out_over_region(elaborate, form)
     if stands_in:
         elaborate.record.presumed.add(Choice.FINITE_SUMS)
         # Two variables may be tied by a substitution that we missed.
         elaborate.record.tentative |= _changes_variable(elaborate) or bool(form.region and form.region.is_unclear)
-        elaborate.record.tentative |= _is_worked_out_over_region(elaborate, form)
         if adjoins:
             return _over_part_of_line(elaborate, form, letter, like, (low, high))
         measure = _stand_in(elaborate, like, (low, high) if is_bounded and not is_whole else None, subset or None)
@@ -227,7 +227,6 @@ def integral(elaborate: Elaborator, form: f.Integral) -> Term:
     if dims and (dims[1] != ONE or (low, high) != (MINUS_INFINITY, INFINITY)):
         require_same(dims, (dims[0], ONE) if dims[1] != ONE else (), "integrate over an interval")
     bound = elaborate.new_variable(Var(spell(letter), dims))
-    elaborate.record.tentative |= _is_worked_out_over_region(elaborate, form)
     return Integral(bound, elaborate.with_value(letter, bound, form.body), low, high)
 
 

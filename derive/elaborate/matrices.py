@@ -187,10 +187,10 @@ def table(elaborate: Elaborator, form: f.Table) -> Term:
         if is_plain(cell) and cell.name in conventions.IDENTITIES and form.rows[1:] and form.rows[0].children[1:]:
             elaborate.inference.note(clues.MATRICES)
     rows = [[_stacked(elaborate, row)] if isinstance(row, f.Stack) else _cells(elaborate, row) for row in form.rows]
-    if _must_be_square(elaborate, form) and all(len(row) == len(rows) for row in rows):
-        for block in (row[place] for place, row in enumerate(rows)):
-            if block.shape and all(map(elaborate.inference.is_unnamed, block.shape)):
-                require_square(block, "a block on the diagonal")
+    on_diagonal = [row[place] for place, row in enumerate(rows)] if all(len(row) == len(rows) for row in rows) else []
+    for block in on_diagonal:
+        if block.shape and all(map(elaborate.inference.is_unnamed, block.shape)) and _must_be_square(elaborate, form):
+            require_square(block, "a block on the diagonal")
     matrix = _blocks(rows)
     # A list in brackets is a row, unless the relation fits only if it is a column.
     return transpose(matrix) if form.listed and elaborate.chooses(Choice.LISTS_ARE_COLUMNS) else matrix

@@ -97,9 +97,7 @@ def stated_law(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Random] | 
         laws, key=lambda fact: bool(fact.property.given), default=None
     )  # a posterior leaves the prior as it is
     latest = latest or _by_two_moments(elaborate, symbol)
-    # The law that the text gives z is its p(z). Under E_q it has another.
-    is_other = any(re.search(r"\bq(?![a-z])", found.measure) for found in find(f.Expect, *elaborate.sides))
-    if latest is None or is_other or not elaborate.chooses(Choice.LAWS):
+    if latest is None or _averages_under_q(elaborate) or not elaborate.chooses(Choice.LAWS):
         return None
     if latest.property.given and _names_random_parameter(elaborate, latest):
         return None
@@ -110,6 +108,11 @@ def stated_law(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Random] | 
         if elaborate.believes(parameter, facts.Random):
             elaborate.inference.note(clues.INSIDE, key_of(parameter))
     return latest
+
+
+def _averages_under_q(elaborate: Elaborator) -> bool:
+    """The law that the text gives z is its p(z). Under E_q it has another."""
+    return any(re.search(r"\bq(?![a-z])", found.measure) for found in find(f.Expect, *elaborate.sides))
 
 
 def _by_two_moments(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Random] | None:

@@ -210,7 +210,7 @@ def bare_names(words: Words) -> frozenset[Name]:
 
 def _is_differential(node: Node) -> bool:
     is_pair = node.kind == "product" and len(node.children) == 2
-    return is_pair and core(node.children[0]).text in ("d", r"\mathrm{d}", r"\partial")
+    return is_pair and core(node.children[0]).text in v.DIFFERENTIALS
 
 
 @lru_cache(maxsize=1024)
