@@ -11,8 +11,7 @@ from derive.context.announcements import only_announces
 from derive.context.facts import Reach
 from derive.context.statements import Passage, Sentence, Statement
 from derive.documents.model import Genre
-
-ORDERS = ("<", ">", r"\le", r"\ge")
+from derive.syntax.vocabulary import ORDERS
 
 
 def phrase(pattern: str) -> re.Pattern[str]:
@@ -112,7 +111,8 @@ _CUES = {
     Cue.RESTATING: phrase(
         r"recall\w*|remember|that is|i\.e\.?|equivalent\w*|in other words|re-?writ\w+|(?:also|be) (?:written"
         r"|expressed|read)"
-        r"|same(?! (?:argument|reasoning|logic|token|method|manner|way))|again|in terms of|(?<!of the )(?<!of )forms?"
+        r"|same(?! (?:argument|reasoning|logic|token|method|manner|way))|again|in terms of"
+        r"|(?<!of the )(?<!of )forms?(?! for)"
         r"|(?<!begin )(?<!start )(?<!argue )(?<!proceed )(?<!continue )(?<!ing )as (?:before|above)"
         r"|restat\w+|summar\w+|we (?:saw|showed|found|had)|reads as"
     ),

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from derive.context import facts
 from derive.context.chains import Fault, JoinedChain, Order, Reader
-from derive.context.clauses import ORDERS, Cue, Mood
+from derive.context.clauses import Cue, Mood
 from derive.context.equations import EQUALS
 from derive.context.facts import Fact, FactSource, Force
 from derive.context.glosses import facts_in_glosses
@@ -137,11 +137,11 @@ def _cues(chain: JoinedChain, named: Form | None, around: _Around) -> tuple[Cue,
 def _background(chain: JoinedChain, place: int, cues: Sequence[Cue], around: _Around) -> Iterator[Fact]:
     """What the chains around a link offer it, beside the facts that are filed under its names."""
     sign, named, left = chain.signs[place].text, named_by(chain, place), chain.forms[place]
-    if opens_chain(chain, place) and sign in ("=", *ORDERS):
+    if opens_chain(chain, place) and sign in ("=", *v.ORDERS):
         yield from premises_of(chain, named, cues, around.earlier)
         yield from systems_of(chain, named, cues, around.earlier)
         yield from conditions_of(chain, named, cues, *around)
-    elif sign == "=" and chain.forms[0] == f.ZERO and left:
+    elif chain.forms[0] == f.ZERO and left and all(before.text == "=" for before in chain.signs[: place + 1]):
         yield Fact(f.Relation("=", left, f.ZERO), facts.Premise(facts.Bearing.ROW_ABOVE))  # 0 = 2x = x
     sides = list(filter(None, chain.forms[place : place + 2]))
     yield from () if opens_chain(chain, place) else _first_row_again(chain, sides)

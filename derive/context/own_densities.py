@@ -14,9 +14,9 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.queries import find, has, is_plain, rewrite, spell
+from derive.syntax.vocabulary import GREATER, LESS
 
 _DENSITY = phrase(r"(?<!joint )(?<!conditional )(?:density|p\.?d\.?f)(?!.*proportional)")
-_BELOW, _ABOVE = ("<", r"\le"), (">", r"\ge")
 
 
 def moments_of(sides: Sequence[Form], earlier: Sequence[JoinedChain], cues: Sequence[Cue]) -> Iterator[Fact]:
@@ -41,10 +41,10 @@ def moments_of(sides: Sequence[Form], earlier: Sequence[JoinedChain], cues: Sequ
 def _support(point: f.Symbol, source: JoinedChain, near: Sequence[JoinedChain]) -> tuple[Form, Form] | None:
     for other in (other for other in near if other.statement.sentence is source.statement.sentence):
         match other.forms, [sign.text for sign in other.signs]:
-            case [Form() as low, middle, Form() as high], [first, second] if {first, second} <= {*_BELOW}:
+            case [Form() as low, middle, Form() as high], [first, second] if {first, second} <= {*LESS}:
                 if middle == point:
                     return low, high
-            case [left, Form() as low], [sign] if left == point and sign in _ABOVE:
+            case [left, Form() as low], [sign] if left == point and sign in GREATER:
                 return low, f.INFINITY
     return None
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import islice, takewhile
 
 from derive.context.chains import JoinedChain, Order
-from derive.context.clauses import ORDERS, Cue, phrase, sentences_before
+from derive.context.clauses import Cue, phrase, sentences_before
 from derive.context.facts import Bearing, Fact, Premise
 from derive.context.matching import defining
 from derive.forms import constructs as f
@@ -63,7 +63,7 @@ def premises_of(
     chain: JoinedChain, named: Form | None, cues: Sequence[Cue], earlier: Sequence[JoinedChain]
 ) -> list[Fact]:
     """`earlier` are the chains before this one, the latest last."""
-    is_order = chain.signs[0].text in ORDERS
+    is_order = chain.signs[0].text in v.ORDERS
     found = [fact for fact in _equation_above(chain) if _is_order(fact.subject) == is_order]
     if isinstance(named, f.Symbol) and Cue.SOLUTION in cues:
         known = {fact.subject for fact in found}
@@ -80,7 +80,7 @@ def premises_of(
 def _chooses_root(chain: JoinedChain) -> bool:
     """By "the positive root", or by "since t > 0"."""
     statement = chain.statement
-    bounds = (other for other in statement.sentence.statements if not set(ORDERS).isdisjoint(other.signs))
+    bounds = (other for other in statement.sentence.statements if not set(v.ORDERS).isdisjoint(other.signs))
     is_bounded = any(side.texts == statement.sides[0].texts for other in bounds for side in other.sides)
     return is_bounded or bool(_CHOOSES.search(statement.lead))
 
@@ -119,7 +119,7 @@ def _constraint_in_passing(chain: JoinedChain, named: f.Symbol, earlier: Sequenc
 
 
 def _is_order(relation: Form | None) -> bool:
-    return isinstance(relation, f.Relation) and relation.sign in ORDERS
+    return isinstance(relation, f.Relation) and relation.sign in v.ORDERS
 
 
 def _equation_above(chain: JoinedChain) -> Iterator[Fact]:
@@ -145,7 +145,7 @@ def _equation_above(chain: JoinedChain) -> Iterator[Fact]:
 def ends_of(chain: JoinedChain) -> f.Relation | None:
     """What a chain of equalities comes to. After `∂L/∂μ = ... = 0` that is the condition itself."""
     match chain.forms:
-        case [Form() as left, Form() as right] if chain.signs[0].text in ORDERS:
+        case [Form() as left, Form() as right] if chain.signs[0].text in v.ORDERS:
             return f.Relation(chain.signs[0].text, left, right)
     if not chain.signs or chain.signs[-1].text != "=" or not (last := chain.forms[-1]):
         return None

@@ -73,7 +73,16 @@ def _sets_condition(chain: JoinedChain, place: int) -> bool:
         if chain.mood is Mood.CASE and statement.is_displayed and not has_names and left and right:
             return False  # numbers alone make no case
         return last and (len(chain.signs) == 1 or (chain.mood is Mood.POSED and has_names and not is_row))
-    return len(chain.signs) == 1 and bool(left) and _is_solved_next(chain)
+    return len(chain.signs) == 1 and bool(left) and (_is_solved_next(chain) or _is_one_of_cases(chain))
+
+
+def _is_one_of_cases(chain: JoinedChain) -> bool:
+    """Its row is `A ⇔ B`, like the row above, and nothing leads from that one to it."""
+    above, below = chain.previous, chain.following
+    if not above or not below or not above.statement.formula is chain.statement.formula is below.statement.formula:
+        return False
+    leads = [other.statement.chain.lead for other in (above, chain, below)]
+    return leads[0] == leads[2] and leads[0] in v.IMPLICATIONS and not leads[1]
 
 
 def _gives_derivative(chain: JoinedChain, place: int, scope: Scope) -> bool:

@@ -14,10 +14,10 @@ from derive.forms.notation.positions import minus
 from derive.forms.notation.resolver import Words
 from derive.forms.queries import is_whole
 from derive.syntax import Node, parse
+from derive.syntax.vocabulary import LESS, ORDERS
 
 _NUMBERS = re.compile(r"\\math(?:bb|cal|bf|rm)\{([RZN])\}")
 _BOUNDS = {"+": (">", "0"), "++": (">", "0"), "-": ("<", "0"), "0": (r"\ge", "0"), "0+": (r"\ge", "0")}
-_ORDERS = ("<", ">", r"\le", r"\ge")
 
 
 def membership(words: Words, notation: Notation) -> tuple[Shaped, Bounded | Complex] | None:
@@ -54,10 +54,10 @@ def _numbers(letter: str, bound: Words, notation: Notation) -> Bounded | None:
     if not bound or (letter, bound) == ("N", ("*",)):
         return Bounded(integer, least)
     sign, *rest = _BOUNDS.get("".join(bound), bound)
-    if sign not in _ORDERS:
+    if sign not in ORDERS:
         return None
     end = resolve(tuple(rest), notation).form
-    if sign in ("<", r"\le"):
+    if sign in LESS:
         return Bounded(integer, least, end, high_open=sign == "<")
     if integer and sign == ">" and end == f.ZERO:
         return Bounded(integer, f.ONE)

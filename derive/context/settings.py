@@ -13,15 +13,18 @@ from derive.forms.choices import Choice
 from derive.forms.queries import spelled
 
 _OTHER_ARITHMETIC = phrase(
-    r"modul(?:o|ar)|mod|congruen\w+|boolean|(?:in|using|as) (?:binary|octal|hex\w*)(?! \w)|binary (?:arithmetic"
-    r"|addition"
-    r"|notation|numbers?|digits|field)|(?:in|to) base[- ](?!e\b)\w+(?!.*\blog)|hexadecimal|finite fields?|galois"
-    r"|characteristic (?:2|two|p)|anti-?commut\w+|non-?commut\w+|non-?abelian|quaternions?|pauli|tropical"
-    r"|m(?:ax|in)-plus"
-    r"|xor|clock arithmetic|ordinals?|floating[- ]point|integer division|grassmann|lie (?:algebra|bracket)s?"
-    r"|commutators?|parity (?:bit|check)s?|periodic boundary"
-    r"|field (?:of|with) \w+ elements|principal value|zeta|analytic continuation|overflow\w*|wrap\w* ?around"
-    r"|(?:in|of|be) (?:an?|any|every|the) (?:\w+ )?(?:group|ring|semiring|monoid)|logic(?:al)? (?:or|and|gates?)"
+    r"modul(?:o|ar)|mod|congruen\w+|boolean|(?:in|using|as) (?:binary|octal|hex\w*)(?! \w)|hexadecimal"
+    r"|binary (?:arithmetic|addition|notation|numbers?|digits|field)"
+    r"|(?:in|to) base[- ](?:\d+|two|three|eight|twelve|sixteen|@\d+|(?-i:[bn]))\b(?!.*\blog)"
+    r"|finite fields?|galois|characteristic (?:2|two|p)|field (?:of|with) \w+ elements"
+    r"|anti-?commut\w+|non-?commut\w+|non-?abelian|quaternions?|pauli|grassmann|lie (?:algebra|bracket)s?|commutators?"
+    r"|tropical|m(?:ax|in)-plus|xor|clock arithmetic|ordinal(?:s| (?:number|arithmetic|addition|sum)s?)"
+    r"|floating[- ]point|integer division|overflow\w*|wrap\w* ?around|parity (?:bit|check)s?|periodic boundary"
+    r"|principal value|zeta[- ](?:function|regulari[sz]\w+)|analytic continuation|logic(?:al)? (?:or|and|gates?)"
+    r"|(?:in|of|be) (?:an?|any|every|the) (?:\w+ )?(?:ring|semiring|monoid)"
+    # In statistics a group holds people: "in the control group", "the mean of a group".
+    r"|(?:be|elements? (?:of|in)) (?:an?|any|every|the) (?:\w+ )?group|in (?:an?|any|every) group(?! of)"
+    r"|(?:abelian|cyclic|finite|free|symmetric|dihedral|permutation|multiplicative|additive|lie|arbitrary) groups?"
 )
 _SET_OF_RESIDUES = re.compile(
     r"(?:\\mathbb\{[ZF]\}[_/](?!\{?(?:[+>]|\\ge))|(?:\\operatorname\{GF\}|GF)\()|\\[pb]?mod\b"

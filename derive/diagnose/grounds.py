@@ -9,6 +9,7 @@ from derive.context import facts
 from derive.context.clauses import Cue
 from derive.context.facts import Bearing
 from derive.context.links import Link
+from derive.context.matching import members_in
 from derive.context.premises import solves_for_name
 from derive.diagnose.answers import Answer
 from derive.diagnose.trials import Result, Trials, alarm, answer_from, unread_words, written_forms
@@ -39,6 +40,7 @@ _WITH_FIX = (Evidence.NEAR, Evidence.RESTATED)
 _STATED_TOO = frozenset({Choice.LAWS, Choice.INDEPENDENCE})
 _STATED = _STATED_TOO | {Choice.FINITE_SUMS, Choice.IMAGINARY}
 _QUANTITIES = ((f.Expect, f.Covariance), (f.Binder,), (f.Limit,), (f.Remainder,))
+_MAKE_MEMBERS = (Choice.OTHER_CALLS, Choice.RAISED_INDICES)
 _SOLVES = frozenset({Cue.RESULT, Cue.WORKING, Cue.SOLUTION})
 _TIES = frozenset({Cue.RESULT, Cue.WORKING, Cue.RESTATING})  # without these, two equations may be a system
 
@@ -99,12 +101,12 @@ def _is_current(link: Link, reading: Reading) -> bool:
 
 
 def _may_be_recurrence(link: Link, reading: Reading) -> bool:
-    """`u(t + h) = u(t - h) + 2hg` is no wrong product, but a step in time."""
-    if not link.opens or Choice.OTHER_CALLS not in reading.open_choices or not reading.lonely_names:
-        return False
-    with suppress(ReadingError):
-        left, right = link.sides(frozenset({Choice.OTHER_CALLS}))
-        return isinstance(left, f.Call) and any(call.function == left.function for call in find(f.Call, right))
+    """`u(t + h) = u(t - h) + 2hg` is no wrong product, nor `u^{n+1} = g u^n` a wrong power: each is a step in time."""
+    for choice in _MAKE_MEMBERS if link.opens and reading.lonely_names else ():
+        with suppress(ReadingError):
+            left, right = link.sides(frozenset({choice}))
+            if left != link.sides()[0] and isinstance(left, f.Call | f.Symbol) and members_in(right, left):
+                return True
     return False
 
 

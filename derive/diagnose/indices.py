@@ -16,6 +16,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Name, name, names
 from derive.forms.queries import all_names, find, free_names, has, is_plain, names_in, spell
+from derive.syntax.vocabulary import ORDERS
 
 _COUNTS = names("n N m")  # of items; a sum over K groups is rightly divided by N
 
@@ -49,7 +50,7 @@ class _Total:
 
 def complaints(side: Proofread) -> Iterator[Complaint]:
     # In `f_n = Σ_n …` the sum has taken the letter that the relation is about.
-    left = side.opposite if side.number == RIGHT else None
+    left = side.opposite if side.number == RIGHT and side.link.sign not in ORDERS else None
     named = left.base if isinstance(left, f.Pow) else left
     subscripts = all_names(named.scripts) if isinstance(named, f.Symbol) else frozenset()
     known = frozenset().union(*map(free_names, set(side.others) - {side.form}))
@@ -76,7 +77,8 @@ def complaints(side: Proofread) -> Iterator[Complaint]:
 
 def _index_letters(form: Form) -> frozenset[Name]:
     """The free letters in it that are surely indices."""
-    scripts = (script for part in form.walk() if isinstance(part, f.Symbol) for script in part.scripts)
+    symbols = (part for part in form.walk() if isinstance(part, f.Symbol) and not spell(part).endswith("_{in}"))
+    scripts = (script for symbol in symbols for script in symbol.scripts)
     return all_names(scripts) & free_names(form) & conventions.SURE_INDICES
 
 

@@ -30,6 +30,8 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
     old, new, other = before[slip.side], after[slip.side], before[1 - slip.side]
     if pointless(new) > pointless(old):
         return False
+    if link.sign == r"\propto" and new == f.ZERO:
+        return False  # that is proportional to anything
     if known_false:
         return True
     if sorted(edited.left) == sorted(edited.right) and sorted(link.left) == sorted(link.right):
@@ -130,7 +132,8 @@ def _random_names(reading: Reading) -> set[str]:
 
 def _loose_indices(side: Form) -> int:
     """Indices that nothing binds, and sums that do not use theirs."""
-    idle = sum(names_in(total.variable).isdisjoint(names_in(total.body)) for total in find(f.Sum, side))
+    totals = (*find(f.Sum, side), *find(f.Product, side))
+    idle = sum(names_in(total.variable).isdisjoint(names_in(total.body)) for total in totals)
     return idle + len(free_names(side) & conventions.SURE_INDICES)
 
 
@@ -140,7 +143,7 @@ def pointless(side: Form) -> int:
     for part in operands(side):
         match part:
             case f.Add(terms):
-                count += sum(f.Neg(term) in terms or term == f.ZERO for term in terms)
+                count += sum(f.Neg(term) in terms or _is_zero(term) for term in terms)
                 count += sum(isinstance(term, f.Symbol) and terms.count(term) > 1 for term in terms)
             case f.Region(members=members):
                 count += len(members) - len(set(members))
@@ -151,6 +154,10 @@ def pointless(side: Form) -> int:
             case f.Mul(factors):
                 count += sum(factor in (f.ZERO, f.ONE) for factor in factors)
     return count
+
+
+def _is_zero(term: Form) -> bool:
+    return isinstance(term, f.Number) and not term.digits.strip("0.")
 
 
 def _renames(link: Link, before: Sequence[Set[str]], after: Sequence[Set[str]]) -> bool:

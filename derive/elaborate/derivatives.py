@@ -168,6 +168,7 @@ def slope(elaborate: Elaborator, form: f.Slope) -> Term:
     if not is_plain_order and elaborate.infers and not elaborate.scope.is_used_as(function, Use.DIFFERENTIATED):
         raise ReadingError(f"({form.order}) may count derivatives or iterations", Reason.AMBIGUOUS)
     first, *others = form.call.arguments
+    elaborate.record.tentative |= bool(others) and {*form.call.separators} == {f.Separator.COMMA}  # by which, or by all
     (point,) = elaborate.as_arguments((first,))
     taken = point.free | set(filter(None, elaborate.variables.values()))
     stand_in = elaborate.new_variable(fresh(Var("t", point.shape), taken))

@@ -15,13 +15,13 @@ from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import PRIME, Accent
 from derive.forms.queries import all_names, find, has, label_of, names_in, signed_terms, spell
+from derive.syntax.vocabulary import LESS, ORDERS
 from derive.terms import ONE, TWO, ZERO, Call, Cases, Relation, Term, add, apply, div, neg, sub
 
 _EVENTS = Clue[frozenset[Form]]("the events of the relation's probabilities, complements and unions among them")
 _MOST_SIMPLE = 4  # events: the outcomes double with each
 _OPERATIONS = {rf"(# \{word} #)": word for word in ("cup", "cap", "setminus")}
 _NEGATED = {">": r"\le", r"\ge": "<", r"\ne": "="}
-_ORDERS = ("<", r"\le", ">", r"\ge")
 _COMPLEMENTS, _Z = (f.symbol("c"), f.symbol("C")), f.symbol("Z")
 _NOT, _F, _POINT = f.symbol(r"\neg"), f.symbol("F"), f.symbol("x?")
 
@@ -88,7 +88,7 @@ def _is_threshold(value: Form, bound: Form) -> bool:
 def _without_threshold_condition(form: f.Call) -> Form | None:
     """`P(X > b | X > a)` is a ratio, so that its denominator is that of `P(X > a)`."""
     conditions = form.arguments[len(form.outcomes) :]
-    are_orders = all(isinstance(part, f.Relation) and part.sign in _ORDERS for part in form.arguments)
+    are_orders = all(isinstance(part, f.Relation) and part.sign in ORDERS for part in form.arguments)
     if not are_orders or len(conditions) != 1 or len(form.outcomes) != 1 or len(_random_in(*form.arguments)) != 1:
         return None
     return f.Div(f.Call(form.function, form.arguments, (f.Separator.COMMA,)), f.Call(form.function, conditions))
@@ -178,7 +178,7 @@ def _has_other_values(elaborate: Elaborator, name: Form) -> bool:
 
 def _by_threshold(elaborate: Elaborator, form: f.Call) -> Term | None:
     """`P(2X + 1 \\le y)` is F((y - 1) / 2), for some function F."""
-    tests = [test for test in form.arguments if isinstance(test, f.Relation) and test.sign in _ORDERS]
+    tests = [test for test in form.arguments if isinstance(test, f.Relation) and test.sign in ORDERS]
     random = _random_in(*tests)
     is_interval = len(tests) == 2 and tests[0].right == tests[1].left and _encloses(*tests)
     if len(form.outcomes) != len(form.arguments) or tuple(tests) != form.arguments or len(random) != 1:
@@ -198,7 +198,7 @@ def _by_threshold(elaborate: Elaborator, form: f.Call) -> Term | None:
 def _encloses(first: f.Relation, second: f.Relation) -> bool:
     """The random name stands in the middle, or at both ends alike, as in `X - c < m < X + c`."""
     ends = [{term for term in signed_terms(end) if _random_in(term[1])} for end in (first.left, second.right)]
-    rises = [test.sign in _ORDERS[:2] for test in (first, second)]
+    rises = [test.sign in LESS for test in (first, second)]
     return rises[0] == rises[1] and ends[0] == ends[1] and bool(ends[0]) != bool(_random_in(first.right))
 
 
@@ -210,7 +210,7 @@ def _is_affine(form: Form, name: f.Symbol) -> bool:
 
 
 def _chance(elaborate: Elaborator, test: f.Relation, name: f.Symbol) -> Term:
-    gap = f.less(test.left, test.right) if test.sign in _ORDERS[:2] else f.less(test.right, test.left)
+    gap = f.less(test.left, test.right) if test.sign in LESS else f.less(test.right, test.left)
     at_zero, at_one = (elaborate.with_value(name, value, gap) for value in (ZERO, ONE))
     slope, strict = sub(at_one, at_zero), test.sign in ("<", ">")
     threshold = div(neg(at_zero), slope)

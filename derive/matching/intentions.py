@@ -73,6 +73,7 @@ def _has_positive_kernel(transform: Form) -> bool:
 def _is_another_power(written: Form, mended: Form, candidate: Candidate) -> bool:
     """A name that says nothing may stand for the result's inverse, square or root."""
     is_upturned = isinstance(written, f.Div) and mended == f.Div(written.denominator, written.numerator)
+    is_upturned |= isinstance(written, f.Pow) and isinstance(mended, f.Pow) and written.base == mended.base
     is_whole = is_upturned or written in mended.children or mended in written.children
     return is_whole and candidate.likeness is Likeness.POSSIBLE
 

@@ -31,13 +31,22 @@ from derive.matching.quantities import Likeness, is_rule, likeness_beside, may_b
 from derive.matching.relations import Relation, at_rest, core_of, relations_of, reversed_relation
 from derive.matching.search import Search
 from derive.matching.sketches import Glance, glance_at
-from derive.matching.weights import FAR_MORE, FOR_KEYSTROKES, FOR_OTHERS, SEVERAL, size_of, weight_of, weight_of_size
+from derive.matching.weights import (
+    FAR_MORE,
+    FOR_KEYSTROKES,
+    FOR_OTHERS,
+    SEVERAL,
+    size_of,
+    weight_for_alarm,
+    weight_of,
+    weight_of_size,
+)
 from derive.matching.writings import expressions_of
+from derive.syntax.vocabulary import ORDERS
 
 _MOST_TRIED = 160  # edits of one relation
 _LOST_PARTS = 2  # that one edit may bring in
 _LONG_VALUE = 5  # parts: enough to know a rule by its right side alone
-_ORDERS = frozenset({"<", ">", r"\le", r"\ge"})
 _READINGS = frozenset({Choice.RAISED_INDICES, Choice.PRIMES_TRANSPOSE, Choice.OTHER_CALLS, Choice.PRIMED_BRACKETS})
 _ANNOUNCED = {
     Departure.SIGN: {Change.SIGN},
@@ -150,7 +159,7 @@ def _suspect(link: Link, choices: frozenset[Choice]) -> Relation | None:
 
 def _orientations(link: Link, relation: Relation) -> list[Relation]:
     """In a = b = c, the result may be a = c. And a ≥ b may be the result b ≤ a."""
-    if relation.sign in _ORDERS:
+    if relation.sign in ORDERS:
         return [relation, reversed_relation(relation)]
     by_head = [relation._replace(left=link.head)] if link.head and link.sign == "=" else []
     return [relation, *by_head, *at_rest(relation)]
@@ -173,7 +182,7 @@ def _near_miss(search: Search, choices: frozenset[Choice], suspicions: list[Susp
             match = search.best_of(relations, prospects, Fit.AGREES)
             if len(find(f.Symbol, mended.right)) > len(find(f.Symbol, relation.right)):  # no evidence for itself
                 needed += weight_of_size(size_of(mended.right)) - weight_of_size(size_of(relation.right))
-            is_enough = match and weight_of(match.candidate) >= max(needed + is_step, least)
+            is_enough = match and weight_for_alarm(match.candidate) >= max(needed + is_step, least)
             if match and is_enough and not brings_a_stranger(relation, match.candidate):
                 return NearMiss(slip, match.candidate, may_be_meant(slip, relation, mended, match.candidate))
     return None
@@ -213,12 +222,12 @@ def _weight_of_value(pattern: Pattern, side: Glance) -> int:
 def _suspicions(relation: Relation, prospects: Sequence[Prospect], is_step: bool) -> Iterator[Suspicion]:
     """One side is a result's, and the other is much like it."""
     left, right = glance_at(relation.left), glance_at(relation.right)
-    is_order, least = relation.sign in _ORDERS, FOR_KEYSTROKES + is_step
+    is_order, least = relation.sign in ORDERS, FOR_KEYSTROKES + is_step
     by_size = weight_of_size(size_of(relation.right) + _LOST_PARTS)
     for prospect in prospects:
         recalled, pattern, naming = prospect
         sketch = pattern.sketch
-        if is_order != (pattern.sign in _ORDERS) or not sketch.may_be_near(right):
+        if is_order != (pattern.sign in ORDERS) or not sketch.may_be_near(right):
             continue
         weight = naming + min(by_size, weight_of_size(sketch.most_parts)) + sketch.shares_letters(right)
         if weight + Likeness.SPELT_OUT < least:

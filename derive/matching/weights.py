@@ -15,6 +15,7 @@ from derive.matching.quantities import Likeness
 
 FAR_MORE = 2  # than speaks for a rival
 SEVERAL = 3  # letters
+_SHORT = 5  # parts
 TO_VOUCH = 3
 # For an alarm. An edit that could also undo a deliberate variant needs more than a keystroke does.
 FOR_KEYSTROKES, FOR_OTHERS = 4, 5
@@ -24,6 +25,13 @@ def weight_of(candidate: Candidate) -> int:
     size = min(size_of(candidate.entry.form), size_of(candidate.written.form))
     naming = weight_of_naming(candidate.recalled, candidate.pattern)
     return naming + candidate.likeness + weight_of_size(size) + weight_of_letters(candidate)
+
+
+def weight_for_alarm(candidate: Candidate) -> int:
+    """In letters that are all the author's own, a short formula is a keystroke from some result by chance."""
+    weight = weight_of(candidate)
+    is_own = not weight_of_letters(candidate) and candidate.likeness is not Likeness.SPELT_OUT
+    return weight - (is_own and size_of(candidate.written.form) <= _SHORT)
 
 
 def weight_of_letters(candidate: Candidate) -> int:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from derive.documents.model import Token
 from derive.syntax import vocabulary as v
@@ -103,6 +104,8 @@ def _phrase_at(words: list[Word], place: int, tokens: Sequence[Token]) -> tuple[
     if text == r"\#" and (counted := texts(words[place + 1 : place + 2])):
         is_worded = v.is_name(counted[0]) and counted[0].startswith((r"\text", r"\operatorname"))
         return (rf"\text{{number of {counted[0].partition('{')[2]}", 2) if is_worded else (v.COUNT, 1)
+    if _is_compound_assignment(words, place, tokens):
+        return v.ACCUMULATES, 2
     if text in _OPENS_PHRASE:
         for count in (3, 2, 1):
             if (ahead := texts(words[place : place + count])) in _PHRASES:
@@ -116,6 +119,16 @@ def _phrase_at(words: list[Word], place: int, tokens: Sequence[Token]) -> tuple[
     elif len(text) == 1 and text.isalpha() and (name := plain_name(words, place, tokens)):
         return upright_name(name), len(name)
     return text, 1
+
+
+def _is_compound_assignment(words: list[Word], place: int, tokens: Sequence[Token]) -> bool:
+    """`x += 1`. With a space in it, or after a whole sum, the + has more likely lost its term."""
+    if words[place].text not in ("+", "-", "*") or texts(words[place + 1 : place + 2]) != ("=",) or not place:
+        return False
+    sign, equals = words[place : place + 2]
+    row = takewhile(lambda word: word.text not in (r"\\", ",", r"\quad"), reversed(words[:place]))
+    follows_name = words[place - 1].text not in ("^", "_") and all(word.text not in v.RELATIONS for word in row)
+    return follows_name and sign.end == equals.start < len(tokens) and not tokens[equals.start].spaced
 
 
 def _by_neighbours(command: str, before: tuple[str, ...], after: tuple[str, ...]) -> str:

@@ -260,7 +260,9 @@ class _Parser:
                 self.place += 3
                 return Node("mark", self.words[self.place - 2], (), self.place - 2, self.place - 1)
             self.place += 1
-            tree = self.inside()
+            is_raised_again = self.word == "^"  # by a macro that brings its own mark
+            self.place += is_raised_again
+            tree = self.argument() if is_raised_again else self.inside()
             self.expect("}")
             return tree
         if self.word.isdigit():

@@ -96,7 +96,7 @@ def _follows_number(before: list[Word]) -> bool:
 def _end_of_unit(words: list[Word], place: int, tokens: Sequence[Token]) -> int:
     """The longest run of upright words that is a unit. One letter needs a space, or `2\\mathrm{A}` would be one."""
     first = words[place]
-    if tokens[first.start].text not in v.UPRIGHT | v.TEXT:
+    if not _is_set_upright(first, tokens):
         return place
     for end in range(min(place + 16, len(words)), place, -1):
         last, following = max(word.end for word in words[place:end]), words[end : end + 1]
@@ -115,7 +115,12 @@ def _end_of_unit(words: list[Word], place: int, tokens: Sequence[Token]) -> int:
 
 def _is_upright(word: Word, run: list[Word], tokens: Sequence[Token]) -> bool:
     is_within = any(other is not word and other.start <= word.start < other.end for other in run)
-    return is_within or not v.is_letter(word.text) or tokens[word.start].text in v.UPRIGHT | v.TEXT
+    return is_within or not v.is_letter(word.text) or _is_set_upright(word, tokens)
+
+
+def _is_set_upright(word: Word, tokens: Sequence[Token]) -> bool:
+    """A closing brace that we supplied at the end has no token."""
+    return word.start < len(tokens) and tokens[word.start].text in v.UPRIGHT | v.TEXT
 
 
 def _spelling(tokens: Sequence[Token]) -> str:

@@ -143,9 +143,12 @@ INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3, r"\oint": 1}
 
 COMPARISONS = {"=": "=", r"\equiv": "=", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
 NEGATABLE = commands("le ge sim approx propto subset subseteq to perp") | {"<", ">"}
+LESS, GREATER = ("<", r"\le"), (">", r"\ge")
+ORDERS = LESS + GREATER
+ACCUMULATES = "+="  # stands for -= and *= too: none of them states anything
 RELATIONS = (
     frozenset(COMPARISONS)
-    | {":=", "=:"}
+    | {":=", "=:", ACCUMULATES}
     | commands("approx propto sim in notin ni to mapsto leftarrow subset subseteq supset supseteq ll gg succ succeq")
     | commands("prec preceq perp downarrow uparrow questeq asymp subsetneq")
     | {r"\not" + sign for sign in NEGATABLE}

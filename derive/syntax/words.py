@@ -297,11 +297,17 @@ class _Cleaner:
             inside = [Word("{", place, place), *inside, Word("}", after, after)]
         return inside, after
 
+    def in_bold(self, inside: list[Word], place: int, after: int) -> list[Word]:
+        words = _bold(inside[1:2] if texts(inside[::2]) == ("{", "}") else inside)
+        return [words[0]._replace(start=place, end=after)] if len(words) == 1 else words
+
     def prose(self, command: str, place: int, depth: int) -> tuple[list[Word], int]:
         after = self.skip_optional(self.skip_optional(place + 1))
         for _ in range(v.SETTINGS_OF_BOXES.get(command, 0)):
             after = self.skip_optional(self.argument(after)[2])
         start, end, after = self.argument(after)
+        if self.text(start) == r"\boldmath" and self.text(start + 1) == self.text(end - 1) == "$":
+            return self.in_bold(self.run(start + 2, end - 1, depth), place, after), after
         cuts = [start - 1, *(spot for spot in range(start, end) if self.text(spot) == "$"), end]
         words = []
         for number, (first, last) in enumerate(zip(cuts, cuts[1:], strict=False)):

@@ -19,6 +19,8 @@ class Binder(Term):
     body: Term
 
     def _shape(self) -> Shape:
+        if any(self.variable in size.free for size in self.body.shape):
+            raise ShapeError("the shape of its terms changes with their index")
         return self.body.shape
 
     def _free(self) -> frozenset[Any]:

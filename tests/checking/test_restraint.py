@@ -47,6 +47,10 @@ CORRECT = {
     r" $$f(x + t) = g(x + t) \cdot h(x + t) = r$$",
     "a first term outside the run": r"$$q = x_1^3 + x_2^2 + \dots + x_n^2$$",
     "powers that count": r"$$q = x + x^2 + \dots + x^n$$",
+    "a flat prior": r"Let $w \sim N(0, A^{-1})$. We may also take $$p(w) \propto 1$$",
+    "faces of a box": rows(r"x + 0 y = h &\iff x = h", r"-x + 0 y = h &\iff -x = h"),
+    "the form for another case": r"$$w(x) = e^{-(x - c)^2 / s}$$ The form for the tent is $$w(x) = 1 - (x - c) / s$$",
+    "an autoregression near a residual": r"The residual is small. Take $$z_t = \phi z_{t-1} + v_t$$",
     "a constant absorbed": rows(r"g(t) &= -\log s - t^2/s + \text{const}", r"&= -t^2/s + \text{const}"),
 }
 

@@ -111,3 +111,9 @@ def test_a_term_cannot_be_changed_or_made_without_its_fields():
         Var("x").name = "y"
     with pytest.raises(TypeError, match="Var takes name, dims"):
         Var(size=2)
+
+
+def test_the_terms_of_a_sum_have_one_shape():
+    k = size("k")
+    with pytest.raises(ShapeError, match="changes with their index"):
+        Sum(k, Var("v", (k, ONE)), ONE, size("n"))

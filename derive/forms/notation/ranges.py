@@ -118,11 +118,18 @@ class _Reader:
             if part.kind == "relation":
                 self.add(part, letters)
                 letters = []
+            elif self.excludes(part, parts):
+                self.ranges[-1].tests.append(f.Relation(r"\ne", self.ranges[-1].index, self.resolve(part)))
             elif all(name_of(item) in conventions.INDICES for item in items_of(part)):  # ij
                 letters += map(self.resolve, items_of(part))
             else:
                 letters.append(self.resolve(part))
         return self.ranges + [Range(letter, self.high and f.ONE, self.high) for letter in letters]
+
+    def excludes(self, part: Node, parts: tuple[Node, ...]) -> bool:
+        """It is the j of `k \\ne i, j`."""
+        relations = [other for other in parts if other.kind == "relation"]
+        return bool(self.ranges) and relations[-1].text == r"\ne" and relations[-1].start < part.start
 
     def run(self, parts: tuple[Node, ...], separators: Sequence[f.Separator]) -> Range | None:
         """`i = 1 ... n`, `i \\in \\{1 ... n\\}` and `i \\in 1:n`."""

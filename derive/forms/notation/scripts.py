@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from contextlib import suppress
 
 from derive.forms import constructs as f
@@ -22,6 +23,8 @@ from derive.syntax import vocabulary as v
 
 TRANSPOSES = (r"\top", r"\mathrm{T}", r"\mathrm{t}", r"\mathbf{T}", "T")
 _ADJOINTS = (r"\dagger", r"\mathrm{H}")
+# A subscript that can be pronounced. Letters that count together, as in abc, stu and ijk, are indices.
+_WORD = re.compile(r"(?![a-f]+$|[p-z]+$|[i-nt]+$)(?=.*[aeiou])(?!.*(ij|ik|jk))[a-z]{3,}|[klm]i[mn]|in(i?t)")
 
 
 @reads("name")
@@ -154,6 +157,9 @@ def indices(resolve: Resolver, script: Node, raised: bool = False) -> tuple[f.Sc
     found = []
     for part, separator in zip(parts_of(script), (*separators_of(script), f.Separator.COMMA), strict=True):
         pieces = items_of(part)
+        if not raised and _WORD.fullmatch(word := "".join(piece.text or "?" for piece in pieces)):  # E_{kin}
+            found.append(f.Script(word, None).at(part.start, part.end))
+            pieces = ()
         is_pair = [piece.kind for piece in pieces] == ["number", "group"] and pieces[0].text in ("0", "1")  # x_{1(p-1)}
         if not is_pair and any(piece.kind == "group" or piece.text in ("/", r"\times") for piece in pieces):
             pieces = (part,)
