@@ -134,6 +134,7 @@ _CUES = {
     ),
 }
 _LASTING_CUES = (Cue.SOLUTION, Cue.OPTIMUM, Cue.ROUGHLY)  # these hold for the sentence's later displays too
+_EXPLANATION = re.compile(r"@\d+[\s,]*where\b")  # which ends them
 _CUES_AFTER = {Cue.ROUGHLY: _CUES[Cue.ROUGHLY], Cue.AFRESH: phrase("respectively")}  # in the words that follow
 
 _LONGEST_WORD = 6  # letters; a longer run may be a sentence in a script without spaces
@@ -214,7 +215,8 @@ def cues_of(statement: Statement) -> tuple[Cue, ...]:
         lead = f"{sentence.previous.text} {lead}"
     earlier = [found for found in sentence.statements if found.is_displayed and found.formula is not statement.formula]
     own = lead[-(len(statement.lead) - max((f.place for f in earlier if f.place < statement.place), default=0)) :]
-    before = {cue: lead if cue in _LASTING_CUES or not earlier else own for cue in _CUES}
+    lasting = _EXPLANATION.split(lead)[-1]
+    before = {cue: lasting if cue in _LASTING_CUES else own if earlier else lead for cue in _CUES}
     found = {cue for cue, words in _CUES.items() if words.search(before[cue])}
     found |= {cue for cue, words in _CUES_AFTER.items() if words.search(sentence.text, statement.place)}
     if any(other.place < statement.place and _is_stationary(other) for other in sentence.statements):

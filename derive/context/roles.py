@@ -60,7 +60,7 @@ def role_of(chain: JoinedChain, place: int, scope: Scope, cues: Sequence[Cue]) -
 def _sets_condition(chain: JoinedChain, place: int) -> bool:
     statement, sign, (left, right) = chain.statement, chain.signs[place], chain.forms[place : place + 2]
     last = place == len(chain.signs) - 1
-    if sign.text == "=" and "!" in sign.note:
+    if sign.text == "=" and ("!" in sign.note or _lists_range(chain.sides[place + 1].texts)):
         return True
     if sign.text == "=" and right == f.ZERO and any(isinstance(side, f.Derivative | f.Slope) for side in chain.forms):
         return True
@@ -74,6 +74,11 @@ def _sets_condition(chain: JoinedChain, place: int) -> bool:
             return False  # numbers alone make no case
         return last and (len(chain.signs) == 1 or (chain.mood is Mood.POSED and has_names and not is_row))
     return len(chain.signs) == 1 and bool(left) and (_is_solved_next(chain) or _is_one_of_cases(chain))
+
+
+def _lists_range(words: Sequence[str]) -> bool:
+    """As in `i = 1, …, n`."""
+    return bool(words) and words[0].isdigit() and r"\dots" in words and words[words.index(r"\dots") - 1] == ","
 
 
 def _is_one_of_cases(chain: JoinedChain) -> bool:

@@ -75,7 +75,7 @@ class _Change:
             return None  # rows rightly shift an index or a limit
         match self.old, self.new:
             case [old], [new] if old in SIGNS and new in SIGNS and self.copy.words[self.start - 1] != "^":
-                return _Kind.SIGN
+                return None if self.copy.words[self.end : self.end + 1] == (")",) else _Kind.SIGN  # x^{(+)} is a label
             case [old], [new] if old.isdigit() and new.isdigit():
                 return None if self.copy.is_in_short_argument(self.start) else _Kind.DIGIT
             case [old], [new] if v.is_name(old) and v.is_name(new):
@@ -216,7 +216,8 @@ def _in_aligned_terms(source: Row, copy: Row, changes: Sequence[_Change]) -> Ite
         for theirs, ours in flipped if len(flipped) == 1 < len(pairs) and does_more and pairs[0] != flipped[0] else ():
             is_reordered = sorted(theirs.words) == sorted(ours.words)  # as F_{ji} is -F_{ij}
             may_be_swapped = theirs.words != ours.words and (is_reordered or not ALTERNATING.isdisjoint(copy.written))
-            if _keeps_sign(theirs, ours) and not may_be_swapped and copy.weight(ours.start, ours.end) >= _IN_A_TERM:
+            is_copy = _share_a_name(source, theirs, copy, ours) and copy.weight(ours.start, ours.end) >= _IN_A_TERM
+            if is_copy and _keeps_sign(theirs, ours) and not may_be_swapped:
                 yield _Change(source, copy, theirs.start - 1, theirs.start, ours.start - 1, ours.start)
         for (theirs, ours), change in product(pairs, changes) if not flipped and does_more > 1 else ():
             before, after = (
@@ -236,6 +237,11 @@ def _keeps_sign(theirs: Term, ours: Term) -> bool:
         return sorted(term.words[max(0, at - 2) : at + 3] for at, word in enumerate(term.words) if word in _TURNING)
 
     return turning(theirs) == turning(ours) and 2 * _likeness(theirs, ours) >= 1
+
+
+def _share_a_name(source: Row, theirs: Term, copy: Row, ours: Term) -> bool:
+    """Beside their indices: `t_{i-1}` is no copy of `h_{i-1}`."""
+    return not source.names_in(theirs).isdisjoint(copy.names_in(ours))
 
 
 def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:

@@ -23,7 +23,7 @@ from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.names import Name
-from derive.forms.queries import find, has, head_symbol, variables_of
+from derive.forms.queries import find, has, head_symbol, operands, variables_of
 from derive.judgement import Judgement, sides_at
 from derive.syntax.vocabulary import is_name
 from derive.terms import Apply, Cases, Claim, Integral, Law, Limit, Num, Pow, Term
@@ -105,7 +105,9 @@ def _may_be_recurrence(link: Link, reading: Reading) -> bool:
     for choice in _MAKE_MEMBERS if link.opens and reading.lonely_names else ():
         with suppress(ReadingError):
             left, right = link.sides(frozenset({choice}))
-            if left != link.sides()[0] and isinstance(left, f.Call | f.Symbol) and members_in(right, left):
+            heads = operands(left) if isinstance(left, f.Table) else [left]
+            members = (head for head in heads if isinstance(head, f.Call | f.Symbol))
+            if left != link.sides()[0] and any(members_in(right, member) for member in members):
                 return True
     return False
 

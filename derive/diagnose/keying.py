@@ -19,7 +19,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.errors import ReadingError, Reason
 from derive.forms.names import Name, name
-from derive.forms.notation.items import core, items_of, scripts_of
+from derive.forms.notation.items import core, items_of, scripts_of, unbraced
 from derive.forms.notation.resolver import Words
 from derive.judgement import seems_to_hold
 from derive.syntax import Node
@@ -86,7 +86,7 @@ def _lost_mark(side: Proofread, first: Node, second: Node) -> Iterator[Complaint
 
 def _order(part: Node) -> tuple[int, int] | None:
     """The least and the most order of the half of a derivative: ∂σ² may be once by σ², or twice by σ."""
-    items = items_of(part)
+    items = [inner for item in items_of(part) for inner in items_of(unbraced(item))]
     marks = [place for place, item in enumerate(items) if core(item).text in (r"\partial", r"\mathrm{d}")]
     powers = [scripts_of(item)[1] for item in items]
     if marks[:1] != [0] or not all(powers[place].text.isdigit() or not powers[place] for place in marks):

@@ -56,6 +56,11 @@ class Row:
         telling = (place for place in range(start, end) if self.words[place] not in ("{", "}", "^", "_"))
         return sum(self.script_base(place) not in _BINDERS for place in telling)
 
+    def names_in(self, term: Term) -> set[str]:
+        """But for those in subscripts and limits."""
+        places = (place for place in range(term.start, term.end) if not self.script_base(place))
+        return {self.words[place] for place in places if is_name(self.words[place])}
+
     def bracket_at(self, place: int) -> tuple[int, int]:
         """The inside of the innermost bracket around this word, or else the whole row."""
         return self._bound(place, -1), self._bound(place, 1)

@@ -24,6 +24,7 @@ from derive.elaborate.entries import index_places, index_values
 from derive.elaborate.shapes import guessed_shape
 from derive.forms import constructs as f
 from derive.forms import conventions
+from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import Flaw, ReadingError
 from derive.forms.names import INVERSE
@@ -34,6 +35,7 @@ from derive.terms import Call, Norm, Term, div, is_vector
 
 _DISCRETE = ("Bernoulli", "Binomial", "Poisson")
 _POINT, _OUTCOME = f.symbol("x?"), f.symbol(r"\mathrm{\omega}")
+_CONNECTIVES = [rf"(# \{word} #)" for word in ("wedge", "vee", "land", "lor")]
 _ALIASES = {r"\sigma": "sigmoid", "expit": "sigmoid", "logit-1": "sigmoid", r"\sigma-1": "logit"}
 _ALIASES |= dict.fromkeys((r"\phi", r"\varphi"), "normal density")
 
@@ -126,6 +128,7 @@ def opaque(elaborate: Elaborator, form: f.Opaque | f.Relation | f.Law | f.Optimu
         case f.Opaque(template, parts):
             if integral := signals.convolution(elaborate, form):
                 return elaborate(integral)
+            elaborate.record.tentative |= template in _CONNECTIVES and any(map(_ends_in_number, parts))
         case f.Relation(sign, left, right):
             template, parts = f"[# {sign} #]", (left, right)
         case f.Law(law, parts):
@@ -146,6 +149,11 @@ def opaque(elaborate: Elaborator, form: f.Opaque | f.Relation | f.Law | f.Optimu
     operands = elaborate.as_arguments(parts)
     usual = operations.usual_meaning(elaborate, template, operands)
     return usual or Call(label, (*operands, *bound), operations.shape_of(elaborate, template, operands))
+
+
+def _ends_in_number(operand: Form) -> bool:
+    """As in `a = 0 ∧ b = 1`, where the sign joins two relations."""
+    return isinstance(operand.children[-1] if isinstance(operand, f.Mul) else operand, f.Number)
 
 
 @elaborates(f.Conjugate)

@@ -9,12 +9,13 @@ from derive.context import facts
 from derive.context.facts import Fact, FactSource
 from derive.context.matching import Definition, bind, by_moments
 from derive.context.scope import Scope
+from derive.elaborate.dependence import implicit_slopes
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import PRIME, Accent
 from derive.forms.notation.measures import PLACEHOLDER
-from derive.forms.queries import all_names, find, has, head_symbol, is_matrix_like, is_plain, names_in, spell
+from derive.forms.queries import all_names, find, has, head_symbol, is_matrix_like, is_plain, label_of, names_in, spell
 
 _DENSITY_LETTERS, _TIME = "pqPQ", f.symbol("t")
 
@@ -31,6 +32,7 @@ def customary_definitions(scope: Scope, sides: Sequence[Form]) -> list[Definitio
         *_densities_of_laws(scope, sides),
         *_information(sides),
         *_rates(scope, sides, symbols),
+        *_implicit_slopes(sides),
         *_gradients(scope, sides),
         *_errors_of_estimators(sides),
         *_design_matrix(scope, sides, symbols),
@@ -227,6 +229,12 @@ def _by_coordinates(scope: Scope, dotted: f.Symbol, symbols: list[f.Symbol]) -> 
     if terms and all(part.name in conventions.RIGID for part in fixed):
         proviso = f", with {', '.join(map(spell, fixed))} constant" * bool(fixed)
         yield _custom(dotted, f.added(terms), "a derivative by time" + proviso)
+
+
+def _implicit_slopes(sides: Sequence[Form]) -> Iterator[Definition]:
+    for slope, value in implicit_slopes(tuple(sides[:2])).items():
+        level = label_of(find(f.Derivative, value)[0].body)
+        yield Fact(slope, facts.Equals(value, in_words=f"{level} is held constant"), FactSource.CONVENTION)
 
 
 def _gradients(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator, Sequence, Set
-from itertools import pairwise
+from dataclasses import replace
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from derive.context import facts
@@ -105,6 +106,8 @@ def _graph(elaborate: Elaborator) -> Graph:
     """Empty unless the relation applies a rule of calculus. In a differential equation each derivative is a number."""
     rates, inside = (elaborate.inference.get(clue) or frozenset() for clue in (_RATES, _INSIDE))
     graph: Graph = {}
+    if implicit_slopes(elaborate.sides):
+        return graph
     for rate in rates:
         graph.setdefault(rate.name, set()).add(rate.by)
     for middle in {rate.by for rate in rates}:  # after z = Wx + b, a derivative by x passes through z
@@ -119,6 +122,24 @@ def _graph(elaborate: Elaborator) -> Graph:
         if rate.name not in coordinates and (rate.name in functions or not _is_constant(rate, rates)):
             graph.setdefault(rate.name, set()).add(rate.by)
     return graph
+
+
+@functools.lru_cache(maxsize=64)
+def implicit_slopes(sides: tuple[Form, ...]) -> dict[f.Derivative, Form]:
+    """dy/dx with its value where F(x, y) is constant, if the relation divides ∂F/∂x by ∂F/∂y.
+
+    The ∂F do not cancel, since each holds the other variable fixed.
+    """
+    rates = [rate for rate in find(f.Derivative, *sides) if len(rate.by) == 1]
+    divisors = [part.denominator for part in find(f.Div, *sides)]
+    divisors += [part.base for part in find(f.Pow, *sides) if part.exponent == f.MINUS_ONE]
+    return {
+        slope: f.Neg(f.Mul((f.Pow(below, f.MINUS_ONE), above)))
+        for below in rates
+        if below.partial and below in divisors
+        for slope, above in product(rates, rates)
+        if (slope.body,) == below.by and above == replace(below, by=slope.by)
+    }
 
 
 def _is_constant(silent: Rate, rates: frozenset[Rate]) -> bool:

@@ -11,6 +11,7 @@ from derive.context import facts
 from derive.context.directives import read_directive
 from derive.context.facts import Fact
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.errors import MistypedDirective
 from derive.forms.names import Name, name
@@ -23,6 +24,7 @@ from derive.matching.values import UNDEFINED, Value
 
 _SYMMETRIC = frozenset({"symmetric", "positive definite", "positive semidefinite", "diagonal"})
 _DEFINES = re.compile(r"let (\\[a-zA-Z]+|.)(?:(?!\\in\b|\\sim\b).)*?=(.*)")
+_DECLARES = re.compile(r"let (.*?) \\in\b")
 _DEFINES_FUNCTION = re.compile(r"let (\\[a-zA-Z]+(?:\{\w+\})?|[a-zA-Z])(?:_\S+?)?\([^=]*\) :?=")
 
 
@@ -50,6 +52,13 @@ def _definitions_in(given: tuple[str, ...]) -> list[tuple[str, str]]:
 @lru_cache(maxsize=2048)
 def functions_in(given: tuple[str, ...]) -> frozenset[Name]:
     return frozenset(name(found[1]) for text in given if (found := _DEFINES_FUNCTION.match(text)))
+
+
+@lru_cache(maxsize=2048)
+def factors_in(given: tuple[str, ...]) -> frozenset[Name]:
+    """Letters such as L that usually name functions, but are declared as numbers or matrices."""
+    declared = (word for text in given if (found := _DECLARES.match(text)) for word in found[1].split(", "))
+    return conventions.FUNCTIONS.intersection(map(name, declared))
 
 
 class Model:

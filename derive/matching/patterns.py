@@ -17,7 +17,7 @@ from derive.forms.notation import Notation, bare_names, resolve
 from derive.forms.queries import find, has, operands
 from derive.matching.letters import Lettering, Style, has_squared_deviation
 from derive.matching.matrices import Shape, sample
-from derive.matching.models import Model, definitions_for, functions_in, model_of
+from derive.matching.models import Model, definitions_for, factors_in, functions_in, model_of
 from derive.matching.renaming import Expression, generic_point
 from derive.matching.sketches import Sketch
 from derive.matching.values import Value
@@ -31,11 +31,11 @@ _MOST_UNFOLDED = 3  # definitions within definitions
 
 
 @lru_cache(maxsize=4096)
-def _form(latex: str, functions: frozenset[Name]) -> Form:
+def _form(latex: str, functions: frozenset[Name], factors: frozenset[Name]) -> Form:
     """What can't be read matches nothing. The library's tests, or the check of a course's entry, report it."""
     try:
         words = texts(to_words(tokenize(latex)))
-        return tidied(resolve(words, Notation(functions, bare=bare_names(words))).form)
+        return tidied(resolve(words, Notation(functions, bare=bare_names(words) | factors)).form)
     except (ReadingError, ParseError):
         return f.Opaque(latex, ())
 
@@ -70,7 +70,7 @@ class Pattern:
         return frozenset(own for own in found if len(own) > 1 and is_of_main)
 
     def form(self, latex: str) -> Form:
-        return _form(latex, self._functions)
+        return _form(latex, self._functions, factors_in(self.statement.given))
 
     @cached_property
     def model(self) -> Model:

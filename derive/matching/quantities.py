@@ -191,7 +191,7 @@ def likeness(
         if found is not None:
             return Likeness.SPELT_OUT, found
     by_name = _by_name(left, pattern) if head and head.is_named else None
-    if by_name is None or head is None:
+    if by_name is None or head is None or _is_other_outcome(head, pattern):
         return None
     usual = [found for found in _usual_heads(pattern) if (found.operations, found.kind) == (head.operations, head.kind)]
     if usual and not any(_same_arguments(found, head, renaming) for found in usual):
@@ -201,6 +201,16 @@ def likeness(
         pattern.is_convention and bool(olds)
     )
     return (Likeness.TELLING if is_update else by_name), renaming
+
+
+def _is_other_outcome(head: Head, pattern: Pattern) -> bool:
+    """The chance p of a result is that of Y = 1, unless the statement is one for the other class."""
+    is_of_zero = _outcome(head) == [f.ZERO] and isinstance(pattern.quantity, f.Symbol)
+    return is_of_zero and not pattern.statement.only
+
+
+def _outcome(head: Head) -> list[Form]:
+    return [part.right for part in find(f.Relation, head.core or f.ZERO)[:1] if is_whole(part.right)]
 
 
 def _extensions(
@@ -240,11 +250,7 @@ def _same_moment(
 
 def _same_arguments(ours: Head, theirs: Head, renaming: Renaming) -> bool:
     """The variable of p(x) or M(t) is the one that the result has there, and a divergence has its order."""
-    cases: list[list[Form]] = [
-        [part.right for part in find(f.Relation, head.core or f.ZERO)[:1] if is_whole(part.right)]
-        for head in (ours, theirs)
-    ]
-    if cases[1] and cases[1] != (cases[0] or [f.ONE]):  # P(Y = 0) is not P(Y = 1), nor P(Y = k)
+    if _outcome(theirs) not in ([], _outcome(ours) or [f.ONE]):  # P(Y = 0) is not P(Y = 1), nor P(Y = k)
         return False
     used = {_tag(image) for image in renaming.values()}
     own = [{_tag(image) for letter, image in renaming.items() if _tag(letter) in tags} for tags in _arguments(ours)]

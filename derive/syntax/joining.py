@@ -12,6 +12,7 @@ from derive.syntax.bars import with_bars
 from derive.syntax.binomials import with_binomials
 from derive.syntax.events import with_events
 from derive.syntax.gaps import with_gaps
+from derive.syntax.guides import without_guides
 from derive.syntax.italics import plain_name
 from derive.syntax.kets import with_kets
 from derive.syntax.units import with_units
@@ -62,7 +63,7 @@ def to_words(tokens: Sequence[Token]) -> list[Word]:
     if any(word.text == r"\arg" for word in words):  # it, or the max after it, may have been in italics
         words = _joined(words, tokens)
     words = _with_exponents(_with_whole_numbers(words, tokens), tokens)
-    return with_gaps(with_bars(with_kets(with_binomials(with_events(words)))), tokens)
+    return with_gaps(with_bars(with_kets(with_binomials(with_events(without_guides(words))))), tokens)
 
 
 def _with_angles(words: list[Word]) -> list[Word]:

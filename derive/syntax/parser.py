@@ -35,6 +35,8 @@ _BARS = {r"\lvert": "|", r"\rvert": "|", r"\lVert": r"\|", r"\rVert": r"\|", "|"
 _ENDS = v.SIGNS | v.RELATIONS | v.SEPARATORS | set(v.CLOSERS.values()) | v.IMPLICATIONS
 _ENDS |= {"", "}", "&", r"\\", r"\choose", r"\over", r"\rvert", r"\rVert"}
 _PERIOD = re.compile(r"\\(?:bar|dot)\{([0-9]{1,100})\}")
+_DIRECTIONS = {r"\perp", r"\|"}
+_LONE_MARKS = v.SIGNS | v.RELATIONS | _DIRECTIONS
 _PRIMES = (r"\prime", "'")
 
 
@@ -256,7 +258,7 @@ class _Parser:
     def argument(self) -> Node:
         """What TeX takes as one argument: a group, or a single token."""
         if self.word == "{":
-            if self.words[self.place + 2] == "}" and self.words[self.place + 1] in v.SIGNS | v.RELATIONS:
+            if self.words[self.place + 2] == "}" and self.words[self.place + 1] in _LONE_MARKS:
                 self.place += 3
                 return Node("mark", self.words[self.place - 2], (), self.place - 2, self.place - 1)
             self.place += 1
@@ -267,7 +269,7 @@ class _Parser:
             return tree
         if self.word.isdigit():
             return self.leaf("number")
-        return self.leaf("mark") if self.word in v.SIGNS or self.word == r"\perp" else self.atom()
+        return self.leaf("mark") if self.word in v.SIGNS | _DIRECTIONS else self.atom()
 
     def atom(self) -> Node:
         word, start = self.word, self.place

@@ -51,6 +51,10 @@ CORRECT = {
     "faces of a box": rows(r"x + 0 y = h &\iff x = h", r"-x + 0 y = h &\iff -x = h"),
     "the form for another case": r"$$w(x) = e^{-(x - c)^2 / s}$$ The form for the tent is $$w(x) = 1 - (x - c) / s$$",
     "an autoregression near a residual": r"The residual is small. Take $$z_t = \phi z_{t-1} + v_t$$",
+    "an observer's sign, taken out": r"The observer is $$\dot{\hat z} = A \hat z + B u - L (C \hat z - y)$$",
+    "the chance of the other class": r"In logistic regression, $$P(Y = 0 \mid x) = \frac{1}{1 + \exp(w^T x)}$$",
+    "names in a solved equation": "The solution obeys $$a k^2 - u w = 0$$ where $$u = a + k$$ $$w = a - k$$",
+    "a map named Phi": r"$$\Phi(v) = \sum_{i=1}^r u_i \cdot s_i \cdot (v_i, v)$$",
     "a constant absorbed": rows(r"g(t) &= -\log s - t^2/s + \text{const}", r"&= -t^2/s + \text{const}"),
 }
 

@@ -10,7 +10,7 @@ from flint import fmpq
 
 from derive.evaluate.arithmetic.budget import meter
 from derive.evaluate.arithmetic.functions import reciprocal
-from derive.evaluate.arithmetic.values import Q1, Value
+from derive.evaluate.arithmetic.values import Q1, Value, bounded
 from derive.evaluate.points.rng import Rng
 
 
@@ -34,6 +34,6 @@ def unknown_function(label: str, inputs: int, positive: bool) -> Callable[[list[
         meter.spend(20 + 8 * inputs)
         u, v, w = [sum(map(mul, slopes, xs), offset) for offset, slopes in forms]
         value = sum(map(mul, map(mul, curvatures, xs), xs), u + cubic * u * v * w) + bump * reciprocal(Q1 + w * w)
-        return least + damping * value * value if positive else value
+        return bounded(least + damping * value * value if positive else value)  # nested calls cube the digits
 
     return function

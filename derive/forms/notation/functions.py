@@ -50,6 +50,7 @@ def _builtin(resolve: Resolver, word: Name) -> str | None:
         return None
     spelling = word.letter.lstrip("\\").lower()
     known = spelling in _SPELLINGS or (spelling in CUSTOMARY and not resolve.notation.conventional)
+    known &= word.letter not in ("RE", "IM")  # acronyms
     if word.latex in v.FUNCTIONS or (word.font is Font.WORD and not word.accents and known):
         return _SPELLINGS.get(spelling, spelling)
     return _BY_LETTER.get(word)
@@ -72,7 +73,7 @@ def builtin_function(resolve: Resolver, items: Items, place: int) -> Unit | None
             and bracket
             and bracket.text != "["
             and resolve.notation.conventional
-            and not _is_random(bracket)
+            and (not _is_random(bracket) or item.kind == "prime")
         ):
             return None  # a value function, or a volume
         if function == "expect" and bracket and set(separators_of(bracket.children[0])) == {f.Separator.COMMA}:
