@@ -9,6 +9,7 @@ from enum import StrEnum
 from functools import cached_property
 
 from derive.context import facts
+from derive.context.abbreviations import abbreviations_in
 from derive.context.clauses import Cue, Mood, cues_of, mood_of
 from derive.context.directives import read_directive, source_of
 from derive.context.equations import facts_in_chain
@@ -140,7 +141,8 @@ class Reader:
             self._sentence = sentence.following
             if self._notation.conventional:
                 said = (*facts_in_words(sentence, self._notation), *laws_in_words(sentence, self._notation))
-                for fact in (*said, *white_noise(sentence, self._notation), *settings_in(sentence)):
+                named = (*white_noise(sentence, self._notation), *abbreviations_in(sentence, self._notation))
+                for fact in (*said, *named, *settings_in(sentence)):
                     self._remember(fact)
 
     def _absorb(self, statement: Statement) -> None:

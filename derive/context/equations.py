@@ -10,7 +10,7 @@ from derive.context import facts
 from derive.context.clauses import Mood, reach_of
 from derive.context.facts import Fact, Force, Reach
 from derive.context.matching import defining, scaled
-from derive.context.recurrences import is_recurrence
+from derive.context.recurrences import at_plain_index, is_recurrence
 from derive.context.statements import Statement
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -61,7 +61,8 @@ def _facts_in_run(statement: Statement, mood: Mood, equal: Sequence[Form | None]
             stated = isinstance(head, _QUANTITIES) or (place == 0 and variables_of(head))
             found = defining(head, value) or ((head, value) if stated else None)
             if found and found[0] not in set(operands(value)) and not tells_of_constant(*found):
-                yield _equality(statement, mood, *found, backwards=value in backwards)
+                yield (fact := _equality(statement, mood, *found, backwards=value in backwards))
+                yield from at_plain_index(fact)
     first, last = equal[0], equal[-1]
     if first and last and mood is Mood.GIVEN and _defines_operation(statement, first, last):
         lasting = Reach(statement.number, statement.sentence.section.last, statement.sentence.section.last)
@@ -95,6 +96,10 @@ def tells_of_constant(head: Form, value: Form) -> bool:
     return not is_arithmetic and not variables_of(value) - conventions.INDICES
 
 
+def stipulation(statement: Statement, name: Form, value: Form) -> Fact:
+    return _equality(statement, Mood.GIVEN, name, value, backwards=False)
+
+
 def _equality(statement: Statement, mood: Mood, head: Form, value: Form, backwards: bool) -> Fact:
     sentence = statement.sentence
     in_passing = not statement.is_displayed and not variables_of(value) and not isinstance(value, f.Table)
@@ -112,5 +117,5 @@ def _equality(statement: Statement, mood: Mood, head: Form, value: Form, backwar
     force = Force.GOVERNS if mood in _SUPPOSED else Force.STALE if in_passing else Force.CURRENT
     force = Force.STALE if backwards or mood is Mood.POSED else force
     stipulated = isinstance(head, f.Symbol | f.Call) and (mood is Mood.GIVEN or statement.signs[:1] == [":="])
-    said = facts.Equals(value, special, stipulated, recurs=is_recurrence(head, value, sentence))
+    said = facts.Equals(value, special, stipulated, recurs=is_recurrence(head, value, statement))
     return Fact(head, said, force=force, reach=reach, origin=statement.number)

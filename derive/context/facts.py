@@ -119,6 +119,10 @@ class DependsOn(Property):
     variables: tuple[f.Symbol, ...]
 
 
+class Varies(Property):
+    """It is no constant, though the text names nothing that it depends on."""
+
+
 class Equals(Property):
     """The subject may be replaced by `value`. It is a name or a call, or any other side that was stated."""
 
@@ -225,8 +229,13 @@ class Topic(Enum):
     MATRICES = auto()
     SYMMETRY = auto()
     SINGULAR_VALUES = auto()
+    VECTORS = auto()
     CROSS_PRODUCTS = auto()
+    OPERATORS = auto()
+    CONVOLUTION = auto()
     COMPLEX_NUMBERS = auto()
+    COMPLEX_VALUES = auto()  # the sentence says that its things are complex
+    RANDOM_CHANGES = auto()  # along a Brownian path, or by errors of measurement: they obey no chain rule
     DEPENDENCE = auto()
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -80,10 +81,9 @@ def white_noise(sentence: Sentence, notation: Notation) -> Iterator[Fact]:
             variance = resolve(spread.sides[0].texts, notation).form
             for noise in subjects_of(named, notation):
                 moments = (facts.HasMoment(f.ZERO, True), facts.HasMoment(variance, False))
-                yield from (
-                    about(noise, said, named)
-                    for said in (facts.Random(), facts.Independent((noise.name,), True), *moments)
-                )
+                for said in (facts.Random(), facts.Independent((noise.name,), True), *moments):
+                    fact = about(noise, said, named)  # a text introduces its noise once
+                    yield replace(fact, reach=fact.reach._replace(last=sys.maxsize, remembered=sys.maxsize))
 
 
 def _stated_law(

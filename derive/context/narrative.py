@@ -15,12 +15,12 @@ from derive.context.facts import Fact, FactSource, Force
 from derive.context.glosses import facts_in_glosses
 from derive.context.inline import outcome_words
 from derive.context.links import Link, Role
-from derive.context.matching import by_moments
+from derive.context.matching import by_moments, defining
 from derive.context.own_densities import moments_of
 from derive.context.posterior_rows import model_facts
 from derive.context.premises import is_starred, premises_of
 from derive.context.quotations import is_quoted
-from derive.context.recurrences import families_in, is_recurrence, unrolled
+from derive.context.recurrences import at_plain_index, families_in, is_recurrence, unrolled
 from derive.context.roles import COMPARED, named_by, opens_chain, redefines, role_of
 from derive.context.scope import Scope
 from derive.context.solutions import conditions_of
@@ -149,11 +149,17 @@ def _background(chain: JoinedChain, place: int, cues: Sequence[Cue], around: _Ar
 
 
 def _first_row_again(chain: JoinedChain, sides: Sequence[Form]) -> Iterator[Fact]:
-    """A chain that opens with a recurrence may go on to apply that at another index."""
-    head, value = chain.forms[:2]
-    if head and value and chain.signs[0].text in EQUALS and is_recurrence(head, value, chain.statement.sentence):
-        first_row = Fact(head, facts.Equals(value), origin=chain.view.chain_start)
+    """A chain may go on to apply its first row: at another index, or to its own name, as with v = r + γPv."""
+    first, second = chain.forms[:2]
+    if not first or not second or chain.signs[0].text not in EQUALS:
+        return
+    head, value = defining(first, second) or (first, second)
+    first_row = Fact(head, facts.Equals(value), origin=chain.view.chain_start)
+    yield from at_plain_index(first_row)
+    if is_recurrence(head, value, chain.statement):
         yield from (fact for members in families_in(sides) for fact in unrolled(first_row, members))
+    elif isinstance(head, f.Symbol) and head in find(f.Symbol, value) and head in find(f.Symbol, *sides[-1:]):
+        yield Fact(f.Relation("=", head, value), facts.Holds(), origin=chain.view.chain_start)
 
 
 def _scope(reader: Reader, chain: JoinedChain, place: int, background: Sequence[Fact]) -> Scope:

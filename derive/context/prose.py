@@ -33,10 +33,24 @@ _NAME_LAST = re.compile(rf"(?<![\w-])((?:{_WORD} ){{1,6}})({_NAMES})(?!-| (?:mat
 _NO_VERB = re.compile(
     rf"(?:\bfor |\bwith |\( ?)({_NAMES}) ((?:{_WORD} ){{0,3}}(?:definite|[a-z]+(?:ive|ic|ible|nal|even|odd)))\b", re.I
 )
+_APPOSITION = re.compile(
+    rf"\b(?:with|and) ({_NAMES}) ((?:an?|the) {_WORD}(?: {_WORD}){{0,4}})(?=[,.:;]| and\b| *@| *$)", re.I
+)
+_FOR_SUCH = re.compile(r"\W*for ([a-z -]+),", re.IGNORECASE)  # "For orthogonal vectors, …"
 _DETERMINER = phrase(r"an?|the|any|every|each|all|two|some|and")
 _IS_OBJECT = re.compile(r"\b(?:of|in|on|to|by|between|at|from|than|about) $", re.IGNORECASE)
 _DEPENDS = re.compile(
     rf"({_NAMES}) (?:depends? on|var(?:ies|y) with|(?:is|are|be) (?:a )?functions? of)(?: \w+){{0,3}} ({_NAMES})"
+)
+_CHANGING = r"(?:varying|changing|rising|falling|moving|growing|\w+-(?:dependent|varying))"
+_VARIES = (
+    re.compile(
+        rf"({_NAMES}),? (?:(?:which|that|is|are|both|all|also|now) )*"
+        rf"(?:(?:change|depend|rise|fall|decay|grow|move)s?\b(?! (?:by|from|to)\b)|var(?:y|ies)\b|{_CHANGING})"
+    ),
+    re.compile(rf"\b{_CHANGING} (?:(?!(?:{_STOPS})\b)[a-z]+ ){{0,3}}({_NAMES})", re.IGNORECASE),
+    re.compile(rf"({_NAMES}),? (?:{_BE} )?(?:an?|the) {_CHANGING}"),
+    re.compile(rf"\bfunctions? ({_NAMES}) of\b"),
 )
 _RELATED = re.compile(
     rf"({_NAMES}) (?:(?:do |does |all )?(?:not )?(?:anti-?)?commutes?"
@@ -132,8 +146,13 @@ class _Reader:
             )
             singular = re.search(r"(matrix|vector|scalar|number|constant|operator) $", words)
             yield from self.described(match[2].split(",")[0].split(" ")[0] if singular else match[2], words, match)
-        for match in _NO_VERB.finditer(self.text):
-            yield from self.described(match[1], match[2], match)
+        for match in (*_NO_VERB.finditer(self.text), *_APPOSITION.finditer(self.text)):
+            are_matrices = match[2] == "orthogonal" and all(s.name.is_capital for _, s in self.subjects(match[1]))
+            yield from self.described(match[1], match[2] + " matrices" * (are_matrices and "matri" in self.text), match)
+        if such := _FOR_SUCH.match(self.text):
+            unread = (found for found in understand(such[1]) if isinstance(found, facts.Unmodelled))
+            reach = facts.Reach(self.sentence.first, self.sentence.last, self.sentence.last)
+            yield from (Fact(None, found, reach=reach) for found in unread if found.gap is Gap.PROPERTY)
 
     def is_clause_break(self, names: str) -> bool:
         """In "if x > 0, A is invertible" the first formula is a clause of its own."""
@@ -196,6 +215,10 @@ class _Reader:
         for match in _DEPENDS.finditer(self.text):
             self.understood.append(match.span())
             yield from self.say(match[1], [facts.DependsOn(tuple(symbol for _, symbol in self.subjects(match[2])))])
+        for match in (match for pattern in _VARIES for match in pattern.finditer(self.text)):
+            if not _DEPENDS.match(self.text, match.start()):
+                reach = reach_of(self.sentence, match.start(1), Mood.GIVEN, self.sentence.paragraph)
+                yield from (about(symbol, facts.Varies(), reach=reach) for _, symbol in self.subjects(match[1]))
         for match in _RELATED.finditer(self.text):
             yield from self.say(match[1], [facts.Unmodelled(Gap.PROPERTY, match[0][len(match[1]) :].strip())])
 

@@ -15,7 +15,7 @@ from derive.syntax import vocabulary as v
 
 # These call a formula wrong, or offer it for judgement, even from a title or from the sentence beside it.
 _JUDGES = phrase(
-    r"(?<!avoid )(?<!avoids )(?<!prevent )mistak\w+|wrong\w*|incorrect\w*|false(?![ -](?:positive|negative"
+    r"(?<!avoid )(?<!avoids )(?<!prevent )mistak\w+|wrong(?! way)\w*|incorrect\w*|false(?![ -](?:positive|negative"
     r"|discover|alarm))"
     r"|falsely|fallac\w+|erroneous\w*|untrue|invalid|bogus|faulty|flaw\w*|blunder|misconceptions?|pitfalls?|traps?"
     r"|absurd\w*|contradict\w+|impossible|nonsens\w+|which of|disprove|refut\w+|t ?/ ?f|multiple[- ]choice|tick"
@@ -28,9 +28,12 @@ _JUDGES = phrase(
 _CROSSED = re.compile(r"[❌✗✘✖🚫]|\b(?:no|nope)!", re.IGNORECASE)
 # These cast doubt only on their own sentence.
 _HEDGES = phrase(
-    r"beware|tempt\w+|naively|(?:many|some|most) people|pupils?|someone|classmate|friend|(?<!we )wrote|claimed"
-    r"|students?(?!['’]s (?:@\d+|t)\W*(?:dist|test|stat|$)|[ -]t\b)"
-    r"|(?-i:^(?!This|That|It|Which|One)[A-Z][a-z]+) (?:says|writes|claims|thinks)"
+    r"beware|tempt\w+|naively|(?:many|some|most) people|someone|classmate|friend|(?<!we )wrote|claimed"
+    # Those who are counted or sampled are data, and say nothing.
+    r"|(?<!\d )(?<!\bof )(?<!of the )(?<!\bper )(?<!\beach )(?<!random )(?<!selected )(?<!chosen )"
+    r"(?:pupils?|students?(?!['’]s (?:@\d+|t)\W*(?:dist|test|stat|$)|[ -]t\b))"
+    r"|(?:pupil|student)s?(?: \w+){0,3} (?:writ\w+|claims?|says?|said|thinks?|thought|answer\w*|argue\w*|g[eo]ts?)"
+    r"|(?-i:^(?!This|That|It|Which|One|\w+(?:ity|ion|ency|ness|ance|etry)\b)[A-Z][a-z]+) (?:says|writes|claims|thinks)"
     r"|(?:not|n't|never)(?: \w+){0,2} (?:write|say|conclude|exist|converge|claim|think|have|expect)"
     r"|\w+n't (?:write|hold|have|exist)|cannot (?:write|say|conclude|hold|have|be)"
     r"|would (?:then |also )?(?:get|have|need|give|mean|imply|follow|require|lead|obtain|force)"

@@ -11,7 +11,7 @@ from dataclasses import replace
 from derive.context.clauses import phrase
 from derive.context.facts import Equals, Fact, Force
 from derive.context.matching import Definition, filed_under, members_in
-from derive.context.statements import Sentence
+from derive.context.statements import Statement
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
@@ -23,14 +23,30 @@ _MOST_STEPS = 3  # between two members of one relation
 _CONFINES = phrase(r"if|when\w*|unless|otherwise|only|even|odd|boundary|first(?![- ]order)|last|final|initial|terminal")
 
 
-def is_recurrence(head: Form, value: Form, sentence: Sentence) -> bool:
+def is_recurrence(head: Form, value: Form, statement: Statement) -> bool:
     """One that may be moved to another index. A bare ∇L or f' in it is taken at a point that moves too."""
     if not isinstance(head, f.Symbol | f.Call) or not _positions(head) or not members_in(value, head):
         return False
     bare = [symbol for symbol in find(f.Symbol, value) if not symbol.scripts]
     hides_point = any(symbol.name.order or symbol.name.bare in conventions.SLOPES for symbol in bare)
     hides_point |= any(isinstance(rate.body, f.Symbol) for rate in find(f.Derivative, value))
-    return not hides_point and not _CONFINES.search(sentence.text)
+    later = (other for other in statement.sentence.statements if other.place > statement.place and other.is_displayed)
+    end = next((other.place for other in later if not statement.formula.display), None)
+    return not hides_point and not _CONFINES.search(statement.sentence.text[:end])
+
+
+def at_plain_index(definition: Definition) -> Iterator[Definition]:
+    """`e_{k+1} = x_{k+1} - r` also says what e_k is, if each of its names with k moves along."""
+    head, value = definition.subject, definition.property.value
+    if not isinstance(head, f.Symbol) or len(head.scripts) != 1 or not isinstance(head.scripts[0].value, f.Add):
+        return
+    own = head.scripts[0]
+    index = next((part for part in find(f.Symbol, *own.children) if part.name in conventions.INDICES), None)
+    positions = {position for part in find(f.Symbol, value) for position in _positions(part)}
+    if index and positions == {own.value} and not members_in(value, head):
+        plain = f.Symbol(head.name, (f.Script(index.name.latex, index, own.raised),))
+        if instance := _shifted(head, value, plain):
+            yield replace(definition, subject=plain, property=instance, force=min(definition.force, Force.STALE))
 
 
 def families_in(sides: Sequence[Form]) -> list[list[Form]]:

@@ -21,7 +21,9 @@ _OTHER_ARITHMETIC = phrase(
     r"|tropical|m(?:ax|in)-plus|xor|clock arithmetic|ordinal(?:s| (?:number|arithmetic|addition|sum)s?)"
     r"|floating[- ]point|integer division|overflow\w*|wrap\w* ?around|parity (?:bit|check)s?|periodic boundary"
     r"|principal value|zeta[- ](?:function|regulari[sz]\w+)|analytic continuation|logic(?:al)? (?:or|and|gates?)"
-    r"|(?:in|of|be) (?:an?|any|every|the) (?:\w+ )?(?:ring|semiring|monoid)"
+    r"|(?:in|of|be) (?:an?|any|every|the) (?:\w+ )?(?:ring|semiring|monoid)|octonions?|(?:dirac|gamma) matri\w+"
+    r"|set difference|cartesian products?|cosets?|normal subgroups?|subgroups? @\d+|ideals|braid|infinite ordinal"
+    r"|(?:double|single)[- ]precision|denot\w+ composition"
     # In statistics a group holds people: "in the control group", "the mean of a group".
     r"|(?:be|elements? (?:of|in)) (?:an?|any|every|the) (?:\w+ )?group|in (?:an?|any|every) group(?! of)"
     r"|(?:abelian|cyclic|finite|free|symmetric|dihedral|permutation|multiplicative|additive|lie|arbitrary) groups?"
@@ -35,6 +37,7 @@ _TWO_VALUED_OR_ENTRYWISE = phrase(
 )
 _ROUNDS_ONE_WAY = phrase(r"round(?:s|ed|ing)? (?:it |this )?(?:up|down)(?:wards?)?")
 _OPERATORS = phrase(r"operators|linear maps")
+_UNIVERSAL = phrase(r"(?:for (?:all|any|every)|whatever)(?: [a-z]+){0,2} @\d+|always|everywhere")
 _LARGE = re.compile(r"\b(?:large|infinity|grows)\b")
 _ABOUT_LOGS = phrase(r"log\w*|lg")
 _NO_BASE = {Choice.BASE_TWO: False, Choice.BASE_TEN: False}
@@ -62,6 +65,16 @@ _TOPICS = {
     Topic.MATRICES: phrase(r"matri(?:x|ces)"),
     Topic.SYMMETRY: phrase(r"symmetr\w+|definite|hessian|undirected|own transpose"),
     Topic.SINGULAR_VALUES: phrase(r"svd|singular values?"),
+    Topic.VECTORS: phrase(r"vectors|(?:dot|scalar|inner)[- ]products?|four-(?:momenta|vectors?)"),
+    Topic.OPERATORS: phrase(
+        r"operators?|observables?|hamiltonian|boosts|rotations|symmetry operations|linear (?:maps|transformations)"
+    ),
+    Topic.CONVOLUTION: phrase(r"convol\w+"),
+    Topic.COMPLEX_VALUES: phrase(r"complex(?:-valued)?(?: \w+)? (?:vector|amplitude|signal|scalar|number|entrie)s?"),
+    Topic.RANDOM_CHANGES: phrase(
+        r"brownian|it[oôō]|wiener|stochastic (?:differential|calculus)|(?:poisson|jump|diffusion) process\w*|diffusing"
+        r"|relative errors?|uncertaint(?:y|ies)"
+    ),
     Topic.CROSS_PRODUCTS: phrase(r"(?:cross|vector|triple)[- ]products?|torque|angular momentum|curl"),
     Topic.COMPLEX_NUMBERS: phrase(
         r"komplex\w*|complexes?|complej[oa]s?|compless[oaie]|complex(?:-valued| (?:numbers?|plane|conjugate"
@@ -75,7 +88,7 @@ _STARTS_AFRESH = re.compile(
     r"|\bno longer (?:assume|suppose|require)",
     re.IGNORECASE,
 )
-_FOR_THE_SECTION = (Topic.SYMMETRY, Topic.SINGULAR_VALUES, Topic.COMPLEX_NUMBERS)
+_FOR_THE_SECTION = (Topic.SYMMETRY, Topic.SINGULAR_VALUES, Topic.COMPLEX_NUMBERS, Topic.RANDOM_CHANGES)
 
 
 def settings_in(sentence: Sentence) -> Iterator[Fact]:
@@ -108,6 +121,8 @@ def settings_in(sentence: Sentence) -> Iterator[Fact]:
     ]
     if len({choice for choices in settled for choice in choices}) == sum(map(len, settled)):  # or it compares two
         yield from (Fact(None, facts.Settles(*pair), reach=onward) for choices in settled for pair in choices.items())
+    if _UNIVERSAL.search(text):
+        yield Fact(None, facts.Settles(Choice.CONVERGENT, False), reach=own)
     tends = (statement.sides[-1].texts for statement in sentence.statements if statement.signs == [r"\to"])
     if _LARGE.search(text) or any(r"\infty" in limit for limit in tends):
         yield Fact(None, facts.Settles(Choice.AT_INFINITY, True), reach=Reach(sentence.first, scene_ends, scene_ends))

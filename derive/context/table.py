@@ -67,7 +67,9 @@ def _uses_in(form: Form) -> tuple[tuple[Form, frozenset[object]], ...]:
 
 
 def _as_function(use: Form) -> object:
-    """The key of a function that a derivative names without its arguments."""
+    """The key of a function that a derivative, such as ∂F/∂x or F_x, names without its arguments."""
+    if isinstance(use, f.Symbol) and use.scripts and all(s.letter in conventions.VARIABLES for s in use.scripts):
+        return f.Call, key_of(f.Symbol(use.name))
     return (f.Call, key_of(use.body)) if isinstance(use, f.Derivative) and isinstance(use.body, f.Symbol) else None
 
 

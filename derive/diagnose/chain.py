@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 
 from derive.context.clauses import Cue
+from derive.context.facts import Gap
 from derive.context.links import Link
 from derive.diagnose import unchecked
 from derive.diagnose.answers import Support
 from derive.diagnose.grounds import failure, may_alarm, self_contained_failures, with_positive_names
-from derive.diagnose.trials import Diagnosis, Result, Trials
+from derive.diagnose.trials import Diagnosis, Result, Trials, unread_words
 from derive.elaborate.readings import read
 from derive.elaborate.recipes import Mode, Reading
 from derive.forms import constructs as f
@@ -51,6 +52,8 @@ def _is_bypassed(link: Link, reading: Reading) -> bool:
         return False
     if len(reading.lonely_names) > (len(link.right) >= _LONG_ROW) or not variables_of(right):
         return False
+    if any(fact.subject and fact.property.gap is Gap.PROPERTY for fact in unread_words(link, reading)):
+        return False  # "for odd n", the side between may equal them too
     with suppress(ReadingError):
         return seems_to_hold(read(link, reading.recipe, reading, link.after).claim)
     return False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from dataclasses import replace
 
 from derive import prove
 from derive.context import facts
@@ -19,7 +20,7 @@ from derive.evaluate import Effort, Obstacle, Outcome, Status, screen, search
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.queries import find, variables_of
+from derive.forms.queries import find, has, variables_of
 from derive.judgement import judge_claim
 from derive.terms import ZERO, Call, Claim, Derivative, Integral, Limit, Relation
 from derive.terms.polynomials import degree
@@ -113,7 +114,7 @@ def _is_convenient(trials: Trials, reading: Reading) -> bool:
         return True  # a formula for a name that was 0 in one case, where its other names drop out
     if reading.recipe.mode is Mode.BACKWARD and (_has_rival_optimum(reading) or _curves_wrongly(reading)):
         return True
-    if _loses_derivative(link, reading):
+    if _loses_derivative(link, reading) or _blurs_distinction(link, reading):
         return True
     if not link.role.can_be_false and sum(found.force < Force.CURRENT for found in reading.definitions) > 1:
         return True  # a new definition comes to the old one only with the values of the old one's section
@@ -147,6 +148,22 @@ def _loses_derivative(link: Link, reading: Reading) -> bool:
         return False
     derivatives = (part for part in reading.claim.relation.walk() if isinstance(part, Derivative))
     return any(value_names(part.children[0]).isdisjoint(value_names(part.children[1])) for part in derivatives)
+
+
+def _blurs_distinction(link: Link, reading: Reading) -> bool:
+    """Its very point is lost on our reading: d against ∂, a limit that passes an integral, a shape just stated."""
+    left, right = link.sides(reading.recipe.choices)
+    if isinstance(left, f.Derivative) and right == replace(left, partial=not left.partial):
+        return not reading.definitions
+    if Choice.FINITE_SUMS in reading.choices and _limits_outside(left) != _limits_outside(right):
+        return any(has(total, f.Limit) for total in (*find(f.Integral, left, right), *find(f.Sum, left, right)))
+    shaped = (fact.subject for fact in link.scope.of_kind(facts.Shaped) if fact.force >= Force.CURRENT)
+    is_just_stated = any(isinstance(symbol, f.Symbol) and symbol.name.latex in link.spoken for symbol in shaped)
+    return Choice.OTHER_SHAPES in reading.choices and is_just_stated and has(f.Row((left, right)), f.Pow)
+
+
+def _limits_outside(side: Form) -> int:
+    return sum(has(limit, f.Integral, f.Sum) for limit in find(f.Limit, side))
 
 
 def _pinned(fact: facts.Fact) -> Form | None:

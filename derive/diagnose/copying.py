@@ -247,7 +247,8 @@ def _share_a_name(source: Row, theirs: Term, copy: Row, ours: Term) -> bool:
 def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
     if link.sign != "=" or not link.display or max(len(link.left), len(link.right)) > _LONGEST_SIDE:
         return None
-    if any(fact.property.gap is Gap.ALGEBRA for fact in link.scope.of_kind(Unmodelled)):
+    least = Gap.PROPERTY if link.stands_alone else Gap.ALGEBRA
+    if any(fact.property.gap >= least for fact in link.scope.of_kind(Unmodelled)):
         return None
     before, left, right, after = map(Row, (link.beside[0], link.left, link.right, link.beside[1]))
     changes = _changes(left, right)

@@ -173,9 +173,9 @@ def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
             closes_row = left[0] == ONE and child is form.factors[-1]
             if (closes_row or not sets_vectors_in_bold(elaborate)) and promote(elaborate, child):
                 raise Again
-        crosses = times and times.cross and elaborate.scope.speaks_of(facts.Topic.CROSS_PRODUCTS)
+        joins_vectors = times and _joins_vectors(elaborate, previous, times, child)
         elaborate.record.tentative |= bool(times and times.cross and not left) and _swaps(elaborate, previous, child)
-        if crosses and not left and not factor.shape and _promotes_both(elaborate, previous, child):
+        if joins_vectors and not left and not factor.shape and _promotes_both(elaborate, previous, child):
             raise Again
         if times and left and is_vector(factors[-1]) and factor.shape and is_vector(factor):
             if times.cross and (left[1] == ONE) == (factor.shape[1] == ONE):
@@ -189,6 +189,15 @@ def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
         factors.append(factor)
         times, previous = None, child
     return mul(*factors)
+
+
+def _joins_vectors(elaborate: Elaborator, left: Form, times: f.Times, right: Form) -> bool:
+    """By the topic. A Greek letter or a capital before a dot is more likely a scale or a matrix."""
+    if times.cross and elaborate.scope.speaks_of(facts.Topic.CROSS_PRODUCTS):
+        return True
+    letters = [part.name.letter for part in (left, right) if is_plain(part)]
+    are_small = len(letters) == 2 and all(letter.islower() and letter.isalpha() for letter in letters)
+    return are_small and elaborate.scope.speaks_of(facts.Topic.VECTORS) and not sets_vectors_in_bold(elaborate)
 
 
 def _has_vector_after(product: f.Mul, factor: Form) -> bool:
@@ -339,7 +348,9 @@ def logarithm(elaborate: Elaborator, form: f.Log) -> Term:
     if is_stated and variables_of(form) and elaborate.chooses(Choice.NATURAL_LOG):
         return natural
     in_bits = any(found.unit in ("bit", "bits") for found in find(f.InUnit, *elaborate.sides))
-    base = next((base for choice, base in bases.items() if elaborate.chooses(choice)), 10 if form.lg else None)
+    if form.lg and not is_stated:
+        return div(natural, apply("log", TWO if in_bits or elaborate.chooses(Choice.BINARY_LG) else number(10)))
+    base = next((base for choice, base in bases.items() if elaborate.chooses(choice)), None)
     base = 2 if in_bits else base
     return div(natural, apply("log", number(base))) if base else natural
 

@@ -13,8 +13,8 @@ from derive.context.links import Link
 from derive.context.premises import as_unknowns, unknowns_of
 from derive.elaborate import (
     antiderivatives,
-    clues,
     complex_numbers,
+    convergence,
     dependence,
     expansions,
     exponentials,
@@ -25,6 +25,7 @@ from derive.elaborate import (
     sampling,
     solutions,
     systems,
+    topics,
     unknowns,
 )
 from derive.elaborate.arithmetic import comparison
@@ -42,7 +43,6 @@ from derive.forms.queries import (
     all_names,
     find,
     has,
-    head_symbol,
     is_plain,
     names_in,
     rewrite,
@@ -76,6 +76,7 @@ WORKED_OUT = {
     Bearing.JOINT: solutions.joint,
 }
 BY_RATIOS = (Bearing.MODEL, Bearing.LIKELIHOOD, Bearing.LOG_LIKELIHOOD)
+_CONSTANT_OF_INTEGRATION = f.symbol("C")
 _TEN, _ROUND = f.number(10), 20  # a smaller whole result is meant exactly
 _SURE_DIGITS, _ROUGHLY = 3, Fraction(1, 20)  # with so many digits, `≈` claims to be this near
 _NEARLY = Fraction(1, 100)  # and with more, where nothing before it was rounded
@@ -91,11 +92,7 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
         assert recipe.premise.subject
         sides = as_unknowns(sides[0], recipe.premise.subject), as_unknowns(sides[1], recipe.premise.subject)
     elaborate.sides = sides
-    _require_ordinary_algebra(elaborate, sides)
-    _require_usual_notation(link, sides)
-    is_unread = any(fact.property.gap is facts.Gap.LANGUAGE for fact in link.scope.of_kind(facts.Unmodelled))
-    if (is_unread or link.scope.speaks_of(facts.Topic.MATRICES)) and _multiplies_capitals(sides):
-        elaborate.inference.note(clues.MATRICES)
+    topics.heed(elaborate, link, sides)
     if isinstance(link.head, f.Call):  # a row of a recurrence may use the first row again
         elaborate.record.tentative |= _recurs(link.head, sides)
     result = _stated_result(elaborate, recipe, sides)
@@ -107,12 +104,14 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
     if not result and recipe.premise and isinstance(above := recipe.premise.subject, f.Relation):
         elaborate.use(recipe.premise)
         premise = comparison(elaborate, above)
+        # From one line to the next, it may absorb a factor.
+        elaborate.record.tentative |= _ends_in_constant(above.right) and _ends_in_constant(sides[1])
         relation, step = (
             _solution(elaborate, relation, premise) if recipe.mode is Mode.BACKWARD else (relation, [premise])
         )
     _name_size(elaborate, relation, recipe)
     needed = _without_loose_ends(assumptions, relation)
-    relevant = _relevant([*needed, *step, *models.implied(relation)], relation)
+    relevant = _relevant([*needed, *step, *models.implied(relation), *convergence.conditions(elaborate)], relation)
     for assumption in filter(assumptions.__contains__, relevant):
         elaborate.use(assumptions[assumption])
     is_solved = recipe.mode in (Mode.FORWARD, Mode.GIVEN) and elaborate.infers
@@ -170,50 +169,9 @@ def is_usable(given: Fact[facts.Holds]) -> bool:
     return given.subject is not None and not has(given.subject, *unknown)
 
 
-def _require_ordinary_algebra(elaborate: Elaborator, sides: tuple[Form, Form]) -> None:
-    gaps = [fact for fact in elaborate.scope.of_kind(facts.Unmodelled) if fact.property.gap is facts.Gap.ALGEBRA]
-    if not gaps:
-        return
-    # The argument of a function may be anything: an event, a set, a word. So may a subscript.
-    bare = [rewrite(side, lambda part: f.ZERO if isinstance(part, f.Call) else None) for side in sides]
-    symbols = find(f.Symbol, *bare)
-    names = {symbol.name for symbol in symbols}
-    for fact in gaps:
-        subject = head_symbol(fact.subject) if fact.subject else None
-        applies = (
-            subject.name in names - elaborate.scope.declared
-            if subject
-            else not names or names - elaborate.scope.declared
-        )
-        if subject and not subject.scripts and subject not in symbols and not subject.name.is_capital:
-            continue  # the members y_i of a set y are numbers
-        if fact.force >= Force.CURRENT and applies:
-            about = f" of {spell(subject)}" if subject else ""
-            raise ReadingError(f"the text says “{fact.property.words}”{about}", Reason.UNMODELLED)
-
-
-def _require_usual_notation(link: Link, sides: tuple[Form, Form]) -> None:
-    """A letter that the text calls something else is no built-in notation, as the E of `E(x)` would be."""
-    for fact in link.scope.of_kind(facts.Described):
-        symbol = fact.subject
-        is_other = not fact.property.as_usual and fact.force >= Force.CURRENT
-        if (
-            is_other
-            and isinstance(symbol, f.Symbol)
-            and symbol.name not in all_names(sides)
-            and symbol.name.latex in (*link.left, *link.right)
-        ):
-            raise ReadingError(f"the text gives {symbol.name.latex} a meaning of its own", Reason.UNMODELLED)
-
-
 def _recurs(head: f.Call, sides: tuple[Form, Form]) -> bool:
     counts = len(head.arguments) == 1 and is_plain(head.arguments[0]) and head.arguments[0].name in conventions.COUNTS
     return counts and all(head.function.name in names_in(side) for side in sides)
-
-
-def _multiplies_capitals(sides: tuple[Form, Form]) -> bool:
-    capitals = {symbol for symbol in find(f.Symbol, *sides) if symbol.name.is_capital}
-    return len(capitals) > 1 and not any(has(side, f.Expect, f.Covariance, f.Div) for side in sides)
 
 
 def _relation(elaborate: Elaborator, link: Link, left: Form, right: Form) -> Relation:
@@ -221,6 +179,8 @@ def _relation(elaborate: Elaborator, link: Link, left: Form, right: Form) -> Rel
         return _up_to_constant(elaborate, link, left, right, ratio=True)
     if elaborate.infers and not all_names((left, right)).isdisjoint(conventions.ARBITRARY_CONSTANTS):
         return _up_to_constant(elaborate, link, _without_constant(left), _without_constant(right), ratio=False)
+    if elaborate.infers and all(map(_ends_in_constant, (left, right))) and link.head and has(link.head, f.Integral):
+        return _up_to_constant(elaborate, link, left, right, ratio=False)
     if found := _in_own_sense(elaborate, link.sign, left, right):
         return found
     left, right = dependence.along_path(elaborate, left, right)
@@ -275,6 +235,10 @@ def _rounded_figure(elaborate: Elaborator, figure: f.Number, approximates: bool,
     return None
 
 
+def _ends_in_constant(side: Form) -> bool:
+    return isinstance(side, f.Add) and side.terms[-1] == _CONSTANT_OF_INTEGRATION
+
+
 def _without_constant(side: Form) -> Form:
     terms = side.terms if isinstance(side, f.Add) else (side,)
     return f.added([term for term in terms if names_in(term).isdisjoint(conventions.ARBITRARY_CONSTANTS)])
@@ -293,6 +257,7 @@ def _up_to_constant(elaborate: Elaborator, link: Link, left: Form, right: Form, 
         varying = [name for name in variables(ours, theirs) if name.name.split(mark)[0] in letters]
     else:
         varying = [name for name in variables(ours) if name in theirs.free and not name.domain.integer]
+        varying = [name for name in varying if name.name != _CONSTANT_OF_INTEGRATION.name.latex]
         elaborate.record.tentative |= len(varying) > 1  # the constant may well depend on some of them
     if not varying or ours.shape or any(name.domain.integer and name.domain.low == ONE for name in varying):
         raise ReadingError("it is not clear what the constant may depend on", Reason.NEEDS_CONTEXT)

@@ -16,7 +16,7 @@ from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
 from derive.forms.names import Accent
-from derive.forms.queries import all_names, find, free_names, key_of
+from derive.forms.queries import all_names, find, free_names, key_of, operands
 from derive.syntax.vocabulary import KET
 from derive.terms import (
     ONE,
@@ -82,6 +82,7 @@ def _in_play(elaborate: Elaborator) -> bool:
     scope = elaborate.scope
     return (
         scope.speaks_of(facts.Topic.COMPLEX_NUMBERS)
+        or scope.speaks_of(facts.Topic.COMPLEX_VALUES)
         or Choice.IMAGINARY in elaborate.choices
         or _KET in {name.bare for name in all_names(elaborate.sides) if name.is_bold}
         or bool(scope.of_kind(facts.Complex))
@@ -112,7 +113,15 @@ def names_complex(elaborate: Elaborator, symbol: f.Symbol) -> bool:
     if symbol.name.bare == _KET:
         elaborate.record.tentative = True  # it may be of unit length, or one of a basis
         return True
+    if elaborate.scope.speaks_of(facts.Topic.COMPLEX_VALUES) and _is_measured(elaborate, symbol):
+        return True
     return symbol.name in conventions.COMPLEX or elaborate.inference.shows(clues.CONJUGATED, key_of(symbol))
+
+
+def _is_measured(elaborate: Elaborator, symbol: f.Symbol) -> bool:
+    """It stands alone between bars or in an inner product, where a real name would behave otherwise."""
+    measures = (part for part in operands(*elaborate.sides) if isinstance(part, f.Bars | f.Inner))
+    return any(symbol in measure.children for measure in measures)
 
 
 def as_conjugate(elaborate: Elaborator, symbol: f.Symbol) -> Form | None:

@@ -13,7 +13,7 @@ from derive.elaborate.dependence import implicit_slopes
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.names import PRIME, Accent
+from derive.forms.names import PRIME, Accent, Name
 from derive.forms.notation.measures import PLACEHOLDER
 from derive.forms.queries import all_names, find, has, head_symbol, is_matrix_like, is_plain, label_of, names_in, spell
 
@@ -214,6 +214,14 @@ def _rates(scope: Scope, sides: Sequence[Form], symbols: list[f.Symbol]) -> Iter
             yield from _by_coordinates(scope, symbol, symbols)
         elif letters and by.issuperset(letters) and symbol.name in conventions.FIELDS:
             yield _custom(symbol, f.Derivative(f.Symbol(symbol.name), letters), "a partial derivative")
+        elif letters and (function := _defined_function(scope, symbol.name)) and {*letters} <= {*function.arguments}:
+            yield _custom(symbol, f.Derivative(function, letters), "a partial derivative")
+
+
+def _defined_function(scope: Scope, letter: Name) -> f.Call | None:
+    """Of several variables."""
+    calls = (found.subject for found in scope.definitions if isinstance(found.subject, f.Call))
+    return next((call for call in calls if call.function == f.Symbol(letter) and call.arguments[1:]), None)
 
 
 def _by_coordinates(scope: Scope, dotted: f.Symbol, symbols: list[f.Symbol]) -> Iterator[Definition]:
@@ -226,7 +234,7 @@ def _by_coordinates(scope: Scope, dotted: f.Symbol, symbols: list[f.Symbol]) -> 
     own = list(dict.fromkeys(find(f.Symbol, formula)))
     terms = [f.Mul((f.Derivative(formula, (part,)), moving[part])) for part in own if part in moving]
     fixed = [part for part in own if part not in moving]
-    if terms and all(part.name in conventions.RIGID for part in fixed):
+    if terms and all(part.name in conventions.RIGID and not scope.about(part, facts.Varies) for part in fixed):
         proviso = f", with {', '.join(map(spell, fixed))} constant" * bool(fixed)
         yield _custom(dotted, f.added(terms), "a derivative by time" + proviso)
 

@@ -18,9 +18,10 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
+from derive.forms.errors import ReadingError, Reason
 from derive.forms.names import Name, names
 from derive.forms.notation.derivatives import POSITION
-from derive.forms.queries import find, free_names, has, key_of, names_in, rewrite, spell
+from derive.forms.queries import find, free_names, has, head_symbol, key_of, names_in, operands, rewrite, spell
 
 
 class Rate(NamedTuple):
@@ -75,6 +76,9 @@ def arguments_of(elaborate: Elaborator, form: f.Symbol) -> list[f.Symbol]:
     if all(name.name.bare in conventions.FITTED for name in varying) and _is_observed(elaborate, form):
         elaborate.record.notes[f"the data {spell(form)} are held fixed"] = None
         return []
+    if not elaborate.definition_of(form) and elaborate.believes(form, facts.Varies, Force.CURRENT):
+        elaborate.record.tentative = True  # it may vary with something else
+        return sorted(varying, key=spell)
     own = set(map(key_of, _defined_by(elaborate, form, {form})))
     arguments = sorted((name for name in varying if key_of(name) in own), key=spell)
     return arguments if arguments and not elaborate.chooses(Choice.HELD_FIXED) else []
@@ -119,7 +123,8 @@ def _graph(elaborate: Elaborator) -> Graph:
         return {}
     coordinates, functions = {rate.by for rate in rates | inside}, set(graph)
     for rate in inside:
-        if rate.name not in coordinates and (rate.name in functions or not _is_constant(rate, rates)):
+        varies = rate.name in functions or elaborate.said(rate.name, facts.Varies, Force.CURRENT)
+        if rate.name not in coordinates and (varies or not _is_constant(rate, rates)):
             graph.setdefault(rate.name, set()).add(rate.by)
     return graph
 
@@ -183,6 +188,8 @@ def _shown_arguments(elaborate: Elaborator, form: f.Symbol) -> set[f.Symbol]:
 def _listed_arguments(elaborate: Elaborator, form: f.Symbol) -> Iterator[Set[Form]]:
     heads = (found.subject for found in elaborate.scope.definitions)
     yield from ({*head.arguments} for head in heads if isinstance(head, f.Call) and head.function == form)
+    for value in (found.property.value for found in elaborate.scope.definitions_of(form)):  # w = f(x(t), y(t))
+        yield {*filter(None, map(head_symbol, value.arguments))} if isinstance(value, f.Call) else set()
     yield from ({*fact.property.variables} for fact in elaborate.said(form, facts.DependsOn, Force.CURRENT))
 
 
@@ -204,7 +211,20 @@ def along_path(elaborate: Elaborator, left: Form, right: Form) -> tuple[Form, Fo
         return left, right  # it has a bracket wherever it stands, as an impulse does
     sides = rewrite(left, _as_rate), rewrite(right, _as_rate)
     both = sides[0] != left and sides[1] != right and not any(has(side, f.Integral) for side in sides)
+    if both and elaborate.scope.speaks_of(facts.Topic.RANDOM_CHANGES):
+        raise ReadingError("its differentials may be random, and then obey no chain rule", Reason.UNMODELLED)
+    if both and elaborate.infers and any(map(_is_of_product, operands(left, right))):
+        elaborate.record.presumed.add(Choice.DIFFERENTIALS)
+        return sides
     return sides if both and elaborate.chooses(Choice.DIFFERENTIALS) else (left, right)
+
+
+def _is_of_product(form: Form) -> bool:
+    """`d(PV)`: nobody sets a product in brackets after the number d."""
+    match form:
+        case f.Call(f.Symbol(mark, ()), (f.Mul(),)) | f.Mul((f.Symbol(mark, ()), f.Mul())):
+            return mark in _DIFFERENTIALS
+    return False
 
 
 def _as_change(present: Set[Name], form: Form) -> Form | None:

@@ -143,6 +143,7 @@ def inner_product(elaborate: Elaborator, form: f.Inner) -> Term:
     if form.space and not weight:
         return elaborate(f.Opaque(rf"\langle #, # \rangle_{{{form.space}}}", (form.left, form.right)))
     left, right = (_matrix_operand(elaborate, side, Rank.VECTOR) for side in (form.left, form.right))
+    elaborate.record.tentative |= any(unit.name in conventions.IMAGINARY_UNITS for unit in find(f.Symbol, form))
     if complex_numbers.is_complex(left) or complex_numbers.is_complex(right):
         raise ReadingError("either side of a complex inner product may be the conjugated one")
     if left.shape and right.shape:

@@ -25,11 +25,11 @@ from derive.forms.base import Form
 from derive.forms.choices import EXCUSES, GUESSES, Choice
 from derive.forms.errors import Flaw, ReadingError, Reason
 from derive.forms.notation import resolve
-from derive.forms.queries import all_names, find, has, names_in
+from derive.forms.queries import all_names, find, has, head_symbol, names_in
 from derive.terms import Claim, Density, Det, Integral, ShapeError, Trace
 
 # These rest on something that the notes say, and are worth trying together.
-EVIDENCED = frozenset({Choice.LAWS, Choice.INDEPENDENCE, Choice.ROUNDED, Choice.WHOLE_SPACE})
+EVIDENCED = frozenset({Choice.LAWS, Choice.INDEPENDENCE, Choice.ROUNDED, Choice.WHOLE_SPACE, Choice.CONVERGENT})
 _KEEP_SHAPES = frozenset(
     {Choice.POSITIVE, Choice.SYMMETRIC, Choice.INDEPENDENCE, Choice.ROUNDED, Choice.CONSTANT_BODIES}
 )
@@ -139,6 +139,8 @@ def _recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]
         if chosen == unfolder.given:
             if not link.names_value or link.claimed or chosen or _may_hold_undefined(left, right, may_lose_names):
                 yield Recipe(chosen), 0 if may_lose_names or link.sign != "=" else distance
+        elif _differentiates_definition(left, chosen):
+            yield Recipe(chosen), min(distance, _FAR_APART + 1)
         elif distance <= min(nearest.distance + 1, _FAR_APART + 2):
             yield Recipe(chosen), 0 if may_lose_names else distance if distance == nearest.distance else _FAR_APART + 1
     for premise in (premise for premise in scope.of_kind(facts.Premise) if premise not in models):
@@ -157,6 +159,13 @@ def _recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]
     if any(fact.source is FactSource.TEXT and fact.force > Force.LAPSED for fact in given):
         for chosen in dict.fromkeys((unfolder.given, nearest.definitions)):
             yield Recipe(chosen, mode=Mode.GIVEN), _FAR_APART + 1
+
+
+def _differentiates_definition(side: Form, definitions: Sequence[Definition]) -> bool:
+    """A derivative loses the names of every term that lacks its variable, however many they are."""
+    body = head_symbol(side.body) if isinstance(side, f.Derivative) else None
+    current = (found.subject for found in definitions if found.force >= Force.CURRENT)
+    return body is not None and any(subject and head_symbol(subject) == body for subject in current)
 
 
 def _by_model(

@@ -16,7 +16,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.errors import ReadingError, Undeclared
+from derive.forms.errors import ReadingError, Reason, Undeclared
 from derive.forms.names import Name
 from derive.forms.queries import all_names, find, is_plain, key_of, spell
 from derive.terms import INFINITY, ONE, PI, ZERO, Call, E, Filled, Identity, Member, Term, Var, apply, size
@@ -112,6 +112,8 @@ def _constant(elaborate: Elaborator, form: f.Symbol) -> Term | None:
         return None
     if complex_numbers.is_unit(elaborate, form):
         return complex_numbers.UNIT
+    if name in conventions.NUMBER_SETS and not scripts:
+        raise ReadingError(f"{name.latex} is a set", Reason.UNMODELLED)
     if not scripts and name == conventions.INFINITY:
         return INFINITY
     if not scripts and name in (conventions.PI, *conventions.EULER):
@@ -119,6 +121,7 @@ def _constant(elaborate: Elaborator, form: f.Symbol) -> Term | None:
     if not all(script.value for script in scripts):
         return None
     if name == _DELTA and len(scripts) == 2 and not elaborate.chooses(Choice.UNKNOWN_DELTA):
+        elaborate.record.tentative |= scripts[0] == scripts[1] and not elaborate.mentions_index(form)  # a trace
         return apply("delta", *(index_of(elaborate, script) for script in scripts))
     sizes = [part for script in scripts for part in _dimensions(script)]
     if name in conventions.IDENTITIES and len(sizes) <= 2:
@@ -137,6 +140,8 @@ def _is_taken(elaborate: Elaborator, form: f.Symbol) -> bool:
     if not elaborate.infers:
         return form in (elaborate.inference.get(clues.VARYING) or ())
     inference = elaborate.inference
+    if form.name == conventions.PI and _is_a_chance(form, elaborate.sides):
+        return True
     if inference.shows(clues.RANK, key_of(form)) or inference.shows(clues.NOT_CONSTANT, form.name):
         return True
     given = any(found.force > Force.STALE or found.property.special for found in elaborate.scope.definitions_of(form))
@@ -146,6 +151,11 @@ def _is_taken(elaborate: Elaborator, form: f.Symbol) -> bool:
     if form in (inference.get(clues.VARYING) or ()):
         return True
     return bool(given or described) and not elaborate.chooses(Choice.OTHER_LETTERS)
+
+
+def _is_a_chance(letter: f.Symbol, sides: tuple[Form, ...]) -> bool:
+    """As log(1 - π) shows."""
+    return any(logarithm.operand == f.less(f.ONE, letter) for logarithm in find(f.Log, *sides))
 
 
 def _identity(elaborate: Elaborator, form: f.Symbol, sizes: list[Form]) -> Term | None:

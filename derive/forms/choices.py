@@ -25,6 +25,7 @@ class Choice(StrEnum):
     RAISED_INDICES = "a letter in a superscript is an index, and no power"
     ONE_INDEX_OR_TWO = "a pair of letters under a sum is read the less usual way"
     SIGMA_SUMS = "Σ or Π is read the less usual way, as an operator or as a matrix"
+    BINARY_LG = "lg is to base 2"
     LAPLACIAN = "∇² is the Laplacian"
     D_IS_A_NUMBER = "d is a number, and no differential"
     UNKNOWN_PSI = "ψ is not the digamma function"
@@ -39,6 +40,7 @@ class Choice(StrEnum):
     WHOLE_SPACE = "an integral without limits runs over the whole space"
     EXPECTATIONS_AS_INTEGRALS = "an expectation is the sum or integral against its density"
     FINITE_SUMS = "its integrals and series converge"
+    CONVERGENT = "its names lie where its integrals and series converge"
     BASE_UNITS = "numbers without a unit are in the base units of the SI"
     ROUNDED = "decimals are rounded"
     IMAGINARY = "i or j is the imaginary unit"
@@ -103,6 +105,7 @@ GUESSES = frozenset(
         *(Choice.LIMITS_EXIST, Choice.ATTAINED, Choice.ADJACENT_RANGES, Choice.SIGNALS, Choice.KRONECKER),
         *(Choice.WEIGHTED_NORMS, Choice.CHAIN_RULE, Choice.DIFFERENCES, Choice.CASES),
         *(Choice.FIXED_COEFFICIENTS, Choice.DISTRIBUTION_FUNCTIONS, Choice.SCALING_NORMS, Choice.FROBENIUS),
+        *(Choice.BINARY_LG, Choice.CONVERGENT),
         *(Choice.COLUMN_IS_BINOMIAL, Choice.EXPECTATIONS_AS_INTEGRALS, Choice.FINITE_SUMS, Choice.ROUNDED),
     }
 ) - {Choice.MIXED_NUMBERS_MULTIPLY}

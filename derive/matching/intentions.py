@@ -35,7 +35,8 @@ def may_be_meant(slip: Slip, written: Relation, mended: Relation, candidate: Can
 
 def brings_a_stranger(written: Relation, candidate: Candidate) -> bool:
     """Any letter would do for a factor that is 1 here. Only the result's own is evidence that one was lost."""
-    present = set(map(base_of, (*written.left.walk(), *written.right.walk())))
+    parts = operands(written.left, written.right)
+    present = set(map(base_of, (*written.left.walk(), *parts)))
     return any(
         base_of(image) not in (base_of(letter), *present)
         for letter, image in candidate.pairs

@@ -45,11 +45,13 @@ _LOGARITHMS = ("log", "ln")
 _OF_MATRICES = {"trace": f.Trace, "det": f.Det}  # their values are never transposed, so their arguments are
 
 
-def _builtin(resolve: Resolver, word: Name) -> str | None:
+def _builtin(resolve: Resolver, word: Name, has_bare_operand: bool) -> str | None:
     if word in resolve.notation.declared:
         return None
     spelling = word.letter.lstrip("\\").lower()
-    known = spelling in _SPELLINGS or (spelling in CUSTOMARY and not resolve.notation.conventional)
+    known = spelling in _SPELLINGS or (
+        spelling in CUSTOMARY and (has_bare_operand or not resolve.notation.conventional)
+    )
     known &= word.letter not in ("RE", "IM")  # acronyms
     if word.latex in v.FUNCTIONS or (word.font is Font.WORD and not word.accents and known):
         return _SPELLINGS.get(spelling, spelling)
@@ -59,7 +61,10 @@ def _builtin(resolve: Resolver, word: Name) -> str | None:
 @unit_rule
 def builtin_function(resolve: Resolver, items: Items, place: int) -> Unit | None:
     item = items[place]
-    if core(item).kind not in ("name", "operator") or not (function := _builtin(resolve, word := name_of(item))):
+    if core(item).kind not in ("name", "operator"):
+        return None
+    has_bare_operand = place + 1 < len(items) and core(items[place + 1]).kind == "name"  # logit p
+    if not (function := _builtin(resolve, word := name_of(item), has_bare_operand)):
         return None
     bracket = bracket_at(items, place + 1)
     if word in _BY_LETTER and word not in _ALWAYS_OPERATORS:
