@@ -98,7 +98,8 @@ def understand(phrase: str, dims: tuple[Form, ...] = ()) -> list[Property]:
     if noun in ("matrix", "matrices") or (not words and len(dims) == 2 and dims[1] != f.ONE):
         rectangular = not _RECTANGULAR.isdisjoint(words)
         own = (f.symbol("m_0"), f.symbol("n_0")) if rectangular else (None, None)
-        return [facts.Shaped(dims or own), *kind, *_of_matrix([w for w in words[:-1] if w not in _RECTANGULAR], unread)]
+        shape = facts.Shaped(dims or own, rectangular)
+        return [shape, *kind, *_of_matrix([w for w in words[:-1] if w not in _RECTANGULAR], unread)]
     if noun.removesuffix("s") == "vector" or noun.endswith("-vector"):
         shape = facts.Shaped(dims or (None, f.ONE))
         shape = facts.Shaped(shape.dims[::-1]) if "row" in words and shape.dims[0] != f.ONE else shape

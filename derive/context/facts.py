@@ -49,6 +49,7 @@ class Property(Value):
 
 class Shaped(Property):
     dims: tuple[Form | None, ...]  # none for a scalar; None for a size without a name
+    rectangular: bool = False  # the words say that it is not square
 
     @property
     def forms(self) -> tuple[Form, ...]:

@@ -151,15 +151,12 @@ def _loses_derivative(link: Link, reading: Reading) -> bool:
 
 
 def _blurs_distinction(link: Link, reading: Reading) -> bool:
-    """Its very point is lost on our reading: d against ∂, a limit that passes an integral, a shape just stated."""
+    """Its very point is lost on our reading: d against ∂, or a limit that passes under an integral."""
     left, right = link.sides(reading.recipe.choices)
     if isinstance(left, f.Derivative) and right == replace(left, partial=not left.partial):
         return not reading.definitions
-    if Choice.FINITE_SUMS in reading.choices and _limits_outside(left) != _limits_outside(right):
-        return any(has(total, f.Limit) for total in (*find(f.Integral, left, right), *find(f.Sum, left, right)))
-    shaped = (fact.subject for fact in link.scope.of_kind(facts.Shaped) if fact.force >= Force.CURRENT)
-    is_just_stated = any(isinstance(symbol, f.Symbol) and symbol.name.latex in link.spoken for symbol in shaped)
-    return Choice.OTHER_SHAPES in reading.choices and is_just_stated and has(f.Row((left, right)), f.Pow)
+    is_moved = Choice.FINITE_SUMS in reading.choices and _limits_outside(left) != _limits_outside(right)
+    return is_moved and any(has(total, f.Limit) for kind in (f.Integral, f.Sum) for total in find(kind, left, right))
 
 
 def _limits_outside(side: Form) -> int:

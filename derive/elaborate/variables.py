@@ -109,7 +109,9 @@ def _guessed(elaborate: Elaborator, symbol: f.Symbol, label: str, places: tuple[
 
 def _stated_shape(elaborate: Elaborator, symbol: f.Symbol, label: str) -> Shape:
     key, inference = shape_key(symbol), elaborate.inference
-    shaped = None if Choice.OTHER_SHAPES in elaborate.choices else elaborate.believes(symbol, facts.Shaped)
+    is_stressed = any(fact.property.rectangular for fact in elaborate.said(symbol, facts.Shaped, Force.CURRENT))
+    is_set_aside = Choice.OTHER_SHAPES in elaborate.choices and not is_stressed
+    shaped = None if is_set_aside else elaborate.believes(symbol, facts.Shaped)
     if shaped is None or (not shaped.dims and inference.shows(clues.RANK, key)):
         return guessed_shape(elaborate, symbol, label)
     if not shaped.dims:
