@@ -39,6 +39,7 @@ class Evidence(_Word):
     MALFORMED = auto()
     SHAPES = auto()
     INDICES = auto()
+    UNITS = auto()  # no units for its names suit both it and its chain, until one power is mended
     PATTERN = auto()  # one of several siblings breaks the pattern of the others
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from derive.context import facts
 from derive.context.clauses import Mood, reach_of
 from derive.context.facts import Fact, Force, Reach
+from derive.context.inline import about
 from derive.context.matching import defining, scaled
 from derive.context.recurrences import at_plain_index, is_recurrence
 from derive.context.statements import Statement
@@ -37,6 +38,11 @@ def facts_in_chain(
         if mood is Mood.CASE and signs == ["="]:
             yield _equation(statement, mood, f.Relation("=", first, value))
         return
+    match first, value:
+        case f.Symbol() as function, f.Mul((again, f.Symbol() as variable)) if again == function and signs == ["="]:
+            if "(" in statement.sides[-1].texts:  # y = y(x)
+                yield about(function, facts.DependsOn((variable,)), statement)
+                return
     start = 0
     for end in range(len(forms)):
         if end == len(signs) or signs[end] not in EQUALS:

@@ -175,6 +175,8 @@ class Described(Property):
 class Afresh(Property):
     """The subject, or every name, is taken up anew: what was supposed of it before has lapsed."""
 
+    redefined: bool = False  # and so has its definition
+
 
 class Gap(IntEnum):
     """How much is hidden by words that we cannot model."""

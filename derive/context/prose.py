@@ -51,6 +51,14 @@ _VARIES = (
     re.compile(rf"\b{_CHANGING} (?:(?!(?:{_STOPS})\b)[a-z]+ ){{0,3}}({_NAMES})", re.IGNORECASE),
     re.compile(rf"({_NAMES}),? (?:{_BE} )?(?:an?|the) {_CHANGING}"),
     re.compile(rf"\bfunctions? ({_NAMES}) of\b"),
+    re.compile(rf"({_NAMES}),? (?:differs?|(?:is |are )?different) (?:from \w+ to|for e|in e|at e|between|across)"),
+    re.compile(rf"\b(?:its own|(?:each|every) \w+ has a different) (?:(?!(?:{_STOPS})\b)\w+ ){{0,2}}({_NAMES})", re.I),
+)
+_MEANS = r"(?:is|be|denotes?|means?|refers? to|stands? for)"
+_REDEFINED = (
+    re.compile(rf"\b(?:redefin\w+|reus\w+|switch|keep\w* (?:calling|the)(?: \w+){{1,2}}) ({_NAMES})", re.IGNORECASE),
+    re.compile(rf"\b(?:henceforth|from now on|now let),? ({_NAMES}) {_MEANS}", re.IGNORECASE),
+    re.compile(rf"({_NAMES}) (?:now (?!is){_MEANS}|{_MEANS} the new|is (?:reused|redefined))\b"),
 )
 _RELATED = re.compile(
     rf"({_NAMES}) (?:(?:do |does |all )?(?:not )?(?:anti-?)?commutes?"
@@ -219,6 +227,9 @@ class _Reader:
             if not _DEPENDS.match(self.text, match.start()):
                 reach = reach_of(self.sentence, match.start(1), Mood.GIVEN, self.sentence.paragraph)
                 yield from (about(symbol, facts.Varies(), reach=reach) for _, symbol in self.subjects(match[1]))
+        for match in (match for pattern in _REDEFINED for match in pattern.finditer(self.text)):
+            for statement, symbol in self.subjects(match[1]):
+                yield Fact(symbol, facts.Afresh(redefined=True), reach=facts.Reach(*[statement.number] * 3))
         for match in _RELATED.finditer(self.text):
             yield from self.say(match[1], [facts.Unmodelled(Gap.PROPERTY, match[0][len(match[1]) :].strip())])
 

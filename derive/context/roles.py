@@ -22,6 +22,7 @@ from derive.syntax import vocabulary as v
 
 COMPARED = frozenset(v.COMPARISONS) | {":=", "=:", r"\approx", r"\propto", r"\leftarrow"}
 _LONG_FORMULA = 12  # words
+_GOING_ON = frozenset({Cue.BARE, Cue.RESULT, Cue.RESTATING, Cue.WORKING})
 _SUPPOSED = (Mood.GIVEN, Mood.CASE, Mood.POSED, Mood.DENIED)
 
 
@@ -163,6 +164,8 @@ def redefines(chain: JoinedChain, named: Form | None, scope: Scope, cues: Sequen
     statement = chain.statement
     if not named or chain.mood is not Mood.ASSERTED or Cue.AFRESH in cues or statement.after_boundary:
         return False
+    if chain.previous and chain.previous.forms[0] == named and _GOING_ON.isdisjoint(cues):
+        return False  # "the left sum is S = …, the right one S = …"
     return statement.is_displayed and any(
         fact.subject == named and fact.force >= Force.CURRENT for fact in scope.definitions
     )

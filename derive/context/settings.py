@@ -31,9 +31,10 @@ _OTHER_ARITHMETIC = phrase(
 _SET_OF_RESIDUES = re.compile(
     r"(?:\\mathbb\{[ZF]\}[_/](?!\{?(?:[+>]|\\ge))|(?:\\operatorname\{GF\}|GF)\()|\\[pb]?mod\b"
 )
-# A power of such a number is the number again, and such a product fits any equal shapes.
-_TWO_VALUED_OR_ENTRYWISE = phrase(
+# A power of such a number is the number again, such a product fits any equal shapes, and such data have no mean.
+_SPECIAL_THINGS = phrase(
     r"(?:0|zero) or (?:1|one)|an indicator|indicator variables?|spins|entry by entry|(?:entry|element)-?wise"
+    r"|(?<=[a-z] )(?:are|been) (?:cente?red|standardi[sz]ed)(?! (?:at|on|around|about))"
 )
 _ROUNDS_ONE_WAY = phrase(r"round(?:s|ed|ing)? (?:it |this )?(?:up|down)(?:wards?)?")
 _OPERATORS = phrase(r"operators|linear maps")
@@ -112,7 +113,7 @@ def settings_in(sentence: Sentence) -> Iterator[Fact]:
         yield Fact(None, facts.Unmodelled(Gap.HYPOTHESIS, found[0]), reach=own)
     if found := _ROUNDS_ONE_WAY.search(text):
         yield Fact(None, facts.Unmodelled(Gap.HYPOTHESIS, found[0], sets_scene=True), reach=own)
-    if found := _TWO_VALUED_OR_ENTRYWISE.search(text):
+    if found := _SPECIAL_THINGS.search(text):
         yield Fact(None, facts.Unmodelled(Gap.PROPERTY, found[0]), reach=own)
     settled = [
         choices

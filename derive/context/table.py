@@ -81,6 +81,7 @@ class SymbolTable:
         self._defined: set[object] = set()  # the keys of definitions
         self._with_force: dict[tuple[int, Force], Fact] = {}  # by the identity of a fact, so that scopes share them
         self._afresh: dict[Form | None, list[int]] = defaultdict(list)
+        self._redefined: dict[Form | None, list[int]] = defaultdict(list)
         self._genres: dict[int, set[Genre]] = {}  # of the blocks around each statement
         self._openings: dict[Genre, list[int]] = defaultdict(list)
         self._mentions: dict[Key, set[int]] = defaultdict(set)
@@ -88,6 +89,8 @@ class SymbolTable:
     def add(self, fact: Fact) -> None:
         if isinstance(fact.property, facts.Afresh):
             insort(self._afresh[fact.subject and head_symbol(fact.subject)], fact.reach.first)
+            if fact.property.redefined:
+                insort(self._redefined[fact.subject], fact.reach.first)
             return
         for key in _keys_of(fact):
             place = bisect_right(self._starts[key], fact.reach.first)
@@ -131,7 +134,7 @@ class SymbolTable:
         self, view: Viewpoint, sides: Sequence[Form], written: Iterable[Name], given: Sequence[Fact] = ()
     ) -> Scope:
         """The facts about the names of these sides, about the names in those facts, and so on."""
-        found = dict.fromkeys(given)
+        found = dict.fromkeys(fact for fact in given if not self._is_redefined(fact, view.statement.number))
         letters = [*map(f.Symbol, sorted(written))]
         forms = [*sides, *letters, *(fact.subject for fact in given if fact.subject)]
         seen_names, seen_parts, seen_entries, room = set[Name](), set[Form](), set[_Entry](), _DEFINITIONS
@@ -195,7 +198,7 @@ class SymbolTable:
                 fact.force is Force.GOVERNS and sentence.first <= origin and here <= fact.reach.last
             ):
                 force = Force.GOVERNS
-            elif here > fact.reach.last or self._is_withdrawn(fact, origin, here):
+            elif here > fact.reach.last or self._is_withdrawn(fact, origin, here) or self._is_redefined(fact, here):
                 force = Force.LAPSED
             else:
                 is_stale = origin < sentence.section.first or self._is_superseded(origin, here)
@@ -214,6 +217,13 @@ class SymbolTable:
         """It was said in an example or a solution, and another has begun since."""
         genres = self._genres.get(origin)
         return bool(genres and any(_any_between(self._openings[genre], origin, here) for genre in genres))
+
+    def _is_redefined(self, fact: Fact, here: int) -> bool:
+        """It gives a name's value, and words have given the name another meaning since."""
+        if not self._redefined or fact.origin is None or not isinstance(fact.property, facts.Equals | facts.Premise):
+            return False
+        named = fact.subject.left if isinstance(fact.subject, f.Relation) else fact.subject
+        return _any_between(self._redefined.get(named and head_symbol(named), ()), fact.origin, here)
 
     def _is_withdrawn(self, fact: Fact, origin: int, here: int) -> bool:
         is_special = isinstance(fact.property, facts.Equals) and fact.property.special

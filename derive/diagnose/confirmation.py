@@ -20,7 +20,7 @@ from derive.evaluate import Effort, Obstacle, Outcome, Status, screen, search
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.queries import find, has, variables_of
+from derive.forms.queries import find, has, is_plain, variables_of
 from derive.judgement import judge_claim
 from derive.terms import ZERO, Call, Claim, Derivative, Integral, Limit, Relation
 from derive.terms.polynomials import degree
@@ -114,7 +114,7 @@ def _is_convenient(trials: Trials, reading: Reading) -> bool:
         return True  # a formula for a name that was 0 in one case, where its other names drop out
     if reading.recipe.mode is Mode.BACKWARD and (_has_rival_optimum(reading) or _curves_wrongly(reading)):
         return True
-    if _loses_derivative(link, reading) or _blurs_distinction(link, reading):
+    if _loses_derivative(link, reading) or _blurs_distinction(link, reading) or _sums_what_varies(link, reading):
         return True
     if not link.role.can_be_false and sum(found.force < Force.CURRENT for found in reading.definitions) > 1:
         return True  # a new definition comes to the old one only with the values of the old one's section
@@ -157,6 +157,16 @@ def _blurs_distinction(link: Link, reading: Reading) -> bool:
         return not reading.definitions
     is_moved = Choice.FINITE_SUMS in reading.choices and _limits_outside(left) != _limits_outside(right)
     return is_moved and any(has(total, f.Limit) for kind in (f.Integral, f.Sum) for total in find(kind, left, right))
+
+
+def _sums_what_varies(link: Link, reading: Reading) -> bool:
+    """After "each point has its own weight w", a w that one side sums and the other does not is no common factor."""
+    varying = {fact.subject for fact in link.scope.of_kind(facts.Varies) if fact.force >= Force.CURRENT}
+    inside = [
+        {name for total in find(f.Binder, side) for name in find(f.Symbol, total.body) if name != total.variable}
+        for side in (link.sides(reading.recipe.choices) if varying and not reading.definitions else ())
+    ]
+    return bool(inside) and any(is_plain(name) and name in varying for name in inside[0] ^ inside[1])
 
 
 def _limits_outside(side: Form) -> int:

@@ -18,6 +18,7 @@ from derive.diagnose.answers import Answer, Support
 from derive.diagnose.rows import ALTERNATING, SIGNS, Row, Term
 from derive.diagnose.trials import Diagnosis, alarm
 from derive.edits.slips import LEFT, RIGHT, Copy, Slip, Splice
+from derive.forms.constructs import Symbol
 from derive.forms.notation.resolver import Words
 from derive.forms.queries import spelled
 from derive.syntax import vocabulary as v
@@ -244,6 +245,13 @@ def _share_a_name(source: Row, theirs: Term, copy: Row, ours: Term) -> bool:
     return not source.names_in(theirs).isdisjoint(copy.names_in(ours))
 
 
+def _may_be_idempotent(link: Link, change: _Change) -> bool:
+    """An indicator rightly loses its square, and a symmetric matrix its transpose."""
+    special = (fact.subject for fact in link.scope.of_kind(Unmodelled) if fact.property.gap is Gap.PROPERTY)
+    before = change.flanks[0][-_IN_A_TERM:]
+    return change.kind is _Kind.POWER and any(isinstance(it, Symbol) and it.name.latex in before for it in special)
+
+
 def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
     if link.sign != "=" or not link.display or max(len(link.left), len(link.right)) > _LONGEST_SIDE:
         return None
@@ -251,7 +259,7 @@ def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
     if any(fact.property.gap >= least for fact in link.scope.of_kind(Unmodelled)):
         return None
     before, left, right, after = map(Row, (link.beside[0], link.left, link.right, link.beside[1]))
-    changes = _changes(left, right)
+    changes = [change for change in _changes(left, right) if not _may_be_idempotent(link, change)]
     lost = [change for change in changes if change.is_lost]
     for change in lost:
         if _is_odd_one_out(change.reversed(), before):

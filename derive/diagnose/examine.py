@@ -13,6 +13,7 @@ from derive.diagnose import (
     derived,
     excuses,
     factor,
+    homogeneity,
     keying,
     malformed,
     modelled,
@@ -94,7 +95,10 @@ def _evidence(trials: Trials) -> Diagnosis | None:
     found = malformed.misfit(trials) or malformed.broken_run(trials)
     found = found or modelled.evidence(trials) or derived.evidence(trials)
     found = found or chain.evidence(trials) or factor.evidence(trials)
-    return found or (None if link.names_value else copying.evidence(link, unchecked.answer(trials)))
+    if found or link.names_value:
+        return found
+    otherwise = unchecked.answer(trials)
+    return copying.evidence(link, otherwise) or homogeneity.evidence(link, otherwise)
 
 
 def _is_vacuous(reading: Reading | Unread) -> bool:

@@ -53,7 +53,8 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
     if _calls(new) < _calls(old):
         return False  # a function is not a factor, to be dropped or swapped for one
     brought_in = other in operands(new) and other not in operands(old)
-    if isinstance(old, f.Symbol) or (isinstance(other, f.Symbol) and brought_in):
+    is_remnant = not link.opens and old in operands(new) and old in operands(other)  # all else has cancelled
+    if (isinstance(old, f.Symbol) and not is_remnant) or (isinstance(other, f.Symbol) and brought_in):
         return False  # some name always equals the other side, and any name equals itself
     alike = type(after[0]) is type(after[1]) and alpha_equal(*fixed.claim.relation.children)
     if alike and not fixed.definitions and fixed.recipe.mode is Mode.IDENTITY:

@@ -42,7 +42,8 @@ def exponent(side: Side) -> Iterator[Slip]:
                 yield side.before(above, f"negate the exponent of {text}", "-")
         elif not above and core(item).kind in ("name", "group") and core(item).text != "e":
             yield _raised(side, item, f"square {text}", "2")
-            if core(item).kind == "group" or name(core(item).text).is_capital:
+            is_inverted_opposite = f"{text}^{{-1}}" in map(side.other.text, side.other.factors)
+            if core(item).kind == "group" or name(core(item).text).is_capital or is_inverted_opposite:
                 yield _raised(side, item, f"invert {text}", "-", "1")
 
 

@@ -7,6 +7,18 @@ from tests.checking.notes import alarms, findings, last, rows, with_fix
 
 # Correct notes, the words that a slip changes, what it makes of them, and the evidence.
 SLIPS = {
+    "a cube beside an abbreviation that we were not told": (
+        rows(r"Q &= \sum_k (u_k - c)^2", r"&= \sum_k (u_k - \bar u)^2 + K (\bar u - c)^2", r"&= B + K (\bar u-c)^2"),
+        r"(\bar u-c)^2",
+        r"(\bar u-c)^3",
+        "units",
+    ),
+    "a square lost where a name comes in": (
+        rows(r"w &= \frac{a^2 b}{c^2} \, e^{-b/c}", r"&= \frac{a^2}{c} \, h").replace("w &=", "a^2 h / c &="),
+        r"\frac{a^2}{c}",
+        r"\frac{a}{c}",
+        "units",
+    ),
     "a marginal mean under a conditional law": (
         "Let $r \\sim \\mathrm{Beta}(3, 1)$ and $k \\mid r \\sim \\mathrm{Binomial}(8, r)$. Then $$E[k] = 6$$",
         "= 6",
@@ -153,6 +165,12 @@ SLIPS = {
 }
 
 LOOK_ALIKES = {
+    "an indicator that loses its square": "Here $b$ is an indicator. "
+    + rows(r"V &= E[b^2 u^2] - m^2", r"&= E[b u^2] - t^2"),
+    "a count whose moments mix their powers": rows(r"V &= E[K (K - 1)] + E[K] - E[K]^2", r"&= r^2 + r - s"),
+    "a counterpart with another factor": (
+        "A real channel carries $$C = \\tfrac12 \\log(1 + r)$$ and a complex one $$C = \\log(1 + r)$$"
+    ),
     "a step in time": r"$$\mathbf{u}(s + \frac{1}{2} h k) = \mathbf{u}(s - \frac{1}{2} h k) + h k g$$",
     "indices that are turned round": rows(
         r"W &= \sum_a u_a \otimes K_a + \frac{1}{2} \sum_b u_b \otimes \sum_a G_{ab}",
