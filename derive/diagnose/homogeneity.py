@@ -129,7 +129,7 @@ def _may_be_meant(link: Link, change: _Repowering) -> bool:
     """An indicator is its own square, and so is a projection. Words that we could not model may say that it is one."""
     names, is_lowered = names_in(change.base), change.old == f.ONE
     for fact in link.scope.of_kind(facts.Unmodelled):
-        subject = fact.subject and head_symbol(fact.subject)
+        subject = head_symbol(fact.subject) if fact.subject else None
         bears = subject.name in names if subject else fact.force >= Force.CURRENT
         if fact.property.gap is Gap.ALGEBRA or (bears and (is_lowered or fact.property.gap is not Gap.HYPOTHESIS)):
             return True

@@ -29,26 +29,25 @@ class Units:
     def __init__(self, earlier: Units | None = None) -> None:
         self._solved: dict[Hashable, Dimension] = dict(earlier._solved) if earlier else {}
         self._old: frozenset[Hashable] = frozenset(earlier._met) if earlier else frozenset()
-        self._met = set(self._old)
+        self._met: set[Hashable] = set(self._old)
         self.new_demands = 0  # on the units that `earlier` had met
 
     def equate(self, dimensions: Iterable[Dimension | None]) -> Dimension | None:
-        first, *others = [found for found in dimensions if found is not None] or [None]
-        for other in others:
-            assert first is not None and other is not None
-            self._demand(_product([(first, 1), (other, -1)]))
-        return first
+        known = [found for found in dimensions if found is not None]
+        for other in known[1:]:
+            self._demand(_product([(known[0], 1), (other, -1)]))
+        return known[0] if known else None
 
-    def reduced(self, dimension: Dimension) -> Dimension:
+    def _reduced(self, dimension: Dimension) -> Dimension:
         return _product((self._solved.get(unit, {unit: Fraction(1)}), power) for unit, power in dimension.items())
 
     def _demand(self, pure: Dimension) -> None:
-        if not (pure := self.reduced(pure)):
+        if not (pure := self._reduced(pure)):
             return
         pivot = min(pure, key=self._old.__contains__)
         self.new_demands += pivot in self._old
         self._solved[pivot] = {unit: -power / pure[pivot] for unit, power in pure.items() if unit != pivot}
-        self._solved |= {unit: self.reduced(value) for unit, value in self._solved.items() if pivot in value}
+        self._solved |= {unit: self._reduced(value) for unit, value in self._solved.items() if pivot in value}
 
     def _unit(self, key: Hashable) -> Dimension:
         self._met.add(key)
