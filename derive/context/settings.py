@@ -79,7 +79,7 @@ _TOPICS = {
     Topic.CROSS_PRODUCTS: phrase(r"(?:cross|vector|triple)[- ]products?|torque|angular momentum|curl"),
     Topic.COMPLEX_NUMBERS: phrase(
         r"komplex\w*|complexes?|complej[oa]s?|compless[oaie]|complex(?:-valued| (?:numbers?|plane|conjugate"
-        r"|exponential|roots?))|imaginary|fourier|phasors?|unitary|hermitian|qubits?|quantum"
+        r"|exponential|roots?))|imaginary|fourier|phasors?|unitary|hermitian|qubits?|quantum|z-transforms?"
     ),
     Topic.DEPENDENCE: phrase(r"not(?: \w+){0,2} independent|(?<!in)dependent|(?<!un)correlat\w+|without replacement"),
 }

@@ -21,6 +21,7 @@ from derive.diagnose import (
     optima,
     proofreading,
     standard,
+    substitutions,
     unchecked,
 )
 from derive.diagnose.answers import Answer
@@ -90,6 +91,8 @@ def _unexcused(trials: Trials) -> Diagnosis | None:
 
 def _evidence(trials: Trials) -> Diagnosis | None:
     link = trials.link
+    if substitutions.only_substitutes(link):
+        return None
     if (found := near.evidence(trials)) or trials.first(Result.EXCUSES) or not link.role.can_be_false:
         return found
     found = malformed.misfit(trials) or malformed.broken_run(trials)

@@ -84,7 +84,7 @@ def _fixes(link: Link, left: Form, right: Form) -> tuple[Slip, ...]:
             continue
         if _restores(change, link.before, left, right):
             restoring += [slip] * any(not setting.demands_of(row) for setting in strained)
-        elif wide in strained and not link.opens and _is_usual_power(change, left):
+        elif wide in strained and not link.opens and _is_usual_power(change, left, right):
             squaring += [slip] * (not wide.demands_of(row))
     return tuple(restoring or squaring)
 
@@ -113,16 +113,18 @@ def _restores(change: _Repowering, before: Form | None, left: Form, right: Form)
     """The row above has that very power, and is not itself the odd one out."""
     meant, written = f.Pow(change.base, change.new), f.Pow(change.base, change.old)
     is_lost = operands(left).count(meant) > operands(right).count(meant)
-    return is_lost and (before is None or meant in operands(before) or written not in operands(before))
+    above = operands(before) if before else []
+    return is_lost and (meant in above or (written not in above and change.new in (f.TWO, f.MINUS_ONE)))
 
 
-def _is_usual_power(change: _Repowering, left: Form) -> bool:
+def _is_usual_power(change: _Repowering, left: Form, right: Form) -> bool:
     """A square, or the inverse of a covariance. Some other power of some other factor mends many a row by chance."""
     base, old, new = change
     if new == f.MINUS_ONE:
         return isinstance(base, f.Symbol) and base.name.bare == conventions.COVARIANCE
     is_carried = names_in(base) - conventions.INDICES <= names_in(left) and not isinstance(base, f.Call)
-    return new == f.TWO and (old != f.ONE or is_carried)
+    is_polynomial = f.Pow(base, new) in operands(right)  # as λ + λ² is
+    return new == f.TWO and (old != f.ONE or (is_carried and not is_polynomial))
 
 
 def _may_be_meant(link: Link, change: _Repowering) -> bool:

@@ -150,6 +150,8 @@ def pointless(side: Form) -> int:
                 count += len(members) - len(set(members))
             case f.Neg(f.ZERO | f.Neg()) | f.Pow(_, f.ZERO | f.ONE):
                 count += 1
+            case f.Transpose(f.Symbol(name)):
+                count += name in conventions.IDENTITIES
             case f.Div(numerator, denominator):
                 count += numerator in (denominator, f.ZERO) or denominator == f.ONE
             case f.Mul(factors):

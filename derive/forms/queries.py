@@ -115,6 +115,27 @@ def rewrite(form: Form, change: Callable[[Form], Form | None]) -> Form:
     return change(form) or form.map(lambda child: rewrite(child, change))
 
 
+def difference(before: Form, after: Form) -> tuple[tuple[Form, ...], tuple[Form, ...]]:
+    """The least part in which they differ, as each has it: one form, or a run of terms or factors, perhaps empty."""
+    if isinstance(before, f.Add | f.Mul):
+        old, new = (_flattened(form, type(before)) for form in (before, after))
+        for end in (0, -1):
+            while old and new and old[end] == new[end]:
+                del old[end], new[end]
+        return difference(old[0], new[0]) if len(old) == len(new) == 1 else (tuple(old), tuple(new))
+    if before.construct == after.construct and not isinstance(before, f.Symbol):
+        changed = [pair for pair in zip(before.children, after.children, strict=True) if pair[0] != pair[1]]
+        if len(changed) == 1:
+            return difference(*changed[0])
+    return (before,), (after,)
+
+
+def _flattened(form: Form, kind: type[Form]) -> list[Form]:
+    if isinstance(form, kind):
+        return [part for child in form.children for part in _flattened(child, kind)]
+    return [] if form == f.Times() else [form]
+
+
 def is_matrix_like(form: Form) -> bool:
     """It has a capital or a bold letter, a transpose, or a table."""
     return has(form, f.Transpose, f.Table) or any(s.name.is_bold or s.name.is_capital for s in find(f.Symbol, form))

@@ -53,8 +53,8 @@ def similar_name(side: Side) -> Iterator[Slip]:
 def _renamed(side: Side) -> Iterator[tuple[Slip, list[Name], list[Name]]]:
     """One of its values for another. Not a function's name, nor what differs only in its font or its words."""
     for slip in names.other_name(side):
-        (start, end, (copy,)), *_ = slip.splices
-        assert isinstance(copy, Copy)
+        (start, end, pieces), *_ = slip.splices
+        copy = next(piece for piece in pieces if isinstance(piece, Copy))  # it may have gained braces
         words = side.both[copy.side]
         old, new = (
             [name(word).unbolded for word in own] for own in (side.words[start:end], words[copy.start : copy.end])
