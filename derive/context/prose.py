@@ -96,7 +96,7 @@ _SETTING = re.compile(
     r"^\W*(?:(?:on|in|with|to|under|at|over|inside) (?!general|particular|fact|summary|other words|short|words"
     r"|total|full"
     r"|detail|addition|practice|symbols|see|show|prove|find|compute|get|obtain|check|avoid|simplify|evaluate|solve|this"
-    r"|that|these|our|matrix|vector|terms|order|the end|all)[^,:;@]*(?=, *@)"
+    r"|calculate|derive|determine|verify|that|these|our|matrix|vector|terms|order|the end|all)[^,:;@]*(?=, *@)"
     r"|[^,:;@]*\b(?:is|are|been|has|have)\b[^,:;@]*(?=, (?:and )?(?:so|hence|therefore)\b))",
     re.IGNORECASE,
 )

@@ -164,7 +164,7 @@ def redefines(chain: JoinedChain, named: Form | None, scope: Scope, cues: Sequen
     statement = chain.statement
     if not named or chain.mood is not Mood.ASSERTED or Cue.AFRESH in cues or statement.after_boundary:
         return False
-    if chain.previous and chain.previous.forms[0] == named and _GOING_ON.isdisjoint(cues):
+    if chain.previous and chain.previous.forms[0] == chain.forms[0] and _GOING_ON.isdisjoint(cues):
         return False  # "the left sum is S = …, the right one S = …"
     return statement.is_displayed and any(
         fact.subject == named and fact.force >= Force.CURRENT for fact in scope.definitions

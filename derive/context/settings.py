@@ -35,6 +35,7 @@ _SET_OF_RESIDUES = re.compile(
 _SPECIAL_THINGS = phrase(
     r"(?:0|zero) or (?:1|one)|an indicator|indicator variables?|spins|entry by entry|(?:entry|element)-?wise"
     r"|(?<=[a-z] )(?:are|been) (?:cente?red|standardi[sz]ed)(?! (?:at|on|around|about))"
+    r"|(?<=[a-z] )(?:commute|is an? (?:\w+ )?projection|(?:is|are) idempotent)|labels are"
 )
 _ROUNDS_ONE_WAY = phrase(r"round(?:s|ed|ing)? (?:it |this )?(?:up|down)(?:wards?)?")
 _OPERATORS = phrase(r"operators|linear maps")

@@ -27,8 +27,8 @@ def conclude(chain: Sequence[Answer]) -> list[Answer]:
     for place, found in enumerate(answers):
         # The first side is the question, and a side that its other link confirms is vouched for.
         is_kept = answers[place - 1].verdict in CONFIRMED if place else found.verdict is not Verdict.ILL_FORMED
-        if is_kept:
-            answers[place] = replace(found, fixes=tuple(fix for fix in found.fixes if fix.side != LEFT))
+        if is_kept and ((later := tuple(fix for fix in found.fixes if fix.side != LEFT)) or not place):
+            answers[place] = replace(found, fixes=later)
     return answers
 
 

@@ -23,6 +23,7 @@ from derive.terms import Call, Covariance, Expect
 from derive.verdicts import Evidence
 
 _MANY_NAMES = 3
+_CONSTANTS = (("+", "C"), ("+", "c"), ("+", "K"))
 _MOST_BYPASSED = 3  # readings
 _LONG_ROW = 20  # words, in a row that may have gained or lost a name by its slip
 
@@ -63,6 +64,8 @@ def _is_plain_step(link: Link, reading: Reading) -> bool:
     """A link of a chain between the same numbers, of which the text has said nothing that it could lean on."""
     if link.stands_alone or not link.display or reading.lonely_names or reading.recipe.mode is not Mode.IDENTITY:
         return False
+    if all(side[-2:] in _CONSTANTS for side in (link.left, link.right)):
+        return False  # it may have swallowed a term
     names = reading.claim.variables
     if reading.has(Call, Expect, Covariance) or reading.choices - {Choice.IMAGINARY}:
         return False

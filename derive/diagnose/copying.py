@@ -31,6 +31,7 @@ _TURNING = (*_OPERATIONS, "-", r"\prime", r"\cos", r"\sin", r"\lvert")
 _IN_BOTH_NEIGHBOURS, _IN_ONE_NEIGHBOUR, _IN_A_TERM = 3, 8, 4
 _AROUND_A_SIGN, _AROUND_A_NEW_DIGIT = 6, 2
 _FOR_A_BRACKET = 2
+_VARIANCE = r"\operatorname{Var}"
 _LENGTHS = ((1, 1), (1, 0), (0, 1), (2, 0), (0, 2), (5, 0), (0, 5))  # of what was there, and of what takes its place
 _LONGEST_SIDE = 600
 
@@ -130,12 +131,13 @@ def _changes(source: Row, copy: Row) -> list[_Change]:
 def _is_odd_one_out(change: _Change, beyond: Row) -> bool:
     """The row on the other side of the copy has the part as the source does."""
     least = _IN_BOTH_NEIGHBOURS * (3 if change.kind is _Kind.NAME else 1)
+    may_be_made = change.kind is _Kind.FACTOR or (change.kind is _Kind.POWER and not change.old)
     others = _changes(beyond, change.copy) if change.weight >= least else ()
     return any(
         (other.start, other.end, other.old) == (change.start, change.end, change.old)
         and other.weight >= least
         and other.is_lost
-        and not (change.kind is _Kind.FACTOR and (change.may_be_worked_out or other.may_be_worked_out))
+        and not (may_be_made and (change.may_be_worked_out or other.may_be_worked_out))
         for other in others
     )
 
@@ -218,7 +220,9 @@ def _in_aligned_terms(source: Row, copy: Row, changes: Sequence[_Change]) -> Ite
             is_reordered = sorted(theirs.words) == sorted(ours.words)  # as F_{ji} is -F_{ij}
             may_be_swapped = theirs.words != ours.words and (is_reordered or not ALTERNATING.isdisjoint(copy.written))
             is_copy = _share_a_name(source, theirs, copy, ours) and copy.weight(ours.start, ours.end) >= _IN_A_TERM
-            if is_copy and _keeps_sign(theirs, ours) and not may_be_swapped:
+            # If nothing else has changed, it is the step itself: u + q/T becomes u - H/T, where q = -H.
+            is_the_step = _without(source, theirs) == _without(copy, ours)
+            if is_copy and _keeps_sign(theirs, ours) and not may_be_swapped and not is_the_step:
                 yield _Change(source, copy, theirs.start - 1, theirs.start, ours.start - 1, ours.start)
         for (theirs, ours), change in product(pairs, changes) if not flipped and does_more > 1 else ():
             before, after = (
@@ -229,6 +233,10 @@ def _in_aligned_terms(source: Row, copy: Row, changes: Sequence[_Change]) -> Ite
             is_long = copy.weight(ours.start, ours.end) > _IN_A_TERM
             if is_only and is_long and change.kind in (_Kind.DIGIT, _Kind.POWER) and not change.may_be_worked_out:
                 yield change
+
+
+def _without(row: Row, term: Term) -> Words:
+    return row.words[: term.start - 1] + row.words[term.end :]
 
 
 def _keeps_sign(theirs: Term, ours: Term) -> bool:
@@ -245,11 +253,13 @@ def _share_a_name(source: Row, theirs: Term, copy: Row, ours: Term) -> bool:
     return not source.names_in(theirs).isdisjoint(copy.names_in(ours))
 
 
-def _may_be_idempotent(link: Link, change: _Change) -> bool:
-    """An indicator rightly loses its square, and a symmetric matrix its transpose."""
+def _rightly_changes_power(link: Link, change: _Change) -> bool:
+    """An indicator loses its square, and a symmetric matrix its transpose. What stood in a variance gains a square."""
     special = (fact.subject for fact in link.scope.of_kind(Unmodelled) if fact.property.gap is Gap.PROPERTY)
     before = change.flanks[0][-_IN_A_TERM:]
-    return change.kind is _Kind.POWER and any(isinstance(it, Symbol) and it.name.latex in before for it in special)
+    is_special = any(isinstance(it, Symbol) and it.name.latex in before for it in special)
+    is_spread = not change.old and change.source.words.count(_VARIANCE) > change.copy.words.count(_VARIANCE)
+    return change.kind is _Kind.POWER and (is_special or is_spread)
 
 
 def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
@@ -259,7 +269,7 @@ def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
     if any(fact.property.gap >= least for fact in link.scope.of_kind(Unmodelled)):
         return None
     before, left, right, after = map(Row, (link.beside[0], link.left, link.right, link.beside[1]))
-    changes = [change for change in _changes(left, right) if not _may_be_idempotent(link, change)]
+    changes = [change for change in _changes(left, right) if not _rightly_changes_power(link, change)]
     lost = [change for change in changes if change.is_lost]
     for change in lost:
         if _is_odd_one_out(change.reversed(), before):

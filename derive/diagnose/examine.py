@@ -24,9 +24,10 @@ from derive.diagnose import (
     substitutions,
     unchecked,
 )
-from derive.diagnose.answers import Answer
+from derive.diagnose.answers import Answer, Support
 from derive.diagnose.trials import Diagnosis, Result, Trials, is_doubted
 from derive.edits.cost import work_of
+from derive.edits.slips import LEFT
 from derive.elaborate.readings import readings
 from derive.elaborate.recipes import Reading, Unread
 from derive.evaluate import screen
@@ -93,8 +94,18 @@ def _evidence(trials: Trials) -> Diagnosis | None:
     link = trials.link
     if substitutions.only_substitutes(link):
         return None
-    if (found := near.evidence(trials)) or trials.first(Result.EXCUSES) or not link.role.can_be_false:
-        return found
+    found = near.evidence(trials)
+    if found and link.before and not found.answer.needs and all(fix.side == LEFT for fix in found.answer.fixes):
+        # Such a fix is an accident if the link above vouches for that side.
+        other = _without_fix(trials) or Diagnosis(unchecked.answer(trials))
+        return Diagnosis(replace(found.answer, needs=Support.UNVOUCHED, instead=other.answer))
+    return found or _without_fix(trials)
+
+
+def _without_fix(trials: Trials) -> Diagnosis | None:
+    link = trials.link
+    if trials.first(Result.EXCUSES) or not link.role.can_be_false:
+        return None
     found = malformed.misfit(trials) or malformed.broken_run(trials)
     found = found or modelled.evidence(trials) or derived.evidence(trials)
     found = found or chain.evidence(trials) or factor.evidence(trials)

@@ -10,22 +10,23 @@ from derive.context.clauses import Cue
 from derive.context.facts import Bearing, Fact, Force, Gap
 from derive.context.links import Link, Role
 from derive.context.matching import Definition, bind
-from derive.diagnose.answers import Support
+from derive.diagnose.answers import Answer, Support
 from derive.diagnose.grounds import failure, is_sound, may_alarm, with_positive_names
 from derive.diagnose.rows import ALTERNATING
 from derive.diagnose.trials import Diagnosis, Result, Trials, unread_answer, unread_words
 from derive.edits import tiers
 from derive.edits.credibility import is_sibling, strangers
 from derive.edits.search import FixSearch, lost_letters, with_slip
-from derive.edits.slips import RIGHT, Slip
+from derive.edits.slips import LEFT, RIGHT, Slip
 from derive.elaborate.readings import EVIDENCED
 from derive.elaborate.recipes import Mode, Reading, Unread, value_names
 from derive.evaluate import screen
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
-from derive.forms.queries import has, head_symbol, names_in
+from derive.forms.errors import Reason
+from derive.forms.queries import difference, find, has, head_symbol, names_in
 from derive.terms import Apply, Call, Density, Integral, Limit, Sum
-from derive.verdicts import Evidence
+from derive.verdicts import Evidence, Verdict
 
 WORK_IN_DOUBT = 50_000  # for a relation that may only lean on its context
 _LONG_CLAIM = 13  # distinct terms, in a claim that is hardly one edit from holding by chance
@@ -74,7 +75,26 @@ def _diagnosis(link: Link, base: Reading, fixes: tuple[Slip, ...], kind: Evidenc
     for fact in unread_words(link, base):
         if _may_explain(fact, link, base, fixes[0]):
             found = replace(found, needs=Support.SAME_EDIT, instead=unread_answer(fact))
+    if not found.needs and (_may_be_even(link, fixes[0]) or _may_identify_names(link, fixes[0])):
+        found = replace(found, needs=Support.SAME_EDIT, instead=Answer(Verdict.UNCHECKED, Reason.NEEDS_CONTEXT))
     return Diagnosis(replace(found, fixes=fixes))
+
+
+def _may_be_even(link: Link, fix: Slip) -> bool:
+    """The edit only negates the argument of an unknown function, as in R(τ) + R(-τ) = 2R(τ)."""
+    old, new = difference(link.sides()[fix.side], with_slip(link, fix).sides()[fix.side])
+    arguments = {call.arguments for call in find(f.Call, link.sides()[fix.side])}
+    is_negated = len(old) == len(new) == 1 and (old[0] == f.Neg(new[0]) or new[0] == f.Neg(old[0]))
+    return is_negated and old in arguments and not link.stands_alone
+
+
+def _may_identify_names(link: Link, fix: Slip) -> bool:
+    """The step puts one of its names for another throughout, and the first does not come back: they are equal."""
+    match difference(link.sides()[fix.side], with_slip(link, fix).sides()[fix.side]):
+        case ([f.Symbol() as old], [f.Symbol() as new]) | ([f.Call(old)], [f.Call(new)]) if fix.side == LEFT:
+            left, right = ({*find(f.Symbol, side), *(c.function for c in find(f.Call, side))} for side in link.sides())
+            return not link.stands_alone and old not in right and new in left
+    return False
 
 
 def _may_explain(fact: Fact[facts.Unmodelled], link: Link, base: Reading, fix: Slip) -> bool:
@@ -84,9 +104,11 @@ def _may_explain(fact: Fact[facts.Unmodelled], link: Link, base: Reading, fix: S
     """
     subject = head_symbol(fact.subject) if fact.subject else None
     is_property = subject is not None and fact.property.gap >= Gap.PROPERTY
+    if not subject and fact.property.gap is Gap.PROPERTY and not _changes_coefficient(link, fix):
+        return True
     if _is_long(base) and Cue.ROUGHLY not in link.cues:
         if not subject:
-            return fact.property.gap is Gap.PROPERTY and not _changes_coefficient(link, fix)
+            return False
         words = (link.left, link.right)[fix.side]
         if _changes_coefficient(link, fix):  # an odd function or a skew matrix may turn the sign right before it
             leads = subject.name.latex == next((w for w in words[fix.splices[0].end :] if w not in "({"), None)

@@ -38,6 +38,7 @@ _FOR_MISFITS = (
     *(Choice.ENTRYWISE, Choice.ONE_FONT, Choice.ROW_GRADIENTS, Choice.TRANSPOSED_JACOBIANS),
     *(Choice.UNKNOWN_PHI, Choice.UNKNOWN_PSI),
 )
+_VARIANCE = f.Pow(f.symbol(r"\sigma"), f.TWO)
 _FAR_APART = 2  # with more names than this on one side only, no other reading of the notation will help
 
 
@@ -239,7 +240,10 @@ def _variations(link: Link, recipe: Recipe, distance: int, sides: tuple[Form, Fo
     evidenced = set(open_choices & EVIDENCED)
     for choice in sorted(open_choices - {Choice.FINITE_SUMS, Choice.OTHER_SHAPES}):
         yield (varied := _attempt(link, recipe.choosing(choice), base))
-        evidenced |= varied.open_choices & EVIDENCED if choice in EVIDENCED and isinstance(varied, Reading) else set()
+        opened = varied.open_choices - open_choices if isinstance(varied, Reading) else frozenset()
+        evidenced |= opened & EVIDENCED if choice in EVIDENCED else set()
+        if choice is Choice.OTHER_CALLS and Choice.USUAL_FUNCTIONS in opened and _VARIANCE not in find(f.Pow, *sides):
+            yield _attempt(link, recipe.choosing(choice, Choice.USUAL_FUNCTIONS))  # the sigmoid in σ(a - b)
     if Choice.FINITE_SUMS in open_choices and not both_infinite and recipe.unfolded:
         yield _attempt(link, recipe.choosing(Choice.FINITE_SUMS))
     if len(evidenced) > 1:

@@ -88,7 +88,7 @@ SLIPS = {
         "pattern",
     ),
     "the sign of a term that is rewritten": (
-        rows(r"G &= h(s) - \frac{m(a) \, k(s, b)}{Z}", r"&= h(s) - m(a) \, n(s, b)"),
+        rows(r"G &= h(s) - \frac{m(a) \, k(s, b)}{Z}", r"&= h(t) - m(a) \, n(s, b)"),
         r"- m(a) \, n",
         r"+ m(a) \, n",
         "pattern",
@@ -165,6 +165,18 @@ SLIPS = {
 }
 
 LOOK_ALIKES = {
+    "a term that is replaced by its opposite": rows(
+        r"G &= h(s) + \frac{m(a) \, q}{Z}", r"&= h(s) - \frac{m(a) \, H}{Z}"
+    ),
+    "an even function that is not called so": rows(r"D &= R(0) - R(t) - R(-t) + R(0)", r"&= 2 R(0) - 2 R(t)"),
+    "two names that the step takes as equal": rows(r"D &= \frac{u(x)}{u(x) + v(x)}", r"&= \frac{u(x)}{2 u(x)}"),
+    "matrices that commute by the words": "The two matrices commute, so "
+    + rows(r"(A + B)^2 &= A^2 + A B + B A + B^2", r"&= A^2 + 2 A B + B^2"),
+    "a sigmoid of a difference": rows(r"P &= 1 - \sigma(r - s)", r"&= \sigma(s - r)", r"&= \sigma(-(r - s))"),
+    "a constant that swallows a term": rows(
+        r"L &= (u - m)^2 + m^2 + C", r"&= 2 m^2 - 2 u m + C", r"&= 2 m (m - u) + C"
+    ),
+    "a variance that is a mean square": rows(r"I(a) &= \operatorname{Var}(l'(a))", r"&= E[l'(a)^2]", r"&= -E[l''(a)]"),
     "an indicator that loses its square": "Here $b$ is an indicator. "
     + rows(r"V &= E[b^2 u^2] - m^2", r"&= E[b u^2] - t^2"),
     "a count whose moments mix their powers": rows(r"V &= E[K (K - 1)] + E[K] - E[K]^2", r"&= r^2 + r - s"),
