@@ -17,7 +17,7 @@ from derive.elaborate.recipes import Mode, Reading
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import variables_of
+from derive.forms.queries import find, has, variables_of
 from derive.judgement import seems_to_hold
 from derive.terms import Call, Covariance, Expect
 from derive.verdicts import Evidence
@@ -66,6 +66,9 @@ def _is_plain_step(link: Link, reading: Reading) -> bool:
         return False
     if all(side[-2:] in _CONSTANTS for side in (link.left, link.right)):
         return False  # it may have swallowed a term
+    left, right = link.sides()
+    if any(isinstance(total.body, f.Symbol) for total in find(f.Sum, left)) and not has(right, f.Sum):
+        return False  # weights may add up to 1
     names = reading.claim.variables
     if reading.has(Call, Expect, Covariance) or reading.choices - {Choice.IMAGINARY}:
         return False

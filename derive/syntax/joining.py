@@ -127,7 +127,7 @@ def _is_compound_assignment(words: list[Word], place: int, tokens: Sequence[Toke
     if words[place].text not in ("+", "-", "*") or texts(words[place + 1 : place + 2]) != ("=",) or not place:
         return False
     sign, equals = words[place : place + 2]
-    row = takewhile(lambda word: word.text not in (r"\\", ",", r"\quad"), reversed(words[:place]))
+    row = takewhile(lambda word: word.text not in (r"\\", ",", r"\quad", "&"), reversed(words[: place - 1]))
     follows_name = words[place - 1].text not in ("^", "_") and all(word.text not in v.RELATIONS for word in row)
     return follows_name and sign.end == equals.start < len(tokens) and not tokens[equals.start].spaced
 
