@@ -32,5 +32,7 @@ def abbreviations_in(sentence: Sentence, notation: Notation) -> Iterator[Fact]:
         with suppress(ReadingError):
             if named and spelt:
                 name, value = (resolve(found.sides[0].texts, notation).form for found in (named, spelt))
-                if isinstance(name, f.Symbol | f.Call) and name not in operands(value):
+                # "We use α for x" says what α serves for.
+                is_longer = not isinstance(value, f.Symbol) and name not in operands(value)
+                if isinstance(name, f.Symbol | f.Call) and is_longer:
                     yield stipulation(named, name, value)

@@ -240,6 +240,7 @@ class Topic(Enum):
     COMPLEX_VALUES = auto()  # the sentence says that its things are complex
     RANDOM_CHANGES = auto()  # along a Brownian path, or by errors of measurement: they obey no chain rule
     DEPENDENCE = auto()
+    LEVEL_SETS = auto()
 
 
 class SpeaksOf(Property):

@@ -82,6 +82,9 @@ _TOPICS = {
         r"komplex\w*|complexes?|complej[oa]s?|compless[oaie]|complex(?:-valued| (?:numbers?|plane|conjugate"
         r"|exponential|roots?))|imaginary|fourier|phasors?|unitary|hermitian|qubits?|quantum|z-transforms?"
     ),
+    Topic.LEVEL_SETS: phrase(
+        r"implicit\w*|level (?:curve|set|surface)s?|contours?|isoquants?|indifference|marginal rate|along the curve"
+    ),
     Topic.DEPENDENCE: phrase(r"not(?: \w+){0,2} independent|(?<!in)dependent|(?<!un)correlat\w+|without replacement"),
 }
 _STARTS_AFRESH = re.compile(
@@ -90,7 +93,13 @@ _STARTS_AFRESH = re.compile(
     r"|\bno longer (?:assume|suppose|require)",
     re.IGNORECASE,
 )
-_FOR_THE_SECTION = (Topic.SYMMETRY, Topic.SINGULAR_VALUES, Topic.COMPLEX_NUMBERS, Topic.RANDOM_CHANGES)
+_FOR_THE_SECTION = (
+    Topic.SYMMETRY,
+    Topic.SINGULAR_VALUES,
+    Topic.COMPLEX_NUMBERS,
+    Topic.RANDOM_CHANGES,
+    Topic.LEVEL_SETS,
+)
 
 
 def settings_in(sentence: Sentence) -> Iterator[Fact]:

@@ -17,13 +17,12 @@ from derive.elaborate.recipes import Mode, Reading
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import find, has, variables_of
+from derive.forms.queries import end_in_one_constant, find, has, variables_of
 from derive.judgement import seems_to_hold
 from derive.terms import Call, Covariance, Expect
 from derive.verdicts import Evidence
 
 _MANY_NAMES = 3
-_CONSTANTS = (("+", "C"), ("+", "c"), ("+", "K"))
 _MOST_BYPASSED = 3  # readings
 _LONG_ROW = 20  # words, in a row that may have gained or lost a name by its slip
 
@@ -64,9 +63,9 @@ def _is_plain_step(link: Link, reading: Reading) -> bool:
     """A link of a chain between the same numbers, of which the text has said nothing that it could lean on."""
     if link.stands_alone or not link.display or reading.lonely_names or reading.recipe.mode is not Mode.IDENTITY:
         return False
-    if all(side[-2:] in _CONSTANTS for side in (link.left, link.right)):
-        return False  # it may have swallowed a term
     left, right = link.sides()
+    if end_in_one_constant(left, right):
+        return False
     if any(isinstance(total.body, f.Symbol) for total in find(f.Sum, left)) and not has(right, f.Sum):
         return False  # weights may add up to 1
     names = reading.claim.variables

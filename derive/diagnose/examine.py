@@ -92,9 +92,7 @@ def _unexcused(trials: Trials) -> Diagnosis | None:
 
 def _evidence(trials: Trials) -> Diagnosis | None:
     link = trials.link
-    if substitutions.only_substitutes(link):
-        return None
-    found = near.evidence(trials)
+    found = None if substitutions.only_substitutes(link) else near.evidence(trials)
     if found and link.before and not found.answer.needs and all(fix.side == LEFT for fix in found.answer.fixes):
         # Such a fix is an accident if the link above vouches for that side.
         other = _without_fix(trials) or Diagnosis(unchecked.answer(trials))
@@ -107,7 +105,9 @@ def _without_fix(trials: Trials) -> Diagnosis | None:
     if trials.first(Result.EXCUSES) or not link.role.can_be_false:
         return None
     found = malformed.misfit(trials) or malformed.broken_run(trials)
-    found = found or modelled.evidence(trials) or derived.evidence(trials)
+    if found or substitutions.only_substitutes(link):
+        return found
+    found = modelled.evidence(trials) or derived.evidence(trials)
     found = found or chain.evidence(trials) or factor.evidence(trials)
     if found or link.names_value:
         return found

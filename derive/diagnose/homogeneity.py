@@ -26,7 +26,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.dimensions import Units, fraction
 from derive.forms.errors import ReadingError
-from derive.forms.queries import has, head_symbol, names_in, operands
+from derive.forms.queries import end_in_one_constant, has, head_symbol, names_in, operands
 from derive.verdicts import Evidence, Verdict
 
 _REASON = "a power gives this row another unit than the rest of its chain"
@@ -73,7 +73,7 @@ def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
 
 
 def _fixes(link: Link, left: Form, right: Form) -> tuple[Slip, ...]:
-    if not has(left, f.Pow) and not has(right, f.Pow):
+    if not has(f.Row((left, right)), f.Pow) or end_in_one_constant(left, right):
         return ()
     # The wider setting knows more, but one line of it that has set a name to 1 makes every power of that alike.
     wide, narrow = _Setting((link.head, link.before, left), link.after, link.scope.known), _Setting((left,), None)

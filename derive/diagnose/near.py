@@ -75,25 +75,20 @@ def _diagnosis(link: Link, base: Reading, fixes: tuple[Slip, ...], kind: Evidenc
     for fact in unread_words(link, base):
         if _may_explain(fact, link, base, fixes[0]):
             found = replace(found, needs=Support.SAME_EDIT, instead=unread_answer(fact))
-    if not found.needs and (_may_be_even(link, fixes[0]) or _may_identify_names(link, fixes[0])):
+    if not found.needs and not link.stands_alone and _may_use_a_fact(link, fixes[0], base.recipe.choices):
         found = replace(found, needs=Support.SAME_EDIT, instead=Answer(Verdict.UNCHECKED, Reason.NEEDS_CONTEXT))
     return Diagnosis(replace(found, fixes=fixes))
 
 
-def _may_be_even(link: Link, fix: Slip) -> bool:
-    """The edit only negates the argument of an unknown function, as in R(τ) + R(-τ) = 2R(τ)."""
-    old, new = difference(link.sides()[fix.side], with_slip(link, fix).sides()[fix.side])
-    arguments = {call.arguments for call in find(f.Call, link.sides()[fix.side])}
-    is_negated = len(old) == len(new) == 1 and (old[0] == f.Neg(new[0]) or new[0] == f.Neg(old[0]))
-    return is_negated and old in arguments and not link.stands_alone
-
-
-def _may_identify_names(link: Link, fix: Slip) -> bool:
-    """The step puts one of its names for another throughout, and the first does not come back: they are equal."""
-    match difference(link.sides()[fix.side], with_slip(link, fix).sides()[fix.side]):
+def _may_use_a_fact(link: Link, fix: Slip, choices: frozenset[Choice]) -> bool:
+    """The step holds as it stands if an unknown function is even, or if two of its names are equal."""
+    sides = link.sides(choices)
+    match difference(sides[fix.side], with_slip(link, fix).sides(choices)[fix.side]):
+        case ([old], [new]) if old == f.Neg(new) or new == f.Neg(old):  # R(τ) + R(-τ) = 2R(τ)
+            return any(call.arguments == (old,) for call in find(f.Call, sides[fix.side]))
         case ([f.Symbol() as old], [f.Symbol() as new]) | ([f.Call(old)], [f.Call(new)]) if fix.side == LEFT:
-            left, right = ({*find(f.Symbol, side), *(c.function for c in find(f.Call, side))} for side in link.sides())
-            return not link.stands_alone and old not in right and new in left
+            left, right = ({*find(f.Symbol, side), *(call.function for call in find(f.Call, side))} for side in sides)
+            return old not in right and new in left  # u / (u + v) = u / 2u
     return False
 
 

@@ -24,7 +24,8 @@ def only_substitutes(link: Link) -> bool:
         known = {name for found in link.scope.definitions if found.subject for name in variables_of(found.subject)}
         names = frozenset().union(*map(variables_of, old))
         is_open = bool(names - conventions.IMAGINARY_UNITS) and names.isdisjoint(known)
-        return is_open and (not new or (len(old) == 1 and (_is_atom(old[0]) or _is_lowered(old[0], new))))
+        is_replaced = len(old) == 1 and new != (f.Neg(old[0]),) and (_is_atom(old[0]) or _is_lowered(old[0], new))
+        return is_open and (is_replaced or not new)
     return False
 
 

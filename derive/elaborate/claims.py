@@ -41,9 +41,11 @@ from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
 from derive.forms.queries import (
     all_names,
+    end_in_one_constant,
     find,
     has,
     is_plain,
+    label_of,
     names_in,
     rewrite,
     spell,
@@ -76,7 +78,6 @@ WORKED_OUT = {
     Bearing.JOINT: solutions.joint,
 }
 BY_RATIOS = (Bearing.MODEL, Bearing.LIKELIHOOD, Bearing.LOG_LIKELIHOOD)
-_CONSTANT_OF_INTEGRATION = f.symbol("C")
 _TEN, _ROUND = f.number(10), 20  # a smaller whole result is meant exactly
 _SURE_DIGITS, _ROUGHLY = 3, Fraction(1, 20)  # with so many digits, `≈` claims to be this near
 _NEARLY = Fraction(1, 100)  # and with more, where nothing before it was rounded
@@ -105,7 +106,7 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
         elaborate.use(recipe.premise)
         premise = comparison(elaborate, above)
         # From one line to the next, it may absorb a factor.
-        elaborate.record.tentative |= _ends_in_constant(above.right) and _ends_in_constant(sides[1])
+        elaborate.record.tentative |= end_in_one_constant(above.right, sides[1])
         relation, step = (
             _solution(elaborate, relation, premise) if recipe.mode is Mode.BACKWARD else (relation, [premise])
         )
@@ -179,7 +180,7 @@ def _relation(elaborate: Elaborator, link: Link, left: Form, right: Form) -> Rel
         return _up_to_constant(elaborate, link, left, right, ratio=True)
     if elaborate.infers and not all_names((left, right)).isdisjoint(conventions.ARBITRARY_CONSTANTS):
         return _up_to_constant(elaborate, link, _without_constant(left), _without_constant(right), ratio=False)
-    if elaborate.infers and all(map(_ends_in_constant, (left, right))) and link.head and has(link.head, f.Integral):
+    if elaborate.infers and end_in_one_constant(left, right) and _antiderivative_variables(link):
         return _up_to_constant(elaborate, link, left, right, ratio=False)
     if found := _in_own_sense(elaborate, link.sign, left, right):
         return found
@@ -235,8 +236,10 @@ def _rounded_figure(elaborate: Elaborator, figure: f.Number, approximates: bool,
     return None
 
 
-def _ends_in_constant(side: Form) -> bool:
-    return isinstance(side, f.Add) and side.terms[-1] == _CONSTANT_OF_INTEGRATION
+def _antiderivative_variables(link: Link) -> set[str]:
+    """Those of the integrals without limits that its chain opens with."""
+    integrals = find(f.Integral, link.head) if link.head else []
+    return {label_of(found.variable) for found in integrals if not (found.low or found.high or found.region)}
 
 
 def _without_constant(side: Form) -> Form:
@@ -251,13 +254,14 @@ def _up_to_constant(elaborate: Elaborator, link: Link, left: Form, right: Form, 
     outcomes = [call.outcomes for call in find(f.Call, subject)] + [
         (found.point,) for found in find(f.Density, subject, right)
     ]
-    if outcomes:
+    if end_in_one_constant(left, right) and (integrated := _antiderivative_variables(link)):
+        varying = [name for name in variables(ours, theirs) if name.name in integrated]
+    elif outcomes:
         letters = {symbol.name.latex for outcome in outcomes[0] if (symbol := subject_of(outcome))}
         mark = "_{#" if is_plain(outcomes[0][0]) else "_"
         varying = [name for name in variables(ours, theirs) if name.name.split(mark)[0] in letters]
     else:
         varying = [name for name in variables(ours) if name in theirs.free and not name.domain.integer]
-        varying = [name for name in varying if name.name != _CONSTANT_OF_INTEGRATION.name.latex]
         elaborate.record.tentative |= len(varying) > 1  # the constant may well depend on some of them
     if not varying or ours.shape or any(name.domain.integer and name.domain.low == ONE for name in varying):
         raise ReadingError("it is not clear what the constant may depend on", Reason.NEEDS_CONTEXT)

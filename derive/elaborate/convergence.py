@@ -6,6 +6,7 @@ So Σ r^k = 1/(1 - r) is read for |r| < 1, and ∫ e^{-at} dt = 1/a, from 0 to �
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import combinations
 
 from derive.context import facts
 from derive.elaborate.arithmetic import comparison
@@ -21,7 +22,7 @@ _E = f.symbol("e")
 
 
 def conditions(elaborate: Elaborator) -> list[Relation]:
-    """Those that this reading takes for granted."""
+    """Those that this reading takes for granted, unless the text gives their names a value or all the reals."""
     if not any(has(side, f.Sum, f.Integral) for side in elaborate.sides):
         return []
     totals = [*find(f.Sum, *elaborate.sides), *find(f.Integral, *elaborate.sides)]
@@ -29,10 +30,13 @@ def conditions(elaborate: Elaborator) -> list[Relation]:
     needs = [
         need for total in totals for need in _needs(total) if variables_of(need) and bound.isdisjoint(names_in(need))
     ]
-    any_real = {fact.subject for fact in elaborate.scope.of_kind(facts.Bounded) if fact.property == facts.Bounded()}
-    if not needs or any_real.intersection(find(f.Symbol, *needs)) or not elaborate.chooses(Choice.CONVERGENT):
+    needs = list(dict.fromkeys(needs))
+    placed = {fact.subject for fact in elaborate.scope.of_kind(facts.Bounded) if fact.property == facts.Bounded()}
+    placed |= {found.subject for found in elaborate.scope.definitions if not variables_of(found.property.value)}
+    may_clash = any(variables_of(one) & variables_of(other) for one, other in combinations(needs, 2))
+    if not needs or may_clash or placed.intersection(find(f.Symbol, *needs)):
         return []
-    return [comparison(elaborate, need) for need in dict.fromkeys(needs)]
+    return [comparison(elaborate, need) for need in needs] if elaborate.chooses(Choice.CONVERGENT) else []
 
 
 def _needs(total: f.Binder) -> Iterator[f.Relation]:

@@ -15,7 +15,18 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import PRIME, Accent, Name
 from derive.forms.notation.measures import PLACEHOLDER
-from derive.forms.queries import all_names, find, has, head_symbol, is_matrix_like, is_plain, label_of, names_in, spell
+from derive.forms.queries import (
+    all_names,
+    find,
+    has,
+    head_symbol,
+    is_matrix_like,
+    is_plain,
+    label_of,
+    names_in,
+    spell,
+    variables_of,
+)
 
 _DENSITY_LETTERS, _TIME = "pqPQ", f.symbol("t")
 
@@ -32,7 +43,7 @@ def customary_definitions(scope: Scope, sides: Sequence[Form]) -> list[Definitio
         *_densities_of_laws(scope, sides),
         *_information(sides),
         *_rates(scope, sides, symbols),
-        *_implicit_slopes(sides),
+        *_implicit_slopes(scope, sides),
         *_gradients(scope, sides),
         *_errors_of_estimators(sides),
         *_design_matrix(scope, sides, symbols),
@@ -239,10 +250,14 @@ def _by_coordinates(scope: Scope, dotted: f.Symbol, symbols: list[f.Symbol]) -> 
         yield _custom(dotted, f.added(terms), "a derivative by time" + proviso)
 
 
-def _implicit_slopes(sides: Sequence[Form]) -> Iterator[Definition]:
+def _implicit_slopes(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition]:
+    """Only where F is held constant. If it depends on x through y alone, the same quotient has no minus."""
+    fixed = {head_symbol(d.subject) for d in scope.definitions if d.subject and not variables_of(d.property.value)}
     for slope, value in implicit_slopes(tuple(sides[:2])).items():
-        level = label_of(find(f.Derivative, value)[0].body)
-        yield Fact(slope, facts.Equals(value, in_words=f"{level} is held constant"), FactSource.CONVENTION)
+        level = find(f.Derivative, value)[0].body
+        if scope.speaks_of(facts.Topic.LEVEL_SETS) or head_symbol(level) in fixed:
+            said = facts.Equals(value, in_words=f"{label_of(level)} is held constant")
+            yield Fact(slope, said, FactSource.CONVENTION)
 
 
 def _gradients(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition]:

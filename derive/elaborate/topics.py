@@ -29,7 +29,7 @@ def heed(elaborate: Elaborator, link: Link, sides: Sides) -> None:
     if (is_unread or link.scope.speaks_of(Topic.MATRICES)) and _multiplies_capitals(sides):
         elaborate.inference.note(clues.MATRICES)
     for matrix in (*_operators(link, sides), *_moving_matrices(link, sides)):
-        elaborate.record.tentative |= link.opens  # they may commute, or be unitary
+        elaborate.record.tentative = True  # they may commute, be unitary, or be numbers after all
         elaborate.inference.learn(clues.RANK, shape_key(matrix), clues.Rank.MATRIX)
     elaborate.record.tentative |= link.stands_alone and link.scope.speaks_of(Topic.OPERATORS)
 

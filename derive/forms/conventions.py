@@ -27,6 +27,7 @@ CONSTANTS = EULER | {PI, INFINITY} | IDENTITIES | ONES | ZEROS
 ARBITRARY_CONSTANTS = names(
     r"\operatorname{const} \operatorname{constant} \operatorname{Const} \operatorname{cst} \operatorname{constants}"
 )
+ABSORBING = names("C c K")  # at the end of a row, they may take up any term that is constant
 NUMBER_SETS = names(r"\mathbb{N} \mathbb{Z} \mathbb{R} \mathbb{C}")
 INDICATORS = names(r"\mathbb{1} \mathbb{I} \mathbf{1} \mathbf{I} I \mathrm{I} \mathcal{1}")
 

@@ -115,6 +115,13 @@ def rewrite(form: Form, change: Callable[[Form], Form | None]) -> Form:
     return change(form) or form.map(lambda child: rewrite(child, change))
 
 
+def end_in_one_constant(left: Form, right: Form) -> bool:
+    """As both do that end in `+ C`."""
+    if not isinstance(left, f.Add) or not isinstance(right, f.Add):
+        return False
+    return is_plain(last := left.terms[-1]) and last == right.terms[-1] and last.name in conventions.ABSORBING
+
+
 def difference(before: Form, after: Form) -> tuple[tuple[Form, ...], tuple[Form, ...]]:
     """The least part in which they differ, as each has it: one form, or a run of terms or factors, perhaps empty."""
     if isinstance(before, f.Add | f.Mul):

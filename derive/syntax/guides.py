@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from derive.syntax import vocabulary as v
 from derive.syntax.words import Word, texts
@@ -35,6 +36,13 @@ def _guides_in(spelt: tuple[str, ...], row: range) -> list[int]:
     filled = [place for place in row if spelt[place] != "&"]
     if all(spelt[place] in _VERTICAL or spelt[place] == r"\dots" for place in filled):
         return filled if any(spelt[place] in _VERTICAL for place in filled) else []
-    entry = [place for place in filled if not _HORIZONTAL.fullmatch(spelt[place])]
-    is_flanked = bool(entry) and filled[0] < entry[0] and entry[-1] < filled[-1]
-    return [place for place in filled if not entry[0] <= place <= entry[-1]] if is_flanked else []
+    leading, trailing = (
+        list(takewhile(lambda place: _HORIZONTAL.fullmatch(spelt[place]), places)) for places in (row, reversed(row))
+    )
+    between = spelt[row.start + len(leading) : row.stop - len(trailing)]
+    if not leading or not trailing or not between or between[-1] in ("^", "_"):
+        return []
+    if between[0] == between[-1] == "&":
+        return leading + trailing
+    # A further dash on the left is the entry's own minus.
+    return leading[: len(trailing)] + trailing if "&" not in between and len(leading) >= len(trailing) else []

@@ -123,7 +123,7 @@ def _phrase_at(words: list[Word], place: int, tokens: Sequence[Token]) -> tuple[
 
 
 def _is_compound_assignment(words: list[Word], place: int, tokens: Sequence[Token]) -> bool:
-    """`x += 1`. With a space in it, or after a whole sum, the + has more likely lost its term."""
+    """`x += 1`. With a space in it, or after another relation, the + has more likely lost its term."""
     if words[place].text not in ("+", "-", "*") or texts(words[place + 1 : place + 2]) != ("=",) or not place:
         return False
     sign, equals = words[place : place + 2]

@@ -267,7 +267,7 @@ class _Parser:
             tree = self.argument() if is_raised_again else self.inside()
             self.expect("}")
             return tree
-        if self.word.isdigit():
+        if self.word.isascii() and self.word.isdigit():
             return self.leaf("number")
         return self.leaf("mark") if self.word in v.SIGNS | _DIRECTIONS else self.atom()
 

@@ -93,3 +93,8 @@ def test_a_limit_of_an_integral_is_never_a_matrix():
     exponential = r"e^{\begin{bmatrix} -F & W \\ 0 & F^\top \end{bmatrix} T}"
     blocks = r"\begin{bmatrix} G & G \int_0^T e^{F t} W e^{F^\top t} dt \\ 0 & G^\top \end{bmatrix}"
     assert last(f"$$M = {exponential} = {blocks}$$").verdict == "unchecked"
+
+
+def test_a_circled_digit_in_an_exponent_is_no_fault_of_ours():
+    found = displayed("$$Q = S + n (x - m)^2 + u = T + n (x - m)^① + w$$")
+    assert found and all(relation.reason != Reason.OUR_BUG for relation in found)

@@ -152,12 +152,19 @@ def _coordinates(resolve: Resolver, value: Form, below: Node) -> tuple[Form, ...
     return tuple(map(resolve, items_of(below))) if is_field and letters <= set("xyzt") else ()
 
 
+def _is_summed(resolve: Resolver, letters: str) -> bool:
+    """A sum runs over one of them, as over the i of `y_{ist}`."""
+    starts = (place for place, word in enumerate(resolve.words) if word in (r"\sum", r"\prod"))
+    return any(not set(letters).isdisjoint(resolve.words[place + 2 : place + 4]) for place in starts)
+
+
 def indices(resolve: Resolver, script: Node, raised: bool = False) -> tuple[f.Script, ...]:
     """`ij`, `i,j` and `12` are two indices each; `n+1` is one. The bar of `a|b` stays, as a mark between them."""
     found = []
     for part, separator in zip(parts_of(script), (*separators_of(script), f.Separator.COMMA), strict=True):
         pieces = items_of(part)
-        if not raised and _WORD.fullmatch(word := "".join(piece.text or "?" for piece in pieces)):  # E_{kin}
+        word = "".join(piece.text or "?" for piece in pieces)
+        if not raised and _WORD.fullmatch(word) and (part is not script or not _is_summed(resolve, word)):  # E_{kin}
             found.append(f.Script(word, None).at(part.start, part.end))
             pieces = ()
         is_pair = [piece.kind for piece in pieces] == ["number", "group"] and pieces[0].text in ("0", "1")  # x_{1(p-1)}
