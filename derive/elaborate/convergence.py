@@ -33,7 +33,7 @@ def conditions(elaborate: Elaborator) -> list[Relation]:
     needs = list(dict.fromkeys(needs))
     placed = {fact.subject for fact in elaborate.scope.of_kind(facts.Bounded) if fact.property == facts.Bounded()}
     placed |= {found.subject for found in elaborate.scope.definitions if not variables_of(found.property.value)}
-    may_clash = any(variables_of(one) & variables_of(other) for one, other in combinations(needs, 2))
+    may_clash = any(variables_of(one) == variables_of(other) for one, other in combinations(needs, 2))
     if not needs or may_clash or placed.intersection(find(f.Symbol, *needs)):
         return []
     return [comparison(elaborate, need) for need in needs] if elaborate.chooses(Choice.CONVERGENT) else []
