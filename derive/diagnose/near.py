@@ -33,6 +33,7 @@ _LONG_CLAIM = 13  # distinct terms, in a claim that is hardly one edit from hold
 _LONG_RESTATEMENT, _LONG_EXPANSION = 20, 10  # words
 _OF_COEFFICIENTS = ("+", "-", r"\frac", "{", "}")
 _FACTOR_BEFORE = 12  # words before an exponent, in which its base is sought
+_BY_A_FACT = Answer(Verdict.UNCHECKED, Reason.NEEDS_CONTEXT, "it holds if a function is even, or two names are equal")
 _USUAL = frozenset({Choice.IMAGINARY, Choice.USUAL_FUNCTIONS})
 # These excuse a slip only by making the term that holds it vanish, and then the author would not have written that.
 _VOIDING = frozenset({Choice.LAPSED, Choice.UNSTATED_INDEPENDENCE})
@@ -76,16 +77,18 @@ def _diagnosis(link: Link, base: Reading, fixes: tuple[Slip, ...], kind: Evidenc
         if _may_explain(fact, link, base, fixes[0]):
             found = replace(found, needs=Support.SAME_EDIT, instead=unread_answer(fact))
     if not found.needs and not link.stands_alone and _may_use_a_fact(link, fixes[0], base.recipe.choices):
-        found = replace(found, needs=Support.SAME_EDIT, instead=Answer(Verdict.UNCHECKED, Reason.NEEDS_CONTEXT))
+        found = replace(found, needs=Support.SAME_EDIT, instead=_BY_A_FACT)
     return Diagnosis(replace(found, fixes=fixes))
 
 
 def _may_use_a_fact(link: Link, fix: Slip, choices: frozenset[Choice]) -> bool:
     """The step holds as it stands if an unknown function is even, or if two of its names are equal."""
     sides = link.sides(choices)
-    match difference(sides[fix.side], with_slip(link, fix).sides(choices)[fix.side]):
+    written, mended = sides[fix.side], with_slip(link, fix).sides(choices)[fix.side]
+    match difference(written, mended):
         case ([old], [new]) if old == f.Neg(new) or new == f.Neg(old):  # R(τ) + R(-τ) = 2R(τ)
-            return any(call.arguments == (old,) for call in find(f.Call, sides[fix.side]))
+            before, after = ([call.arguments for call in find(f.Call, side)] for side in (written, mended))
+            return after.count((old,)) < before.count((old,))
         case ([f.Symbol() as old], [f.Symbol() as new]) | ([f.Call(old)], [f.Call(new)]) if fix.side == LEFT:
             left, right = ({*find(f.Symbol, side), *(call.function for call in find(f.Call, side))} for side in sides)
             return old not in right and new in left  # u / (u + v) = u / 2u
