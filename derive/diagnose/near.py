@@ -7,33 +7,28 @@ from dataclasses import replace
 
 from derive.context import facts
 from derive.context.clauses import Cue
-from derive.context.facts import Bearing, Fact, Force, Gap
+from derive.context.facts import Bearing, Force
 from derive.context.links import Link, Role
 from derive.context.matching import Definition, bind
-from derive.diagnose.answers import Answer, Support
-from derive.diagnose.grounds import failure, is_sound, may_alarm, with_positive_names
+from derive.diagnose.grounds import is_sound, may_alarm, with_positive_names
+from derive.diagnose.hypotheses import changes_coefficient, hedged_alarm, is_long
 from derive.diagnose.rows import ALTERNATING
-from derive.diagnose.trials import Diagnosis, Result, Trials, unread_answer, unread_words
+from derive.diagnose.trials import Diagnosis, Result, Trials
 from derive.edits import tiers
 from derive.edits.credibility import is_sibling, strangers
 from derive.edits.search import FixSearch, lost_letters, with_slip
-from derive.edits.slips import LEFT, RIGHT, Slip
+from derive.edits.slips import RIGHT, Slip
 from derive.elaborate.readings import EVIDENCED
 from derive.elaborate.recipes import Mode, Reading, Unread, value_names
 from derive.evaluate import screen
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
-from derive.forms.errors import Reason
-from derive.forms.queries import difference, find, has, head_symbol, names_in
-from derive.terms import Apply, Call, Density, Integral, Limit, Sum
-from derive.verdicts import Evidence, Verdict
+from derive.forms.queries import has, names_in
+from derive.terms import Call, Density, Integral, Limit, Sum
+from derive.verdicts import Evidence
 
 WORK_IN_DOUBT = 50_000  # for a relation that may only lean on its context
-_LONG_CLAIM = 13  # distinct terms, in a claim that is hardly one edit from holding by chance
 _LONG_RESTATEMENT, _LONG_EXPANSION = 20, 10  # words
-_OF_COEFFICIENTS = ("+", "-", r"\frac", "{", "}")
-_FACTOR_BEFORE = 12  # words before an exponent, in which its base is sought
-_BY_A_FACT = Answer(Verdict.UNCHECKED, Reason.NEEDS_CONTEXT, "it holds if a function is even, or two names are equal")
 _USUAL = frozenset({Choice.IMAGINARY, Choice.USUAL_FUNCTIONS})
 # These excuse a slip only by making the term that holds it vanish, and then the author would not have written that.
 _VOIDING = frozenset({Choice.LAPSED, Choice.UNSTATED_INDEPENDENCE})
@@ -51,7 +46,7 @@ def evidence(trials: Trials) -> Diagnosis | None:
     base, fixes = _find_slip(link, usable)
     if not base:
         return _beyond_chance(trials, [reading for reading in failed if reading not in usable or link.redefines])
-    return _diagnosis(link, base, fixes, Evidence.NEAR)
+    return hedged_alarm(link, base, fixes, Evidence.NEAR)
 
 
 def _in_expansion(trials: Trials) -> Diagnosis | None:
@@ -65,72 +60,8 @@ def _in_expansion(trials: Trials) -> Diagnosis | None:
             fixes = FixSearch(link, WORK_IN_DOUBT * 3, known_false=False).find(
                 reading.recipe, reading, [tiers.KEYSTROKES]
             )
-            return _diagnosis(link, reading, fixes, Evidence.NEAR) if fixes and fixes[0].side == RIGHT else None
+            return hedged_alarm(link, reading, fixes, Evidence.NEAR) if fixes and fixes[0].side == RIGHT else None
     return None
-
-
-def _diagnosis(link: Link, base: Reading, fixes: tuple[Slip, ...], kind: Evidence) -> Diagnosis | None:
-    # A logarithm of -x has a value if the text has made x negative, so a sign is no slip for leaving it none.
-    if not (found := failure(link, base, kind, may_be_undefined=not _changes_coefficient(link, fixes[0]))):
-        return None
-    for fact in unread_words(link, base):
-        if _may_explain(fact, link, base, fixes[0]):
-            found = replace(found, needs=Support.SAME_EDIT, instead=unread_answer(fact))
-    if not found.needs and not link.stands_alone and _may_use_a_fact(link, fixes[0], base.recipe.choices):
-        found = replace(found, needs=Support.SAME_EDIT, instead=_BY_A_FACT)
-    return Diagnosis(replace(found, fixes=fixes))
-
-
-def _may_use_a_fact(link: Link, fix: Slip, choices: frozenset[Choice]) -> bool:
-    """The step holds as it stands if an unknown function is even, or if two of its names are equal."""
-    sides = link.sides(choices)
-    written, mended = sides[fix.side], with_slip(link, fix).sides(choices)[fix.side]
-    match difference(written, mended):
-        case ([old], [new]) if old == f.Neg(new) or new == f.Neg(old):  # R(τ) + R(-τ) = 2R(τ)
-            before, after = ([call.arguments for call in find(f.Call, side)] for side in (written, mended))
-            return after.count((old,)) < before.count((old,))
-        case ([f.Symbol() as old], [f.Symbol() as new]) | ([f.Call(old)], [f.Call(new)]) if fix.side == LEFT:
-            left, right = ({*find(f.Symbol, side), *(call.function for call in find(f.Call, side))} for side in sides)
-            return old not in right and new in left  # u / (u + v) = u / 2u
-    return False
-
-
-def _may_explain(fact: Fact[facts.Unmodelled], link: Link, base: Reading, fix: Slip) -> bool:
-    """Whether the relation may be right as it stands, by words that we could not model.
-
-    Then it holds both with the edit and without. A projection's square can be dropped so, but hardly a term's sign.
-    """
-    subject = head_symbol(fact.subject) if fact.subject else None
-    is_property = subject is not None and fact.property.gap >= Gap.PROPERTY
-    if not subject and fact.property.gap is Gap.PROPERTY and not _changes_coefficient(link, fix):
-        return True
-    if _is_long(base) and Cue.ROUGHLY not in link.cues:
-        if not subject:
-            return False
-        words = (link.left, link.right)[fix.side]
-        if _changes_coefficient(link, fix):  # an odd function or a skew matrix may turn the sign right before it
-            leads = subject.name.latex == next((w for w in words[fix.splices[0].end :] if w not in "({"), None)
-            return is_property and (leads or subject.name in link.scope.functions)
-        nearby = (words[max(0, part.start - _FACTOR_BEFORE) : part.end + 1] for part in fix.splices)
-        is_at_fix = any(subject.name.latex in part for part in nearby) or subject.name.latex not in words
-        return is_at_fix and (is_property or link.stands_alone)
-    needs_no_words = link.claimed or (_is_plain_algebra(base) and Cue.ROUGHLY not in link.cues)
-    return is_property or (link.stands_alone and (subject is not None or not needs_no_words))
-
-
-def _is_long(reading: Reading) -> bool:
-    relation = reading.claim.relation
-    is_varied = len(value_names(relation)) > 1 or reading.has(Apply) or len(reading.definitions) > 1
-    return is_varied and sum(1 for _ in relation.walk()) >= _LONG_CLAIM
-
-
-def _changes_coefficient(link: Link, fix: Slip) -> bool:
-    """It changes only a sign or a number. A hypothesis may take a power away, as in P² = P, but hardly make 2 a 3."""
-    words, (start, end, pieces) = (link.left, link.right)[fix.side], fix.splices[0]
-    changed = [word if isinstance(word, str) else "" for word in (*words[start:end], *pieces)]
-    if "^" in words[max(0, start - 2) : start] and words[start - 1] in "^{":
-        return len(changed) == 2 and all(map(str.isdigit, changed)) and "-" not in words[start - 1 : end]
-    return all(word.isdigit() or word in _OF_COEFFICIENTS for word in changed)
 
 
 def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | None:
@@ -143,7 +74,7 @@ def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | Non
     if excuse and not is_rough and not _only_voids(link, excuse.reading):
         return None
     usable = (reading for reading in failed if is_sound(reading) or _is_tentative_step(link, reading))
-    long = [reading for reading in usable if _is_long(reading) and _distance(reading) <= 1]
+    long = [reading for reading in usable if is_long(reading) and _distance(reading) <= 1]
     if Cue.RESTATING not in link.cues and link.stands_alone:
         # Each section of a catalogue gives its own density the same name, and two may differ by a sign.
         long = [
@@ -162,11 +93,11 @@ def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | Non
         # Rounding changes a digit, and so does a recurrence that is unrolled. Neither turns a sign.
         keeps_numbers = is_defined_again or is_rough or (reading.tentative and _recurs(link))
         fixes = edits.find(base.recipe, base, (tiers.SIGNS,) if keeps_numbers else (tiers.KEYSTROKES, rarer))
-        if fixes and (not excuse or _changes_coefficient(link, fixes[0])):
+        if fixes and (not excuse or changes_coefficient(link, fixes[0])):
             if not is_sibling(with_slip(link, fixes[0]), base):
-                return _diagnosis(link, reading, fixes, Evidence.NEAR)
+                return hedged_alarm(link, reading, fixes, Evidence.NEAR)
             is_restated = _restates(link, fixes[0]) and not _contrasts(link)
-            return _diagnosis(link, reading, fixes, Evidence.RESTATED) if is_restated else None
+            return hedged_alarm(link, reading, fixes, Evidence.RESTATED) if is_restated else None
     return None
 
 
@@ -219,13 +150,6 @@ def _is_open(link: Link, reading: Reading) -> bool:
         return False
     is_unknown = any(isinstance(part, Call) for part in reading.claim.relation.left.walk())
     return is_unknown and left.function.name not in names_in(right) and not reading.has(Density)
-
-
-def _is_plain_algebra(reading: Reading) -> bool:
-    """Both sides have the same few numbers. One unknown may be solved for, and matrices may commute by hypothesis."""
-    names = reading.claim.variables
-    is_identity = reading.recipe.mode is Mode.IDENTITY and not reading.definitions and not reading.lonely_names
-    return is_identity and len(names) > 1 and not reading.has(Call) and not any(name.dims or name.law for name in names)
 
 
 def false_step(trials: Trials, held: Reading, remaining: Iterator[Reading | Unread]) -> Diagnosis | None:
@@ -313,7 +237,7 @@ def _rarer(link: Link, base: Reading, distance: int) -> Sequence[tiers.Tier]:
     direct = base.recipe.mode is Mode.IDENTITY  # given the equation above, one name can often stand for another
     if direct and not base.lonely_names.isdisjoint(strangers(link)):
         found.append(tiers.STRANGERS)
-    if direct and not link.opens and _is_long(base) and base.lonely_names - value_names(base.claim.relation.left):
+    if direct and not link.opens and is_long(base) and base.lonely_names - value_names(base.claim.relation.left):
         found.append(tiers.FROM_NOWHERE)
     if distance == 0 and link.display and base.has(Sum):
         found.append(tiers.COUNTS)
@@ -324,7 +248,7 @@ def _rarer(link: Link, base: Reading, distance: int) -> Sequence[tiers.Tier]:
     if distance == 0 and (link.display or direct):
         found += [tiers.REPEATS, tiers.FACTORS]
     found += [tiers.NAMES] * (link.display and (direct or base.recipe.mode is Mode.BACKWARD) and distance < 2)
-    return found + [tiers.OWN_FACTORS] * (direct and distance == 0 and _is_long(base))
+    return found + [tiers.OWN_FACTORS] * (direct and distance == 0 and is_long(base))
 
 
 def _only_adds_names(reading: Reading) -> bool:
