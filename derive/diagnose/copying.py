@@ -255,11 +255,13 @@ def _share_a_name(source: Row, theirs: Term, copy: Row, ours: Term) -> bool:
 
 def _rightly_changes_power(link: Link, change: _Change) -> bool:
     """An indicator loses its square, and a symmetric matrix its transpose. What stood in a variance gains a square."""
+    if change.kind is not _Kind.POWER:
+        return False
     special = (fact.subject for fact in link.scope.of_kind(Unmodelled) if fact.property.gap is Gap.PROPERTY)
     before = change.flanks[0][-_IN_A_TERM:]
     is_special = any(isinstance(it, Symbol) and it.name.latex in before for it in special)
     is_spread = not change.old and change.source.words.count(_VARIANCE) > change.copy.words.count(_VARIANCE)
-    return change.kind is _Kind.POWER and (is_special or is_spread)
+    return is_special or is_spread
 
 
 def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:

@@ -92,7 +92,9 @@ def _unexcused(trials: Trials) -> Diagnosis | None:
 
 def _evidence(trials: Trials) -> Diagnosis | None:
     link = trials.link
-    found = None if substitutions.only_substitutes(link) else near.evidence(trials)
+    if substitutions.only_substitutes(link):
+        return _flaw_of_form(trials)
+    found = near.evidence(trials)
     if found and link.before and not found.answer.needs and all(fix.side == LEFT for fix in found.answer.fixes):
         # Such a fix is an accident if the link above vouches for that side.
         other = _without_fix(trials) or Diagnosis(unchecked.answer(trials))
@@ -100,14 +102,19 @@ def _evidence(trials: Trials) -> Diagnosis | None:
     return found or _without_fix(trials)
 
 
+def _is_unexcused_claim(trials: Trials) -> bool:
+    return trials.link.role.can_be_false and not trials.first(Result.EXCUSES)
+
+
+def _flaw_of_form(trials: Trials) -> Diagnosis | None:
+    return (malformed.misfit(trials) or malformed.broken_run(trials)) if _is_unexcused_claim(trials) else None
+
+
 def _without_fix(trials: Trials) -> Diagnosis | None:
     link = trials.link
-    if trials.first(Result.EXCUSES) or not link.role.can_be_false:
+    if not _is_unexcused_claim(trials):
         return None
-    found = malformed.misfit(trials) or malformed.broken_run(trials)
-    if found or substitutions.only_substitutes(link):
-        return found
-    found = modelled.evidence(trials) or derived.evidence(trials)
+    found = _flaw_of_form(trials) or modelled.evidence(trials) or derived.evidence(trials)
     found = found or chain.evidence(trials) or factor.evidence(trials)
     if found or link.names_value:
         return found

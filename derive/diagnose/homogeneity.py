@@ -26,7 +26,15 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.dimensions import Units, fraction
 from derive.forms.errors import ReadingError
-from derive.forms.queries import end_in_one_constant, has, head_symbol, names_in, operands
+from derive.forms.queries import (
+    base_and_exponent,
+    differing_parts,
+    end_in_one_constant,
+    has,
+    head_symbol,
+    names_in,
+    operands,
+)
 from derive.verdicts import Evidence, Verdict
 
 _REASON = "a power gives this row another unit than the rest of its chain"
@@ -100,13 +108,11 @@ def _repowerings(link: Link, right: Form) -> Iterator[tuple[Slip, Form, _Repower
 
 def _repowering(before: Form, after: Form) -> _Repowering | None:
     """None, unless one power is all that differs."""
-    (base, old), (same, new) = ((p.base, p.exponent) if isinstance(p, f.Pow) else (p, f.ONE) for p in (before, after))
-    if base == same:
-        return _Repowering(base, old, new)
-    if type(before) is not type(after) or len(before.children) != len(after.children):
-        return None
-    changed = [pair for pair in zip(before.children, after.children, strict=True) if pair[0] != pair[1]]
-    return _repowering(*changed[0]) if len(changed) == 1 else None
+    for parts in differing_parts(before, after):
+        (base, old), (same, new) = map(base_and_exponent, parts)
+        if base == same:
+            return _Repowering(base, old, new)
+    return None
 
 
 def _restores(change: _Repowering, before: Form | None, left: Form, right: Form) -> bool:

@@ -12,7 +12,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.errors import ReadingError
-from derive.forms.queries import difference, variables_of
+from derive.forms.queries import difference, find, signed_terms, variables_of
 
 
 def only_substitutes(link: Link) -> bool:
@@ -25,8 +25,14 @@ def only_substitutes(link: Link) -> bool:
         names = frozenset().union(*map(variables_of, old))
         is_open = bool(names - conventions.IMAGINARY_UNITS) and names.isdisjoint(known)
         is_replaced = len(old) == 1 and new != (f.Neg(old[0]),) and (_is_atom(old[0]) or _is_lowered(old[0], new))
-        return is_open and (is_replaced or not new)
+        return is_open and (is_replaced or (not new and not _stays(old, link.sides()[1])))
     return False
+
+
+def _stays(dropped: tuple[Form, ...], rest: Form) -> bool:
+    """`a - b - b + b` has not lost its -2b on the way to `a + b`: like terms were collected, and wrongly."""
+    kept = {term for total in find(f.Add, rest) for _, term in signed_terms(total)}
+    return any(term in kept for part in dropped for _, term in signed_terms(part))
 
 
 def _is_atom(form: Form) -> bool:

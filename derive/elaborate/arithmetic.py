@@ -81,8 +81,8 @@ def added(elaborate: Elaborator, form: f.Add) -> Term:
 def _is_about_identity(elaborate: Elaborator, form: f.Add) -> bool:
     """`I - KH`, `(A - λI)²`, `I + A + A²`, and an `(I - H)` that is multiplied, but not the economists' `C + I + G`."""
     if not any(map(_is_identity, form.terms)):
-        is_raised = any(power.base == form for power in find(f.Pow, *elaborate.sides))
-        return is_raised and any(map(_scales_identity, form.terms)) and all(map(is_matrix_like, form.terms))
+        is_shifted = any(map(_scales_identity, form.terms)) and all(map(is_matrix_like, form.terms))
+        return is_shifted and any(power.base == form for power in find(f.Pow, *elaborate.sides))
     products = (part for part in operands(*elaborate.sides) if isinstance(part, f.Mul | f.Pow))
     is_factor = len(form.terms) == 2 and _is_identity(form.terms[0]) and any(form in p.children for p in products)
     is_series = _is_identity(form.terms[0]) and any(map(is_matrix_like, find(f.Pow, *form.terms[2:])))

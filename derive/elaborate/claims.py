@@ -180,7 +180,7 @@ def _relation(elaborate: Elaborator, link: Link, left: Form, right: Form) -> Rel
         return _up_to_constant(elaborate, link, left, right, ratio=True)
     if elaborate.infers and not all_names((left, right)).isdisjoint(conventions.ARBITRARY_CONSTANTS):
         return _up_to_constant(elaborate, link, _without_constant(left), _without_constant(right), ratio=False)
-    if elaborate.infers and end_in_one_constant(left, right) and _antiderivative_variables(link):
+    if elaborate.infers and _antiderivative_variables(link, left, right):
         return _up_to_constant(elaborate, link, left, right, ratio=False)
     if found := _in_own_sense(elaborate, link.sign, left, right):
         return found
@@ -236,9 +236,9 @@ def _rounded_figure(elaborate: Elaborator, figure: f.Number, approximates: bool,
     return None
 
 
-def _antiderivative_variables(link: Link) -> set[str]:
-    """Those of the integrals without limits that its chain opens with."""
-    integrals = find(f.Integral, link.head) if link.head else []
+def _antiderivative_variables(link: Link, left: Form, right: Form) -> set[str]:
+    """For two sides that end in `+ C`, those of the integrals without limits that their chain opens with."""
+    integrals = find(f.Integral, link.head) if link.head and end_in_one_constant(left, right) else []
     return {label_of(found.variable) for found in integrals if not (found.low or found.high or found.region)}
 
 
@@ -254,7 +254,7 @@ def _up_to_constant(elaborate: Elaborator, link: Link, left: Form, right: Form, 
     outcomes = [call.outcomes for call in find(f.Call, subject)] + [
         (found.point,) for found in find(f.Density, subject, right)
     ]
-    if end_in_one_constant(left, right) and (integrated := _antiderivative_variables(link)):
+    if integrated := _antiderivative_variables(link, left, right):
         varying = [name for name in variables(ours, theirs) if name.name in integrated]
     elif outcomes:
         letters = {symbol.name.latex for outcome in outcomes[0] if (symbol := subject_of(outcome))}

@@ -15,7 +15,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.queries import bound_by, find, has, is_plain, names_in, signed_terms, variables_of
+from derive.forms.queries import base_and_exponent, bound_by, find, has, is_plain, names_in, signed_terms, variables_of
 from derive.terms import Relation
 
 _E = f.symbol("e")
@@ -30,11 +30,12 @@ def conditions(elaborate: Elaborator) -> list[Relation]:
     needs = [
         need for total in totals for need in _needs(total) if variables_of(need) and bound.isdisjoint(names_in(need))
     ]
-    needs = list(dict.fromkeys(needs))
+    if not (needs := list(dict.fromkeys(needs))):
+        return []
     placed = {fact.subject for fact in elaborate.scope.of_kind(facts.Bounded) if fact.property == facts.Bounded()}
     placed |= {found.subject for found in elaborate.scope.definitions if not variables_of(found.property.value)}
     may_clash = any(variables_of(one) == variables_of(other) for one, other in combinations(needs, 2))
-    if not needs or may_clash or placed.intersection(find(f.Symbol, *needs)):
+    if may_clash or placed.intersection(find(f.Symbol, *needs)):
         return []
     return [comparison(elaborate, need) for need in needs] if elaborate.chooses(Choice.CONVERGENT) else []
 
@@ -75,10 +76,8 @@ def _powers(product: Form) -> Iterator[tuple[Form, Form]]:
             yield _E, exponent
         case f.Apply("exp", (exponent,)):
             yield _E, exponent
-        case f.Pow(base, exponent):
-            yield base, exponent
         case _:
-            yield product, f.ONE
+            yield base_and_exponent(product)
 
 
 def _slope(exponent: Form, variable: Form) -> Form | None:

@@ -252,10 +252,11 @@ def _by_coordinates(scope: Scope, dotted: f.Symbol, symbols: list[f.Symbol]) -> 
 
 def _implicit_slopes(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition]:
     """Only where F is held constant. If it depends on x through y alone, the same quotient has no minus."""
-    fixed = {head_symbol(d.subject) for d in scope.definitions if d.subject and not variables_of(d.property.value)}
     for slope, value in implicit_slopes(tuple(sides[:2])).items():
         level = find(f.Derivative, value)[0].body
-        if scope.speaks_of(facts.Topic.LEVEL_SETS) or head_symbol(level) in fixed:
+        constants = (found.subject for found in scope.definitions if not variables_of(found.property.value))
+        fixed = {head_symbol(subject) or subject for subject in constants if subject}
+        if scope.speaks_of(facts.Topic.LEVEL_SETS) or (head_symbol(level) or level) in fixed:
             said = facts.Equals(value, in_words=f"{label_of(level)} is held constant")
             yield Fact(slope, said, FactSource.CONVENTION)
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import TypeGuard, TypeVar
 
@@ -130,11 +130,22 @@ def difference(before: Form, after: Form) -> tuple[tuple[Form, ...], tuple[Form,
             while old and new and old[end] == new[end]:
                 del old[end], new[end]
         return difference(old[0], new[0]) if len(old) == len(new) == 1 else (tuple(old), tuple(new))
-    if before.construct == after.construct and not isinstance(before, f.Symbol):
-        changed = [pair for pair in zip(before.children, after.children, strict=True) if pair[0] != pair[1]]
-        if len(changed) == 1:
-            return difference(*changed[0])
-    return (before,), (after,)
+    changed = _only_changed_child(before, after)
+    return difference(*changed) if changed else ((before,), (after,))
+
+
+def differing_parts(before: Form, after: Form) -> Iterator[tuple[Form, Form]]:
+    """These two, then ever smaller parts of them, for as long as one part holds all that differs."""
+    yield before, after
+    if changed := _only_changed_child(before, after):
+        yield from differing_parts(*changed)
+
+
+def _only_changed_child(before: Form, after: Form) -> tuple[Form, Form] | None:
+    if before.construct != after.construct or isinstance(before, f.Symbol):
+        return None
+    changed = [pair for pair in zip(before.children, after.children, strict=True) if pair[0] != pair[1]]
+    return changed[0] if len(changed) == 1 else None
 
 
 def _flattened(form: Form, kind: type[Form]) -> list[Form]:
@@ -146,6 +157,10 @@ def _flattened(form: Form, kind: type[Form]) -> list[Form]:
 def is_matrix_like(form: Form) -> bool:
     """It has a capital or a bold letter, a transpose, or a table."""
     return has(form, f.Transpose, f.Table) or any(s.name.is_bold or s.name.is_capital for s in find(f.Symbol, form))
+
+
+def base_and_exponent(form: Form) -> tuple[Form, Form]:
+    return (form.base, form.exponent) if isinstance(form, f.Pow) else (form, f.ONE)
 
 
 def signed_terms(form: Form) -> list[tuple[bool, Form]]:

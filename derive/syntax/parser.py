@@ -269,7 +269,7 @@ class _Parser:
             return tree
         if self.word.isascii() and self.word.isdigit():
             return self.leaf("number")
-        return self.leaf("mark") if self.word in v.SIGNS | _DIRECTIONS else self.atom()
+        return self.leaf("mark") if self.word in v.SIGNS or self.word in _DIRECTIONS else self.atom()
 
     def atom(self) -> Node:
         word, start = self.word, self.place
