@@ -9,7 +9,7 @@ from derive.documents.expansion import Expander
 from derive.documents.model import Formula, Source, Token
 from derive.documents.stream import PARAGRAPH, Stream
 from derive.documents.symbols import plain_symbols
-from derive.documents.vocabulary import ARGUMENT_COUNTS, LAYOUT_OPENERS, commands
+from derive.documents.vocabulary import ARGUMENT_COUNTS, BLOCK_OPENERS, LAYOUT_OPENERS, commands
 
 _TAKE_OVERLAYS = commands("color textcolor textbf textit emph")
 _TAKE_MORE = _TAKE_OVERLAYS | LAYOUT_OPENERS
@@ -65,7 +65,12 @@ def make_formula(
     """A formula from expanded tokens. One that is beyond a limit has no tokens, and says why."""
     problem = problem or _excess(tokens)
     kept = [] if problem else plain_symbols([token for token in tokens if token.text != PARAGRAPH])
-    return Formula(source, tuple(kept), display, start, end, problem)
+    return Formula(source, tuple(kept), display or _is_set_as_block(kept), start, end, problem)
+
+
+def _is_set_as_block(tokens: Sequence[Token]) -> bool:
+    """Notebooks put `\\begin{align}` between single dollars, and Sphinx pages in a role. It is a display still."""
+    return bool(tokens) and tokens[0].text in BLOCK_OPENERS
 
 
 def expand_formula(

@@ -27,6 +27,7 @@ MATHS_ENVIRONMENTS = _starred(
 )
 # These belong inside a formula, but MathJax also shows them on their own.
 ROW_ENVIRONMENTS = frozenset({"aligned", "alignedat", "split", "gathered"})
+BLOCK_OPENERS = frozenset(f"\\begin{{{name}}}" for name in (MATHS_ENVIRONMENTS | ROW_ENVIRONMENTS) - {"math"})
 # Their first argument is about layout: the number of columns, say.
 LAYOUT_OPENERS = frozenset(
     f"\\begin{{{name}}}" for name in _starred("alignat alignedat xalignat xxalignat IEEEeqnarray empheq")

@@ -293,3 +293,9 @@ def test_cells(cell, found):
 
 def test_nesting_beyond_the_limit_loses_nothing():
     assert maths(markdown("> " * 1000 + "$a$\n\n" + "- " * 1000 + "$b$\n\n$c$")) == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(("environment", "display"), [("align", True), ("aligned", True), ("pmatrix", False)])
+def test_rows_between_single_dollars_are_a_display(environment, display):
+    (formula,) = only(Formula, markdown(f"So\n\n$\n\\begin{{{environment}}}a &= b\\end{{{environment}}}\n$\n"))
+    assert formula.display == display
