@@ -85,8 +85,15 @@ class _Change:
             case ([], words) | (words, []) if words in (("^", "2"), ("^", "T"), ("^", "{", "-", "1", "}")):
                 return _Kind.POWER
             case ([], ["2"]) | (["2"], []):
-                return _Kind.FACTOR
+                return None if self._is_pulled_out else _Kind.FACTOR
         return None
+
+    @property
+    def _is_pulled_out(self) -> bool:
+        """The row that lacks the factor has it just before the part that was copied: `E(2x)` is `2E(x)`."""
+        row, place = (self.copy, self.start) if self.old else (self.source, self.source_start)
+        first = place - len(self.flanks[0])
+        return first > 0 and row.words[first - 1] == "2" and "(" in self.flanks[0]
 
     @cached_property
     def weight(self) -> int:

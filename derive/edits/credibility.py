@@ -66,7 +66,7 @@ def _keeps_meaning(link: Link, base: Reading, fixed: Reading) -> bool:
     if Choice.NARROW_SUMS in fixed.open_choices - base.open_choices:
         return False  # the edit brought an index into a term that the sum does not reach
     unfolded = ([value_names(side) for side in reading.claim.relation.children] for reading in (base, fixed))
-    if _renames(link, *unfolded) or _random_names(fixed) < _random_names(base):
+    if _renames(link, *unfolded) or _random_names(fixed) < _random_names(base) - strangers(link):
         return False
     scalars = {variable.name for variable in base.claim.variables if not variable.dims}
     reshaped = any(variable.dims and variable.name in scalars for variable in fixed.claim.variables)

@@ -16,7 +16,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
-from derive.forms.names import Name
+from derive.forms.names import Accent, Name
 from derive.forms.queries import (
     all_names,
     find,
@@ -186,6 +186,10 @@ def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
         elaborate.record.tentative |= bool(times and times.cross and not left) and _swaps(elaborate, previous, child)
         if joins_vectors and not left and not factor.shape and _promotes_both(elaborate, previous, child):
             raise Again
+        if times and times.cross and bool(left) != bool(factor.shape) and _crosses_vectors(elaborate, previous, child):
+            if promote(elaborate, child if left else previous):
+                raise Again
+            raise ReadingError("it is not clear whether × is a cross product", Reason.AMBIGUOUS)
         if times and left and is_vector(factors[-1]) and factor.shape and is_vector(factor):
             if times.cross and (left[1] == ONE) == (factor.shape[1] == ONE):
                 factor = _cross_product(factors.pop(), factor)
@@ -207,6 +211,17 @@ def _joins_vectors(elaborate: Elaborator, left: Form, times: f.Times, right: For
     letters = [part.name.letter for part in (left, right) if is_plain(part)]
     are_small = len(letters) == 2 and all(letter.islower() and letter.isalpha() for letter in letters)
     return are_small and elaborate.scope.speaks_of(facts.Topic.VECTORS) and not sets_vectors_in_bold(elaborate)
+
+
+def _crosses_vectors(elaborate: Elaborator, left: Form, right: Form) -> bool:
+    """Beside a vector, `η × g` only scales it. Not so a unit vector ŷ, a swapped factor or a triple product."""
+    if not names_in(left) or not names_in(right):
+        return False
+    is_unit = any(isinstance(part, f.Symbol) and Accent.HAT in part.name.accents for part in (left, right))
+    products = find(f.Mul, *elaborate.sides)
+    is_nested = any(f.Times(cross=True) in inner.children for product in products for inner in product.factors)
+    is_triple = is_nested and any(f.Times() in product.factors for product in products)
+    return is_unit or is_triple or _swaps(elaborate, left, right)
 
 
 def _has_vector_after(product: f.Mul, factor: Form) -> bool:
@@ -248,7 +263,7 @@ def _swaps(elaborate: Elaborator, left: Form, right: Form) -> bool:
     """Nobody turns `a × b` round, unless it is a cross product."""
     rows = (product.factors for product in find(f.Mul, *elaborate.sides))
     triples = (row[place : place + 3] for row in rows for place in range(len(row)))
-    return bool(variables_of(left) and variables_of(right)) and (right, f.Times(cross=True), left) in triples
+    return bool(names_in(left) and names_in(right)) and (right, f.Times(cross=True), left) in triples
 
 
 def _match_blocks(elaborate: Elaborator, left: Block, right: Block) -> None:

@@ -8,16 +8,30 @@ from derive.context import facts
 from derive.elaborate.densities import is_policy
 from derive.elaborate.elaborator import Elaborator, elaborates
 from derive.elaborate.laws import law_of, normal_shape
+from derive.elaborate.randomness import is_averaged_alone
 from derive.elaborate.shifts import WHOLE_LINE
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
-from derive.forms.queries import all_names, find, free_names, has, is_plain, names_in, operands, rewrite, spell
+from derive.forms.names import names
+from derive.forms.queries import (
+    all_names,
+    find,
+    free_names,
+    has,
+    is_plain,
+    label_of,
+    names_in,
+    operands,
+    rewrite,
+    spell,
+)
 from derive.terms import Expect, Term, Var
 
 Moment = f.Expect | f.Covariance
+_COEFFICIENTS = conventions.COEFFICIENTS - names("N e")  # these are often a count and an error
 _P, _DENSITY = f.symbol("p"), f.symbol("f").name
 
 
@@ -28,7 +42,20 @@ def as_sums(elaborate: Elaborator, form: Moment) -> Form | None:
     has_capitals = not names_in(form).isdisjoint(conventions.RANDOM)
     if not ((densities and has_capitals) or any(average.given for average in averages)):
         return None
-    return _expanded(elaborate, form, densities) if elaborate.chooses(Choice.EXPECTATIONS_AS_INTEGRALS) else None
+    if not elaborate.chooses(Choice.EXPECTATIONS_AS_INTEGRALS):
+        return None
+    named = rewrite(form, _as_name)
+    elaborate.record.tentative |= named != form  # outside the expectations, Y(1) is still a function
+    return _expanded(elaborate, named, densities)
+
+
+def _as_name(part: Form) -> Form | None:
+    """The potential outcome Y(1) is a random name of its own, to be summed over as any other."""
+    if not isinstance(part, f.Call) or part.function.name not in conventions.PROCESSES:
+        return None
+    if not all(isinstance(argument, f.Number) for argument in part.arguments):
+        raise ReadingError("a random function has no density to be summed against")
+    return replace(part.function, name=part.function.name.labelled(f"({', '.join(map(label_of, part.arguments))})"))
 
 
 def _is_density(call: f.Call, averages: list[Moment]) -> bool:
@@ -88,14 +115,22 @@ def _random_in(elaborate: Elaborator, body: Form, fixed: set[Form]) -> list[f.Sy
     }
 
     def is_random(name: f.Symbol) -> bool:
-        if elaborate.local(name) is not None or name.name in conventions.CONSTANTS:
+        if elaborate.local(name) is not None or _is_constant(name):
             return False
         definitions = [found.property.value for found in elaborate.scope.definitions if found.subject == name]
         moves = any(names_in(value) & conventions.RANDOM and not isinstance(value, Moment) for value in definitions)
         is_said = name.name in conventions.RANDOM or name in conditions or elaborate.said(name, facts.Random)
-        return bool(moves or is_said) or not (name in outside or name.name in conventions.COEFFICIENTS)
+        is_coefficient = name.name in _COEFFICIENTS and not is_averaged_alone(elaborate, name)
+        return bool(moves or is_said) or not (name in outside or is_coefficient)
 
     return list(filter(is_random, free))
+
+
+def _is_constant(symbol: f.Symbol) -> bool:
+    """The residual e_i is none, and I_n is one."""
+    return symbol.name in conventions.CONSTANTS and (
+        not symbol.scripts or symbol.name.is_bold or symbol.name.is_capital
+    )
 
 
 def _without_average(form: Form) -> Form | None:

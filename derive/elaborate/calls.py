@@ -66,6 +66,8 @@ def call(elaborate: Elaborator, form: f.Call) -> Term:
         return found
     if len(form.arguments) == 1 and (meaning := _customary(elaborate, form)):
         return meaning
+    if function.name == conventions.RANK:
+        elaborate.inference.note(clues.MATRICES)
     places = index_places(elaborate, function)
     values = dict(zip(places, index_values(elaborate, function, places), strict=True))
     for place, script in enumerate(function.scripts):

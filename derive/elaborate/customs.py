@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import TypeGuard
 
 from derive.context import facts
 from derive.context.facts import Fact, FactSource
@@ -28,6 +29,7 @@ from derive.forms.queries import (
     variables_of,
 )
 
+_MUTUAL = ([f.Separator.SEMICOLON], [f.Separator.SEMICOLON, f.Separator.BAR])
 _DENSITY_LETTERS, _TIME = "pqPQ", f.symbol("t")
 
 
@@ -281,9 +283,7 @@ def _information(sides: Sequence[Form]) -> Iterator[Definition]:
     binder = f.Integral if under_density or find(f.Integral, *sides) else f.Sum
     for call in dict.fromkeys(find(f.Call, *sides)):
         name, arguments, separators = call.function.name, call.arguments, call.separators
-        variables = [
-            s for s in arguments if is_plain(s) and s.name.latex.isupper() and s.name.latex not in _DENSITY_LETTERS
-        ]
+        variables = list(filter(_is_random_name, arguments))
         says_kl = "KL" in "".join(filter(str.isupper, spell(call.function)))
         if says_kl and separators == (f.Separator.DOUBLE_BAR,) and (value := _divergence(*arguments, binder=binder)):
             yield _custom(call, value, "the Kullback-Leibler divergence")
@@ -295,10 +295,33 @@ def _information(sides: Sequence[Form]) -> Iterator[Definition]:
             yield _custom(
                 call, _entropy(variables, separators, binder if name.letter == "H" else f.Integral), "the entropy"
             )
-        elif name.letter == "I" and separators in ((f.Separator.COMMA,), (f.Separator.SEMICOLON,)):
-            each = (_entropy([variable], (), binder) for variable in variables)
-            joint = _entropy(variables, (f.Separator.COMMA,), binder)
-            yield _custom(call, f.Add((*each, f.Neg(joint))), "the mutual information")
+        elif name.letter == "I" and (value := _mutual_information(variables, separators, binder)):
+            yield _custom(call, value, "the mutual information")
+
+
+def _is_random_name(form: Form) -> TypeGuard[f.Symbol]:
+    """X or X_1. The P of H(P) is a law."""
+    letter = form.name.latex if isinstance(form, f.Symbol) else ""
+    is_capital = len(letter) == 1 and letter.isupper() and letter not in _DENSITY_LETTERS
+    return is_capital and all(not script.raised for script in form.children if isinstance(script, f.Script))
+
+
+def _mutual_information(
+    variables: Sequence[f.Symbol], separators: tuple[f.Separator, ...], binder: type[f.Binder]
+) -> Form | None:
+    """I(A; B | C) is H(A, C) + H(B, C) - H(A, B, C) - H(C), where each letter may be a list."""
+    marks = (f.Separator.SEMICOLON,) if separators == (f.Separator.COMMA,) else separators
+    if [mark for mark in marks if mark is not f.Separator.COMMA] not in _MUTUAL:
+        return None
+    middle = marks.index(f.Separator.SEMICOLON) + 1
+    end = marks.index(f.Separator.BAR) + 1 if f.Separator.BAR in marks else len(variables)
+    first, second, given = variables[:middle], variables[middle:end], variables[end:]
+
+    def joint(*names: f.Symbol) -> Form:
+        distinct = list(dict.fromkeys(names))
+        return _entropy(distinct, (f.Separator.COMMA,) * (len(distinct) - 1), binder) if names else f.ZERO
+
+    return f.Add((joint(*first, *given), joint(*second, *given), f.Neg(joint(*variables)), f.Neg(joint(*given))))
 
 
 def _whole_law(arguments: Sequence[Form], sides: Sequence[Form]) -> f.Call | None:
@@ -327,7 +350,7 @@ def _over(values: Sequence[Form], body: Form, binder: type[f.Binder]) -> Form:
 
 
 def _entropy(variables: Sequence[f.Symbol], separators: tuple[f.Separator, ...], binder: type[f.Binder]) -> Form:
-    values = tuple(f.symbol(variable.name.latex.lower()) for variable in variables)
+    values = tuple(replace(variable, name=f.symbol(variable.name.latex.lower()).name) for variable in variables)
     joint = f.Call(f.symbol("p"), values, (f.Separator.COMMA,) * len(separators))
     return f.Neg(_over(values, f.Mul((joint, f.Log(f.Call(f.symbol("p"), values, separators)))), binder))
 

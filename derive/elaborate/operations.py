@@ -1,4 +1,4 @@
-"""Notation that we do not implement is some function of what stands inside it. ⊗ and mod also have a usual meaning."""
+"""Notation that we do not implement is some function of what stands inside it. A few have a usual meaning too."""
 
 from __future__ import annotations
 
@@ -10,7 +10,9 @@ from derive.elaborate.elaborator import Again, Elaborator
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.queries import find
+from derive.forms.errors import ReadingError
+from derive.forms.names import Accent
+from derive.forms.queries import find, key_of
 from derive.terms import (
     ONE,
     Entry,
@@ -39,6 +41,10 @@ _KRONECKER, _REMAINDER = r"(# \otimes #)", r"(# \bmod #)"
 def note_matrices(elaborate: Elaborator, template: str, parts: Sequence[Form]) -> None:
     if template == _KRONECKER and any(symbol.name.is_capital for symbol in find(f.Symbol, *parts)):
         elaborate.inference.note(clues.MATRICES)
+    if template == f.COMMUTATOR:
+        elaborate.inference.note(clues.MATRICES)
+        for operator in (symbol for symbol in find(f.Symbol, *parts) if Accent.HAT in symbol.name.accents):
+            elaborate.inference.learn(clues.RANK, key_of(operator), clues.Rank.MATRIX)
 
 
 def shape_of(elaborate: Elaborator, template: str, operands: Sequence[Term]) -> Shape:
@@ -59,6 +65,12 @@ def usual_meaning(elaborate: Elaborator, template: str, operands: Sequence[Term]
         elaborate.record.tentative = True  # it may belong to the whole line, as a congruence's does
         value, modulus = operands
         return sub(value, mul(modulus, apply("floor", div(value, modulus))))
+    if template == f.COMMUTATOR:
+        left, right = operands
+        if any(not operand.shape or is_vector(operand) for operand in operands):
+            raise ReadingError("a commutator is of two matrices")
+        elaborate.record.tentative = True  # the text may have given it a value, as that of x and p has
+        return sub(mul(left, right), mul(right, left))
     if template == _KRONECKER and all(operand.shape for operand in operands) and elaborate.chooses(Choice.KRONECKER):
         elaborate.record.tentative = True
         return _kronecker(elaborate, *operands)

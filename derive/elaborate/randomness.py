@@ -14,7 +14,7 @@ from derive.forms import conventions
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
 from derive.forms.names import Accent
-from derive.forms.queries import all_names, find, head_symbol, is_matrix_like, key_of
+from derive.forms.queries import all_names, find, has, head_symbol, is_matrix_like, key_of
 from derive.terms import (
     Add,
     Covariance,
@@ -64,6 +64,8 @@ def is_random(elaborate: Elaborator, symbol: f.Symbol, anywhere: bool = False) -
     if elaborate.believes(symbol, facts.Random):
         inference.note(clues.SAID_RANDOM)
         return True
+    if not inference.shows(clues.OUTSIDE, key) and is_averaged_alone(elaborate, symbol):
+        return True
     matrices = inference.shows(clues.MATRICES)
     is_estimator = Accent.HAT in name.accents and any(
         found.body == symbol for found in find(f.Expect, *elaborate.sides)
@@ -73,19 +75,27 @@ def is_random(elaborate: Elaborator, symbol: f.Symbol, anywhere: bool = False) -
     if usual or name in conventions.SCALES or is_coefficient or inference.shows(clues.OUTSIDE, key):
         return usual
     is_beside_capital = not all_names(elaborate.sides).isdisjoint(conventions.RANDOM)
-    kin = (other for other in find(f.Symbol, *elaborate.sides) if other.name == name)  # the β_1 beside β_0
+    kin = (other for other in find(f.Symbol, *elaborate.sides) if other.name in conventions.SELDOM_RANDOM)  # aθ + b
     may_be_fixed = is_beside_capital or any(inference.shows(clues.OUTSIDE, key_of(other)) for other in kin)
     if name in conventions.SELDOM_RANDOM and may_be_fixed and elaborate.chooses(Choice.FIXED_COEFFICIENTS):
         return False
-    is_only_one_said = inference.shows(clues.SAID_RANDOM) and not _must_vary(elaborate, symbol)
+    is_only_one_said = inference.shows(clues.SAID_RANDOM) and not _is_statistic(elaborate, symbol)
     return not (is_only_one_said and elaborate.chooses(Choice.LAWS))
 
 
-def _must_vary(elaborate: Elaborator, symbol: f.Symbol) -> bool:
-    """A statistic such as X̄, or a whole argument of a covariance: as a constant it would make any such covariance 0."""
-    is_whole = any(symbol in found.children for found in find(f.Covariance, *elaborate.sides))
-    if is_whole and symbol.name not in conventions.SELDOM_RANDOM:
-        return True
+def is_averaged_alone(elaborate: Elaborator, symbol: f.Symbol) -> bool:
+    """As the N of `E[N² | X]` is. Were it a constant, E[NY] = E[N] E[Y] would pass. But Var(c) = 0 is meant for one."""
+    moments: list[f.Expect | f.Covariance] = [*find(f.Expect, *elaborate.sides), *find(f.Covariance, *elaborate.sides)]
+    return any(
+        {*find(f.Symbol, argument)} == {symbol} and not has(argument, f.Call, f.Density)
+        for moment in moments
+        if moment.given or symbol.name not in conventions.SELDOM_RANDOM
+        for argument in ((moment.body,) if isinstance(moment, f.Expect) else (moment.left, moment.right))
+    )
+
+
+def _is_statistic(elaborate: Elaborator, symbol: f.Symbol) -> bool:
+    """Such as the X̄ of random X_i."""
     kin = (other for other in find(f.Symbol, *elaborate.sides) if other.name == symbol.name.without(Accent.BAR))
     return any(elaborate.believes(other, facts.Random) for other in kin)
 

@@ -36,7 +36,7 @@ _KEEP_SHAPES = frozenset(
 _FOR_MISFITS = (
     *(Choice.LISTS_ARE_COLUMNS, Choice.OTHER_SHAPES, Choice.PRIMES_TRANSPOSE, Choice.OTHER_CALLS),
     *(Choice.ENTRYWISE, Choice.ONE_FONT, Choice.ROW_GRADIENTS, Choice.TRANSPOSED_JACOBIANS),
-    *(Choice.UNKNOWN_PHI, Choice.UNKNOWN_PSI),
+    *(Choice.UNKNOWN_PHI, Choice.UNKNOWN_PSI, Choice.COMMUTATOR),
 )
 _VARIANCE = f.Pow(f.symbol(r"\sigma"), f.TWO)
 _FAR_APART = 2  # with more names than this on one side only, no other reading of the notation will help

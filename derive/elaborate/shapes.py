@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.context import facts
 from derive.context.facts import Topic, Use
@@ -13,8 +14,8 @@ from derive.elaborate.elaborator import Again, Elaborator
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.names import Accent
-from derive.forms.queries import Key, find, has, key_of
+from derive.forms.names import Accent, Name
+from derive.forms.queries import Key, find, has, is_plain, key_of
 from derive.terms import ONE, ZERO, Filled, Shape, Term, matrix_shape
 
 Head = f.Symbol | f.Call
@@ -64,8 +65,20 @@ def rank_of(elaborate: Elaborator, head: Head) -> Rank:
         return by_case
     if _is_defined_as_matrix(elaborate, head):
         return by_case
-    among_matrices = elaborate.inference.shows(clues.MATRICES) and name not in conventions.SCALARS
+    among_matrices = elaborate.inference.shows(clues.MATRICES) and not _is_usually_scalar(elaborate, name)
     return Rank.MATRIX if among_matrices and name.is_capital else Rank.SCALAR
+
+
+def _is_usually_scalar(elaborate: Elaborator, name: Name) -> bool:
+    """N is a count, but not in `det N`, nor after another capital in `tr(MN)`: a count would stand first."""
+    if name not in conventions.SCALARS or not name.is_capital:
+        return name in conventions.SCALARS
+    letter, sides = f.Symbol(name), elaborate.sides
+    for inside in (part.children[0] for kind in (f.Det, f.Trace, f.Norm) for part in find(kind, *sides)):
+        pairs = pairwise(inside.factors) if isinstance(inside, f.Mul) else ()
+        if inside == letter or any(one == letter and is_plain(left) and left.name.is_capital for left, one in pairs):
+            return False
+    return True
 
 
 def _is_defined_as_matrix(elaborate: Elaborator, symbol: f.Symbol) -> bool:
@@ -121,7 +134,11 @@ def promote_all(elaborate: Elaborator, forms: Sequence[Form], rank: Rank = Rank.
 
 def _promote_name(elaborate: Elaborator, head: Head, rank: Rank) -> bool:
     name, inference = head.function.name if isinstance(head, f.Call) else head.name, elaborate.inference
-    if not elaborate.infers or name in conventions.SCALARS | elaborate.scope.declared | elaborate.indices:
+    if (
+        not elaborate.infers
+        or _is_usually_scalar(elaborate, name)
+        or name in elaborate.scope.declared | elaborate.indices
+    ):
         return False
     if found := elaborate.definition_of(head):
         with elaborate.within(replace(elaborate.here, unfolding=(*elaborate.here.unfolding, found[0]))):

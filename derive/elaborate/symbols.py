@@ -160,9 +160,8 @@ def _is_a_chance(letter: f.Symbol, sides: tuple[Form, ...]) -> bool:
 
 def _identity(elaborate: Elaborator, form: f.Symbol, sizes: list[Form]) -> Term | None:
     is_plain_letter = form.name.latex == "I" and elaborate.infers
-    if is_plain_letter and (
-        not elaborate.inference.shows(clues.MATRICES) and not any(map(elaborate.mentions_index, sizes))
-    ):
+    is_entry = len(sizes) == 2 and any(map(elaborate.mentions_index, sizes))  # I_i is an indicator, or a current
+    if is_plain_letter and not elaborate.inference.shows(clues.MATRICES) and not is_entry:
         return None
     elaborate.inference.note(clues.MATRICES)
     if len(form.scripts) == 2 and sizes[0] != sizes[1]:

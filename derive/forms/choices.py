@@ -59,6 +59,7 @@ class Choice(StrEnum):
     ATTAINED = "its maxima and minima are finite"
     ADJACENT_RANGES = "its integrals converge, and so add up over adjacent ranges"
     SIGNALS = "* is a convolution, and δ the unit impulse"
+    COMMUTATOR = "[A, B] is the commutator of two matrices"
     KRONECKER = "⊗ is the Kronecker product"
     WEIGHTED_NORMS = "the subscript of a norm or an inner product is its symmetric weight"
     CHAIN_RULE = "the names that a chain rule sums over are all through which the one depends on the other"
@@ -105,7 +106,7 @@ GUESSES = frozenset(
         *(Choice.LIMITS_EXIST, Choice.ATTAINED, Choice.ADJACENT_RANGES, Choice.SIGNALS, Choice.KRONECKER),
         *(Choice.WEIGHTED_NORMS, Choice.CHAIN_RULE, Choice.DIFFERENCES, Choice.CASES),
         *(Choice.FIXED_COEFFICIENTS, Choice.DISTRIBUTION_FUNCTIONS, Choice.SCALING_NORMS, Choice.FROBENIUS),
-        *(Choice.BINARY_LG, Choice.CONVERGENT),
+        *(Choice.BINARY_LG, Choice.CONVERGENT, Choice.COMMUTATOR),
         *(Choice.COLUMN_IS_BINOMIAL, Choice.EXPECTATIONS_AS_INTEGRALS, Choice.FINITE_SUMS, Choice.ROUNDED),
     }
 ) - {Choice.MIXED_NUMBERS_MULTIPLY}

@@ -379,4 +379,5 @@ def indicator(tests: Sequence[Form]) -> Cases:
 
 ZERO, ONE, TWO, MINUS_ONE = map(number, (0, 1, 2, -1))
 DEGREE, PER_CENT = "°", "%"
+COMMUTATOR = "[#, #]"  # the template of an `Opaque`
 DOTS, INFINITY = Dots(), symbol(r"\infty")

@@ -37,6 +37,7 @@ PROBABILITIES = names(r"p q P \mathrm{P} \mathrm{p} \mathbb{P} \mathbf{P} \opera
 DISCRETE_FUNCTIONS = frozenset(
     name(rf"\operatorname{{{word}}}") for word in ("gcd", "lcm", "rank", "dim", "deg", "ker")
 )
+RANK = name(r"\operatorname{rank}")
 SLOPES = names("f g")  # bare in an update, they are taken at the current point
 REMAINDERS = names(r"O o \mathcal{O}")
 DENSITIES = names("f p")  # with the variable for a subscript

@@ -281,7 +281,7 @@ class _Cleaner:
             inside = [Word(upright_name(name), place, after)]
         elif command in v.BOLD:
             is_index = texts(inside) in (("i",), ("j",), ("k",)) and (
-                self.is_script(place) or self.is_script(place - 1)
+                self.is_script(place) or (self.text(place - 1) == "{" and self.is_script(place - 1))
             )
             inside = inside if is_index else _bold(inside)
         elif command in v.UPRIGHT:

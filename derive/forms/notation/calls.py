@@ -10,7 +10,7 @@ from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import INVERSE, PRIME, Font, Name, name, names
 from derive.forms.notation.conditions import comparisons
-from derive.forms.notation.groups import arguments
+from derive.forms.notation.groups import arguments, is_commutator
 from derive.forms.notation.items import (
     Items,
     bracket_at,
@@ -55,7 +55,7 @@ def call(resolve: Resolver, items: Items, place: int) -> Unit | None:
     if not bracket or core(items[place]).kind != "name":
         return None
     word, inside = name_of(items[place]), bracket.children[0]
-    if not inside or not _is_call(resolve, items[place], bracket):
+    if not inside or not _is_call(resolve, items[place], bracket) or is_commutator(resolve, bracket):
         return None
     free = word not in resolve.notation.declared
     if free and word in conventions.REMAINDERS:

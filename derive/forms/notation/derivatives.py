@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from derive.forms import constructs as f
 from derive.forms.base import Form
@@ -61,6 +62,9 @@ def subscripted_derivative(resolve: Resolver, items: Items, place: int) -> Unit 
     if scripted:
         items = (*items[: place + 2], core(scripted))
     body, after = _operand(resolve, items, place + 1)
+    if word == r"\nabla" and order == 2 and not below and _is_vector_field(resolve, body):
+        components = (f.Entry(body, (f.Script(str(place), f.number(place)),)) for place in (1, 2, 3))
+        return f.Table(tuple(f.Row((f.Trace(f.Derivative(one, (POSITION,) * 2)),)) for one in components)), after
     has_one_variable = isinstance(body, f.Call) and len(body.outcomes) == 1
     value: Form = (
         f.Slope(body, len(by))
@@ -71,6 +75,12 @@ def subscripted_derivative(resolve: Resolver, items: Items, place: int) -> Unit 
         return f.Trace(value), after
     value = f.Transpose(value) if transposed else value
     return with_scripts(resolve, scripted, value) if scripted else value, after
+
+
+def _is_vector_field(resolve: Resolver, body: Form) -> bool:
+    """Its ∇² is the Laplacian of each component. A bold letter is one where the side has a divergence or a curl."""
+    has_field = any(pair in ((r"\nabla", r"\cdot"), (r"\nabla", r"\times")) for pair in pairwise(resolve.words))
+    return has_field and isinstance(body, f.Symbol) and body.name.is_bold
 
 
 def _takes_scripts(items: Items, place: int, order: int) -> Node | None:

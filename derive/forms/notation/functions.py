@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
@@ -81,8 +83,8 @@ def builtin_function(resolve: Resolver, items: Items, place: int) -> Unit | None
             and (not _is_random(bracket) or item.kind == "prime")
         ):
             return None  # a value function, or a volume
-        if function == "expect" and bracket and set(separators_of(bracket.children[0])) == {f.Separator.COMMA}:
-            return None  # an energy, or an error
+        if function == "expect" and bracket and _is_energy(resolve, word, bracket):
+            return None
     below, above = scripts_of(item)
     if function == "exp" and above and not below and not bracket and resolve(above) not in (f.TWO, f.MINUS_ONE):
         return f.apply("exp", resolve(above)), place + 1  # written as e is
@@ -92,6 +94,18 @@ def builtin_function(resolve: Resolver, items: Items, place: int) -> Unit | None
         return with_scripts(resolve, items[place + 1], _with_primes(item, value)), place + 2
     operand, after = _bare_operand(resolve, function, items, place + 1)
     return _with_primes(item, _applied(resolve, function, (operand,), (), below, above)), after
+
+
+def _is_energy(resolve: Resolver, letter: Name, bracket: Node) -> bool:
+    """Or an error. E(x, y) is one, and so is E(x) where x is integrated over or expectations have another letter."""
+    inside = bracket.children[0]
+    if set(separators_of(inside)) == {f.Separator.COMMA}:
+        return True
+    if bracket.text != "(" or not resolve.notation.conventional:
+        return False
+    has_other = any(word.latex in resolve.words for word in _ALWAYS_OPERATORS if word.letter == letter.letter)
+    is_integrated = any(mark in v.DIFFERENTIALS and word == inside.text for mark, word in pairwise(resolve.words))
+    return has_other or (inside.kind == "name" and (is_integrated or name_of(inside) in resolve.enclosing))
 
 
 def _is_random(bracket: Node) -> bool:

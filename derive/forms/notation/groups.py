@@ -11,10 +11,10 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import BrokenRun, Flaw, ReadingError, Reason
-from derive.forms.names import name
+from derive.forms.names import Accent, name
 from derive.forms.notation.conditions import comparisons, links
 from derive.forms.notation.ellipsis import contract
-from derive.forms.notation.items import items_of, parts_of, separators_of
+from derive.forms.notation.items import items_of, name_of, parts_of, separators_of
 from derive.forms.notation.resolver import Resolver, reads
 from derive.forms.notation.scripts import evaluated
 from derive.forms.notation.special import multinomial
@@ -188,6 +188,16 @@ def arguments(resolve: Resolver, inside: Node) -> tuple[Form, ...]:
     return tuple(found)
 
 
+def is_commutator(resolve: Resolver, bracket: Node) -> bool:
+    """`[A, B]` may be one if each half has a capital or a hat."""
+    inside = bracket.children[0]
+    if bracket.text != "[" or inside.kind != "list" or separators_of(inside) != (f.Separator.COMMA,):
+        return False
+    halves = ([name_of(node) for node in part.walk() if node.kind == "name"] for part in parts_of(inside))
+    are_marked = all(any(one.is_capital or Accent.HAT in one.accents for one in half) for half in halves)
+    return are_marked and resolve.chosen(Choice.COMMUTATOR)
+
+
 @reads("group")
 def group(resolve: Resolver, node: Node) -> Form:
     bracket, inside = node.text, node.children[0]
@@ -197,6 +207,8 @@ def group(resolve: Resolver, node: Node) -> Form:
         parts, separators = arguments(resolve, inside), separators_of(inside)
         if bracket == r"\langle" and len(parts) == 2:
             return f.Inner(*parts)
+        if is_commutator(resolve, node):
+            return f.Opaque(f.COMMUTATOR, parts)
         if bracket in ("(", "[", r"\langle") and set(separators) == {","}:
             return f.Table((f.Row(parts),), listed=True)
         return f.Opaque(rf"\{{{joined('#' * len(parts), separators)}\}}", parts)

@@ -17,7 +17,7 @@ from derive.forms.errors import Flaw, ReadingError, Reason
 from derive.forms.names import PRIME, Name
 from derive.forms.notation.ellipsis import contract
 from derive.forms.notation.items import Items, core, has_operand, items_of, name_of, text_of
-from derive.forms.queries import find, is_plain
+from derive.forms.queries import find, is_plain, names_in
 from derive.syntax import Node, ParseError, parse, parse_part
 from derive.syntax import vocabulary as v
 
@@ -173,9 +173,9 @@ def _is_bold_vector(form: Form) -> bool:
 
 
 def _may_be_signal(factor: Form) -> bool:
-    """After a function, `*` is a convolution."""
+    """After a function, `*` is a convolution. Its value at a number is none."""
     if isinstance(factor, f.Call):
-        return factor.function.name not in conventions.PROBABILITIES
+        return factor.function.name not in conventions.PROBABILITIES and any(map(names_in, factor.arguments))
     return isinstance(factor, f.Symbol) and factor.name in conventions.FUNCTIONS
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from dataclasses import replace
+from itertools import pairwise
 
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -136,6 +138,11 @@ def _subscripted(resolve: Resolver, value: Form, below: Node, names: bool) -> Fo
             return value if usual else f.Inner(value.left, value.right, written)
         case f.Symbol(own, scripts) if names:
             return f.Symbol(own, tuple(sorted((*scripts, *indices(resolve, below)), key=lambda script: script.raised)))
+        case f.Call(function, (f.Number(),)) if (
+            function.name in conventions.PROCESSES and resolve.notation.conventional
+        ):
+            member = f.Symbol(function.name, (*function.scripts, *indices(resolve, below)))  # Y(1)_i is Y_i(1)
+            return replace(value, function=member)
         case _ if written == "+":
             return positive_part(value)
         case _ if not names and resolve.notation.conventional and (by := _coordinates(resolve, value, below)):
@@ -184,7 +191,8 @@ def indices(resolve: Resolver, script: Node, raised: bool = False) -> tuple[f.Sc
 
 
 def _superscripted(resolve: Resolver, value: Form, above: Node, names: bool) -> Form:
-    if _is_transpose(above, value) or (above.text == "t" and _small_t_transposes(resolve, above, value)):
+    is_small = above.text == "t" and _small_t_transposes(resolve, above, value)
+    if is_small or _is_transpose(above, value) or (above.text == "T" and _is_error_vector(resolve, value)):
         return f.Transpose(value, may_be_power=above.text == "T")
     if above.kind == "signed" and above.text == "-" and _is_transpose(above.children[0], value):
         return f.Transpose(f.Pow(value, f.MINUS_ONE), may_be_power=above.children[0].text == "T")
@@ -261,6 +269,13 @@ def _is_transpose(above: Node, base: Form) -> bool:
     if above.text != "T":
         return above.text in TRANSPOSES and not above.children
     return bool(names_in(base) - conventions.EULER) or isinstance(base, f.Table)  # 2^T and e^T are powers
+
+
+def _is_error_vector(resolve: Resolver, base: Form) -> bool:
+    """Euler's number is hardly ever a last factor, as the e of `e^T e` and `e^T W e` is."""
+    words = (*resolve.words, "")
+    stands_bare = any(word == "e" and after != "^" for word, after in pairwise(words))
+    return base == f.symbol("e") and stands_bare and resolve.notation.conventional
 
 
 def _small_t_transposes(resolve: Resolver, above: Node, base: Form) -> bool:
