@@ -41,6 +41,8 @@ class Choice(StrEnum):
     EXPECTATIONS_AS_INTEGRALS = "an expectation is the sum or integral against its density"
     FINITE_SUMS = "its integrals and series converge"
     CONVERGENT = "its names lie where its integrals and series converge"
+    SIGMA_IS_SPREAD = "σ before a bracket is the standard deviation"
+    C_IS_BINOMIAL = "C with two numbers is a binomial coefficient"
     BASE_UNITS = "numbers without a unit are in the base units of the SI"
     ROUNDED = "decimals are rounded"
     IMAGINARY = "i or j is the imaginary unit"
@@ -106,7 +108,7 @@ GUESSES = frozenset(
         *(Choice.LIMITS_EXIST, Choice.ATTAINED, Choice.ADJACENT_RANGES, Choice.SIGNALS, Choice.KRONECKER),
         *(Choice.WEIGHTED_NORMS, Choice.CHAIN_RULE, Choice.DIFFERENCES, Choice.CASES),
         *(Choice.FIXED_COEFFICIENTS, Choice.DISTRIBUTION_FUNCTIONS, Choice.SCALING_NORMS, Choice.FROBENIUS),
-        *(Choice.BINARY_LG, Choice.CONVERGENT, Choice.COMMUTATOR),
+        *(Choice.BINARY_LG, Choice.CONVERGENT, Choice.COMMUTATOR, Choice.SIGMA_IS_SPREAD, Choice.C_IS_BINOMIAL),
         *(Choice.COLUMN_IS_BINOMIAL, Choice.EXPECTATIONS_AS_INTEGRALS, Choice.FINITE_SUMS, Choice.ROUNDED),
     }
 ) - {Choice.MIXED_NUMBERS_MULTIPLY}

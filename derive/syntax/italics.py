@@ -10,8 +10,8 @@ from derive.syntax import vocabulary as v
 from derive.syntax.words import Word, texts
 
 _BEFORE_BRACKET = re.compile(
-    r"log|ln|exp|det|(?:arc)?(?:sin|cos|tan)h?|[Tt]r|[Vv]ar|[Cc]ov|[Cc]orr|diag|Pr|Prob|erf|max|min|sgn|sign|gcd|"
-    r"logit|sigmoid|softmax|ReLU|mean|median|rank|LL|KL|RSS|MSE|SD|Bias|do|sinc|plim|VAR|COV|sec|cot|"
+    r"log|ln|exp|det|(?:arc)?(?:sin|cos|tan)h?|[Tt]r(?:ace)?|[Vv]ar|[Cc]ov|[Cc]orr|diag|Pr|Prob|erf|max|min|sgn|sign|gcd|"
+    r"logit|sigmoid|softmax|ReLU|mean|median|rank|LL|KL|RSS|MSE|SD|Bias|do|sqrt|Log|sinc|plim|VAR|COV|sec|cot|"
     r"Pois(?:son)?|Bin(?:om(?:ial)?)?|Ber(?:n(?:oulli)?)?|Exp|Gamma|Beta|Unif(?:orm)?|Normal"
 )
 _ACRONYMS = re.compile(r"SS[EMRT]|[ERT]SS|R?MSE|MAE|ELBO|SNR|NPV|GDP|VIF|[AB]IC")  # no product is spelled so

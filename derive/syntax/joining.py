@@ -31,6 +31,8 @@ _PHRASES: dict[tuple[str, ...], str] = {
     (r"\not", "="): r"\ne",
     (r"\not", r"\equiv"): r"\ne",
     (r"\not", r"\in"): r"\notin",
+    (r"\mid", r"\mid"): r"\|",
+    (".", ".", ".", "."): r"\dots",
     (".", ".", "."): r"\dots",
     (".", "."): r"\dots",
     (r"\cdot", r"\cdot", r"\cdot"): r"\dots",
@@ -40,6 +42,7 @@ _PHRASES: dict[tuple[str, ...], str] = {
     (r"\mathbb{V}", r"\operatorname{ar}"): r"\operatorname{Var}",
     (r"\mathbb{V}", "a", "r"): r"\operatorname{Var}",
     (r"\mathbb{C}", r"\operatorname{ov}"): r"\operatorname{Cov}",
+    (r"\mathbb{P}", r"\mathrm{r}"): r"\operatorname{Pr}",
     (r"\mathbb{C}", "o", "v"): r"\operatorname{Cov}",
     (r"\mathbb{E}", "{", "}"): r"\mathbb{E}",
     (r"\mathbb{P}", "{", "}"): r"\mathbb{P}",
@@ -55,6 +58,8 @@ _DOUBLE_STRUCK = ("I", "1", *(rf"\operatorname{{I{letter}}}" for letter in "EPR"
 _TRIANGLES = v.commands("triangle bigtriangleup vartriangle")
 _GROUPED_DIGITS = re.compile(r"(?<![\d.,;])[1-9]\d{0,2}([,;]\d{3})+(?![,;]?\d)")
 _SCIENTIFIC = re.compile(r"(?<![\w.^])(?:1|\d+\.\d+)(e-?\d{1,3})(?![\w.^(\\])")
+_POWER_OF_NUMBER = re.compile(r"\d{2,}(?=\^)")
+_THIN_SPACES = (r"\,", r"\;", r"\:", "\\ ", "~")
 _DECIMAL_COMMA = re.compile(r"(?<![\d.,;])\d+;\d+(?![,;]?\d)")
 
 
@@ -62,7 +67,7 @@ def to_words(tokens: Sequence[Token]) -> list[Word]:
     words = _joined(with_units(_with_angles(_with_noted_signs(clean(tokens))), tokens), tokens)
     if any(word.text == r"\arg" for word in words):  # it, or the max after it, may have been in italics
         words = _joined(words, tokens)
-    words = _with_exponents(_with_whole_numbers(words, tokens), tokens)
+    words = _with_exponents(_with_whole_numbers(_with_spaced_powers(words, tokens), tokens), tokens)
     return with_gaps(with_bars(with_kets(with_binomials(with_events(without_guides(words))))), tokens)
 
 
@@ -107,8 +112,10 @@ def _phrase_at(words: list[Word], place: int, tokens: Sequence[Token]) -> tuple[
         return (rf"\text{{number of {counted[0].partition('{')[2]}", 2) if is_worded else (v.COUNT, 1)
     if _is_compound_assignment(words, place, tokens):
         return v.ACCUMULATES, 2
+    if text == "-" and texts(words[place + 1 : place + 2]) == (">",) and words[place - 1].text not in ("^", "_"):
+        return r"\to", 2
     if text in _OPENS_PHRASE:
-        for count in (3, 2, 1):
+        for count in (4, 3, 2, 1):
             if (ahead := texts(words[place : place + count])) in _PHRASES:
                 return _PHRASES[ahead], len(ahead)
     elif text in _AS_OPERATORS:
@@ -182,6 +189,18 @@ def _is_dot_product(words: list[Word], place: int, tokens: Sequence[Token]) -> b
         after == "(" and later.isdigit() and len(words) - place < 7
     )
     return not ends_sentence and "." not in (earlier, later) and before + after not in ("st", "wp", "ie", "eg")
+
+
+def _with_spaced_powers(words: list[Word], tokens: Sequence[Token]) -> list[Word]:
+    """`2\\,10^{-3}` is a product. In `2\\,000^2` the space only groups the digits."""
+    outline = "".join(word.text if len(word.text) == 1 else " " for word in words)
+    for match in reversed(list(_POWER_OF_NUMBER.finditer(outline))):
+        for place in range(max(match.start() + 1, match.end() - 2), match.end()):
+            before, digit = words[place - 1 : place + 1]
+            if any(token.text in _THIN_SPACES for token in tokens[before.end : digit.start]):
+                words.insert(place, Word(r"\cdot", before.end, digit.start))
+                break
+    return words
 
 
 def _with_whole_numbers(words: list[Word], tokens: Sequence[Token]) -> list[Word]:

@@ -14,7 +14,9 @@ MAX_NESTING = 60
 _SIDED_BARS = {("l", "|"): r"\lvert", ("r", "|"): r"\rvert", ("l", r"\|"): r"\lVert", ("r", r"\|"): r"\rVert"}
 _FONTS = v.BOLD | v.UPRIGHT | set(v.FONTS)
 _DECORATIONS = _FONTS | v.TRANSPARENT | set(v.ACCENTS)
-_OPERATOR_IN_ANY_FONT = re.compile(r"[Vv]ar|[Cc]ov|diag|det|exp|log")
+_OPERATOR_IN_ANY_FONT = re.compile(r"[Vv]ar|[Cc]ov|diag|det|exp|log|[Tt]r(?:ace)?|rank|Pr")
+_OPTIMISER = re.compile(r"arg[ -]?(min|max)", re.IGNORECASE)
+_BOLD_ITALIC = re.compile(r"\\(?:textit|emph|textbf)\{([A-Za-z])\}")
 _OWES_OPERAND = (v.BEFORE_OPERAND | {"^", "_"}) - {"", ",", "&"}
 _LENGTH = re.compile(r"[-+]?[\d.]+(?:mu|pt|mm|cm|em|ex|in)")
 _BEFORE_TERM = v.SIGNS | v.TIMES | v.RELATIONS | {"", "(", "[", "{", "&", r"\\"}  # after which a group is no argument
@@ -226,7 +228,9 @@ class _Cleaner:
         """The braces of `H{^A}` and `y{}^\\prime` hold a script apart, and those of `{1,} & {x > 0}` a cell."""
         before, following = self.text(place - 1) if place else "", self.text(self.closing[place] + 1)
         if not inside:
-            return following in ("^", "_") and (v.is_letter(before) or before in (")", "}"))
+            return following in ("^", "_") and (
+                v.is_letter(before) or before in (")", "]", "}") or before.startswith(r"\end{")
+            )
         is_script = inside[0].text in ("^", "_") and len(_outermost(texts(inside))) <= 2
         return (is_script and v.is_letter(before)) or (inside[-1].text == "," and following == "&")
 
@@ -246,7 +250,8 @@ class _Cleaner:
         return [Word(_SIDED_BARS.get((side, text), text), place, place + 2)], place + 2
 
     def annotated(self, command: str, place: int, depth: int) -> tuple[list[Word], int]:
-        note_start, note_end, after = self.argument(place + 1)
+        above = self.skip_optional(place + 1, anything=True)  # LyX writes `\stackrel[i=1]{n}{\sum}`
+        note_start, note_end, after = self.argument(above)
         start, end, after = self.argument(after)
         base, note = self.run(start, end, depth), self.raw(note_start, note_end)
         if len(base) == 1 and (base[0].text in v.RELATIONS or base[0].text in v.IMPLICATIONS):
@@ -260,7 +265,9 @@ class _Cleaner:
             return (_marked(rf"\overset{{{note}}}", base, place, after) if is_accent and base else base), after
         script = self.run(note_start, note_end, depth)
         marks = [Word(mark, after, after) for mark in ("_" if command == r"\underset" else "^", "{", "}")]
-        return [*base, *marks[:2], *script, marks[2]], after
+        below = self.run(place + 2, above - 1, depth)
+        lower = [marks[0]._replace(text="_"), marks[1], *below, marks[2]] if below else []
+        return [*base, *lower, *marks[:2], *script, marks[2]], after
 
     def decorated(self, command: str, place: int, depth: int) -> tuple[list[Word], int]:
         start, end, after = self.argument(place + 1 + (self.text(place + 1) == "*"))
@@ -277,8 +284,10 @@ class _Cleaner:
                     inside = [Word(text, place, after) for text in short]  # as a macro's words, they can't be edited
             if command == r"\substack":
                 inside = _listed(inside)
-        elif len(inside) > 2 and _OPERATOR_IN_ANY_FONT.fullmatch(name := "".join(texts(inside))):
+        elif len(inside) > 1 and _OPERATOR_IN_ANY_FONT.fullmatch(name := "".join(texts(inside))):
             inside = [Word(upright_name(name), place, after)]
+        elif texts(inside) == (r"\nabla",) and v.ACCENTS.get(command) in (r"\vec", r"\underline"):
+            pass  # it is a vector anyway
         elif command in v.BOLD:
             is_index = texts(inside) in (("i",), ("j",), ("k",)) and (
                 self.is_script(place) or (self.text(place - 1) == "{" and self.is_script(place - 1))
@@ -314,15 +323,22 @@ class _Cleaner:
             text = re.sub(r"\\[,;: !]|\\q?quad|~", " ", self.raw(first + 1, last)).strip()
             if number % 2 or _FIGURE.fullmatch(text):
                 words += self.run(first + 1, last, depth)
-            elif text in (",", ".", ";"):
+            elif text in (",", ".", ";") or text == "-" and self.text(place - 1) == "{" and self.text(after).isdigit():
                 words.append(Word(text, place, after))
-            elif command == r"\textbf" and v.is_letter(text):
-                words.append(Word(rf"\mathbf{{{text}}}", place, after))
+            elif letter := _letter_in_bold(command, text):
+                words.append(Word(rf"\mathbf{{{letter}}}", place, after))
             elif re.fullmatch(r"d[rstuvxyz]", text):
                 words += [Word(r"\mathrm{d}", place, after), Word(text[1], place, after)]
             elif text:
                 words.append(Word(upright_name(text), place, after))
         return words, after
+
+
+def _letter_in_bold(command: str, text: str) -> str | None:
+    """Of `\\textbf{x}`, also with italics inside or around it."""
+    nested = _BOLD_ITALIC.fullmatch(text)
+    letter = nested[1] if nested else text
+    return letter if v.is_letter(letter) and (command == r"\textbf" or text.startswith(r"\textbf")) else None
 
 
 def _noted(sign: str, note: str, start: int, end: int) -> Word:
@@ -406,6 +422,8 @@ def _marked(mark: str, words: list[Word], start: int, end: int) -> list[Word]:
 def upright_name(text: str) -> str:
     if text in v.GREEK or text in v.SYMBOLS:
         return text
+    if optimiser := _OPTIMISER.fullmatch(text):
+        return r"\arg" + optimiser[1].lower()
     if v.CONNECTIVES.fullmatch(text) or not re.fullmatch(r"[A-Za-z][A-Za-z0-9-]*\.?", text):
         return rf"\text{{{text}}}"
     text = text.rstrip(".")

@@ -22,7 +22,7 @@ from derive.syntax import EMPTY, Node
 
 _LIMITS_AND_OPTIMISERS = commands("lim limsup liminf max min sup inf argmax argmin bigcup bigcap")
 _IN_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
-_APPROACHES = {r"\to": "", r"\downarrow": "+", r"\uparrow": "-"}
+_APPROACHES = {r"\to": "", r"\mapsto": "", r"\downarrow": "+", r"\uparrow": "-"}
 
 
 @unit_rule

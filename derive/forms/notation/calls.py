@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from fractions import Fraction
 
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -23,6 +24,7 @@ from derive.forms.notation.items import (
     separators_of,
 )
 from derive.forms.notation.laws import law_call
+from derive.forms.notation.positions import fingerprint
 from derive.forms.notation.primes import has_gram_product
 from derive.forms.notation.resolver import Resolver, Unit, fallback_rule, unit_rule
 from derive.forms.notation.scripts import TRANSPOSES, with_scripts
@@ -35,6 +37,7 @@ Separators = tuple[f.Separator, ...]
 _SPECIAL = {(r"\Gamma", 1): "gamma", (r"\mathrm{B}", 2): "beta", ("B", 2): "beta", (r"\psi", 1): "digamma"}
 _CONSTANT_FACTORS = conventions.EULER | names(r"I \mathbf{I}")
 _EVENTS = frozenset("ABCDEF")
+_COUNTING = {"N": 10_000, "n": 1000, "m": 100, **dict.fromkeys("kjrixp", 3)}
 _DIVISIBILITY = {"gcd": math.gcd, "lcm": math.lcm}
 _GAMMA, _DELTA, _COMMA = name(r"\Gamma"), name(r"\delta"), f.Separator.COMMA
 
@@ -45,6 +48,31 @@ def count(resolve: Resolver, items: Items, place: int) -> Unit | None:
     if items[place].text != COUNT or place + 1 == len(items) or bracket_at(items, place + 1, ("(",)):
         return None
     return f.Opaque(r"|\{#\}|", (resolve(items[place + 1]),)), place + 2
+
+
+@unit_rule
+def combinations(resolve: Resolver, items: Items, place: int) -> Unit | None:
+    """`C(n, k)`, and `C_n^k` or `C^n_k`, as countries differ: the n or the larger number is what is chosen from."""
+    if core(items[place]).text not in ("C", r"\mathrm{C}") or name_of(items[place]) in resolve.notation.declared:
+        return None
+    bracket, (below, above) = bracket_at(items, place + 1, ("(",)), scripts_of(items[place])
+    is_called = items[place].kind == "name" and bracket and separators_of(bracket.children[0]) == (_COMMA,)
+    parts = parts_of(bracket.children[0]) if bracket and is_called else (below, above)
+    if not all(map(_is_count, parts)) or not resolve.chosen(Choice.C_IS_BINOMIAL):
+        return None
+    if is_called:
+        return with_scripts(resolve, items[place + 1], f.apply("binomial", *map(resolve, parts))), place + 2
+    return f.apply("binomial", *sorted(map(resolve, parts), key=_magnitude, reverse=True)), place + 1
+
+
+def _is_count(part: Node) -> bool:
+    leaves = (node for node in part.walk() if node.kind not in ("sum", "signed", "product"))
+    return bool(part) and all(node.text.isdigit() or node.text in _COUNTING for node in leaves)
+
+
+def _magnitude(count: Form) -> float:
+    """Its value where n is large, and the other letters are less so."""
+    return float(fingerprint(count, {f.symbol(letter): Fraction(size) for letter, size in _COUNTING.items()}))
 
 
 @fallback_rule

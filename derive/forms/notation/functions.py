@@ -7,6 +7,7 @@ from itertools import pairwise
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
+from derive.forms.conventions import SCALES
 from derive.forms.errors import ReadingError
 from derive.forms.names import Font, Name, names
 from derive.forms.notation.groups import arguments
@@ -34,8 +35,10 @@ _SPELLINGS = {"tr": "trace", "sgn": "sign", "var": "variance", "cov": "covarianc
 _SPELLINGS |= {"cor": "correlation", "sd": "deviation", "std": "deviation"}
 _SPELLINGS |= {f"{prefix}{name}": f"arc{name}" for prefix in ("a", "ar") for name in ("sinh", "cosh", "tanh")}
 _SPELLINGS |= {
-    name: name for name in ("trace", "diag", "det", "ln", "sign", "erf", "abs", "floor", "ceil", *SHORTHANDS)
+    name: name
+    for name in ("trace", "diag", "det", "ln", "log", "sqrt", "sign", "erf", "abs", "floor", "ceil", *SHORTHANDS)
 }
+_SPELLINGS |= {name: name for name in ("variance", "covariance")}
 _BY_LETTER = {
     **dict.fromkeys(names(r"\mathbb{E} \mathrm{E} \mathbf{E} \mathcal{E} E"), "expect"),
     **dict.fromkeys(names(r"\mathbb{V} \mathrm{V} V"), "variance"),
@@ -47,7 +50,7 @@ _LOGARITHMS = ("log", "ln")
 _OF_MATRICES = {"trace": f.Trace, "det": f.Det}  # their values are never transposed, so their arguments are
 
 
-def _builtin(resolve: Resolver, word: Name, has_bare_operand: bool) -> str | None:
+def _builtin(resolve: Resolver, word: Name, has_bare_operand: bool, has_bracket: bool) -> str | None:
     if word in resolve.notation.declared:
         return None
     spelling = word.letter.lstrip("\\").lower()
@@ -55,6 +58,7 @@ def _builtin(resolve: Resolver, word: Name, has_bare_operand: bool) -> str | Non
         spelling in CUSTOMARY and (has_bare_operand or not resolve.notation.conventional)
     )
     known &= word.letter not in ("RE", "IM")  # acronyms
+    known &= has_bracket or spelling not in ("variance", "covariance")  # as in "error = bias² + variance"
     if word.latex in v.FUNCTIONS or (word.font is Font.WORD and not word.accents and known):
         return _SPELLINGS.get(spelling, spelling)
     return _BY_LETTER.get(word)
@@ -66,9 +70,10 @@ def builtin_function(resolve: Resolver, items: Items, place: int) -> Unit | None
     if core(item).kind not in ("name", "operator"):
         return None
     has_bare_operand = place + 1 < len(items) and core(items[place + 1]).kind == "name"  # logit p
-    if not (function := _builtin(resolve, word := name_of(item), has_bare_operand)):
+    word, bracket = name_of(item), bracket_at(items, place + 1)
+    is_spread = word in SCALES and bracket is not None and _may_be_spread(resolve, items[place + 1])
+    if not (function := "deviation" if is_spread else _builtin(resolve, word, has_bare_operand, bracket is not None)):
         return None
-    bracket = bracket_at(items, place + 1)
     if word in _BY_LETTER and word not in _ALWAYS_OPERATORS:
         if (
             not (has_operand(items, place) if resolve.notation.conventional else bracket)
@@ -106,6 +111,12 @@ def _is_energy(resolve: Resolver, letter: Name, bracket: Node) -> bool:
     has_other = any(word.latex in resolve.words for word in _ALWAYS_OPERATORS if word.letter == letter.letter)
     is_integrated = any(mark in v.DIFFERENTIALS and word == inside.text for mark, word in pairwise(resolve.words))
     return has_other or (inside.kind == "name" and (is_integrated or name_of(inside) in resolve.enclosing))
+
+
+def _may_be_spread(resolve: Resolver, bracket: Node) -> bool:
+    """σ(X) and σ²(aX + b), but not σ²(X'X)^{-1}."""
+    has_marks = any(node.kind == "prime" or node.text in TRANSPOSES for node in bracket.walk())
+    return bracket.kind == "group" and _is_random(bracket) and not has_marks and resolve.chosen(Choice.SIGMA_IS_SPREAD)
 
 
 def _is_random(bracket: Node) -> bool:

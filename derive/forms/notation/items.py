@@ -71,7 +71,10 @@ def count_primes(item: Node) -> int:
 
 
 def has_operand(items: Items, place: int) -> bool:
-    """A bracket follows it, or it is the E of `EX` or `E\\hat y`."""
+    """A bracket follows it, or it is the E of `EX`, `E\\hat y` or `E_q \\log p`."""
     following = name_of(items[place + 1]) if place + 1 < len(items) else None
     is_mean = core(items[place]).text == "E" and following and following.bare in conventions.AVERAGED
+    is_under_law = name_of(items[place]).letter == "E" and scripts_of(items[place])[0]
+    if is_under_law and following and core(items[place + 1]).text in (r"\log", r"\ln"):
+        return True
     return bool(bracket_at(items, place + 1) or (is_mean and following and (following.is_capital or following.accents)))
