@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from derive.context.continuations import with_continuations_joined
 from derive.documents import Boundary, Directive, Document, Formula, Prose
 from derive.documents.model import End, Genre, Part
 from derive.syntax import Chain, ParseError, Word, split_chains, texts
@@ -118,7 +119,7 @@ class Outline:
         self._block = self._section
         self._open: Sentence | None = None
         self._after_boundary = self._after_display = False
-        items = document.items
+        items = list(with_continuations_joined(document.items))
         for item, following in zip(items, [*items[1:], None], strict=False):
             if isinstance(item, Prose):
                 self._prose(item.text, before_display=isinstance(following, Formula) and following.display)

@@ -23,7 +23,7 @@ ENTER, LEAVE = "\\enter{", "\\leave{"
 
 MATHS_ENVIRONMENTS = _starred(
     "equation align gather multline eqnarray flalign alignat xalignat xxalignat displaymath math "
-    "dmath dseries darray IEEEeqnarray empheq"
+    "dmath dseries darray IEEEeqnarray empheq DispWithArrows"
 )
 # These belong inside a formula, but MathJax also shows them on their own.
 ROW_ENVIRONMENTS = frozenset({"aligned", "alignedat", "split", "gathered"})

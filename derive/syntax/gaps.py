@@ -15,7 +15,7 @@ _WIDE_SPACES = (r"\;", "\\ ", "~", r"\enspace")
 _WIDE_LENGTH = re.compile(r"\\hspace\*?\{(\d*\.?\d+(cm|in|em)|(\d\d+|[4-9])(mm|ex)|\d\d+pt)\}")
 _BEFORE_ROW = v.BEFORE_OPERAND | {")", "]"}
 _SPACES_OF_A_QUAD = 3
-_NUMBER_OF_EQUATION = re.compile(r"\([\d.*]+\)[.,]?")
+_NUMBER_OF_EQUATION = re.compile(r"[(\[][\d.*]+[)\]][.,]?")
 
 
 def with_gaps(words: list[Word], tokens: Sequence[Token]) -> list[Word]:

@@ -15,6 +15,7 @@ from derive.syntax.gaps import with_gaps
 from derive.syntax.guides import without_guides
 from derive.syntax.italics import plain_name
 from derive.syntax.kets import with_kets
+from derive.syntax.margins import without_margins
 from derive.syntax.units import with_units
 from derive.syntax.words import Word, clean, texts, upright_name
 
@@ -68,7 +69,8 @@ def to_words(tokens: Sequence[Token]) -> list[Word]:
     if any(word.text == r"\arg" for word in words):  # it, or the max after it, may have been in italics
         words = _joined(words, tokens)
     words = _with_exponents(_with_whole_numbers(_with_spaced_powers(words, tokens), tokens), tokens)
-    return with_gaps(with_bars(with_kets(with_binomials(with_events(without_guides(words))))), tokens)
+    words = without_margins(without_guides(words), tokens)
+    return with_gaps(with_bars(with_kets(with_binomials(with_events(words)))), tokens)
 
 
 def _with_angles(words: list[Word]) -> list[Word]:

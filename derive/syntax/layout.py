@@ -10,14 +10,16 @@ from itertools import accumulate, pairwise
 from derive.documents.model import Token
 from derive.syntax import vocabulary as v
 from derive.syntax.joining import to_words
-from derive.syntax.words import Gloss, Word, glosses_in, label_of
+from derive.syntax.words import Gloss, Word, glosses_in, label_of, outermost, texts
 
 _OPERATIONS = v.SIGNS | v.TIMES | {"/"}
-_GAPS = ("&", r"\quad")
+_WORKING = _OPERATIONS | v.BIG_OPERATORS | {r"\frac", *v.INTEGRALS}  # more than a name
 _PUNCTUATION = (",", ";", ".", ":", "?")
+_WORDS_IN_BRACKETS = re.compile(r"\([A-Za-z]{5,}\)")  # in italics, as `(expand)`
 _OPTIMISERS = v.commands("min max argmin argmax")
 _SUBJECT_TO = ("subject to", "s.t.", "s. t.", "such that")
 _LEADS_ON = re.compile(r"(?:\b(?:where|with|for|all|if|when|and|or|to|that|since|as|because|by|of|is|are|given)|[:,])$")
+_LEFT_OUT = "steps are left out"
 _CLOSING = frozenset(v.CLOSERS.values())
 
 
@@ -44,10 +46,12 @@ def split_chains(tokens: Sequence[Token]) -> list[Chain]:
     for row in _rows(words, _depths(words)):
         splitter.add_row(row)
     sides = [side for chain in splitter.chains for side in chain.sides]
-    full_stop = next((word.text for word in reversed(words) if word.text not in (*_GAPS, r"\\")), "") == "."
+    full_stop = next((word.text for word in reversed(words) if word.text not in (*v.GAPS, r"\\")), "") == "."
     _drop_punctuation(sides)
     _settle_stray_brackets(words, sides)
     _drop_punctuation(sides)
+    for chain in splitter.chains:
+        _close_leaps(chain)
     chains = _with_constraints_joined([chain for chain in splitter.chains if chain.signs or _has_words(chain.sides[0])])
     if chains:
         chains[-1].ends_sentence = full_stop
@@ -77,6 +81,22 @@ def _with_constraints_joined(chains: list[Chain]) -> list[Chain]:
             chain.sides.append(last.sides[2])
             return chains[: place + 1]
     return chains
+
+
+def _close_leaps(chain: Chain) -> None:
+    """`a + b = … = c` says that a + b = c, by steps that it leaves out. `x_1 = … = x_n` is a run of names."""
+    sides, signs = chain.sides, chain.signs
+    for place in reversed(range(len(sides))):
+        around = signs[max(place - 1, 0) : place + 1]
+        if set(texts(sides[place])) != {r"\dots"} or set(texts(around)) != {"="}:
+            continue
+        if place and (len(signs) == 1 or _WORKING.isdisjoint(outermost(texts(sides[place - 1])))):
+            continue
+        signs[place : place + 1] = [sign._replace(note=_LEFT_OUT) for sign in signs[place : place + 1]]
+        if place:
+            del sides[place], signs[place - 1], chain.opens_row[place - 1]
+        else:
+            sides[0].clear()
 
 
 def _has_words(side: list[Word]) -> bool:
@@ -211,7 +231,7 @@ def _rows(words: list[Word], depths: list[tuple[bool, bool] | None]) -> list[Row
             rows.append([])
         elif depth is None or not _is_layout(word.text, in_group=depth[0]):
             rows[-1].append((word, depth is None))
-    return [row for row in rows if any(word.text not in _GAPS for word, _ in row)]
+    return [row for row in rows if any(word.text not in v.GAPS for word, _ in row)]
 
 
 def _is_layout(text: str, in_group: bool) -> bool:
@@ -220,12 +240,12 @@ def _is_layout(text: str, in_group: bool) -> bool:
 
 
 def _looks_ahead(text: str) -> bool:
-    return text in (*_GAPS, ",") or v.is_prose(text)
+    return text in (*v.GAPS, ",") or v.is_prose(text)
 
 
 def _starts_with_words(row: Row) -> bool:
     """As in `\\text{total cost} = a + b`."""
-    first, second, *_ = [word.text for word, _ in row if word.text not in _GAPS] + ["", ""]
+    first, second, *_ = [word.text for word, _ in row if word.text not in v.GAPS] + ["", ""]
     return v.is_phrase(first) and second in ("=", ":=")
 
 
@@ -253,7 +273,7 @@ class _Splitter:
             self.main = self.current
 
     def add_row(self, row: Row) -> None:
-        first = next(word.text for word, _ in row if word.text not in _GAPS)
+        first = next(word.text for word, _ in row if word.text not in v.GAPS)
         relates = any(top and word.text in v.RELATIONS for word, top in row)
         last = self.side[-1].text if self.side else ""
         unfinished = last in _OPERATIONS or (self.current.signs and not self.side)
@@ -261,10 +281,10 @@ class _Splitter:
             if self.current.aside and not self.current.signs and not self.side:
                 self.main.remarks.append(self.current.lead)
             self.current = self.main
-        elif not unfinished and {word.text for word, _ in row} <= {r"\dots", *_GAPS}:  # rows are left out
+        elif not unfinished and {word.text for word, _ in row} <= {r"\dots", *v.GAPS}:  # rows are left out
             self.start()
         elif not unfinished and (self.current.signs or self.side):
-            aligned_first = row[0][0].text in _GAPS
+            aligned_first = row[0][0].text in v.GAPS
             continues = first in _OPERATIONS and (aligned_first or not relates)
             if continues:
                 self.current = self.main
@@ -283,7 +303,7 @@ class _Splitter:
                 self.add_word(word, row[place + 1 :] if _looks_ahead(word.text) else [], begun)
             else:
                 self.side.append(word)
-            begun = begun or word.text not in _GAPS
+            begun = begun or word.text not in v.GAPS
 
     def add_word(self, word: Word, rest: Row, begun: bool) -> None:
         text = word.text
@@ -304,7 +324,7 @@ class _Splitter:
             self.start(v.prose_of(text).lower(), aside=bool(self.main.signs) and (begun or "where" in text))
         elif text in v.QUANTIFIERS:
             self.start(text, aside=True)
-        elif text in _GAPS:
+        elif text in v.GAPS:
             if begun and self.parts_statements(text, rest):
                 self.start(aside=True)
         elif text == "," and self.current.signs and self.ends_statement(rest):
@@ -322,13 +342,14 @@ class _Splitter:
         return before in v.TIMES or (not self.side and bool(self.current.signs) and after in _OPERATIONS)
 
     def parts_statements(self, gap: str, rest: Row) -> bool:
-        ahead = [word.text for word, _ in rest if word.text not in _GAPS]
+        ahead = [word.text for word, _ in rest if word.text not in v.GAPS]
         if not ahead or not self.side or self.side[-1].text in _OPERATIONS or ahead[0] in v.RELATIONS | _OPERATIONS:
             return False
         if gap == r"\quad":
             return True
         relates = any(top and word.text in v.RELATIONS for word, top in rest)
         remark = len(ahead) == 1 and ahead[0].startswith(r"\operatorname")  # one word of text
+        remark |= bool(_WORDS_IN_BRACKETS.fullmatch("".join(ahead)))
         return bool(self.current.signs) and (relates or remark or rest[0][0].text == "&")
 
     def ends_statement(self, rest: Row) -> bool:

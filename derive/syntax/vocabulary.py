@@ -88,14 +88,14 @@ IGNORED = commands(
     "scriptscriptstyle nolimits nonumber notag allowbreak displaybreak strut mathstrut relax hline checkmark qedhere "
     "tiny scriptsize footnotesize small normalsize large Large protect noindent centering it mit sf tt pause xspace "
     "hdashline midrule toprule bottomrule vline nobreak qed square blacksquare vfill medskip smallskip bigskip "
-    "space boldmath unboldmath "
+    "space boldmath unboldmath IEEEyesnumber IEEEnonumber IEEEyessubnumber IEEEeqnarraynumspace "
     "hfil hss negmedspace negthickspace nobreakspace displaylimits LARGE huge Huge normalfont sl nolinebreak hrulefill"
 ) | {"\\ ", "\\\n", "\\\t", "\\\r", "~", "\\", r"\$"}
 BOXES = commands("square blacksquare")
 BLANK = r"\blank"  # stands for a gap that the reader is to fill in
 DROPS_ARGUMENT = commands(
     "label tag phantom hphantom vphantom hspace vspace color mspace footnote textcolor eqref ref cref cite "
-    "cline cdashline noalign cancelto vdotswithin shortvdotswithin tikzmark enclose"
+    "cline cdashline noalign cancelto vdotswithin shortvdotswithin tikzmark enclose Arrow"
 )
 LENGTH_FOLLOWS = commands("kern mkern hskip mskip")
 TRANSPARENT = commands(
@@ -159,6 +159,7 @@ SIGNS = frozenset({"+", "-", r"\pm", r"\mp"})
 TIMES = frozenset({r"\cdot", r"\times", "*"})
 OTHER_OPERATIONS = commands("otimes odot oplus circ cap cup setminus wedge vee land lor bmod mod")
 OTHER_OPERATIONS |= commands("circledast boxplus boxminus boxtimes ominus oslash sqcup uplus diamond")
+GAPS = ("&", r"\quad")
 SEPARATORS = frozenset({",", ";", ":", r"\mid", r"\atop"})
 DIFFERENTIALS = ("d", r"\mathrm{d}", r"\partial")
 

@@ -212,26 +212,24 @@ class _Cleaner:
 
     def misleads(self, place: int, inside: list[Word]) -> bool:
         """Whether braces would bind what they only colour or hold. `x - {a + b}` is printed as x - a + b."""
-        outermost = _outermost(texts(inside))
+        top = outermost(texts(inside))
         before = [v.SYNONYMS.get(token.text, token.text) for token in self.tokens[max(place - 2, 0) : place]]
         is_argument = any(text in ("^", "_", "}", "]") or text[1:].isalpha() for text in before)
         coloured = place in self.coloured or (self.text(place + 1) == r"\color" and not is_argument)
-        if not (coloured or "".join(before[-1:]) in _BEFORE_TERM) or not _SPANS_GROUP.isdisjoint(outermost):
+        if not (coloured or "".join(before[-1:]) in _BEFORE_TERM) or not _SPANS_GROUP.isdisjoint(top):
             return False
         if self.text(self.closing[place] + 1) in ("|", r"\vert", r"\rvert", r"\right", *v.SIZES) and not coloured:
             return False  # they show how far an evaluation reaches
         coloured = coloured or self.text(place + 1) == r"\color"
         parting = v.SIGNS | v.RELATIONS if coloured else v.SIGNS
-        return not parting.isdisjoint(outermost if coloured else outermost[1:-1])
+        return not parting.isdisjoint(top if coloured else top[1:-1])
 
     def holds_no_operand(self, place: int, inside: list[Word]) -> bool:
         """The braces of `H{^A}` and `y{}^\\prime` hold a script apart, and those of `{1,} & {x > 0}` a cell."""
         before, following = self.text(place - 1) if place else "", self.text(self.closing[place] + 1)
         if not inside:
-            return following in ("^", "_") and (
-                v.is_letter(before) or before in (")", "]", "}") or before.startswith(r"\end{")
-            )
-        is_script = inside[0].text in ("^", "_") and len(_outermost(texts(inside))) <= 2
+            return following in ("^", "_") and (v.is_letter(before) or before.endswith((")", "]", "}")))
+        is_script = inside[0].text in ("^", "_") and len(outermost(texts(inside))) <= 2
         return (is_script and v.is_letter(before)) or (inside[-1].text == "," and following == "&")
 
     def is_script(self, place: int) -> bool:
@@ -353,12 +351,12 @@ def _repeated(run: list[Word], note: list[Word]) -> list[str]:
     count = [word for word in note if not _COUNTED.fullmatch(word.text)]
     if not count or not all(v.is_letter(text) or text in "+-0123456789" for text in texts(count)):
         return []
-    adds = "+" in _outermost(texts(run))
+    adds = "+" in outermost(texts(run))
     marks = (r"\dots", "+") if adds else (r"\dots", *v.TIMES)
     dots = texts(run).index(r"\dots")
     tail = run[dots + 1 + (texts(run[dots + 1 : dots + 2]) in [(mark,) for mark in marks]) :]
     term = next((tail[:end] for end in range(1, len(tail) + 1) if _repeats_only(run, tail[:end], marks)), None)
-    if not term or not v.SIGNS.isdisjoint(_outermost(texts(term))):
+    if not term or not v.SIGNS.isdisjoint(outermost(texts(term))):
         return []
     return (
         ["(", *texts(count), ")", r"\cdot", *texts(term)]
@@ -383,7 +381,7 @@ def _takes_limits(word: str) -> bool:
     return named or word in v.BIG_OPERATORS or word in v.INTEGRALS or word in (r"\Sigma", r"\Pi", "E")
 
 
-def _outermost(words: tuple[str, ...]) -> list[str]:
+def outermost(words: tuple[str, ...]) -> list[str]:
     """Those that stand in no bracket, and are no script."""
     depth, found = 0, []
     for before, word in zip(("", *words), words, strict=False):
@@ -402,8 +400,8 @@ def _are_scripts(words: tuple[str, ...], marks: tuple[str, ...]) -> bool:
 
 def _is_compound(words: tuple[str, ...]) -> bool:
     """A long bar over this conjugates it. Over `AB` or `x^2` it makes a name."""
-    outermost = _outermost(words)
-    return not v.SIGNS.isdisjoint(outermost[1:]) or sum(word in ("z", "w") for word in outermost) > 1
+    top = outermost(words)
+    return not v.SIGNS.isdisjoint(top[1:]) or sum(word in ("z", "w") for word in top) > 1
 
 
 def _is_one_name(words: list[Word]) -> bool:
