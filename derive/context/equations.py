@@ -12,7 +12,8 @@ from derive.context.facts import Fact, Force, Reach
 from derive.context.inline import about
 from derive.context.matching import defining, scaled
 from derive.context.recurrences import at_plain_index, is_recurrence
-from derive.context.statements import Statement
+from derive.context.statements import Passage, Sentence, Statement
+from derive.documents import Genre, Part
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
@@ -20,6 +21,7 @@ from derive.forms.queries import has, is_plain, operands, variables_of
 
 EQUALS = ("=", ":=", "=:", r"\equiv")
 _SUPPOSED = (Mood.GIVEN, Mood.CASE, Mood.REASON)
+_POSING = {Genre.EXERCISE, Genre.SOLUTION}  # their items are separate questions, or answers
 _NAMES_A_PLACE = re.compile(r"\b(?:around|near|at) (?:the|its|their) \w+ $")  # "around the level m = c / (1 - a)"
 # These stand for the other side wherever in a chain they occur.
 _QUANTITIES = (f.Expect, f.Covariance, f.Derivative, f.Binder, f.Opaque, f.Optimum, f.Trace, f.Bars, f.Limit)
@@ -106,6 +108,14 @@ def stipulation(statement: Statement, name: Form, value: Form) -> Fact:
     return _equality(statement, Mood.GIVEN, name, value, backwards=False)
 
 
+def _list_of_data(sentence: Sentence) -> Passage | None:
+    """An item that does no more than give a value gives it to the rest of its list."""
+    item = sentence.block
+    is_item = item.opening is not None and item.opening.kind is Part.ITEM and not item.genres & _POSING
+    is_all = sentence.first == item.first and sentence.last == item.last
+    return item.outer if is_item and is_all and sum(bool(one.signs) for one in sentence.statements) == 1 else None
+
+
 def _equality(statement: Statement, mood: Mood, head: Form, value: Form, backwards: bool) -> Fact:
     sentence = statement.sentence
     in_passing = not statement.is_displayed and not variables_of(value) and not isinstance(value, f.Table)
@@ -114,7 +124,8 @@ def _equality(statement: Statement, mood: Mood, head: Form, value: Form, backwar
     is_moment_in_case = isinstance(head, f.Expect | f.Covariance) and is_case and in_passing  # "if E[X] = 0"
     special = (isinstance(head, f.Symbol) and (in_passing or is_case)) or is_moment_in_case
     if special:
-        reach = reach_of(sentence, statement.place, mood, sentence.block if mood is Mood.GIVEN else sentence.paragraph)
+        lasting = _list_of_data(sentence) or (sentence.block if mood is Mood.GIVEN else sentence.paragraph)
+        reach = reach_of(sentence, statement.place, mood, lasting)
     else:
         reach = Reach(reach_of(sentence, statement.place, Mood.GIVEN).first, sys.maxsize, sys.maxsize)
     if mood not in _SUPPOSED:  # an aside explains its own formula, and no earlier one

@@ -45,7 +45,7 @@ def at_plain_index(definition: Definition) -> Iterator[Definition]:
     positions = {position for part in find(f.Symbol, value) for position in _positions(part)}
     if index and positions == {own.value} and not members_in(value, head):
         plain = f.Symbol(head.name, (f.Script(index.name.latex, index, own.raised),))
-        if instance := _shifted(head, value, plain):
+        if instance := shifted(head, value, plain):
             yield replace(definition, subject=plain, property=instance, force=min(definition.force, Force.STALE))
 
 
@@ -64,7 +64,7 @@ def unrolled(recurrence: Definition, members: Sequence[Form]) -> Iterator[Defini
     assert head
     uses = [use for use in members if filed_under(use) == filed_under(head)]
     for use in uses:  # it grows as we go
-        if not (instance := recurrence.property if use == head else _shifted(head, recurrence.property.value, use)):
+        if not (instance := recurrence.property if use == head else shifted(head, recurrence.property.value, use)):
             continue
         reached = members_in(instance.value, use)
         if isinstance(use, f.Call) or any(_leads(use, way, end) for way in reached for end in members):
@@ -103,7 +103,7 @@ def _leads(use: Form, way: Form, end: Form) -> bool:
     return _steps(use, way) * _steps(use, end) > 0 and abs(_steps(use, end)) <= _MOST_STEPS
 
 
-def _shifted(head: Form, value: Form, use: Form) -> Equals | None:
+def shifted(head: Form, value: Form, use: Form) -> Equals | None:
     """What `head = value` says of a use that differs from the head in one index, and in nothing else."""
     match head, use:
         case f.Call(function, _, marks), f.Call(other, _, others) if (function, marks) != (other, others):
@@ -119,10 +119,10 @@ def _shifted(head: Form, value: Form, use: Form) -> Equals | None:
     marks_only = (part.text for part in value.walk() if isinstance(part, f.Script) and not part.value)
     if is_captured or any(index.name.latex in text for text in marks_only):
         return None
-    return Equals(_with_index(value, index, plus(index, minus(used, own))), shifted=index.name)
+    return Equals(with_index(value, index, plus(index, minus(used, own))), shifted=index.name)
 
 
-def _with_index(form: Form, index: Form, position: Form) -> Form:
+def with_index(form: Form, index: Form, position: Form) -> Form:
     def moved(part: Form) -> Form | None:
         if isinstance(part, f.Script) and part.value and index in part.value.walk():
             value = plus(rewrite(part.value, moved))

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from derive.context import facts
 from derive.context.clauses import phrase
 from derive.context.facts import Fact, Gap, Reach, Topic
-from derive.context.statements import Sentence
+from derive.context.statements import Sentence, Statement
 from derive.forms.choices import Choice
 from derive.forms.queries import spelled
+from derive.syntax.words import outermost
 
 _OTHER_ARITHMETIC = phrase(
     r"modul(?:o|ar)|mod|congruen\w+|boolean|(?:in|using|as) (?:binary|octal|hex\w*)(?! \w)|hexadecimal"
@@ -102,6 +103,12 @@ _FOR_THE_SECTION = (
 )
 
 
+def _is_congruence(statement: Statement) -> bool:
+    """Its modulus bears on the whole chain. `17 mod 5 = 2` is plain arithmetic."""
+    words = {word for side in statement.sides for word in outermost(side.texts)}
+    return r"\pmod" in words or (r"\equiv" in statement.signs and not words.isdisjoint((r"\mod", r"\bmod")))
+
+
 def settings_in(sentence: Sentence) -> Iterator[Fact]:
     text, section = sentence.text, sentence.section
     written = " ".join(spelled(side.texts) for statement in sentence.statements for side in statement.sides)
@@ -114,7 +121,8 @@ def settings_in(sentence: Sentence) -> Iterator[Fact]:
         max(sentence.last + 1, sentence.following.first) if sets_scene and sentence.following else sentence.last
     )
     arithmetic = re.sub(r"\bbase\b", "", text) if _ABOUT_LOGS.search(about_it) else text
-    if found := _OTHER_ARITHMETIC.search(arithmetic) or _SET_OF_RESIDUES.search(written):
+    congruence = re.search(r"\\[pb]?mod", written) if any(map(_is_congruence, sentence.statements)) else None
+    if found := _OTHER_ARITHMETIC.search(arithmetic) or _SET_OF_RESIDUES.search(written) or congruence:
         is_heading = section.opening is not None and section.opening.title.strip() == text.strip()
         lasting = is_heading or re.search(r"\b(all|throughout|work\w*|from (now|here))\b", text, re.IGNORECASE)
         last = section.last if lasting else max(sentence.paragraph.last, scene_ends)

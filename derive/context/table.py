@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from derive.context import facts
 from derive.context.facts import Fact, FactSource, Force, Use
-from derive.context.matching import bind, filed_under
+from derive.context.instances import family_of, member_of, without_arguments, written_out
+from derive.context.matching import Definition, bind, filed_under
 from derive.context.mentions import Recollection
 from derive.context.recurrences import families_in, freezes_name, unrolled
 from derive.context.scope import Scope, sizes_in
@@ -63,7 +64,10 @@ def _entries_in(form: Form) -> tuple[_Entry, ...]:
 @lru_cache(maxsize=4096)
 def _uses_in(form: Form) -> tuple[tuple[Form, frozenset[object]], ...]:
     """Its parts, each with the keys under which a definition of it would be filed."""
-    return tuple((part, frozenset((filed_under(part), _as_function(part)))) for part in dict.fromkeys(operands(form)))
+    return tuple(
+        (part, frozenset((filed_under(part), _as_function(part), (family := family_of(part)) and filed_under(family))))
+        for part in dict.fromkeys(operands(form))
+    )
 
 
 def _as_function(use: Form) -> object:
@@ -135,8 +139,11 @@ class SymbolTable:
     ) -> Scope:
         """The facts about the names of these sides, about the names in those facts, and so on."""
         found = dict.fromkeys(fact for fact in given if not self._is_redefined(fact, view.statement.number))
+        implied = [*self._bare_functions(sides, view), *self._short_sums(sides, view)] if self._defined else []
+        found |= dict.fromkeys(implied)
         letters = [*map(f.Symbol, sorted(written))]
         forms = [*sides, *letters, *(fact.subject for fact in given if fact.subject)]
+        forms += [fact.property.value for fact in implied]
         seen_names, seen_parts, seen_entries, room = set[Name](), set[Form](), set[_Entry](), _DEFINITIONS
         seen_forms = set[Form]()
         for place, form in enumerate(forms):  # it grows as we go
@@ -261,7 +268,25 @@ class SymbolTable:
             found += [
                 self._forced(fact, Force.STALE) if old else fact for fact, old in zip(own, superseded, strict=True)
             ]
+        if not found and (family := family_of(use)):
+            latest_of_family = islice(self._visible(filed_under(family), view), 1)
+            found += filter(None, (member_of(general, use) for general in latest_of_family))
         return found
+
+    def _bare_functions(self, sides: Sequence[Form], view: Viewpoint) -> Iterator[Definition]:
+        for symbol in dict.fromkeys(find(f.Symbol, *sides)) if view.weakest < FactSource.DIRECTIVE else ():
+            latest = next(self._visible((f.Call, key_of(symbol)), view), None)
+            is_own = latest and latest.subject and head_symbol(latest.subject) == symbol
+            if latest and is_own and not self._definitions(symbol, view) and (bare := without_arguments(latest, sides)):
+                yield bare
+
+    def _short_sums(self, sides: Sequence[Form], view: Viewpoint) -> Iterator[Definition]:
+        """Those of whose terms the text gives some value."""
+        totals = find(f.Sum, *sides) if view.weakest < FactSource.DIRECTIVE else ()
+        for found in filter(None, map(written_out, totals)):
+            members = (part for part in operands(found.property.value) if family_of(part) or isinstance(part, f.Call))
+            if any(fact.property.special for part in members for fact in self._visible(filed_under(part), view)):
+                yield found
 
     def _recurrences(self, sides: Sequence[Form], view: Viewpoint) -> Iterator[Fact]:
         for members in families_in(sides):

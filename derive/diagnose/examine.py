@@ -70,7 +70,11 @@ def _settled(link: Link, trials: Trials) -> Diagnosis | None:
     for reading in remaining:
         spent += work_of(link, reading)
         is_first = not trials.made and not trials.unread
-        if not is_first and spent > (_WORK_ON_NAME if link.names_value else _WORK_ON_CLAIM):
+        if (
+            not is_first
+            and not _is_first_complete(trials, reading)
+            and spent > (_WORK_ON_NAME if link.names_value else _WORK_ON_CLAIM)
+        ):
             break
         if isinstance(reading, Unread):
             trials.unread.append(reading)
@@ -80,6 +84,12 @@ def _settled(link: Link, trials: Trials) -> Diagnosis | None:
             wrong_step = settled.verdict in CONFIRMED and near.false_step(trials, reading, remaining)
             return wrong_step or Diagnosis(settled)
     return None
+
+
+def _is_first_complete(trials: Trials, reading: Reading | Unread) -> bool:
+    """The first reading under which both sides have the same names is worth trying, whatever it costs."""
+    is_complete = isinstance(reading, Reading) and bool(reading.definitions) and not reading.lonely_names
+    return is_complete and len(trials.made) == 1 and bool(trials.made[0].reading.lonely_names)
 
 
 def _unexcused(trials: Trials) -> Diagnosis | None:

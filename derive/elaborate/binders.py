@@ -349,7 +349,10 @@ def limit(elaborate: Elaborator, form: f.Limit) -> Term:
 @elaborates(f.Evaluated)
 def evaluated(elaborate: Elaborator, form: f.Evaluated) -> Term:
     usual = (elaborate.inference.get(clues.INTEGRATED), *map(f.Symbol, conventions.VARIABLES))
-    letter = form.variable or next((name for name in usual if name in find(f.Symbol, form.body)), None)
+    shown = set(find(f.Symbol, form.body))
+    free = {name for name in shown if variables_of(name)} - {*find(f.Symbol, *filter(None, (form.low, form.high)))}
+    only = next(iter(free)) if len(free) == 1 and form.high else None
+    letter = form.variable or next((name for name in usual if name in shown), only)
     if not isinstance(letter, f.Symbol):
         raise ReadingError("it is not clear which variable takes the values at the bracket")
     bound = elaborate.new_variable(Var(spell(letter), as_if_free(elaborate, letter).dims))

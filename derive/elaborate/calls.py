@@ -127,6 +127,8 @@ def _are_inverses(one: f.Symbol, other: f.Symbol) -> bool:
 def opaque(elaborate: Elaborator, form: f.Opaque | f.Relation | f.Law | f.Optimum) -> Term:
     """Notation that we do not know is some function of what stands inside it."""
     match form:
+        case f.Opaque(template, (f.Derivative(f.Symbol() as body) as rate,)) if _shows_fixed(elaborate, template, body):
+            return elaborate(rate)
         case f.Opaque(template, parts):
             if integral := signals.convolution(elaborate, form):
                 return elaborate(integral)
@@ -151,6 +153,13 @@ def opaque(elaborate: Elaborator, form: f.Opaque | f.Relation | f.Law | f.Optimu
     operands = elaborate.as_arguments(parts)
     usual = operations.usual_meaning(elaborate, template, operands)
     return usual or Call(label, (*operands, *bound), operations.shape_of(elaborate, template, operands))
+
+
+def _shows_fixed(elaborate: Elaborator, template: str, body: f.Symbol) -> bool:
+    """`(∂V/∂T)_P` is the plain derivative of a formula for V in T and P."""
+    held = template.removeprefix("(#)_{").removesuffix("}").split(",")
+    found = elaborate.definition_of(body) if template.startswith("(#)_{") else None
+    return found is not None and set(held) <= set(map(spell, find(f.Symbol, found[0].property.value)))
 
 
 def _ends_in_number(operand: Form) -> bool:

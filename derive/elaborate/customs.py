@@ -10,6 +10,7 @@ from derive.context import facts
 from derive.context.facts import Fact, FactSource
 from derive.context.matching import Definition, bind, by_moments
 from derive.context.scope import Scope
+from derive.elaborate.bases import unit_vectors
 from derive.elaborate.dependence import implicit_slopes
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -29,6 +30,7 @@ from derive.forms.queries import (
     variables_of,
 )
 
+_COORDINATES = {f.symbol(letter) for letter in "xyz"}
 _MUTUAL = ([f.Separator.SEMICOLON], [f.Separator.SEMICOLON, f.Separator.BAR])
 _DENSITY_LETTERS, _TIME = "pqPQ", f.symbol("t")
 
@@ -47,6 +49,8 @@ def customary_definitions(scope: Scope, sides: Sequence[Form]) -> list[Definitio
         *_rates(scope, sides, symbols),
         *_implicit_slopes(scope, sides),
         *_gradients(scope, sides),
+        *_laplacians(scope, sides),
+        *unit_vectors(sides),
         *_errors_of_estimators(sides),
         *_design_matrix(scope, sides, symbols),
     )
@@ -263,6 +267,17 @@ def _implicit_slopes(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition
             yield Fact(slope, said, FactSource.CONVENTION)
 
 
+def _laplacians(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition]:
+    """∇²φ of a function of the coordinates, where no matrix shows that the Hessian is meant."""
+    uses = (use for use in find(f.Derivative, *sides[:2]) if use.by == (None, None))
+    for use in () if any(map(is_matrix_like, sides[:2])) or any(has(side, f.Det) for side in sides[:2]) else uses:
+        function = head_symbol(use.body)
+        head = _defined_function(scope, function.name) if function else None
+        if head and use.body in (head, head.function) and {*head.arguments} <= _COORDINATES:
+            total = f.Add(tuple(f.Derivative(head, (by, by)) for by in head.arguments))
+            yield Fact(use, facts.Equals(total, in_words="∇² is the Laplacian"), FactSource.CONVENTION)
+
+
 def _gradients(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition]:
     """∇f and ∇²f of a function of several numbers, where the relation lists their entries."""
     uses = [(use, use.body, len(use.by)) for use in find(f.Derivative, *sides) if not any(use.by)]
@@ -270,7 +285,7 @@ def _gradients(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition]:
     for use, function, order in (*uses, *slopes) if any(has(side, f.Table) for side in sides[:2]) else ():
         heads = (found.subject for found in scope.definitions if isinstance(found.subject, f.Call))
         head = next((head for head in heads if function in (head, head.function) and head.arguments[1:]), None)
-        if head and order <= 2 and all(is_plain(by) and not by.name.is_bold for by in head.arguments):
+        if head and order <= 2 and all(isinstance(by, f.Symbol) and not by.name.is_bold for by in head.arguments):
             rows = ([(by,)] if order == 1 else [(by, again) for again in head.arguments] for by in head.arguments)
             table = f.Table(tuple(f.Row(tuple(f.Derivative(head, by) for by in row)) for row in rows))
             meaning = f"∇ lists the derivatives of {spell(head.function)} by its arguments"

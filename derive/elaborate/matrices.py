@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from derive.context.facts import Use
 from derive.elaborate import clues, complex_numbers, events
+from derive.elaborate.bases import by_first_row
 from derive.elaborate.clues import Rank
 from derive.elaborate.domains import whole_number
 from derive.elaborate.elaborator import Again, Elaborator, elaborates
@@ -95,6 +96,8 @@ def _matrix_operand(elaborate: Elaborator, form: Form, rank: Rank) -> Term:
 
 @elaborates(f.Trace, f.Det)
 def trace_or_determinant(elaborate: Elaborator, form: f.Trace | f.Det) -> Term:
+    if isinstance(form, f.Det) and (expanded := by_first_row(form.operand)):
+        return elaborate(expanded)
     matrix = _matrix_operand(elaborate, form.operand, Rank.MATRIX)
     return matrix if not matrix.shape else Trace(matrix) if isinstance(form, f.Trace) else Det(matrix)
 
@@ -103,6 +106,8 @@ def trace_or_determinant(elaborate: Elaborator, form: f.Trace | f.Det) -> Term:
 def bars(elaborate: Elaborator, form: f.Bars) -> Term:
     if count := events.size(elaborate, form):
         return count
+    if expanded := by_first_row(form.operand):
+        return elaborate(expanded)
     inside = elaborate(form.operand)
     if inside.shape and not is_vector(inside):
         return Det(inside)

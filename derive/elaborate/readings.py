@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import chain, islice
 
 from derive.context import facts
 from derive.context.facts import Bearing, FactSource, Force
@@ -106,13 +107,28 @@ def readings(link: Link, lapsed: bool = False) -> Iterator[Reading | Unread]:
         yield Unread(error, Recipe())
         return
     seen: set[Claim] = set()
-    for recipe, distance in _lapsed_recipes(link, *sides) if lapsed else _recipes(link, *sides):
-        for found in _variations(link, recipe, distance, sides):
-            if isinstance(found, Unread):
-                yield found
-            elif found.claim not in seen:
-                seen.add(found.claim)
-                yield found
+    for found in _in_turn(link, _lapsed_recipes(link, *sides) if lapsed else _recipes(link, *sides), sides):
+        if isinstance(found, Unread):
+            yield found
+        elif found.claim not in seen:
+            seen.add(found.claim)
+            yield found
+
+
+def _in_turn(link: Link, recipes: Iterable[tuple[Recipe, int]], sides: tuple[Form, Form]) -> Iterator[Reading | Unread]:
+    """While a name stands on one side only, its definition is likelier to help than another way with the notation."""
+    waiting: list[Iterator[Reading | Unread]] = []
+    for recipe, distance in recipes:
+        variations = _variations(link, recipe, distance, sides)
+        if recipe.mode is not Mode.IDENTITY:
+            yield from chain(*waiting)
+            waiting.clear()
+        if distance and recipe.mode is Mode.IDENTITY:
+            yield from islice(variations, 1)
+            waiting.append(variations)
+        else:
+            yield from variations
+    yield from chain(*waiting)
 
 
 def _recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]]:
@@ -130,7 +146,7 @@ def _recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]
     # A convention is no evidence for the formula that introduces its name.
     introduced = find(f.Symbol, left) if link.names_value and not isinstance(left, f.Call) else []
     introduced = [symbol for symbol in introduced if not symbol.name.order]
-    definitions += tuple(found for found in usual if found.subject not in introduced)
+    definitions += tuple(found for found in usual if found.subject not in introduced or _is_partial(found))
     unfolder = Unfolder(definitions)
     unfoldings = unfolder.unfoldings(left, right, count=3 if link.display else 1)
     nearest = min(unfoldings, key=lambda unfolding: unfolding.distance)
@@ -160,6 +176,11 @@ def _recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]
     if any(fact.source is FactSource.TEXT and fact.force > Force.LAPSED for fact in given):
         for chosen in dict.fromkeys((unfolder.given, nearest.definitions)):
             yield Recipe(chosen, mode=Mode.GIVEN), _FAR_APART + 1
+
+
+def _is_partial(custom: Definition) -> bool:
+    """f_x after `f(x, y) = …`, which needs no introduction."""
+    return isinstance(value := custom.property.value, f.Derivative) and isinstance(value.body, f.Call)
 
 
 def _differentiates_definition(side: Form, definitions: Sequence[Definition]) -> bool:

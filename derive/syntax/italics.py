@@ -18,6 +18,11 @@ _ACRONYMS = re.compile(r"SS[EMRT]|[ERT]SS|R?MSE|MAE|ELBO|SNR|NPV|GDP|VIF|[AB]IC"
 _BEFORE_FACTOR = re.compile(r"(log|ln|exp|(?:arc)?(?:sin|cos|tan)h?)[xyzpnN]?")
 _BEFORE_LIMITS = re.compile(r"(?:arg)?(?:max|min)|lim|sup|inf|Var|Cov")
 _LABELS = re.compile(r"old|new|true|opt|init|next|prev|pred|obs|out|test|train|ref|tot|total|net|eff|avg|ext")
+_IN_SCRIPT = (("^", "{"), ("_", "{"))
+_ONSET = r"(?:[bcdfghjklmnprstvw]|[bcfgps]l|[bcdfgpt]r|[cpstw]h|s[cpt]r?|qu)"
+_CODA = r"(?:(?:[bcdfglmnprst]|ll|ss|rr|ck|n[cdgkt]|l[dt]|r[dkmnt]|[cfps]t|[cst]h|ght)s?)"
+_SYLLABLES = re.compile(rf"(?=.[a-z]+$)(?i:(?!i){_ONSET}?[aeiou]{{1,2}}(?:{_CODA}?{_ONSET}[aeiouy]{{1,2}})*{_CODA}?)")
+_MORE = re.compile(r"log|ln|exp|sin|cos|tan|cot|sec|det|max|min|var|cov|sup|inf|diag|d[tuv]$", re.IGNORECASE)
 _OPENS_FACTOR = v.BIG_OPERATORS | v.FUNCTIONS | v.commands("frac sqrt int binom lvert") | {"|", "^", "_"}
 
 
@@ -32,9 +37,13 @@ def plain_name(words: list[Word], place: int, tokens: Sequence[Token]) -> str | 
     before, following = texts(words[max(place - 2, 0) : place]), "".join(texts(words[end : end + 1]))
     if _ACRONYMS.fullmatch(name) and not _joins(words, place, tokens) and before[-1:] not in (("_",), ("^",)):
         return name
+    is_whole = not _joins(words, place, tokens) and not _joins(words, end, tokens)
+    is_exponential = name[-1] == "e" and following == "^" and texts(words[end + 1 : end + 2]) != ("2",)
+    if is_whole and not is_exponential and before[-1:] != ("_",) and before not in _IN_SCRIPT and _is_word(name):
+        return name
     if following in ("(", "[", r"\{") or (following == "{" and "\\" + name in v.FUNCTIONS):
         return name if _BEFORE_BRACKET.fullmatch(name) else None
-    if before in (("^", "{"), ("_", "{")) and following == "}":
+    if before in _IN_SCRIPT and following == "}":
         return name if _LABELS.fullmatch(name) else None
     if name in ("const", "constant"):
         return name if before[-1:] in (("+",), ("-",), ("=",)) else None
@@ -48,6 +57,12 @@ def plain_name(words: list[Word], place: int, tokens: Sequence[Token]) -> str | 
         return name if following in (r"\max", r"\min", "m") else None
     has_limit = following == "_" and not _joins(words, end + 2, tokens)  # but max_depth is a name
     return name if has_limit and _BEFORE_LIMITS.fullmatch(name) else None
+
+
+def _is_word(letters: str) -> bool:
+    """`wage` and `Gini` can be pronounced. `abuv` runs through the alphabet, and `uvdx` and `acos` hold more."""
+    is_ascending = list(letters) == sorted(set(letters))
+    return len(letters) > 3 and bool(_SYLLABLES.fullmatch(letters)) and not is_ascending and not _MORE.search(letters)
 
 
 def _joins(words: list[Word], place: int, tokens: Sequence[Token]) -> bool:

@@ -19,6 +19,8 @@ _WORDS_IN_BRACKETS = re.compile(r"\([A-Za-z]{5,}\)")  # in italics, as `(expand)
 _OPTIMISERS = v.commands("min max argmin argmax")
 _SUBJECT_TO = ("subject to", "s.t.", "s. t.", "such that")
 _LEADS_ON = re.compile(r"(?:\b(?:where|with|for|all|if|when|and|or|to|that|since|as|because|by|of|is|are|given)|[:,])$")
+_BOXES = ("|", r"\lvert", "[", r"\{")
+_INDETERMINATE = re.compile(r"[(\[]\\frac\{?(0|\\infty)\}?\{?\1\}?[)\]]")
 _LEFT_OUT = "steps are left out"
 _CLOSING = frozenset(v.CLOSERS.values())
 
@@ -52,6 +54,7 @@ def split_chains(tokens: Sequence[Token]) -> list[Chain]:
     _drop_punctuation(sides)
     for chain in splitter.chains:
         _close_leaps(chain)
+    _as_definition(splitter.chains, words)
     chains = _with_constraints_joined([chain for chain in splitter.chains if chain.signs or _has_words(chain.sides[0])])
     if chains:
         chains[-1].ends_sentence = full_stop
@@ -88,7 +91,8 @@ def _close_leaps(chain: Chain) -> None:
     sides, signs = chain.sides, chain.signs
     for place in reversed(range(len(sides))):
         around = signs[max(place - 1, 0) : place + 1]
-        if set(texts(sides[place])) != {r"\dots"} or set(texts(around)) != {"="}:
+        is_remark = len(around) == 2 and _is_remark_in_brackets(texts(sides[place]))
+        if not (is_remark or set(texts(sides[place])) == {r"\dots"}) or set(texts(around)) != {"="}:
             continue
         if place and (len(signs) == 1 or _WORKING.isdisjoint(outermost(texts(sides[place - 1])))):
             continue
@@ -97,6 +101,23 @@ def _close_leaps(chain: Chain) -> None:
             del sides[place], signs[place - 1], chain.opens_row[place - 1]
         else:
             sides[0].clear()
+
+
+def _is_remark_in_brackets(side: tuple[str, ...]) -> bool:
+    """Between two signs, a box that holds a substitution, or the `[0/0]` of a limit."""
+    is_boxed = len(side) > 4 and side[0] in _BOXES and v.is_matrix(v.environment(side[1]))
+    is_boxed |= side[:1] == (r"\begin{vmatrix}",)
+    return (is_boxed and side.count("=") > 1 and "_" not in side) or bool(_INDETERMINATE.fullmatch("".join(side)))
+
+
+def _as_definition(chains: list[Chain], words: list[Word]) -> None:
+    """`f : x ↦ x²` defines f(x)."""
+    name, colon, *_ = *(word.text for word in words[:4] if word.text not in v.GAPS), "", ""
+    for chain in chains if colon == ":" and v.is_name(name) else ():
+        if texts(chain.signs) == (r"\mapsto",) and len(chain.sides[0]) == 1:
+            (variable,) = chain.sides[0]
+            chain.sides[0] = [variable._replace(text=text) for text in (name, "(", variable.text, ")")]
+            chain.signs[0] = chain.signs[0]._replace(text=":=")
 
 
 def _has_words(side: list[Word]) -> bool:

@@ -63,9 +63,12 @@ SYNONYMS = _aliases(
         r"\csc": "cosec",
         r"\square": "Box qedsymbol",
         r"\text{because}": "because",
+        r"\tan": "tg",
+        r"\cot": "ctg cotg",
+        r"\arctan": "arctg",
         r"\leftarrow": "gets longleftarrow",
-        r"\Rightarrow": "implies Longrightarrow therefore leadsto rArr Rarr",
-        r"\Leftrightarrow": "iff Longleftrightarrow leftrightarrow Leftarrow Longleftarrow impliedby",
+        r"\Rightarrow": "implies Longrightarrow therefore leadsto rArr Rarr Downarrow",
+        r"\Leftrightarrow": "iff Longleftrightarrow leftrightarrow Leftarrow Longleftarrow impliedby Updownarrow",
         ":=": "coloneqq coloneq triangleq defeq doteq",
         "=:": "eqqcolon",
         r"\quad": "qquad hfill eqno leqno",
@@ -90,7 +93,7 @@ IGNORED = commands(
     "hdashline midrule toprule bottomrule vline nobreak qed square blacksquare vfill medskip smallskip bigskip "
     "space boldmath unboldmath IEEEyesnumber IEEEnonumber IEEEyessubnumber IEEEeqnarraynumspace "
     "hfil hss negmedspace negthickspace nobreakspace displaylimits LARGE huge Huge normalfont sl nolinebreak hrulefill"
-) | {"\\ ", "\\\n", "\\\t", "\\\r", "~", "\\", r"\$"}
+) | {"\\ ", "\\\n", "\\\t", "\\\r", "~", "\\", r"\$", "✓", "✔"}
 BOXES = commands("square blacksquare")
 BLANK = r"\blank"  # stands for a gap that the reader is to fill in
 DROPS_ARGUMENT = commands(

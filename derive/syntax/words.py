@@ -227,6 +227,8 @@ class _Cleaner:
     def holds_no_operand(self, place: int, inside: list[Word]) -> bool:
         """The braces of `H{^A}` and `y{}^\\prime` hold a script apart, and those of `{1,} & {x > 0}` a cell."""
         before, following = self.text(place - 1) if place else "", self.text(self.closing[place] + 1)
+        if not inside and r"\\" in (before, following) and not v.SIGNS.isdisjoint((before, following)):
+            return True  # they only space the sign at which a row is broken
         if not inside:
             return following in ("^", "_") and (v.is_letter(before) or before.endswith((")", "]", "}")))
         is_script = inside[0].text in ("^", "_") and len(outermost(texts(inside))) <= 2

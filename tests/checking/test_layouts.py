@@ -59,3 +59,9 @@ def test_a_slip_is_mended_in_its_place(layout):
 )
 def test_neighbours_that_are_no_chain(text):
     assert not alarms(text, kind="latex")
+
+
+def test_an_item_that_only_gives_a_value_gives_it_to_its_list():
+    data = "- outcomes: $N = 36$\n- favourable ones: $m = 6$\n- so $$\\frac{m}{N} = \\frac{1}{6}$$\n"
+    assert findings(data)[-1].verdict in CONFIRMED
+    assert not alarms("- $x = 2$\n- $y = 3$\n- In general $$x y + x = x (y + 1)$$ and elsewhere $$x + y = 4$$\n")

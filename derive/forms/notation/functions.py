@@ -39,6 +39,8 @@ _SPELLINGS |= {
     for name in ("trace", "diag", "det", "ln", "log", "sqrt", "sign", "erf", "abs", "floor", "ceil", *SHORTHANDS)
 }
 _SPELLINGS |= {name: name for name in ("variance", "covariance")}
+# As they are spelled in other languages.
+_SPELLINGS |= {"sen": "sin", "tg": "tan", "ctg": "cot", "cotg": "cot", "arctg": "arctan", "arcsen": "arcsin"}
 _BY_LETTER = {
     **dict.fromkeys(names(r"\mathbb{E} \mathrm{E} \mathbf{E} \mathcal{E} E"), "expect"),
     **dict.fromkeys(names(r"\mathbb{V} \mathrm{V} V"), "variance"),
@@ -116,7 +118,9 @@ def _is_energy(resolve: Resolver, letter: Name, bracket: Node) -> bool:
 def _may_be_spread(resolve: Resolver, bracket: Node) -> bool:
     """σ(X) and σ²(aX + b), but not σ²(X'X)^{-1}."""
     has_marks = any(node.kind == "prime" or node.text in TRANSPOSES for node in bracket.walk())
-    return bracket.kind == "group" and _is_random(bracket) and not has_marks and resolve.chosen(Choice.SIGMA_IS_SPREAD)
+    is_introduced = resolve.words[1::2] == ("(", ")")  # a convention cannot confirm its own definition
+    is_likely = bracket.kind == "group" and _is_random(bracket) and not (has_marks or is_introduced)
+    return is_likely and resolve.chosen(Choice.SIGMA_IS_SPREAD)
 
 
 def _is_random(bracket: Node) -> bool:

@@ -137,7 +137,9 @@ class Resolver:
             if not factors or mark is None:
                 factor, place = self.unit(items, place)
                 factors.append(factor)
-            elif core(items[place]).text in v.OTHER_OPERATIONS or (mark == "*" and _may_be_signal(factors[-1])):
+            elif core(items[place]).text in v.OTHER_OPERATIONS or (
+                mark == "*" and _may_be_signal(factors[-1]) and not _is_scale(items[place + 1 : place + 2])
+            ):
                 left, right = _product(factors), self.product(items[place + 1 :])
                 are_vectors = all(_is_bold_vector(side) for side in (left, right))
                 entrywise = mark == r"\odot" or (mark == r"\circ" and are_vectors)
@@ -177,6 +179,14 @@ def _may_be_signal(factor: Form) -> bool:
     if isinstance(factor, f.Call):
         return factor.function.name not in conventions.PROBABILITIES and any(map(names_in, factor.arguments))
     return isinstance(factor, f.Symbol) and factor.name in conventions.FUNCTIONS
+
+
+def _is_scale(following: Items) -> bool:
+    """A number, or a bracket without a function, is convolved with nothing."""
+    nodes = [node for item in following for node in item.walk()]
+    has_function = any(name_of(node) in conventions.FUNCTIONS for node in nodes if node.kind == "name")
+    has_call = any(node.kind == "group" and node.text in "([" for node in nodes[1:])
+    return bool(nodes) and nodes[0].kind in ("number", "group") and not has_function and not has_call
 
 
 def _product(factors: list[Form]) -> Form:

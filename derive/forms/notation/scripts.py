@@ -303,7 +303,7 @@ def _is_block_label(resolve: Resolver, symbol: f.Symbol, above: Node) -> bool:
 
 
 def _is_index(above: Node) -> bool:
-    if above.kind != "group" or above.text not in ("(", "["):
+    if above.kind != "group" or above.text not in ("(", "[", r"\langle"):
         return False
     inside = list(above.children[0].walk())
     return len(inside) <= 5 and all(

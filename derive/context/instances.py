@@ -1,0 +1,64 @@
+"""What a definition says of a use that is not spelled as its head is: of x after `x(t) = …`, of p_1 after `p_k = …`.
+
+The text may have meant the letter otherwise, so each of these is stale, as an instance of a recurrence is.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.context.facts import Equals, Fact, FactSource, Force
+from derive.context.matching import Definition
+from derive.context.recurrences import shifted, with_index
+from derive.forms import constructs as f
+from derive.forms.base import Form
+from derive.forms.queries import find, head_symbol, is_plain, is_whole, operands
+
+_MOST_TERMS = 8
+_ANY_INDEX = f.symbol("i")
+
+
+def without_arguments(function: Definition, sides: Sequence[Form]) -> Definition | None:
+    """The bare name of a function stands for its value at its own parameters."""
+    head = function.subject
+    if not isinstance(head, f.Call) or not all(isinstance(one, f.Symbol) for one in head.arguments):
+        return None
+    if head.function in operands(head, function.property.value) or function.force < Force.CURRENT:
+        return None
+    rates = (rate for rate in find(f.Derivative, *sides) if head.function in operands(rate.body))
+    if not all(set(rate.by) <= set(head.arguments) for rate in rates):
+        return None  # under d/dt, each of its parameters may move
+    return replace(function, subject=head.function, property=Equals(head), force=Force.STALE)
+
+
+def family_of(use: Form) -> Form | None:
+    """p_i for p_1. The member 0 is so often an exception, as among Fourier coefficients, that it has none."""
+    symbol = head_symbol(use) if isinstance(use, f.Symbol | f.Call) else None
+    if not symbol or len(symbol.scripts) != 1 or not is_whole(number := symbol.scripts[0].value) or number == f.ZERO:
+        return None
+    general = replace(symbol, scripts=(f.Script("i", _ANY_INDEX, symbol.scripts[0].raised),))
+    return replace(use, function=general) if isinstance(use, f.Call) else general
+
+
+def member_of(family: Definition, use: Form) -> Definition | None:
+    head = family.subject
+    own, used = head and head_symbol(head), head_symbol(use)
+    if not own or not used or family.force < Force.CURRENT or family.property.special:
+        return None
+    if not (instance := shifted(own, family.property.value, used)):
+        return None
+    subject = replace(head, function=used) if isinstance(head, f.Call) else used
+    return replace(family, subject=subject, property=instance, force=Force.STALE)
+
+
+def written_out(total: f.Sum) -> Definition | None:
+    """A short sum term by term, in which each member can be given its own value."""
+    low, high = total.low, total.high
+    if not (is_whole(low) and is_whole(high) and is_plain(total.variable)):
+        return None
+    places = range(int(low.digits), int(high.digits) + 1)
+    if not 0 < len(places) <= _MOST_TERMS or any(isinstance(part, f.Binder) for part in total.body.walk()):
+        return None
+    terms = [with_index(total.body, total.variable, f.number(place)) for place in places]
+    return Fact(total, Equals(f.added(terms), in_words="its sum is written out"), FactSource.CONVENTION)
