@@ -124,7 +124,7 @@ def _equality(statement: Statement, mood: Mood, head: Form, value: Form, backwar
     is_moment_in_case = isinstance(head, f.Expect | f.Covariance) and is_case and in_passing  # "if E[X] = 0"
     special = (isinstance(head, f.Symbol) and (in_passing or is_case)) or is_moment_in_case
     if special:
-        lasting = _list_of_data(sentence) or (sentence.block if mood is Mood.GIVEN else sentence.paragraph)
+        lasting = sentence.block if mood is Mood.GIVEN else _list_of_data(sentence) or sentence.paragraph
         reach = reach_of(sentence, statement.place, mood, lasting)
     else:
         reach = Reach(reach_of(sentence, statement.place, Mood.GIVEN).first, sys.maxsize, sys.maxsize)

@@ -133,6 +133,7 @@ class Equals(Property):
     in_words: str = ""  # for a convention
     recurs: bool = False  # it gives a member of a sequence by others, and no word confines it to some indices
     shifted: Name | None = None  # the index of such a recurrence, which we have moved to obtain this
+    implied: bool = False  # the text gave it for another spelling of the subject, so no alarm may rest on it
 
     @property
     def forms(self) -> tuple[Form, ...]:

@@ -1,6 +1,6 @@
 """What a definition says of a use that is not spelled as its head is: of x after `x(t) = …`, of p_1 after `p_k = …`.
 
-The text may have meant the letter otherwise, so each of these is stale, as an instance of a recurrence is.
+The text may have meant the letter otherwise, so these can confirm a relation, and raise no alarm.
 """
 
 from __future__ import annotations
@@ -26,10 +26,12 @@ def without_arguments(function: Definition, sides: Sequence[Form]) -> Definition
         return None
     if head.function in operands(head, function.property.value) or function.force < Force.CURRENT:
         return None
+    if f.Pow(head.function, f.MINUS_ONE) in find(f.Pow, *sides):
+        return None  # the inverse function
     rates = (rate for rate in find(f.Derivative, *sides) if head.function in operands(rate.body))
     if not all(set(rate.by) <= set(head.arguments) for rate in rates):
         return None  # under d/dt, each of its parameters may move
-    return replace(function, subject=head.function, property=Equals(head), force=Force.STALE)
+    return replace(function, subject=head.function, property=Equals(head, implied=True), force=Force.STALE)
 
 
 def family_of(use: Form) -> Form | None:
@@ -46,10 +48,11 @@ def member_of(family: Definition, use: Form) -> Definition | None:
     own, used = head and head_symbol(head), head_symbol(use)
     if not own or not used or family.force < Force.CURRENT or family.property.special:
         return None
-    if not (instance := shifted(own, family.property.value, used)):
+    instance = shifted(own, family.property.value, used)
+    if not instance or instance.value == family.property.value:  # the k of E_k = mv²/2 is a label
         return None
     subject = replace(head, function=used) if isinstance(head, f.Call) else used
-    return replace(family, subject=subject, property=instance, force=Force.STALE)
+    return replace(family, subject=subject, property=replace(instance, implied=True), force=Force.STALE)
 
 
 def written_out(total: f.Sum) -> Definition | None:

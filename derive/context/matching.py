@@ -9,7 +9,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Name
-from derive.forms.queries import all_names, head_symbol, key_of, label_of, names_in, operands, subject_of
+from derive.forms.queries import all_names, has, head_symbol, key_of, label_of, names_in, operands, subject_of
 
 Definition = Fact[Equals]
 Arguments = dict[Form, Form]
@@ -90,7 +90,8 @@ def _bind_argument(definition: Definition, parameter: Form, argument: Form, dens
     name, used = subject_of(parameter), subject_of(argument)
     if name is None or not (definition.source is FactSource.DIRECTIVE or name in _symbols(definition.property.value)):
         return parameter == argument
-    if density and (used is None or used.name.letter != name.name.letter or isinstance(argument, f.Relation)):
+    is_same = used is not None and used.name.letter == name.name.letter and not isinstance(argument, f.Relation)
+    if density and not is_same and not _is_point_of(name, argument):
         return False
     if isinstance(parameter, f.Pow):  # a function of \sigma^2
         if isinstance(argument, f.Pow) and argument.exponent == parameter.exponent:
@@ -100,6 +101,13 @@ def _bind_argument(definition: Definition, parameter: Form, argument: Form, dens
         else:
             return False
     return values.setdefault(name, argument) == argument
+
+
+def _is_point_of(parameter: f.Symbol, argument: Form) -> bool:
+    """p(2) and p(x + 1) are values of p(x), where p(y) is another density. A function of time is no density at all."""
+    if not parameter.name.latex.islower() or has(argument, f.Relation, f.Opaque):
+        return False
+    return parameter.name.latex == "t" or names_in(argument) <= {parameter.name}
 
 
 @lru_cache(maxsize=1024)

@@ -167,7 +167,12 @@ def _scope(reader: Reader, chain: JoinedChain, place: int, background: Sequence[
     referred = [reader.labelled[label] for label in labels if label in reader.labelled]
     referred = [found for found in referred if found.view.chain_start != chain.view.chain_start]
     given = [*filter(None, map(_as_hypothesis, referred)), *background]
-    view = replace(chain.view, referred=frozenset(found.statement.number for found in referred))
+    left, right = (set(find(f.Symbol, side)) if side else set() for side in chain.forms[place : place + 2])
+    view = replace(
+        chain.view,
+        referred=frozenset(found.statement.number for found in referred),
+        replaced=frozenset(() if opens_chain(chain, place) else left - right),
+    )
     written = {name(word) for side in chain.sides[place : place + 2] for word in side.texts if v.is_name(word)}
     sides = [*filter(None, chain.forms[place : place + 2]), *(form for fact in given for form in fact.property.forms)]
     return reader.table.scope(view, [*sides, *map(by_moments, find(f.Covariance, *sides))], written, given)

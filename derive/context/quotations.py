@@ -31,8 +31,7 @@ _HEDGES = phrase(
     r"beware|tempt\w+|naively|(?:many|some|most) people|someone|classmate|friend|(?<!we )wrote|claimed"
     # Those who are counted or sampled are data, and say nothing.
     r"|(?<!\d )(?<!\bof )(?<!of the )(?<!\bper )(?<!\beach )(?<!random )(?<!selected )(?<!chosen )"
-    r"(?:pupil\b|student\b(?!['’]s (?:@\d+|t)\W*(?:dist|test|stat|$)|[ -]t\b))"
-    r"|(?:^\W*|many |some |most |my |our |few |see |seen |by )(?:pupil|student)s"
+    r"(?:pupils?|students?(?!['’]s (?:@\d+|t)\W*(?:dist|test|stat|$)|[ -]t\b))"
     r"|(?:pupil|student)s?(?: \w+){0,3} (?:writ\w+|claims?|says?|said|thinks?|thought|answer\w*|argue\w*|g[eo]ts?)"
     r"|(?-i:^(?!This|That|It|Which|One|\w+(?:ity|ion|ency|ness|ance|etry)\b)[A-Z][a-z]+) (?:says|writes|claims|thinks)"
     r"|(?:not|n't|never)(?: \w+){0,2} (?:write|say|conclude|exist|converge|claim|think|have|expect)"

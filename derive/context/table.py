@@ -42,6 +42,7 @@ class Viewpoint:
     floor: int  # nothing before this is remembered: a `reset`
     weakest: FactSource
     referred: frozenset[int] = frozenset()  # the statements that it points to
+    replaced: frozenset[Form] = frozenset()  # the names that a step has on its left, and no longer on its right
 
 
 class _Entry(NamedTuple):
@@ -262,6 +263,8 @@ class SymbolTable:
         if (key := filed_under(use)) in self._facts:
             matching = (fact for fact in self._visible(key, view) if bind(fact, use) is not None)
             own = list(islice(dict.fromkeys(matching), _DEFINITIONS_A_NAME))
+            if use in view.replaced and own and self._may_revive(own, view):
+                own[0] = self._forced(own[0], Force.STALE)
             latest = next((fact.origin for fact in own if fact.force >= Force.CURRENT), None)
             # A later equation for the name may be a new definition, so no alarm rests on an earlier one.
             superseded = (fact.origin != latest and fact.force is Force.CURRENT for fact in own)
@@ -272,6 +275,12 @@ class SymbolTable:
             latest_of_family = islice(self._visible(filed_under(family), view), 1)
             found += filter(None, (member_of(general, use) for general in latest_of_family))
         return found
+
+    def _may_revive(self, values: Sequence[Fact], view: Viewpoint) -> bool:
+        """A step that replaces a name shows that the only value which the section gave it still holds."""
+        (value, *others), here = values, view.statement.number
+        is_gone = self._is_withdrawn(value, value.origin or 0, here) or self._is_redefined(value, here)
+        return value.force is Force.LAPSED and not others and not is_gone
 
     def _bare_functions(self, sides: Sequence[Form], view: Viewpoint) -> Iterator[Definition]:
         for symbol in dict.fromkeys(find(f.Symbol, *sides)) if view.weakest < FactSource.DIRECTIVE else ():

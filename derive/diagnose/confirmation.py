@@ -123,7 +123,8 @@ def _is_convenient(trials: Trials, reading: Reading) -> bool:
     governed = all(
         fact.force is Force.GOVERNS for fact in reading.facts if isinstance(fact.property, facts.Equals | facts.Holds)
     )
-    return ((leans and not governed) or rereads) and near.is_one_keystroke_away(trials, reading)
+    follows = reading.recipe.mode is Mode.FORWARD and not link.scope.has_premise(Bearing.ROW_ABOVE)
+    return ((leans and not governed) or rereads or follows) and near.is_one_keystroke_away(trials, reading)
 
 
 def _has_rival_optimum(reading: Reading) -> bool:
@@ -176,6 +177,8 @@ def _limits_outside(side: Form) -> int:
 def _pinned(fact: facts.Fact) -> Form | None:
     """The name to which a fact gives a special value."""
     match fact.property, fact.subject:
+        case facts.Equals(value), _ if fact.force is Force.GOVERNS and variables_of(value):
+            return None  # "for a gas with V = nRT/P"
         case facts.Equals(value, special), name if special or (figure_of(value) and fact.source is FactSource.TEXT):
             return name
         case facts.Premise() | facts.Holds(), f.Relation("=", name, value) if not variables_of(value):

@@ -183,7 +183,9 @@ def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
             if (closes_row or not sets_vectors_in_bold(elaborate)) and promote(elaborate, child):
                 raise Again
         joins_vectors = times and _joins_vectors(elaborate, previous, times, child)
-        elaborate.record.tentative |= bool(times and times.cross and not left) and _swaps(elaborate, previous, child)
+        elaborate.record.tentative |= bool(times and times.cross and not (left and factor.shape)) and _swaps(
+            elaborate, previous, child
+        )
         if joins_vectors and not left and not factor.shape and _promotes_both(elaborate, previous, child):
             raise Again
         if times and times.cross and bool(left) != bool(factor.shape) and _crosses_vectors(elaborate, previous, child):
@@ -214,14 +216,14 @@ def _joins_vectors(elaborate: Elaborator, left: Form, times: f.Times, right: For
 
 
 def _crosses_vectors(elaborate: Elaborator, left: Form, right: Form) -> bool:
-    """Beside a vector, `η × g` only scales it. Not so a unit vector ŷ, a swapped factor or a triple product."""
+    """Beside a vector, `η × g` only scales it. Not so a unit vector ŷ, or a factor of a triple product."""
     if not names_in(left) or not names_in(right):
         return False
     is_unit = any(isinstance(part, f.Symbol) and Accent.HAT in part.name.accents for part in (left, right))
     products = find(f.Mul, *elaborate.sides)
     is_nested = any(f.Times(cross=True) in inner.children for product in products for inner in product.factors)
     is_triple = is_nested and any(f.Times() in product.factors for product in products)
-    return is_unit or is_triple or _swaps(elaborate, left, right)
+    return is_unit or is_triple
 
 
 def _has_vector_after(product: f.Mul, factor: Form) -> bool:

@@ -23,11 +23,12 @@ _ESTIMATES = tuple(f.symbol(rf"\hat{{{letter}}}") for letter in "xyz")  # unit v
 
 
 def unit_vectors(sides: Sequence[Form]) -> Iterator[Definition]:
-    """Their columns, where two of one basis are in use."""
+    """Their columns, where a basis is in use."""
     symbols = set(find(f.Symbol, *sides))
     is_crossed = f.Times(cross=True) in find(f.Times, *sides)
     basis = max((*_BASES, *[_ESTIMATES] * is_crossed), key=lambda letters: len(symbols.intersection(letters)))
-    if len(symbols.intersection(basis)) < 2:
+    # Two of them may as well be estimates or errors, or a wave vector and a current. Not so i and j.
+    if not symbols.issuperset(basis[:2] if basis[0].name.letter in ("i", r"\imath") else basis):
         return
     axes = basis if is_crossed or basis[2] in symbols else basis[:2]
     meaning = f"{', '.join(map(spell, axes))} are the unit vectors of the axes"

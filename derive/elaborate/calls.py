@@ -27,7 +27,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import Flaw, ReadingError
-from derive.forms.names import INVERSE
+from derive.forms.names import INVERSE, names
 from derive.forms.notation.special import CUSTOMARY
 from derive.forms.queries import all_names, find, head_symbol, joined, key_of, label_of, names_in, spell
 from derive.syntax.vocabulary import COMPARISONS
@@ -35,6 +35,7 @@ from derive.terms import Call, Norm, Term, div, is_vector
 
 _DISCRETE = ("Bernoulli", "Binomial", "Poisson")
 _POINT, _OUTCOME = f.symbol("x?"), f.symbol(r"\mathrm{\omega}")
+_OF_THE_SUBSTANCE = names(r"a b k n N R \gamma") | conventions.CONSTANTS  # these stay as they are
 _CONNECTIVES = [rf"(# \{word} #)" for word in ("wedge", "vee", "land", "lor")]
 _ALIASES = {r"\sigma": "sigmoid", "expit": "sigmoid", "logit-1": "sigmoid", r"\sigma-1": "logit"}
 _ALIASES |= dict.fromkeys((r"\phi", r"\varphi"), "normal density")
@@ -127,7 +128,7 @@ def _are_inverses(one: f.Symbol, other: f.Symbol) -> bool:
 def opaque(elaborate: Elaborator, form: f.Opaque | f.Relation | f.Law | f.Optimum) -> Term:
     """Notation that we do not know is some function of what stands inside it."""
     match form:
-        case f.Opaque(template, (f.Derivative(f.Symbol() as body) as rate,)) if _shows_fixed(elaborate, template, body):
+        case f.Opaque(template, (f.Derivative(f.Symbol()) as rate,)) if _shows_fixed(elaborate, template, rate):
             return elaborate(rate)
         case f.Opaque(template, parts):
             if integral := signals.convolution(elaborate, form):
@@ -155,11 +156,14 @@ def opaque(elaborate: Elaborator, form: f.Opaque | f.Relation | f.Law | f.Optimu
     return usual or Call(label, (*operands, *bound), operations.shape_of(elaborate, template, operands))
 
 
-def _shows_fixed(elaborate: Elaborator, template: str, body: f.Symbol) -> bool:
-    """`(∂V/∂T)_P` is the plain derivative of a formula for V in T and P."""
-    held = template.removeprefix("(#)_{").removesuffix("}").split(",")
-    found = elaborate.definition_of(body) if template.startswith("(#)_{") else None
-    return found is not None and set(held) <= set(map(spell, find(f.Symbol, found[0].property.value)))
+def _shows_fixed(elaborate: Elaborator, template: str, rate: f.Derivative) -> bool:
+    """`(∂V/∂T)_P` is the plain derivative of a formula for V in T and P alone. In H = U + PV, U moves too."""
+    found = elaborate.definition_of(rate.body) if template.startswith("(#)_{") else None
+    if not found:
+        return False
+    held = {*template.removeprefix("(#)_{").removesuffix("}").split(","), *map(label_of, filter(None, rate.by))}
+    moving = (symbol for symbol in find(f.Symbol, found[0].property.value) if symbol.name not in _OF_THE_SUBSTANCE)
+    return set(map(spell, moving)) <= held
 
 
 def _ends_in_number(operand: Form) -> bool:

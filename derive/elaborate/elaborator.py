@@ -223,6 +223,7 @@ class Elaborator:
             return None
         definition, values = found
         self.record.tentative |= definition.source is FactSource.CONVENTION and definition.force < Force.CURRENT
+        self.record.tentative |= definition.property.implied
         if definition.property.shifted:
             self.record.notes[f"the recurrence holds for every {definition.property.shifted.latex}"] = None
         scripts = (form.function if isinstance(form, f.Call) else form).children

@@ -15,7 +15,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Accent, Name
-from derive.forms.queries import Key, find, has, is_plain, key_of
+from derive.forms.queries import Key, find, has, is_plain, key_of, signed_terms
 from derive.terms import ONE, ZERO, Filled, Shape, Term, matrix_shape
 
 Head = f.Symbol | f.Call
@@ -74,6 +74,8 @@ def _is_usually_scalar(elaborate: Elaborator, name: Name) -> bool:
     if name not in conventions.SCALARS or not name.is_capital:
         return name in conventions.SCALARS
     letter, sides = f.Symbol(name), elaborate.sides
+    if any(isinstance(term, f.Mul) and term.factors[0] == letter for side in sides for _, term in signed_terms(side)):
+        return True
     for inside in (part.children[0] for kind in (f.Det, f.Trace, f.Norm) for part in find(kind, *sides)):
         pairs = pairwise(inside.factors) if isinstance(inside, f.Mul) else ()
         if inside == letter or any(one == letter and is_plain(left) and left.name.is_capital for left, one in pairs):

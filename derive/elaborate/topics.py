@@ -11,11 +11,13 @@ from derive.elaborate.shapes import shape_key
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
+from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
-from derive.forms.names import Accent
+from derive.forms.names import Accent, name
 from derive.forms.queries import all_names, find, has, head_symbol, rewrite, spell
 
 Sides = tuple[Form, Form]
+_LETTER_OF = {Choice.C_IS_BINOMIAL: name("C"), Choice.SIGMA_IS_SPREAD: name(r"\sigma")}
 _DAGGER, _TIME = r"\dagger", f.symbol("t")
 
 
@@ -23,6 +25,7 @@ def heed(elaborate: Elaborator, link: Link, sides: Sides) -> None:
     """Raises `ReadingError` where the text gives the notation a meaning that we do not model."""
     _require_ordinary_algebra(elaborate, sides)
     _require_usual_notation(link, sides)
+    _require_unused_letters(elaborate)
     if not elaborate.infers:
         return
     is_unread = any(fact.property.gap is facts.Gap.LANGUAGE for fact in link.scope.of_kind(facts.Unmodelled))
@@ -70,6 +73,19 @@ def _require_usual_notation(link: Link, sides: Sides) -> None:
             raise ReadingError(f"the text gives {symbol.name.latex} a meaning of its own", Reason.UNMODELLED)
     if link.scope.speaks_of(Topic.CONVOLUTION) and _has_star_as_times(link, sides):
         raise ReadingError("its * may be a convolution", Reason.UNMODELLED)
+
+
+def _require_unused_letters(elaborate: Elaborator) -> None:
+    """C is no binomial coefficient, and σ no deviation, where the text gives the letter a value or a meaning."""
+    taken = {_LETTER_OF[choice] for choice in elaborate.choices & _LETTER_OF.keys()}
+    for fact in elaborate.scope.known if taken else ():
+        symbol = head_symbol(fact.subject) if fact.subject else None
+        if (
+            symbol
+            and symbol.name in taken
+            and isinstance(fact.property, facts.Equals | facts.Unmodelled | facts.Described)
+        ):
+            raise ReadingError(f"the text gives {symbol.name.latex} a meaning of its own", Reason.UNMODELLED)
 
 
 def _has_star_as_times(link: Link, sides: Sides) -> bool:

@@ -41,7 +41,7 @@ class Choice(StrEnum):
     EXPECTATIONS_AS_INTEGRALS = "an expectation is the sum or integral against its density"
     FINITE_SUMS = "its integrals and series converge"
     CONVERGENT = "its names lie where its integrals and series converge"
-    SIGMA_IS_SPREAD = "σ before a bracket is the standard deviation"
+    SIGMA_IS_SPREAD = "σ² before a bracket is the variance"
     C_IS_BINOMIAL = "C with two numbers is a binomial coefficient"
     BASE_UNITS = "numbers without a unit are in the base units of the SI"
     ROUNDED = "decimals are rounded"

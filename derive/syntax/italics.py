@@ -61,7 +61,7 @@ def plain_name(words: list[Word], place: int, tokens: Sequence[Token]) -> str | 
 
 def _is_word(letters: str) -> bool:
     """`wage` and `Gini` can be pronounced. `abuv` runs through the alphabet, and `uvdx` and `acos` hold more."""
-    is_ascending = list(letters) == sorted(set(letters))
+    is_ascending = list(letters) == sorted(set(letters)) or set(letters) <= set("abcd")
     return len(letters) > 3 and bool(_SYLLABLES.fullmatch(letters)) and not is_ascending and not _MORE.search(letters)
 
 

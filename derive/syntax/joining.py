@@ -59,7 +59,7 @@ _DOUBLE_STRUCK = ("I", "1", *(rf"\operatorname{{I{letter}}}" for letter in "EPR"
 _TRIANGLES = v.commands("triangle bigtriangleup vartriangle")
 _GROUPED_DIGITS = re.compile(r"(?<![\d.,;])[1-9]\d{0,2}([,;]\d{3})+(?![,;]?\d)")
 _SCIENTIFIC = re.compile(r"(?<![\w.^])(?:1|\d+\.\d+)(e-?\d{1,3})(?![\w.^(\\])")
-_POWER_OF_NUMBER = re.compile(r"\d{2,}(?=\^)")
+_POWER_OF_TEN = re.compile(r"(?<=\d)10\^")
 _THIN_SPACES = (r"\,", r"\;", r"\:", "\\ ", "~")
 _DECIMAL_COMMA = re.compile(r"(?<![\d.,;])\d+;\d+(?![,;]?\d)")
 
@@ -114,7 +114,7 @@ def _phrase_at(words: list[Word], place: int, tokens: Sequence[Token]) -> tuple[
         return (rf"\text{{number of {counted[0].partition('{')[2]}", 2) if is_worded else (v.COUNT, 1)
     if _is_compound_assignment(words, place, tokens):
         return v.ACCUMULATES, 2
-    if text == "-" and texts(words[place + 1 : place + 2]) == (">",) and words[place - 1].text not in ("^", "_"):
+    if text == "-" and place and texts(words[place + 1 : place + 2]) == (">",) and words[place - 1].text not in "^_":
         return r"\to", 2
     if text in _OPENS_PHRASE:
         for count in (4, 3, 2, 1):
@@ -194,14 +194,12 @@ def _is_dot_product(words: list[Word], place: int, tokens: Sequence[Token]) -> b
 
 
 def _with_spaced_powers(words: list[Word], tokens: Sequence[Token]) -> list[Word]:
-    """`2\\,10^{-3}` is a product. In `2\\,000^2` the space only groups the digits."""
+    """`2\\,10^{-3}` is a product. Anywhere else in a number, a space only groups the digits."""
     outline = "".join(word.text if len(word.text) == 1 else " " for word in words)
-    for match in reversed(list(_POWER_OF_NUMBER.finditer(outline))):
-        for place in range(max(match.start() + 1, match.end() - 2), match.end()):
-            before, digit = words[place - 1 : place + 1]
-            if any(token.text in _THIN_SPACES for token in tokens[before.end : digit.start]):
-                words.insert(place, Word(r"\cdot", before.end, digit.start))
-                break
+    for match in reversed(list(_POWER_OF_TEN.finditer(outline))):
+        before, ten = words[match.start() - 1 : match.start() + 1]
+        if any(token.text in _THIN_SPACES for token in tokens[before.end : ten.start]):
+            words.insert(match.start(), Word(r"\cdot", before.end, ten.start))
     return words
 
 

@@ -52,8 +52,8 @@ def split_chains(tokens: Sequence[Token]) -> list[Chain]:
     _drop_punctuation(sides)
     _settle_stray_brackets(words, sides)
     _drop_punctuation(sides)
-    for chain in splitter.chains:
-        _close_leaps(chain)
+    for count, chain in enumerate(splitter.chains):
+        _close_leaps(chain, is_first=not any(one.signs for one in splitter.chains[:count]))
     _as_definition(splitter.chains, words)
     chains = _with_constraints_joined([chain for chain in splitter.chains if chain.signs or _has_words(chain.sides[0])])
     if chains:
@@ -86,15 +86,15 @@ def _with_constraints_joined(chains: list[Chain]) -> list[Chain]:
     return chains
 
 
-def _close_leaps(chain: Chain) -> None:
+def _close_leaps(chain: Chain, is_first: bool) -> None:
     """`a + b = … = c` says that a + b = c, by steps that it leaves out. `x_1 = … = x_n` is a run of names."""
     sides, signs = chain.sides, chain.signs
-    for place in reversed(range(len(sides))):
+    for place in reversed(range(is_first, len(sides))):  # dots that open a formula may stand for anything
         around = signs[max(place - 1, 0) : place + 1]
         is_remark = len(around) == 2 and _is_remark_in_brackets(texts(sides[place]))
         if not (is_remark or set(texts(sides[place])) == {r"\dots"}) or set(texts(around)) != {"="}:
             continue
-        if place and (len(signs) == 1 or _WORKING.isdisjoint(outermost(texts(sides[place - 1])))):
+        if place and (len(around) == 1 or _WORKING.isdisjoint(outermost(texts(sides[place - 1])))):
             continue
         signs[place : place + 1] = [sign._replace(note=_LEFT_OUT) for sign in signs[place : place + 1]]
         if place:
@@ -113,11 +113,13 @@ def _is_remark_in_brackets(side: tuple[str, ...]) -> bool:
 def _as_definition(chains: list[Chain], words: list[Word]) -> None:
     """`f : x ↦ x²` defines f(x)."""
     name, colon, *_ = *(word.text for word in words[:4] if word.text not in v.GAPS), "", ""
-    for chain in chains if colon == ":" and v.is_name(name) else ():
-        if texts(chain.signs) == (r"\mapsto",) and len(chain.sides[0]) == 1:
-            (variable,) = chain.sides[0]
-            chain.sides[0] = [variable._replace(text=text) for text in (name, "(", variable.text, ")")]
-            chain.signs[0] = chain.signs[0]._replace(text=":=")
+    maps = [chain for chain in chains if chain.signs and texts(chain.signs) != (r"\to",)]
+    if colon != ":" or not v.is_name(name) or len(maps) != 1 or texts(maps[0].signs) != (r"\mapsto",):
+        return
+    (chain,) = maps
+    if len(chain.sides[0]) == 1 and v.is_letter((variable := chain.sides[0][0]).text) and variable.text.islower():
+        chain.sides[0] = [variable._replace(text=text) for text in (name, "(", variable.text, ")")]
+        chain.signs[0] = chain.signs[0]._replace(text=":=")
 
 
 def _has_words(side: list[Word]) -> bool:

@@ -10,12 +10,12 @@ from derive.documents.model import Token
 from derive.syntax import vocabulary as v
 from derive.syntax.words import Word, texts
 
-_LABEL = re.compile(r"\(?(?:\d{1,2}|[a-f]|[ivx]{2,4}|i)\)")
+_LABEL = re.compile(r"(?:\d{1,2}|[a-f])\)")
 _TAG = re.compile(r"(?:-{2,}\(\d+\)|\((?:\*+|\\star|\\dagger|[Ee]qn?\.?[\d.]+)\))[.,]?")
 _POINTERS = {(r"\leftarrow",), (r"\triangleright",), (r"\blacktriangleright",), ("/", "/")}
 _HINT_BRACKETS = ((r"\{", r"\}"), (r"\langle", r"\rangle"))
 _LONGEST_MARK = 10  # words
-_SPACES = (r"\;", "\\ ", "~", r"\enspace", r"\hspace")
+_SPACES = frozenset({r"\;", "\\ ", "~", r"\enspace", r"\hspace", r"\quad", r"\qquad"})
 _MARKED_BY = frozenset({")", r"\{", r"\langle", *(pointer[0] for pointer in _POINTERS)})
 
 
@@ -30,14 +30,13 @@ def without_margins(words: list[Word], tokens: Sequence[Token]) -> list[Word]:
 
 
 def _without_label(row: list[Word], tokens: Sequence[Token]) -> list[Word]:
-    """`1) \\;\\; a = b`, and `(ii) \\quad = c`."""
-    end = next((place + 1 for place, word in enumerate(row[:6]) if word.text == ")"), len(row))
-    if end == len(row) or not _LABEL.fullmatch("".join(texts(row[:end]))) or v.RELATIONS.isdisjoint(texts(row)):
+    """`1) \\;\\; a = b`."""
+    end = next((place + 1 for place, word in enumerate(row[:3]) if word.text == ")"), len(row))
+    if end == len(row) or not _LABEL.fullmatch("".join(texts(row[:end]))):
         return row
-    is_spaced = any(token.text in _SPACES for token in tokens[row[end - 1].end : row[end].start])
-    following = next((word.text for word in row[end:] if word.text != r"\quad"), "")
-    # `(1) \quad = 5` gives the value of an expression that was numbered.
-    return row[end:] if (is_spaced or row[end].text == r"\quad") and following not in v.RELATIONS else row
+    between = (token.text for token in tokens[row[end - 1].end : row[end].end])
+    is_unmatched = sum((token.text == ")") - (token.text == "(") for token in tokens[: row[end - 1].end]) > 0
+    return row[end:] if is_unmatched and not _SPACES.isdisjoint(between) else row
 
 
 def _without_tag(row: list[Word]) -> list[Word]:
@@ -47,6 +46,7 @@ def _without_tag(row: list[Word]) -> list[Word]:
     for start in range(max(1, len(row) - _LONGEST_MARK), len(row) - 2):
         before = next((word.text for word in reversed(row[:start]) if word.text not in v.GAPS), "")
         is_apart = row[start - 1].text in v.GAPS or row[start - 1].end < row[start].start
+        is_apart |= texts(row[start : start + 3]) == ("-",) * 3
         if is_apart and before not in v.BEFORE_OPERAND and _TAG.fullmatch("".join(texts(row[start:]))):
             return row[:start]
     return row

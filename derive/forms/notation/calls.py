@@ -36,6 +36,7 @@ from derive.syntax.vocabulary import COUNT
 Separators = tuple[f.Separator, ...]
 _SPECIAL = {(r"\Gamma", 1): "gamma", (r"\mathrm{B}", 2): "beta", ("B", 2): "beta", (r"\psi", 1): "digamma"}
 _CONSTANT_FACTORS = conventions.EULER | names(r"I \mathbf{I}")
+_OF_RANDOM_NAMES = ("H", "I")  # entropy and information, which some write with square brackets
 _EVENTS = frozenset("ABCDEF")
 _COUNTING = {"N": 10_000, "n": 1000, "m": 100, **dict.fromkeys("kjrixp", 3)}
 _DIVISIBILITY = {"gcd": math.gcd, "lcm": math.lcm}
@@ -58,7 +59,8 @@ def combinations(resolve: Resolver, items: Items, place: int) -> Unit | None:
     bracket, (below, above) = bracket_at(items, place + 1, ("(",)), scripts_of(items[place])
     is_called = items[place].kind == "name" and bracket and separators_of(bracket.children[0]) == (_COMMA,)
     parts = parts_of(bracket.children[0]) if bracket and is_called else (below, above)
-    if not all(map(_is_count, parts)) or not resolve.chosen(Choice.C_IS_BINOMIAL):
+    is_square = above.text == "2" and below.text in ("0", "1", "2")
+    if is_square or not all(map(_is_count, parts)) or not resolve.chosen(Choice.C_IS_BINOMIAL):
         return None
     if is_called:
         return with_scripts(resolve, items[place + 1], f.apply("binomial", *map(resolve, parts))), place + 2
@@ -67,7 +69,8 @@ def combinations(resolve: Resolver, items: Items, place: int) -> Unit | None:
 
 def _is_count(part: Node) -> bool:
     leaves = (node for node in part.walk() if node.kind not in ("sum", "signed", "product"))
-    return bool(part) and all(node.text.isdigit() or node.text in _COUNTING for node in leaves)
+    is_pair = any(node.kind == "product" and node.children[0].kind == "name" for node in part.walk())  # C_{ij}
+    return bool(part) and not is_pair and all(node.text.isdigit() or node.text in _COUNTING for node in leaves)
 
 
 def _magnitude(count: Form) -> float:
@@ -83,7 +86,9 @@ def call(resolve: Resolver, items: Items, place: int) -> Unit | None:
     if not bracket or core(items[place]).kind != "name":
         return None
     word, inside = name_of(items[place]), bracket.children[0]
-    if not inside or not _is_call(resolve, items[place], bracket) or is_commutator(resolve, bracket):
+    if not inside or not _is_call(resolve, items[place], bracket):
+        return None
+    if word.letter not in _OF_RANDOM_NAMES and is_commutator(resolve, bracket):
         return None
     free = word not in resolve.notation.declared
     if free and word in conventions.REMAINDERS:
@@ -175,7 +180,8 @@ def _is_call(resolve: Resolver, item: Node, bracket: Node) -> bool:
     is_constant = word in _CONSTANT_FACTORS and (
         bare or inside.kind != "name" or not notation.conventional
     )  # but e(t), I(p)
-    if is_constant or above.text in TRANSPOSES or (word in conventions.IMAGINARY_UNITS and not item.children):
+    is_unit = word in conventions.IMAGINARY_UNITS and not item.children and inside.text != "t"  # i(t) is a current
+    if is_constant or is_unit or above.text in TRANSPOSES:
         return False
     if word == _DELTA and not bare and inside.kind == "sum" and not {r"\infty", "*"}.isdisjoint(resolve.words):
         return True  # an impulse

@@ -48,6 +48,7 @@ _BY_LETTER = {
 }
 _ALWAYS_OPERATORS = names(r"\mathbb{E} \mathrm{E} \mathbb{V}")  # the other letters are so only before a bracket
 _MOMENTS = ("expect", "variance", "covariance", "correlation", "deviation")
+_NEVER_AVERAGED = ("t", "h", r"\omega")  # a time, a step and a frequency
 _LOGARITHMS = ("log", "ln")
 _OF_MATRICES = {"trace": f.Trace, "det": f.Det}  # their values are never transposed, so their arguments are
 
@@ -73,7 +74,7 @@ def builtin_function(resolve: Resolver, items: Items, place: int) -> Unit | None
         return None
     has_bare_operand = place + 1 < len(items) and core(items[place + 1]).kind == "name"  # logit p
     word, bracket = name_of(item), bracket_at(items, place + 1)
-    is_spread = word in SCALES and bracket is not None and _may_be_spread(resolve, items[place + 1])
+    is_spread = word in SCALES and bracket is not None and _may_be_spread(resolve, item, items[place + 1])
     if not (function := "deviation" if is_spread else _builtin(resolve, word, has_bare_operand, bracket is not None)):
         return None
     if word in _BY_LETTER and word not in _ALWAYS_OPERATORS:
@@ -112,14 +113,14 @@ def _is_energy(resolve: Resolver, letter: Name, bracket: Node) -> bool:
         return False
     has_other = any(word.latex in resolve.words for word in _ALWAYS_OPERATORS if word.letter == letter.letter)
     is_integrated = any(mark in v.DIFFERENTIALS and word == inside.text for mark, word in pairwise(resolve.words))
-    return has_other or (inside.kind == "name" and (is_integrated or name_of(inside) in resolve.enclosing))
+    is_variable = is_integrated or name_of(inside) in resolve.enclosing or inside.text in _NEVER_AVERAGED
+    return (has_other and not _is_random(bracket)) or (inside.kind == "name" and is_variable)
 
 
-def _may_be_spread(resolve: Resolver, bracket: Node) -> bool:
-    """σ(X) and σ²(aX + b), but not σ²(X'X)^{-1}."""
+def _may_be_spread(resolve: Resolver, sigma: Node, bracket: Node) -> bool:
+    """σ²(aX + b), but not σ²(X'X)^{-1}. A plain σ(Y - X) is more often a product."""
     has_marks = any(node.kind == "prime" or node.text in TRANSPOSES for node in bracket.walk())
-    is_introduced = resolve.words[1::2] == ("(", ")")  # a convention cannot confirm its own definition
-    is_likely = bracket.kind == "group" and _is_random(bracket) and not (has_marks or is_introduced)
+    is_likely = scripts_of(sigma)[1].text == "2" and bracket.kind == "group" and _is_random(bracket) and not has_marks
     return is_likely and resolve.chosen(Choice.SIGMA_IS_SPREAD)
 
 

@@ -189,13 +189,15 @@ def arguments(resolve: Resolver, inside: Node) -> tuple[Form, ...]:
 
 
 def is_commutator(resolve: Resolver, bracket: Node) -> bool:
-    """`[A, B]` may be one if each half has a capital or a hat."""
+    """`[A, B]` may be one if each half has a capital or a hat. `[T, 2T]` is an interval, and `[A, I]` a matrix."""
     inside = bracket.children[0]
     if bracket.text != "[" or inside.kind != "list" or separators_of(inside) != (f.Separator.COMMA,):
         return False
-    halves = ([name_of(node) for node in part.walk() if node.kind == "name"] for part in parts_of(inside))
+    halves = [{name_of(node) for node in part.walk() if node.kind == "name"} for part in parts_of(inside)]
     are_marked = all(any(one.is_capital or Accent.HAT in one.accents for one in half) for half in halves)
-    return are_marked and resolve.chosen(Choice.COMMUTATOR)
+    is_augmented = any(half & conventions.IDENTITIES for half in halves)
+    is_interval = any(part.kind == "signed" for part in parts_of(inside)) or not halves[0].isdisjoint(halves[1])
+    return are_marked and not (is_interval or is_augmented) and resolve.chosen(Choice.COMMUTATOR)
 
 
 @reads("group")

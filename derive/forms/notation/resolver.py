@@ -138,7 +138,7 @@ class Resolver:
                 factor, place = self.unit(items, place)
                 factors.append(factor)
             elif core(items[place]).text in v.OTHER_OPERATIONS or (
-                mark == "*" and _may_be_signal(factors[-1]) and not _is_scale(items[place + 1 : place + 2])
+                mark == "*" and _may_be_signal(factors[-1]) and not _is_scale(items[place + 1 :])
             ):
                 left, right = _product(factors), self.product(items[place + 1 :])
                 are_vectors = all(_is_bold_vector(side) for side in (left, right))
