@@ -31,7 +31,7 @@ def only_substitutes(link: Link) -> bool:
 
 def _stays(dropped: tuple[Form, ...], rest: Form) -> bool:
     """`a - b - b + b` has not lost its -2b on the way to `a + b`: like terms were collected, and wrongly."""
-    kept = {term for total in find(f.Add, rest) for _, term in signed_terms(total)}
+    kept = {term for total in (rest, *find(f.Add, rest)) for _, term in signed_terms(total)}
     return any(term in kept for part in dropped for _, term in signed_terms(part))
 
 

@@ -25,6 +25,7 @@ _SPANS_GROUP = v.commands("over choose atop")
 _COUNTED = re.compile(r"\\(?:text|operatorname)\{-?(?:times|terms|factors|copies|fold)\}")
 _FIGURE = re.compile(r"\\\$|(?:\\\$)?-?\d+(?:\.\d+)?(?:\\%)?")  # as text, it is the same number
 _GLOSSING = v.commands("underbrace overbrace underbracket overbracket cancelto")
+_INCREMENTS = ("d", r"\Delta")
 _NAMING = ("=", ":", ":=", "=:", r"\equiv")
 _DEFINING_NOTE = re.compile(r"def|\\triangle|\\Delta")
 
@@ -206,7 +207,11 @@ class _Cleaner:
         inside = self.run(place + 1, close, depth)
         if len(inside) == 1 and inside[0].text in _BRACED_FOR_SPACING and not self.is_script(place):
             return [inside[0]._replace(start=place, end=close + 1)], close + 1
-        if self.misleads(place, inside) or self.holds_no_operand(place, inside):
+        if (
+            self.misleads(place, inside)
+            or self.holds_no_operand(place, inside)
+            or self.parts_differential(place, inside)
+        ):
             return inside, close + 1
         return [Word("{", place, place + 1), *inside, Word("}", close, close + 1)], close + 1
 
@@ -233,6 +238,15 @@ class _Cleaner:
             return following in ("^", "_") and (v.is_letter(before) or before.endswith((")", "]", "}")))
         is_script = inside[0].text in ("^", "_") and len(outermost(texts(inside))) <= 2
         return (is_script and v.is_letter(before)) or (inside[-1].text == "," and following == "&")
+
+    def parts_differential(self, place: int, inside: list[Word]) -> bool:
+        """MathType braces a letter with its scripts, which hides the derivative in `\\frac{{d^2}y}{d{x^2}}`."""
+        earlier, before = (self.text(spot) if spot >= 0 else "" for spot in (place - 2, place - 1))
+        spelt = texts(inside)
+        letter, scripts = (spelt[1], spelt[3:]) if spelt[:3:2] == ("{", "}") else ("".join(spelt[:1]), spelt[1:])
+        is_differential = (before == "{" and letter in v.DIFFERENTIALS) or (earlier == "{" and before in _INCREMENTS)
+        is_raised = self.text(self.closing[place] + 1) in ("^", "_")
+        return is_differential and bool(scripts) and _are_scripts(scripts, ("^", "_")) and not is_raised
 
     def is_script(self, place: int) -> bool:
         return place > 0 and self.text(place - 1) in ("^", "_")
