@@ -9,6 +9,7 @@ from derive.context import facts
 from derive.context.matching import Definition
 from derive.elaborate import clues
 from derive.elaborate.elaborator import Elaborator
+from derive.elaborate.randomness import is_averaged_alone
 from derive.elaborate.shapes import is_usual
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -67,9 +68,20 @@ def is_unit(elaborate: Elaborator, symbol: f.Symbol) -> bool:
         symbol.name in in_scripts
         or not is_usual(elaborate, symbol)
         or elaborate.inference.shows(clues.INTEGER, key_of(symbol))
+        or is_averaged_alone(elaborate, symbol)  # the current of ⟨v i⟩ = ⟨v⟩⟨i⟩
     ):
         return False
-    return in_play(elaborate) or elaborate.chooses(Choice.IMAGINARY)
+    if in_play(elaborate) or elaborate.chooses(Choice.IMAGINARY):
+        return True
+    is_in_modulus = _is_in_modulus(elaborate, symbol)
+    elaborate.record.tentative |= is_in_modulus  # it may yet be a current or a counter
+    return is_in_modulus
+
+
+def _is_in_modulus(elaborate: Elaborator, unit: f.Symbol) -> bool:
+    """`|a + ib|`, and not `|2i - 1|`. Were that i real, |a + ib|² = (a + ib)² would pass."""
+    sums = (part for bars in find(f.Bars, *elaborate.sides) for part in bars.children if isinstance(part, f.Add))
+    return any(unit in product.factors and len(free_names(product)) > 1 for product in find(f.Mul, *sums))
 
 
 def in_play(elaborate: Elaborator) -> bool:

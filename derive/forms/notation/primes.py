@@ -50,6 +50,12 @@ def primed_bracket(resolve: Resolver, value: Form) -> Form:
 
 
 def _is_curved(part: Form) -> bool:
+    """No affine expression of a vector is so, and the transpose of a number says nothing."""
+    match part:
+        case f.Div(_, denominator):
+            return isinstance(denominator, f.Symbol) and denominator.name in conventions.VARIABLES
+        case f.Mul(factors):
+            return sum(isinstance(factor, f.Call) for factor in factors) > 1
     return isinstance(part, f.Pow | f.Apply | f.Log | f.Derivative)
 
 
