@@ -50,7 +50,7 @@ def primed_bracket(resolve: Resolver, value: Form) -> Form:
 
 
 def _is_curved(part: Form) -> bool:
-    """No affine expression of a vector is so, and the transpose of a number says nothing."""
+    """As x², 1/x and f(x) g(x) are. These are numbers, which nobody transposes."""
     match part:
         case f.Div(_, denominator):
             return isinstance(denominator, f.Symbol) and denominator.name in conventions.VARIABLES
