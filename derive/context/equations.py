@@ -11,13 +11,13 @@ from derive.context.clauses import Mood, reach_of
 from derive.context.facts import Fact, Force, Reach
 from derive.context.inline import about
 from derive.context.matching import defining, scaled
-from derive.context.recurrences import at_plain_index, is_recurrence
+from derive.context.recurrences import at_plain_index, is_confined, is_recurrence
 from derive.context.statements import Passage, Sentence, Statement
 from derive.documents import Genre, Part
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.queries import has, is_plain, operands, variables_of
+from derive.forms.queries import has, head_symbol, is_plain, operands, variables_of
 
 EQUALS = ("=", ":=", "=:", r"\equiv")
 _SUPPOSED = (Mood.GIVEN, Mood.CASE, Mood.REASON)
@@ -134,5 +134,7 @@ def _equality(statement: Statement, mood: Mood, head: Form, value: Form, backwar
     force = Force.GOVERNS if mood in _SUPPOSED else Force.STALE if in_passing else Force.CURRENT
     force = Force.STALE if backwards or mood is Mood.POSED else force
     stipulated = isinstance(head, f.Symbol | f.Call) and (mood is Mood.GIVEN or statement.signs[:1] == [":="])
-    said = facts.Equals(value, special, stipulated, recurs=is_recurrence(head, value, statement))
+    is_member = bool((symbol := head_symbol(head)) and symbol.scripts)
+    confined = is_member and is_confined(statement)
+    said = facts.Equals(value, special, stipulated, recurs=is_recurrence(head, value, statement), confined=confined)
     return Fact(head, said, force=force, reach=reach, origin=statement.number)

@@ -131,7 +131,8 @@ class Equals(Property):
     special: bool = False  # a value for one case or example, as in "at x = 2"
     stipulated: bool = False  # "let", "define", `:=`: it cannot be false
     in_words: str = ""  # for a convention
-    recurs: bool = False  # it gives a member of a sequence by others, and no word confines it to some indices
+    recurs: bool = False  # it gives a member of a sequence by others, and is not confined
+    confined: bool = False  # a word such as "odd" or "otherwise" may limit it to some indices
     shifted: Name | None = None  # the index of such a recurrence, which we have moved to obtain this
     implied: bool = False  # the text gave it for another spelling of the subject, so no alarm may rest on it
 

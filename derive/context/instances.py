@@ -46,7 +46,7 @@ def family_of(use: Form) -> Form | None:
 def member_of(family: Definition, use: Form) -> Definition | None:
     head = family.subject
     own, used = head and head_symbol(head), head_symbol(use)
-    if not own or not used or family.force < Force.CURRENT or family.property.special:
+    if not own or not used or family.force < Force.CURRENT or family.property.special or family.property.confined:
         return None
     instance = shifted(own, family.property.value, used)
     if not instance or instance.value == family.property.value:  # the k of E_k = mv²/2 is a label

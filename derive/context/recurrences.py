@@ -30,9 +30,13 @@ def is_recurrence(head: Form, value: Form, statement: Statement) -> bool:
     bare = [symbol for symbol in find(f.Symbol, value) if not symbol.scripts]
     hides_point = any(symbol.name.order or symbol.name.bare in conventions.SLOPES for symbol in bare)
     hides_point |= any(isinstance(rate.body, f.Symbol) for rate in find(f.Derivative, value))
+    return not hides_point and not is_confined(statement)
+
+
+def is_confined(statement: Statement) -> bool:
     later = (other for other in statement.sentence.statements if other.place > statement.place and other.is_displayed)
     end = next((other.place for other in later if not statement.formula.display), None)
-    return not hides_point and not _CONFINES.search(statement.sentence.text[:end])
+    return bool(_CONFINES.search(statement.sentence.text[:end]))
 
 
 def at_plain_index(definition: Definition) -> Iterator[Definition]:

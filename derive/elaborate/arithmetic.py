@@ -7,7 +7,8 @@ from functools import partial
 from itertools import pairwise
 
 from derive.context import facts
-from derive.elaborate import clues, complex_numbers, entrywise, exponentials
+from derive.elaborate import clues, complex_numbers, entrywise, exponentials, operations
+from derive.elaborate.bases import unit_vectors
 from derive.elaborate.domains import learn_positive, whole_number
 from derive.elaborate.elaborator import Again, Elaborator, elaborates
 from derive.elaborate.shapes import fit, promote, promote_all, sets_vectors_in_bold
@@ -73,9 +74,19 @@ _SPACE = (number(3), ONE)
 def added(elaborate: Elaborator, form: f.Add) -> Term:
     if _is_about_identity(elaborate, form):
         elaborate.inference.note(clues.MATRICES)
+    if _is_commutator(form):
+        operations.note_matrices(elaborate, f.COMMUTATOR, form.terms)
     terms = fit(elaborate, form.terms)
     has_number = any(isinstance(term, Num) for term in terms)
     return entrywise.each(add, *terms) if has_number and entrywise.applies(elaborate, *terms) else add(*terms)
+
+
+def _is_commutator(form: f.Add) -> bool:
+    """Nobody writes `AB - BA` of numbers."""
+    match form.terms:
+        case (f.Mul((f.Symbol() as left, f.Symbol() as right)), f.Neg(f.Mul(turned))) if turned == (right, left):
+            return all(one.name.is_capital or Accent.HAT in one.name.accents for one in (left, right))
+    return False
 
 
 def _is_about_identity(elaborate: Elaborator, form: f.Add) -> bool:
@@ -207,8 +218,11 @@ def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
 
 
 def _joins_vectors(elaborate: Elaborator, left: Form, times: f.Times, right: Form) -> bool:
-    """By the topic. A Greek letter or a capital before a dot is more likely a scale or a matrix."""
+    """By the topic, or by î and ĵ. A Greek letter or a capital before a dot is more likely a scale or a matrix."""
     if times.cross and elaborate.scope.speaks_of(facts.Topic.CROSS_PRODUCTS):
+        return True
+    axes = {axis.subject for axis in unit_vectors(elaborate.sides)} if times.cross else set()
+    if not any(axes.isdisjoint(find(f.Symbol, part)) for part in (left, right)):
         return True
     letters = [part.name.letter for part in (left, right) if is_plain(part)]
     are_small = len(letters) == 2 and all(letter.islower() and letter.isalpha() for letter in letters)

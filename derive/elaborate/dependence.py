@@ -21,7 +21,18 @@ from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
 from derive.forms.names import Name, names
 from derive.forms.notation.derivatives import POSITION
-from derive.forms.queries import find, free_names, has, head_symbol, key_of, names_in, operands, rewrite, spell
+from derive.forms.queries import (
+    find,
+    free_names,
+    has,
+    head_symbol,
+    key_of,
+    names_in,
+    operands,
+    rewrite,
+    spell,
+    variables_of,
+)
 
 
 class Rate(NamedTuple):
@@ -97,6 +108,10 @@ def _defined_by(elaborate: Elaborator, form: f.Symbol, seen: set[f.Symbol]) -> I
     """After `y = x^2`, y depends on x."""
     for fact in elaborate.said(form, facts.DependsOn, Force.CURRENT):
         yield from fact.property.variables
+    for bare in (found for found in elaborate.scope.definitions_of(form) if found.property.implied):
+        if isinstance(call := bare.property.value, f.Call) and call.function == form:  # and so it does after y(x) = x^2
+            elaborate.record.tentative = True
+            yield from find(f.Symbol, *call.arguments)
     if (definition := latest_definition(elaborate, form)) and not definition.property.special:
         value = definition.property.value
         for used in find(f.Symbol, value):
@@ -104,6 +119,10 @@ def _defined_by(elaborate: Elaborator, form: f.Symbol, seen: set[f.Symbol]) -> I
                 seen.add(used)
                 yield used
                 yield from _defined_by(elaborate, used, seen)
+
+
+def is_dependent(elaborate: Elaborator, name: f.Symbol) -> bool:
+    return any(map(variables_of, _defined_by(elaborate, name, {name})))
 
 
 def _graph(elaborate: Elaborator) -> Graph:

@@ -43,6 +43,8 @@ from derive.terms.shapes import require_same
 def derivative(elaborate: Elaborator, form: f.Derivative) -> Term:
     body = form.body
     match form.by:
+        case (f.Symbol() as guess,) if form.primed and dependence.is_dependent(elaborate, guess):  # (u³)' after u = x²
+            raise ReadingError("it is not clear by which name the prime differentiates", Reason.AMBIGUOUS)
         case (f.Log(f.Symbol() as scale) | f.Apply("log", (f.Symbol() as scale,)) as log,) if log not in body.walk():
             return elaborate(f.Div(replace(form, by=(scale,)), f.Derivative(log, (scale,))))
     if isinstance(body, f.Symbol) and not elaborate.definition_of(body):  # a function, named without its arguments

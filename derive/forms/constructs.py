@@ -283,6 +283,7 @@ class Derivative(Form):
     by: tuple[Form | None, ...]  # None where ∇ does not say
     by_row: bool = False
     partial: bool = True
+    primed: bool = False  # it is written (…)', so `by` is our guess
 
 
 @construct

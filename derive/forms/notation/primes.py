@@ -45,7 +45,7 @@ def primed_bracket(resolve: Resolver, value: Form) -> Form:
     around = [part for part in operands(value) if variable in part.walk()]
     curved = any(map(_is_curved, around))
     if curved or any(isinstance(part, f.Call | f.Div) for part in around) != resolve.chosen(Choice.PRIMED_BRACKETS):
-        return f.Derivative(value, (variable,), partial=False)
+        return f.Derivative(value, (variable,), partial=False, primed=True)
     return f.Transpose(value)
 
 
