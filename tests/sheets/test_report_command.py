@@ -53,8 +53,9 @@ def test_a_document_s_commands_never_reach_tex(report, typeset):
     assert report(name, "--pdf")[0] == 0
     [sheet], [pdf] = Path("reports").glob("*.tex"), Path("reports").glob("*.pdf")
     latex = sheet.read_text()
-    assert latex.isascii() and "private" in latex
-    assert not any(command in latex for command in (r"\input", r"\write", r"\catcode", r"\mystery", "^^"))
+    unbroken = latex.replace(r"\allowbreak{}", "")
+    assert latex.isascii() and "private" in unbroken
+    assert not any(command in unbroken for command in (r"\input", r"\write", r"\catcode", r"\mystery", "^^"))
     assert pdf.read_bytes().startswith(b"%PDF") and "write18" not in typeset(latex)
 
 
