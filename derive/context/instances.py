@@ -13,7 +13,7 @@ from derive.context.matching import Definition
 from derive.context.recurrences import shifted, with_index
 from derive.forms import constructs as f
 from derive.forms.base import Form
-from derive.forms.queries import find, head_symbol, is_plain, is_whole, operands
+from derive.forms.queries import find, has, head_symbol, is_plain, is_whole, operands
 
 _MOST_TERMS = 8
 _ANY_INDEX = f.symbol("i")
@@ -61,7 +61,7 @@ def written_out(total: f.Sum) -> Definition | None:
     if not (is_whole(low) and is_whole(high) and is_plain(total.variable)):
         return None
     places = range(int(low.digits), int(high.digits) + 1)
-    if not 0 < len(places) <= _MOST_TERMS or any(isinstance(part, f.Binder) for part in total.body.walk()):
+    if not 0 < len(places) <= _MOST_TERMS or has(total.body, f.Binder):
         return None
     terms = [with_index(total.body, total.variable, f.number(place)) for place in places]
     return Fact(total, Equals(f.added(terms), in_words="its sum is written out"), FactSource.CONVENTION)

@@ -140,7 +140,8 @@ class SymbolTable:
     ) -> Scope:
         """The facts about the names of these sides, about the names in those facts, and so on."""
         found = dict.fromkeys(fact for fact in given if not self._is_redefined(fact, view.statement.number))
-        implied = [*self._bare_functions(sides, view), *self._short_sums(sides, view)] if self._defined else []
+        may_imply = bool(self._defined) and view.weakest < FactSource.DIRECTIVE
+        implied = [*self._bare_functions(sides, view), *self._short_sums(sides, view)] if may_imply else []
         found |= dict.fromkeys(implied)
         letters = [*map(f.Symbol, sorted(written))]
         forms = [*sides, *letters, *(fact.subject for fact in given if fact.subject)]
@@ -283,7 +284,7 @@ class SymbolTable:
         return value.force is Force.LAPSED and not others and not is_gone
 
     def _bare_functions(self, sides: Sequence[Form], view: Viewpoint) -> Iterator[Definition]:
-        for symbol in dict.fromkeys(find(f.Symbol, *sides)) if view.weakest < FactSource.DIRECTIVE else ():
+        for symbol in dict.fromkeys(find(f.Symbol, *sides)):
             latest = next(self._visible((f.Call, key_of(symbol)), view), None)
             is_own = latest and latest.subject and head_symbol(latest.subject) == symbol
             if latest and is_own and not self._definitions(symbol, view) and (bare := without_arguments(latest, sides)):
@@ -291,8 +292,7 @@ class SymbolTable:
 
     def _short_sums(self, sides: Sequence[Form], view: Viewpoint) -> Iterator[Definition]:
         """Those of whose terms the text gives some value."""
-        totals = find(f.Sum, *sides) if view.weakest < FactSource.DIRECTIVE else ()
-        for found in filter(None, map(written_out, totals)):
+        for found in filter(None, map(written_out, find(f.Sum, *sides))):
             members = (part for part in operands(found.property.value) if family_of(part) or isinstance(part, f.Call))
             if any(fact.property.special for part in members for fact in self._visible(filed_under(part), view)):
                 yield found

@@ -219,14 +219,16 @@ def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
 
 def _joins_vectors(elaborate: Elaborator, left: Form, times: f.Times, right: Form) -> bool:
     """By the topic, or by î and ĵ. A Greek letter or a capital before a dot is more likely a scale or a matrix."""
-    if times.cross and elaborate.scope.speaks_of(facts.Topic.CROSS_PRODUCTS):
-        return True
-    axes = {axis.subject for axis in unit_vectors(elaborate.sides)} if times.cross else set()
-    if not any(axes.isdisjoint(find(f.Symbol, part)) for part in (left, right)):
+    if times.cross and (elaborate.scope.speaks_of(facts.Topic.CROSS_PRODUCTS) or _have_axes(elaborate, left, right)):
         return True
     letters = [part.name.letter for part in (left, right) if is_plain(part)]
     are_small = len(letters) == 2 and all(letter.islower() and letter.isalpha() for letter in letters)
     return are_small and elaborate.scope.speaks_of(facts.Topic.VECTORS) and not sets_vectors_in_bold(elaborate)
+
+
+def _have_axes(elaborate: Elaborator, *factors: Form) -> bool:
+    axes = {axis.subject for axis in unit_vectors(elaborate.sides)}
+    return all(axes.intersection(find(f.Symbol, factor)) for factor in factors)
 
 
 def _crosses_vectors(elaborate: Elaborator, left: Form, right: Form) -> bool:

@@ -269,7 +269,8 @@ def _implicit_slopes(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition
 
 def _laplacians(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition]:
     """∇²φ of a function of the coordinates, where no matrix shows that the Hessian is meant."""
-    uses = (use for use in find(f.Derivative, *sides[:2]) if use.by == (None, None))
+    if not (uses := [use for use in find(f.Derivative, *sides[:2]) if use.by == (None, None)]):
+        return
     is_hessian = scope.speaks_of(facts.Topic.SYMMETRY) or any(has(side, f.Det, f.Norm, f.Bars) for side in sides[:2])
     for use in () if is_hessian or any(map(is_matrix_like, sides[:2])) else uses:
         function = head_symbol(use.body)

@@ -52,8 +52,8 @@ def split_chains(tokens: Sequence[Token]) -> list[Chain]:
     _drop_punctuation(sides)
     _settle_stray_brackets(words, sides)
     _drop_punctuation(sides)
-    for count, chain in enumerate(splitter.chains):
-        _close_leaps(chain, is_first=not any(one.signs for one in splitter.chains[:count]))
+    for count, chain in enumerate(chain for chain in splitter.chains if chain.signs):
+        _close_leaps(chain, is_first=not count)
     _as_definition(splitter.chains, words)
     chains = _with_constraints_joined([chain for chain in splitter.chains if chain.signs or _has_words(chain.sides[0])])
     if chains:

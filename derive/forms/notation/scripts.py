@@ -273,9 +273,9 @@ def _is_transpose(above: Node, base: Form) -> bool:
 
 def _is_error_vector(resolve: Resolver, base: Form) -> bool:
     """Euler's number is hardly ever a last factor, as the e of `e^T e` and `e^T W e` is."""
-    words = (*resolve.words, "")
-    stands_bare = any(word == "e" and after != "^" for word, after in pairwise(words))
-    return base == f.symbol("e") and stands_bare and resolve.notation.conventional
+    if base != f.symbol("e") or not resolve.notation.conventional:
+        return False
+    return any(word == "e" and after != "^" for word, after in pairwise((*resolve.words, "")))
 
 
 def _small_t_transposes(resolve: Resolver, above: Node, base: Form) -> bool:
