@@ -10,6 +10,7 @@ from functools import cached_property
 
 from derive.context import facts
 from derive.context.abbreviations import abbreviations_in
+from derive.context.changes import changes_in
 from derive.context.clauses import Cue, Mood, cues_of, mood_of
 from derive.context.directives import read_directive, source_of
 from derive.context.equations import facts_in_chain
@@ -22,6 +23,7 @@ from derive.context.quotations import is_quoted
 from derive.context.settings import settings_in
 from derive.context.statements import Outline, Sentence, Side, Statement, Unreadable
 from derive.context.table import SymbolTable, Viewpoint
+from derive.context.variation import variation_in
 from derive.documents import Directive, Formula, Notice, Source
 from derive.forms import constructs as f
 from derive.forms.base import Form
@@ -142,7 +144,8 @@ class Reader:
             if self._notation.conventional:
                 said = (*facts_in_words(sentence, self._notation), *laws_in_words(sentence, self._notation))
                 named = (*white_noise(sentence, self._notation), *abbreviations_in(sentence, self._notation))
-                for fact in (*said, *named, *settings_in(sentence)):
+                changing = (*changes_in(sentence, self._notation), *variation_in(sentence, self._notation))
+                for fact in (*said, *named, *changing, *settings_in(sentence)):
                     self._remember(fact)
 
     def _absorb(self, statement: Statement) -> None:

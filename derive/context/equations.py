@@ -11,13 +11,13 @@ from derive.context.clauses import Mood, reach_of
 from derive.context.facts import Fact, Force, Reach
 from derive.context.inline import about
 from derive.context.matching import defining, scaled
-from derive.context.recurrences import at_plain_index, is_confined, is_recurrence
+from derive.context.recurrences import at_plain_index, is_confined, is_indexed, is_recurrence, last_index
 from derive.context.statements import Passage, Sentence, Statement
 from derive.documents import Genre, Part
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.queries import has, head_symbol, is_plain, operands, variables_of
+from derive.forms.queries import has, is_plain, operands, variables_of
 
 EQUALS = ("=", ":=", "=:", r"\equiv")
 _SUPPOSED = (Mood.GIVEN, Mood.CASE, Mood.REASON)
@@ -121,8 +121,8 @@ def _equality(statement: Statement, mood: Mood, head: Form, value: Form, backwar
     in_passing = not statement.is_displayed and not variables_of(value) and not isinstance(value, f.Table)
     is_named = _NAMES_A_PLACE.search(statement.lead) and variables_of(head).isdisjoint(conventions.VARIABLES)
     is_case = mood is Mood.CASE and not isinstance(value, f.Table) and not is_named
-    is_moment_in_case = isinstance(head, f.Expect | f.Covariance) and is_case and in_passing  # "if E[X] = 0"
-    special = (isinstance(head, f.Symbol) and (in_passing or is_case)) or is_moment_in_case
+    is_value_in_case = not isinstance(head, f.Call) and is_case and in_passing  # "if E[X] = 0", "when a + b = 1"
+    special = (isinstance(head, f.Symbol) and (in_passing or is_case)) or is_value_in_case
     if special:
         lasting = sentence.block if mood is Mood.GIVEN else _list_of_data(sentence) or sentence.paragraph
         reach = reach_of(sentence, statement.place, mood, lasting)
@@ -134,7 +134,9 @@ def _equality(statement: Statement, mood: Mood, head: Form, value: Form, backwar
     force = Force.GOVERNS if mood in _SUPPOSED else Force.STALE if in_passing else Force.CURRENT
     force = Force.STALE if backwards or mood is Mood.POSED else force
     stipulated = isinstance(head, f.Symbol | f.Call) and (mood is Mood.GIVEN or statement.signs[:1] == [":="])
-    is_member = bool((symbol := head_symbol(head)) and symbol.scripts)
-    confined = is_member and is_confined(statement)
-    said = facts.Equals(value, special, stipulated, recurs=is_recurrence(head, value, statement), confined=confined)
+    said = facts.Equals(value, special, stipulated)
+    if is_indexed(head):
+        confined = is_confined(statement)
+        recurs = not confined and is_recurrence(head, value)
+        said = facts.Equals(value, special, stipulated, recurs=recurs, confined=confined, last=last_index(statement))
     return Fact(head, said, force=force, reach=reach, origin=statement.number)

@@ -123,6 +123,14 @@ class DependsOn(Property):
 class Varies(Property):
     """It is no constant, though the text names nothing that it depends on."""
 
+    along: tuple[f.Symbol, ...] = ()  # if any, the text only describes it by these names
+
+
+class Differentiates(Property):
+    """The sentence says by which variables."""
+
+    by: tuple[f.Symbol, ...]
+
 
 class Equals(Property):
     """The subject may be replaced by `value`. It is a name or a call, or any other side that was stated."""
@@ -133,6 +141,7 @@ class Equals(Property):
     in_words: str = ""  # for a convention
     recurs: bool = False  # it gives a member of a sequence by others, and is not confined
     confined: bool = False  # a word such as "odd" or "otherwise" may limit it to some indices
+    last: int | None = None  # the index at which its range ends, if that is a number
     shifted: Name | None = None  # the index of such a recurrence, which we have moved to obtain this
     implied: bool = False  # the text gave it for another spelling of the subject, so no alarm may rest on it
 
@@ -174,10 +183,16 @@ class Described(Property):
     as_usual: bool
 
 
-class Afresh(Property):
-    """The subject, or every name, is taken up anew: what was supposed of it before has lapsed."""
+class Lapse(IntEnum):
+    VALUES = auto()  # the numbers of an example
+    SUPPOSITIONS = auto()  # special values, bounds, laws and the like
+    DEFINITION = auto()  # and the suppositions with it
 
-    redefined: bool = False  # and so has its definition
+
+class Afresh(Property):
+    """The subject, or every name, is taken up anew."""
+
+    lapse: Lapse
 
 
 class Gap(IntEnum):

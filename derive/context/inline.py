@@ -26,6 +26,7 @@ from derive.forms.queries import all_names, has, is_plain, is_whole, spelled, va
 from derive.syntax import ParseError, parse
 from derive.syntax.vocabulary import is_name
 
+NAMES = r"@\d++(?:(?:,? and |, ?(?:\.\.\.,? ?)?)@\d++)*"  # a list of formulas in a sentence
 _LONGEST_NAMES = 24  # words
 _ORDERS = {"<": "<", r"\le": r"\le", ">": "<", r"\ge": r"\le"}
 _LASTING = (facts.Shaped, facts.Numbered, facts.Random, facts.HasMoment, facts.Described, facts.Complex)

@@ -48,6 +48,8 @@ def member_of(family: Definition, use: Form) -> Definition | None:
     own, used = head and head_symbol(head), head_symbol(use)
     if not own or not used or family.force < Force.CURRENT or family.property.special or family.property.confined:
         return None
+    if (last := family.property.last) is not None and int(used.scripts[0].text) > last:
+        return None
     instance = shifted(own, family.property.value, used)
     if not instance or instance.value == family.property.value:  # the k of E_k = mv²/2 is a label
         return None

@@ -20,7 +20,7 @@ from derive.context.own_densities import moments_of
 from derive.context.posterior_rows import model_facts
 from derive.context.premises import is_starred, premises_of
 from derive.context.quotations import is_quoted
-from derive.context.recurrences import at_plain_index, families_in, is_recurrence, unrolled
+from derive.context.recurrences import at_plain_index, families_in, is_confined, is_recurrence, unrolled
 from derive.context.roles import COMPARED, named_by, opens_chain, redefines, role_of
 from derive.context.scope import Scope
 from derive.context.solutions import conditions_of
@@ -156,7 +156,7 @@ def _first_row_again(chain: JoinedChain, sides: Sequence[Form]) -> Iterator[Fact
     head, value = defining(first, second) or (first, second)
     first_row = Fact(head, facts.Equals(value), origin=chain.view.chain_start)
     yield from at_plain_index(first_row)
-    if is_recurrence(head, value, chain.statement):
+    if is_recurrence(head, value) and not is_confined(chain.statement):
         yield from (fact for members in families_in(sides) for fact in unrolled(first_row, members))
     elif isinstance(head, f.Symbol) and head in find(f.Symbol, value) and head in find(f.Symbol, *sides[-1:]):
         yield Fact(f.Relation("=", head, value), facts.Holds(), origin=chain.view.chain_start)

@@ -127,6 +127,8 @@ def _equation_above(chain: JoinedChain) -> Iterator[Fact]:
     implied = statement.chain.lead in v.IMPLICATIONS
     if not above or above.order is Order.SKIP or statement.chain.aside or statement.after_boundary:
         return
+    if above.statement.sentence.section is not statement.sentence.section and Cue.RESTATING not in chain.cues:
+        return
     first = above.forms[0]
     if not implied and not above.statement.is_displayed and first and defining(first, f.ZERO):
         return  # a value that is given in passing reaches only as far as its clause

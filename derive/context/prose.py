@@ -10,7 +10,7 @@ from derive.context import facts
 from derive.context.clauses import Mood, is_foreign, mood_at, phrase, reach_of
 from derive.context.descriptions import respelled, understand
 from derive.context.facts import Fact, Gap, Property
-from derive.context.inline import about, subjects_of
+from derive.context.inline import NAMES, about, subjects_of
 from derive.context.sets import dimensions
 from derive.context.statements import Sentence, Statement
 from derive.forms import constructs as f
@@ -21,47 +21,42 @@ from derive.forms.names import Accent
 from derive.forms.notation import Notation, resolve
 from derive.syntax import ParseError
 
-_NAMES = r"@\d++(?:(?:,? and |, ?(?:\.\.\.,? ?)?)@\d++)*"
 _STOPS = (
     "of|with|for|to|in|on|at|by|from|as|that|which|whose|such|so|then|where|if|when|while|since|because|than|but|is|are"
     "|be|can|may|must|will|let|we|it|over|under|between|whereas|hence|has|have|given|into|via|using"
 )
 _WORD = rf"(?:(?!(?:{_STOPS})\b)(?:[a-z][\w.-]*(?<!\.)|i\.i\.d\.|@\d++(?:-[a-z]+)?(?! and @)(?= [a-z]|[.,]|$)))"
 _BE = r"(?:be|is|are|denotes?|being|represents?|(?:is|are) (?:assumed|taken|known) to be)"
-_NAME_FIRST = re.compile(rf"({_NAMES}),? {_BE} ({_WORD}(?:(?:, (?=[a-z]+(?:,| and| matri))| ){_WORD}){{0,7}})", re.I)
-_NAME_LAST = re.compile(rf"(?<![\w-])((?:{_WORD} ){{1,6}})({_NAMES})(?!-| (?:matri|vector))", re.I)
+_NAME_FIRST = re.compile(rf"({NAMES}),? {_BE} ({_WORD}(?:(?:, (?=[a-z]+(?:,| and| matri))| ){_WORD}){{0,7}})", re.I)
+_NAME_LAST = re.compile(rf"(?<![\w-])((?:{_WORD} ){{1,6}})({NAMES})(?!-| (?:matri|vector))", re.I)
 _NO_VERB = re.compile(
-    rf"(?:\bfor |\bwith |\( ?)({_NAMES}) ((?:{_WORD} ){{0,3}}(?:definite|[a-z]+(?:ive|ic|ible|nal|even|odd)))\b", re.I
+    rf"(?:\bfor |\bwith |\( ?)({NAMES}) ((?:{_WORD} ){{0,3}}(?:definite|[a-z]+(?:ive|ic|ible|nal|even|odd)))\b", re.I
 )
 _APPOSITION = re.compile(
-    rf"\b(?:with|and) ({_NAMES}) ((?:an?|the) {_WORD}(?: {_WORD}){{0,4}})(?=[,.:;]| and\b| *@| *$)", re.I
+    rf"\b(?:with|and) ({NAMES}) ((?:an?|the) {_WORD}(?: {_WORD}){{0,4}})(?=[,.:;]| and\b| *@| *$)", re.I
 )
+_OF_QUANTITIES = re.compile(r" of (?:\w+ )?(?:param|coeffic|regress|covariat|variable|weight|observ|feature|dumm)")
 _FOR_SUCH = re.compile(r"\W*for ([a-z -]+),", re.IGNORECASE)  # "For orthogonal vectors, …"
 _DETERMINER = phrase(r"an?|the|any|every|each|all|two|some|and")
 _IS_OBJECT = re.compile(r"\b(?:of|in|on|to|by|between|at|from|than|about) $", re.IGNORECASE)
 _DEPENDS = re.compile(
-    rf"({_NAMES}) (?:depends? on|var(?:ies|y) with|(?:is|are|be) (?:a )?functions? of)(?: \w+){{0,3}} ({_NAMES})"
+    rf"({NAMES}) (?:depends? on|var(?:ies|y) with|(?:is|are|be) (?:a )?functions? of)(?: \w+){{0,3}} ({NAMES})"
 )
 _CHANGING = r"(?:varying|changing|rising|falling|moving|growing|\w+-(?:dependent|varying))"
 _VARIES = (
     re.compile(
-        rf"({_NAMES}),? (?:(?:which|that|is|are|both|all|also|now) )*"
+        rf"({NAMES}),? (?:(?:which|that|is|are|both|all|also|now) )*"
         rf"(?:(?:change|depend|rise|fall|decay|grow|move)s?\b(?! (?:by|from|to)\b)|var(?:y|ies)\b|{_CHANGING})"
     ),
-    re.compile(rf"\b{_CHANGING} (?:(?!(?:{_STOPS})\b)[a-z]+ ){{0,3}}({_NAMES})", re.IGNORECASE),
-    re.compile(rf"({_NAMES}),? (?:{_BE} )?(?:an?|the) {_CHANGING}"),
-    re.compile(rf"\bfunctions? ({_NAMES}) of\b"),
-    re.compile(rf"({_NAMES}),? (?:differs?|(?:is |are )?different) (?:from \w+ to|for e|in e|at e|between|across)"),
-    re.compile(rf"\b(?:its own|(?:each|every) \w+ has a different) (?:(?!(?:{_STOPS})\b)\w+ ){{0,2}}({_NAMES})", re.I),
+    re.compile(rf"\b{_CHANGING} (?:(?!(?:{_STOPS})\b)[a-z]+ ){{0,3}}({NAMES})", re.IGNORECASE),
+    re.compile(rf"({NAMES}),? (?:{_BE} )?(?:an?|the) {_CHANGING}"),
+    re.compile(rf"\bfunctions? ({NAMES}) of\b"),
+    re.compile(rf"({NAMES}),? (?:differs?|(?:is |are )?different) (?:from \w+ to|for e|in e|at e|between|across)"),
+    re.compile(rf"\b(?:its own|(?:each|every) \w+ has a different) (?:(?!(?:{_STOPS})\b)\w+ ){{0,2}}({NAMES})", re.I),
 )
-_MEANS = r"(?:is|be|denotes?|means?|refers? to|stands? for)"
-_REDEFINED = (
-    re.compile(rf"\b(?:redefin\w+|reus\w+|switch|keep\w* (?:calling|the)(?: \w+){{1,2}}) ({_NAMES})", re.IGNORECASE),
-    re.compile(rf"\b(?:henceforth|from now on|now let),? ({_NAMES}) {_MEANS}", re.IGNORECASE),
-    re.compile(rf"({_NAMES}) (?:now (?!is){_MEANS}|{_MEANS} the new|is (?:reused|redefined))\b"),
-)
+_WITH_RESPECT_TO = re.compile(rf"\b(?:with respect to|w\.?r\.?t\.?) (?:\w+ ){{0,2}}({NAMES})", re.IGNORECASE)
 _RELATED = re.compile(
-    rf"({_NAMES}) (?:(?:do |does |all )?(?:not )?(?:anti-?)?commutes?"
+    rf"({NAMES}) (?:(?:do |does |all )?(?:not )?(?:anti-?)?commutes?"
     r"|(?:can )?(?:only )?takes? (?:on )?(?:only )?(?:the |two )?values"
     r"|(?:sums?|adds?(?: up)?) to|(?:has|have) (?:\w+ )?(?:correlation|orthonormal|orthogonal|unit(?! (?:cost"
     r"|price))|norm|rank|length)"
@@ -69,13 +64,13 @@ _RELATED = re.compile(
 )
 _INDEPENDENT = (
     re.compile(
-        rf"({_NAMES})(?: {_BE}|,)? (?:(?!not\b|conditionally\b|linearly\b)\w+ ){{0,2}}(?:independent(?:ly)?"
+        rf"({NAMES})(?: {_BE}|,)? (?:(?!not\b|conditionally\b|linearly\b)\w+ ){{0,2}}(?:independent(?:ly)?"
         r"|iid)\b(?! of)"
     ),
     re.compile(
-        rf"(?<!not )(?<!linearly )\b(?:independent|iid)\b(?:,? (?!(?:of|variable|with|let)\b)[a-z-]+){{0,5}} ({_NAMES})"
+        rf"(?<!not )(?<!linearly )\b(?:independent|iid)\b(?:,? (?!(?:of|variable|with|let)\b)[a-z-]+){{0,5}} ({NAMES})"
     ),
-    re.compile(rf"({_NAMES}) {_BE} (?:statistically )?independent of (?:the )?({_NAMES})"),
+    re.compile(rf"({NAMES}) {_BE} (?:statistically )?independent of (?:the )?({NAMES})"),
 )
 _NOISE = re.compile(r"independent(?: \w+)? (?:noise|error|disturbance|innovation|shock)(?: term)? @\d+")
 _QUALIFIED = re.compile(r"\b(?:conditional\w*|given(?= @)|pairwise|not|no|never|far from|fail\w*|unless)\b|n't|\?")
@@ -83,9 +78,10 @@ _MOMENT = re.compile(
     r"\b(?:(zero|unit)[- ](mean|variance)|(mean|expectation|expected value|(?:co)?variance|standard deviation)"
     r"(?: vector| matrix)? (@\d++|zero|one|0|1)\b)"
 )
-_OWNS = re.compile(rf"({_NAMES}),? (?:{_BE}|has|have|with|each)\b")
+_OWNS = re.compile(rf"({NAMES}),? (?:{_BE}|has|have|with|each)\b")
 _HYPOTHESIS = re.compile(
     r"\b(?:since|because|if|when|whenever|assum\w+|suppos\w+|provided|given that|due to|owing to|thanks to|under the"
+    r"|parame?te?ri[sz]ed"
     r"|otherwise|ignor\w+|neglect\w*|drop\w*|omit\w*|up to|the fact that|by (?:symmetry|assumption|hypothesis"
     r"|construction|\w+ity|\w+ence)|in (?:this|that|the \w+) case)\b"
     r"(?:(?!\bthen\b|\bwe\b)[^,:;])*",
@@ -121,14 +117,12 @@ _AS_USUAL = {
 class _Reader:
     def __init__(self, sentence: Sentence, notation: Notation) -> None:
         self.sentence, self.notation, self.text = sentence, notation, sentence.text
-        self.statements = {statement.number: statement for statement in sentence.statements}
         self.understood: list[tuple[int, int]] = []
 
-    def mentioned(self, text: str) -> list[Statement]:
-        return [self.statements[int(number)] for number in re.findall(r"@(\d+)", text)]
-
     def subjects(self, text: str) -> list[tuple[Statement, f.Symbol]]:
-        inline = (found for found in self.mentioned(text) if not found.is_displayed or found.signs == [r"\sim"])
+        inline = (
+            found for found in self.sentence.mentioned(text) if not found.is_displayed or found.signs == [r"\sim"]
+        )
         return [(found, symbol) for found in inline for symbol in subjects_of(found, self.notation)]
 
     def say(self, subjects: str, properties: Sequence[Property]) -> Iterator[Fact]:
@@ -164,11 +158,12 @@ class _Reader:
 
     def is_clause_break(self, names: str) -> bool:
         """In "if x > 0, A is invertible" the first formula is a clause of its own."""
-        first, *others = self.mentioned(names)
+        first, *others = self.sentence.mentioned(names)
         return bool(others and first.chain.signs and not others[0].chain.signs)
 
     def described(self, names: str, words: str, match: re.Match[str]) -> Iterator[Fact]:
-        properties = understand(words, self.sizes(words))
+        is_list = _OF_QUANTITIES.match(self.text, match.end()) and words.endswith(("set", "sets"))
+        properties = [] if is_list else understand(words, self.sizes(words))
         if properties and not any(isinstance(found, facts.Unmodelled) for found in properties):
             self.understood.append(match.span())
         is_unit = _IMAGINARY.search(words) and all(
@@ -176,7 +171,7 @@ class _Reader:
         )
         yield from () if is_unit else self.say(names, properties)
         lead = self.text[: match.start(2) if match.re is _NAME_LAST else match.end()]
-        is_introduced = re.search(rf"\b[Ll]et {_NAMES} (?:be the|denote)\b", lead) and match.re is _NAME_FIRST
+        is_introduced = re.search(rf"\b[Ll]et {NAMES} (?:be the|denote)\b", lead) and match.re is _NAME_FIRST
         if _ARBITRARY.search(match[0]) or is_introduced or re.search(r"\bcall(?: \w+){1,3} $", lead):
             yield from self.taken_up_anew(names, says_real=not properties and "real" in words.split())
         for statement, symbol in self.subjects(names):
@@ -191,7 +186,7 @@ class _Reader:
                     or any(isinstance(found, facts.HasTraits) for found in properties)
                 ):
                     yield about(symbol, facts.Described(bool(agrees)), statement, Mood.GIVEN)
-        for statement in self.mentioned(names) if match.re is _NAME_FIRST else ():
+        for statement in self.sentence.mentioned(names) if match.re is _NAME_FIRST else ():
             letter, *rest = statement.sides[0].texts or ("",)
             if (
                 (usual := _BUILT_IN.get(letter))
@@ -204,7 +199,7 @@ class _Reader:
     def taken_up_anew(self, names: str, says_real: bool) -> Iterator[Fact]:
         start = self.sentence.first
         for statement, symbol in self.subjects(names):
-            yield Fact(symbol, facts.Afresh(), reach=facts.Reach(start, start, start))
+            yield Fact(symbol, facts.Afresh(facts.Lapse.SUPPOSITIONS), reach=facts.Reach(start, start, start))
             if says_real and not statement.signs:
                 yield about(symbol, facts.Bounded(), statement, mood_at(self.sentence, statement.place))
 
@@ -212,7 +207,7 @@ class _Reader:
         return bool(re.search(r"\b(?:the|an?|with) [a-z -]+$", self.text[: match.start(2)], re.IGNORECASE))
 
     def sizes(self, words: str) -> tuple[Form, ...]:
-        for statement in self.mentioned(words):
+        for statement in self.sentence.mentioned(words):
             side = statement.sides[0].texts
             with suppress(ReadingError, ParseError):
                 if not statement.signs and (side.count(r"\times") == 1 or re.search(r"@\d++-(dim|vector)", words)):
@@ -227,9 +222,10 @@ class _Reader:
             if not _DEPENDS.match(self.text, match.start()):
                 reach = reach_of(self.sentence, match.start(1), Mood.GIVEN, self.sentence.paragraph)
                 yield from (about(symbol, facts.Varies(), reach=reach) for _, symbol in self.subjects(match[1]))
-        for match in (match for pattern in _REDEFINED for match in pattern.finditer(self.text)):
-            for statement, symbol in self.subjects(match[1]):
-                yield Fact(symbol, facts.Afresh(redefined=True), reach=facts.Reach(*[statement.number] * 3))
+        for match in _WITH_RESPECT_TO.finditer(self.text):
+            variables = tuple(symbol for _, symbol in self.subjects(match[1]))
+            own = facts.Reach(self.sentence.first, self.sentence.last, self.sentence.last)
+            yield from [Fact(None, facts.Differentiates(variables), reach=own)] * bool(variables)
         for match in _RELATED.finditer(self.text):
             yield from self.say(match[1], [facts.Unmodelled(Gap.PROPERTY, match[0][len(match[1]) :].strip())])
 
@@ -262,7 +258,7 @@ class _Reader:
         if not text.startswith("@"):
             return f.ZERO if text in ("zero", "0") else f.ONE
         with suppress(ReadingError):
-            return resolve(self.mentioned(text)[0].sides[0].texts, self.notation).form
+            return resolve(self.sentence.mentioned(text)[0].sides[0].texts, self.notation).form
         return None
 
     def hypotheses(self) -> Iterator[Fact]:

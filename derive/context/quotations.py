@@ -42,7 +42,9 @@ _HEDGES = phrase(
 # And these only on their own clause.
 _QUESTIONS = phrase(r"whether|fails?|diverg(?:es?|ent)|no (?:real )?solutions?")
 _ASKS_TRUTH = phrase(r"true|correct|right|valid|holds?|agree|error|sure|really|ok(?:ay)?|legitimate|allowed")
-_VERDICT_FOLLOWS = re.compile(r"\W*(?:but |however,? )?(?:this|that|it|which|both|no\b|wrong|false|wh\w+|is )", re.I)
+_VERDICT_FOLLOWS = re.compile(
+    r"\W*(?:but |however,? )?(?:this|that|it|the (?:above|last)|both|no\b|wrong|false|wh\w+|is )", re.I
+)
 _POINTS_AHEAD = phrase(r"following|below|these|true or false|which|each|statements?")
 _LONGEST_WARNING = 12  # statements; a longer passage has moved on to other things
 _STEM_DISTANCE = 12  # sentences between a quiz's question and its last option

@@ -5,6 +5,7 @@ An ordinary definition replaces every use at once. A recurrence must replace one
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -23,20 +24,31 @@ _MOST_STEPS = 3  # between two members of one relation
 _CONFINES = phrase(r"if|when\w*|unless|otherwise|only|even|odd|boundary|first(?![- ]order)|last|final|initial|terminal")
 
 
-def is_recurrence(head: Form, value: Form, statement: Statement) -> bool:
+def is_indexed(head: Form) -> bool:
+    return isinstance(head, f.Symbol | f.Call) and bool(_positions(head))
+
+
+def is_recurrence(head: Form, value: Form) -> bool:
     """One that may be moved to another index. A bare ∇L or f' in it is taken at a point that moves too."""
-    if not isinstance(head, f.Symbol | f.Call) or not _positions(head) or not members_in(value, head):
+    if not is_indexed(head) or not members_in(value, head):
         return False
     bare = [symbol for symbol in find(f.Symbol, value) if not symbol.scripts]
     hides_point = any(symbol.name.order or symbol.name.bare in conventions.SLOPES for symbol in bare)
     hides_point |= any(isinstance(rate.body, f.Symbol) for rate in find(f.Derivative, value))
-    return not hides_point and not is_confined(statement)
+    return not hides_point
 
 
 def is_confined(statement: Statement) -> bool:
     later = (other for other in statement.sentence.statements if other.place > statement.place and other.is_displayed)
     end = next((other.place for other in later if not statement.formula.display), None)
     return bool(_CONFINES.search(statement.sentence.text[:end]))
+
+
+def last_index(statement: Statement) -> int | None:
+    """The 4 of a range such as `k = 1, …, 4` in its sentence."""
+    ranges = (other.sides[1].texts for other in statement.sentence.statements if other.signs == ["="])
+    ends = (re.fullmatch(r"\d,.*,(\d{1,3})|\d,(\d)", "".join(words)) for words in ranges)
+    return next((int(end[1] or end[2]) for end in ends if end), None)
 
 
 def at_plain_index(definition: Definition) -> Iterator[Definition]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from derive.context import facts
@@ -23,6 +24,7 @@ from derive.syntax import vocabulary as v
 COMPARED = frozenset(v.COMPARISONS) | {":=", "=:", r"\approx", r"\propto", r"\leftarrow"}
 _LONG_FORMULA = 12  # words
 _GOING_ON = frozenset({Cue.BARE, Cue.RESULT, Cue.RESTATING, Cue.WORKING})
+_CASE_FOLLOWS = re.compile(r"@\d+,? +(?:(?:for|in|on) (?:the|an?)|otherwise)\b")
 _SUPPOSED = (Mood.GIVEN, Mood.CASE, Mood.POSED, Mood.DENIED)
 
 
@@ -73,8 +75,14 @@ def _sets_condition(chain: JoinedChain, place: int) -> bool:
         has_names = any(side and variables_of(side) for side in (left, right))
         if chain.mood is Mood.CASE and statement.is_displayed and not has_names and left and right:
             return False  # numbers alone make no case
+        if isinstance(left, f.Symbol) and isinstance(right, f.Number) and not statement.is_displayed:
+            return last and isinstance(chain.forms[0], f.Symbol)  # "when a = b = 1"
         return last and (len(chain.signs) == 1 or (chain.mood is Mood.POSED and has_names and not is_row))
-    return len(chain.signs) == 1 and bool(left) and (_is_solved_next(chain) or _is_one_of_cases(chain))
+    return (
+        len(chain.signs) == 1
+        and bool(left)
+        and any(test(chain) for test in (_is_solved_next, _is_one_of_cases, _is_other_case))
+    )
 
 
 def _lists_range(words: Sequence[str]) -> bool:
@@ -89,6 +97,14 @@ def _is_one_of_cases(chain: JoinedChain) -> bool:
         return False
     leads = [other.statement.chain.lead for other in (above, chain, below)]
     return leads[0] == leads[2] and leads[0] in v.IMPLICATIONS and not leads[1]
+
+
+def _is_other_case(chain: JoinedChain) -> bool:
+    """As the second is in "w ∝ a for the treated, and w ∝ b for the rest"."""
+    statement = chain.statement
+    earlier = (other for other in statement.sentence.statements if other.number < statement.number and other.signs)
+    is_again = any(other.sides[0].texts == statement.sides[0].texts for other in earlier)
+    return is_again and bool(_CASE_FOLLOWS.match(statement.sentence.text, statement.place))
 
 
 def _gives_derivative(chain: JoinedChain, place: int, scope: Scope) -> bool:

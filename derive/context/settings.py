@@ -88,12 +88,6 @@ _TOPICS = {
     ),
     Topic.DEPENDENCE: phrase(r"not(?: \w+){0,2} independent|(?<!in)dependent|(?<!un)correlat\w+|without replacement"),
 }
-_STARTS_AFRESH = re.compile(
-    r"^\W*(?:otherwise|under (?:the|an?) \w+,|(?:example|exercise|problem|question|case) \(?\d)"
-    r"|\b(?:drop|relax|remov|abandon|without)\w* (?:that|this|the|these|those|such) (?:\w+ )?(?:assum|hypoth|restrict)"
-    r"|\bno longer (?:assume|suppose|require)",
-    re.IGNORECASE,
-)
 _FOR_THE_SECTION = (
     Topic.SYMMETRY,
     Topic.SINGULAR_VALUES,
@@ -145,8 +139,6 @@ def settings_in(sentence: Sentence) -> Iterator[Fact]:
     tends = (statement.sides[-1].texts for statement in sentence.statements if statement.signs == [r"\to"])
     if _LARGE.search(text) or any(r"\infty" in limit for limit in tends):
         yield Fact(None, facts.Settles(Choice.AT_INFINITY, True), reach=Reach(sentence.first, scene_ends, scene_ends))
-    if _STARTS_AFRESH.search(text):
-        yield Fact(None, facts.Afresh(), reach=own)
     for topic in (topic for topic, words in _TOPICS.items() if words.search(text)):
         nearby = Reach(sentence.first, scene_ends, scene_ends)
         yield Fact(None, facts.SpeaksOf(topic), reach=onward if topic in _FOR_THE_SECTION else nearby)

@@ -74,6 +74,11 @@ class Sentence:
     def words(self) -> list[str]:
         return _WORD.findall(self.text)
 
+    def mentioned(self, text: str) -> list[Statement]:
+        """The statements in a part of its text."""
+        numbers = set(map(int, re.findall(r"@(\d+)", text)))
+        return [statement for statement in self.statements if statement.number in numbers]
+
 
 @dataclass(eq=False)
 class Statement:

@@ -11,13 +11,14 @@ from itertools import islice
 from typing import NamedTuple
 
 from derive.context import facts
-from derive.context.facts import Fact, FactSource, Force, Use
+from derive.context.circumstances import are_at_odds
+from derive.context.facts import Fact, FactSource, Force, Lapse, Use
 from derive.context.instances import family_of, member_of, without_arguments, written_out
 from derive.context.matching import Definition, bind, filed_under
 from derive.context.mentions import Recollection
 from derive.context.recurrences import families_in, freezes_name, unrolled
 from derive.context.scope import Scope, sizes_in
-from derive.context.statements import Statement
+from derive.context.statements import Sentence, Statement
 from derive.documents import Genre
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -27,8 +28,10 @@ from derive.forms.queries import Key, all_names, find, head_symbol, key_of, name
 from derive.results import Result
 
 _LOOK_BACK = 40  # entries under one key
-_DEFINITIONS_A_NAME, _DEFINITIONS, _EQUATIONS = 4, 20, 3
+_DEFINITIONS_A_NAME, _DEFINITIONS, _RELATIONS = 4, 20, 6
+_EQUATIONS = (facts.Equals, facts.Holds, facts.Premise)
 _SUPPOSITIONS = (facts.Bounded, facts.HasTraits, facts.Random, facts.Independent, facts.HasMoment)
+_MAY_END = (*_EQUATIONS, *_SUPPOSITIONS)
 _SELF_CONTAINED = frozenset({Genre.EXAMPLE, Genre.EXERCISE, Genre.SOLUTION, Genre.PROOF})
 _ONE_A_NAME = (facts.Shaped, facts.Bounded, facts.Numbered, facts.Described, facts.Independent, facts.DependsOn)
 
@@ -85,17 +88,15 @@ class SymbolTable:
         self._facts: dict[object, list[Fact]] = defaultdict(list)
         self._defined: set[object] = set()  # the keys of definitions
         self._with_force: dict[tuple[int, Force], Fact] = {}  # by the identity of a fact, so that scopes share them
-        self._afresh: dict[Form | None, list[int]] = defaultdict(list)
-        self._redefined: dict[Form | None, list[int]] = defaultdict(list)
+        self._lapses: dict[tuple[Form | None, Lapse], list[int]] = defaultdict(list)
+        self._sentences: dict[int, Sentence] = {}  # of each statement
         self._genres: dict[int, set[Genre]] = {}  # of the blocks around each statement
         self._openings: dict[Genre, list[int]] = defaultdict(list)
         self._mentions: dict[Key, set[int]] = defaultdict(set)
 
     def add(self, fact: Fact) -> None:
         if isinstance(fact.property, facts.Afresh):
-            insort(self._afresh[fact.subject and head_symbol(fact.subject)], fact.reach.first)
-            if fact.property.redefined:
-                insort(self._redefined[fact.subject], fact.reach.first)
+            insort(self._lapses[fact.subject, fact.property.lapse], fact.reach.first)
             return
         for key in _keys_of(fact):
             place = bisect_right(self._starts[key], fact.reach.first)
@@ -108,6 +109,7 @@ class SymbolTable:
         """Note how a statement uses its letters."""
         self._recollection.observe(statement, sides)
         section, uses = statement.sentence.section, dict[tuple[Form, facts.Property], None]()
+        self._sentences[statement.number] = statement.sentence
         self._genres[statement.number] = genres = statement.sentence.block.genres & _SELF_CONTAINED
         for genre in genres:
             self._openings[genre].append(statement.sentence.block.opening_of(genre).first)
@@ -139,7 +141,7 @@ class SymbolTable:
         self, view: Viewpoint, sides: Sequence[Form], written: Iterable[Name], given: Sequence[Fact] = ()
     ) -> Scope:
         """The facts about the names of these sides, about the names in those facts, and so on."""
-        found = dict.fromkeys(fact for fact in given if not self._is_redefined(fact, view.statement.number))
+        found = dict.fromkeys(fact for fact in given if not self._has_ended(fact, view.statement))
         may_imply = bool(self._defined) and view.weakest < FactSource.DIRECTIVE
         implied = [*self._bare_functions(sides, view), *self._short_sums(sides, view)] if may_imply else []
         found |= dict.fromkeys(implied)
@@ -207,7 +209,7 @@ class SymbolTable:
                 fact.force is Force.GOVERNS and sentence.first <= origin and here <= fact.reach.last
             ):
                 force = Force.GOVERNS
-            elif here > fact.reach.last or self._is_withdrawn(fact, origin, here) or self._is_redefined(fact, here):
+            elif here > fact.reach.last or self._has_ended(fact, view.statement):
                 force = Force.LAPSED
             else:
                 is_stale = origin < sentence.section.first or self._is_superseded(origin, here)
@@ -227,18 +229,29 @@ class SymbolTable:
         genres = self._genres.get(origin)
         return bool(genres and any(_any_between(self._openings[genre], origin, here) for genre in genres))
 
-    def _is_redefined(self, fact: Fact, here: int) -> bool:
-        """It gives a name's value, and words have given the name another meaning since."""
-        if not self._redefined or fact.origin is None or not isinstance(fact.property, facts.Equals | facts.Premise):
+    def _has_ended(self, fact: Fact, statement: Statement) -> bool:
+        """The words have since withdrawn it, or changed its name, its numbers or its circumstances."""
+        said, subject = fact.property, fact.subject
+        if not isinstance(said, _MAY_END):
             return False
-        named = fact.subject.left if isinstance(fact.subject, f.Relation) else fact.subject
-        return _any_between(self._redefined.get(named and head_symbol(named), ()), fact.origin, here)
+        span = (fact.reach.first if fact.origin is None else fact.origin, statement.number)
+        if isinstance(said, _SUPPOSITIONS) or (isinstance(said, facts.Equals) and said.special):
+            ends = ((None, Lapse.SUPPOSITIONS), (subject, Lapse.SUPPOSITIONS), (subject, Lapse.DEFINITION))
+            if any(self._lapses_in(span, *end) for end in ends):
+                return True
+        if not subject or not isinstance(said, _EQUATIONS) or fact.origin not in self._sentences:
+            return False
+        named, *_, value = subject.children if isinstance(subject, f.Relation) else (subject, *said.forms)
+        head = head_symbol(named)
+        return (
+            self._lapses_in(span, head, Lapse.DEFINITION)
+            or (not variables_of(value) and any(self._lapses_in(span, name, Lapse.VALUES) for name in (None, head)))
+            or are_at_odds(self._sentences[fact.origin], statement.sentence)
+        )
 
-    def _is_withdrawn(self, fact: Fact, origin: int, here: int) -> bool:
-        is_special = isinstance(fact.property, facts.Equals) and fact.property.special
-        if not is_special and not isinstance(fact.property, _SUPPOSITIONS):
-            return False
-        return any(_any_between(self._afresh.get(subject, ()), origin, here) for subject in (None, fact.subject))
+    def _lapses_in(self, span: tuple[int, int], subject: Form | None, lapse: Lapse) -> bool:
+        starts = self._lapses.get((subject, lapse))
+        return bool(starts and _any_between(starts, *span))
 
     def _directives(self, name: Name, view: Viewpoint) -> Iterator[Fact]:
         """The latest directive on each symbol with this name, and every assumption about it."""
@@ -279,9 +292,8 @@ class SymbolTable:
 
     def _may_revive(self, values: Sequence[Fact], view: Viewpoint) -> bool:
         """A step that replaces a name shows that the only value which the section gave it still holds."""
-        (value, *others), here = values, view.statement.number
-        is_gone = self._is_withdrawn(value, value.origin or 0, here) or self._is_redefined(value, here)
-        return value.force is Force.LAPSED and not others and not is_gone
+        value, *others = values
+        return value.force is Force.LAPSED and not others and not self._has_ended(value, view.statement)
 
     def _bare_functions(self, sides: Sequence[Form], view: Viewpoint) -> Iterator[Definition]:
         for symbol in dict.fromkeys(find(f.Symbol, *sides)):
@@ -307,7 +319,7 @@ class SymbolTable:
         """The inequalities and the latest equations that speak only of these names."""
         found = {fact: None for name in sorted(names) for fact in self._visible((f.Relation, name), view)}
         within = [fact for fact in found if fact.subject and variables_of(fact.subject) - conventions.INDICES <= names]
-        return sorted(within, key=lambda fact: (-fact.force, -(fact.origin or 0)))[: 2 * _EQUATIONS]
+        return sorted(within, key=lambda fact: (-fact.force, -(fact.origin or 0)))[:_RELATIONS]
 
     def _habits(self, sides: Sequence[Form], view: Viewpoint) -> Iterator[Fact]:
         """The indices of this relation that its letters carry elsewhere, and the names that occur nowhere else."""

@@ -69,6 +69,8 @@ def _is_plain_step(link: Link, reading: Reading) -> bool:
     if any(isinstance(total.body, f.Symbol) for total in find(f.Sum, left)) and not has(right, f.Sum):
         return False  # weights may add up to 1
     names = reading.claim.variables
+    if any(name.over for name in names) and len({total.low for total in find(f.Sum, left, right)}) > 1:
+        return False  # a first member is split off, and may be known to be 0 or 1
     if reading.has(Call, Expect, Covariance) or reading.choices - {Choice.IMAGINARY}:
         return False
     if any(name.dims or (name.over and Cue.WORKING not in link.cues) for name in names):

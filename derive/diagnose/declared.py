@@ -99,5 +99,5 @@ def _other_reading(trials: Trials, other: Reading) -> Answer | None:
         return answer_from(
             link, other, replace(judgement, verdict=Verdict.TESTED) if Choice.ROUNDED in other.choices else judgement
         )
-    trials.add(other, Result.EXCUSES)
+    trials.add_excuse(other)
     return Answer(Verdict.UNCHECKED, Reason.AMBIGUOUS, holds_if(other.choices))

@@ -35,6 +35,6 @@ def _nearest(trials: Trials) -> list[Reading]:
 def _seek(trials: Trials, candidates: Iterable[Reading | Unread]) -> bool:
     for reading in () if trials.first(Result.EXCUSES) else candidates:
         if isinstance(reading, Reading) and seems_to_hold(reading.claim):
-            trials.add(reading, Result.EXCUSES)
+            trials.add_excuse(reading)
             return True
     return False

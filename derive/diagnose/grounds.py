@@ -115,9 +115,18 @@ def _may_be_recurrence(link: Link, reading: Reading) -> bool:
 def _recalls_formulas(link: Link, reading: Reading) -> bool:
     """A step of a chain may use a formula from an earlier section, though hardly a value."""
     is_step = not link.opens and link.display and reading.recipe.mode is Mode.IDENTITY
-    return is_step and all(
-        found.force >= facts.Force.CURRENT or variables_of(found.property.value) for found in reading.definitions
-    )
+    old = [found.property.value for found in reading.definitions if found.force < facts.Force.CURRENT]
+    return is_step and all(map(variables_of, old)) and not is_outdated(link, reading)
+
+
+def is_outdated(link: Link, reading: Reading) -> bool:
+    """It takes an old formula for a name that has had a newer one, or that this link may itself define anew."""
+    old = [found for found in reading.definitions if found.force < facts.Force.CURRENT]
+    for definition in (found for found in old if isinstance(found.subject, f.Symbol | f.Call)):
+        latest = next((found for found in link.scope.definitions if found.subject == definition.subject), definition)
+        if latest.origin != definition.origin or (not link.opens and definition.subject == link.sides()[0]):
+            return True
+    return False
 
 
 def _is_piecewise(term: Term) -> bool:

@@ -60,7 +60,13 @@ def _empty_total(side: Proofread) -> Iterator[Complaint]:
 
 
 def _lost_braces(side: Proofread, first: Node, second: Node) -> Iterator[Complaint]:
-    """TeX raises one token, so `A^-1` is set as A⁻ times 1."""
+    """TeX takes one token, so `A^-1` is set as A⁻ times 1, and `\\sqrt 25` as √2 times 5."""
+    if first.kind == "sqrt" and side.words[first.end - 1].isdigit() and side.words[second.start].isdigit():
+        braces = (Splice(first.end - 1, first.end - 1, ("{",)), Splice(second.end, second.end, ("}",)))
+        yield Complaint(
+            f"only the first digit of {side.text(first)}{side.text(second)} is under the root",
+            Slip(side.number, "put the number in braces", braces),
+        )
     script = scripts_of(first)[1]
     if not script or script.end != second.start:
         return

@@ -10,7 +10,7 @@ from derive.context.clauses import Cue
 from derive.context.facts import Bearing, Force
 from derive.context.links import Link, Role
 from derive.context.matching import Definition, bind
-from derive.diagnose.grounds import is_sound, may_alarm, with_positive_names
+from derive.diagnose.grounds import is_outdated, is_sound, may_alarm, with_positive_names
 from derive.diagnose.hypotheses import changes_coefficient, hedged_alarm, is_long
 from derive.diagnose.rows import ALTERNATING
 from derive.diagnose.trials import Diagnosis, Result, Trials
@@ -74,7 +74,7 @@ def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | Non
     if excuse and not is_rough and not _only_voids(link, excuse.reading):
         return None
     usable = (reading for reading in failed if is_sound(reading) or _is_tentative_step(link, reading))
-    long = [reading for reading in usable if is_long(reading) and _distance(reading) <= 1]
+    long = [found for found in usable if is_long(found) and _distance(found) <= 1 and not is_outdated(link, found)]
     if Cue.RESTATING not in link.cues and link.stands_alone:
         # Each section of a catalogue gives its own density the same name, and two may differ by a sign.
         long = [

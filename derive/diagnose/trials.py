@@ -31,10 +31,22 @@ class Result(StrEnum):
     UNDECIDED = "could not be evaluated"
 
 
+class Convenience(StrEnum):
+    """Why a reading that holds confirms nothing."""
+
+    CHOICE = "it holds by a choice for which nothing gives ground"
+    UNSETTLED = "it holds but for its constants, which nothing settles"
+    STATIONARY = "it is a stationary point, but perhaps not the optimum"
+    HELD_FIXED = "it holds if a name that may vary is held fixed"
+    IDLE_MARK = "it holds if a prime, a ∂ or the place of a limit makes no difference"
+    EARLIER_LINES = "it holds by earlier lines, but not for every value of its names"
+
+
 class Trial(NamedTuple):
     reading: Reading
     result: Result
     judgement: Judgement | None = None
+    convenience: Convenience = Convenience.CHOICE  # of one that excuses
 
 
 @dataclass
@@ -45,6 +57,9 @@ class Trials:
 
     def add(self, reading: Reading, result: Result, judgement: Judgement | None = None) -> None:
         self.made.append(Trial(reading, result, judgement))
+
+    def add_excuse(self, reading: Reading, convenience: Convenience = Convenience.CHOICE) -> None:
+        self.made.append(Trial(reading, Result.EXCUSES, convenience=convenience))
 
     def first(self, result: Result) -> Trial | None:
         return next((trial for trial in self.made if trial.result is result), None)

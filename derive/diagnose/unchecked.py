@@ -6,7 +6,7 @@ from derive.context.clauses import Cue
 from derive.context.facts import Bounded
 from derive.context.links import Link, Role
 from derive.diagnose.answers import Answer
-from derive.diagnose.trials import Result, Trials, holds_if
+from derive.diagnose.trials import Convenience, Result, Trial, Trials, holds_if
 from derive.elaborate.recipes import Mode, Reading
 from derive.forms.choices import Choice
 from derive.forms.errors import Reason
@@ -29,7 +29,7 @@ def answer(trials: Trials) -> Answer:
     if error:
         return Answer(Verdict.UNCHECKED, error.reason, str(error))
     if excuse := trials.first(Result.EXCUSES):
-        return _excused(excuse.reading, trials.failed)
+        return _excused(excuse, trials.failed)
     if trials.first(Result.SELDOM_FAILS):
         return Answer(Verdict.UNCHECKED, Reason.NEEDS_CONDITION, "it fails only at some points")
     # That no point was found for some earlier equations says nothing of a relation that has values by itself.
@@ -53,15 +53,12 @@ def _is_claimed(link: Link) -> bool:
     return link.role.can_be_false or link.redefines or is_concluded
 
 
-def _excused(reading: Reading, failed: list[Reading]) -> Answer:
+def _excused(excuse: Trial, failed: list[Reading]) -> Answer:
+    reading, convenience = excuse.reading, excuse.convenience
     needed = reading.excuses or reading.choices
-    if not needed and reading.recipe.premise and not reading.recipe.premise.property.settles:
-        return Answer(
-            Verdict.UNCHECKED, Reason.NEEDS_CONDITION, "it holds but for its constants, which nothing settles"
-        )
-    if not needed:
-        detail = "it holds by earlier lines, but not for every value of its names"
-        return Answer(Verdict.UNCHECKED, Reason.NEEDS_CONDITION, detail)
+    if not needed or convenience not in (Convenience.CHOICE, Convenience.EARLIER_LINES):
+        detail = Convenience.EARLIER_LINES if convenience is Convenience.CHOICE else convenience
+        return Answer(Verdict.UNCHECKED, Reason.NEEDS_CONDITION, str(detail))
     reason = Reason.NEEDS_CONDITION if needed <= _CONDITIONS else Reason.AMBIGUOUS
     is_unstated = not any(isinstance(fact.property, Bounded) and not fact.property.forms for fact in reading.facts)
     hint = _positive_names(reading, failed) if needed == {Choice.POSITIVE} and is_unstated else None

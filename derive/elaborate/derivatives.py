@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from derive.context import facts
 from derive.context.facts import Use
 from derive.elaborate import clues, dependence
 from derive.elaborate.elaborator import Elaborator, elaborates
@@ -43,7 +44,7 @@ from derive.terms.shapes import require_same
 def derivative(elaborate: Elaborator, form: f.Derivative) -> Term:
     body = form.body
     match form.by:
-        case (f.Symbol() as guess,) if form.primed and dependence.is_dependent(elaborate, guess):  # (u³)' after u = x²
+        case (f.Symbol() as guess,) if form.primed and _may_be_function(elaborate, guess):
             raise ReadingError("it is not clear by which name the prime differentiates", Reason.AMBIGUOUS)
         case (f.Log(f.Symbol() as scale) | f.Apply("log", (f.Symbol() as scale,)) as log,) if log not in body.walk():
             return elaborate(f.Div(replace(form, by=(scale,)), f.Derivative(log, (scale,))))
@@ -70,6 +71,14 @@ def derivative(elaborate: Elaborator, form: f.Derivative) -> Term:
     return (
         transpose(term) if (original.shape or is_vector(term)) and not in_space and elaborate.chooses(layout) else term
     )
+
+
+def _may_be_function(elaborate: Elaborator, name: f.Symbol) -> bool:
+    """As x is after `x = t²`, after `x(t)`, and in a sentence that differentiates "with respect to t"."""
+    scope = elaborate.scope
+    if named := scope.of_kind(facts.Differentiates):
+        return all(name not in fact.property.by for fact in named)
+    return dependence.is_dependent(elaborate, name) or scope.is_used_as(name, Use.FUNCTION)
 
 
 def _note_ranks(elaborate: Elaborator, body: Form, by: list[Form]) -> None:

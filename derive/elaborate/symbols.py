@@ -168,7 +168,8 @@ def _identity(elaborate: Elaborator, form: f.Symbol, sizes: list[Form]) -> Term 
         if elaborate.mentions_index(form):
             return apply("delta", *map(elaborate, sizes))
         return Identity(whole_number(elaborate, f.product(sizes)))
-    return Identity(whole_number(elaborate, sizes[0]) if sizes else elaborate.fitting_size())
+    is_sized = sizes and not elaborate.mentions_index(form)  # under a sum over i, I_i is that of the ith block
+    return Identity(whole_number(elaborate, sizes[0]) if is_sized else elaborate.fitting_size())
 
 
 def _dimensions(script: f.Script) -> list[Form]:

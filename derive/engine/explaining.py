@@ -57,7 +57,7 @@ def _account(site: Site, trials: Trials) -> Iterator[str]:
         if fact in consulted or not isinstance(fact.property, facts.UsedAs | facts.Carries):
             yield f"  {described(fact)} ({provenance(fact, spot)}{', consulted' * (fact in consulted)})"
     yield "readings:" if trials.made or trials.unread else "readings: none"
-    for reading, result, _ in trials.made:
+    for reading, result, *_ in trials.made:
         yield f"  {result}: {to_latex(reading.claim.relation)[:_WIDEST]}"
         unfolded = [f"{outline(found.subject)} is unfolded" for found in reading.definitions if found.subject]
         yield from (f"    {text}" for text in filter(None, ["; ".join((*assumptions(reading), *unfolded))]))

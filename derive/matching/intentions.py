@@ -2,24 +2,29 @@
 
 from __future__ import annotations
 
+import re
+
+from derive.context.phrases import roots_of, words_of
 from derive.edits.slips import Slip
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.queries import find, has, names_in, operands
 from derive.matching.candidates import Candidate, definitions_of
-from derive.matching.heads import name_on
+from derive.matching.heads import head_of, name_on
 from derive.matching.kinship import stem
 from derive.matching.letters import Lettering, Style, base_of, is_deviation
 from derive.matching.objections.model import stated_letters
 from derive.matching.prospects import prospects_of
 from derive.matching.quantities import Likeness, is_rule
-from derive.matching.relations import Relation
+from derive.matching.relations import LABEL, Relation
 from derive.matching.renaming import Expression, generic_point, renamings
 from derive.matching.values import Values
 from derive.matching.weights import FOR_OTHERS, weight_of
 from derive.matching.writings import expressions_of, tidied
 
+_WORD = re.compile(r"[A-Za-z][a-z]{3,}")
+_ANY_LOSS = "loss cost error risk objective"
 _COUNTS = (f.symbol("n"), f.symbol("N"))
 
 
@@ -28,7 +33,7 @@ def may_be_meant(slip: Slip, written: Relation, mended: Relation, candidate: Can
         return False
     if _is_value_of_rule(written.right, candidate) or _is_another_power(written.right, mended.right, candidate):
         return True
-    if _has_negated_letter(written.right, mended.right, candidate):
+    if _has_negated_letter(written.right, mended.right, candidate) or _names_another_quantity(candidate):
         return True
     return _is_another_parameter(written, mended, candidate) or _is_another_scale(slip, written, mended, candidate)
 
@@ -42,6 +47,30 @@ def brings_a_stranger(written: Relation, candidate: Candidate) -> bool:
         for letter, image in candidate.pairs
         if not _is_stated(image, candidate)
     )
+
+
+def is_by_chance(written: Relation, mended: Relation) -> bool:
+    """The edit makes the formula cancel down to a short result, or puts its own name into it."""
+    if _cancelling(mended.right) > _cancelling(written.right):
+        return True
+    own = name_on(written.left)
+    return own not in find(f.Symbol, written.right) and own in find(f.Symbol, mended.right)
+
+
+def _cancelling(side: Form) -> int:
+    """How many of its fractions are a power over its own base."""
+    return sum(
+        isinstance(part.numerator, f.Pow) and part.numerator.base == part.denominator for part in find(f.Div, side)
+    )
+
+
+def _names_another_quantity(candidate: Candidate) -> bool:
+    """Its left side is a word, such as "bias", by which nobody calls the result."""
+    head, result = head_of(candidate.left), candidate.pattern.result
+    if not head or candidate.left == LABEL or candidate.likeness is not Likeness.POSSIBLE:
+        return False
+    known = roots_of(words_of(" ".join((result.title, *result.called, _ANY_LOSS))))
+    return bool(_WORD.fullmatch(head.letter)) and known.isdisjoint(roots_of(words_of(head.letter)))
 
 
 def _is_stated(letter: Form, candidate: Candidate) -> bool:

@@ -197,9 +197,7 @@ def likeness(
     if usual and not any(_same_arguments(found, head, renaming) for found in usual):
         return None
     olds = {base_of(letter) for letter in entry.letters if base_of(renaming[letter]) == head.letter}
-    is_update = any(found.letter in olds and not _has_accent(found, Accent.BAR) for found in usual) or (
-        pattern.is_convention and bool(olds)
-    )
+    is_update = any(found.letter in olds and not _has_accent(found, Accent.BAR) for found in usual)
     return (Likeness.TELLING if is_update else by_name), renaming
 
 

@@ -32,7 +32,7 @@ _FOR_THE_UNREAD = (Choice.OTHER_CALLS, Choice.RAISED_INDICES, Choice.PRIMES_TRAN
 _PLAIN_SIGNS = {":=": "=", r"\equiv": "=", r"\leftarrow": "=", "<": r"\le", ">": r"\ge"}
 _REVERSED = {r"\le": r"\ge", r"\ge": r"\le", "=:": "="}
 _UPPER_SIGNS = {r"\pm": "+", r"\mp": "-"}
-_LABEL = f.symbol(r"\operatorname{quantity}")  # for words that stand where a name would
+LABEL = f.symbol(r"\operatorname{quantity}")  # for words that stand where a name would
 _OBJECTIVE = f.symbol("L")
 _MOST_UNFOLDED = 3
 
@@ -62,7 +62,7 @@ def _sides(left_words: Words, right_words: Words, notation: Notation) -> Sides |
     try:
         right = resolve(_with_indices(tuple(_UPPER_SIGNS.get(word, word) for word in right_words)), notation)
         if len(left_words) == 1 and left_words[0].startswith(r"\text"):
-            return Sides(_LABEL, tidied(right.form), right.open_choices)
+            return Sides(LABEL, tidied(right.form), right.open_choices)
         left = resolve(left_words, notation)
     except (ReadingError, RecursionError):
         return None

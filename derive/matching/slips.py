@@ -22,7 +22,7 @@ from derive.forms.names import name
 from derive.forms.queries import find
 from derive.matching import clues, edits
 from derive.matching.candidates import Candidate, Fit
-from derive.matching.intentions import brings_a_stranger, may_be_meant
+from derive.matching.intentions import brings_a_stranger, is_by_chance, may_be_meant
 from derive.matching.letters import base_of
 from derive.matching.nearness import Change, changes_between
 from derive.matching.patterns import Pattern
@@ -183,7 +183,9 @@ def _near_miss(search: Search, choices: frozenset[Choice], suspicions: list[Susp
             if len(find(f.Symbol, mended.right)) > len(find(f.Symbol, relation.right)):  # no evidence for itself
                 needed += weight_of_size(size_of(mended.right)) - weight_of_size(size_of(relation.right))
             is_enough = match and weight_for_alarm(match.candidate) >= max(needed + is_step, least)
-            if match and is_enough and not brings_a_stranger(relation, match.candidate):
+            if not match or not is_enough or is_by_chance(relation, mended):
+                continue
+            if not brings_a_stranger(relation, match.candidate):
                 return NearMiss(slip, match.candidate, may_be_meant(slip, relation, mended, match.candidate))
     return None
 

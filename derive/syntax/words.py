@@ -221,7 +221,10 @@ class _Cleaner:
         before = [v.SYNONYMS.get(token.text, token.text) for token in self.tokens[max(place - 2, 0) : place]]
         is_argument = any(text in ("^", "_", "}", "]") or text[1:].isalpha() for text in before)
         coloured = place in self.coloured or (self.text(place + 1) == r"\color" and not is_argument)
-        if not (coloured or "".join(before[-1:]) in _BEFORE_TERM) or not _SPANS_GROUP.isdisjoint(top):
+        last = "".join(before[-1:])
+        if not (
+            coloured or last in _BEFORE_TERM or (last.isdigit() and not is_argument)
+        ) or not _SPANS_GROUP.isdisjoint(top):
             return False
         if self.text(self.closing[place] + 1) in ("|", r"\vert", r"\rvert", r"\right", *v.SIZES) and not coloured:
             return False  # they show how far an evaluation reaches

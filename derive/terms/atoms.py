@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 from typing import Any
 
-from derive.terms.base import Shape, Term, node
+from derive.terms.base import Shape, ShapeError, Term, node
 
 
 @node
@@ -125,6 +125,8 @@ class Member(Term):
     indices: tuple[Term, ...]
 
     def _shape(self) -> Shape:
+        if any(index.shape for index in self.indices):
+            raise ShapeError("a vector or a matrix is no index")
         return self.family.dims
 
 

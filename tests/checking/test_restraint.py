@@ -16,6 +16,13 @@ CORRECT = {
     "an approximation": r"$$e^h \approx 1 + h$$ $$e^h = 1 + h + O(h^2)$$",
     "a letter used afresh": "$$y = a + 2b$$ Now consider $$y = a - 2b$$",
     "a letter in a new section": "$$y = a + 2b$$\n\n# Next\n\n$$y = a - 2b$$",
+    "one name in two cases": r"We get $u(t) \propto 1/g(1, t)$ for the top and $u(t) \propto 1/g(0, t)$ for the rest.",
+    "a chain that is a case": r"Let $$p = a/n, \quad q = b/m.$$ If $a/n = 0$ we stop; when $p = q = 1$ we go on.",
+    "the next section's method": r"$$g(t) = 3 - 2 \sin(a - b(1 - t))/t$$"
+    "\n\n# Another\n\n"
+    r"For $b > 0$ $$g(t) = 3 - 2 \sin(a - b(1 - t^2))/t$$",
+    "a law with other parameters": r"Let $u \sim \mathrm{Beta}(c, m)$. It is parametrised so that $$E[u] = m.$$",
+    "a fallacy that is owned up to": "So $$3 = 4.$$ The last line is wrong, of course.",
     "two roots": r"$$t = m - s \quad \text{and} \quad t = m + s$$",
     "an equation to solve": "$$t^2 + 2t = 3$$",
     "an affine function": "$$E[g(Y)] = g(E[Y])$$",
@@ -98,3 +105,14 @@ def test_a_limit_of_an_integral_is_never_a_matrix():
 def test_a_circled_digit_in_an_exponent_is_no_fault_of_ours():
     found = displayed("$$Q = S + n (x - m)^2 + u = T + n (x - m)^① + w$$")
     assert found and all(relation.reason != Reason.OUR_BUG for relation in found)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"$$S = \sum_{i=1}^n X_i^\top (I_i - X_i (X^\top X)^{-1} X_i^\top) X_i = \sum_{i=1}^n X_i^\top X_i$$",
+        r"$$p(\mathbf{e}) \propto N(\mathbf{e} \mid \mathbf{0}, \sigma_{\mathbf{e}}^2 \mathbf{I})$$",
+    ],
+)
+def test_a_subscript_that_is_no_size_or_index_is_no_fault_of_ours(text):
+    assert all(relation.reason != Reason.OUR_BUG for relation in displayed(text))

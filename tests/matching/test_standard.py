@@ -322,3 +322,15 @@ def test_a_result_does_not_match_where_the_text_asks_for_another(its_own, anothe
 
 def test_newtons_step_may_be_doubled_at_a_double_root():
     assert not judged("At a double root, Newton's method takes", "t_{k+1} = t_k - 2 g(t_k) / g'(t_k)").alarm
+
+
+@pytest.mark.parametrize(
+    ("lead", "formula"),
+    [
+        ("We report the mean squared error, and", r"\text{offset} = \frac{1}{n} \sum_{i=1}^n (y_i - f_i)"),
+        ("The sample size is", r"n = \left(\frac{z + w}{m}\right)^2"),
+        ("Beside the hazard rate we have the survival", r"S(t) = S^*(t) f(t)"),
+    ],
+)
+def test_a_formula_for_another_quantity_is_no_slip_from_a_result(lead, formula):
+    assert not judged(lead, formula).alarm

@@ -1,0 +1,53 @@
+"""Hints that a name is no constant, as in "the gain is set anew for each channel".
+
+They are too loose to read the name by. They only keep a proof that holds the name fixed from confirming a relation.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from derive.context.clauses import Mood, phrase, reach_of
+from derive.context.facts import Fact, Force, Varies
+from derive.context.inline import NAMES, about, subjects_of
+from derive.context.statements import Sentence
+from derive.forms import constructs as f
+from derive.forms.notation import Notation
+
+_NAMES = re.compile(NAMES)
+_ENDS_CLAUSE = re.compile(r"[;:]|\b(?:where|while|whereas|then|we)\b|(?:,|\band) @\d+ (?:is|are|be|denotes?|the)\b")
+_CONSTANT = phrase(
+    r"constants?|fixed|same|common|shared|independent of|coefficients?|parameters?|not|does(?:n't| not)"
+    r"|number|size|total"
+)
+_DENIES_CONSTANT = phrase(r"non-?constant|not (?:a )?(?:constant|fixed|the same)|no two")
+_AFTER = phrase(
+    r"(?:is|are|\w+s) (?:[\w-]+ ){0,5}(?:(?:for|at|on|in|to|with) (?:each|every)|per|for some|from (\w+) to \1)"
+    r"|var(?:y|ies)|differs?|random|function of|computed from"
+)
+_BEFORE = re.compile(r"\b(?:unequal|different|differing|varying) (?:\w+ ){0,2}$", re.IGNORECASE)
+_OBJECT = re.compile(rf"\b(?:of|with|from|at|on|as|when|including)(?: [\w-]+){{0,3}},? ({NAMES})")
+
+
+def variation_in(sentence: Sentence, notation: Notation) -> Iterator[Fact]:
+    text = sentence.text
+
+    def bare_names(mentions: str) -> list[f.Symbol]:
+        bare = (found for found in sentence.mentioned(mentions) if not found.signs and not found.formula.display)
+        return [symbol for found in bare for symbol in subjects_of(found, notation)]
+
+    for match in _NAMES.finditer(text):
+        before, clause = text[: match.start()], _ENDS_CLAUSE.split(text[match.end() :])[0]
+        is_denied = _DENIES_CONSTANT.search(before + clause)
+        if not is_denied and _CONSTANT.search(" ".join((*before.split()[-3:], clause))):
+            continue
+        said = []
+        if is_denied or _BEFORE.search(before) or _AFTER.search(clause.split("@")[0]):
+            said = [Varies()]
+        elif along := [symbol for found in _OBJECT.finditer(clause) for symbol in bare_names(found[1])]:
+            said = [Varies(tuple(along))]
+        for symbol, varies in ((symbol, varies) for varies in said for symbol in bare_names(match[0])):
+            reach = reach_of(sentence, match.start(), Mood.GIVEN, sentence.paragraph)
+            yield replace(about(symbol, varies, reach=reach), force=Force.STALE)

@@ -1,0 +1,147 @@
+"""Readings under which a relation holds, but a wrong line would hold for the same reason."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+
+from derive.context import facts
+from derive.context.facts import Bearing, FactSource, Force
+from derive.context.links import Link
+from derive.diagnose import near
+from derive.diagnose.trials import Convenience, Trials
+from derive.elaborate.numbers import figure_of
+from derive.elaborate.readings import EVIDENCED
+from derive.elaborate.recipes import Mode, Reading, value_names
+from derive.evaluate import Effort, Status, search
+from derive.forms import constructs as f
+from derive.forms.base import Form
+from derive.forms.choices import Choice
+from derive.forms.queries import all_names, find, has, is_plain, variables_of
+from derive.syntax.vocabulary import ORDERS
+from derive.terms import ZERO, Claim, Derivative, Relation
+from derive.terms.polynomials import degree
+
+# Each of these makes many a common mistake true: with f a factor, f(x + y) = f(x) + f(y).
+_CONVENIENT = frozenset({Choice.OTHER_CALLS, Choice.D_IS_A_NUMBER, Choice.RAISED_INDICES})
+
+
+def convenience_of(trials: Trials, reading: Reading) -> Convenience | None:
+    link = trials.link
+    if reading.excuses or reading.choices & _CONVENIENT:
+        return Convenience.CHOICE
+    if reading.recipe.mode is Mode.BACKWARD and reading.recipe.premise and not reading.recipe.premise.property.settles:
+        return Convenience.UNSETTLED
+    if reading.recipe.mode is Mode.BACKWARD and (_has_rival_optimum(reading) or _curves_wrongly(reading)):
+        return Convenience.STATIONARY
+    if _loses_derivative(link, reading) or _fixes_what_varies(link, reading):
+        return Convenience.HELD_FIXED
+    if _blurs_distinction(link, reading) or _idles_prime(link, reading):
+        return Convenience.IDLE_MARK
+    return Convenience.EARLIER_LINES if _needs_example(link, reading) or _hides_slip(trials, reading) else None
+
+
+def _needs_example(link: Link, reading: Reading) -> bool:
+    left, right = (find(f.Symbol, side) for side in link.sides(reading.recipe.choices))
+    in_laws = find(
+        f.Symbol,
+        *(law for fact in reading.facts if isinstance(fact.property, facts.Random) for law in fact.property.forms),
+    )
+    if any(name in right and (name in left or name in in_laws) for name in map(_pinned, reading.facts)):
+        return True  # an example's value, in a line that is about any value
+    if link.names_value and reading.lonely_names and link.sides()[0] in map(_pinned, reading.facts):
+        return True  # a formula for a name that was 0 in one case, where its other names drop out
+    # A new definition comes to the old one, and a bound is met, only with the values of another passage.
+    old = sum(found.force < Force.CURRENT for found in reading.definitions)
+    return not link.role.can_be_false and old > (link.sign not in ORDERS)
+
+
+def _hides_slip(trials: Trials, reading: Reading) -> bool:
+    leans = any(fact.source is FactSource.TEXT for fact in reading.definitions) or reading.recipe.mode is Mode.GIVEN
+    rereads = bool(reading.choices - EVIDENCED - {Choice.FINITE_SUMS, Choice.IMAGINARY})
+    governed = all(
+        fact.force is Force.GOVERNS for fact in reading.facts if isinstance(fact.property, facts.Equals | facts.Holds)
+    )
+    follows = reading.recipe.mode is Mode.FORWARD and not trials.link.scope.has_premise(Bearing.ROW_ABOVE)
+    return ((leans and not governed) or rereads or follows) and near.is_one_keystroke_away(trials, reading)
+
+
+def _has_rival_optimum(reading: Reading) -> bool:
+    """The slope of a cubic is also zero at its maximum, where the text may claim its minimum."""
+    slope = reading.premise and reading.premise.left
+    return isinstance(slope, Derivative) and 1 < degree(slope, slope.children[1].free) < math.inf
+
+
+def _curves_wrongly(reading: Reading) -> bool:
+    """The text seeks a maximum of what is convex, or a minimum of what is concave."""
+    slope, premise = reading.premise and reading.premise.left, reading.recipe.premise
+    if not isinstance(slope, Derivative) or slope.shape or not premise or premise.property.is_maximum is None:
+        return False
+    curvature = Derivative(slope, slope.children[1])
+    wrong = Relation(">" if premise.property.is_maximum else "<", curvature, ZERO)
+    return search(Claim(wrong, reading.claim.assumptions), Effort.QUICK).status is Status.HOLDS
+
+
+def _loses_derivative(link: Link, reading: Reading) -> bool:
+    """By an earlier line, what is differentiated lacks the variable. Then any sign or factor before it would pass."""
+    if f.ZERO in link.sides() or all(fact.source is not FactSource.TEXT for fact in reading.definitions):
+        return False
+    derivatives = (part for part in reading.claim.relation.walk() if isinstance(part, Derivative))
+    return any(value_names(part.children[0]).isdisjoint(value_names(part.children[1])) for part in derivatives)
+
+
+def _blurs_distinction(link: Link, reading: Reading) -> bool:
+    """Its very point is lost on our reading: d against ∂, or a limit that passes under an integral."""
+    left, right = link.sides(reading.recipe.choices)
+    if isinstance(left, f.Derivative) and right == replace(left, partial=not left.partial):
+        return not reading.definitions
+    is_moved = Choice.FINITE_SUMS in reading.choices and _limits_outside(left) != _limits_outside(right)
+    return is_moved and any(has(total, f.Limit) for kind in (f.Integral, f.Sum) for total in find(kind, left, right))
+
+
+def _idles_prime(link: Link, reading: Reading) -> bool:
+    """Nobody transposes a plain number, so the prime of `(3x + 1)'` is there for another reason."""
+    if "'" not in (*link.left, *link.right) or any(part.shape for part in reading.claim.relation.walk()):
+        return False
+    return any(has(side, f.Transpose) for side in link.sides(reading.recipe.choices))
+
+
+def _fixes_what_varies(link: Link, reading: Reading) -> bool:
+    """After "each point has its own weight w", a w that one side sums and the other does not is no common factor."""
+    if not (hints := [fact for fact in link.scope.of_kind(facts.Varies) if fact.force > Force.LAPSED]):
+        return False
+    left, right = sides = link.sides(reading.recipe.choices)
+    variables = {by for rate in find(f.Derivative, *sides) for by in rate.by}
+    variables |= {point for slope in find(f.Slope, *sides) for point in slope.call.arguments}
+    constants = {found.name for found in reading.claim.variables if not found.over and not found.law}
+    fixed = (fact for fact in hints if is_plain(fact.subject) and fact.subject.name.latex in constants)
+    return any(
+        fact.subject not in variables and _is_acted_on(fact, left) != _is_acted_on(fact, right) for fact in fixed
+    )
+
+
+def _is_acted_on(fact: facts.Fact[facts.Varies], side: Form) -> bool:
+    """The name stands under a sum, a derivative or the like that it may not pass through."""
+    along = {symbol.name for symbol in fact.property.along}
+    bodies = [rate.body for rate in find(f.Derivative, side) if not along or along & all_names(filter(None, rate.by))]
+    if not along:
+        bodies += [total.body for total in find(f.Binder, side) if total.variable != fact.subject]
+        bodies += [limit.body for limit in find(f.Limit, side) if limit.variable != fact.subject]
+        bodies += [mean.body for mean in find(f.Expect, side)]
+    return fact.subject in find(f.Symbol, *bodies)
+
+
+def _limits_outside(side: Form) -> int:
+    return sum(has(limit, f.Integral, f.Sum) for limit in find(f.Limit, side))
+
+
+def _pinned(fact: facts.Fact) -> Form | None:
+    """The name to which a fact gives a special value."""
+    match fact.property, fact.subject:
+        case facts.Equals(value), _ if fact.force is Force.GOVERNS and variables_of(value):
+            return None  # "for a gas with V = nRT/P"
+        case facts.Equals(value, special), name if special or (figure_of(value) and fact.source is FactSource.TEXT):
+            return name
+        case facts.Premise() | facts.Holds(), f.Relation("=", name, value) if not variables_of(value):
+            return name
+    return None
