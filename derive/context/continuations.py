@@ -8,12 +8,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from derive.documents import Formula, Prose
 from derive.documents.model import Item, Token
 from derive.syntax import ParseError, texts
 from derive.syntax import vocabulary as v
-from derive.syntax.words import clean, outermost
+from derive.syntax.cleaning import clean
+from derive.syntax.words import outermost
 
 Words = tuple[str, ...]
 _OPERATIONS = frozenset({"+", "-", r"\times", r"\cdot"})
@@ -96,6 +98,7 @@ def _is_unfinished(words: Words) -> bool:
     return words[-1] in _CARRIED_SIGNS | _OPERATIONS and words[-2:-1] not in (("^",), ("_",))
 
 
+@lru_cache(maxsize=8)
 def _words(formula: Formula) -> Words:
     """Without those that only arrange it."""
     try:

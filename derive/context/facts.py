@@ -225,6 +225,7 @@ class Use(Enum):
     DIFFERENTIATED = auto()
     MATRIX = auto()  # it was transposed or inverted
     VALUE = auto()  # it stood alone
+    INDEX = auto()  # an i or a j stood in a subscript
     ONLY_HERE = auto()  # no other statement has it, though others have its neighbours
 
 

@@ -27,6 +27,11 @@ from derive.syntax import ParseError, parse
 from derive.syntax.vocabulary import is_name
 
 NAMES = r"@\d++(?:(?:,? and |, ?(?:\.\.\.,? ?)?)@\d++)*"  # a list of formulas in a sentence
+STOPS = (
+    "of|with|for|to|in|on|at|by|from|as|that|which|whose|such|so|then|where|if|when|while|since|because|than|but|is|are"
+    "|be|can|may|must|will|let|we|it|over|under|between|whereas|hence|has|have|given|into|via|using"
+)
+BE = r"(?:be|is|are|denotes?|being|represents?|(?:is|are) (?:assumed|taken|known) to be)"
 _LONGEST_NAMES = 24  # words
 _ORDERS = {"<": "<", r"\le": r"\le", ">": "<", r"\ge": r"\le"}
 _LASTING = (facts.Shaped, facts.Numbered, facts.Random, facts.HasMoment, facts.Described, facts.Complex)

@@ -10,9 +10,10 @@ from derive.context import facts
 from derive.context.clauses import Mood, is_foreign, mood_at, phrase, reach_of
 from derive.context.descriptions import respelled, understand
 from derive.context.facts import Fact, Gap, Property
-from derive.context.inline import NAMES, about, subjects_of
+from derive.context.inline import BE, NAMES, STOPS, about, subjects_of
 from derive.context.sets import dimensions
 from derive.context.statements import Sentence, Statement
+from derive.context.variation import DEPENDS
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
@@ -21,13 +22,8 @@ from derive.forms.names import Accent
 from derive.forms.notation import Notation, resolve
 from derive.syntax import ParseError
 
-_STOPS = (
-    "of|with|for|to|in|on|at|by|from|as|that|which|whose|such|so|then|where|if|when|while|since|because|than|but|is|are"
-    "|be|can|may|must|will|let|we|it|over|under|between|whereas|hence|has|have|given|into|via|using"
-)
-_WORD = rf"(?:(?!(?:{_STOPS})\b)(?:[a-z][\w.-]*(?<!\.)|i\.i\.d\.|@\d++(?:-[a-z]+)?(?! and @)(?= [a-z]|[.,]|$)))"
-_BE = r"(?:be|is|are|denotes?|being|represents?|(?:is|are) (?:assumed|taken|known) to be)"
-_NAME_FIRST = re.compile(rf"({NAMES}),? {_BE} ({_WORD}(?:(?:, (?=[a-z]+(?:,| and| matri))| ){_WORD}){{0,7}})", re.I)
+_WORD = rf"(?:(?!(?:{STOPS})\b)(?:[a-z][\w.-]*(?<!\.)|i\.i\.d\.|@\d++(?:-[a-z]+)?(?! and @)(?= [a-z]|[.,]|$)))"
+_NAME_FIRST = re.compile(rf"({NAMES}),? {BE} ({_WORD}(?:(?:, (?=[a-z]+(?:,| and| matri))| ){_WORD}){{0,7}})", re.I)
 _NAME_LAST = re.compile(rf"(?<![\w-])((?:{_WORD} ){{1,6}})({NAMES})(?!-| (?:matri|vector))", re.I)
 _NO_VERB = re.compile(
     rf"(?:\bfor |\bwith |\( ?)({NAMES}) ((?:{_WORD} ){{0,3}}(?:definite|[a-z]+(?:ive|ic|ible|nal|even|odd)))\b", re.I
@@ -39,21 +35,6 @@ _OF_QUANTITIES = re.compile(r" of (?:\w+ )?(?:param|coeffic|regress|covariat|var
 _FOR_SUCH = re.compile(r"\W*for ([a-z -]+),", re.IGNORECASE)  # "For orthogonal vectors, …"
 _DETERMINER = phrase(r"an?|the|any|every|each|all|two|some|and")
 _IS_OBJECT = re.compile(r"\b(?:of|in|on|to|by|between|at|from|than|about) $", re.IGNORECASE)
-_DEPENDS = re.compile(
-    rf"({NAMES}) (?:depends? on|var(?:ies|y) with|(?:is|are|be) (?:a )?functions? of)(?: \w+){{0,3}} ({NAMES})"
-)
-_CHANGING = r"(?:varying|changing|rising|falling|moving|growing|\w+-(?:dependent|varying))"
-_VARIES = (
-    re.compile(
-        rf"({NAMES}),? (?:(?:which|that|is|are|both|all|also|now) )*"
-        rf"(?:(?:change|depend|rise|fall|decay|grow|move)s?\b(?! (?:by|from|to)\b)|var(?:y|ies)\b|{_CHANGING})"
-    ),
-    re.compile(rf"\b{_CHANGING} (?:(?!(?:{_STOPS})\b)[a-z]+ ){{0,3}}({NAMES})", re.IGNORECASE),
-    re.compile(rf"({NAMES}),? (?:{_BE} )?(?:an?|the) {_CHANGING}"),
-    re.compile(rf"\bfunctions? ({NAMES}) of\b"),
-    re.compile(rf"({NAMES}),? (?:differs?|(?:is |are )?different) (?:from \w+ to|for e|in e|at e|between|across)"),
-    re.compile(rf"\b(?:its own|(?:each|every) \w+ has a different) (?:(?!(?:{_STOPS})\b)\w+ ){{0,2}}({NAMES})", re.I),
-)
 _WITH_RESPECT_TO = re.compile(rf"\b(?:with respect to|w\.?r\.?t\.?) (?:\w+ ){{0,2}}({NAMES})", re.IGNORECASE)
 _RELATED = re.compile(
     rf"({NAMES}) (?:(?:do |does |all )?(?:not )?(?:anti-?)?commutes?"
@@ -64,13 +45,13 @@ _RELATED = re.compile(
 )
 _INDEPENDENT = (
     re.compile(
-        rf"({NAMES})(?: {_BE}|,)? (?:(?!not\b|conditionally\b|linearly\b)\w+ ){{0,2}}(?:independent(?:ly)?"
+        rf"({NAMES})(?: {BE}|,)? (?:(?!not\b|conditionally\b|linearly\b)\w+ ){{0,2}}(?:independent(?:ly)?"
         r"|iid)\b(?! of)"
     ),
     re.compile(
         rf"(?<!not )(?<!linearly )\b(?:independent|iid)\b(?:,? (?!(?:of|variable|with|let)\b)[a-z-]+){{0,5}} ({NAMES})"
     ),
-    re.compile(rf"({NAMES}) {_BE} (?:statistically )?independent of (?:the )?({NAMES})"),
+    re.compile(rf"({NAMES}) {BE} (?:statistically )?independent of (?:the )?({NAMES})"),
 )
 _NOISE = re.compile(r"independent(?: \w+)? (?:noise|error|disturbance|innovation|shock)(?: term)? @\d+")
 _QUALIFIED = re.compile(r"\b(?:conditional\w*|given(?= @)|pairwise|not|no|never|far from|fail\w*|unless)\b|n't|\?")
@@ -78,7 +59,7 @@ _MOMENT = re.compile(
     r"\b(?:(zero|unit)[- ](mean|variance)|(mean|expectation|expected value|(?:co)?variance|standard deviation)"
     r"(?: vector| matrix)? (@\d++|zero|one|0|1)\b)"
 )
-_OWNS = re.compile(rf"({NAMES}),? (?:{_BE}|has|have|with|each)\b")
+_OWNS = re.compile(rf"({NAMES}),? (?:{BE}|has|have|with|each)\b")
 _HYPOTHESIS = re.compile(
     r"\b(?:since|because|if|when|whenever|assum\w+|suppos\w+|provided|given that|due to|owing to|thanks to|under the"
     r"|parame?te?ri[sz]ed"
@@ -104,7 +85,11 @@ _SAYS_NOTHING = phrase(
 _ARBITRARY = phrase(r"any|arbitrary|all real|every real|general")
 _MEAN = phrase(r"(?<!weighted )(?<!trimmed )(?<!geometric )(?<!harmonic )(?<!moving )(?:means?|averages?)|conjugate")
 _IMAGINARY = phrase(r"imaginary|complex")
-_BUILT_IN = {"E": phrase(r"expect\w+|mean|average"), r"\Gamma": phrase(r"gamma")}
+_BUILT_IN = {
+    "E": phrase(r"expect\w+|mean|average"),
+    "C": phrase(r"binomial|combinations?|choos\w+|subsets"),
+    r"\Gamma": phrase(r"gamma"),
+}
 _AS_USUAL = {
     conventions.MEAN: phrase(r"means?|expect\w+|averages?"),
     conventions.COVARIANCE: phrase(r"(?:co)?variances?|definite|scale|dispersion"),
@@ -215,13 +200,9 @@ class _Reader:
         return ()
 
     def relations_in_words(self) -> Iterator[Fact]:
-        for match in _DEPENDS.finditer(self.text):
+        for match in DEPENDS.finditer(self.text):
             self.understood.append(match.span())
             yield from self.say(match[1], [facts.DependsOn(tuple(symbol for _, symbol in self.subjects(match[2])))])
-        for match in (match for pattern in _VARIES for match in pattern.finditer(self.text)):
-            if not _DEPENDS.match(self.text, match.start()):
-                reach = reach_of(self.sentence, match.start(1), Mood.GIVEN, self.sentence.paragraph)
-                yield from (about(symbol, facts.Varies(), reach=reach) for _, symbol in self.subjects(match[1]))
         for match in _WITH_RESPECT_TO.finditer(self.text):
             variables = tuple(symbol for _, symbol in self.subjects(match[1]))
             own = facts.Reach(self.sentence.first, self.sentence.last, self.sentence.last)

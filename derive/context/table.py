@@ -127,6 +127,8 @@ class SymbolTable:
                     self._mentions[key_of(part)].add(statement.number)
                     if scripts:
                         uses[f.Symbol(name.unbolded), facts.Carries(scripts)] = None
+                        for index in all_names(scripts) & conventions.IMAGINARY_UNITS:
+                            uses[f.Symbol(index), facts.UsedAs(Use.INDEX)] = None
                     elif name.latex == "T":
                         uses[part, facts.UsedAs(Use.VALUE)] = None
         for subject, use in uses:

@@ -1,7 +1,4 @@
-"""Hints that a name is no constant, as in "the gain is set anew for each channel".
-
-They are too loose to read the name by. They only keep a proof that holds the name fixed from confirming a relation.
-"""
+"""Words that say a name is no constant, or only hint at it."""
 
 from __future__ import annotations
 
@@ -11,11 +8,26 @@ from dataclasses import replace
 
 from derive.context.clauses import Mood, phrase, reach_of
 from derive.context.facts import Fact, Force, Varies
-from derive.context.inline import NAMES, about, subjects_of
+from derive.context.inline import BE, NAMES, STOPS, about, subjects_of
 from derive.context.statements import Sentence
 from derive.forms import constructs as f
 from derive.forms.notation import Notation
 
+DEPENDS = re.compile(
+    rf"({NAMES}) (?:depends? on|var(?:ies|y) with|(?:is|are|be) (?:a )?functions? of)(?: \w+){{0,3}} ({NAMES})"
+)
+_CHANGING = r"(?:varying|changing|rising|falling|moving|growing|\w+-(?:dependent|varying))"
+_VARIES = (
+    re.compile(
+        rf"({NAMES}),? (?:(?:which|that|is|are|both|all|also|now) )*"
+        rf"(?:(?:change|depend|rise|fall|decay|grow|move)s?\b(?! (?:by|from|to)\b)|var(?:y|ies)\b|{_CHANGING})"
+    ),
+    re.compile(rf"\b{_CHANGING} (?:(?!(?:{STOPS})\b)[a-z]+ ){{0,3}}({NAMES})", re.IGNORECASE),
+    re.compile(rf"({NAMES}),? (?:{BE} )?(?:an?|the) {_CHANGING}"),
+    re.compile(rf"\bfunctions? ({NAMES}) of\b"),
+    re.compile(rf"({NAMES}),? (?:differs?|(?:is |are )?different) (?:from \w+ to|for e|in e|at e|between|across)"),
+    re.compile(rf"\b(?:its own|(?:each|every) \w+ has a different) (?:(?!(?:{STOPS})\b)\w+ ){{0,2}}({NAMES})", re.I),
+)
 _NAMES = re.compile(NAMES)
 _ENDS_CLAUSE = re.compile(r"[;:]|\b(?:where|while|whereas|then|we)\b|(?:,|\band) @\d+ (?:is|are|be|denotes?|the)\b")
 _CONSTANT = phrase(
@@ -32,6 +44,19 @@ _OBJECT = re.compile(rf"\b(?:of|with|from|at|on|as|when|including)(?: [\w-]+){{0
 
 
 def variation_in(sentence: Sentence, notation: Notation) -> Iterator[Fact]:
+    for match in (match for pattern in _VARIES for match in pattern.finditer(sentence.text)):
+        if not DEPENDS.match(sentence.text, match.start()):
+            reach = reach_of(sentence, match.start(1), Mood.GIVEN, sentence.paragraph)
+            for statement in (found for found in sentence.mentioned(match[1]) if not found.is_displayed):
+                yield from (about(symbol, Varies(), reach=reach) for symbol in subjects_of(statement, notation))
+    yield from _hints(sentence, notation)
+
+
+def _hints(sentence: Sentence, notation: Notation) -> Iterator[Fact]:
+    """As in "the gain is set anew for each channel".
+
+    They are too loose to read the name by. They only keep a proof that holds the name fixed from confirming a relation.
+    """
     text = sentence.text
 
     def bare_names(mentions: str) -> list[f.Symbol]:

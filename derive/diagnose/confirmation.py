@@ -40,6 +40,9 @@ def attempt(trials: Trials, reading: Reading) -> Answer | None:
         trials.add(reading, Result.SELDOM_FAILS if seldom else Result.FAILS)
         return None
     judgement = judge_claim(reading.claim, _effort(reading, outcome), outcome)
+    if judgement.verdict is Verdict.TESTED and _fails_in_a_corner(reading):
+        trials.add(reading, Result.SELDOM_FAILS)
+        return None
     if not judgement.holds:
         is_undefined = outcome.obstacle is Obstacle.UNDEFINED
         if not is_undefined or not trials.failed:
@@ -60,6 +63,11 @@ def attempt(trials: Trials, reading: Reading) -> Answer | None:
     if link.repeats(claims, reading.recipe.choices):
         return Answer(Verdict.DEFINITION, "it repeats an earlier statement", uses=found.uses)
     return found
+
+
+def _fails_in_a_corner(reading: Reading) -> bool:
+    """A false equation fails almost anywhere. A false inequality, such as E[X] E[X³] ≥ 0, passes a light search."""
+    return reading.claim.relation.op != "=" and search(reading.claim, Effort.FULL).status is Status.FAILS
 
 
 def _is_other_problem(link: Link, reading: Reading) -> bool:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import combinations
 
 from derive.context import facts
 from derive.context.facts import Bearing, FactSource, Force
@@ -17,7 +19,7 @@ from derive.evaluate import Effort, Status, search
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.queries import all_names, find, has, is_plain, variables_of
+from derive.forms.queries import all_names, find, has, is_plain, operands, variables_of
 from derive.syntax.vocabulary import ORDERS
 from derive.terms import ZERO, Claim, Derivative, Relation
 from derive.terms.polynomials import degree
@@ -38,6 +40,8 @@ def convenience_of(trials: Trials, reading: Reading) -> Convenience | None:
         return Convenience.HELD_FIXED
     if _blurs_distinction(link, reading) or _idles_prime(link, reading):
         return Convenience.IDLE_MARK
+    if _commutes_capitals(link, reading):
+        return Convenience.NUMBERS
     return Convenience.EARLIER_LINES if _needs_example(link, reading) or _hides_slip(trials, reading) else None
 
 
@@ -104,6 +108,24 @@ def _idles_prime(link: Link, reading: Reading) -> bool:
     if "'" not in (*link.left, *link.right) or any(part.shape for part in reading.claim.relation.walk()):
         return False
     return any(has(side, f.Transpose) for side in link.sides(reading.recipe.choices))
+
+
+def _commutes_capitals(link: Link, reading: Reading) -> bool:
+    """Of numbers, `AB = BA` goes without saying. Whoever does say it of capitals may well mean matrices."""
+    sides = link.sides(reading.recipe.choices)
+    parts = operands(*sides)
+    if not all(isinstance(part, f.Add | f.Mul) or (is_plain(part) and part.name.is_capital) for part in parts):
+        return False
+    is_described = any(link.scope.of_kind(kind) for kind in (facts.Shaped, facts.Bounded, facts.Numbered))
+    if is_described or reading.facts or any(name.dims for name in reading.claim.variables):
+        return False
+    left, right = ({pair for product in find(f.Mul, side) for pair in _in_order(product)} for side in sides)
+    return any((second, first) in right - left for first, second in left)
+
+
+def _in_order(product: f.Mul) -> Iterator[tuple[f.Symbol, f.Symbol]]:
+    for first, second in combinations(product.factors, 2):
+        yield from ((one, other) for one in find(f.Symbol, first) for other in find(f.Symbol, second))
 
 
 def _fixes_what_varies(link: Link, reading: Reading) -> bool:

@@ -128,9 +128,17 @@ def _is_usual_power(change: _Repowering, left: Form, right: Form) -> bool:
     base, old, new = change
     if new == f.MINUS_ONE:
         return isinstance(base, f.Symbol) and base.name.bare == conventions.COVARIANCE
+    if old == f.ONE and all(base in _outer_factors(side) for side in (left, right)):
+        return False  # it was only copied from the row above
     is_carried = names_in(base) - conventions.INDICES <= names_in(left) and not isinstance(base, f.Call)
     is_polynomial = f.Pow(base, new) in operands(right)  # as λ + λ² is
     return new == f.TWO and (old != f.ONE or (is_carried and not is_polynomial))
+
+
+def _outer_factors(side: Form) -> list[Form]:
+    if isinstance(side, f.Mul | f.Div | f.Neg):
+        return [factor for child in side.children for factor in _outer_factors(child)]
+    return [side]
 
 
 def _may_be_meant(link: Link, change: _Repowering) -> bool:

@@ -91,7 +91,7 @@ def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | Non
         # A name that is defined again may well have other numbers: those of the next example, or of the next type.
         is_defined_again = not link.role.can_be_false and _own_definitions(link, base)
         # Rounding changes a digit, and so does a recurrence that is unrolled. Neither turns a sign.
-        keeps_numbers = is_defined_again or is_rough or (reading.tentative and _recurs(link))
+        keeps_numbers = is_defined_again or is_rough or (reading.tentative and _calls_head_again(link))
         fixes = edits.find(base.recipe, base, (tiers.SIGNS,) if keeps_numbers else (tiers.KEYSTROKES, rarer))
         if fixes and (not excuse or changes_coefficient(link, fixes[0])):
             if not is_sibling(with_slip(link, fixes[0]), base):
@@ -115,7 +115,7 @@ def _is_tentative_step(link: Link, reading: Reading) -> bool:
     return not (link.opens or may_turn) and is_sound(replace(reading, tentative=False))
 
 
-def _recurs(link: Link) -> bool:
+def _calls_head_again(link: Link) -> bool:
     return isinstance(link.head, f.Call) and link.head.function.name in names_in(link.sides()[1])
 
 

@@ -39,6 +39,7 @@ class Convenience(StrEnum):
     STATIONARY = "it is a stationary point, but perhaps not the optimum"
     HELD_FIXED = "it holds if a name that may vary is held fixed"
     IDLE_MARK = "it holds if a prime, a ∂ or the place of a limit makes no difference"
+    NUMBERS = "it holds for numbers, but not for matrices"
     EARLIER_LINES = "it holds by earlier lines, but not for every value of its names"
 
 

@@ -1,27 +1,23 @@
-"""Sums, products, powers, built-in functions and cases."""
+"""Sums, quotients, powers, built-in functions and cases."""
 
 from __future__ import annotations
 
 from fractions import Fraction
 from functools import partial
-from itertools import pairwise
 
 from derive.context import facts
 from derive.elaborate import clues, complex_numbers, entrywise, exponentials, operations
-from derive.elaborate.bases import unit_vectors
 from derive.elaborate.domains import learn_positive, whole_number
-from derive.elaborate.elaborator import Again, Elaborator, elaborates
-from derive.elaborate.shapes import fit, promote, promote_all, sets_vectors_in_bold
+from derive.elaborate.elaborator import Elaborator, elaborates
+from derive.elaborate.shapes import fit
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
-from derive.forms.names import Accent, Name
+from derive.forms.names import Accent
 from derive.forms.queries import (
-    all_names,
     find,
-    free_names,
     has,
     is_matrix_like,
     is_plain,
@@ -38,12 +34,10 @@ from derive.terms import (
     TWO,
     ZERO,
     Apply,
-    Block,
     Cases,
     Div,
     Domain,
     E,
-    Entry,
     Named,
     Num,
     Pow,
@@ -54,20 +48,15 @@ from derive.terms import (
     apply,
     div,
     is_vector,
-    length,
     mul,
     neg,
     number,
     power,
-    rows_and_columns,
     sub,
-    transpose,
 )
-from derive.terms.shapes import require_same
 
 _SPECIAL = ("gamma", "beta", "digamma")
 _CIRCULAR, _INVERSE_CIRCULAR = ("sin", "cos", "tan"), ("arcsin", "arccos", "arctan")
-_SPACE = (number(3), ONE)
 
 
 @elaborates(f.Add)
@@ -159,149 +148,6 @@ def _is_operated_on(elaborate: Elaborator, symbol: f.Symbol) -> bool:
     """It is transposed, or has a trace or a determinant."""
     operations = (part for part in operands(*elaborate.sides) if isinstance(part, f.Transpose | f.Trace | f.Det))
     return any(part.operand == symbol for part in operations) or elaborate.scope.is_used_as(symbol, facts.Use.MATRIX)
-
-
-@elaborates(f.Mul)
-def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
-    if elaborate.scope.settles(Choice.EINSTEIN) and (summed := _repeated_index(elaborate, form)):
-        return elaborate(f.Sum(f.Symbol(summed), form))
-    if dotted := _dot_product_of_images(elaborate, form):
-        return dotted
-    factors: list[Term] = []
-    times, previous = None, form.factors[0]
-    for child in form.factors:
-        if isinstance(child, f.Times):
-            times = child
-            continue
-        if (
-            isinstance(previous, f.InUnit)
-            and previous.unit == f.PER_CENT
-            and previous is not child
-            and isinstance(child, f.Number)
-            and not times
-        ):
-            raise ReadingError("a per cent sign between two numbers may be a remainder")
-        factor, left = elaborate(child), factors[-1].shape if factors else ()
-        if times and times.cross and left and not factor.shape and _has_vector_after(form, child):  # r × m v
-            factors.insert(0, factor)
-            continue
-        # What follows a matrix is a vector, unless the author would have set it in bold.
-        after_matrix = left and left[1] != ONE and isinstance(child, f.Symbol | f.Add | f.Call | f.Expect)
-        if not left and factor.shape and _is_outer_product(elaborate, previous, child) and promote(elaborate, previous):
-            raise Again
-        if after_matrix and not factor.shape:
-            closes_row = left[0] == ONE and child is form.factors[-1]
-            if (closes_row or not sets_vectors_in_bold(elaborate)) and promote(elaborate, child):
-                raise Again
-        joins_vectors = times and _joins_vectors(elaborate, previous, times, child)
-        elaborate.record.tentative |= bool(times and times.cross and not (left and factor.shape)) and _swaps(
-            elaborate, previous, child
-        )
-        if joins_vectors and not left and not factor.shape and _promotes_both(elaborate, previous, child):
-            raise Again
-        if times and times.cross and bool(left) != bool(factor.shape) and _crosses_vectors(elaborate, previous, child):
-            if promote(elaborate, child if left else previous):
-                raise Again
-            raise ReadingError("it is not clear whether × is a cross product", Reason.AMBIGUOUS)
-        if times and left and is_vector(factors[-1]) and factor.shape and is_vector(factor):
-            if times.cross and (left[1] == ONE) == (factor.shape[1] == ONE):
-                factor = _cross_product(factors.pop(), factor)
-            elif left[1] == factor.shape[1] == ONE:
-                factors[-1] = transpose(factors[-1])
-            elif left[0] == factor.shape[0] == ONE:
-                factor = transpose(factor)
-        if factors and isinstance(factors[-1], Block) and isinstance(factor, Block):
-            _match_blocks(elaborate, factors[-1], factor)
-        factors.append(factor)
-        times, previous = None, child
-    return mul(*factors)
-
-
-def _joins_vectors(elaborate: Elaborator, left: Form, times: f.Times, right: Form) -> bool:
-    """By the topic, or by î and ĵ. A Greek letter or a capital before a dot is more likely a scale or a matrix."""
-    if times.cross and (elaborate.scope.speaks_of(facts.Topic.CROSS_PRODUCTS) or _have_axes(elaborate, left, right)):
-        return True
-    letters = [part.name.letter for part in (left, right) if is_plain(part)]
-    are_small = len(letters) == 2 and all(letter.islower() and letter.isalpha() for letter in letters)
-    return are_small and elaborate.scope.speaks_of(facts.Topic.VECTORS) and not sets_vectors_in_bold(elaborate)
-
-
-def _have_axes(elaborate: Elaborator, *factors: Form) -> bool:
-    axes = {axis.subject for axis in unit_vectors(elaborate.sides)}
-    return all(axes.intersection(find(f.Symbol, factor)) for factor in factors)
-
-
-def _crosses_vectors(elaborate: Elaborator, left: Form, right: Form) -> bool:
-    """Beside a vector, `η × g` only scales it. Not so a unit vector ŷ, or a factor of a triple product."""
-    if not names_in(left) or not names_in(right):
-        return False
-    is_unit = any(isinstance(part, f.Symbol) and Accent.HAT in part.name.accents for part in (left, right))
-    products = find(f.Mul, *elaborate.sides)
-    is_nested = any(f.Times(cross=True) in inner.children for product in products for inner in product.factors)
-    is_triple = is_nested and any(f.Times() in product.factors for product in products)
-    return is_unit or is_triple
-
-
-def _has_vector_after(product: f.Mul, factor: Form) -> bool:
-    later = product.factors[product.factors.index(factor) + 1 :]
-    return not any(isinstance(part, f.Times) for part in later) and any(name.is_bold for name in all_names(later))
-
-
-def _dot_product_of_images(elaborate: Elaborator, form: f.Mul) -> Term | None:
-    """In `Ax · By` the matrices act first."""
-    dots = [place for place, factor in enumerate(form.factors) if isinstance(factor, f.Times)]
-    if len(dots) != 1 or len(form.factors) < 4 or form.factors[dots[0]] != f.Times():
-        return None
-    halves = form.factors[: dots[0]], form.factors[dots[0] + 1 :]
-    leading = [symbol.name.is_capital for half in halves for symbol in find(f.Symbol, *half[:-1])]
-    if not leading or not all(leading) or any(s.name.is_capital for half in halves for s in find(f.Symbol, half[-1])):
-        return None
-    left, right = (elaborate(f.product(half)) for half in halves)
-    return mul(transpose(left), right) if left.shape[1:] == right.shape[1:] == (ONE,) else None
-
-
-def _repeated_index(elaborate: Elaborator, form: f.Mul) -> Name | None:
-    """One that just two factors have, and that no sum binds. Only where the text says so: it may be a lost sum."""
-    letters = list(map(free_names, form.factors))
-    unbound = sorted(conventions.SURE_INDICES - elaborate.indices)
-    found = next((index for index in unbound if sum(index in own for own in letters) == 2), None)
-    in_scripts = all_names(script for symbol in find(f.Symbol, form) for script in symbol.scripts)
-    return found if found in in_scripts and elaborate.chooses(Choice.EINSTEIN) else None
-
-
-def _is_outer_product(elaborate: Elaborator, left: Form, right: Form) -> bool:
-    """The u of `u v^T` is no number if it follows a matrix elsewhere, as in `A^{-1} u`."""
-    if not (is_plain(left) and isinstance(right, f.Transpose)) or sets_vectors_in_bold(elaborate):
-        return False
-    pairs = (pair for product in find(f.Mul, *elaborate.sides) for pair in pairwise(product.factors))
-    return any(second == left and is_matrix_like(first) for first, second in pairs)
-
-
-def _swaps(elaborate: Elaborator, left: Form, right: Form) -> bool:
-    """Nobody turns `a × b` round, unless it is a cross product."""
-    rows = (product.factors for product in find(f.Mul, *elaborate.sides))
-    triples = (row[place : place + 3] for row in rows for place in range(len(row)))
-    return bool(names_in(left) and names_in(right)) and (right, f.Times(cross=True), left) in triples
-
-
-def _match_blocks(elaborate: Elaborator, left: Block, right: Block) -> None:
-    """Blocks that are multiplied are cut alike."""
-    for cell, row in zip(left.rows[0], right.rows, strict=False) if len(left.rows[0]) == len(right.rows) else ():
-        width, height = rows_and_columns(cell)[1], rows_and_columns(row[0])[0]
-        if width != height and elaborate.infers and elaborate.inference.unify(width, height):
-            raise Again
-
-
-def _promotes_both(elaborate: Elaborator, *forms: Form) -> bool:
-    return all(map(variables_of, forms)) and promote_all(elaborate, forms)
-
-
-def _cross_product(left: Term, right: Term) -> Term:
-    for vector in (left, right):
-        require_same((length(vector), ONE), _SPACE, "take the cross product of")
-    a, b = ([Entry(vector, (number(place),)) for place in (1, 2, 3)] for vector in (left, right))
-    column = Block(tuple((sub(mul(a[i], b[j]), mul(a[j], b[i])),) for i, j in ((1, 2), (2, 0), (0, 1))))
-    return column if left.shape[1] == ONE else transpose(column)
 
 
 @elaborates(f.Pow)

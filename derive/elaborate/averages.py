@@ -120,8 +120,10 @@ def _random_in(elaborate: Elaborator, body: Form, fixed: set[Form]) -> list[f.Sy
         definitions = [found.property.value for found in elaborate.scope.definitions if found.subject == name]
         moves = any(names_in(value) & conventions.RANDOM and not isinstance(value, Moment) for value in definitions)
         is_said = name.name in conventions.RANDOM or name in conditions or elaborate.said(name, facts.Random)
-        is_coefficient = name.name in _COEFFICIENTS and not is_averaged_alone(elaborate, name)
-        return bool(moves or is_said) or not (name in outside or is_coefficient)
+        is_alone = is_averaged_alone(elaborate, name)
+        is_statistic = is_alone and bool(name.name.accents)  # or E[Ŷ | W] = Ŷ would pass
+        is_coefficient = name.name in _COEFFICIENTS and not is_alone
+        return bool(moves or is_said or is_statistic) or not (name in outside or is_coefficient)
 
     return list(filter(is_random, free))
 

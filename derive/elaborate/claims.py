@@ -95,7 +95,7 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
     elaborate.sides = sides
     topics.heed(elaborate, link, sides)
     if isinstance(link.head, f.Call):  # a row of a recurrence may use the first row again
-        elaborate.record.tentative |= _recurs(link.head, sides)
+        elaborate.record.tentative |= _unrolls_recurrence(link.head, sides)
     result = _stated_result(elaborate, recipe, sides)
     relation, premise = result or _relation(elaborate, link, *sides), None
     randomness.presume_independence(elaborate, relation)
@@ -170,7 +170,7 @@ def is_usable(given: Fact[facts.Holds]) -> bool:
     return given.subject is not None and not has(given.subject, *unknown)
 
 
-def _recurs(head: f.Call, sides: tuple[Form, Form]) -> bool:
+def _unrolls_recurrence(head: f.Call, sides: tuple[Form, Form]) -> bool:
     counts = len(head.arguments) == 1 and is_plain(head.arguments[0]) and head.arguments[0].name in conventions.COUNTS
     return counts and all(head.function.name in names_in(side) for side in sides)
 

@@ -73,7 +73,7 @@ def is_unit(elaborate: Elaborator, symbol: f.Symbol) -> bool:
         return False
     if in_play(elaborate) or elaborate.chooses(Choice.IMAGINARY):
         return True
-    is_in_modulus = _is_in_modulus(elaborate, symbol)
+    is_in_modulus = _is_in_modulus(elaborate, symbol) and not elaborate.scope.is_used_as(symbol, facts.Use.INDEX)
     elaborate.record.tentative |= is_in_modulus  # it may yet be a current or a counter
     return is_in_modulus
 

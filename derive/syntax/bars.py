@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import zip_longest
+
 from derive.syntax import vocabulary as v
 from derive.syntax.words import Word, texts
 
@@ -25,13 +27,23 @@ def _with_evaluation_bars(words: list[Word]) -> list[Word]:
 
 
 def _with_paired_mids(words: list[Word]) -> list[Word]:
-    """`\\mid x \\mid` is an absolute value: nothing stands before the first bar that could be conditioned."""
-    result, opened = list[Word](), False
-    for word in words:
-        if word.text == r"\mid" and (opened or (result[-1].text if result else "") in v.BEFORE_OPERAND - v.TIMES):
-            word, opened = word._replace(text="|"), not opened
-        result.append(word)
-    return result
+    """A `\\mid` conditions nothing if no value stands before it, or a script after it: `\\mid A \\mid^{1/2}`."""
+    spelt = ("", *texts(words), "")
+    mids = [place for place, word in enumerate(words) if word.text == r"\mid"]
+    plain = set[int]()
+    for place, following in zip_longest(mids, mids[1:]):
+        if place in plain:
+            continue
+        if spelt[place] in v.BEFORE_OPERAND - v.TIMES or (following and _is_raised(spelt[following + 2 :])):
+            plain |= {place, following}
+        elif spelt[place + 2] == "_":  # an evaluation
+            plain.add(place)
+    return [word._replace(text="|") if place in plain else word for place, word in enumerate(words)]
+
+
+def _is_raised(ahead: tuple[str, ...]) -> bool:
+    """To a power, and not to the upper limit of an evaluation."""
+    return ahead[0] == "^" and "_" not in ahead[:6]
 
 
 def _without_lone_sides(words: list[Word]) -> list[Word]:

@@ -10,14 +10,16 @@ from derive.documents.model import Token
 from derive.syntax import vocabulary as v
 from derive.syntax.bars import with_bars
 from derive.syntax.binomials import with_binomials
+from derive.syntax.cleaning import clean
 from derive.syntax.events import with_events
+from derive.syntax.fonts import upright_name
 from derive.syntax.gaps import with_gaps
 from derive.syntax.guides import without_guides
 from derive.syntax.italics import plain_name
 from derive.syntax.kets import with_kets
 from derive.syntax.margins import without_margins
 from derive.syntax.units import with_units
-from derive.syntax.words import Word, clean, texts, upright_name
+from derive.syntax.words import Word, texts
 
 _PHRASES: dict[tuple[str, ...], str] = {
     (":", "="): ":=",

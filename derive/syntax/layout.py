@@ -9,8 +9,9 @@ from itertools import accumulate, pairwise
 
 from derive.documents.model import Token
 from derive.syntax import vocabulary as v
+from derive.syntax.cleaning import Gloss, glosses_in, label_of
 from derive.syntax.joining import to_words
-from derive.syntax.words import Gloss, Word, glosses_in, label_of, outermost, texts
+from derive.syntax.words import Word, outermost, texts
 
 _OPERATIONS = v.SIGNS | v.TIMES | {"/"}
 _WORKING = _OPERATIONS | v.BIG_OPERATORS | {r"\frac", *v.INTEGRALS}  # more than a name
@@ -235,7 +236,9 @@ def _depths(words: list[Word]) -> list[tuple[bool, bool] | None]:
             soft[brackets[-1].pop() + 1] += 1
             soft[place] -= 1
         elif text in v.RELATIONS and place and words[place - 1].text in ("&", r"\\"):
-            brackets[-1].clear()  # an unclosed bracket does not swallow the next row
+            # An unclosed bracket does not swallow the next row.
+            row = next((spot for spot in reversed(range(place)) if words[spot].text == r"\\"), 0)
+            brackets[-1] = [opening for opening in brackets[-1] if opening >= row and text not in ("=", r"\approx")]
     depths: list[tuple[bool, bool] | None] = []
     in_hard = in_soft = 0
     for place in range(len(words)):

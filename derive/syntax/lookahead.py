@@ -14,14 +14,18 @@ _POSITION = re.compile(r"(?:\\(?:mathbf|vec)\{)?[rxkpqv]\}?")
 
 def check_brackets(words: Words) -> None:
     opened: list[str] = []
-    for word in words:
+    is_listing = False
+    for place, word in enumerate(words):
         if word in ("(", "["):
             opened.append(word)
         elif word == "," and opened:
             opened[-1] = ","  # perhaps a half-open interval, which any bracket closes
+        elif word == ",":
+            is_listing = True
         elif word in (")", "]"):
             if not opened:
-                raise ParseError(f"this {word} closes no bracket", bracket="," not in words)
+                may_be_interval = is_listing or (word == "]" and "," in words[place:])  # ⟨0, 1) and ]0, 1]
+                raise ParseError(f"this {word} closes no bracket", bracket=not may_be_interval)
             if (bracket := opened.pop()) != "," and v.CLOSERS[bracket] != word:
                 raise ParseError(f"a {bracket} is closed by {word}", bracket=True)
     if opened:
