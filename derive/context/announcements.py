@@ -19,15 +19,16 @@ _DERIVING = (
     " equating differentiate differentiating substitute substituting plugging putting rearranging rearrange completing"
     " complete multiplying combining collecting comparing eliminating iterating unrolling induction using use applying"
     " minimise minimize minimising minimizing minimised minimized maximise maximize maximising maximizing maximised"
-    " maximized vanishes attained occurs smallest largest greatest least zero respect little some algebra"
+    " maximized vanishes attained occurs smallest largest greatest least zero respect little some algebra taking"
 )
 _MATHEMATICS = (
     "solution solutions root roots equation equations system pair recurrence recursion condition conditions first"
     " order derivative derivatives partial gradient stationarity stationary critical point points minimum maximum"
     " optimum optimal minimiser minimizer maximiser maximizer best estimate estimates estimator estimators mle map"
-    " normal squares square general positive unique exact closed form posterior prior likelihood log distribution"
+    " normal squares square general positive unique exact closed form posterior prior likelihood log logs"
+    " distribution"
     " density mean variance covariance precision parameters bayes rule theorem eigenvalue eigenvalues coefficients"
-    " value values terms taylor polynomial series expansion degree two three about m step"
+    " value values terms taylor polynomial series expansion degree two three about m step logarithm logarithms"
 )
 _KNOWN = frozenset(f"{_JOINING} {_DERIVING} {_MATHEMATICS}".split())
 # The subject may be any noun: "the demands are", "the half width is". But "the trial solution" is no solution.

@@ -23,17 +23,28 @@ _OF_NAME = tuple(
         rf"({NAMES}) (?:is|are) (?:reused|redefined)\b",
     )
 )
-_FOR_ALL = re.compile(rf"\bfor (?:all|every) (?:[a-z]+ ){{0,2}}({NAMES})", re.IGNORECASE)
+_MOVES = r"(?:increas|decreas|reduc|rais|lower|shift|flip|swap|swapp|flipp)"
+_OF_VALUE = tuple(
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"\bfor (?:all|every) (?:[a-z]+ ){{0,2}}({NAMES})",
+        rf"\b{_MOVES}(?:e|ing)? (?:the (?:\w+ ){{1,2}}of )?({NAMES})",
+        rf"({NAMES}) (?:(?:is|are) (?:now |then )?{_MOVES}ed|(?:rise|fall|drop|grow|increase|decrease)s (?:by|to))\b",
+    )
+)
+_OF_PROPERTY = re.compile(rf"({NAMES}) (?:is|are) (?:no longer|merely)\b")
 _OF_VALUES = re.compile(
     rf"\b(?:we|now|then|you) {_ALTERS}e? (?:it|them|each|every|all)\b"
     r"|^\W*(?:(?:but|and) )?(?:now|this time|(?:next|a|one) (?:day|week|month|year)(?: later)?),? (?!we\b|let\b)[^@]*\d"
-    r"|^\W*(?:a (?:second|third|different|new)|another) (?!way|method|approach|proof|option|form|check)",
+    r"|^\W*(?:a (?:second|third|different|new)|another) (?!way|method|approach|proof|option|form|check)"
+    r"|\b(?:twice|half|\w+ times) as (?:many|much|large|big|long|fast|high)\b|\b(?:is|are) (?:halv|doubl|tripl)ed\b",
     re.IGNORECASE,
 )
 _OF_SUPPOSITIONS = re.compile(
     r"^\W*(?:otherwise|under (?:the|an?) \w+,|(?:example|exercise|problem|question|case) \(?\d)"
     r"|\b(?:drop|relax|remov|abandon|without)\w* (?:that|this|the|these|those|such) (?:\w+ )?(?:assum|hypoth|restrict)"
-    r"|\bno longer (?:assume|suppose|require)",
+    r"|\bno longer (?:assume|suppose|require)|\bin the (?:non-?\w+|general) case\b"
+    r"|^\W*(?:now|for|if)\b[^@,]* (?:correlated|(?<!the )dependent)\b",
     re.IGNORECASE,
 )
 
@@ -42,9 +53,10 @@ def changes_in(sentence: Sentence, notation: Notation) -> Iterator[Fact]:
     for pattern, lapse in ((_OF_SUPPOSITIONS, Lapse.SUPPOSITIONS), (_OF_VALUES, Lapse.VALUES)):
         if pattern.search(sentence.text):
             yield Fact(None, Afresh(lapse), reach=Reach(*[sentence.first] * 3))
-    redefined = [(match[1], Lapse.DEFINITION) for pattern in _OF_NAME for match in pattern.finditer(sentence.text)]
-    for names, lapse in (*redefined, *((match[1], Lapse.VALUES) for match in _FOR_ALL.finditer(sentence.text))):
-        for statement in (found for found in sentence.mentioned(names) if not found.is_displayed):
-            start = statement.number if lapse is Lapse.DEFINITION else sentence.first
+    ends = {Lapse.DEFINITION: _OF_NAME, Lapse.VALUES: _OF_VALUE, Lapse.SUPPOSITIONS: (_OF_PROPERTY,)}
+    said = ((match, lapse) for lapse in ends for pattern in ends[lapse] for match in pattern.finditer(sentence.text))
+    for match, lapse in said:
+        for statement in (found for found in sentence.mentioned(match[1]) if not found.is_displayed):
+            start = sentence.first if match[0].lower().startswith("for ") else statement.number
             for symbol in subjects_of(statement, notation):
                 yield Fact(symbol, Afresh(lapse), reach=Reach(start, start, start))

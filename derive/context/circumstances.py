@@ -11,7 +11,7 @@ from derive.context.statements import Sentence
 
 _OPENING = re.compile(
     r"\W*(?:(?:but|and|now|however),? )?"
-    r"((?:(?:for|with|without|under|on|off|at|in|inside|outside|below|above|before|during)[ -]|if )(?:the )?"
+    r"((?:(?:for|with|without|under|on|off|at|in|inside|outside|below|above|before|during|over)[ -]|if )(?:the )?"
     r"(?:(?!\b(?:we|then|one|it|its|there)\b|(?<=[a-z]{4} )the\b)[^,:;@])+)",
     re.IGNORECASE,
 )
@@ -30,6 +30,11 @@ def _circumstance(text: str) -> frozenset[str]:
     if not opening or _NO_CIRCUMSTANCE.search(opening[1]):
         return frozenset()
     return roots_of(words_of(opening[1])) - {"if", "at", "under", "case"}
+
+
+def sets_new_scene(earlier: Sentence, later: Sentence) -> bool:
+    """ "For the second draw, …" may not mean the numbers of a sentence that said nothing of draws."""
+    return not _circumstance(later.text) <= roots_of(words_of(earlier.text))
 
 
 def are_at_odds(earlier: Sentence, later: Sentence) -> bool:

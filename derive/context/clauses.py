@@ -127,7 +127,8 @@ _CUES = {
         r"|under (?:this|that|these) (?:condition|assumption|hypothes|restriction|constraint)\w*"
     ),
     Cue.ROUGHLY: phrase(
-        r"approximat\w+|roughly|(?:first|second|leading|lowest)[- ]order(?! (?:condition|optimality|necessary))"
+        r"absorb\w+"
+        r"|approximat\w+|roughly|(?:first|second|leading|lowest)[- ]order(?! (?:condition|optimality|necessary))"
         r"|small|large|neglect\w*|ignor\w+|linearis\w+"
         r"|lineariz\w+|taylor|truncat\w+|limit|up to|drop\w*|omit\w*|asymptotic\w*|nearest|round\w+|about|discard\w*"
         r"|at (?:low|high)|keep\w* only"

@@ -64,7 +64,7 @@ _IS_NO_ALGEBRA = re.compile(
 _SPECIAL = re.compile(
     r"(?:non-|anti|skew|cross|pseudo|semi-|quasi|self-|block-|bi(?=diag)|tri(?=diag|ang))[\w-]*"
     r"|(?:project\w+|idempotent|nilpotent|involut\w+|stochastic|hermitian|unitary|permutation|binary|indicator|dummy"
-    r"|one-hot|eigen\w+|commut\w+|cent(?:e?red|e?ring)|(?:normali|standardi)[sz]ed"
+    r"|one-hot|hat|annihilator|householder|eigen\w+|commut\w+|cent(?:e?red|e?ring)|(?:normali|standardi)[sz]ed"
     r"|even|odd|conjugate|perpendicular|parallel|orthogonal|orthonormal|symmetric|definite|semidefinite"
     r"|diagonali[sz]able|singular|rank\S*|prime|equal|identical|zero"
     r"|negligible|infinitesimal|sign|disjoint|exclusive|complementary|identity|inverse|unit"

@@ -50,7 +50,7 @@ class Link:
     cues: tuple[Cue, ...] = ()
     spoken: Words = ()  # the words of the formulas in the running text of a display's sentence
     annotated: bool = False  # a note on its sign gives a reason, which we may not have read
-    has_unit: bool = False  # words follow it inside the formula, as in `= 25 \text{ km}`
+    has_unit: bool = False  # words follow it, as in `= 25 \text{ km}` or `$… = 1.2$ million`
     # The other sides of its chain: the first, the one before its left side, and the one after its right side.
     head: Form | None = None
     before: Form | None = None

@@ -38,6 +38,7 @@ from derive.syntax import Word
 from derive.syntax import vocabulary as v
 
 _REFERENCE = re.compile(r"ref\s*\{([^{}]*)\}")
+_NEXT_WORD = re.compile(r"@\d+ ?(%|[A-Za-z]+)")
 _EARLIER = 8  # chains that a relation may solve
 _SOLVED = frozenset({facts.Bearing.EVOLUTION, facts.Bearing.JOINT})
 _LATER = 4  # chains that may give the other parameters of a posterior, or the other unknowns
@@ -99,7 +100,7 @@ def _entries(reader: Reader, chain: JoinedChain, around: _Around) -> Iterator[En
     for place in range(chain.inherited, len(chain.signs)):
         sign, (left, right) = chain.signs[place], chain.sides[place : place + 2]
         restates_law = sign.text == r"\sim" and all(isinstance(side, f.Law) for side in chain.forms[place : place + 2])
-        model = model_facts(reader, chain, around.later) if place == 0 else []
+        model = model_facts(reader, chain, *around) if place == 0 else []
         complete = right.words and (left.words or chain.statement.formula.display)
         if not complete or not (sign.text in COMPARED or restates_law or model or _derives_law(chain, place)):
             continue
@@ -212,7 +213,7 @@ def _link(reader: Reader, chain: JoinedChain, place: int, around: _Around, model
         keeps_name=reads_text and opens and keeps_name(chain, cues),
         cues=_that_matter(cues, link),
         spoken=_spoken_around(chain.statement) if reads_text else (),
-        has_unit=closes and bool(chain.statement.chain.trail),
+        has_unit=closes and _has_unit(chain),
         annotated=bool(sign.note),
         head=None if opens else chain.forms[0],
         before=None if opens or chain.signs[place - 1].text not in EQUALS else chain.forms[place - 1],
@@ -221,6 +222,12 @@ def _link(reader: Reader, chain: JoinedChain, place: int, around: _Around, model
         opens=opens,
         closes=closes,
     )
+
+
+def _has_unit(chain: JoinedChain) -> bool:
+    statement, last = chain.statement, chain.forms[-1]
+    following = _NEXT_WORD.match(statement.sentence.text, statement.place) if isinstance(last, f.Number) else None
+    return bool(statement.chain.trail or (following and not v.CONNECTIVES.fullmatch(following[1])))
 
 
 def _differentiates(chain: JoinedChain) -> bool:

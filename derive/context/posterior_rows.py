@@ -15,16 +15,23 @@ from derive.context.statements import Statement
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
+from derive.forms.names import names
 from derive.forms.queries import all_names, find, has, subject_of
 
-_LIKELIHOOD = re.compile(r"\b(?P<log>log[- ]?)?likelihood(?: function)?(?: \w+){0,3}[ ,:]*$", re.IGNORECASE)
+_LIKELIHOOD = re.compile(
+    r"\b(?:(?P<log>log[- ]?)?likelihood(?: function)?|(?<=taking )(?:the )?log(?:arithm)?s?)(?: \w+){0,3}[ ,:]*$",
+    re.IGNORECASE,
+)
+_LIKELIHOODS = names(r"L \mathcal{L}")
 _RESCALED = phrase(
     r"negative|minus|average|mean log|scaled|normali[sz]ed|profile|marginal|penali[sz]ed|complete|ratio"
     r"|divid\w+|loss|cost"
 )
 
 
-def model_facts(reader: Reader, chain: JoinedChain, later: Sequence[JoinedChain]) -> list[Fact]:
+def model_facts(
+    reader: Reader, chain: JoinedChain, earlier: Sequence[JoinedChain], later: Sequence[JoinedChain]
+) -> list[Fact]:
     """If its first link states a posterior or gives a parameter of one: the model, and the rows for the others."""
     statement, written = chain.statement, list(filter(None, chain.forms))
     if chain.inherited or chain.order is Order.SKIP or not chain.forms[1]:
@@ -39,7 +46,7 @@ def model_facts(reader: Reader, chain: JoinedChain, later: Sequence[JoinedChain]
     elif (posterior := _announced(reader, statement)) and posterior.law and _gives_parameter(chain, posterior.law):
         stated = f.Density(posterior.law, posterior.unknown)
     else:
-        return _of_likelihood(reader, chain, written)
+        return _of_likelihood(reader, chain, earlier, written)
     rows = [row for row in later if posterior.law and _gives_parameter(row, posterior.law)]
     rows = [row for row in rows if _announced(reader, row.statement) is posterior]
     premise = reader.model.premise(posterior, stated, [*written, *(form for row in rows for form in row.forms if form)])
@@ -47,7 +54,9 @@ def model_facts(reader: Reader, chain: JoinedChain, later: Sequence[JoinedChain]
     return [premise, *(fact for found in said for fact in found)] if premise else []
 
 
-def _of_likelihood(reader: Reader, chain: JoinedChain, written: Sequence[Form]) -> list[Fact]:
+def _of_likelihood(
+    reader: Reader, chain: JoinedChain, earlier: Sequence[JoinedChain], written: Sequence[Form]
+) -> list[Fact]:
     """A likelihood is the density of the sample. Authors drop its constants, so only that formula confirms it."""
     left, said = chain.forms[0], _LIKELIHOOD.search(chain.statement.lead)
     head = left.operand if isinstance(left, f.Log) else left
@@ -56,20 +65,38 @@ def _of_likelihood(reader: Reader, chain: JoinedChain, written: Sequence[Form]) 
     parameters = [found for found in map(subject_of, head.outcomes) if found]
     if not parameters or has(written[1], f.Call) or _RESCALED.search(chain.statement.sentence.text):
         return []
-    if not (factor := reader.model.likelihood(chain.statement, parameters, written)):
-        return []
     is_log = (bool(said["log"]) or head.function.name.letter in ("l", r"\ell")) and head is left
-    model = f.Relation(r"\propto", f.Row(tuple(parameters)), f.Mul((f.ONE, factor.density)))
+    if is_log and (stated := _stated_likelihood(head, earlier)):
+        density, origin, meaning = (
+            stated.forms[-1],
+            stated.statement.number,
+            "it is the logarithm of the likelihood above",
+        )
+        assert density
+    elif factor := reader.model.likelihood(chain.statement, parameters, written):
+        density, origin, meaning = factor.density, factor.origin, "the data are independent, and their law is as stated"
+    else:
+        return []
+    model = f.Relation(r"\propto", f.Row(tuple(parameters)), f.Mul((f.ONE, density)))
     bearing = Bearing.LOG_LIKELIHOOD if is_log or head is not left else Bearing.LIKELIHOOD
     is_scaled = chain.signs[0].text != "=" or not all_names(written).isdisjoint(conventions.ARBITRARY_CONSTANTS)
-    exact = Equals(
-        f.Log(factor.density) if is_log else factor.density,
-        in_words="the data are independent, and their law is as stated",
-    )
+    exact = Equals(f.Log(density) if is_log else density, in_words=meaning)
     return [
-        Fact(model, Premise(bearing, settles=is_scaled), origin=factor.origin),
-        *[Fact(head, exact, FactSource.CONVENTION, force=Force.STALE, origin=factor.origin)] * (not is_scaled),
+        Fact(model, Premise(bearing, settles=is_scaled), origin=origin),
+        *[Fact(head, exact, FactSource.CONVENTION, force=Force.STALE, origin=origin)] * (not is_scaled),
     ]
+
+
+def _stated_likelihood(log: f.Call, earlier: Sequence[JoinedChain]) -> JoinedChain | None:
+    """The latest formula for an L of the same parameters, if it is written out."""
+    for other in reversed(earlier):
+        match other.forms:
+            case [f.Call(function) as head, *_, value] if function.name in _LIKELIHOODS and function != log.function:
+                is_exact = all(sign.text in EQUALS for sign in other.signs) and not function.scripts
+                return (
+                    other if value and is_exact and head.outcomes == log.outcomes and not has(value, f.Call) else None
+                )
+    return None
 
 
 def _announced(reader: Reader, row: Statement) -> Posterior | None:

@@ -129,8 +129,7 @@ def _equation_above(chain: JoinedChain) -> Iterator[Fact]:
         return
     if above.statement.sentence.section is not statement.sentence.section and Cue.RESTATING not in chain.cues:
         return
-    first = above.forms[0]
-    if not implied and not above.statement.is_displayed and first and defining(first, f.ZERO):
+    if not implied and not above.statement.is_displayed and _gives_value(above):
         return  # a value that is given in passing reaches only as far as its clause
     ours, theirs = (all_names(filter(None, found.forms)) for found in (chain, above))
     if (
@@ -142,6 +141,12 @@ def _equation_above(chain: JoinedChain) -> Iterator[Fact]:
             Bearing.ROW_ABOVE if implied or above.statement.formula is statement.formula else Bearing.EQUATION_ABOVE
         )
         yield Fact(equation, Premise(bearing), origin=above.statement.number)
+
+
+def _gives_value(chain: JoinedChain) -> bool:
+    """Unlike `y = a + by`, which is there to be solved."""
+    first, last = chain.forms[0], chain.forms[-1]
+    return bool(first and defining(first, f.ZERO)) and not (last and first in find(f.Symbol, last))
 
 
 def ends_of(chain: JoinedChain) -> f.Relation | None:
@@ -157,13 +162,15 @@ def ends_of(chain: JoinedChain) -> f.Relation | None:
 
 
 def solves_for_name(name: Form, value: Form, premise: Fact[Premise]) -> bool:
-    """The value has names, and just those that the equation has beside this one. An objective may have more."""
+    """The value has the equation's other names, but for any that may cancel. An objective may have more."""
     if not isinstance(name, f.Symbol) or not isinstance(equation := premise.subject, f.Relation):
         return False
     own, others = variables_of(value), variables_of(equation) - {unknown_of(name).name, name.name}
     is_objective = isinstance(equation.left, f.Derivative) and equation.right == f.ZERO
-    is_anew = equation.left in unknowns_of(name)  # a second formula for the same name
-    return bool(own) and not is_anew and (own <= others if is_objective else own == others)
+    cancelling = (others - own) & variables_of(equation.left) & variables_of(equation.right)
+    # A second formula for the same name solves nothing.
+    is_anew = equation.left in unknowns_of(name) and equation.left not in find(f.Symbol, equation.right)
+    return bool(own) and not is_anew and own <= others and (is_objective or others - own == cancelling)
 
 
 def repeats_root(chain: JoinedChain) -> bool:

@@ -24,7 +24,7 @@ _OTHER_ARITHMETIC = phrase(
     r"|principal value|zeta[- ](?:function|regulari[sz]\w+)|analytic continuation|logic(?:al)? (?:or|and|gates?)"
     r"|(?:in|of|be) (?:an?|any|every|the) (?:\w+ )?(?:ring|semiring|monoid)|octonions?|(?:dirac|gamma) matri\w+"
     r"|set difference|cartesian products?|cosets?|normal subgroups?|subgroups? @\d+|ideals|braid|infinite ordinal"
-    r"|(?:double|single)[- ]precision|denot\w+ composition"
+    r"|(?:double|single)[- ]precision|denot\w+ composition|homogeneous coordinates"
     # In statistics a group holds people: "in the control group", "the mean of a group".
     r"|(?:be|elements? (?:of|in)) (?:an?|any|every|the) (?:\w+ )?group|in (?:an?|any|every) group(?! of)"
     r"|(?:abelian|cyclic|finite|free|symmetric|dihedral|permutation|multiplicative|additive|lie|arbitrary) groups?"

@@ -11,7 +11,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from derive.context import facts
-from derive.context.circumstances import are_at_odds
+from derive.context.circumstances import are_at_odds, sets_new_scene
 from derive.context.facts import Fact, FactSource, Force, Lapse, Use
 from derive.context.instances import family_of, member_of, without_arguments, written_out
 from derive.context.matching import Definition, bind, filed_under
@@ -55,7 +55,7 @@ class _Entry(NamedTuple):
     digits: str = ""  # sorted, since A_{12} may equal A_{21}; none for any entry
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=512)
 def _entries_in(form: Form) -> tuple[_Entry, ...]:
     found = {}
     for symbol in (part for part in form.walk() if isinstance(part, f.Symbol)):
@@ -65,7 +65,7 @@ def _entries_in(form: Form) -> tuple[_Entry, ...]:
     return tuple(found)
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=256)
 def _uses_in(form: Form) -> tuple[tuple[Form, frozenset[object]], ...]:
     """Its parts, each with the keys under which a definition of it would be filed."""
     return tuple(
@@ -215,6 +215,8 @@ class SymbolTable:
                 force = Force.LAPSED
             else:
                 is_stale = origin < sentence.section.first or self._is_superseded(origin, here)
+                if isinstance(fact.property, facts.Equals) and fact.property.special and origin in self._sentences:
+                    is_stale |= sets_new_scene(self._sentences[origin], sentence)
                 force = Force.STALE if is_stale else min(fact.force, Force.CURRENT)
             if fact.subject or force is not Force.LAPSED:
                 yield self._forced(fact, force)
@@ -241,6 +243,8 @@ class SymbolTable:
             ends = ((None, Lapse.SUPPOSITIONS), (subject, Lapse.SUPPOSITIONS), (subject, Lapse.DEFINITION))
             if any(self._lapses_in(span, *end) for end in ends):
                 return True
+        if isinstance(said, facts.Random) and said.law and not variables_of(said.law):
+            return self._lapses_in(span, None, Lapse.VALUES)
         if not subject or not isinstance(said, _EQUATIONS) or fact.origin not in self._sentences:
             return False
         named, *_, value = subject.children if isinstance(subject, f.Relation) else (subject, *said.forms)

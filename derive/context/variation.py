@@ -16,7 +16,7 @@ from derive.forms.notation import Notation
 DEPENDS = re.compile(
     rf"({NAMES}) (?:depends? on|var(?:ies|y) with|(?:is|are|be) (?:a )?functions? of)(?: \w+){{0,3}} ({NAMES})"
 )
-_CHANGING = r"(?:varying|changing|rising|falling|moving|growing|\w+-(?:dependent|varying))"
+_CHANGING = r"(?:varying|changing|rising|falling|moving|growing|decaying|\w+-(?:dependent|varying))"
 _VARIES = (
     re.compile(
         rf"({NAMES}),? (?:(?:which|that|is|are|both|all|also|now) )*"
@@ -34,12 +34,13 @@ _CONSTANT = phrase(
     r"constants?|fixed|same|common|shared|independent of|coefficients?|parameters?|not|does(?:n't| not)"
     r"|number|size|total"
 )
-_DENIES_CONSTANT = phrase(r"non-?constant|not (?:a )?(?:constant|fixed|the same)|no two")
+_DENIES_CONSTANT = phrase(r"non-?(?:constant|uniform)|(?:not|no longer) (?:a )?(?:constant|fixed|the same)|no two")
 _AFTER = phrase(
     r"(?:is|are|\w+s) (?:[\w-]+ ){0,5}(?:(?:for|at|on|in|to|with) (?:each|every)|per|for some|from (\w+) to \1)"
-    r"|var(?:y|ies)|differs?|random|function of|computed from"
+    r"|var(?:y|ies|ying)|differs?|random|function of|computed from|\w+[- ](?:dependent|specific)(?! on)"
+    r"|(?:increase|decrease|rise|fall|drop|grow)s? (?:with|as|over|along)"
 )
-_BEFORE = re.compile(r"\b(?:unequal|different|differing|varying) (?:\w+ ){0,2}$", re.IGNORECASE)
+_BEFORE = re.compile(r"\b(?:unequal|different|differing|differ in|varying) (?:\w+ ){0,4}$", re.IGNORECASE)
 _OBJECT = re.compile(rf"\b(?:of|with|from|at|on|as|when|including)(?: [\w-]+){{0,3}},? ({NAMES})")
 
 

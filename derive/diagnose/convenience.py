@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
+from itertools import pairwise
 
 from derive.context import facts
 from derive.context.facts import Bearing, FactSource, Force
 from derive.context.links import Link
+from derive.context.matching import Definition
 from derive.diagnose import near
 from derive.diagnose.trials import Convenience, Trials
 from derive.elaborate.numbers import figure_of
@@ -17,11 +18,13 @@ from derive.elaborate.readings import EVIDENCED
 from derive.elaborate.recipes import Mode, Reading, value_names
 from derive.evaluate import Effort, Status, search
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.queries import all_names, find, has, is_plain, operands, variables_of
+from derive.forms.queries import all_names, find, free_names, has, is_plain, operands, variables_of
+from derive.judgement import seems_to_hold
 from derive.syntax.vocabulary import ORDERS
-from derive.terms import ZERO, Claim, Derivative, Relation
+from derive.terms import ZERO, Claim, Derivative, Integral, Relation, zeros
 from derive.terms.polynomials import degree
 
 # Each of these makes many a common mistake true: with f a factor, f(x + y) = f(x) + f(y).
@@ -30,19 +33,27 @@ _CONVENIENT = frozenset({Choice.OTHER_CALLS, Choice.D_IS_A_NUMBER, Choice.RAISED
 
 def convenience_of(trials: Trials, reading: Reading) -> Convenience | None:
     link = trials.link
-    if reading.excuses or reading.choices & _CONVENIENT:
+    if reading.excuses or reading.choices & _CONVENIENT or _vanishes_by_harmonics(link, reading):
         return Convenience.CHOICE
     if reading.recipe.mode is Mode.BACKWARD and reading.recipe.premise and not reading.recipe.premise.property.settles:
         return Convenience.UNSETTLED
     if reading.recipe.mode is Mode.BACKWARD and (_has_rival_optimum(reading) or _curves_wrongly(reading)):
         return Convenience.STATIONARY
-    if _loses_derivative(link, reading) or _fixes_what_varies(link, reading):
+    if _loses_derivative(link, reading) or _fixes_what_varies(link, reading) or _ignores_formula(link, reading):
         return Convenience.HELD_FIXED
     if _blurs_distinction(link, reading) or _idles_prime(link, reading):
         return Convenience.IDLE_MARK
-    if _commutes_capitals(link, reading):
+    if _commutes_capitals(link, reading) or _takes_matrix_for_number(link, reading):
         return Convenience.NUMBERS
     return Convenience.EARLIER_LINES if _needs_example(link, reading) or _hides_slip(trials, reading) else None
+
+
+def _vanishes_by_harmonics(link: Link, reading: Reading) -> bool:
+    """Over whole turns many an integral is 0, whatever factor stands in it. An author who knew would write the 0."""
+    if Choice.HARMONICS not in reading.choices or f.ZERO in link.sides() or not reading.has(Integral):
+        return False
+    left = reading.claim.relation.left
+    return seems_to_hold(Claim(Relation("=", left, zeros(left.shape)), reading.claim.assumptions))
 
 
 def _needs_example(link: Link, reading: Reading) -> bool:
@@ -62,7 +73,7 @@ def _needs_example(link: Link, reading: Reading) -> bool:
 
 def _hides_slip(trials: Trials, reading: Reading) -> bool:
     leans = any(fact.source is FactSource.TEXT for fact in reading.definitions) or reading.recipe.mode is Mode.GIVEN
-    rereads = bool(reading.choices - EVIDENCED - {Choice.FINITE_SUMS, Choice.IMAGINARY})
+    rereads = bool(reading.choices - EVIDENCED - {Choice.FINITE_SUMS, Choice.IMAGINARY, Choice.HARMONICS})
     governed = all(
         fact.force is Force.GOVERNS for fact in reading.facts if isinstance(fact.property, facts.Equals | facts.Holds)
     )
@@ -111,10 +122,10 @@ def _idles_prime(link: Link, reading: Reading) -> bool:
 
 
 def _commutes_capitals(link: Link, reading: Reading) -> bool:
-    """Of numbers, `AB = BA` goes without saying. Whoever does say it of capitals may well mean matrices."""
+    """Nobody turns round a product of numbers for nothing, so the capitals of `BKx = KBx` may well be matrices."""
     sides = link.sides(reading.recipe.choices)
     parts = operands(*sides)
-    if not all(isinstance(part, f.Add | f.Mul) or (is_plain(part) and part.name.is_capital) for part in parts):
+    if not all(isinstance(part, f.Add | f.Neg | f.Mul | f.Symbol) for part in parts):
         return False
     is_described = any(link.scope.of_kind(kind) for kind in (facts.Shaped, facts.Bounded, facts.Numbered))
     if is_described or reading.facts or any(name.dims for name in reading.claim.variables):
@@ -123,9 +134,18 @@ def _commutes_capitals(link: Link, reading: Reading) -> bool:
     return any((second, first) in right - left for first, second in left)
 
 
+def _takes_matrix_for_number(link: Link, reading: Reading) -> bool:
+    """The text's shapes do not fit, and may be meant for other letters. But among numbers no lost transpose shows."""
+    shapes = link.scope.of_kind(facts.Shaped) if Choice.OTHER_SHAPES in reading.choices else ()
+    stated = (fact.subject for fact in shapes if fact.force >= Force.CURRENT and fact.property.dims)
+    matrices = {symbol.name.latex for symbol in stated if is_plain(symbol) and symbol.name.is_capital}
+    return any(name.name in matrices and not name.dims for name in reading.claim.variables)
+
+
 def _in_order(product: f.Mul) -> Iterator[tuple[f.Symbol, f.Symbol]]:
-    for first, second in combinations(product.factors, 2):
-        yield from ((one, other) for one in find(f.Symbol, first) for other in find(f.Symbol, second))
+    for first, second in pairwise(product.factors):
+        pairs = ((one, other) for one in find(f.Symbol, first) for other in find(f.Symbol, second))
+        yield from (pair for pair in pairs if all(letter.name.is_capital for letter in pair))
 
 
 def _fixes_what_varies(link: Link, reading: Reading) -> bool:
@@ -140,6 +160,34 @@ def _fixes_what_varies(link: Link, reading: Reading) -> bool:
     return any(
         fact.subject not in variables and _is_acted_on(fact, left) != _is_acted_on(fact, right) for fact in fixed
     )
+
+
+def _ignores_formula(link: Link, reading: Reading) -> bool:
+    """After `w = 1/x_i`, w does not pass through a sum over i. Nor is x̄ constant in x_1 after `x̄ = Σ x_j / n`."""
+    sides = link.sides(reading.recipe.choices)
+    if not any(has(side, f.Binder, f.Derivative) for side in sides):
+        return False
+    unfolded = {found.subject for found in reading.definitions}
+    for formula in link.scope.of_kind(facts.Equals):
+        if is_plain(name := formula.subject) and name not in unfolded and name.name.bare not in conventions.RESPONSES:
+            left, right = (name in find(f.Symbol, *_bodies_along(formula, side)) for side in sides)
+            if left != right:
+                return True
+    return False
+
+
+def _bodies_along(formula: Definition, side: Form) -> Iterator[Form]:
+    """What is summed, integrated or differentiated by a name of the formula's own."""
+    own = free_names(formula.property.value) - all_names(filter(None, [formula.subject]))
+    is_general = formula.force >= Force.CURRENT
+    for total in find(f.Binder, side):
+        if is_plain(total.variable) and total.variable.name in own and (is_general or isinstance(total, f.Integral)):
+            yield total.body
+    for rate in find(f.Derivative, side) if is_general and has(formula.property.value, f.Sum) else ():
+        if rate.body != formula.subject and any(
+            isinstance(by, f.Symbol) and by.scripts and by.name in own for by in rate.by
+        ):
+            yield rate.body
 
 
 def _is_acted_on(fact: facts.Fact[facts.Varies], side: Form) -> bool:

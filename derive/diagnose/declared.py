@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain
-from math import isclose
 
 from derive.context.facts import FactSource
 from derive.context.links import Link
 from derive.diagnose.answers import Answer, Support
+from derive.diagnose.grounds import differs_by_unit
 from derive.diagnose.trials import (
     MOST_EXCUSED,
     Diagnosis,
@@ -23,15 +23,14 @@ from derive.diagnose.trials import (
 )
 from derive.elaborate.readings import excused
 from derive.elaborate.recipes import Reading, Unread
-from derive.evaluate import screen, value_at
+from derive.evaluate import screen
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
 from derive.forms.errors import Reason
-from derive.forms.queries import has
+from derive.forms.queries import find, has
 from derive.judgement import judge_claim
 from derive.verdicts import ALARMS, Evidence, Verdict
 
-_UNITS = (60, 100, 1000, 1024, 3600, 10**6, 10**9)  # how many of one make another
 # Where one of these makes a closed relation hold, it is plainly what the author meant.
 _PLAINLY_MEANT = frozenset({Choice.ROUNDED, Choice.LISTS_ARE_COLUMNS, Choice.COLUMN_IS_BINOMIAL})
 
@@ -40,6 +39,8 @@ def is_claim(link: Link, reading: Reading) -> bool:
     """Unless it is claimed, `x = 2` or `x > 0` sets a condition, and `1 = 0` ends a proof by contradiction."""
     if link.sign == r"\propto" or reading.tentative:
         return False
+    if Choice.FINITE_SUMS in reading.choices and not all(found.low for found in find(f.Integral, *link.sides())):
+        return False  # the value of ∮ ds hangs on a path that it does not show
     relation = reading.claim.relation
     written = zip(link.sides(), relation.children, strict=True)
     bare = [not side.children and not has(form, f.Div, f.Add, f.Mul, f.Pow) for form, side in written]
@@ -62,7 +63,7 @@ def judge(trials: Trials, reading: Reading, others: Iterator[Reading | Unread]) 
     for other in chain(rivals, *(excused(link, failed) for failed in (reading, *rivals[:MOST_EXCUSED]))):
         if found := _other_reading(trials, other):
             return Diagnosis(found)
-    if link.has_unit and not link.claimed and _differs_by_unit(reading):
+    if differs_by_unit(link, reading):
         return Diagnosis(
             Answer(Verdict.UNCHECKED, Reason.AMBIGUOUS, "it holds if its two sides are in different units")
         )
@@ -74,19 +75,6 @@ def judge(trials: Trials, reading: Reading, others: Iterator[Reading | Unread]) 
     if scene := next((fact for fact in unread if fact.property.sets_scene), None):
         found = replace(found, needs=Support.NEIGHBOUR_HOLDS, instead=unread_answer(scene))
     return Diagnosis(found, reading)
-
-
-def _differs_by_unit(reading: Reading) -> bool:
-    relation = reading.claim.relation
-    if relation.free or relation.left.shape:
-        return False
-    try:
-        left, right = (value_at(side, {}) for side in relation.children)
-    except ValueError:
-        return False
-    return any(
-        isclose(left * factor, right, rel_tol=0.02) or isclose(left, right * factor, rel_tol=0.02) for factor in _UNITS
-    )
 
 
 def _other_reading(trials: Trials, other: Reading) -> Answer | None:

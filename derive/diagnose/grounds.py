@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from math import isclose
 
 from derive.context import facts
 from derive.context.clauses import Cue
@@ -16,7 +17,7 @@ from derive.diagnose.trials import Result, Trials, alarm, answer_from, unread_wo
 from derive.elaborate.claims import BY_RATIOS, WORKED_OUT
 from derive.elaborate.readings import read
 from derive.elaborate.recipes import Mode, Reading, Recipe
-from derive.evaluate import Effort, Obstacle, Status, screen, search
+from derive.evaluate import Effort, Obstacle, Status, screen, search, value_at
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
@@ -35,6 +36,7 @@ _REASONS: dict[Bearing | None, str] = {
     **dict.fromkeys((Bearing.LIKELIHOOD, Bearing.LOG_LIKELIHOOD), "it does not follow from the law of the data"),
     **dict.fromkeys((Bearing.SYSTEM, Bearing.JOINT), "it does not solve the equations above"),
 }
+_UNITS = (60, 100, 1000, 1024, 3600, 10**6, 10**9, 10**12)  # how many of one make another
 _LONG_RESULT = 14  # words
 _WITH_FIX = (Evidence.NEAR, Evidence.RESTATED)
 _STATED_TOO = frozenset({Choice.LAWS, Choice.INDEPENDENCE})
@@ -135,7 +137,7 @@ def _is_piecewise(term: Term) -> bool:
 
 def failure(link: Link, reading: Reading, kind: Evidence, may_be_undefined: bool = False) -> Answer | None:
     """The alarm, if a closer look finds that the reading fails nearly everywhere. Its counterexample obeys the text."""
-    if _may_change_law(link, reading):
+    if _may_change_law(link, reading) or _is_worked_out_anew(link) or differs_by_unit(link, reading):
         return None
     outcome = search(_under_stated_bounds(link, reading), Effort.LIGHT)
     if outcome.status is Status.FAILS:
@@ -153,8 +155,32 @@ def failure(link: Link, reading: Reading, kind: Evidence, may_be_undefined: bool
     reason = "it does not solve the equation above" if reading.recipe.mode is Mode.BACKWARD else "the two sides differ"
     # The two sides of the test of a density are ratios that the author never wrote.
     detail = None if bearing in BY_RATIOS else sides_at(outcome) or outcome.detail
+    if reading.has(Limit) and not has(written_forms(link, reading), f.Limit):
+        detail = "they differ in a term of the order that is shown"
     judgement = Judgement(Verdict.REFUTED, _REASONS.get(bearing, reason), detail, outcome.counterexample)
     return alarm(answer_from(link, reading, judgement), kind)
+
+
+def differs_by_unit(link: Link, reading: Reading) -> bool:
+    relation = reading.claim.relation
+    if not link.has_unit or link.claimed or relation.free or relation.left.shape:
+        return False
+    try:
+        left, right = (value_at(side, {}) for side in relation.children)
+    except ValueError:
+        return False
+    return any(
+        isclose(left * factor, right, rel_tol=0.02) or isclose(left, right * factor, rel_tol=0.02) for factor in _UNITS
+    )
+
+
+def _is_worked_out_anew(link: Link) -> bool:
+    """Nobody works out one quantity twice, and to another number, unless the words between have changed its data."""
+    left, right = link.sides()
+    if variables_of(right) or not link.opens or not {Cue.BARE, Cue.RESTATING}.isdisjoint(link.cues):
+        return False
+    earlier = (fact for fact in link.scope.of_kind(facts.Equals) if fact.subject == left)
+    return any(not variables_of(fact.property.value) and not fact.property.stipulated for fact in earlier)
 
 
 def _may_change_law(link: Link, reading: Reading) -> bool:

@@ -22,14 +22,15 @@ from derive.elaborate.readings import EVIDENCED
 from derive.elaborate.recipes import Mode, Reading, Unread, value_names
 from derive.evaluate import screen
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.choices import Choice
-from derive.forms.queries import has, names_in
+from derive.forms.queries import find, free_names, has, names_in
 from derive.terms import Call, Density, Integral, Limit, Sum
 from derive.verdicts import Evidence
 
 WORK_IN_DOUBT = 50_000  # for a relation that may only lean on its context
 _LONG_RESTATEMENT, _LONG_EXPANSION = 20, 10  # words
-_USUAL = frozenset({Choice.IMAGINARY, Choice.USUAL_FUNCTIONS})
+_USUAL = frozenset({Choice.IMAGINARY, Choice.USUAL_FUNCTIONS, Choice.FIXED_COEFFICIENTS, Choice.HARMONICS})
 # These excuse a slip only by making the term that holds it vanish, and then the author would not have written that.
 _VOIDING = frozenset({Choice.LAPSED, Choice.UNSTATED_INDEPENDENCE})
 
@@ -199,12 +200,32 @@ def _find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, t
         for distance, reading, base in bases
     ]
     rounds += [(reading, base, _rarer(link, base, distance)) for distance, reading, base in bases[:1]]
+    rounds += [(reading, reading, [tiers.NAMES]) for _, reading in usable[:1] if _is_about_one_law(link, reading)]
     for reading, base, kinds in rounds:
         if fixes := edits.find(base.recipe, base, kinds):
             return reading, fixes
         if edits.work <= 0:
             break
     return None, ()
+
+
+def _is_about_one_law(link: Link, reading: Reading) -> bool:
+    """Both sides have the same variables, and differ in the marginals: `p(x, z) = p(x | z) p(x)`."""
+    left, right = link.sides()
+    functions = {call.function.name for call in find(f.Call, left, right)}
+    # Under an integral, a condition that is rightly left out looks like a wrong name.
+    is_plain = (
+        link.display
+        and reading.recipe.mode is Mode.IDENTITY
+        and not reading.definitions
+        and not reading.has(Sum, Integral)
+    )
+    return (
+        is_plain
+        and bool(functions)
+        and functions <= conventions.PROBABILITIES
+        and free_names(left) == free_names(right)
+    )
 
 
 def _unexplained(reading: Reading) -> frozenset[str]:

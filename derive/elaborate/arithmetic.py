@@ -7,7 +7,7 @@ from functools import partial
 
 from derive.context import facts
 from derive.elaborate import clues, complex_numbers, entrywise, exponentials, operations
-from derive.elaborate.domains import learn_positive, whole_number
+from derive.elaborate.domains import learn_harmonics, learn_positive, whole_number
 from derive.elaborate.elaborator import Elaborator, elaborates
 from derive.elaborate.shapes import fit
 from derive.forms import constructs as f
@@ -158,6 +158,8 @@ def raised(elaborate: Elaborator, form: f.Pow) -> Term:
     if base == E and not has(form.exponent, f.Transpose):  # the t of e^{At} is no vector
         for time in (symbol for symbol in find(f.Symbol, form.exponent) if symbol.name in conventions.TIMES):
             elaborate.inference.learn(clues.RANK, key_of(time), clues.Rank.SCALAR)
+    if base == E and _is_imaginary(form.exponent):
+        learn_harmonics(elaborate, form.exponent)
     is_matrix = bool(base.shape) and is_plain(form.exponent) and form.exponent.name in conventions.COUNTS
     is_counted = elaborate.infers and (is_matrix or (isinstance(base, Num) and base.value < 0))
     turns = complex_numbers.is_complex(base) and names_in(form.exponent) <= conventions.INDICES | conventions.SCALARS
@@ -179,6 +181,10 @@ def raised(elaborate: Elaborator, form: f.Pow) -> Term:
     return power(base, exponent)
 
 
+def _is_imaginary(exponent: Form) -> bool:
+    return not conventions.IMAGINARY_UNITS.isdisjoint(symbol.name for symbol in find(f.Symbol, exponent))
+
+
 def _is(term: Term, function: str) -> bool:
     return isinstance(term, Apply) and term.function == function
 
@@ -196,6 +202,8 @@ def applied(elaborate: Elaborator, form: f.Apply) -> Term:
         learn_positive(elaborate, argument)
     for symbol in find(f.Symbol, *form.arguments) if function in ("factorial", "binomial") else ():
         elaborate.inference.note(clues.COUNT, key_of(symbol))
+    if function in _CIRCULAR or (function == "exp" and _is_imaginary(form)):
+        learn_harmonics(elaborate, form)
     if function in _SPECIAL:
         elaborate.record.notes[f"{function} is the special function of that name"] = None
     first, *others = map(elaborate, form.arguments)

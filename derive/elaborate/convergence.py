@@ -16,6 +16,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.queries import base_and_exponent, bound_by, find, has, is_plain, names_in, signed_terms, variables_of
+from derive.syntax.vocabulary import LESS
 from derive.terms import Relation
 
 _E = f.symbol("e")
@@ -35,9 +36,19 @@ def conditions(elaborate: Elaborator) -> list[Relation]:
     placed = {fact.subject for fact in elaborate.scope.of_kind(facts.Bounded) if fact.property == facts.Bounded()}
     placed |= {found.subject for found in elaborate.scope.definitions if not variables_of(found.property.value)}
     may_clash = any(variables_of(one) == variables_of(other) for one, other in combinations(needs, 2))
+    bounds = (fact.subject for fact in elaborate.scope.of_kind(facts.Holds) if fact.force >= facts.Force.CURRENT)
+    may_clash |= any(_is_reversed(bound, need) for bound in bounds for need in needs)
     if may_clash or placed.intersection(find(f.Symbol, *needs)):
         return []
     return [comparison(elaborate, need) for need in needs] if elaborate.chooses(Choice.CONVERGENT) else []
+
+
+def _is_reversed(stated: Form | None, need: f.Relation) -> bool:
+    """The text has `|r| > 1`, which is stored as `1 < |r|`."""
+    match stated:
+        case f.Relation(sign, f.ONE, f.Bars() as size) if sign in LESS:
+            return need.left == size or need.left == f.Bars(f.Pow(size.children[0], f.ONE))
+    return False
 
 
 def _needs(total: f.Binder) -> Iterator[f.Relation]:

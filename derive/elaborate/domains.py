@@ -14,7 +14,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
-from derive.forms.queries import find, key_of
+from derive.forms.queries import all_names, find, is_plain, key_of, variables_of
 from derive.terms import COUNTS, INTEGERS, NATURALS, ONE, POSITIVE, REALS, ZERO, Domain, Named, Term
 
 
@@ -37,6 +37,18 @@ def learn_positive(elaborate: Elaborator, form: Form) -> None:
             elaborate.inference.note(clues.POSITIVE, key_of(form))
         case f.Add((f.ONE, f.Neg(f.Symbol() as symbol))):
             elaborate.inference.note(clues.BELOW_ONE, key_of(symbol))
+
+
+def learn_harmonics(elaborate: Elaborator, angle: Form) -> None:
+    """Nobody says that the n of `sin(nπ) = 0` is whole."""
+    if conventions.PI not in all_names(elaborate.sides):
+        return
+    for count in find(f.Symbol, angle):
+        is_free = is_plain(count) and count.name in conventions.HARMONICS and elaborate.local(count) is None
+        is_open = is_free and not elaborate.scope.about(count, facts.Bounded) and not elaborate.definition_of(count)
+        if is_open and elaborate.chooses(Choice.HARMONICS):
+            elaborate.inference.learn(clues.INTEGER, key_of(count), NATURALS)
+            elaborate.record.tentative |= not variables_of(elaborate.sides[1])  # cos(nπ) = 1 may be solved for n
 
 
 def stated_domain(elaborate: Elaborator, symbol: f.Symbol) -> Domain:

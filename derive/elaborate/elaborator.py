@@ -128,7 +128,7 @@ class Elaborator:
         if not found or found[0].source is FactSource.DIRECTIVE:
             return found
         if self.chooses(Choice.OTHER_LETTERS):
-            return []
+            return [fact for fact in found if kind is facts.Shaped and fact.force >= Force.CURRENT]
         return [fact for fact in found if fact.force >= least or self.chooses(Choice.LAPSED)]
 
     def use(self, fact: Fact[P]) -> P:

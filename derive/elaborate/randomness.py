@@ -172,11 +172,17 @@ def independence(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Independ
 def unnamed_law(elaborate: Elaborator, symbol: f.Symbol) -> Law:
     if (said := independence(elaborate, symbol)) and elaborate.chooses(Choice.INDEPENDENCE):
         return Law("iid" if elaborate.use(said).identically and symbol.scripts else "independent")
-    if said or elaborate.scope.speaks_of(facts.Topic.DEPENDENCE):
+    if said or elaborate.scope.speaks_of(facts.Topic.DEPENDENCE) or _keeps_covariance(elaborate):
         return Law("any")
     return Law(
         ("iid" if symbol.scripts else "independent") if elaborate.chooses(Choice.UNSTATED_INDEPENDENCE) else "any"
     )
+
+
+def _keeps_covariance(elaborate: Elaborator) -> bool:
+    """An author who adds Cov(X, Y) to the result does not take the two for independent."""
+    left, right = ([one for one in find(f.Covariance, side) if one.left != one.right] for side in elaborate.sides)
+    return not left and len(right) == 1 and isinstance(elaborate.sides[1], f.Add)
 
 
 def with_stated_moments(elaborate: Elaborator, symbol: f.Symbol, random: Term) -> Term:

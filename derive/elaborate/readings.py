@@ -272,6 +272,8 @@ def _variations(link: Link, recipe: Recipe, distance: int, sides: tuple[Form, Fo
         yield (varied := _attempt(link, recipe.choosing(choice), base))
         opened = varied.open_choices - open_choices if isinstance(varied, Reading) else frozenset()
         evidenced |= opened & EVIDENCED if choice in EVIDENCED else set()
+        if choice is Choice.IMAGINARY and Choice.HARMONICS in open_choices:
+            yield _attempt(link, recipe.choosing(choice, Choice.HARMONICS))
         if choice is Choice.OTHER_CALLS and Choice.USUAL_FUNCTIONS in opened and _VARIANCE not in find(f.Pow, *sides):
             yield _attempt(link, recipe.choosing(choice, Choice.USUAL_FUNCTIONS))  # the sigmoid in σ(a - b)
     if Choice.FINITE_SUMS in open_choices and not both_infinite and recipe.unfolded:

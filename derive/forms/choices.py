@@ -46,6 +46,7 @@ class Choice(StrEnum):
     BASE_UNITS = "numbers without a unit are in the base units of the SI"
     ROUNDED = "decimals are rounded"
     IMAGINARY = "i or j is the imaginary unit"
+    HARMONICS = "k, m, n and N count whole turns"
     DIFFERENTIALS = "d or δ makes a differential"
     RESCALED_OBJECTIVE = "an optimum stays where it is when its objective is shifted or scaled up"
     LOG_OBJECTIVE = "an optimum stays where it is when the logarithm of its objective is taken"
@@ -109,6 +110,7 @@ GUESSES = frozenset(
         *(Choice.WEIGHTED_NORMS, Choice.CHAIN_RULE, Choice.DIFFERENCES, Choice.CASES),
         *(Choice.FIXED_COEFFICIENTS, Choice.DISTRIBUTION_FUNCTIONS, Choice.SCALING_NORMS, Choice.FROBENIUS),
         *(Choice.BINARY_LG, Choice.CONVERGENT, Choice.COMMUTATOR, Choice.SIGMA_IS_SPREAD, Choice.C_IS_BINOMIAL),
+        Choice.HARMONICS,
         *(Choice.COLUMN_IS_BINOMIAL, Choice.EXPECTATIONS_AS_INTEGRALS, Choice.FINITE_SUMS, Choice.ROUNDED),
     }
 ) - {Choice.MIXED_NUMBERS_MULTIPLY}

@@ -11,6 +11,7 @@ SUMMED_PAIRS = ("ij", "ik", "jk", "kl", "st", "mn")  # under one sum sign, in th
 LAYERS, LAYERED = names(r"l \ell"), names(r"a b h w z W \delta")  # in a network, the first stand above the second
 OF_NETWORKS = names(r"w W \delta")  # without one of these, a bare z^l is a power
 COUNTS = names("n m k")  # before a bracket these are factors
+HARMONICS = names("k m n N")  # in an angle, beside π
 SIZES = tuple(map(name, "ndDpkmNMK"))  # for a size that nobody named, the likeliest first
 
 DATA = names("x y X Y")  # under a sum that shows no index
