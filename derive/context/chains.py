@@ -27,6 +27,7 @@ from derive.context.variation import variation_in
 from derive.documents import Directive, Formula, Notice, Source
 from derive.forms import constructs as f
 from derive.forms.base import Form
+from derive.forms.choices import Choice
 from derive.forms.errors import MistypedDirective, ReadingError
 from derive.forms.notation import Notation, bare_names, resolve
 from derive.forms.queries import head_symbol, is_plain
@@ -159,6 +160,7 @@ class Reader:
             if chain.order is not Order.SKIP and not quoted:
                 signs = [sign.text for sign in chain.signs]
                 stated = facts_in_chain(statement, chain.mood, chain.forms, signs) if signs else ()
+                stated = map(_as_guess, stated) if self._has_unclear_slash(statement) else stated
                 for fact in (*facts_in_formula(statement, chain.mood, self._notation), *stated):
                     self._remember(fact)
                 if posterior := self.model.posterior_in(statement, chain.forms):
@@ -170,6 +172,12 @@ class Reader:
                 chain.previous.following = chain
         if _is_main(chain):
             self._last_main = chain
+
+    def _has_unclear_slash(self, statement: Statement) -> bool:
+        with suppress(ReadingError, RecursionError):
+            slashed = (resolve(side.texts, self._notation) for side in statement.sides if "/" in side.texts)
+            return any(Choice.OTHER_DENOMINATOR in found.open_choices for found in slashed)
+        return False
 
     def _joined(self, statement: Statement) -> JoinedChain:
         sides, signs, start, earlier = statement.sides, statement.chain.signs, statement.number, self._last_main
@@ -189,6 +197,15 @@ class Reader:
         inherited, order = len(signs) - len(statement.chain.signs), self._orders.get(id(statement.formula))
         mood = mood_of(statement) if signs and not inherited else Mood.ASSERTED
         return JoinedChain(view, mood, sides, signs, forms, inherited, order, earlier)
+
+
+def _as_guess(fact: Fact) -> Fact:
+    """A fact keeps one reading of its formula, though `β = 1/kT` has two."""
+    return (
+        replace(fact, property=replace(fact.property, implied=True))
+        if isinstance(fact.property, facts.Equals)
+        else fact
+    )
 
 
 def _form(side: Side, notation: Notation) -> Form | None:

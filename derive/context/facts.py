@@ -143,7 +143,7 @@ class Equals(Property):
     confined: bool = False  # a word such as "odd" or "otherwise" may limit it to some indices
     last: int | None = None  # the index at which its range ends, if that is a number
     shifted: Name | None = None  # the index of such a recurrence, which we have moved to obtain this
-    implied: bool = False  # the text gave it for another spelling of the subject, so no alarm may rest on it
+    implied: bool = False  # we guessed at the subject or at the value, so no alarm may rest on it
 
     @property
     def forms(self) -> tuple[Form, ...]:

@@ -37,6 +37,7 @@ _ORDERS = {"<": "<", r"\le": r"\le", ">": "<", r"\ge": r"\le"}
 _LASTING = (facts.Shaped, facts.Numbered, facts.Random, facts.HasMoment, facts.Described, facts.Complex)
 _OTHER_ALGEBRA = re.compile(r"\\mathbb\{[HOF]\}|\\mathbb\{Z\}[_/]|GF|\\mathfrak|^S_|^G$|\\mathcal\{[LB]\}\(")
 _MATRICES = re.compile(r"^(?:\\\w+\{)?(?:M|Mat|S?[OU]|[SG]L)\}?[(_]")
+_ROTATIONS = re.compile(r"(?:\\\w+\{)?S?O\}?\(")
 _SPECIAL_MATRICES = re.compile(r"^(S?[OU]|[SG]L|\\operatorname\{(S?[OU]|[SG]L)\})[(_]|\\mathbb\{S\}|\\Delta")
 ALTERED = re.compile(r"\b(truncat|censor|conditioned|restricted|folded|rounded|shifted)")  # of a law
 _ANY_INDEX, _NOWHERE = f.symbol("i"), Reach(0, 0, 0)
@@ -92,6 +93,13 @@ def _membership(statement: Statement, mood: Mood, notation: Notation) -> Iterato
             yield from (about(symbol, part, statement, mood) for part in said)
         elif _OTHER_ALGEBRA.search(text):
             yield about(symbol, facts.Unmodelled(Gap.ALGEBRA, f"in {text}"), statement, Mood.GIVEN)
+        elif _ROTATIONS.match(text):
+            rotation = (
+                facts.Shaped((None, None)),
+                facts.HasTraits(("orthogonal",)),
+                facts.Unmodelled(Gap.PROPERTY, f"in {text}"),
+            )
+            yield from (about(symbol, part, statement, mood) for part in rotation)
         elif _MATRICES.search(text):
             yield about(symbol, facts.Shaped((None, None)), statement, mood)
             if _SPECIAL_MATRICES.search(text):

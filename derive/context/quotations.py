@@ -34,9 +34,10 @@ _HEDGES = phrase(
     r"(?:pupils?|students?(?!['’]s (?:@\d+|t)\W*(?:dist|test|stat|$)|[ -]t\b))"
     r"|(?:pupil|student)s?(?: \w+){0,3} (?:writ\w+|claims?|says?|said|thinks?|thought|answer\w*|argue\w*|g[eo]ts?)"
     r"|(?-i:^(?!This|That|It|Which|One|\w+(?:ity|ion|ency|ness|ance|etry)\b)[A-Z][a-z]+) (?:says|writes|claims|thinks)"
-    r"|(?:not|n't|never)(?: \w+){0,2} (?:write|say|conclude|exist|converge|claim|think|have|expect)"
-    r"|\w+n't (?:write|hold|have|exist)|cannot (?:write|say|conclude|hold|have|be)"
-    r"|would (?:then |also )?(?:get|have|need|give|mean|imply|follow|require|lead|obtain|force)"
+    r"|(?:not|n't|never)(?: \w+){0,2} (?:write|say|conclude|exist|converge|claim|think|expect)"
+    r"|\w+n't (?:write|hold|exist)|cannot (?:write|say|conclude|hold|be)"
+    r"|(?:\w*not|\w+n't|never)(?: \w+){0,2} have(?=(?:,? \w+){0,3}[,:]? @)"
+    r"|would (?:then |also )?(?:get|have(?! been| us)|need|give|mean|imply|follow|require|lead|obtain|force)"
     r"|(?:might|may) (?:think|guess|expect|hope|believe)"
 )
 # And these only on their own clause.

@@ -146,7 +146,11 @@ def _is_result(chain: JoinedChain, named: Form, scope: Scope, cues: Sequence[Cue
         general = all(subject_of(argument) for argument in named.arguments)
         if not general or any(fact.subject != named for fact in earlier):
             return bool(earlier) or named.function.name in conventions.PROBABILITIES or has(named, f.Law)
-        if value and named.function.name in conventions.PROBABILITIES & variables_of(value):
+        if (
+            value
+            and named.function.name in conventions.PROBABILITIES & variables_of(value)
+            and (Cue.RESULT in cues or not has(value, f.Binder))
+        ):
             return True
     if value and not variables_of(value) and any(_is_evaluated(fact, scope) for fact in earlier[:1]):
         return True

@@ -45,7 +45,7 @@ def _used_instead(side: Proofread, variable: f.Symbol, body: Form, known: frozen
     """The one letter of the body that looks like its variable, where nothing says that it depends on the right one."""
     letters = {name.letter.lower() for name in names_in(body)}
     strays = {symbol.name for symbol in find(f.Symbol, body) if not symbol.scripts} & variables_of(body)
-    strays = (strays & _ARGUMENTS) - known
+    strays = (strays & _ARGUMENTS) - known - all_names(by for rate in find(f.Derivative, body) for by in rate.by if by)
     defined = all_names(filter(None, (found.subject for found in side.link.scope.definitions)))
     others = variables_of(body) & frozenset(conventions.VARIABLES) - strays
     if variable.name.letter.lower() in letters or len(strays) != 1 or strays & defined or others:

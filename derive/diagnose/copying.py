@@ -12,7 +12,7 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import product
 
-from derive.context.facts import Gap, Unmodelled
+from derive.context.facts import Gap, Holds, Unmodelled
 from derive.context.links import Link
 from derive.diagnose.answers import Answer, Support
 from derive.diagnose.rows import ALTERNATING, SIGNS, Row, Term
@@ -20,7 +20,7 @@ from derive.diagnose.trials import Diagnosis, alarm
 from derive.edits.slips import LEFT, RIGHT, Copy, Slip, Splice
 from derive.forms.constructs import Symbol
 from derive.forms.notation.resolver import Words
-from derive.forms.queries import spelled
+from derive.forms.queries import spelled, variables_of
 from derive.syntax import vocabulary as v
 from derive.verdicts import Evidence, Verdict
 
@@ -166,7 +166,8 @@ def _is_lone_slip(change: _Change, others: Sequence[_Change], after: Row) -> boo
     if not is_alone or change.may_be_worked_out or after.count((*before[-2:], *change.new, *behind[:2])):
         return False
     if change.kind is _Kind.SIGN:
-        return change.weight >= _AROUND_A_SIGN and bool(before and behind) and not _may_be_distributed(change)
+        is_same_term = not all(word in (r"\frac", "{", "(") for word in behind)
+        return change.weight >= _AROUND_A_SIGN and bool(before) and is_same_term and not _may_be_distributed(change)
     is_power = change.copy.words[change.start - 1] == "^"
     is_new = change.kind is _Kind.DIGIT and change.new[0] not in (*change.source.words, *after.words)
     return is_new and is_power and change.weight >= _AROUND_A_NEW_DIGIT and _same_base_count(change)
@@ -271,6 +272,13 @@ def _rightly_changes_power(link: Link, change: _Change) -> bool:
     return is_special or is_spread
 
 
+def _may_substitute(link: Link, left: Row, right: Row) -> bool:
+    """The row brings in a name of an earlier equation, and may have its sign from there: u_t = -a u_x."""
+    new = {word for word in {*right.words} - {*left.words} if v.is_name(word)}
+    stated = (fact.subject for fact in link.scope.of_kind(Holds) if fact.subject)
+    return any(name.latex in new for equation in stated for name in variables_of(equation))
+
+
 def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
     if link.sign != "=" or not link.display or max(len(link.left), len(link.right)) > _LONGEST_SIDE:
         return None
@@ -290,6 +298,8 @@ def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
         if not link.opens and _is_lone_slip(change, lost, after):
             return _alarm(change, RIGHT, otherwise)
     for change in _in_aligned_terms(left, right, changes):
+        if change.kind is _Kind.SIGN and _may_substitute(link, left, right):
+            continue
         above = _in_aligned_terms(before, left, _changes(before, left))
         if any(other.start == change.source_start for other in above):
             return _alarm(change.reversed(), LEFT, otherwise)

@@ -69,7 +69,8 @@ def _works_out(link: Link, reading: Reading) -> bool:
         return False
     if has(right, f.Remainder):  # an expansion
         is_on_grid = any(all_names(symbol.scripts) for symbol in find(f.Symbol, left))  # u_{j+1} moves with the step
-        return not has(left, f.Remainder) and not is_on_grid
+        is_clear = has(left, f.Call) or Choice.OTHER_CALLS not in reading.open_choices  # A(h/2) beside A may be one
+        return not has(left, f.Remainder) and not is_on_grid and is_clear
     if not relation.free:  # the text has given every name its value
         if isinstance(left, f.Symbol):  # it is worked out only if its own sentence gives the values
             is_given = any(found.force is facts.Force.GOVERNS for found in reading.definitions)

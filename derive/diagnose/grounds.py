@@ -155,10 +155,15 @@ def failure(link: Link, reading: Reading, kind: Evidence, may_be_undefined: bool
     reason = "it does not solve the equation above" if reading.recipe.mode is Mode.BACKWARD else "the two sides differ"
     # The two sides of the test of a density are ratios that the author never wrote.
     detail = None if bearing in BY_RATIOS else sides_at(outcome) or outcome.detail
-    if reading.has(Limit) and not has(written_forms(link, reading), f.Limit):
+    if is_expansion(link, reading):
         detail = "they differ in a term of the order that is shown"
     judgement = Judgement(Verdict.REFUTED, _REASONS.get(bearing, reason), detail, outcome.counterexample)
     return alarm(answer_from(link, reading, judgement), kind)
+
+
+def is_expansion(link: Link, reading: Reading) -> bool:
+    """Its claim is then a limit that the author never wrote, and whose values would tell them nothing."""
+    return reading.has(Limit) and not has(written_forms(link, reading), f.Limit, f.Evaluated)
 
 
 def differs_by_unit(link: Link, reading: Reading) -> bool:

@@ -72,6 +72,8 @@ def _may_explain(fact: Fact[facts.Unmodelled], link: Link, base: Reading, fix: S
             return is_property and (leads or subject.name in link.scope.functions)
         nearby = (words[max(0, part.start - _FACTOR_BEFORE) : part.end + 1] for part in fix.splices)
         is_at_fix = any(subject.name.latex in part for part in nearby) or subject.name.latex not in words
+        mended = fix.applied((link.left, link.right))
+        is_at_fix |= mended.count(subject.name.latex) != words.count(subject.name.latex)  # y² = 1 for a label ±1
         return is_at_fix and (is_property or link.stands_alone)
     needs_no_words = link.claimed or (_is_plain_algebra(base) and Cue.ROUGHLY not in link.cues)
     return is_property or (link.stands_alone and (subject is not None or not needs_no_words))

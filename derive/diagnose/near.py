@@ -10,7 +10,7 @@ from derive.context.clauses import Cue
 from derive.context.facts import Bearing, Force
 from derive.context.links import Link, Role
 from derive.context.matching import Definition, bind
-from derive.diagnose.grounds import is_outdated, is_sound, may_alarm, with_positive_names
+from derive.diagnose.grounds import is_expansion, is_outdated, is_sound, may_alarm, with_positive_names
 from derive.diagnose.hypotheses import changes_coefficient, hedged_alarm, is_long
 from derive.diagnose.rows import ALTERNATING
 from derive.diagnose.trials import Diagnosis, Result, Trials
@@ -25,7 +25,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.choices import Choice
 from derive.forms.queries import find, free_names, has, names_in
-from derive.terms import Call, Density, Integral, Limit, Sum
+from derive.terms import Call, Density, Integral, Sum
 from derive.verdicts import Evidence
 
 WORK_IN_DOUBT = 50_000  # for a relation that may only lean on its context
@@ -57,7 +57,7 @@ def _in_expansion(trials: Trials) -> Diagnosis | None:
     is_open = not link.display or not link.role.can_be_false or not is_meant or trials.first(Result.EXCUSES)
     for reading in () if is_open or len(link.right) < _LONG_EXPANSION else trials.failed:
         is_sure = reading.is_current and is_sound(replace(reading, tentative=False)) and not reading.has(Call)
-        if is_sure and reading.has(Limit) and not has(f.Row(link.sides()), f.Limit) and "." not in link.right:
+        if is_sure and is_expansion(link, reading) and "." not in link.right:
             fixes = FixSearch(link, WORK_IN_DOUBT * 3, known_false=False).find(
                 reading.recipe, reading, [tiers.KEYSTROKES]
             )
@@ -185,9 +185,9 @@ def is_one_keystroke_away(trials: Trials, held: Reading) -> bool:
 def _find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, tuple[Slip, ...]]:
     """A failed reading that one edit makes hold. The more names stand on one side only, the fewer edits could."""
     # A solution or an expansion is read as a residue that should be 0, so all its names stand on one side.
-    is_expansion = has(link.sides()[1], f.Remainder) if failed else False
+    has_remainder = has(link.sides()[1], f.Remainder) if failed else False
     usable = [
-        (0 if is_expansion or reading.recipe.mode is Mode.BACKWARD else len(_unexplained(reading)), reading)
+        (0 if has_remainder or reading.recipe.mode is Mode.BACKWARD else len(_unexplained(reading)), reading)
         for reading in failed
     ]
     usable.sort(key=lambda entry: (entry[0], entry[1].recipe.mode is Mode.BACKWARD, *_oddness(entry[1])))

@@ -52,6 +52,8 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
         return False  # a larger remainder hides anything
     if _calls(new) < _calls(old):
         return False  # a function is not a factor, to be dropped or swapped for one
+    if _bound_conditions(new) < _bound_conditions(old):
+        return False  # ∫ p(y | θ) p(θ | x) dθ = p(y | x) holds with x for θ, but the author has left x out rightly
     brought_in = other in operands(new) and other not in operands(old)
     is_remnant = not link.opens and old in operands(new) and old in operands(other)  # all else has cancelled
     if (isinstance(old, f.Symbol) and not is_remnant) or (isinstance(other, f.Symbol) and brought_in):
@@ -124,6 +126,16 @@ def _marks(side: Form) -> int:
 def _calls(side: Form) -> int:
     special = [applied for applied in find(f.Apply, side) if applied.function == "erf"]
     return len(special) + sum(isinstance(part, f.Call | f.Density | f.Opaque) for part in operands(side))
+
+
+def _bound_conditions(side: Form) -> int:
+    """How many of its probabilities are conditional on the variable of an integral or a sum around them."""
+    return sum(
+        total.variable in call.arguments[len(call.outcomes) :]
+        for total in find(f.Binder, side)
+        for call in find(f.Call, total.body)
+        if call.function.name in conventions.PROBABILITIES
+    )
 
 
 def _random_names(reading: Reading) -> set[str]:

@@ -49,9 +49,17 @@ def _parted(side: Form) -> tuple[list[tuple[f.Symbol, Form]], Form]:
         match last:
             case f.Integral(f.Symbol() as letter, body, None, None, None) if _is_plain(letter, body, factors):
                 integrals.append((letter, f.product([*[f.MINUS_ONE] * negative, *factors, body])))
+            case f.Add() if has(last, f.Integral) and (inner := _parted(last))[0] and _pass_out(factors, inner[0]):
+                scale = [*[f.MINUS_ONE] * negative, *factors]
+                integrals += [(letter, f.product([*scale, body])) for letter, body in inner[0]]
+                rest.append(f.product([*scale, inner[1]]))
             case _:
                 rest.append(f.Neg(term) if negative else term)
     return integrals, f.added(rest)
+
+
+def _pass_out(factors: list[Form], integrals: list[tuple[f.Symbol, Form]]) -> bool:
+    return all(_is_plain(letter, body, factors) for letter, body in integrals)
 
 
 def _is_plain(letter: f.Symbol, body: Form, factors: list[Form]) -> bool:

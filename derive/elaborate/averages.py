@@ -40,13 +40,22 @@ def as_sums(elaborate: Elaborator, form: Moment) -> Form | None:
     averages: list[Moment] = [*find(f.Expect, *elaborate.sides), *find(f.Covariance, *elaborate.sides)]
     densities = [call for call in find(f.Call, *elaborate.sides) if _is_density(call, averages)]
     has_capitals = not names_in(form).isdisjoint(conventions.RANDOM)
-    if not ((densities and has_capitals) or any(average.given for average in averages)):
+    if not (
+        (densities and has_capitals) or _outcomes_named(form, densities) or any(average.given for average in averages)
+    ):
         return None
     if not elaborate.chooses(Choice.EXPECTATIONS_AS_INTEGRALS):
         return None
     named = rewrite(form, _as_name)
     elaborate.record.tentative |= named != form  # outside the expectations, Y(1) is still a function
     return _expanded(elaborate, named, densities)
+
+
+def _outcomes_named(form: Moment, densities: list[f.Call]) -> list[f.Symbol]:
+    """The x of `E_p[g(x)]`, where p(x) is the relation's only density."""
+    if form.measure != spell(_P) or len({*densities}) != 1 or densities[0].function != _P or form.given:
+        return []
+    return list(filter(is_plain, densities[0].arguments)) if densities[0].outcomes == densities[0].arguments else []
 
 
 def _as_name(part: Form) -> Form | None:
@@ -72,11 +81,13 @@ def _expanded(elaborate: Elaborator, form: Form, densities: list[f.Call]) -> For
         return form.map(lambda child: _expanded(elaborate, child, densities))
     given = dict(map(_condition, form.given))
     body = rewrite(_expanded(elaborate, form.body, densities), given.get)
-    random = _random_in(elaborate, body, {*given.values()})
+    named = _outcomes_named(form, densities)
+    random = named or _random_in(elaborate, body, {*given.values()})
     values = {name: _value_of(name) for name in random}
     is_captured = any(value != name and value.name in free_names(form) for name, value in values.items())
     measures = {one.measure for side in elaborate.sides for one in operands(side) if isinstance(one, Moment)}
     names_them = sorted(form.measure.split(",")) == sorted(name.name.latex for name in random)
+    names_them |= bool(named)
     if is_captured or (form.measure and not names_them and (len(measures) > 1 or len(form.measure.split(",")[0]) == 1)):
         raise ReadingError("it is not clear over which names an expectation runs", Reason.NEEDS_CONTEXT)
     body = rewrite(body, dict[Form, Form](values.items()).get)

@@ -20,7 +20,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import all_names, bound_by, find, has, key_of, spell, variables_of
+from derive.forms.queries import all_names, bound_by, find, free_names, has, key_of, spell, variables_of
 from derive.terms import (
     INFINITY,
     INTEGERS,
@@ -117,6 +117,7 @@ def _may_stand_in(elaborate: Elaborator, form: f.Binder) -> bool:
 
 def _stated_limits(elaborate: Elaborator, form: f.Binder, first: Form, last: Form) -> Limits:
     low, high = whole_number(elaborate, first, INTEGERS), whole_number(elaborate, last)
+    elaborate.record.tentative |= isinstance(last, f.Div | f.Add) and has(last, f.Div) and not has(last, f.Apply)  # N/2
     if not (low.free | high.free) & elaborate.limits.keys():
         elaborate.inference.learn(clues.LIMITS, form.variable, (low, high))
     is_bottomless = first == shifts.WHOLE_LINE[0] and last in (f.INFINITY, f.MINUS_ONE, f.ZERO)
@@ -219,6 +220,7 @@ def integral(elaborate: Elaborator, form: f.Integral) -> Term:
         elaborate.record.presumed.add(Choice.FINITE_SUMS)
         # Two variables may be tied by a substitution that we missed.
         elaborate.record.tentative |= _changes_variable(elaborate) or bool(form.region and form.region.is_unclear)
+        elaborate.record.tentative |= not form.low and any(letter.name in free_names(side) for side in elaborate.sides)
         if adjoins:
             return _over_part_of_line(elaborate, form, letter, like, (low, high))
         measure = _stand_in(elaborate, like, (low, high) if is_bounded and not is_whole else None, subset or None)
@@ -348,8 +350,12 @@ def limit(elaborate: Elaborator, form: f.Limit) -> Term:
 
 @elaborates(f.Evaluated)
 def evaluated(elaborate: Elaborator, form: f.Evaluated) -> Term:
-    usual = (elaborate.inference.get(clues.INTEGRATED), *map(f.Symbol, conventions.VARIABLES))
-    shown = set(find(f.Symbol, form.body))
+    integrals = find(f.Integral, *elaborate.sides, *elaborate.rows_above)
+    integrated = [found.variable for found in integrals if (found.low, found.high) == (form.low, form.high)]
+    usual = (elaborate.inference.get(clues.INTEGRATED), *integrated, *map(f.Symbol, conventions.VARIABLES))
+    # The u of [u u_x] beside ∫ u u_{xx} dx is a function of x.
+    integrands = find(f.Symbol, *(found.body for found in integrals if found.variable in integrated))
+    shown = set(find(f.Symbol, form.body)) - ({*integrands} - {*integrated})
     free = {name for name in shown if variables_of(name)} - {*find(f.Symbol, *filter(None, (form.low, form.high)))}
     only = next(iter(free)) if len(free) == 1 and form.high else None
     letter = form.variable or next((name for name in usual if name in shown), only)

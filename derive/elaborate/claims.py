@@ -92,7 +92,7 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
     if recipe.mode is Mode.FORWARD and recipe.premise and recipe.premise.property.bearing is Bearing.STATIONARY:
         assert recipe.premise.subject
         sides = as_unknowns(sides[0], recipe.premise.subject), as_unknowns(sides[1], recipe.premise.subject)
-    elaborate.sides = sides
+    elaborate.sides, elaborate.rows_above = sides, tuple(filter(None, (link.head, link.before)))
     topics.heed(elaborate, link, sides)
     if isinstance(link.head, f.Call):  # a row of a recurrence may use the first row again
         elaborate.record.tentative |= _unrolls_recurrence(link.head, sides)

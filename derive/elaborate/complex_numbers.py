@@ -143,12 +143,21 @@ def as_conjugate(elaborate: Elaborator, symbol: f.Symbol) -> Form | None:
         return None
     labels = (label for label in name.labels if label not in {"*", *_ADJOINTS})
     plain = f.Symbol(name.without(Accent.BAR).with_labels(*labels), symbol.scripts)
-    has_modulus = plain.name in conventions.COMPLEX and any(f.Bars(plain) in side.walk() for side in elaborate.sides)
+    is_measured = any(f.Bars(plain) in side.walk() for side in elaborate.sides)
+    has_modulus = is_measured and (plain.name in conventions.COMPLEX or _meets_its_star(elaborate, symbol, plain))
     if plain == symbol or not (in_play(elaborate) or (has_modulus and elaborate.chooses(Choice.IMAGINARY))):
         return None
     if not _ADJOINTS.isdisjoint(name.labels):
         return f.Conjugate(f.Transpose(plain))
+    if has_modulus:
+        elaborate.inference.note(clues.CONJUGATED, key_of(plain))
     return f.Conjugate(plain) if names_complex(elaborate, plain) else None
+
+
+def _meets_its_star(elaborate: Elaborator, starred: f.Symbol, plain: f.Symbol) -> bool:
+    """Nobody multiplies an optimum by its own variable, so `c^* c` has a conjugate."""
+    products = find(f.Mul, *elaborate.sides) if starred.name.labels == ("*",) else ()
+    return any({starred, plain} <= {*product.factors} for product in products)
 
 
 def from_parts(term: Var | Member) -> Term:

@@ -69,6 +69,9 @@ def _at_ends(integral: f.Binder, powers: list[tuple[Form, Form]]) -> Iterator[f.
     rates = [_slope(exponent, variable) for base, exponent in powers if base == _E]
     if integral.high == f.INFINITY and rates and all(rates):
         yield f.Relation("<", f.added(list(filter(None, rates))), f.ZERO)
+    is_singular = any(base == variable and isinstance(exponent, f.Neg) for base, exponent in powers)
+    if integral.high == f.INFINITY and is_singular and is_plain(integral.low):
+        yield f.Relation(">", integral.low, f.ZERO)
     vanishing = (variable if integral.low == f.ZERO else None, integral.high and f.less(integral.high, variable))
     for base in filter(None, vanishing):
         if exponents := [exponent for other, exponent in powers if other == base]:

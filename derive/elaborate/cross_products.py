@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from derive.context import facts
+from derive.elaborate import clues
 from derive.elaborate.bases import unit_vectors
 from derive.elaborate.elaborator import Elaborator
 from derive.forms import constructs as f
@@ -11,6 +12,7 @@ from derive.forms.names import Accent
 from derive.forms.queries import (
     all_names,
     find,
+    key_of,
     names_in,
 )
 from derive.terms import (
@@ -54,6 +56,15 @@ def needs_two_vectors(elaborate: Elaborator, left: Form, right: Form) -> bool:
     is_nested = any(f.Times(cross=True) in inner.children for product in products for inner in product.factors)
     is_triple = is_nested and any(f.Times() in product.factors for product in products)
     return is_unit or is_triple
+
+
+def shows_vector(elaborate: Elaborator, factor: Form) -> bool:
+    """Whether this learns that the bold capital of `v × B` is no matrix."""
+    if not isinstance(factor, f.Symbol) or not (factor.name.is_bold and factor.name.is_capital and elaborate.infers):
+        return False
+    is_new = not elaborate.inference.peek(clues.RANK, key_of(factor))
+    elaborate.inference.learn(clues.RANK, key_of(factor), clues.Rank.VECTOR)
+    return is_new
 
 
 def is_swapped(elaborate: Elaborator, left: Form, right: Form) -> bool:

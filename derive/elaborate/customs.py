@@ -32,6 +32,7 @@ from derive.forms.queries import (
 
 _COORDINATES = {f.symbol(letter) for letter in "xyz"}
 _MUTUAL = ([f.Separator.SEMICOLON], [f.Separator.SEMICOLON, f.Separator.BAR])
+_COUNTS = {f.symbol("n").name, f.symbol("N").name}
 _DENSITY_LETTERS, _TIME = "pqPQ", f.symbol("t")
 
 
@@ -80,6 +81,8 @@ def _sample_means(scope: Scope, sides: Sequence[Form], symbols: list[f.Symbol]) 
     samples = [total for total in find(f.Product, *sides) if not isinstance(total.body, f.Symbol)]  # as a likelihood is
     totals: list[f.Binder] = [*find(f.Sum, *sides), *samples]
     runs = [(total.variable, total.low, total.high, total.body) for total in totals]
+    if not any(total.low or total.region for total in totals) and all_names(sides).isdisjoint(_COUNTS):
+        yield from _means_without_limits(find(f.Sum, *sides), symbols)
     for fact in scope.of_kind(facts.Numbered):
         runs += [(*fact.property.ranges[0], fact.subject)] if fact.subject and fact.force > facts.Force.STALE else []
     for mean in (symbol for symbol in symbols if symbol.name.accents[:1] == (Accent.BAR,)):
@@ -94,6 +97,17 @@ def _sample_means(scope: Scope, sides: Sequence[Form], symbols: list[f.Symbol]) 
                 yield _custom(
                     mean, f.Div(f.Sum(index, members[0], low, high), high), f"the mean of the {spell(members[0])}"
                 )
+                break
+
+
+def _means_without_limits(totals: Sequence[f.Sum], symbols: list[f.Symbol]) -> Iterator[Definition]:
+    """Where nothing names the size of the sample, it is the sum of 1 over it."""
+    for mean in (symbol for symbol in symbols if is_plain(symbol) and symbol.name.accents[:1] == (Accent.BAR,)):
+        for total in totals:
+            own = (one for one in find(f.Symbol, total.body) if one.name == mean.name.without(Accent.BAR))
+            if member := next((one for one in own if [s.value for s in one.scripts] == [total.variable]), None):
+                value = f.Div(replace(total, body=member), replace(total, body=f.ONE))
+                yield _custom(mean, value, f"the mean of the {spell(member)}")
                 break
 
 
@@ -302,6 +316,7 @@ def _information(sides: Sequence[Form]) -> Iterator[Definition]:
         name, arguments, separators = call.function.name, call.arguments, call.separators
         variables = list(filter(_is_random_name, arguments))
         says_kl = "KL" in "".join(filter(str.isupper, spell(call.function)))
+        says_kl |= spell(call.function) == "D" and all(is_plain(law) and law.name.latex in "pq" for law in arguments)
         if says_kl and separators == (f.Separator.DOUBLE_BAR,) and (value := _divergence(*arguments, binder=binder)):
             yield _custom(call, value, "the Kullback-Leibler divergence")
         elif name.letter == "H" and not call.function.scripts and (law := _whole_law(arguments, sides)):

@@ -5,24 +5,27 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
+from derive.context import facts
 from derive.elaborate import dependence
 from derive.elaborate.elaborator import Elaborator
 from derive.elaborate.entries import index_places
 from derive.elaborate.inference import Clue
 from derive.elaborate.measures import EXHAUSTS, Measure, Partition
+from derive.elaborate.randomness import are_all_independent
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.notation.positions import linear, shifted
-from derive.forms.queries import find, has, is_plain, label_of, spell, subject_of
+from derive.forms.queries import all_names, find, has, is_plain, label_of, spell, subject_of
 from derive.syntax.vocabulary import GREEK
-from derive.terms import ONE, ZERO, Call, Member, Num, Term, Var, div
+from derive.terms import ONE, ZERO, Call, Member, Num, Term, Var, div, mul
 
 _MAX_SUMMED = 3
 _SUMMED = Clue[Measure | Partition]("by joint law and variable: what the relation sums that variable over")
 _SUMMED_VARIABLES = Clue[frozenset[str]]("by joint law: the variables that are summed over")
 _F = f.symbol("f")
+_LAWS = conventions.PROBABILITIES | conventions.DENSITIES
 
 
 def joint(elaborate: Elaborator, form: f.Call) -> Term | None:
@@ -156,5 +159,23 @@ def _marginal(elaborate: Elaborator, law: str, summed: list[str], values: dict[s
         if role not in values and (measure := elaborate.inference.get(_SUMMED, (law, role))):
             return measure.total(elaborate, partial(at, role))
     roles = sorted(values)
+    groups = [[role] for role in roles] if roles[1:] and _factorises(elaborate) else [roles]
+    return mul(*(_density(law, group, values) for group in groups)) if roles else ONE
+
+
+def _density(law: str, roles: list[str], values: dict[str, Term]) -> Term:
     label = f"{law}_{{{', '.join(roles).replace('#', 'i')}}}"
-    return Call(label, tuple(values[role] for role in roles), positive=True) if roles else ONE
+    return Call(label, tuple(values[role] for role in roles), positive=True)
+
+
+def _factorises(elaborate: Elaborator) -> bool:
+    """Each argument of the relation's densities is about one variable, and the text calls them independent."""
+    if not elaborate.scope.of_kind(facts.Independent):
+        return False
+    calls = (call for call in find(f.Call, *elaborate.sides) if call.function.name in _LAWS)
+    arguments = [argument for call in calls for argument in call.arguments]
+    subjects = [subject_of(argument) for argument in arguments]
+    values = all_names(argument.right for argument in arguments if isinstance(argument, f.Relation))
+    if not all(map(is_plain, subjects)) or any(name.is_capital for name in values):
+        return False
+    return are_all_independent(elaborate, {symbol.name.latex.lower() for symbol in filter(None, subjects)})

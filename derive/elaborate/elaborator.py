@@ -98,6 +98,7 @@ class Elaborator:
         self.infers = scope.admits(FactSource.USE)
         self.here, self.record = Surroundings(), Record()
         self.sides: tuple[Form, ...] = ()
+        self.rows_above: tuple[Form, ...] = ()  # the first side of the chain, and the one before these
         self.has_complex_numbers: bool | None = None
         self.variables: dict[str, Var | None] = {}  # None while it is being made
         self.limits: dict[Term | None, tuple[Term, Term]] = {}  # of each bound index
@@ -235,6 +236,10 @@ class Elaborator:
         lost = (free_names(form) & self.indices) - names_in(definition.property.value)
         if len(lost) > 1 and definition.source is FactSource.TEXT and not isinstance(form, f.Symbol | f.Call):
             raise ReadingError("what was said of two indices may hold only where they differ", Reason.NEEDS_CONTEXT)
+        for turned in find(f.Transpose, definition.property.value) if values and self.infers else ():
+            vector = values.get(turned.operand)  # f(x) = xᵀAx takes one
+            if isinstance(vector, f.Symbol) and vector != turned.operand and not vector.name.is_capital:
+                self.inference.learn(clues.RANK, key_of(vector), clues.Rank.VECTOR)
         parameters = {parameter: self(argument) for parameter, argument in values.items()}
         # A definition may mention the variable of an integral around its use; in notes, the index of a sum as well.
         sees_indices = definition.source is not FactSource.DIRECTIVE

@@ -9,14 +9,15 @@ from derive.context import facts
 from derive.elaborate.elaborator import Elaborator
 from derive.elaborate.inference import Clue
 from derive.elaborate.numbers import figure_of
+from derive.elaborate.randomness import are_all_independent
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import PRIME, Accent
-from derive.forms.queries import all_names, find, has, label_of, names_in, signed_terms, spell
+from derive.forms.queries import all_names, find, has, is_plain, label_of, names_in, signed_terms, spell
 from derive.syntax.vocabulary import LESS, ORDERS
-from derive.terms import ONE, TWO, ZERO, Call, Cases, Relation, Term, add, apply, div, neg, sub
+from derive.terms import ONE, TWO, ZERO, Call, Cases, Relation, Term, add, apply, div, mul, neg, sub
 
 _EVENTS = Clue[frozenset[Form]]("the events of the relation's probabilities, complements and unions among them")
 _MOST_SIMPLE = 4  # events: the outcomes double with each
@@ -37,8 +38,11 @@ def probability(elaborate: Elaborator, form: f.Call) -> Term | None:
         return found
     if not (outcomes := _outcomes(elaborate, form.arguments)):
         return None
+    simple = outcomes(())[0]
+    is_free = all(map(is_plain, simple)) and are_all_independent(elaborate, {label_of(one).lower() for one in simple})
+    weight = _weight_if_independent if is_free else _weight
     both, given = (
-        add(*map(_weight, outcomes(events))) for events in (form.arguments, form.arguments[len(form.outcomes) :])
+        add(*map(weight, outcomes(events))) for events in (form.arguments, form.arguments[len(form.outcomes) :])
     )
     return div(both, given)
 
@@ -133,6 +137,10 @@ def _outcomes(elaborate: Elaborator, shown: Sequence[Form]) -> Callable[[Sequenc
 def _weight(outcome: Outcome) -> Term:
     listed = ", ".join(r"\neg " * (not happens) + label_of(event) for event, happens in outcome.items())
     return Call(f"w_{{{listed}}}", (ONE,), positive=True)
+
+
+def _weight_if_independent(outcome: Outcome) -> Term:
+    return mul(*(_weight({event: happens}) for event, happens in outcome.items()))
 
 
 def _operands(event: Form) -> tuple[Form, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from derive.elaborate import limits
@@ -41,7 +42,7 @@ def remainder(_: Elaborator, form: f.Remainder) -> Term:
 
 def relation(elaborate: Elaborator, sign: str, left: Form, right: Form) -> Relation | None:
     """The sides differ by less than the last power that they are exact to."""
-    rests = find(f.Remainder, left, right)
+    rests = [*_remainders(left), *_remainders(right)]
     if sign == "=" and not rests:
         return limits.relation(elaborate, left, right)
     if not elaborate.infers or not (sign == r"\approx" or (sign == "=" and rests)):
@@ -52,6 +53,8 @@ def relation(elaborate: Elaborator, sign: str, left: Form, right: Form) -> Relat
         elaborate.record.notes["the dots stand for the same terms on both sides"] = None
         elaborate.record.tentative = True
         return Relation("=", *fit(elaborate, sides))
+    if any(operands(side).count(f.Remainder()) > 1 for side in (left, right)):
+        return None  # a product of two series is exact to fewer orders than it shows
     shown = sides[0] if rests and not has(right, f.Remainder) else sides[1]
     for small in _candidates(*[rest.size for rest in rests if rest.size] or [shown]):
         order = _order(small, shown, rests)
@@ -60,6 +63,21 @@ def relation(elaborate: Elaborator, sign: str, left: Form, right: Form) -> Relat
             elaborate.record.tentative |= sign != "="
             return _agree(elaborate, sides, small, order)
     return None
+
+
+def _remainders(form: Form) -> list[f.Remainder]:
+    """Each as large as the factors around it make it: O(h³) / 2h is O(h²)."""
+    if not has(form, f.Remainder) or isinstance(form, f.Remainder):
+        return find(f.Remainder, form)
+    found = []
+    for place, child in enumerate(form.children):
+        is_scaled = isinstance(form, f.Mul) or (isinstance(form, f.Div) and not place)
+        others = [*form.children[:place], *form.children[place + 1 :]]
+        is_plain = is_scaled and not any(has(other, f.Add, f.Call, f.Slope) for other in others)
+        for rest in _remainders(child):
+            size = form.with_children([*others[:place], rest.size, *others[place:]]) if is_plain and rest.size else None
+            found.append(replace(rest, size=size) if size else rest)
+    return found
 
 
 def _without_remainders(side: Form) -> Form:
@@ -122,11 +140,13 @@ def _degree(form: Form, small: Small) -> int | None:
 
 
 def _is_smooth(side: Form, small: Small) -> bool:
-    """`h log h` and `h^{3/2}` lie between two powers, and `O(h^2) / h` has another order than it shows."""
+    """`h log h` and `h^{3/2}` lie between two powers, and the order of `O(h^2) / f(h)` is not known."""
     for part in operands(side):
         match part:
-            case f.Div(top, bottom) if has(top, f.Remainder) and small.variable in operands(bottom):
-                return False
+            case f.Div(top, bottom) if has(top, f.Remainder) and has(bottom, f.Add, f.Call, f.Slope):
+                if small.variable in operands(bottom):
+                    return False
+                continue
             case f.Log(inside) | f.Apply("log" | "sqrt", (inside,)):
                 pass
             case f.Pow(inside, exponent) if not is_whole(exponent) and exponent != f.MINUS_ONE:

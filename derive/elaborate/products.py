@@ -93,6 +93,8 @@ def _infer_from_sign(elaborate: Elaborator, left: _Factor, times: f.Times, right
     """Raises `Again` where the dot or the cross shows that both are vectors."""
     forms, numbers = (left.form, right.form), [factor.form for factor in (left, right) if not factor.shape]
     elaborate.record.tentative |= times.cross and bool(numbers) and cross_products.is_swapped(elaborate, *forms)
+    if times.cross and left.shape[1:] == (ONE,) and cross_products.shows_vector(elaborate, right.form):
+        raise Again
     if len(numbers) == 2 and all(map(variables_of, forms)):
         are_vectors = (times.cross and cross_products.is_suggested(elaborate, *forms)) or _are_dotted(elaborate, *forms)
         if are_vectors and promote_all(elaborate, forms):

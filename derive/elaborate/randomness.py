@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Set
 
 from derive.context import facts
 from derive.context.facts import Fact, FactSource, Force
@@ -167,6 +168,15 @@ def independence(elaborate: Elaborator, symbol: f.Symbol) -> Fact[facts.Independ
     own = (fact for fact in said if {other.name for other in others} <= set(fact.property.group))
     is_built = any(found.subject in (symbol, *others) for found in elaborate.scope.definitions)  # perhaps of the noise
     return next(own, None) or next((fact for fact in (*said, *theirs) if fact.property.of_all and not is_built), None)
+
+
+def are_all_independent(elaborate: Elaborator, names: Set[str]) -> bool:
+    """Whether this reading takes the text's word that the events or variables with these small letters are."""
+    for fact in elaborate.scope.of_kind(facts.Independent):
+        group = {name.latex.lower() for name in fact.property.group}
+        if len(names) > 1 and names <= group and fact.force >= Force.CURRENT and fact.source is FactSource.TEXT:
+            return elaborate.chooses(Choice.INDEPENDENCE) and bool(elaborate.use(fact))
+    return False
 
 
 def unnamed_law(elaborate: Elaborator, symbol: f.Symbol) -> Law:

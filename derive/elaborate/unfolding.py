@@ -142,6 +142,11 @@ def _use(form: Form, inner: tuple[_Use, ...], candidates: Sequence[Definition]) 
     return _Use(form, name, inner, candidates, binds, name.union(*within) - binds if is_fixed else None)
 
 
+def _is_index(script: f.Script) -> bool:
+    """The t of x_t, or the t + l of x_{t+l}. A recurrence tells x_{t+1} from x_t, though."""
+    return script.letter in _INDICES or len(names_in(script) & _INDICES) > 1
+
+
 @lru_cache(maxsize=4096)
 def _counted(form: Form) -> str:
     """The name under which a form is counted: x, its bold form, its entries x_i and its change Δx are one."""
@@ -150,7 +155,7 @@ def _counted(form: Form) -> str:
             scripts or name not in conventions.SURE_INDICES
         ):
             plain = name.unbolded.with_letter(name.letter.removeprefix("\\Delta "))
-            return spell(f.Symbol(plain, tuple(script for script in scripts if script.letter not in _INDICES)))
+            return spell(f.Symbol(plain, tuple(script for script in scripts if not _is_index(script))))
         case f.Call(function):
             return "p()" if function.name in conventions.PROBABILITIES else function.name.letter + "()"
         case f.Opaque(label) | f.Optimum(label):

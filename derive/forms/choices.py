@@ -16,7 +16,7 @@ class Choice(StrEnum):
     NARROW_SUMS = "a sum ends at the next sign"
     NARROW_DERIVATIVES = "a derivative reaches over other factors than is usual"
     NARROW_EVALUATION = "an evaluation bar takes one term"
-    LONG_DENOMINATOR = "a slash divides by all the factors after it"
+    OTHER_DENOMINATOR = "a slash divides by other factors than is usual"
     OTHER_CALLS = "a letter before a bracket is a factor where it looks like a function, or the reverse"
     PRIMES_TRANSPOSE = "a prime is a transpose"
     PRIMED_BRACKETS = "a prime on a bracket is read the less usual way, as a derivative or as a transpose"

@@ -50,11 +50,18 @@ def brings_a_stranger(written: Relation, candidate: Candidate) -> bool:
 
 
 def is_by_chance(written: Relation, mended: Relation) -> bool:
-    """The edit makes the formula cancel down to a short result, or puts its own name into it."""
+    """The edit makes the formula cancel down to a short result, transposes an adjoint, or brings in its own name."""
     if _cancelling(mended.right) > _cancelling(written.right):
+        return True
+    if len(_starred_transposes(mended.right)) > len(_starred_transposes(written.right)):
         return True
     own = name_on(written.left)
     return own not in find(f.Symbol, written.right) and own in find(f.Symbol, mended.right)
+
+
+def _starred_transposes(side: Form) -> list[f.Transpose]:
+    turned = (part for part in find(f.Transpose, side) if isinstance(part.operand, f.Symbol))
+    return [part for part in turned if any(name.labels for name in names_in(part.operand))]
 
 
 def _cancelling(side: Form) -> int:

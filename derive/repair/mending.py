@@ -8,6 +8,7 @@ from derive.context.facts import FactSource
 from derive.context.links import Link
 from derive.diagnose.answers import Answer
 from derive.diagnose.examine import examine
+from derive.diagnose.grounds import is_expansion
 from derive.diagnose.trials import Diagnosis, Trials
 from derive.edits import tiers
 from derive.edits.search import FixSearch, with_slip
@@ -50,7 +51,11 @@ def with_fixes(link: Link, diagnosis: Diagnosis) -> Answer:
         fixes = (*_right_figure(link, basis), *fixes)
     shows_fix = any(fix.side != LEFT or not link.opens for fix in fixes)
     is_ratio = basis.recipe.premise is not None and basis.recipe.premise.property.bearing in BY_RATIOS
-    difference = None if shows_fix or is_ratio or answer.verdict is not Verdict.SUSPECT else _difference(basis)
+    difference = (
+        None
+        if shows_fix or is_ratio or is_expansion(link, basis) or answer.verdict is not Verdict.SUSPECT
+        else _difference(basis)
+    )
     return replace(answer, fixes=fixes, detail="; ".join(filter(None, (answer.detail, difference))) or None)
 
 

@@ -200,6 +200,7 @@ def _is_call(resolve: Resolver, item: Node, bracket: Node) -> bool:
     if core(inside).kind in ("name", "number") and not (word == conventions.PI and bare):
         usual = conventions.FUNCTIONS | (conventions.PROBABILITIES if core(inside).kind == "name" else frozenset())
         is_sampled = item.kind == "name" and bool(scripts_of(inside)[0])  # the y(t_n) beside y_n
+        is_sampled |= item.kind == "name" and inside.text == "t"  # and the θ(t) beside θ_k
         if bare and is_sampled and word not in notation.functions | usual:
             return not resolve.chosen(Choice.OTHER_CALLS)
         return not bare or word in notation.functions | usual or resolve.chosen(Choice.OTHER_CALLS)

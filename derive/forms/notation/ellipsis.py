@@ -238,6 +238,7 @@ def _with_one_script(symbol: Form, single: set[Name]) -> Form | None:
 def _series(terms: list[Form], index: f.Symbol) -> Iterator[tuple[Run, int, int]]:
     """A series with no last term: its numbers go up in even steps, or each term is a multiple of the one before."""
     if len(terms) < _TERMS_OF_SERIES:
+        yield from _discounted(terms, index)
         return
     (one, negative), (other, next_negative) = map(_unsigned, terms[-2:])
     for pattern in filter(None, (_progression(one, other, index), f.Mul((one, f.Pow(_ratio(other, one), index))))):
@@ -250,6 +251,14 @@ def _series(terms: list[Form], index: f.Symbol) -> Iterator[tuple[Run, int, int]
             count += 1
         if count >= max(_TERMS_OF_SERIES, len(terms) - 1):
             yield Run(_from_zero(pattern, index, count - 2), f.ZERO, f.INFINITY), count, 0
+
+
+def _discounted(terms: list[Form], index: f.Symbol) -> Iterator[tuple[Run, int, int]]:
+    """Two terms are enough for `r_1 + g r_2 + ...`."""
+    match terms:
+        case [f.Symbol() as first, f.Mul((f.Symbol(_, ()) as weight, f.Symbol() as second))] if first != second:
+            if member := _progression(first, second, index):
+                yield Run(_from_zero(f.Mul((f.Pow(weight, index), member)), index, 0), f.ZERO, f.INFINITY), 2, 0
 
 
 def _from_zero(pattern: Form, index: Form, earlier: int) -> Form:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.conventions import SCALES
+from derive.forms.conventions import HARMONICS, SCALES
 from derive.forms.errors import ReadingError
 from derive.forms.names import Font, Name, names
 from derive.forms.notation.groups import arguments
@@ -25,6 +25,7 @@ from derive.forms.notation.measures import expectation
 from derive.forms.notation.resolver import Resolver, Unit, unit_rule
 from derive.forms.notation.scripts import TRANSPOSES, with_scripts
 from derive.forms.notation.special import CUSTOMARY, SHORTHANDS, differentiated
+from derive.forms.queries import names_in
 from derive.syntax import EMPTY, Node
 from derive.syntax import vocabulary as v
 from derive.terms import FUNCTIONS
@@ -49,7 +50,7 @@ _BY_LETTER = {
 _ALWAYS_OPERATORS = names(r"\mathbb{E} \mathrm{E} \mathbb{V}")  # the other letters are so only before a bracket
 _MOMENTS = ("expect", "variance", "covariance", "correlation", "deviation")
 _NEVER_AVERAGED = ("t", "h", r"\omega")  # a time, a step and a frequency
-_LOGARITHMS = ("log", "ln")
+_LOGARITHMS, _CIRCULAR = ("log", "ln"), ("sin", "cos", "tan")
 _OF_MATRICES = {"trace": f.Trace, "det": f.Det}  # their values are never transposed, so their arguments are
 
 
@@ -149,12 +150,19 @@ def _reaches_past_bracket(resolve: Resolver, function: str, items: Items, place:
     if function in _LOGARITHMS and above:
         return (above.text != "2") != resolve.chosen(Choice.POWER_INSIDE)
     inside = bracket.children[0]
+    if function in _CIRCULAR and inside.kind == "sum" and not above and _is_plain_factor(items, place + 1):
+        counts = all(name_of(node) in HARMONICS for node in inside.walk() if node.kind == "name")  # sin(n + 1)x
+        return (counts and resolve.notation.conventional) != resolve.chosen(Choice.WIDE_FUNCTIONS)
     if above and function in ("expect", "variance", *_OF_MATRICES):
         needs_bracket = inside.kind == "sum" or (bracket.text == "(" and inside.kind in ("product", "frac"))
         usual = function == "expect" and bracket.text == "(" and inside.kind == "sum"  # E(X - m)^2 is a variance
         return needs_bracket and usual != resolve.chosen(Choice.POWER_INSIDE)
     may_be_wide = function in (*_LOGARITHMS, "trace", "expect") and place + 1 < len(items)
     return may_be_wide and resolve.chosen(Choice.WIDE_FUNCTIONS)
+
+
+def _is_plain_factor(items: Items, place: int) -> bool:
+    return place < len(items) and items[place].kind == "name" and items[place].text not in v.DIFFERENTIALS
 
 
 def _bare_operand(resolve: Resolver, function: str, items: Items, place: int) -> Unit:
@@ -167,7 +175,10 @@ def _bare_operand(resolve: Resolver, function: str, items: Items, place: int) ->
     if after < len(items) and wide != resolve.chosen(Choice.WIDE_FUNCTIONS):
         return resolve.product(items[place:]), len(items)
     factors = [first]
-    while after < len(items) and core(items[after - 1]).kind in ("name", "number"):
+    is_multiple = function in _CIRCULAR and resolve.notation.conventional and names_in(first) <= HARMONICS  # sin ½x
+    while after < len(items) and (
+        core(items[after - 1]).kind in ("name", "number") or (is_multiple and not factors[1:])
+    ):
         follows = core(items[after]).kind
         if follows not in ("name", "sqrt") and not (follows == "group" and isinstance(factors[-1], f.Number)):
             break

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, takewhile
 from typing import NamedTuple
 
 from derive.forms import constructs as f
@@ -148,19 +148,26 @@ class Resolver:
                 factors.append(f.Times(cross=mark == r"\times"))
                 place += 1
             elif mark == "/":
-                denominator, place = self.denominator(items, place + 1)
+                denominator, place = self.denominator(items, place + 1, factors)
                 factors = [f.Div(_product(factors), denominator)]
             else:
                 raise ReadingError(f"{mark} stands where a value should")
         return _product(factors).at(items[0].start, items[-1].end)
 
-    def denominator(self, items: Items, place: int) -> Unit:
+    def denominator(self, items: Items, place: int, above: list[Form]) -> Unit:
         first, place = self.unit(items, place)
-        factors = [first]
-        while place < len(items) and items[place].kind != "mark" and self.chosen(Choice.LONG_DENOMINATOR):
+        factors, rest = [first], list(takewhile(lambda item: item.kind != "mark", items[place:]))
+        # In notes, `k²/4a` and `t/RC` divide by both factors. But `1/2 mv²` and `h/2 f(x)` do not.
+        are_letters = all(core(item).kind == "name" and not _may_be_array(item) for item in rest)
+        is_long = self.notation.conventional and are_letters and any(map(names_in, above)) and not first.children
+        while place < len(items) and items[place].kind != "mark" and is_long != self.chosen(Choice.OTHER_DENOMINATOR):
             factor, place = self.unit(items, place)
             factors.append(factor)
         return f.product(factors), place
+
+
+def _may_be_array(item: Node) -> bool:
+    return name_of(item).is_bold or item.kind == "prime" or name_of(item) in conventions.IDENTITIES
 
 
 def _stands_alone(items: Items, place: int) -> bool:
