@@ -176,7 +176,7 @@ class Reader:
     def _has_unclear_slash(self, statement: Statement) -> bool:
         with suppress(ReadingError, RecursionError):
             slashed = (resolve(side.texts, self._notation) for side in statement.sides if "/" in side.texts)
-            return any(Choice.OTHER_DENOMINATOR in found.open_choices for found in slashed)
+            return any(found.open_choices & {Choice.LONG_DENOMINATOR, Choice.SHORT_DENOMINATOR} for found in slashed)
         return False
 
     def _joined(self, statement: Statement) -> JoinedChain:

@@ -127,7 +127,7 @@ _CUES = {
         r"|under (?:this|that|these) (?:condition|assumption|hypothes|restriction|constraint)\w*"
     ),
     Cue.ROUGHLY: phrase(
-        r"absorb\w+"
+        r"absorb\w+|renam\w+|thin|tiny"
         r"|approximat\w+|roughly|(?:first|second|leading|lowest)[- ]order(?! (?:condition|optimality|necessary))"
         r"|small|large|neglect\w*|ignor\w+|linearis\w+"
         r"|lineariz\w+|taylor|truncat\w+|limit|up to|drop\w*|omit\w*|asymptotic\w*|nearest|round\w+|about|discard\w*"

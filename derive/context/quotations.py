@@ -15,7 +15,8 @@ from derive.syntax import vocabulary as v
 
 # These call a formula wrong, or offer it for judgement, even from a title or from the sentence beside it.
 _JUDGES = phrase(
-    r"(?<!avoid )(?<!avoids )(?<!prevent )mistak\w+|wrong(?! way)\w*|incorrect\w*|false(?![ -](?:positive|negative"
+    r"(?<!avoid )(?<!avoids )(?<!prevent )(?<!on a )(?<!after a )(?<!each )mistak\w+"
+    r"|wrong(?! way)\w*|incorrect\w*|false(?![ -](?:positive|negative"
     r"|discover|alarm))"
     r"|falsely|fallac\w+|erroneous\w*|untrue|invalid|bogus|faulty|flaw\w*|blunder|misconceptions?|pitfalls?|traps?"
     r"|absurd\w*|contradict\w+|impossible|nonsens\w+|which of|disprove|refut\w+|t ?/ ?f|multiple[- ]choice|tick"
@@ -41,7 +42,7 @@ _HEDGES = phrase(
     r"|(?:might|may) (?:think|guess|expect|hope|believe)"
 )
 # And these only on their own clause.
-_QUESTIONS = phrase(r"whether|fails?|diverg(?:es?|ent)|no (?:real )?solutions?")
+_QUESTIONS = phrase(r"whether|fails?|(?<!non-)diverg(?:es?|ent)|no (?:real )?solutions?")
 _ASKS_TRUTH = phrase(r"true|correct|right|valid|holds?|agree|error|sure|really|ok(?:ay)?|legitimate|allowed")
 _VERDICT_FOLLOWS = re.compile(
     r"\W*(?:but |however,? )?(?:this|that|it|the (?:above|last)|both|no\b|wrong|false|wh\w+|is )", re.I

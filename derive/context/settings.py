@@ -24,7 +24,8 @@ _OTHER_ARITHMETIC = phrase(
     r"|principal value|zeta[- ](?:function|regulari[sz]\w+)|analytic continuation|logic(?:al)? (?:or|and|gates?)"
     r"|(?:in|of|be) (?:an?|any|every|the) (?:\w+ )?(?:ring|semiring|monoid)|octonions?|(?:dirac|gamma) matri\w+"
     r"|set difference|cartesian products?|cosets?|normal subgroups?|subgroups? @\d+|ideals|braid|infinite ordinal"
-    r"|(?:double|single)[- ]precision|denot\w+ composition|homogeneous coordinates"
+    r"|(?:double|single)[- ]precision|denot\w+ composition"
+    r"|reciprocity|(?:legendre|jacobi) symbols?|quadratic residues?"
     # In statistics a group holds people: "in the control group", "the mean of a group".
     r"|(?:be|elements? (?:of|in)) (?:an?|any|every|the) (?:\w+ )?group|in (?:an?|any|every) group(?! of)"
     r"|(?:abelian|cyclic|finite|free|symmetric|dihedral|permutation|multiplicative|additive|lie|arbitrary) groups?"
@@ -38,7 +39,7 @@ _SPECIAL_THINGS = phrase(
     r"|(?<=[a-z] )(?:are|been) (?:cente?red|standardi[sz]ed)(?! (?:at|on|around|about))"
     r"|(?<=[a-z] )(?:commute|is an? (?:\w+ )?projection|(?:is|are) idempotent)|labels are"
 )
-_ROUNDS_ONE_WAY = phrase(r"round(?:s|ed|ing)? (?:it |this )?(?:up|down)(?:wards?)?")
+_ALTERS_FIGURES = phrase(r"round(?:s|ed|ing)? (?:it |this )?(?:up|down)(?:wards?)?|in absolute value")
 _OPERATORS = phrase(r"operators|linear maps")
 _UNIVERSAL = phrase(r"(?:for (?:all|any|every)|whatever)(?: [a-z]+){0,2} @\d+|always|everywhere")
 _LARGE = re.compile(r"\b(?:large|infinity|grows)\b")
@@ -123,7 +124,7 @@ def settings_in(sentence: Sentence) -> Iterator[Fact]:
         yield Fact(None, facts.Unmodelled(Gap.ALGEBRA, found[0]), reach=Reach(sentence.first, last, last))
     elif found := _OPERATORS.search(text):
         yield Fact(None, facts.Unmodelled(Gap.HYPOTHESIS, found[0]), reach=own)
-    if found := _ROUNDS_ONE_WAY.search(text):
+    if found := _ALTERS_FIGURES.search(text):
         yield Fact(None, facts.Unmodelled(Gap.HYPOTHESIS, found[0], sets_scene=True), reach=own)
     if found := _SPECIAL_THINGS.search(text):
         yield Fact(None, facts.Unmodelled(Gap.PROPERTY, found[0]), reach=own)

@@ -15,9 +15,10 @@ from derive.diagnose.trials import Diagnosis, Result, Trials, unread_words
 from derive.elaborate.readings import read
 from derive.elaborate.recipes import Mode, Reading
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import end_in_one_constant, find, has, variables_of
+from derive.forms.queries import end_in_one_constant, find, free_names, has, variables_of
 from derive.judgement import seems_to_hold
 from derive.terms import Call, Covariance, Expect
 from derive.verdicts import Evidence
@@ -66,6 +67,8 @@ def _is_plain_step(link: Link, reading: Reading) -> bool:
     left, right = link.sides()
     if end_in_one_constant(left, right):
         return False
+    if len({conventions.IMAGINARY_UNITS.isdisjoint(free_names(side)) for side in (left, right)}) > 1:
+        return False  # the real part may go without saying
     if any(isinstance(total.body, f.Symbol) for total in find(f.Sum, left)) and not has(right, f.Sum):
         return False  # weights may add up to 1
     names = reading.claim.variables

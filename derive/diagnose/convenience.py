@@ -181,7 +181,8 @@ def _bodies_along(formula: Definition, side: Form) -> Iterator[Form]:
     own = free_names(formula.property.value) - all_names(filter(None, [formula.subject]))
     is_general = formula.force >= Force.CURRENT
     for total in find(f.Binder, side):
-        if is_plain(total.variable) and total.variable.name in own and (is_general or isinstance(total, f.Integral)):
+        is_own = is_plain(total.variable) and total.variable.span and total.variable.name in own
+        if is_own and (is_general or isinstance(total, f.Integral)):
             yield total.body
     for rate in find(f.Derivative, side) if is_general and has(formula.property.value, f.Sum) else ():
         if rate.body != formula.subject and any(

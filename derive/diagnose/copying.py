@@ -287,6 +287,8 @@ def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
         return None
     before, left, right, after = map(Row, (link.beside[0], link.left, link.right, link.beside[1]))
     changes = [change for change in _changes(left, right) if not _rightly_changes_power(link, change)]
+    if r"\dots" in link.left and r"\dots" not in link.right:  # 1 + q + … is summed to 1 / (1 - q)
+        changes = [change for change in changes if change.kind is not _Kind.SIGN]
     lost = [change for change in changes if change.is_lost]
     for change in lost:
         if _is_odd_one_out(change.reversed(), before):

@@ -9,7 +9,7 @@ from itertools import chain
 from derive.context.facts import FactSource
 from derive.context.links import Link
 from derive.diagnose.answers import Answer, Support
-from derive.diagnose.grounds import differs_by_unit
+from derive.diagnose.loose_equals import looseness_of
 from derive.diagnose.trials import (
     MOST_EXCUSED,
     Diagnosis,
@@ -63,10 +63,8 @@ def judge(trials: Trials, reading: Reading, others: Iterator[Reading | Unread]) 
     for other in chain(rivals, *(excused(link, failed) for failed in (reading, *rivals[:MOST_EXCUSED]))):
         if found := _other_reading(trials, other):
             return Diagnosis(found)
-    if differs_by_unit(link, reading):
-        return Diagnosis(
-            Answer(Verdict.UNCHECKED, Reason.AMBIGUOUS, "it holds if its two sides are in different units")
-        )
+    if looseness := looseness_of(link, reading):
+        return Diagnosis(Answer(Verdict.UNCHECKED, Reason.AMBIGUOUS, looseness))
     evidence = Evidence.DECLARED if reading.claim.relation.free or reading.facts else Evidence.CLOSED
     has_value = judgement.verdict is not Verdict.ILL_FORMED
     found = alarm(answer_from(link, reading, judgement), evidence, has_value)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
-from math import isclose
 
 from derive.context import facts
 from derive.context.clauses import Cue
@@ -13,11 +12,12 @@ from derive.context.links import Link
 from derive.context.matching import members_in
 from derive.context.premises import solves_for_name
 from derive.diagnose.answers import Answer
+from derive.diagnose.loose_equals import looseness_of
 from derive.diagnose.trials import Result, Trials, alarm, answer_from, unread_words, written_forms
 from derive.elaborate.claims import BY_RATIOS, WORKED_OUT
 from derive.elaborate.readings import read
 from derive.elaborate.recipes import Mode, Reading, Recipe
-from derive.evaluate import Effort, Obstacle, Status, screen, search, value_at
+from derive.evaluate import Effort, Obstacle, Status, screen, search
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
@@ -36,7 +36,6 @@ _REASONS: dict[Bearing | None, str] = {
     **dict.fromkeys((Bearing.LIKELIHOOD, Bearing.LOG_LIKELIHOOD), "it does not follow from the law of the data"),
     **dict.fromkeys((Bearing.SYSTEM, Bearing.JOINT), "it does not solve the equations above"),
 }
-_UNITS = (60, 100, 1000, 1024, 3600, 10**6, 10**9, 10**12)  # how many of one make another
 _LONG_RESULT = 14  # words
 _WITH_FIX = (Evidence.NEAR, Evidence.RESTATED)
 _STATED_TOO = frozenset({Choice.LAWS, Choice.INDEPENDENCE})
@@ -137,7 +136,7 @@ def _is_piecewise(term: Term) -> bool:
 
 def failure(link: Link, reading: Reading, kind: Evidence, may_be_undefined: bool = False) -> Answer | None:
     """The alarm, if a closer look finds that the reading fails nearly everywhere. Its counterexample obeys the text."""
-    if _may_change_law(link, reading) or _is_worked_out_anew(link) or differs_by_unit(link, reading):
+    if _may_change_law(link, reading) or _is_worked_out_anew(link) or looseness_of(link, reading):
         return None
     outcome = search(_under_stated_bounds(link, reading), Effort.LIGHT)
     if outcome.status is Status.FAILS:
@@ -164,19 +163,6 @@ def failure(link: Link, reading: Reading, kind: Evidence, may_be_undefined: bool
 def is_expansion(link: Link, reading: Reading) -> bool:
     """Its claim is then a limit that the author never wrote, and whose values would tell them nothing."""
     return reading.has(Limit) and not has(written_forms(link, reading), f.Limit, f.Evaluated)
-
-
-def differs_by_unit(link: Link, reading: Reading) -> bool:
-    relation = reading.claim.relation
-    if not link.has_unit or link.claimed or relation.free or relation.left.shape:
-        return False
-    try:
-        left, right = (value_at(side, {}) for side in relation.children)
-    except ValueError:
-        return False
-    return any(
-        isclose(left * factor, right, rel_tol=0.02) or isclose(left, right * factor, rel_tol=0.02) for factor in _UNITS
-    )
 
 
 def _is_worked_out_anew(link: Link) -> bool:

@@ -14,7 +14,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.names import PRIME
-from derive.forms.queries import find, free_names, key_of, names_in, operands, spell
+from derive.forms.queries import differing_parts, find, free_names, has, key_of, names_in, operands, spell
 from derive.terms import Covariance, Expect, Term, Var, alpha_equal
 
 
@@ -46,7 +46,8 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
         return False  # that would name something else
     if _loose_indices(f.Row(after)) > _loose_indices(f.Row(before)):
         return False
-    if _renames(link, [_written(side) for side in before], [_written(side) for side in after]):
+    is_shift = _only_turns_offset(link, old, new)
+    if not is_shift and _renames(link, [_written(side) for side in before], [_written(side) for side in after]):
         return False
     if find(f.Remainder, new) != find(f.Remainder, old):
         return False  # a larger remainder hides anything
@@ -61,14 +62,25 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
     alike = type(after[0]) is type(after[1]) and alpha_equal(*fixed.claim.relation.children)
     if alike and not fixed.definitions and fixed.recipe.mode is Mode.IDENTITY:
         return False
-    return base is None or _keeps_meaning(link, base, fixed)
+    return base is None or _keeps_meaning(link, base, fixed, is_shift)
 
 
-def _keeps_meaning(link: Link, base: Reading, fixed: Reading) -> bool:
+def _only_turns_offset(link: Link, old: Form, new: Form) -> bool:
+    """x_{t+1} for x_{t-1}, in a step. Nobody's notes say that those are equal, though their moments may be."""
+    *_, (written, meant) = differing_parts(old, new)
+    scripts = zip(written.children, meant.children, strict=False) if isinstance(written, f.Symbol) else ()
+    match [pair for pair in scripts if pair[0] != pair[1]]:
+        case [(f.Script(_, f.Add((index, offset))), f.Script(_, f.Add((same, turned))))] if index == same:
+            is_turned = turned == f.Neg(offset) or offset == f.Neg(turned)
+            return is_turned and not link.stands_alone and not has(old, f.Expect, f.Covariance)
+    return False
+
+
+def _keeps_meaning(link: Link, base: Reading, fixed: Reading, is_shift: bool) -> bool:
     if Choice.NARROW_SUMS in fixed.open_choices - base.open_choices:
         return False  # the edit brought an index into a term that the sum does not reach
     unfolded = ([value_names(side) for side in reading.claim.relation.children] for reading in (base, fixed))
-    if _renames(link, *unfolded) or _random_names(fixed) < _random_names(base) - strangers(link):
+    if (not is_shift and _renames(link, *unfolded)) or _random_names(fixed) < _random_names(base) - strangers(link):
         return False
     scalars = {variable.name for variable in base.claim.variables if not variable.dims}
     reshaped = any(variable.dims and variable.name in scalars for variable in fixed.claim.variables)

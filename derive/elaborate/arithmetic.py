@@ -21,6 +21,7 @@ from derive.forms.queries import (
     has,
     is_matrix_like,
     is_plain,
+    is_whole,
     key_of,
     names_in,
     operands,
@@ -127,6 +128,7 @@ def either_sign(elaborate: Elaborator, _: f.EitherSign) -> Term:
 
 @elaborates(f.Div)
 def divided(elaborate: Elaborator, form: f.Div) -> Term:
+    elaborate.record.tentative |= is_whole(form.numerator) and isinstance(form.denominator, f.InUnit)  # 5/12 hours
     match form:
         case f.Div(f.Mul((f.Symbol(above), *_)), f.Mul((f.Symbol(below), *_))) if above == below:
             elaborate.record.tentative |= above in conventions.DIFFERENTIALS
@@ -204,6 +206,9 @@ def applied(elaborate: Elaborator, form: f.Apply) -> Term:
         elaborate.inference.note(clues.COUNT, key_of(symbol))
     if function in _CIRCULAR or (function == "exp" and _is_imaginary(form)):
         learn_harmonics(elaborate, form)
+    if function == "beta":  # with no Γ or integral beside it, B(3, 2) may be anything
+        is_gamma = any(other.function == "gamma" for other in find(f.Apply, *elaborate.sides))
+        elaborate.record.tentative |= elaborate.infers and not is_gamma and not find(f.Integral, *elaborate.sides)
     if function in _SPECIAL:
         elaborate.record.notes[f"{function} is the special function of that name"] = None
     first, *others = map(elaborate, form.arguments)

@@ -177,6 +177,8 @@ def _implied_range(elaborate: Elaborator, letter: f.Symbol, form: f.Binder) -> M
     if not limits and letter.name not in conventions.INDICES and not in_script:
         return Measure.over(elaborate, where, as_if_free(elaborate, letter), weighted=False, is_everything=not subset)
     low, high = limits or (ONE, size_of_set(elaborate, where))
+    is_reindexed = any(other.variable != letter for other in find(f.Sum, *elaborate.sides))
+    elaborate.record.tentative |= not limits and not in_script and is_reindexed  # its values show, and we guess them
     return (whole_number(elaborate, form.low, INTEGERS) if form.low else low), high
 
 

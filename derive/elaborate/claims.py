@@ -198,7 +198,7 @@ def _relation(elaborate: Elaborator, link: Link, left: Form, right: Form) -> Rel
         and (approximates or not is_exact_arithmetic(left))
     ):
         elaborate.record.tentative |= approximates and (not figure or significant_digits(figure) < _SURE_DIGITS)
-        if figure and (rounded := _rounded_figure(elaborate, figure, approximates, isinstance(right, f.Mul))):
+        if figure and (rounded := _rounded_figure(elaborate, figure, approximates, right)):
             relation = replace(relation, right=elaborate.with_value(figure, rounded, right))
     return relation
 
@@ -214,7 +214,7 @@ def _in_own_sense(elaborate: Elaborator, sign: str, left: Form, right: Form) -> 
     return expansions.relation(elaborate, sign, left, right)
 
 
-def _rounded_figure(elaborate: Elaborator, figure: f.Number, approximates: bool, is_scaled: bool) -> Rounded | None:
+def _rounded_figure(elaborate: Elaborator, figure: f.Number, approximates: bool, side: Form) -> Rounded | None:
     """A result such as 314, or a round one such as 3000, may claim only its leading digits."""
     value = Fraction(figure.digits)
     if not value or figure.continues:
@@ -222,7 +222,7 @@ def _rounded_figure(elaborate: Elaborator, figure: f.Number, approximates: bool,
     unit = Fraction(10) ** (len(figure.digits) - len(figure.digits.rstrip("0")))
     if (
         (figure.is_whole or approximates)
-        and (approximates or is_scaled or value >= _ROUND)
+        and (approximates or isinstance(side, f.Mul) or value >= _ROUND)
         and elaborate.chooses(Choice.ROUGHLY_ROUNDED)
     ):
         has_rounded_inputs = (
@@ -233,7 +233,8 @@ def _rounded_figure(elaborate: Elaborator, figure: f.Number, approximates: bool,
         return Rounded(value, slack, figure.digits)
     if figure.is_whole and approximates and elaborate.chooses(Choice.ROUNDED):
         return Rounded(value, (unit if significant_digits(figure) > 1 else Fraction(1)) / 2, figure.digits)
-    return None
+    is_share = isinstance(side, f.InUnit) and side.unit == f.PER_CENT and figure.is_whole and value > 1
+    return Rounded(value, Fraction(1, 2), figure.digits) if is_share and elaborate.chooses(Choice.ROUNDED) else None
 
 
 def _antiderivative_variables(link: Link, left: Form, right: Form) -> set[str]:

@@ -30,7 +30,8 @@ def numeral(elaborate: Elaborator, form: f.Number) -> Term:
     left, right = elaborate.sides
     is_result = form in (figure_of(left), figure_of(right))
     is_measured = significant_digits(form) > 1 + form.digits.endswith("5")  # 0.4, 0.001 and 0.25 are exact
-    if (is_result or is_measured) and elaborate.chooses(Choice.ROUGHLY_ROUNDED):
+    may_be_rounded = is_result or is_measured or (significant_digits(form) > 1 and form not in find(f.Number, left))
+    if may_be_rounded and elaborate.chooses(Choice.ROUGHLY_ROUNDED):
         cut_off = last_place / 4 * is_result  # a result may have been cut off after its last digit
         return Rounded(value + cut_off, last_place / 2 + cut_off, form.digits)
     # Only what a step has just worked out is rounded. What it started from is taken as written.

@@ -48,6 +48,7 @@ _FOR_MISFITS = (
     *(Choice.ENTRYWISE, Choice.ONE_FONT, Choice.ROW_GRADIENTS, Choice.TRANSPOSED_JACOBIANS),
     *(Choice.UNKNOWN_PHI, Choice.UNKNOWN_PSI, Choice.COMMUTATOR),
 )
+_BESIDE_IMAGINARY = frozenset({Choice.HARMONICS, Choice.WIDE_FUNCTIONS, Choice.LONG_DENOMINATOR})
 _VARIANCE = f.Pow(f.symbol(r"\sigma"), f.TWO)
 _FAR_APART = 2  # with more names than this on one side only, no other reading of the notation will help
 
@@ -272,8 +273,8 @@ def _variations(link: Link, recipe: Recipe, distance: int, sides: tuple[Form, Fo
         yield (varied := _attempt(link, recipe.choosing(choice), base))
         opened = varied.open_choices - open_choices if isinstance(varied, Reading) else frozenset()
         evidenced |= opened & EVIDENCED if choice in EVIDENCED else set()
-        if choice is Choice.IMAGINARY and Choice.HARMONICS in open_choices:
-            yield _attempt(link, recipe.choosing(choice, Choice.HARMONICS))
+        for second in sorted(open_choices & _BESIDE_IMAGINARY) if choice is Choice.IMAGINARY else ():
+            yield _attempt(link, recipe.choosing(choice, second))
         if choice is Choice.OTHER_CALLS and Choice.USUAL_FUNCTIONS in opened and _VARIANCE not in find(f.Pow, *sides):
             yield _attempt(link, recipe.choosing(choice, Choice.USUAL_FUNCTIONS))  # the sigmoid in σ(a - b)
     if Choice.FINITE_SUMS in open_choices and not both_infinite and recipe.unfolded:

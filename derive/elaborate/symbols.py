@@ -24,6 +24,9 @@ from derive.terms import INFINITY, ONE, PI, ZERO, Call, E, Filled, Identity, Mem
 _DELTA = f.symbol(r"\delta").name
 
 
+_P, _Q = f.symbol("p"), f.symbol("q")
+
+
 @elaborates(f.Symbol)
 def symbol(elaborate: Elaborator, form: f.Symbol) -> Term:
     for meaning in (Elaborator.local, Elaborator.defined, _declared, _conjugate, _constant, _unbolded, entry_of_whole):
@@ -31,6 +34,8 @@ def symbol(elaborate: Elaborator, form: f.Symbol) -> Term:
             return term
     if not elaborate.infers:
         return _undeclared(elaborate, form)
+    if form == _Q and _P in find(f.Symbol, *elaborate.sides) and elaborate.chooses(Choice.COMPLEMENT):
+        return elaborate(f.less(f.ONE, _P))
     if form.scripts and not form.name.is_bold:
         elaborate.inference.note(clues.PLAIN_ENTRIES, key_of(form))
     elif form.scripts and elaborate.inference.shows(

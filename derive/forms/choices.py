@@ -16,7 +16,8 @@ class Choice(StrEnum):
     NARROW_SUMS = "a sum ends at the next sign"
     NARROW_DERIVATIVES = "a derivative reaches over other factors than is usual"
     NARROW_EVALUATION = "an evaluation bar takes one term"
-    OTHER_DENOMINATOR = "a slash divides by other factors than is usual"
+    LONG_DENOMINATOR = "a slash divides by all the factors after it"
+    SHORT_DENOMINATOR = "a slash divides by one factor"
     OTHER_CALLS = "a letter before a bracket is a factor where it looks like a function, or the reverse"
     PRIMES_TRANSPOSE = "a prime is a transpose"
     PRIMED_BRACKETS = "a prime on a bracket is read the less usual way, as a derivative or as a transpose"
@@ -94,6 +95,8 @@ class Choice(StrEnum):
     UNITS_ARE_LABELS = "a degree or per cent sign only names the unit"
     MIXED_NUMBERS_MULTIPLY = "a number before a fraction multiplies it"
     ROUGHLY_ROUNDED = "its inputs or its result are rounded more than their digits show"
+    COMPLEMENT = "q is 1 - p"
+    FLOOR_BRACKETS = "square brackets round a fraction down"
     PAIRS_ARE_PRODUCTS = "a pair in brackets is an inner product"
     ONE_REGION = "a sum without limits runs over the set that another sum names"
 

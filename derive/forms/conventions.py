@@ -12,6 +12,7 @@ LAYERS, LAYERED = names(r"l \ell"), names(r"a b h w z W \delta")  # in a network
 OF_NETWORKS = names(r"w W \delta")  # without one of these, a bare z^l is a power
 COUNTS = names("n m k")  # before a bracket these are factors
 HARMONICS = names("k m n N")  # in an angle, beside π
+UNITS = names(r"A C F H J K N V W \Omega g m s")  # in italics, after a number
 SIZES = tuple(map(name, "ndDpkmNMK"))  # for a size that nobody named, the likeliest first
 
 DATA = names("x y X Y")  # under a sum that shows no index

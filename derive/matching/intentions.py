@@ -55,6 +55,9 @@ def is_by_chance(written: Relation, mended: Relation) -> bool:
         return True
     if len(_starred_transposes(mended.right)) > len(_starred_transposes(written.right)):
         return True
+    is_of_slope = any(name.order for name in names_in(written.left)) or has(written.left, f.Slope)
+    if is_of_slope and has(written.right, f.Slope) and not has(mended.right, f.Slope):
+        return True  # it applies the result to a derivative
     own = name_on(written.left)
     return own not in find(f.Symbol, written.right) and own in find(f.Symbol, mended.right)
 

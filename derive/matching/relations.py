@@ -25,7 +25,7 @@ from derive.matching.writings import substituted, tidied
 from derive.syntax import ParseError, parse
 
 _NOTATION = (
-    *(Choice.OTHER_CALLS, Choice.RAISED_INDICES, Choice.PRIMES_TRANSPOSE, Choice.OTHER_DENOMINATOR),
+    *(Choice.OTHER_CALLS, Choice.RAISED_INDICES, Choice.PRIMES_TRANSPOSE, Choice.LONG_DENOMINATOR),
     *(Choice.WIDE_FUNCTIONS, Choice.NARROW_FUNCTIONS, Choice.POWER_INSIDE, Choice.SMALL_T, Choice.PRIMED_BRACKETS),
 )
 _FOR_THE_UNREAD = (Choice.OTHER_CALLS, Choice.RAISED_INDICES, Choice.PRIMES_TRANSPOSE, Choice.PRIMED_BRACKETS)

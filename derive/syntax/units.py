@@ -21,7 +21,7 @@ class Measurement(NamedTuple):
 
 
 _PREFIXES = {"n": -9, "µ": -6, "m": -3, "c": -2, "k": 3, "M": 6, "G": 9}
-_BASE = ("m", "s", "g", "A", "K", "mol", "bit", "eV")
+_BASE = ("m", "s", "g", "A", "K", "mol", "bit", "eV", "month")
 _DERIVED = {
     "N": "kg m/s^2",
     "J": "N m",
@@ -36,6 +36,9 @@ _MULTIPLES = {
     **dict.fromkeys(("min", "minute", "minutes"), (60, "s")),
     **dict.fromkeys(("h", "hour", "hours"), (3600, "s")),
     **dict.fromkeys(("day", "days"), (86400, "s")),
+    **dict.fromkeys(("week", "weeks"), (604800, "s")),
+    **dict.fromkeys(("year", "years", "yr"), (12, "month")),
+    "months": (1, "month"),
     **dict.fromkeys(("metre", "metres", "meter", "meters"), (1, "m")),
     "bits": (1, "bit"),
 }

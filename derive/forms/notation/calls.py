@@ -181,6 +181,7 @@ def _is_call(resolve: Resolver, item: Node, bracket: Node) -> bool:
         bare or inside.kind != "name" or not notation.conventional
     )  # but e(t), I(p)
     is_unit = word in conventions.IMAGINARY_UNITS and not item.children and inside.text != "t"  # i(t) is a current
+    is_constant |= word == conventions.PI and inside.kind == "number" and resolve.words[bracket.end :][:1] == ("^",)
     if is_constant or is_unit or above.text in TRANSPOSES:
         return False
     if word == _DELTA and not bare and inside.kind == "sum" and not {r"\infty", "*"}.isdisjoint(resolve.words):

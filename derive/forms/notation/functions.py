@@ -92,6 +92,8 @@ def builtin_function(resolve: Resolver, items: Items, place: int) -> Unit | None
             and (not _is_random(bracket) or item.kind == "prime")
         ):
             return None  # a value function, or a volume
+        if scripts_of(item)[0].text == "0" and not (bracket and bracket.text == "["):
+            return None  # an amplitude
         if function == "expect" and bracket and _is_energy(resolve, word, bracket):
             return None
     below, above = scripts_of(item)

@@ -207,7 +207,7 @@ def group(resolve: Resolver, node: Node) -> Form:
         return f.indicator(tests)
     if inside.kind == "list":
         parts, separators = arguments(resolve, inside), separators_of(inside)
-        if bracket == r"\langle" and len(parts) == 2:
+        if bracket == r"\langle" and len(parts) == 2 and all_names(parts):  # ⟨2, 4⟩ is a vector
             return f.Inner(*parts)
         if is_commutator(resolve, node):
             return f.Opaque(f.COMMUTATOR, parts)
@@ -224,6 +224,10 @@ def group(resolve: Resolver, node: Node) -> Form:
             resolve.notation.conventional and len(resolve.words[node.start : node.end]) == 3
         ):
             return f.Opaque("[#]" if bracket == "[" else r"\{#\}", (value,))  # one letter needs no brackets
+        case "[", f.Div(top, bottom) if (
+            is_whole(top) and not names_in(bottom) and resolve.chosen(Choice.FLOOR_BRACKETS)
+        ):
+            return f.apply("floor", value)
         case r"\|", _:
             return f.Norm(value)
         case r"\langle", _:

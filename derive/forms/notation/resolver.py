@@ -148,19 +148,20 @@ class Resolver:
                 factors.append(f.Times(cross=mark == r"\times"))
                 place += 1
             elif mark == "/":
-                denominator, place = self.denominator(items, place + 1, factors)
+                denominator, place = self.denominator(items, place + 1, factors[-1])
                 factors = [f.Div(_product(factors), denominator)]
             else:
                 raise ReadingError(f"{mark} stands where a value should")
         return _product(factors).at(items[0].start, items[-1].end)
 
-    def denominator(self, items: Items, place: int, above: list[Form]) -> Unit:
+    def denominator(self, items: Items, place: int, above: Form) -> Unit:
         first, place = self.unit(items, place)
         factors, rest = [first], list(takewhile(lambda item: item.kind != "mark", items[place:]))
         # In notes, `k²/4a` and `t/RC` divide by both factors. But `1/2 mv²` and `h/2 f(x)` do not.
         are_letters = all(core(item).kind == "name" and not _may_be_array(item) for item in rest)
-        is_long = self.notation.conventional and are_letters and any(map(names_in, above)) and not first.children
-        while place < len(items) and items[place].kind != "mark" and is_long != self.chosen(Choice.OTHER_DENOMINATOR):
+        is_long = self.notation.conventional and are_letters and bool(names_in(above)) and not first.children
+        other = Choice.SHORT_DENOMINATOR if is_long else Choice.LONG_DENOMINATOR
+        while place < len(items) and items[place].kind != "mark" and is_long != self.chosen(other):
             factor, place = self.unit(items, place)
             factors.append(factor)
         return f.product(factors), place
