@@ -226,6 +226,7 @@ class Use(Enum):
     MATRIX = auto()  # it was transposed or inverted
     VALUE = auto()  # it stood alone
     INDEX = auto()  # an i or a j stood in a subscript
+    SPOKEN = auto()  # the running text nearby speaks of it
     ONLY_HERE = auto()  # no other statement has it, though others have its neighbours
 
 

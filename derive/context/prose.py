@@ -54,7 +54,10 @@ _INDEPENDENT = (
     re.compile(rf"({NAMES}) {BE} (?:statistically )?independent of (?:the )?({NAMES})"),
 )
 _NOISE = re.compile(r"independent(?: \w+)? (?:noise|error|disturbance|innovation|shock)(?: term)? @\d+")
-_QUALIFIED = re.compile(r"\b(?:conditional\w*|given(?= @)|pairwise|not|no|never|far from|fail\w*|unless)\b|n't|\?")
+_QUALIFIED = re.compile(
+    r"\b(?:conditional\w*|given(?= @)|pairwise|in pairs|any two|once"
+    r"|(?:can)?not|no|never|far from|fail\w*|unless)\b|n't|\?"
+)
 _MOMENT = re.compile(
     r"\b(?:(zero|unit)[- ](mean|variance)|(mean|expectation|expected value|(?:co)?variance|standard deviation)"
     r"(?: vector| matrix)? (@\d++|zero|one|0|1)\b)"
@@ -162,7 +165,7 @@ class _Reader:
         for statement, symbol in self.subjects(names):
             usual = _MEAN if symbol.name.accents == (Accent.BAR,) else _AS_USUAL.get(symbol.name.bare)
             if usual and (match.re is not _NAME_LAST or self.has_article(match)):
-                agrees = usual.search(words) and not re.search(r"\bnot\b", words)
+                agrees = usual.search(words) and not re.search(r"\b(?:not|population)\b", words)
                 says_more = match.re is _NAME_FIRST and self.text.startswith(" of the", match.end())
                 if (
                     agrees

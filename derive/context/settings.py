@@ -39,7 +39,10 @@ _SPECIAL_THINGS = phrase(
     r"|(?<=[a-z] )(?:are|been) (?:cente?red|standardi[sz]ed)(?! (?:at|on|around|about))"
     r"|(?<=[a-z] )(?:commute|is an? (?:\w+ )?projection|(?:is|are) idempotent)|labels are"
 )
-_ALTERS_FIGURES = phrase(r"round(?:s|ed|ing)? (?:it |this )?(?:up|down)(?:wards?)?|in absolute value")
+_ALTERS_FIGURES = phrase(
+    r"round(?:s|ed|ing)? (?:it |this )?(?:up|down)(?:wards?)?|in absolute value"
+    r"|homogeneous coordinates|monte carlo estimate|saturates|machine (?:computes|arithmetic)"
+)
 _OPERATORS = phrase(r"operators|linear maps")
 _UNIVERSAL = phrase(r"(?:for (?:all|any|every)|whatever)(?: [a-z]+){0,2} @\d+|always|everywhere")
 _LARGE = re.compile(r"\b(?:large|infinity|grows)\b")

@@ -340,8 +340,19 @@ class SymbolTable:
         alone = [symbol for symbol in symbols if self._mentions.get(key_of(symbol)) == {view.statement.number}]
         if 3 * len(alone) <= len(symbols):
             yield from (Fact(symbol, facts.UsedAs(Use.ONLY_HERE), FactSource.USE) for symbol in alone)
+        if conventions.PI in letters:
+            spoken = _spoken_near(view.statement)
+            counts = (name for name in sorted(letters & conventions.HARMONICS) if name.latex in spoken)
+            yield from (Fact(f.Symbol(name), facts.UsedAs(Use.SPOKEN), FactSource.USE) for name in counts)
         if any(transpose.may_be_power for transpose in find(f.Transpose, *sides)):
             yield from self._said(f.symbol("T").name, view)
+
+
+def _spoken_near(statement: Statement) -> set[str]:
+    """The first words of the other formulas in the running text of its sentence and of the one before."""
+    sentences = filter(None, (statement.sentence.previous, statement.sentence))
+    others = (other for sentence in sentences for other in sentence.statements if other is not statement)
+    return {word for other in others if not other.is_displayed for word in other.sides[0].texts[:1]}
 
 
 def _any_between(starts: Sequence[int], origin: int, here: int) -> bool:

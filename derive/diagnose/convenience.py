@@ -28,7 +28,7 @@ from derive.terms import ZERO, Claim, Derivative, Integral, Relation, zeros
 from derive.terms.polynomials import degree
 
 # Each of these makes many a common mistake true: with f a factor, f(x + y) = f(x) + f(y).
-_CONVENIENT = frozenset({Choice.OTHER_CALLS, Choice.D_IS_A_NUMBER, Choice.RAISED_INDICES})
+_CONVENIENT = frozenset({Choice.OTHER_CALLS, Choice.D_IS_A_NUMBER, Choice.RAISED_INDICES, Choice.SHORT_DENOMINATOR})
 
 
 def convenience_of(trials: Trials, reading: Reading) -> Convenience | None:

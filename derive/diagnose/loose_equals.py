@@ -11,7 +11,7 @@ from derive.evaluate import value_at
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.queries import has, is_plain, names_in, operands, variables_of
+from derive.forms.queries import find, has, is_plain, names_in, operands, variables_of
 
 _UNITS = (60, 100, 1000, 1024, 3600, 10**4, 10**6, 10**9, 10**12)  # how many of one make another
 _NEAR = 0.02
@@ -62,6 +62,8 @@ def _is_weighted_sum(side: Form) -> bool:
 
 
 def _is_angle(side: Form) -> bool:
+    if figure_of(side):
+        return any(part.unit == f.DEGREE for part in find(f.InUnit, side))
     return (
         names_in(side) == {conventions.PI}
         and not has(side, f.Add, f.Times, f.Pow, f.Apply, f.Binder, f.Evaluated)

@@ -156,6 +156,11 @@ def _is_operated_on(elaborate: Elaborator, symbol: f.Symbol) -> bool:
 def raised(elaborate: Elaborator, form: f.Pow) -> Term:
     if form.exponent == f.MINUS_ONE and isinstance(form.base, f.Symbol) and form.base.name.is_capital:
         elaborate.inference.note(clues.MATRICES)
+    if form.exponent in (f.ZERO, f.ONE) and elaborate.infers:  # x^0 beside x^1 may be an iterate
+        idle = {
+            part for part in find(f.Pow, *elaborate.sides) if part.exponent in (f.ZERO, f.ONE) and is_plain(part.base)
+        }
+        elaborate.record.tentative |= len(idle) > 1
     base = elaborate(form.base)
     if base == E and not has(form.exponent, f.Transpose):  # the t of e^{At} is no vector
         for time in (symbol for symbol in find(f.Symbol, form.exponent) if symbol.name in conventions.TIMES):

@@ -79,6 +79,8 @@ WORKED_OUT = {
 }
 BY_RATIOS = (Bearing.MODEL, Bearing.LIKELIHOOD, Bearing.LOG_LIKELIHOOD)
 _TEN, _ROUND = f.number(10), 20  # a smaller whole result is meant exactly
+_NEARLY_ONE = Fraction(99, 100)  # a count is rounded up
+_LEAST_SHARE = 5  # per cent; a smaller one would be given with a decimal
 _SURE_DIGITS, _ROUGHLY = 3, Fraction(1, 20)  # with so many digits, `≈` claims to be this near
 _NEARLY = Fraction(1, 100)  # and with more, where nothing before it was rounded
 
@@ -229,11 +231,11 @@ def _rounded_figure(elaborate: Elaborator, figure: f.Number, approximates: bool,
             any(not found.is_whole for found in find(f.Number, elaborate.sides[0])) or elaborate.unfolded
         )
         roughly = _ROUGHLY if has_rounded_inputs or significant_digits(figure) <= _SURE_DIGITS else _NEARLY
-        slack = max(unit / 2 * figure.is_whole, value * roughly * approximates)
+        slack = max(max(unit / 2, _NEARLY_ONE) * figure.is_whole, value * roughly * approximates)
         return Rounded(value, slack, figure.digits)
     if figure.is_whole and approximates and elaborate.chooses(Choice.ROUNDED):
         return Rounded(value, (unit if significant_digits(figure) > 1 else Fraction(1)) / 2, figure.digits)
-    is_share = isinstance(side, f.InUnit) and side.unit == f.PER_CENT and figure.is_whole and value > 1
+    is_share = isinstance(side, f.InUnit) and side.unit == f.PER_CENT and figure.is_whole and value >= _LEAST_SHARE
     return Rounded(value, Fraction(1, 2), figure.digits) if is_share and elaborate.chooses(Choice.ROUNDED) else None
 
 

@@ -157,6 +157,8 @@ def as_conjugate(elaborate: Elaborator, symbol: f.Symbol) -> Form | None:
 def _meets_its_star(elaborate: Elaborator, starred: f.Symbol, plain: f.Symbol) -> bool:
     """Nobody multiplies an optimum by its own variable, so `c^* c` has a conjugate."""
     products = find(f.Mul, *elaborate.sides) if starred.name.labels == ("*",) else ()
+    if elaborate.scope.about(starred, facts.Unmodelled):
+        return False
     return any({starred, plain} <= {*product.factors} for product in products)
 
 

@@ -232,6 +232,7 @@ def along_path(elaborate: Elaborator, left: Form, right: Form) -> tuple[Form, Fo
     both = sides[0] != left and sides[1] != right and not any(has(side, f.Integral) for side in sides)
     if both and elaborate.scope.speaks_of(facts.Topic.RANDOM_CHANGES):
         raise ReadingError("its differentials may be random, and then obey no chain rule", Reason.UNMODELLED)
+    elaborate.record.tentative |= both and _VARIATION.name in present  # δh may as well be a gradient
     if both and elaborate.infers and any(map(_is_of_product, operands(left, right))):
         elaborate.record.presumed.add(Choice.DIFFERENTIALS)
         return sides

@@ -46,7 +46,9 @@ def learn_harmonics(elaborate: Elaborator, angle: Form) -> None:
     for count in find(f.Symbol, angle):
         is_free = is_plain(count) and count.name in conventions.HARMONICS and elaborate.local(count) is None
         is_open = is_free and not elaborate.scope.about(count, facts.Bounded) and not elaborate.definition_of(count)
-        if is_open and elaborate.chooses(Choice.HARMONICS):
+        if is_open and elaborate.scope.is_used_as(count, facts.Use.SPOKEN):
+            elaborate.record.tentative = True  # as "the wavenumber k" or "for n odd"
+        elif is_open and elaborate.chooses(Choice.HARMONICS):
             elaborate.inference.learn(clues.INTEGER, key_of(count), NATURALS)
             elaborate.record.tentative |= not variables_of(elaborate.sides[1])  # cos(nπ) = 1 may be solved for n
 

@@ -236,7 +236,8 @@ class Elaborator:
         lost = (free_names(form) & self.indices) - names_in(definition.property.value)
         if len(lost) > 1 and definition.source is FactSource.TEXT and not isinstance(form, f.Symbol | f.Call):
             raise ReadingError("what was said of two indices may hold only where they differ", Reason.NEEDS_CONTEXT)
-        for turned in find(f.Transpose, definition.property.value) if values and self.infers else ():
+        tells_ranks = values and self.infers and definition.force >= Force.CURRENT
+        for turned in find(f.Transpose, definition.property.value) if tells_ranks else ():
             vector = values.get(turned.operand)  # f(x) = xᵀAx takes one
             if isinstance(vector, f.Symbol) and vector != turned.operand and not vector.name.is_capital:
                 self.inference.learn(clues.RANK, key_of(vector), clues.Rank.VECTOR)

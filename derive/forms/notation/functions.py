@@ -7,7 +7,7 @@ from itertools import pairwise
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.conventions import HARMONICS, SCALES
+from derive.forms.conventions import EULER, HARMONICS, SCALES
 from derive.forms.errors import ReadingError
 from derive.forms.names import Font, Name, names
 from derive.forms.notation.groups import arguments
@@ -154,7 +154,7 @@ def _reaches_past_bracket(resolve: Resolver, function: str, items: Items, place:
     inside = bracket.children[0]
     if function in _CIRCULAR and inside.kind == "sum" and not above and _is_plain_factor(items, place + 1):
         counts = all(name_of(node) in HARMONICS for node in inside.walk() if node.kind == "name")  # sin(n + 1)x
-        return (counts and resolve.notation.conventional) != resolve.chosen(Choice.WIDE_FUNCTIONS)
+        return (counts and resolve.notation.conventional) or resolve.chosen(Choice.WIDE_FUNCTIONS)
     if above and function in ("expect", "variance", *_OF_MATRICES):
         needs_bracket = inside.kind == "sum" or (bracket.text == "(" and inside.kind in ("product", "frac"))
         usual = function == "expect" and bracket.text == "(" and inside.kind == "sum"  # E(X - m)^2 is a variance
@@ -186,8 +186,11 @@ def _bare_operand(resolve: Resolver, function: str, items: Items, place: int) ->
             break
         if items[after].text in ("d", r"\mathrm{d}") and after + 1 < len(items):  # cos x dx
             break
-        factor, end = resolve.unit(items, after)
-        if end > after + 1 or resolve.chosen(Choice.NARROW_FUNCTIONS):
+        (factor, end), needs_angle = resolve.unit(items, after), is_multiple and not factors[1:]
+        is_amplitude = (
+            function in _CIRCULAR and isinstance(factor, f.Pow) and names_in(factor.base) & EULER
+        )  # sin y e^t
+        if end > after + 1 or is_amplitude or (not needs_angle and resolve.chosen(Choice.NARROW_FUNCTIONS)):
             break
         factors.append(factor)
         after = end

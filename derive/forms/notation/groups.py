@@ -207,8 +207,9 @@ def group(resolve: Resolver, node: Node) -> Form:
         return f.indicator(tests)
     if inside.kind == "list":
         parts, separators = arguments(resolve, inside), separators_of(inside)
-        if bracket == r"\langle" and len(parts) == 2 and all_names(parts):  # ⟨2, 4⟩ is a vector
-            return f.Inner(*parts)
+        if bracket == r"\langle" and len(parts) == 2:
+            is_vector = not all_names(parts) and not resolve.chosen(Choice.PAIRS_ARE_PRODUCTS)  # ⟨2, 4⟩
+            return f.Table((f.Row(parts),), listed=True) if is_vector else f.Inner(*parts)
         if is_commutator(resolve, node):
             return f.Opaque(f.COMMUTATOR, parts)
         if bracket in ("(", "[", r"\langle") and set(separators) == {","}:
