@@ -201,11 +201,8 @@ class Reader:
 
 def _as_guess(fact: Fact) -> Fact:
     """A fact keeps one reading of its formula, though `β = 1/kT` has two."""
-    return (
-        replace(fact, property=replace(fact.property, implied=True))
-        if isinstance(fact.property, facts.Equals)
-        else fact
-    )
+    said = fact.property
+    return replace(fact, property=replace(said, implied=True)) if isinstance(said, facts.Equals) else fact
 
 
 def _form(side: Side, notation: Notation) -> Form | None:

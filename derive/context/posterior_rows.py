@@ -67,12 +67,7 @@ def _of_likelihood(
         return []
     is_log = (bool(said["log"]) or head.function.name.letter in ("l", r"\ell")) and head is left
     if is_log and (stated := _stated_likelihood(head, earlier)):
-        density, origin, meaning = (
-            stated.forms[-1],
-            stated.statement.number,
-            "it is the logarithm of the likelihood above",
-        )
-        assert density
+        (density, origin), meaning = stated, "it is the logarithm of the likelihood above"
     elif factor := reader.model.likelihood(chain.statement, parameters, written):
         density, origin, meaning = factor.density, factor.origin, "the data are independent, and their law is as stated"
     else:
@@ -87,15 +82,14 @@ def _of_likelihood(
     ]
 
 
-def _stated_likelihood(log: f.Call, earlier: Sequence[JoinedChain]) -> JoinedChain | None:
-    """The latest formula for an L of the same parameters, if it is written out."""
+def _stated_likelihood(log: f.Call, earlier: Sequence[JoinedChain]) -> tuple[Form, int] | None:
+    """The latest formula for an L of the same parameters, if it is written out, and its statement."""
     for other in reversed(earlier):
         match other.forms:
             case [f.Call(function) as head, *_, value] if function.name in _LIKELIHOODS and function != log.function:
                 is_exact = all(sign.text in EQUALS for sign in other.signs) and not function.scripts
-                return (
-                    other if value and is_exact and head.outcomes == log.outcomes and not has(value, f.Call) else None
-                )
+                is_same = is_exact and head.outcomes == log.outcomes
+                return (value, other.statement.number) if is_same and value and not has(value, f.Call) else None
     return None
 
 

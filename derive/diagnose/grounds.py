@@ -168,7 +168,8 @@ def is_expansion(link: Link, reading: Reading) -> bool:
 def _is_worked_out_anew(link: Link) -> bool:
     """Nobody works out one quantity twice, and to another number, unless the words between have changed its data."""
     left, right = link.sides()
-    if variables_of(right) or not link.opens or not {Cue.BARE, Cue.RESTATING}.isdisjoint(link.cues):
+    is_asserted = link.claimed or not {Cue.BARE, Cue.RESTATING}.isdisjoint(link.cues)
+    if is_asserted or variables_of(right) or not link.opens:
         return False
     earlier = (fact for fact in link.scope.of_kind(facts.Equals) if fact.subject == left)
     return any(not variables_of(fact.property.value) and not fact.property.stipulated for fact in earlier)

@@ -16,17 +16,7 @@ from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
 from derive.forms.names import Accent
-from derive.forms.queries import (
-    find,
-    has,
-    is_matrix_like,
-    is_plain,
-    is_whole,
-    key_of,
-    names_in,
-    operands,
-    variables_of,
-)
+from derive.forms.queries import find, has, is_matrix_like, is_plain, is_whole, key_of, names_in, operands, variables_of
 from derive.syntax.vocabulary import COMPARISONS
 from derive.terms import (
     COUNTS,

@@ -40,9 +40,8 @@ def as_sums(elaborate: Elaborator, form: Moment) -> Form | None:
     averages: list[Moment] = [*find(f.Expect, *elaborate.sides), *find(f.Covariance, *elaborate.sides)]
     densities = [call for call in find(f.Call, *elaborate.sides) if _is_density(call, averages)]
     has_capitals = not names_in(form).isdisjoint(conventions.RANDOM)
-    if not (
-        (densities and has_capitals) or _outcomes_named(form, densities) or any(average.given for average in averages)
-    ):
+    meets_density = (densities and has_capitals) or _outcomes_named(form, densities)
+    if not meets_density and not any(average.given for average in averages):
         return None
     if not elaborate.chooses(Choice.EXPECTATIONS_AS_INTEGRALS):
         return None

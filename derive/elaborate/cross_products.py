@@ -9,23 +9,8 @@ from derive.elaborate.elaborator import Elaborator
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.names import Accent
-from derive.forms.queries import (
-    all_names,
-    find,
-    key_of,
-    names_in,
-)
-from derive.terms import (
-    ONE,
-    Block,
-    Entry,
-    Term,
-    length,
-    mul,
-    number,
-    sub,
-    transpose,
-)
+from derive.forms.queries import all_names, find, key_of, names_in
+from derive.terms import ONE, Block, Entry, Term, length, mul, number, sub, transpose
 from derive.terms.shapes import require_same
 
 _SPACE = (number(3), ONE)

@@ -73,10 +73,11 @@ def _remainders(form: Form) -> list[f.Remainder]:
     for place, child in enumerate(form.children):
         is_scaled = isinstance(form, f.Mul) or (isinstance(form, f.Div) and not place)
         others = [*form.children[:place], *form.children[place + 1 :]]
-        is_plain = is_scaled and not any(has(other, f.Add, f.Call, f.Slope) for other in others)
+        is_monomial = is_scaled and not any(has(other, f.Add, f.Call, f.Slope) for other in others)
         for rest in _remainders(child):
-            size = form.with_children([*others[:place], rest.size, *others[place:]]) if is_plain and rest.size else None
-            found.append(replace(rest, size=size) if size else rest)
+            if is_monomial and rest.size:
+                rest = replace(rest, size=form.with_children([*others[:place], rest.size, *others[place:]]))
+            found.append(rest)
     return found
 
 

@@ -15,24 +15,8 @@ from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
 from derive.forms.names import Name
-from derive.forms.queries import (
-    all_names,
-    find,
-    free_names,
-    is_matrix_like,
-    is_plain,
-    variables_of,
-)
-from derive.terms import (
-    ONE,
-    Block,
-    Shape,
-    Term,
-    is_vector,
-    mul,
-    rows_and_columns,
-    transpose,
-)
+from derive.forms.queries import all_names, find, free_names, is_matrix_like, is_plain, variables_of
+from derive.terms import ONE, Block, Shape, Term, is_vector, mul, rows_and_columns, transpose
 
 
 class _Factor(NamedTuple):

@@ -12,16 +12,7 @@ from derive.context.facts import Bearing, FactSource, Force
 from derive.context.links import Link
 from derive.context.matching import Definition
 from derive.context.premises import as_unknowns, unknown_of
-from derive.elaborate import (  # noqa: F401 (their rules)
-    arithmetic,
-    binders,
-    calls,
-    derivatives,
-    expectations,
-    matrices,
-    products,
-    symbols,
-)
+from derive.elaborate import arithmetic, binders, calls, derivatives, expectations, matrices, products, symbols  # noqa: F401 (their rules)
 from derive.elaborate.claims import BY_RATIOS, WORKED_OUT, is_usable, make_claim
 from derive.elaborate.customs import customary_definitions
 from derive.elaborate.elaborator import Again, Elaborator, Memo, settle

@@ -22,8 +22,6 @@ from derive.forms.queries import all_names, find, is_plain, key_of, spell
 from derive.terms import INFINITY, ONE, PI, ZERO, Call, E, Filled, Identity, Member, Term, Var, apply, size
 
 _DELTA = f.symbol(r"\delta").name
-
-
 _P, _Q = f.symbol("p"), f.symbol("q")
 
 

@@ -6,17 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from derive.terms.algebra import Add, Apply, Div, Mul
-from derive.terms.analysis import (
-    Between,
-    Covariance,
-    Density,
-    Expect,
-    Integral,
-    Limit,
-    Product,
-    Sum,
-    shape_of_law,
-)
+from derive.terms.analysis import Between, Covariance, Density, Expect, Integral, Limit, Product, Sum, shape_of_law
 from derive.terms.atoms import INFINITY, INTEGERS, ONE, REALS, ZERO, Law, Member, Named, Num, Var
 from derive.terms.base import Term
 from derive.terms.build import MINUS_INFINITY, add, apply, div, mul, neg, power, sub, transpose, zeros

@@ -15,12 +15,7 @@ from derive.codegen.emit.names import Namespace, names_read
 from derive.codegen.emit.silencing import silencing
 from derive.codegen.emit.statements import WIDTH, Statements
 from derive.codegen.errors import Unsupported
-from derive.codegen.tensors.nodes import (
-    Argument,
-    Array,
-    Node,
-    Parameter,
-)
+from derive.codegen.tensors.nodes import Argument, Array, Node, Parameter
 
 _ARRAY = "NDArray[np.float64]"
 

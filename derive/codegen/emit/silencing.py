@@ -5,14 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.codegen.tensors.algebra import as_power
-from derive.codegen.tensors.nodes import (
-    Array,
-    Call,
-    Function,
-    Node,
-    Operation,
-    Operator,
-)
+from derive.codegen.tensors.nodes import Array, Call, Function, Node, Operation, Operator
 from derive.codegen.tensors.signs import is_positive
 
 _PARTIAL = {

@@ -6,18 +6,7 @@ from collections.abc import Sequence
 
 from derive.codegen.errors import Unsupported
 from derive.codegen.tensors import algebra as a
-from derive.codegen.tensors.nodes import (
-    HALF,
-    MINUS_ONE,
-    TWO,
-    ZERO,
-    Array,
-    Function,
-    Index,
-    Node,
-    Number,
-    Operator,
-)
+from derive.codegen.tensors.nodes import HALF, MINUS_ONE, TWO, ZERO, Array, Function, Index, Node, Number, Operator
 from derive.codegen.tensors.signs import is_integer
 
 LONGEST_CHAIN = 3  # up to here a power is a product, so that A² x is A (A x)

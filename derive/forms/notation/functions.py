@@ -187,9 +187,8 @@ def _bare_operand(resolve: Resolver, function: str, items: Items, place: int) ->
         if items[after].text in ("d", r"\mathrm{d}") and after + 1 < len(items):  # cos x dx
             break
         (factor, end), needs_angle = resolve.unit(items, after), is_multiple and not factors[1:]
-        is_amplitude = (
-            function in _CIRCULAR and isinstance(factor, f.Pow) and names_in(factor.base) & EULER
-        )  # sin y e^t
+        # The exponential of `sin y e^t` is no part of the angle.
+        is_amplitude = function in _CIRCULAR and isinstance(factor, f.Pow) and names_in(factor.base) & EULER
         if end > after + 1 or is_amplitude or (not needs_angle and resolve.chosen(Choice.NARROW_FUNCTIONS)):
             break
         factors.append(factor)
