@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from derive.context.clauses import Cue
 from derive.context.facts import Bounded
 from derive.context.links import Link, Role
 from derive.diagnose.answers import Answer
 from derive.diagnose.trials import Convenience, Result, Trial, Trials, holds_if
-from derive.elaborate.recipes import Mode, Reading
+from derive.elaborate.recipes import Mode, Reading, value_names
 from derive.forms.choices import Choice
 from derive.forms.errors import Reason
 from derive.terms import POSITIVE
@@ -38,13 +40,22 @@ def answer(trials: Trials) -> Answer:
         return Answer(Verdict.UNCHECKED, judgement.reason, judgement.detail, cut_short=judgement.cut_short)
     if link.names_value and not trials.failed:
         return Answer(Verdict.UNCHECKED, Reason.NEEDS_CONTEXT, "nothing else gives its left side a value")
-    lonely = min((sorted(reading.lonely_names) for reading in trials.failed), key=len, default=list[str]())
-    names = ", ".join(name.replace("#", "·") for name in lonely[:_MOST_NAMED])
+    nearest = min(trials.failed, key=lambda reading: len(reading.lonely_names), default=None)
+    names = ", ".join(_written_on_one_side(nearest)[:_MOST_NAMED]) if nearest else ""
     return Answer(
         Verdict.UNCHECKED,
         Reason.NEEDS_CONTEXT,
         f"only one side has {names}" if names else "it is not an identity by itself",
     )
+
+
+def _written_on_one_side(reading: Reading) -> list[str]:
+    """Not the points of a stand-in sum, which are ours, nor a name that the other side has under another measure."""
+    spellings, lonely = reading.spellings, reading.lonely_names
+    ours = {variable.name for variable in reading.claim.variables} - spellings.keys() - reading.guessed
+    written = Counter(spellings.get(name, name) for name in lonely - ours)
+    shared = {spellings.get(name) for name in value_names(reading.claim.relation) - lonely}
+    return sorted(name.replace("#", "·") for name, count in written.items() if count == 1 and name not in shared)
 
 
 def _is_claimed(link: Link) -> bool:

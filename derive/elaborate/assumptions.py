@@ -36,7 +36,9 @@ def assumptions(reading: Reading) -> tuple[str, ...]:
     groups: dict[tuple[str, str], list[str]] = {}
     for variable in reading.claim.variables:
         if variable.name in reading.guessed:
-            groups.setdefault(_nature(variable, reading), []).append(variable.name.replace("#", "i"))
+            names = groups.setdefault(_nature(variable, reading), [])
+            name = reading.spellings.get(variable.name, variable.name).replace("#", "i")
+            names += [name] * (name not in names)
     found = [
         f"{', '.join(names)} are {several}" if len(names) > 1 else f"{names[0]} is {one}"
         for (one, several), names in groups.items()

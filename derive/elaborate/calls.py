@@ -82,7 +82,7 @@ def call(elaborate: Elaborator, form: f.Call) -> Term:
     if _is_random_process(elaborate, form):
         elaborate.record.tentative = True
         elaborate.record.guessed.add(label := label + "(#)")
-        arguments = (*arguments, elaborate(_OUTCOME))
+        arguments = (*arguments, _outcome(elaborate, form))
     unknown = Call(label, arguments, guessed_shape(elaborate, form, label), is_probability or is_conditional)
     return complex_numbers.of_parts(unknown, elaborate.inference.shows(clues.CONJUGATED, key_of(function)))
 
@@ -93,6 +93,14 @@ def _is_random_process(elaborate: Elaborator, form: f.Call) -> bool:
     if not averaging or form.function.name not in conventions.PROCESSES or elaborate.scope.declaration(form.function):
         return False
     return label_of(form) not in averaging.condition
+
+
+def _outcome(elaborate: Elaborator, process: f.Call) -> Term:
+    """The hidden argument that makes it random. The author never wrote that, so the verdict speaks of the process."""
+    outcome = elaborate(_OUTCOME)
+    for variable in outcome.free:
+        elaborate.record.spellings[variable.name] = spell(process.function)
+    return outcome
 
 
 def _customary(elaborate: Elaborator, form: f.Call) -> Term | None:

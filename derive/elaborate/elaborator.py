@@ -80,6 +80,7 @@ class Record:
     asked: set[Choice] = field(default_factory=set)
     presumed: set[Choice] = field(default_factory=set)  # taken of necessity, without being asked for
     guessed: set[str] = field(default_factory=set)  # the variables and functions that no directive declares
+    spellings: dict[str, str] = field(default_factory=dict)  # of the variables that the author wrote, by our label
     notes: dict[str, None] = field(default_factory=dict)  # what else the reading assumes
     doubts: list[ReadingError] = field(default_factory=list)  # errors that count only once inference has settled
     tentative: bool = False  # the reading may confirm a relation, but no alarm may rest on it

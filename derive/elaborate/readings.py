@@ -75,6 +75,7 @@ def _read(link: Link, recipe: Recipe, inference: Inference, right_side: Form | N
         stated.premise,
         record.steps,
         inference,
+        record.spellings,
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from functools import cached_property, lru_cache
@@ -54,6 +55,7 @@ class Reading:
     premise: Relation | None
     steps: int  # the work that it took
     inference: Inference = field(compare=False, repr=False)
+    spellings: Mapping[str, str] = field(compare=False, repr=False)  # of the variables that the author wrote
 
     @property
     def excuses(self) -> frozenset[Choice]:

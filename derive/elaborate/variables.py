@@ -44,9 +44,10 @@ def declared_places(elaborate: Elaborator, symbol: f.Symbol) -> tuple[int, ...] 
 
 def variable(elaborate: Elaborator, symbol: f.Symbol, places: tuple[int, ...] = ()) -> Var:
     """With the `places` of its indices, the family."""
-    label, declaration = spell(symbol, places), elaborate.scope.declaration(symbol)
+    spelling, declaration = spell(symbol, places), elaborate.scope.declaration(symbol)
     measure = "" if declaration else randomness.measure_of(elaborate, symbol)
-    label = rf"{{{label}}}^{{[{measure}]}}" if measure else label  # under another measure it is another variable
+    label = rf"{{{spelling}}}^{{[{measure}]}}" if measure else spelling  # under another measure it is another variable
+    elaborate.record.spellings[label] = spelling
     if label not in elaborate.variables:
         elaborate.variables[label] = None
         with elaborate.within(Surroundings(unfolding=elaborate.here.unfolding, in_call=True)):

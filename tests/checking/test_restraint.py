@@ -126,3 +126,14 @@ def test_a_circled_digit_in_an_exponent_is_no_fault_of_ours():
 )
 def test_a_subscript_that_is_no_size_or_index_is_no_fault_of_ours(text):
     assert all(relation.reason != Reason.OUR_BUG for relation in displayed(text))
+
+
+@pytest.mark.parametrize(
+    "formula", [r"E[3Y + 1 \mid Z > 0] = 3E[Y \mid Z > 0] + 1", r"E[2Y(1) + 1 \mid X] = 2E[Y(1) \mid X] + 1"]
+)
+def test_assumptions_name_the_formulas_own_letters(formula):
+    assert "Y is random" in last(f"$${formula}$$").assumes
+
+
+def test_the_points_of_a_stand_in_sum_are_not_named():
+    assert last(r"$$\int_A f(x) \, dx + c = \int_B f(x) \, dx$$").detail == "only one side has c"
