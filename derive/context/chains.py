@@ -17,6 +17,7 @@ from derive.context.equations import facts_in_chain
 from derive.context.facts import Fact, FactSource, Reach
 from derive.context.inline import facts_in_formula
 from derive.context.laws_in_words import laws_in_words, white_noise
+from derive.context.pieces import with_range
 from derive.context.posteriors import Model, Posterior
 from derive.context.prose import facts_in_words
 from derive.context.quotations import is_quoted
@@ -160,6 +161,7 @@ class Reader:
             if chain.order is not Order.SKIP and not quoted:
                 signs = [sign.text for sign in chain.signs]
                 stated = facts_in_chain(statement, chain.mood, chain.forms, signs) if signs else ()
+                stated = (with_range(fact, statement, self._notation) for fact in stated)
                 stated = map(_as_guess, stated) if self._has_unclear_slash(statement) else stated
                 for fact in (*facts_in_formula(statement, chain.mood, self._notation), *stated):
                     self._remember(fact)

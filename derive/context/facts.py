@@ -132,6 +132,13 @@ class Differentiates(Property):
     by: tuple[f.Symbol, ...]
 
 
+class Piece(NamedTuple):
+    """Of a function of one variable."""
+
+    within: Bounded | None  # none for the piece that holds "otherwise"
+    whole: Form | None  # the function by cases, if its sentence gives more of it
+
+
 class Equals(Property):
     """The subject may be replaced by `value`. It is a name or a call, or any other side that was stated."""
 
@@ -144,6 +151,7 @@ class Equals(Property):
     last: int | None = None  # the index at which its range ends, if that is a number
     shifted: Name | None = None  # the index of such a recurrence, which we have moved to obtain this
     implied: bool = False  # we guessed at the subject or at the value, so no alarm may rest on it
+    piece: Piece | None = None  # the value holds only there
 
     @property
     def forms(self) -> tuple[Form, ...]:

@@ -31,7 +31,9 @@ _NO_VERB = re.compile(
 _APPOSITION = re.compile(
     rf"\b(?:with|and) ({NAMES}) ((?:an?|the) {_WORD}(?: {_WORD}){{0,4}})(?=[,.:;]| and\b| *@| *$)", re.I
 )
-_OF_QUANTITIES = re.compile(r" of (?:\w+ )?(?:param|coeffic|regress|covariat|variable|weight|observ|feature|dumm)")
+_OF_QUANTITIES = re.compile(
+    r" of (?:[\w-]+,? ){0,4}(?:param|coeffic|regress|covariat|variable|weight|observ|feature|dumm)"
+)
 _FOR_SUCH = re.compile(r"\W*for ([a-z -]+),", re.IGNORECASE)  # "For orthogonal vectors, …"
 _DETERMINER = phrase(r"an?|the|any|every|each|all|two|some|and")
 _IS_OBJECT = re.compile(r"\b(?:of|in|on|to|by|between|at|from|than|about) $", re.IGNORECASE)

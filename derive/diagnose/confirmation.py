@@ -50,7 +50,7 @@ def attempt(trials: Trials, reading: Reading) -> Answer | None:
         if is_undefined:
             trials.add(reading, Result.FAILS)
         return None
-    if convenience := convenience_of(trials, reading):
+    if convenience := convenience_of(trials, reading, judgement.verdict is Verdict.PROVED):
         trials.add_excuse(reading, convenience)
         return None
     trials.add(reading, Result.HOLDS)

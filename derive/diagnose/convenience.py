@@ -12,6 +12,7 @@ from derive.context.facts import Bearing, FactSource, Force
 from derive.context.links import Link
 from derive.context.matching import Definition
 from derive.diagnose import near
+from derive.diagnose.grounds import is_expansion
 from derive.diagnose.trials import Convenience, Trials
 from derive.elaborate.numbers import figure_of
 from derive.elaborate.readings import EVIDENCED
@@ -21,19 +22,21 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.queries import all_names, find, free_names, has, is_plain, operands, variables_of
+from derive.forms.queries import all_names, find, free_names, has, is_plain, operands, signed_terms, spell, variables_of
 from derive.judgement import seems_to_hold
 from derive.syntax.vocabulary import ORDERS
-from derive.terms import ZERO, Claim, Derivative, Integral, Relation, zeros
+from derive.terms import ONE, ZERO, Cases, Claim, Density, Derivative, Integral, Relation, Term, zeros
 from derive.terms.polynomials import degree
 
 # Each of these makes many a common mistake true: with f a factor, f(x + y) = f(x) + f(y).
 _CONVENIENT = frozenset({Choice.OTHER_CALLS, Choice.D_IS_A_NUMBER, Choice.RAISED_INDICES, Choice.SHORT_DENOMINATOR})
 
 
-def convenience_of(trials: Trials, reading: Reading) -> Convenience | None:
+def convenience_of(trials: Trials, reading: Reading, is_proved: bool) -> Convenience | None:
     link = trials.link
-    if reading.excuses or reading.choices & _CONVENIENT or _vanishes_by_harmonics(link, reading):
+    if reading.excuses or reading.choices & _CONVENIENT:
+        return Convenience.CHOICE
+    if _vanishes_by_harmonics(link, reading) or _swallows_factor(reading):
         return Convenience.CHOICE
     if reading.recipe.mode is Mode.BACKWARD and reading.recipe.premise and not reading.recipe.premise.property.settles:
         return Convenience.UNSETTLED
@@ -45,15 +48,70 @@ def convenience_of(trials: Trials, reading: Reading) -> Convenience | None:
         return Convenience.IDLE_MARK
     if _commutes_capitals(link, reading) or _takes_matrix_for_number(link, reading):
         return Convenience.NUMBERS
-    return Convenience.EARLIER_LINES if _needs_example(link, reading) or _hides_slip(trials, reading) else None
+    if _takes_matrix_for_row(link, reading):
+        return Convenience.ROW
+    if _needs_example(link, reading) or _merges_names(link, reading) or _hides_slip(trials, reading):
+        return Convenience.EARLIER_LINES
+    if not is_proved and _misses_case(reading):
+        return Convenience.UNTRIED
+    return Convenience.VACUOUS if _is_vacuous(link, reading, is_proved) else None
+
+
+def _swallows_factor(reading: Reading) -> bool:
+    """If the logarithm of `∇ log p(x) f(x)` takes the f(x) too, the derivative kills whatever stands there."""
+    return Choice.WIDE_FUNCTIONS in reading.choices and reading.has(Derivative) and bool(reading.lonely_names)
+
+
+def _is_vacuous(link: Link, reading: Reading, is_proved: bool) -> bool:
+    """Both sides are 0, and the author wrote no 0: by a value from another passage, or at each point that we tried."""
+    mode, by_text = reading.recipe.mode, (fact for fact in reading.definitions if fact.source is FactSource.TEXT)
+    is_lucky = mode is Mode.GIVEN or any(fact.force < Force.CURRENT for fact in by_text)
+    is_lucky |= not is_proved and reading.has(Cases, Density)
+    is_plain_equation = mode in (Mode.IDENTITY, Mode.GIVEN) and link.sign == "=" and not reading.is_up_to_constant
+    if not is_lucky or not is_plain_equation or is_expansion(link, reading):
+        return False
+    terms = (term for side in link.sides(reading.recipe.choices) for _, term in signed_terms(side))
+    factors = (factor for term in terms for factor in (term.factors if isinstance(term, f.Mul) else (term,)))
+    return not any(map(_is_zero, factors)) and _vanishes(reading)
+
+
+def _misses_case(reading: Reading) -> bool:
+    """No point that we tried had x = s and y = t at once, so it would hold without its `1(x = s, y = t)` too."""
+
+    def without(term: Term) -> Term:
+        match term:
+            case Cases((tests, ()), (_, otherwise)) if any(test.op == "=" for test in tests):
+                return otherwise
+        return term.map(without)
+
+    relation = reading.claim.relation
+    if not reading.has(Cases) or relation.op != "=":
+        return False
+    others = (Relation("=", without(side), side) for side in relation.children)
+    return any(one.left != one.right and seems_to_hold(replace(reading.claim, relation=one)) for one in others)
+
+
+def _vanishes(reading: Reading) -> bool:
+    left = reading.claim.relation.left
+    return seems_to_hold(Claim(Relation("=", left, zeros(left.shape)), reading.claim.assumptions))
+
+
+def _merges_names(link: Link, reading: Reading) -> bool:
+    """After "about x = a" or "given X = x" the two letters are still two, and X is still random."""
+    for found in (found for found in reading.definitions if found.force < Force.CURRENT):
+        one, other = found.subject, found.property.value
+        if is_plain(one) and is_plain(other):
+            is_outcome = one.name.is_capital and one.name.letter.lower() == other.name.letter
+            if is_outcome or any({one, other} <= {*find(f.Symbol, side)} for side in link.sides()):
+                return True
+    return False
 
 
 def _vanishes_by_harmonics(link: Link, reading: Reading) -> bool:
     """Over whole turns many an integral is 0, whatever factor stands in it. An author who knew would write the 0."""
     if Choice.HARMONICS not in reading.choices or f.ZERO in link.sides() or not reading.has(Integral):
         return False
-    left = reading.claim.relation.left
-    return seems_to_hold(Claim(Relation("=", left, zeros(left.shape)), reading.claim.assumptions))
+    return _vanishes(reading)
 
 
 def _needs_example(link: Link, reading: Reading) -> bool:
@@ -139,7 +197,23 @@ def _takes_matrix_for_number(link: Link, reading: Reading) -> bool:
     shapes = link.scope.of_kind(facts.Shaped) if Choice.OTHER_SHAPES in reading.choices else ()
     stated = (fact.subject for fact in shapes if fact.force >= Force.CURRENT and fact.property.dims)
     matrices = {symbol.name.latex for symbol in stated if is_plain(symbol) and symbol.name.is_capital}
+    if shapes and any(has(side, f.Transpose) for side in link.sides()):
+        matrices |= {spell(symbol) for symbol in find(f.Symbol, *link.sides()) if symbol.name.is_bold}
     return any(name.name in matrices and not name.dims for name in reading.claim.variables)
+
+
+def _takes_matrix_for_row(link: Link, reading: Reading) -> bool:
+    """`x A x` has lost a transpose, though its shapes fit if A is a row."""
+    rows = {name.name for name in reading.claim.variables if name.dims and name.dims[0] == ONE != name.dims[1]}
+    columns = {name.name for name in reading.claim.variables if name.dims and name.dims[1] == ONE}
+    known_rows = {fact.subject for fact in link.scope.of_kind(facts.Shaped) if fact.property.dims[:1] == (f.ONE,)}
+    products = find(f.Mul, *link.sides(reading.recipe.choices)) if rows else ()
+    return any(
+        spell(first) in columns and spell(second) in rows and second.name.is_capital and second not in known_rows
+        for product in products
+        for first, second, _ in zip(product.factors, product.factors[1:], product.factors[2:], strict=False)
+        if is_plain(first) and is_plain(second) and not first.name.is_capital
+    )
 
 
 def _in_order(product: f.Mul) -> Iterator[tuple[f.Symbol, f.Symbol]]:
@@ -211,8 +285,16 @@ def _pinned(fact: facts.Fact) -> Form | None:
     match fact.property, fact.subject:
         case facts.Equals(value), _ if fact.force is Force.GOVERNS and variables_of(value):
             return None  # "for a gas with V = nRT/P"
-        case facts.Equals(value, special), name if special or (figure_of(value) and fact.source is FactSource.TEXT):
+        case facts.Equals(value, special), name if special or (_is_figure(value) and fact.source is FactSource.TEXT):
             return name
         case facts.Premise() | facts.Holds(), f.Relation("=", name, value) if not variables_of(value):
             return name
     return None
+
+
+def _is_figure(value: Form) -> bool:
+    return bool(figure_of(value)) or _is_zero(value)
+
+
+def _is_zero(form: Form) -> bool:
+    return form == f.ZERO or (is_plain(form) and form.name in conventions.ZEROS)

@@ -113,9 +113,12 @@ class _Change:
     @property
     def is_lost(self) -> bool:
         """The source has the part more often than the copy does, and never has it in the changed form."""
-        before, after = self.flanks
-        was, became = ((*before, *middle, *after) for middle in (self.old, self.new))
-        return self.copy.count(was) < self.source.count(was) and not self.source.count(became)
+        was = (*self.flanks[0], *self.old, *self.flanks[1])
+        return self.copy.count(was) < self.source.count(was) and not self.is_in_source
+
+    @property
+    def is_in_source(self) -> bool:
+        return bool(self.source.count((*self.flanks[0], *self.new, *self.flanks[1])))
 
     def reversed(self) -> _Change:
         return _Change(self.copy, self.source, self.start, self.end, self.source_start, self.source_end)
@@ -143,7 +146,7 @@ def _is_odd_one_out(change: _Change, beyond: Row) -> bool:
     return any(
         (other.start, other.end, other.old) == (change.start, change.end, change.old)
         and other.weight >= least
-        and other.is_lost
+        and (other.is_lost or (change.kind is _Kind.DIGIT and not other.is_in_source))
         and not (may_be_made and (change.may_be_worked_out or other.may_be_worked_out))
         for other in others
     )

@@ -63,13 +63,13 @@ def _may_explain(fact: Fact[facts.Unmodelled], link: Link, base: Reading, fix: S
     is_property = subject is not None and fact.property.gap >= Gap.PROPERTY
     if not subject and fact.property.gap is Gap.PROPERTY and not changes_coefficient(link, fix):
         return True
-    if is_long(base) and Cue.ROUGHLY not in link.cues:
+    is_sure = is_long(base) and Cue.ROUGHLY not in link.cues
+    if subject and changes_coefficient(link, fix) and (is_sure or (is_property and not link.stands_alone)):
+        return is_property and _may_turn_sign(subject, fact.property.gap, link, base, fix)
+    if is_sure:
         if not subject:
             return False
         words = (link.left, link.right)[fix.side]
-        if changes_coefficient(link, fix):  # an odd function or a skew matrix may turn the sign right before it
-            leads = subject.name.latex == next((w for w in words[fix.splices[0].end :] if w not in "({"), None)
-            return is_property and (leads or subject.name in link.scope.functions)
         nearby = (words[max(0, part.start - _FACTOR_BEFORE) : part.end + 1] for part in fix.splices)
         is_at_fix = any(subject.name.latex in part for part in nearby) or subject.name.latex not in words
         mended = fix.applied((link.left, link.right))
@@ -77,6 +77,16 @@ def _may_explain(fact: Fact[facts.Unmodelled], link: Link, base: Reading, fix: S
         return is_at_fix and (is_property or link.stands_alone)
     needs_no_words = link.claimed or (_is_plain_algebra(base) and Cue.ROUGHLY not in link.cues)
     return is_property or (link.stands_alone and (subject is not None or not needs_no_words))
+
+
+def _may_turn_sign(subject: f.Symbol, gap: Gap, link: Link, base: Reading, fix: Slip) -> bool:
+    """An odd function may, and so may a skew matrix or symmetric noise right after the sign. A plain number cannot."""
+    if any(call.function.name == subject.name for call in find(f.Call, *link.sides(base.recipe.choices))):
+        return True
+    following = (link.left, link.right)[fix.side][fix.splices[0].end :]
+    leads = subject.name.latex == next((word for word in following if word not in "({"), None)
+    is_number = gap is Gap.PROPERTY and not any(name.dims or name.law for name in base.claim.variables)
+    return (leads and not is_number) or (gap is Gap.ALGEBRA and not is_long(base))
 
 
 def _is_plain_algebra(reading: Reading) -> bool:

@@ -18,15 +18,17 @@ from derive.elaborate.recipes import Recipe
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.errors import ReadingError, Reason
-from derive.forms.names import Name, name
+from derive.forms.names import Name, name, names
 from derive.forms.notation.items import core, items_of, scripts_of, unbraced
 from derive.forms.notation.resolver import Words
+from derive.forms.queries import find, spell
 from derive.judgement import seems_to_hold
 from derive.syntax import Node
 from derive.syntax.vocabulary import is_name
 from derive.verdicts import Evidence, Verdict
 
 _ANY_ORDER = 99
+_COORDINATES = names("x y z t")
 _OPPOSED = re.compile(r"(?:<|\\le) (?:>|\\ge)|(?:>|\\ge) (?:<|\\le)")  # around a name, as in 0 ≥ k < N
 
 
@@ -49,6 +51,22 @@ def complaints(side: Proofread) -> Iterator[Complaint]:
                     yield from _lost_braces(side, first, second)
                     yield from _lost_mark(side, first, second)
     yield from _empty_total(side)
+    yield from _lost_order(side)
+
+
+def _lost_order(side: Proofread) -> Iterator[Complaint]:
+    """`∂u/∂x²` is not by the square, as `∂L/∂σ²` is, unless x² stands elsewhere too or numbers a coordinate."""
+    sides = (side.form, *side.others)
+    rates = find(f.Derivative, *sides)
+    for rate in find(f.Derivative, side.form):
+        match rate.by:
+            case (f.Pow(f.Symbol() as variable, f.TWO) as square,):
+                defined = (found.property.value for found in side.link.scope.definitions)
+                powers = [power for power in find(f.Pow, *sides, *defined) if power.base == variable]
+                is_only_below = len(powers) == sum(other.by == (square,) for other in rates)
+                is_usual = variable.name in _COORDINATES or any(other.by == (variable,) * 2 for other in rates)
+                if is_only_below and is_usual and variable.name.latex not in side.link.spoken and side.link.display:
+                    yield Complaint(f"a derivative is twice by {spell(variable)} below the bar, and once above it")
 
 
 def _empty_total(side: Proofread) -> Iterator[Complaint]:

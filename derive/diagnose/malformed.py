@@ -66,7 +66,7 @@ def broken_run(trials: Trials) -> Diagnosis | None:
     if not link.display or link.sign != "=" or link.names_value:
         return None
     edits = FixSearch(link, WORK_IN_DOUBT // 2, known_false=True)
-    fixes = edits.find(Recipe(), None, (tiers.SIGNS, tiers.POWERS))
+    fixes = edits.find(Recipe(), None, (tiers.DOTS, tiers.POWERS))
     found = Answer(Verdict.UNCHECKED, "a term breaks the pattern of those around the dots", fixes=fixes)
     return Diagnosis(alarm(found, Evidence.PATTERN)) if fixes else None
 

@@ -22,7 +22,7 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
     if slip.side == SIGN:
         return True
     after = edited.sides(fixed.recipe.choices)
-    if after[0] == after[1]:
+    if after[0] == after[1] and (r"\dots" in link.left) == (r"\dots" in link.right):
         return False  # two sides that merely look alike
     if base is None and known_false:
         return True

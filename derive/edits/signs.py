@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 
 from derive.edits.sides import Side
 from derive.edits.slips import SIGN, Slip, Splice
-from derive.forms.notation.items import core
+from derive.forms.notation.items import core, items_of
 
 _WEAKER = {">": (r"\ge",), "<": (r"\le",)}
 _REVERSED = {">": ("<",), "<": (">",), r"\ge": (r"\le",), r"\le": (r"\ge",)}
@@ -22,6 +22,12 @@ def flipped(side: Side) -> Iterator[Slip]:
                 yield side.edit(node.start, node.start + 1, f"change {node.text} to {other}", other)
             else:
                 yield side.edit(node.start, node.start + 1, "drop the minus sign")
+
+
+def before_dots(side: Side) -> Iterator[Slip]:
+    for node in side.tree.walk():
+        if node.kind == "signed" and node.text == "-" and core(items_of(node.children[0])[0]).kind == "dots":
+            yield side.edit(node.start, node.start + 1, "change - to +", "+")
 
 
 def lost_minus(side: Side) -> Iterator[Slip]:

@@ -13,6 +13,7 @@ Tier = tuple[Kind, ...]
 
 KEYSTROKES: Tier = (signs.flipped, numbers.digit)
 SIGNS: Tier = (signs.flipped,)
+DOTS: Tier = (signs.flipped, signs.before_dots)
 MINUS: Tier = (signs.lost_minus,)
 POWERS: Tier = (scripts.exponent, factors.two)
 COEFFICIENTS: Tier = (factors.two,)

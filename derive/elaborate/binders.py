@@ -20,7 +20,7 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import all_names, bound_by, find, free_names, has, key_of, spell, variables_of
+from derive.forms.queries import all_names, bound_by, find, free_names, has, key_of, label_of, spell, variables_of
 from derive.terms import (
     INFINITY,
     INTEGERS,
@@ -175,6 +175,8 @@ def _implied_range(elaborate: Elaborator, letter: f.Symbol, form: f.Binder) -> M
     where = subset or spell(like)
     in_script = letter.name in all_names(part for part in form.body.walk() if isinstance(part, f.Script))
     if not limits and letter.name not in conventions.INDICES and not in_script:
+        if form.low and form.low not in (f.ZERO, f.ONE):  # `x = g(y)` below the sign picks some values of x
+            subset = where = f"{where} = {label_of(form.low)}"
         return Measure.over(elaborate, where, as_if_free(elaborate, letter), weighted=False, is_everything=not subset)
     low, high = limits or (ONE, size_of_set(elaborate, where))
     is_reindexed = any(other.variable != letter for other in find(f.Sum, *elaborate.sides))

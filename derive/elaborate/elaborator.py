@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 from derive.context import facts
 from derive.context.facts import Fact, FactSource, Force, Property
 from derive.context.matching import Definition, bind, filed_under
+from derive.context.pieces import strays_from
 from derive.context.scope import Scope
 from derive.elaborate import clues
 from derive.elaborate.inference import Inference
@@ -252,12 +253,22 @@ class Elaborator:
         }
         arguments = {parameter: self.here.arguments.get(argument, argument) for parameter, argument in values.items()}
         unfolding = (*self.here.unfolding, definition)
+        formula = self._formula_at(definition, form, arguments)
         with self.within(
             replace(self.here, bound=bound, parameters=parameters, arguments=arguments, unfolding=unfolding)
         ):
-            value = self(self.use(definition).value)
+            value = self(formula)
         readable = isinstance(form, f.Symbol | f.Call) and not any(map(self.local, form.walk()))
         return Named(label_of(form), value) if readable and r"\operatorname" not in label_of(form)[1:] else value
+
+    def _formula_at(self, definition: Definition, use: Form, arguments: Mapping[Form, Form]) -> Form:
+        said = self.use(definition)
+        around = (*self.sides, *(outer.property.value for outer in self.here.unfolding))
+        if not said.piece or not any(strays_from(said.piece, use, point, around) for point in arguments.values()):
+            return said.value
+        if not said.piece.whole:
+            raise ReadingError("a function is used beyond the range of its formula", Reason.NEEDS_CONTEXT)
+        return said.piece.whole
 
     @contextmanager
     def within(self, surroundings: Surroundings) -> Iterator[None]:

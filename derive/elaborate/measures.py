@@ -13,6 +13,7 @@ from derive.forms import constructs as f
 from derive.forms.queries import is_plain
 from derive.terms import ONE, POSITIVE, Call, Member, Product, Range, Sum, Term, Var, index, mul, power, substitute
 
+_LETTER = re.compile(r"\\(?:text|operatorname)\{[^{}]*\}|\\[A-Za-z]+|[A-Za-z]")
 _FAMILY = (Range(index("i_1")),)
 
 
@@ -61,14 +62,14 @@ class Partition:
 
 
 def as_member(elaborate: Elaborator, where: str, counter: Var, value: Term, kind: type[Sum | Product]) -> Term:
-    """Under a sum over k, C_k is another set for each k. So each point counts by some share that changes with k."""
-    scripts = re.findall(r"\\[A-Za-z]+|[A-Za-z]", where.partition("_")[2])
+    """Under a sum over k, C_k or N(k) is another set for each k. So each point counts by a share that depends on k."""
+    letters = _LETTER.findall(where)
     indices = [
-        term for letter, term in elaborate.here.bound.items() if is_plain(letter) and letter.name.latex in scripts
+        term for letter, term in elaborate.here.bound.items() if is_plain(letter) and letter.name.latex in letters
     ]
     if not indices:
         return value
-    share = Call(f"1({where})", (*indices, counter), positive=True)
+    share = Call(rf"\mathbb{{1}}_{{{where}}}", (*indices, counter), positive=True)
     return mul(share, value) if kind is Sum else power(value, share)
 
 

@@ -71,7 +71,7 @@ def is_random(elaborate: Elaborator, symbol: f.Symbol, anywhere: bool = False) -
     is_estimator = Accent.HAT in name.accents and any(
         found.body == symbol for found in find(f.Expect, *elaborate.sides)
     )
-    usual = (name in conventions.RANDOM and not matrices) or is_estimator
+    usual = (name in conventions.RANDOM and not matrices) or is_estimator or _keeps_variance(elaborate, symbol)
     is_coefficient = name.is_capital and name.bare not in conventions.RANDOM and matrices
     if usual or name in conventions.SCALES or is_coefficient or inference.shows(clues.OUTSIDE, key):
         return usual
@@ -82,6 +82,12 @@ def is_random(elaborate: Elaborator, symbol: f.Symbol, anywhere: bool = False) -
         return False
     is_only_one_said = inference.shows(clues.SAID_RANDOM) and not _is_statistic(elaborate, symbol)
     return not (is_only_one_said and elaborate.chooses(Choice.LAWS))
+
+
+def _keeps_variance(elaborate: Elaborator, symbol: f.Symbol) -> bool:
+    """Nobody carries the variance of a constant from one side to the other. Any sign before it would pass."""
+    variances = (find(f.Covariance, side) for side in elaborate.sides)
+    return len(elaborate.sides) > 1 and all(any(one.left == one.right == symbol for one in side) for side in variances)
 
 
 def is_averaged_alone(elaborate: Elaborator, symbol: f.Symbol) -> bool:
