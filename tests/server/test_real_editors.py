@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+from derive.documents.files import SUFFIXES
+
 MANUAL = Path(__file__).parents[2] / "docs" / "editors.md"
 NEOVIM = """
 local function alarms() return vim.diagnostic.get(0) end
@@ -84,3 +86,9 @@ def test_in_neovim_a_slip_is_mended_and_a_question_worked_out(tmp_path):
 def test_in_emacs_a_slip_is_mended(tmp_path):
     (tmp_path / "session.el").write_text(lines_for("elisp") + EMACS, "utf-8")
     assert printed_by(["emacs", "--batch", "-f", "package-initialize", "-l", "session.el"], tmp_path) == MENDED
+
+
+def test_the_extension_for_vs_code_knows_each_ending_but_that_of_notebooks():
+    script = (MANUAL.parents[1] / "editors" / "vscode" / "extension.js").read_text("utf-8")
+    endings = re.search('ENDINGS = "(.*)"', script)[1].split()
+    assert {f".{ending}" for ending in endings} == SUFFIXES - {".ipynb"}
