@@ -1,5 +1,8 @@
 // Starts `derive server`, which does all the work.
-const { languages, workspace } = require("vscode");
+const { execFile } = require("node:child_process");
+const { homedir } = require("node:os");
+const { promisify } = require("node:util");
+const { commands, env, languages, window, workspace } = require("vscode");
 const { LanguageClient } = require("vscode-languageclient/node");
 
 const LANGUAGES = ["latex", "tex", "markdown", "quarto", "restructuredtext"];
@@ -19,14 +22,39 @@ exports.activate = (context) => {
   const startFor = (document) => {
     if (languages.match(documentSelector, document)) started ??= start();
   };
-  context.subscriptions.push(workspace.onDidOpenTextDocument(startFor));
+  const restartFor = (change) => {
+    if (change.affectsConfiguration("derive.path")) started = started?.then(stop).then(start);
+  };
+  context.subscriptions.push(workspace.onDidOpenTextDocument(startFor), workspace.onDidChangeConfiguration(restartFor));
   workspace.textDocuments.forEach(startFor);
 };
 
-exports.deactivate = () => client?.stop();
+exports.deactivate = stop;
 
-function start() {
-  const server = { command: workspace.getConfiguration("derive").get("path"), args: ["server"] };
-  client = new LanguageClient("derive", "derive", server, { documentSelector });
-  return client.start();
+async function start() {
+  const command = (workspace.getConfiguration("derive").get("path") || "derive").replace(/^~(?=[/\\])/, homedir);
+  const cwd = workspace.workspaceFolders?.find(({ uri }) => uri.scheme === "file")?.uri.fsPath;
+  try {
+    // The client's own message would name neither the cause nor the cure.
+    await promisify(execFile)(command, ["--version"], { cwd, timeout: 60_000 });
+  } catch (error) {
+    explain(command, error);
+    return;
+  }
+  const options = { documentSelector };
+  client = new LanguageClient("derive", "derive", { command, args: ["server"], options: { cwd } }, options);
+  await client.start().catch(() => {}); // the client shows why
+}
+
+async function stop() {
+  await client?.dispose().catch(() => {}); // it kills a server that is slow to end
+}
+
+async function explain(command, error) {
+  const cause = error.code === "ENOENT" ? "was not found" : `did not run (${error.message.trim().split("\n").pop()})`;
+  const cure = "Install derive as its README says, and set derive.path to the full path of the command.";
+  if (await window.showErrorMessage(`"${command}" ${cause}. ${cure}`, "Set derive.path")) {
+    // Over SSH or in WSL, the setting is only among the remote ones.
+    commands.executeCommand(`workbench.action.open${env.remoteName ? "Remote" : ""}Settings`, { query: "derive.path" });
+  }
 }
