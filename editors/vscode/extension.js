@@ -2,7 +2,7 @@
 const { execFile } = require("node:child_process");
 const { homedir } = require("node:os");
 const { promisify } = require("node:util");
-const { commands, env, languages, window, workspace } = require("vscode");
+const { Hover, MarkdownString, commands, env, languages, window, workspace } = require("vscode");
 const { LanguageClient } = require("vscode-languageclient/node");
 
 const LANGUAGES = ["latex", "tex", "markdown", "quarto", "restructuredtext"];
@@ -41,8 +41,13 @@ async function start() {
     explain(command, error);
     return;
   }
-  const options = { documentSelector };
+  const options = { documentSelector, middleware: { provideHover } };
   client = new LanguageClient("derive", "derive", { command, args: ["server"], options: { cwd } }, options);
+  // A message may quote a formula, and VS Code would make a link of any [a](b) in it.
+  client.onNotification("window/showMessage", ({ type, message }) => {
+    const show = { 1: window.showErrorMessage, 2: window.showWarningMessage }[type] ?? window.showInformationMessage;
+    show(message.replaceAll("](", "]\u200b("));
+  });
   await client.start().catch(() => {}); // the client shows why
 }
 
@@ -57,4 +62,18 @@ async function explain(command, error) {
     // Over SSH or in WSL, the setting is only among the remote ones.
     commands.executeCommand(`workbench.action.open${env.remoteName ? "Remote" : ""}Settings`, { query: "derive.path" });
   }
+}
+
+// The client would turn the plain text into Markdown, where an address is a link and "&lt;" is "<". Code stays as it is.
+async function provideHover(document, position, token) {
+  const place = client.code2ProtocolConverter.asTextDocumentPositionParams(document, position);
+  const hover = await client.sendRequest("textDocument/hover", place, token).catch(() => null);
+  if (!hover) return null;
+  // VS Code shows an underline's message just above, so that is not said again.
+  const said = client.diagnostics?.get(document.uri)?.filter(({ range }) => range.contains(position)) ?? [];
+  const isSaid = (line) => said.some(({ message }) => message.includes(line));
+  const paragraphs = hover.contents.value.split("\n\n").filter((paragraph) => !paragraph.split("\n").every(isSaid));
+  if (!paragraphs.length) return null;
+  const code = paragraphs.join("\n\n").replace(/^/gm, "    "); // indented, since a formula could close a fence
+  return new Hover(new MarkdownString(code), client.protocol2CodeConverter.asRange(hover.range));
 }
