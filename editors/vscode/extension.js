@@ -64,7 +64,7 @@ async function explain(command, error) {
   }
 }
 
-// The client would turn the plain text into Markdown, where an address is a link and "&lt;" is "<". Code stays as it is.
+// The client would turn the plain text into Markdown, where an address is a link and "&lt;" is "<". Code is left alone.
 async function provideHover(document, position, token) {
   const place = client.code2ProtocolConverter.asTextDocumentPositionParams(document, position);
   const hover = await client.sendRequest("textDocument/hover", place, token).catch(() => null);
