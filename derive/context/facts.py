@@ -135,7 +135,7 @@ class Differentiates(Property):
 class Piece(NamedTuple):
     """Of a function of one variable."""
 
-    within: Bounded | None  # none for the piece that holds "otherwise"
+    within: Bounded | None  # none if it holds "otherwise", or under a condition that is no range of numbers
     whole: Form | None  # the function by cases, if its sentence gives more of it
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -17,8 +18,9 @@ from derive.forms.base import Form
 from derive.forms.dimensions import fraction
 from derive.forms.errors import ReadingError
 from derive.forms.notation import Notation, resolve
-from derive.forms.queries import find, is_plain
+from derive.forms.queries import find, is_plain, names_in
 
+_CONDITION = re.compile(r"@\d+,? +(?:for|if|when)(?: \w+)? +(@\d+)")
 _OTHERWISE = phrase(r"otherwise|elsewhere|outside")
 _VANISHES = phrase(r"(?:zero|0|vanishes) (?:otherwise|elsewhere|outside)|density|p\.?d\.?f")
 
@@ -30,13 +32,12 @@ def with_range(fact: Fact, statement: Statement, notation: Notation) -> Fact:
         return fact
     if len(head.arguments) != 1 or not is_plain(variable := head.arguments[0]):
         return fact
-    formulas = [
-        one for one in sentence.statements if "=" in one.signs and one.sides[0].texts == statement.sides[0].texts
-    ]
+    formulas = [other for other in sentence.statements if _gives_formula(other, statement.sides[0].texts)]
     ranges = [found for other in sentence.statements for found in _ranges(other, variable, notation)]
     has_default = len(formulas) == len(ranges) + 1 and _OTHERWISE.search(sentence.text)
     if not ranges or statement not in formulas or not (len(formulas) == len(ranges) or has_default):
-        return fact
+        is_confined = variable.name not in names_in(said.value) and _has_condition(statement, variable)
+        return replace(fact, property=replace(said, piece=Piece(None, None))) if is_confined else fact
     whole = None
     with suppress(ReadingError):
         values = [resolve(formula.sides[-1].texts, notation).form for formula in formulas]
@@ -45,6 +46,19 @@ def with_range(fact: Fact, statement: Statement, notation: Notation) -> Fact:
         whole = f.Cases(tuple(map(f.Case, values, tests))) if values[1:] else None
     own = dict(zip(formulas, ranges, strict=False)).get(statement)
     return replace(fact, property=replace(said, piece=Piece(own, whole)))
+
+
+def _gives_formula(statement: Statement, head: tuple[str, ...]) -> bool:
+    return "=" in statement.signs and statement.sides[0].texts == head and head[0] not in statement.sides[-1].texts
+
+
+def _has_condition(statement: Statement, variable: f.Symbol) -> bool:
+    """As in "x[k] = 0 for k < M"."""
+    found = _CONDITION.match(statement.sentence.text, statement.place)
+    following = statement.sentence.mentioned(found[1]) if found else []
+    return any(
+        variable.name.latex in side.texts for one in following if {*one.signs} - {"=", r"\in"} for side in one.sides
+    )
 
 
 def _ranges(statement: Statement, variable: f.Symbol, notation: Notation) -> Iterator[Bounded]:
@@ -75,7 +89,7 @@ def strays_from(piece: Piece, use: Form, argument: Form, around: Sequence[Form])
     point, bounds = _number(argument), piece.within
     places = [place for place in (point, *ends) if place is not None]
     if not places or not bounds:
-        return bool(places)
+        return bool(places) or not (bounds or piece.whole)
     low, high = _number(bounds.low), _number(bounds.high)
     if point is not None and ((point == low and bounds.low_open) or (point == high and bounds.high_open)):
         return True

@@ -9,7 +9,7 @@ from derive.diagnose.answers import Answer
 from derive.diagnose.convenience import convenience_of
 from derive.diagnose.grounds import NEARLY_EVERYWHERE
 from derive.diagnose.trials import Result, Trials, alarm, answer_from
-from derive.elaborate.recipes import Reading
+from derive.elaborate.recipes import Mode, Reading
 from derive.evaluate import Effort, Obstacle, Outcome, Status, screen, search
 from derive.forms.choices import Choice
 from derive.judgement import judge_claim
@@ -85,6 +85,8 @@ def _has_closed_integral(reading: Reading) -> bool:
 def _effort(reading: Reading, outcome: Outcome) -> prove.Effort | None:
     if reading.excuses or reading.choices & {Choice.FINITE_SUMS, Choice.ROUNDED}:
         return None  # a proof for finite sums is not yet one for the integrals, nor is agreement in a few digits
+    if reading.recipe.mode is Mode.GIVEN and outcome.status is not Status.HOLDS and reading.claim.assumptions[1:]:
+        return None  # no point has met all the statements that we gathered, and anything follows from a contradiction
     return (
         prove.Effort.FULL
         if outcome.status is Status.HOLDS and reading.has(Integral, Limit) and not reading.has(Call)

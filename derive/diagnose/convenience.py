@@ -25,7 +25,7 @@ from derive.forms.choices import Choice
 from derive.forms.queries import all_names, find, free_names, has, is_plain, operands, signed_terms, spell, variables_of
 from derive.judgement import seems_to_hold
 from derive.syntax.vocabulary import ORDERS
-from derive.terms import ONE, ZERO, Cases, Claim, Density, Derivative, Integral, Relation, Term, zeros
+from derive.terms import ONE, ZERO, Cases, Claim, Density, Derivative, Integral, Relation, Term, mul, zeros
 from derive.terms.polynomials import degree
 
 # Each of these makes many a common mistake true: with f a factor, f(x + y) = f(x) + f(y).
@@ -48,9 +48,12 @@ def convenience_of(trials: Trials, reading: Reading, is_proved: bool) -> Conveni
         return Convenience.IDLE_MARK
     if _commutes_capitals(link, reading) or _takes_matrix_for_number(link, reading):
         return Convenience.NUMBERS
+    if _takes_vector_for_number(link, reading):
+        return Convenience.NUMBERS
     if _takes_matrix_for_row(link, reading):
         return Convenience.ROW
-    if _needs_example(link, reading) or _merges_names(link, reading) or _hides_slip(trials, reading):
+    is_other_case = _needs_example(link, reading) or _needs_old_case(link, reading) or _joins_cases(link, reading)
+    if is_other_case or _hides_slip(trials, reading):
         return Convenience.EARLIER_LINES
     if not is_proved and _misses_case(reading):
         return Convenience.UNTRIED
@@ -70,9 +73,11 @@ def _is_vacuous(link: Link, reading: Reading, is_proved: bool) -> bool:
     is_plain_equation = mode in (Mode.IDENTITY, Mode.GIVEN) and link.sign == "=" and not reading.is_up_to_constant
     if not is_lucky or not is_plain_equation or is_expansion(link, reading):
         return False
-    terms = (term for side in link.sides(reading.recipe.choices) for _, term in signed_terms(side))
+    sides = link.sides(reading.recipe.choices)
+    terms = (term for side in sides for _, term in signed_terms(side))
     factors = (factor for term in terms for factor in (term.factors if isinstance(term, f.Mul) else (term,)))
-    return not any(map(_is_zero, factors)) and _vanishes(reading)
+    shows_zero = any(map(_is_zero, factors)) or not all(map(variables_of, sides))
+    return not shows_zero and _vanishes(reading.claim.relation.left, reading)
 
 
 def _misses_case(reading: Reading) -> bool:
@@ -91,27 +96,43 @@ def _misses_case(reading: Reading) -> bool:
     return any(one.left != one.right and seems_to_hold(replace(reading.claim, relation=one)) for one in others)
 
 
-def _vanishes(reading: Reading) -> bool:
-    left = reading.claim.relation.left
-    return seems_to_hold(Claim(Relation("=", left, zeros(left.shape)), reading.claim.assumptions))
+def _vanishes(term: Term, reading: Reading) -> bool:
+    return seems_to_hold(Claim(Relation("=", term, zeros(term.shape)), reading.claim.assumptions))
 
 
-def _merges_names(link: Link, reading: Reading) -> bool:
-    """After "about x = a" or "given X = x" the two letters are still two, and X is still random."""
-    for found in (found for found in reading.definitions if found.force < Force.CURRENT):
-        one, other = found.subject, found.property.value
-        if is_plain(one) and is_plain(other):
-            is_outcome = one.name.is_capital and one.name.letter.lower() == other.name.letter
-            if is_outcome or any({one, other} <= {*find(f.Symbol, side)} for side in link.sides()):
+def _needs_old_case(link: Link, reading: Reading) -> bool:
+    """What another passage said was a case: "suppose v = 0", "about x = a", "given X = x", or another formula for f."""
+    sides = [{*find(f.Symbol, side)} for side in link.sides(reading.recipe.choices)]
+    by_text = [found for found in reading.definitions if found.source is FactSource.TEXT]
+    for found in (found for found in by_text if found.force < Force.CURRENT):
+        name, value = found.subject, found.property.value
+        if any(other.subject == name and other.force >= Force.CURRENT for other in by_text):
+            return True
+        if isinstance(name, f.Symbol) and _is_zero(value) and not found.property.special and name != link.sides()[0]:
+            return True
+        if isinstance(name, f.Symbol) and isinstance(value, f.Symbol):
+            is_outcome = name.name.is_capital and name.name.letter.lower() == value.name.letter
+            if is_outcome or any({name, value} <= side for side in sides):
                 return True
     return False
+
+
+def _joins_cases(link: Link, reading: Reading) -> bool:
+    """`x = a + d` and `x = a - d` are two cases. Taken together they make d zero, and so much else true."""
+    if reading.recipe.mode is not Mode.GIVEN or any(map(_is_zero, link.sides())):
+        return False
+    equations = [given for given in reading.claim.assumptions if given.op == "="]
+    shared = (name for name in reading.claim.variables if sum(name in given.free for given in equations) > 1)
+    numbers = [name for name in shared if not (name.dims or name.over or name.law or name.domain.integer)]
+    sides = [side for given in equations for side in given.children if side.free]
+    return bool(numbers) and len({*sides}) < len(sides) and _vanishes(mul(*numbers), reading)
 
 
 def _vanishes_by_harmonics(link: Link, reading: Reading) -> bool:
     """Over whole turns many an integral is 0, whatever factor stands in it. An author who knew would write the 0."""
     if Choice.HARMONICS not in reading.choices or f.ZERO in link.sides() or not reading.has(Integral):
         return False
-    return _vanishes(reading)
+    return _vanishes(reading.claim.relation.left, reading)
 
 
 def _needs_example(link: Link, reading: Reading) -> bool:
@@ -197,9 +218,23 @@ def _takes_matrix_for_number(link: Link, reading: Reading) -> bool:
     shapes = link.scope.of_kind(facts.Shaped) if Choice.OTHER_SHAPES in reading.choices else ()
     stated = (fact.subject for fact in shapes if fact.force >= Force.CURRENT and fact.property.dims)
     matrices = {symbol.name.latex for symbol in stated if is_plain(symbol) and symbol.name.is_capital}
-    if shapes and any(has(side, f.Transpose) for side in link.sides()):
-        matrices |= {spell(symbol) for symbol in find(f.Symbol, *link.sides()) if symbol.name.is_bold}
     return any(name.name in matrices and not name.dims for name in reading.claim.variables)
+
+
+def _takes_vector_for_number(link: Link, reading: Reading) -> bool:
+    """A name is transposed, or bold and said to be a vector, and yet the shapes fit only if it is a number."""
+    sides = link.sides(reading.recipe.choices)
+    turned = (part.operand for part in find(f.Transpose, *sides))
+    symbols = [operand for operand in turned if isinstance(operand, f.Symbol)]
+    if Choice.OTHER_SHAPES in reading.choices:
+        symbols += [symbol for symbol in find(f.Symbol, *sides) if symbol.name.is_bold]
+    numbers = {name.name for name in reading.claim.variables if not name.dims and name.name in reading.guessed}
+    unsaid = (symbol for symbol in symbols if not _is_said_scalar(link, symbol))
+    return any({spell(symbol), spell(symbol, range(len(symbol.scripts)))} & numbers for symbol in unsaid)
+
+
+def _is_said_scalar(link: Link, symbol: f.Symbol) -> bool:
+    return any(not fact.property.dims for fact in link.scope.about(symbol, facts.Shaped))
 
 
 def _takes_matrix_for_row(link: Link, reading: Reading) -> bool:

@@ -73,7 +73,7 @@ class _Change:
     def kind(self) -> _Kind | None:
         if (len(self.old), len(self.new)) != (self.source_end - self.source_start, self.end - self.start):
             return None  # it runs past the end
-        if self.copy.script_base(self.start - (not self.new)) and not all(map(v.is_name, self.old + self.new)):
+        if self.is_in_script and not all(v.is_name(word) or word in SIGNS for word in self.old + self.new):
             return None  # rows rightly shift an index or a limit
         match self.old, self.new:
             case [old], [new] if old in SIGNS and new in SIGNS and self.copy.words[self.start - 1] != "^":
@@ -87,6 +87,10 @@ class _Change:
             case ([], ["2"]) | (["2"], []):
                 return None if self._is_pulled_out else _Kind.FACTOR
         return None
+
+    @property
+    def is_in_script(self) -> bool:
+        return bool(self.copy.script_base(self.start - (not self.new)))
 
     @property
     def _is_pulled_out(self) -> bool:
@@ -275,6 +279,12 @@ def _rightly_changes_power(link: Link, change: _Change) -> bool:
     return is_special or is_spread
 
 
+def _is_label(change: _Change) -> bool:
+    """The sign of `S_+` or of a limit -∞, unlike that of `x_{t+1}`."""
+    before = change.flanks[0][-1:]
+    return change.is_in_script and change.kind is _Kind.SIGN and not any(v.is_name(w) or w == "'" for w in before)
+
+
 def _may_substitute(link: Link, left: Row, right: Row) -> bool:
     """The row brings in a name of an earlier equation, and may have its sign from there: u_t = -a u_x."""
     new = {word for word in {*right.words} - {*left.words} if v.is_name(word)}
@@ -292,12 +302,12 @@ def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
     changes = [change for change in _changes(left, right) if not _rightly_changes_power(link, change)]
     if r"\dots" in link.left and r"\dots" not in link.right:  # 1 + q + … is summed to 1 / (1 - q)
         changes = [change for change in changes if change.kind is not _Kind.SIGN]
-    lost = [change for change in changes if change.is_lost]
+    lost = [change for change in changes if change.is_lost and not _is_label(change)]
     for change in lost:
         if _is_odd_one_out(change.reversed(), before):
             return _alarm(change.reversed(), LEFT, otherwise)
         # `v(t + h) = v(t - h) + …` opens with a function at one point, and gives it by its values at others.
-        is_argument = link.opens and left.is_in_argument(change.source_start)
+        is_argument = link.opens and (left.is_in_argument(change.source_start) or change.is_in_script)
         if _is_odd_one_out(change, after) or (_is_in_copied_bracket(change, lost) and not is_argument):
             return _alarm(change, RIGHT, otherwise)
         if not link.opens and _is_lone_slip(change, lost, after):

@@ -3,27 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import fields
-from enum import Enum
 
 from derive.context import facts
-from derive.context.facts import Fact
 from derive.diagnose.examine import examine
 from derive.diagnose.trials import Trials
 from derive.documents import Document
 from derive.elaborate.assumptions import assumptions
 from derive.engine.answering import answer
+from derive.engine.describing import WIDEST, described, provenance
 from derive.engine.findings import Finding
 from derive.engine.planning import findings_of, plan
-from derive.engine.sites import Site, Spot
-from derive.forms.base import Form
-from derive.forms.names import Name
+from derive.engine.sites import Site
 from derive.forms.printing import outline
 from derive.results import Result
 from derive.terms import to_latex
-
-_MOST_RESULTS = 4
-_WIDEST = 160  # characters of a formula
 
 
 def explain(
@@ -58,49 +51,13 @@ def _account(site: Site, trials: Trials) -> Iterator[str]:
             yield f"  {described(fact)} ({provenance(fact, spot)}{', consulted' * (fact in consulted)})"
     yield "readings:" if trials.made or trials.unread else "readings: none"
     for reading, result, *_ in trials.made:
-        yield f"  {result}: {to_latex(reading.claim.relation)[:_WIDEST]}"
+        yield f"  {result}: {to_latex(reading.claim.relation)[:WIDEST]}"
         unfolded = [f"{outline(found.subject)} is unfolded" for found in reading.definitions if found.subject]
         yield from (f"    {text}" for text in filter(None, ["; ".join((*assumptions(reading), *unfolded))]))
     yield from dict.fromkeys(f"  none: {unread.error}" for unread in trials.unread)
 
 
-def described(fact: Fact) -> str:
-    if isinstance(fact.property, facts.Mentions):
-        near = [found.name for found in fact.property.results if found.nearness >= facts.Nearness.NEAR]
-        return f"the text calls up {', '.join(near[:_MOST_RESULTS]) or 'results earlier in the section'}"
-    kind = "".join(f" {letter.lower()}" if letter.isupper() else letter for letter in type(fact.property).__name__)
-    parts = [(part.name, getattr(fact.property, part.name), part.default) for part in fields(fact.property)]
-    shown = [
-        name.replace("_", " ") if value is True else _shown(value) for name, value, usual in parts if value != usual
-    ]
-    return f"{outline(fact.subject)[:_WIDEST] if fact.subject else 'all names'}:{kind} {', '.join(shown)}".rstrip()
-
-
-def _shown(value: object) -> str:
-    if isinstance(value, Name):
-        return value.latex
-    if isinstance(value, tuple):
-        return "[" + ", ".join(map(_shown, value)) + "]"
-    if isinstance(value, Enum):
-        return value.name.lower().replace("_", " ")
-    return outline(value)[:_WIDEST] if isinstance(value, Form) else "any" if value is None else str(value)
-
-
-def provenance(fact: Fact, spot: Spot | None) -> str:
-    where = f", line {spot[0].position(spot[1])[0]}" if spot else ""
-    return f"{_shown(fact.source)}{where}, {_shown(fact.force)}"
-
-
 def _conclusion(finding: Finding) -> Iterator[str]:
     yield f"evidence: {finding.evidence or 'none'}"
-    yield "; ".join(
-        filter(
-            None,
-            (
-                f"verdict: {finding.verdict}",
-                finding.reason,
-                finding.detail,
-                finding.fix.message if finding.fix else None,
-            ),
-        )
-    )
+    fix = finding.fix.message if finding.fix else None
+    yield "; ".join(filter(None, (f"verdict: {finding.verdict}", finding.reason, finding.detail, fix)))

@@ -10,6 +10,7 @@ from contextlib import suppress
 from lsprotocol import types
 
 from derive.context.facts import Carries, Fact, Holds
+from derive.engine.describing import described, provenance
 from derive.engine.findings import Finding, ProofStep
 from derive.engine.sites import Written
 from derive.engine.workspace import Stale, Workspace
@@ -56,8 +57,6 @@ def hover(view: View, position: types.Position, explainer: Explainer) -> types.H
 
 
 def _facts_of_name(view: View, offset: int) -> Iterator[str]:
-    from derive.engine.explaining import described, provenance  # it loads the judges, which can wait till now
-
     for place, question in view.snapshot.questions.items():
         site = view.snapshot.plan.sites[place]
         names = {name for part in site.parts if part.source.path == view.path for name in _spellings(part, offset)}
