@@ -214,6 +214,8 @@ def describe_bug(error: Exception) -> str:
 
 def _bytes_taken() -> int:
     """The size of this process's data, or 0 where the system does not tell."""
+    if sys.platform != "linux":
+        return 0
     try:
         with open("/proc/self/statm") as status:
             return int(status.read().split()[5]) * os.sysconf("SC_PAGE_SIZE")
