@@ -120,7 +120,9 @@ class Spawned(Worker):
             [sys.executable, "-c", start, *map(os.fspath, sys.path)],
             stdout=subprocess.PIPE,
             stdin=subprocess.DEVNULL,
-            start_new_session=True,  # Ctrl-C is for the parent to handle
+            # Ctrl-C is for the parent to handle. POSIX heeds the first of these, and Windows the second.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         assert self._process.stdout
         try:
