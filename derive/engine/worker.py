@@ -23,6 +23,7 @@ MEGABYTES = 640  # that a worker may take beyond what it starts with
 RETIRING_MEGABYTES = 160  # one that keeps this much between tasks is replaced, so each task has nearly the whole limit
 ORPHAN_GRACE = 5  # seconds past a task's limit, after which a worker whose parent was killed ends itself
 RECURSION_LIMIT = 5000
+STACK_MEGABYTES = 32  # for that many calls by way of C. The main thread has 2 on Windows, and 8 on Linux
 # Forms and terms are many, and have few cycles. What outlives one collection is left until the worker retires.
 COLLECTOR_THRESHOLDS = (1_000_000, 1_000_000)
 
@@ -92,6 +93,7 @@ class Forked(Worker):
                     gc.freeze()  # or the collector would touch, and so copy, every page of the parent's
                     for worker in (self, *siblings):
                         worker.connection.close()
+                    _detach()
                     _serve(theirs, tasks.__getitem__)
                 finally:
                     os._exit(0)
@@ -162,14 +164,16 @@ def _listen() -> None:
         connection = listener.accept()
     faulthandler.cancel_dump_traceback_later()
     os.rmdir(get_temp_dir())  # a worker is killed, so it cannot leave this to its exit
-    try:
-        _serve(connection, pickle.loads)
-    finally:
-        os._exit(0)
+    _detach()
+    threading.stack_size(STACK_MEGABYTES * 2**20)
+    serving = threading.Thread(target=_serve, args=(connection, pickle.loads))
+    serving.start()
+    serving.join()
+    os._exit(0)
 
 
-def _serve(connection: Connection, resolve: Callable[[Any], Task]) -> None:
-    """Answer batches of tasks, until the parent's end of the connection closes and `recv` raises."""
+def _detach() -> None:
+    """Leave interruptions and the standard streams to the parent."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     if sys.platform != "win32":
@@ -178,6 +182,10 @@ def _serve(connection: Connection, resolve: Callable[[Any], Task]) -> None:
     nowhere = os.open(os.devnull, os.O_RDWR)
     for stream in (0, 1, 2):
         os.dup2(nowhere, stream)
+
+
+def _serve(connection: Connection, resolve: Callable[[Any], Task]) -> None:
+    """Answer batches of tasks, until the parent's end of the connection closes and `recv` raises."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # or NumPy reserves 40 MB for each core, out of our limit
     sys.setrecursionlimit(RECURSION_LIMIT)
     gc.set_threshold(*COLLECTOR_THRESHOLDS)
@@ -188,7 +196,7 @@ def _serve(connection: Connection, resolve: Callable[[Any], Task]) -> None:
         seconds, references = connection.recv()
         for reference in references:
             # This watchdog needs no interpreter lock, so it also ends a worker that is stuck inside FLINT.
-            faulthandler.dump_traceback_later(seconds + ORPHAN_GRACE, exit=True, file=nowhere)
+            faulthandler.dump_traceback_later(seconds + ORPHAN_GRACE, exit=True, file=2)
             result = _attempt(resolve, reference)
             faulthandler.cancel_dump_traceback_later()
             connection.send((result, _bytes_taken() > start + RETIRING_MEGABYTES * 2**20))

@@ -45,6 +45,12 @@ def test_a_failure_costs_one_task_of_its_batch(pool, task, seconds, cause):
     assert results == {n: n * n for n in range(100) if n != 3}
 
 
+def test_a_spawned_worker_meets_the_recursion_limit_before_the_end_of_its_stack():
+    endless = partial(exec, "def deeper(n): sorted([n], key=deeper)\ndeeper(0)", {})
+    with closing(Pool(1, fork=False)) as pool:
+        assert list(pool.run([endless], 60)) == [(0, Stopped("it is nested too deeply"))]
+
+
 @linux_only
 def test_a_worker_that_hoards_memory_is_replaced_before_a_task_fails():
     hoard = []
