@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 LARGEST_BATCH = 64  # neighbours share formulas, so one worker does them quicker than two
 TASKS_WORTH_A_WORKER = 3
+MOST_WORKERS = 60  # Windows waits for at most 63 things at once
 _FINISHED = object()
 
 
@@ -35,7 +36,7 @@ class Pool:
     """
 
     def __init__(self, jobs: int | None = None, fork: bool = True) -> None:
-        self.jobs = jobs or core_count()
+        self.jobs = min(jobs or core_count(), MOST_WORKERS)
         self.forks = fork and can_fork()
         self._workers: list[Worker] = []
 
