@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+import glob
 import io
 import os
 import signal
@@ -48,6 +49,18 @@ def group() -> None:
     """A spell-checker for the mathematics in lecture notes."""
 
 
+def expanded(argument: str) -> list[str]:
+    """What Windows' shells leave to the program: `*`, `?` and the home folder.
+
+    Click would also take the brackets of a file's name for a pattern, and the `$` and `~` of a formula for its own.
+    """
+    if argument.startswith(("~/", "~" + os.sep)):
+        argument = os.path.expanduser(argument)
+    if "*" not in argument and "?" not in argument:
+        return [argument]
+    return sorted(glob.glob(argument.replace("[", "[[]"), recursive=True)) or [argument]
+
+
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run a command. Any `click.ClickException` that it raises becomes one line and status 2."""
     gc.set_threshold(100_000)  # imports and terms make many objects and few cycles
@@ -57,6 +70,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
             piped = not stream.isatty() and not os.environ.get("PYTHONIOENCODING")
             stream.reconfigure(encoding="utf-8" if piped else None, errors="backslashreplace")
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))  # unwinding stops the workers
+    if arguments is None and sys.platform == "win32":
+        arguments = [name for argument in sys.argv[1:] for name in expanded(argument)]
     try:
         status = group.main(arguments, prog_name="derive", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 from enum import StrEnum, auto
 from typing import TypeVar
@@ -108,12 +109,21 @@ def load(path: str) -> str:
     try:
         data = disk.read(path, limit + 1)
     except OSError as error:
-        raise DocumentError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from None
+        raise DocumentError(f"{path}: {_cause(error, path)}") from None
     if len(data) > limit:
         raise DocumentError(f"{path}: larger than the limit of {limit // 1_000_000} MB")
     text = data.decode("utf-8", errors="surrogateescape")
     require_text(text, path)
     return text
+
+
+def _cause(error: OSError, path: str) -> str:
+    """Windows denies permission to a folder, and calls a name with `*` or `?` an invalid argument."""
+    if os.path.isdir(path):
+        return "is a directory"
+    if error.errno == errno.EINVAL and not os.path.exists(path):
+        return "no such file or directory"
+    return (error.strerror or "cannot be read").lower()
 
 
 def require_text(text: str, path: str) -> None:

@@ -57,7 +57,8 @@ def test_files_that_cannot_be_read_name_the_cause(tmp_path, monkeypatch):
         ("big.md", "larger than"),
         ("mac.md", "carriage return"),
         ("gone.md", "no such file"),
-        ("", "directory"),
+        ("*.md", "no such file"),
+        ("", "is a directory"),
     ]:
         with pytest.raises(DocumentError, match=cause):
             read_file(tmp_path / name)

@@ -11,6 +11,7 @@ import nbformat
 import pytest
 
 from derive import __version__
+from derive.cli import expanded
 from derive.documents import SUFFIXES
 
 TRUE = r"(a + b)^2 = a^2 + 2ab + b^2"
@@ -62,6 +63,16 @@ def test_a_wrong_call_gets_one_line(derive, write, arguments, cause):
     run = derive(*arguments)
     assert (run.returncode, run.stdout) == (2, "")
     assert run.stderr.count("\n") == 1 and cause in run.stderr
+
+
+def test_on_windows_only_wildcards_and_the_home_folder_are_expanded(write, monkeypatch):
+    monkeypatch.setenv("n", "2")
+    names = [str(write(f"week [1]/{name}", "")) for name in ("a1.md", "a[1].md")]
+    assert expanded(os.path.join("week [1]", "*.md")) == names
+    assert expanded(os.path.join("week [1]", "a?.md")) == names[:1]
+    assert Path(*expanded("~/a.md")) == Path.home() / "a.md"
+    for argument in (names[1], "*.tex", "$n$ is even", "$$a * b = ?$$", "~x = x"):
+        assert expanded(argument) == [argument]
 
 
 def test_help_and_version(derive):
