@@ -74,7 +74,8 @@ def _spliced(text: str, splices: list[Splice]) -> str:
 def unified_diff(path: str, findings: list[Finding], sources: Sources) -> str:
     lines: list[str] = []
     for cell, splices in _splices_by_cell(path, findings, sources).items():
-        name, text = f"{path}:cell {cell}" if cell else path, sources[path, cell]
+        name = path.replace(os.sep, "/") + (f":cell {cell}" if cell else "")  # `git apply` knows no other separator
+        text = sources[path, cell]
         before, after = (re.findall(r"[^\n]*\n|[^\n]+", version) for version in (text, _spliced(text, splices)))
         ending = "\t" if " " in name else ""  # which tells `patch` where the name ends
         lines += difflib.unified_diff(before, after, name + ending, name + ending)

@@ -103,6 +103,7 @@ def test_an_edit_may_span_the_lines_of_a_cell(write, fixable):
 
 
 def test_the_diff_is_one_that_patch_reads(write, fixable):
-    diff = unified_diff("a.md", [fixable(2, 1, 2, 2, "Y")], as_read(write("a.md", "one\r\nX")))
+    path = write("week/a.md", "one\r\nX")
+    diff = unified_diff(str(path), [fixable(2, 1, 2, 2, "Y")], as_read(path))
     unfinished = "\n\\ No newline at end of file\n"
-    assert diff == f"--- a.md\n+++ a.md\n@@ -1,2 +1,2 @@\n one\r\n-X{unfinished}+Y{unfinished}"
+    assert diff == f"--- week/a.md\n+++ week/a.md\n@@ -1,2 +1,2 @@\n one\r\n-X{unfinished}+Y{unfinished}"
