@@ -24,8 +24,17 @@ def complain(message: str) -> None:
     say(f"error: {message}")
 
 
+def takes_escapes() -> bool:
+    """Whether standard output is a terminal that obeys escape sequences. Windows' older console prints them."""
+    if sys.platform == "win32":
+        from rich.console import detect_legacy_windows
+
+        return sys.stdout.isatty() and not detect_legacy_windows()
+    return sys.stdout.isatty()
+
+
 def wants_colour() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return takes_escapes() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
 class ProgressBar:

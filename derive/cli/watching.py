@@ -11,7 +11,7 @@ from typing import NoReturn
 
 import click
 
-from derive.cli.console import complain, say
+from derive.cli.console import complain, say, takes_escapes
 from derive.cli.inputs import Gatherer
 from derive.documents import SUFFIXES
 from derive.documents.files import ending
@@ -28,7 +28,8 @@ def watch(paths: Sequence[str], preambles: Sequence[str], check: Callable[[], It
     read = set(preambles)
     while True:
         before = _stamps(paths, read)  # taken first, so that a save during the check is not missed
-        click.clear()
+        if takes_escapes():
+            click.clear()
         known = set(read)
         try:
             read.update(check())
