@@ -30,7 +30,7 @@ COMMANDS = {
 EXAMPLES = """\b
 Examples:
   derive check notes.tex
-  derive check -e '(a + b)^2 = a^2 + 2ab + b^2'
+  derive check -e "(a + b)^2 = a^2 + 2ab + b^2"
   derive check --help
 """
 

@@ -31,7 +31,7 @@ Examples:
   derive check --diff notes.md               the fixes that --fix would make
   derive check --review notes.md             decide on each suggestion
   derive check --format html notes.md > report.html
-  derive check -e '\sqrt{{x^2}} = x' --given 'assume x > 0'
+  derive check -e "\sqrt{{x^2}} = x" --given "assume x > 0"
 
 Exit status: 0 with no alarm, 1 with any, 2 for a wrong call, a mistyped directive or an unreadable file.
 Settings are read from the nearest derive.toml.

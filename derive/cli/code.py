@@ -14,7 +14,7 @@ from derive.results import Result
 EXAMPLES = """\b
 Examples:
   derive code notes.tex > formulas.py
-  derive code notes.tex eq:ridge --given 'assume \\lambda > 0'
+  derive code notes.tex eq:ridge --given "assume \\lambda > 0"
   derive code kalman-gain softmax
 
 Exit status: 0 if every equation asked for has code, 1 if one has none, 2 for a wrong call.

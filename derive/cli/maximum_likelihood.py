@@ -8,8 +8,8 @@ from derive.cli.deriving import derive_and_show, format_option, given_option
 
 EXAMPLES = r"""{keep}
 Example:
-  derive maximum-likelihood '\lambda e^{-\lambda x}' --data x --parameter '\lambda' \
-      --given 'let \lambda, x \in \mathbb{R}_{>0}'
+  derive maximum-likelihood "\lambda e^{-\lambda x}" --data x --parameter "\lambda" \
+      --given "let \lambda, x \in \mathbb{R}_{>0}"
 
 Exit status: 0 with a closed form, 1 with none, 2 for a wrong call.
 """.replace("{keep}", "\b")

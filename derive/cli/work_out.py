@@ -8,7 +8,7 @@ from derive.cli.deriving import derive_and_show, format_option, given_option
 
 EXAMPLES = r"""{keep}
 Example:
-  derive work-out '\int_0^\infty x^2 e^{-ax} dx' --given 'assume a > 0'
+  derive work-out "\int_0^\infty x^2 e^{-ax} dx" --given "assume a > 0"
 
 Exit status: 0 with a closed form, 1 with none, 2 for a wrong call.
 """.replace("{keep}", "\b")
