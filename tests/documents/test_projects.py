@@ -1,3 +1,4 @@
+from os.path import normpath
 from pathlib import Path
 
 import pytest
@@ -20,7 +21,7 @@ def test_inputs_are_read_in_place(write):
     write(BOOK)
     document = read_file("main.tex")
     assert formulas(document) == [["m"], ["A"], ["B", "C"], ["A"]]
-    assert document.included == ["defs.tex", "parts/one.tex", "parts/two.tex", "parts/três e.tex"]
+    assert document.included == [*map(normpath, ["defs.tex", "parts/one.tex", "parts/two.tex", "parts/três e.tex"])]
     assert [formula.source.path for formula in only(Formula, document)] == ["main.tex", *document.included[1:]]
 
 
@@ -133,7 +134,7 @@ def test_a_definition_in_a_group_of_an_earlier_chapter_does_not_reach_a_later_on
 def test_markdown_includes(write, name, text, part):
     write({name: f"$a$\n\n{text}\n\n$\\v$", part: r"\newcommand{\v}{w} $p$"})
     document = read_file(name)
-    assert maths(document) == ["a", "p", "w"] and document.included == [part]
+    assert maths(document) == ["a", "p", "w"] and document.included == [normpath(part)]
     Path(part).unlink()
     assert "was not found" in notices(read_file(name))[0][2]
 

@@ -1,6 +1,7 @@
 """The macros that a site keeps outside its pages."""
 
 import json
+from os.path import normpath
 from pathlib import Path
 
 import pytest
@@ -129,4 +130,4 @@ def test_a_configuration_that_cannot_be_read_is_reported_and_the_page_is_read(wr
     write({name: text, "a.md": "$a$"})
     document = read_file("a.md")
     assert maths(document) == ["a"] and "can't be read" in notices(document)[0][2]
-    assert document.items[0].source.path == name
+    assert document.items[0].source.path == normpath(name)
