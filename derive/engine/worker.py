@@ -14,7 +14,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from multiprocessing.connection import Client, Connection, Listener, Pipe
+from multiprocessing.connection import Client, Connection, Listener, Pipe, wait
 from typing import Any, NamedTuple
 
 Task = Callable[[], Any]
@@ -64,12 +64,13 @@ class Worker(ABC):
         self.since = time.monotonic()
         return result
 
+    def has_news(self, seconds: float) -> bool:
+        """Whether it answers or dies within this time. On Windows, `poll` would raise for a dead one."""
+        return bool(wait([self.connection], seconds))
+
     def alive(self) -> bool:
         """For an idle worker, whose connection has something to read only once it has closed."""
-        try:
-            return not self.connection.poll()
-        except OSError:
-            return False
+        return not self.has_news(0)
 
     @abstractmethod
     def _reference(self, index: int, task: Task) -> Any:

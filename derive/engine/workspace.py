@@ -138,7 +138,7 @@ class Workspace:
             self._worker = Spawned()
             self._worker.assign([0], [_load], SECONDS_A_FILE)
         if not self._is_loaded:  # an edit leaves it to load, or steady typing would never let a worker start
-            while not self._worker.connection.poll(SECONDS_BETWEEN_LOOKS):
+            while not self._worker.has_news(SECONDS_BETWEEN_LOOKS):
                 if self._is_stale():
                     raise Stale
             if isinstance(failure := self._receive(self._worker), Stopped):
@@ -147,7 +147,7 @@ class Workspace:
             return self._attempt(task, seconds)
         worker = self._worker
         worker.assign([0], [task], seconds)
-        while not worker.connection.poll(SECONDS_BETWEEN_LOOKS):
+        while not worker.has_news(SECONDS_BETWEEN_LOOKS):
             taken = time.monotonic() - worker.since
             if taken > seconds:
                 self.close()
