@@ -38,6 +38,7 @@ def derive():
     def derive(*arguments, stdin=b"", env=None):
         command = [sys.executable, "-m", "derive", *map(str, arguments)]
         run = subprocess.run(command, input=stdin, capture_output=True, timeout=100, env=os.environ | (env or {}))
+        run.raw = run.stdout
         run.stdout, run.stderr = (text.decode().replace(os.linesep, "\n") for text in (run.stdout, run.stderr))
         assert "Traceback" not in run.stderr, run.stderr
         return run

@@ -201,7 +201,7 @@ def test_diff_shows_what_fix_then_does(derive, write):
 
     path = write("a.md", notes(WRONG_IN_THE_MIDDLE))
     shown = derive("check", "--diff", path)
-    assert shown.returncode == 1 and f"$${MENDED}$$\r\n" in shown.stdout
+    assert shown.returncode == 1 and f"$${MENDED}$$\r\n".encode() in shown.raw
     assert path.read_bytes() == notes(WRONG_IN_THE_MIDDLE)
     fixed = derive("check", "--fix", path)
     assert (fixed.returncode, fixed.stdout) == (0, "2 relations: 2 proved\n")

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 from itertools import takewhile
 
 import pytest
@@ -20,7 +21,9 @@ def test_each_save_brings_a_new_report(tmp_path):
         def report_after(name, text):
             if name:
                 (tmp_path / "draft").write_text(text)
-                (tmp_path / "draft").replace(tmp_path / name)
+                while (tmp_path / "draft").exists() and watch.poll() is None:
+                    with suppress(PermissionError):  # Windows replaces no file that is being read
+                        (tmp_path / "draft").replace(tmp_path / name)
             return "".join(takewhile(lambda line: "Watching" not in line, watch.stdout))
 
         try:
