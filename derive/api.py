@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import atexit
 import os
+import sys
 import threading
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import chdir
 from functools import partial
 from typing import overload
 
@@ -126,8 +128,8 @@ def check_file(path: str | os.PathLike[str], given: Iterable[str] = (), strict: 
 
 
 def _read_from(folder: str, name: str, preambles: tuple[str, ...]) -> Document:
-    os.chdir(folder)  # the worker outlives the caller's changes of folder
-    return read_file(name, preambles=preambles)
+    with chdir(folder):  # the worker outlives the caller's changes of folder
+        return read_file(name, preambles=preambles)
 
 
 def _directives(given: Iterable[str]) -> tuple[str, ...]:
@@ -140,7 +142,8 @@ def _directives(given: Iterable[str]) -> tuple[str, ...]:
 class _SharedWorkers:
     """Workers that stay between calls, so that only the first pays for their start.
 
-    They are never forks: the caller may have threads, open files and much memory of its own.
+    They are never forks: the caller may have threads, open files and much memory of its own. They wait outside the
+    caller's folders, since Windows will not remove or rename one that a process is in.
     """
 
     def __init__(self) -> None:
@@ -150,7 +153,7 @@ class _SharedWorkers:
             os.register_at_fork(after_in_child=self.forget)
 
     def forget(self) -> None:
-        self.pool, self.lock = Pool(fork=False), threading.Lock()
+        self.pool, self.lock = Pool(fork=False, folder=sys.prefix), threading.Lock()
 
 
 _workers = _SharedWorkers()

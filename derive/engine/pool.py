@@ -32,12 +32,13 @@ class Pool:
     """Up to `jobs` workers, started as the work needs them. For one thread at a time.
 
     With `fork`, where that is safe, workers are copies of this process: they start at once, and end with their tasks.
-    Otherwise they are fresh interpreters, which stay for later calls until `close`.
+    Otherwise they are fresh interpreters, which work in `folder` and stay for later calls until `close`.
     """
 
-    def __init__(self, jobs: int | None = None, fork: bool = True) -> None:
+    def __init__(self, jobs: int | None = None, fork: bool = True, folder: str = os.curdir) -> None:
         self.jobs = min(jobs or core_count(), MOST_WORKERS)
         self.forks = fork and can_fork()
+        self._folder = folder
         self._workers: list[Worker] = []
 
     def run(
@@ -55,7 +56,7 @@ class Pool:
                 self._dismiss(worker)
             while waiting or any(worker.batch for worker in self._workers):
                 while waiting and len(self._workers) < wanted:
-                    self._workers.append(Forked(tasks, self._workers) if self.forks else Spawned())
+                    self._workers.append(Forked(tasks, self._workers) if self.forks else Spawned(self._folder))
                 for worker in self._workers:
                     if waiting and not worker.batch:
                         # Batches shrink towards the end, so that the workers finish together.

@@ -115,12 +115,12 @@ class Forked(Worker):
 class Spawned(Worker):
     """A fresh interpreter that imports what the tasks need, and never the caller's `__main__`."""
 
-    def __init__(self) -> None:
+    def __init__(self, folder: str = os.curdir) -> None:
         import subprocess
 
-        start = "import sys; sys.path[:] = sys.argv[1:]; from derive.engine.worker import _listen; _listen()"
+        start = "import sys; sys.path[:] = sys.argv[2:]; from derive.engine.worker import _listen; _listen(sys.argv[1])"
         self._process = subprocess.Popen(
-            [sys.executable, "-c", start, *map(os.fspath, sys.path)],
+            [sys.executable, "-c", start, folder, *map(os.fspath, sys.path)],
             stdout=subprocess.PIPE,
             stdin=subprocess.DEVNULL,
             # Ctrl-C is for the parent to handle. POSIX heeds the first of these, and Windows the second.
@@ -153,10 +153,11 @@ def _too_deep() -> Stopped:
     return Stopped("it is nested too deeply")
 
 
-def _listen() -> None:
+def _listen(folder: str) -> None:
     """The start of a spawned worker: tell the parent where to connect, by a local socket or a named pipe."""
     from multiprocessing.util import get_temp_dir
 
+    os.chdir(folder)  # only now, since `sys.path` may lead to this package by way of the working folder
     key = os.urandom(32)
     faulthandler.dump_traceback_later(60, exit=True)
     with Listener(authkey=key) as listener:

@@ -83,3 +83,14 @@ def test_a_script_needs_no_main_guard(write):
 def test_importing_the_package_loads_nothing_heavy():
     script = "import sys, derive; print([name for name in sys.modules if name.startswith(('derive.', 'sympy'))])"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "['derive.version']\n"
+
+
+def test_no_worker_stays_in_the_callers_folder(write):
+    write("a.md", "$1 + 1 = 2$")
+    script = """
+import derive, os, psutil
+assert derive.check_file("a.md").verdict == "proved"
+workers = psutil.Process().children()
+assert workers and not any(os.path.samefile(worker.cwd(), ".") for worker in workers)
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=100)
