@@ -154,7 +154,7 @@ def test_a_derivation_becomes_a_function():
 
 def run(*arguments):
     return subprocess.run(
-        [sys.executable, "-m", "derive", "code", *map(str, arguments)], capture_output=True, text=True
+        [sys.executable, "-m", "derive", "code", *map(str, arguments)], capture_output=True, encoding="utf-8"
     )
 
 

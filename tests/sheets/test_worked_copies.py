@@ -36,9 +36,9 @@ def assert_only_questions_changed(original, copy):
 
 
 def test_the_shipped_problems_are_worked_out_and_proved_again(report, typeset):
-    original = PROBLEMS.read_text()
+    original = PROBLEMS.read_text(encoding="utf-8")
     path, messages = copy_of(report, "problems.tex", original)
-    copy = path.read_text()
+    copy = path.read_text(encoding="utf-8")
     assert not messages and "= ?" not in copy and "not proved" not in copy
     assert_only_questions_changed(original, copy)
     found = derive.check_file(path)
@@ -53,7 +53,7 @@ def test_an_exercise_keeps_the_reasons_and_the_answer(report, typeset):
     text = "\\documentclass{article}\n\\begin{document}\n"
     text += r"For $a > 0$, \[ \int_0^\infty x e^{-a x} dx = ? \] \end{document}"
     path, _ = copy_of(report, "sheet.tex", text, "--exercise")
-    copy = path.read_text()
+    copy = path.read_text(encoding="utf-8")
     assert path.name == "sheet-sheet-exercise.tex"
     assert "by parts" in copy and r"\boxed{\frac{1}{a^{2}}}" in copy and r"\left[" not in copy
     assert "Output written" in typeset(copy)
@@ -76,21 +76,21 @@ def test_a_notebook_keeps_its_other_cells(report):
     code = {"cell_type": "code", "source": ["x = ?"], "metadata": {}, "outputs": [], "execution_count": 3}
     text = {"cell_type": "markdown", "source": ["Find\n", r"$$\frac{d}{dx} x \sin x = ?$$"], "metadata": {}}
     path, _ = copy_of(report, "notes.ipynb", json.dumps({"cells": [code, text], "nbformat": 4, "metadata": {}}))
-    first, second = json.loads(path.read_text())["cells"]
+    first, second = json.loads(path.read_text(encoding="utf-8"))["cells"]
     assert first == code and "The product rule" in "".join(second["source"])
     assert {finding.verdict for finding in derive.check_file(path)} == {"proved"}
 
 
 def test_a_name_without_a_law_is_a_constant(report):
     text = r"Let $X \sim \mathcal{N}(0, 1)$. Then $E[(c X + 1)^2] = ?$"
-    assert r"= c^{2} + 1$" in copy_of(report, "notes.md", text)[0].read_text()
+    assert r"= c^{2} + 1$" in copy_of(report, "notes.md", text)[0].read_text(encoding="utf-8")
 
 
 def test_only_a_copy_of_ours_is_replaced(report):
     path, _ = copy_of(report, "notes.md", r"$\sum_{k=1}^n k = ?$")
     assert report("notes.md")[0] == 0
     path.write_text("mine")
-    assert report("notes.md")[0] == 2 and path.read_text() == "mine"
+    assert report("notes.md")[0] == 2 and path.read_text(encoding="utf-8") == "mine"
 
 
 def test_the_checker_lists_a_question_as_unchecked():
@@ -106,13 +106,13 @@ Then $E[r \mid k] = ?$
 
 Let $s \sim \mathrm{Gamma}(a, b)$ with the scale $b$, and $j \mid s \sim \mathrm{Poisson}(s)$. Then $E[s \mid j] = ?$
 """
-    first, second = copy_of(report, "notes.md", text)[0].read_text().split("# Scale")
+    first, second = copy_of(report, "notes.md", text)[0].read_text(encoding="utf-8").split("# Scale")
     assert r"= \frac{k + a}{1 + b}$" in first and "not derived" in second
 
 
 def test_the_cause_of_a_failure_needs_no_macro_of_ours(report, typeset):
     text = "\\documentclass{article}\n\\begin{document}\n" + r"\[ \oint_C \omega^\ast = ? \] \end{document}"
-    copy = copy_of(report, "sheet.tex", text)[0].read_text()
+    copy = copy_of(report, "sheet.tex", text)[0].read_text(encoding="utf-8")
     assert "Not derived" in copy and "Output written" in typeset(copy)
 
 
@@ -121,14 +121,14 @@ def test_the_steps_use_the_author_s_transpose_and_plain_bound_letters(report):
 Let $A \in \mathbb{R}^{n \times n}$ and $x \in \mathbb{R}^n$. \[ \nabla_x x\T A x = ? \]
 Let $Y \sim \mathrm{Uniform}(0, 1)$, and call its values $y$. \[ E[Y^3] = ? \]
 """
-    copy = copy_of(report, "notes.tex", text)[0].read_text()
+    copy = copy_of(report, "notes.tex", text)[0].read_text(encoding="utf-8")
     assert r"A\T" in copy and r"\top" not in copy and "dy" in copy
 
 
 def test_the_working_stays_out_of_code(report):
     code = "```\na = 1\n\nb = 2\n```\n"
     text = f"Take $\\int_0^4 x dx = ?$\n{code}\n```math\n\\int_0^2 x dx = ?\n```\nThe end.\n"
-    copy = copy_of(report, "notes.md", text)[0].read_text()
+    copy = copy_of(report, "notes.md", text)[0].read_text(encoding="utf-8")
     assert code in copy and "= \\boxed{2}\n```\nThe end.\n" in copy
 
 
@@ -142,7 +142,7 @@ Find $\frac{d}{dx} e^{x^2} = ?$ % \item \undefined
 b \end{longtable}
 \end{document}
 """
-    copy = copy_of(report, "notes.tex", text)[0].read_text()
+    copy = copy_of(report, "notes.tex", text)[0].read_text(encoding="utf-8")
     assert r"% \item \undefined" in copy and "= 32$" in copy and r"\partial" not in copy
     assert "Output written" in typeset(copy)
 
@@ -153,9 +153,9 @@ def test_an_included_file_is_worked_out_in_its_place(report, typeset):
     Path("parts/two.tex").write_text(two := "Second $\\int_0^4 x dx = ?$\n\\endinput\n\\undefined")
     text = "\\documentclass{article}\n\\begin{document}\n% \\input{parts/one}\n\\input{parts/one} \\end{document}\n"
     path, messages = copy_of(report, "notes.tex", text)
-    copy = path.read_text()
+    copy = path.read_text(encoding="utf-8")
     assert not messages and copy.index("= 2$") < copy.index("= 8$") and "% \\input{parts/one}\n" in copy
-    assert Path("parts/two.tex").read_text() == two and "Output written" in typeset(copy)
+    assert Path("parts/two.tex").read_text(encoding="utf-8") == two and "Output written" in typeset(copy)
 
 
 def test_the_steps_call_the_macros_that_take_arguments(report, typeset):
@@ -182,7 +182,7 @@ def test_the_steps_call_the_macros_that_take_arguments(report, typeset):
 \end{document}
 """
     path, messages = copy_of(report, "macros.tex", text)
-    copy = path.read_text()
+    copy = path.read_text(encoding="utf-8")
     body = "".join(line for line in copy.partition(r"\begin{document}")[2].splitlines() if not line.startswith("%"))
     assert not messages and all(call in body for call in (r"\E{X^{2}}", r"\Var{Y}", r"\Cov{Y}{X}", r"\boxed{14}"))
     assert not any(ours in body for ours in (r"\mathbb{E}", r"\operatorname", r"\|", r"\, d"))
@@ -192,4 +192,6 @@ def test_the_steps_call_the_macros_that_take_arguments(report, typeset):
 
 def test_the_range_that_the_text_gives_a_threshold_is_used(report):
     path, _ = copy_of(report, "tail.md", r"Let $S \sim \mathrm{Exp}(2)$ and $s > 0$. Then $P(S > s) = ?$")
-    assert r"$P(S > s) = \exp(-2 s)$" in path.read_text() and "cases" not in path.read_text()
+    assert r"$P(S > s) = \exp(-2 s)$" in path.read_text(encoding="utf-8") and "cases" not in path.read_text(
+        encoding="utf-8"
+    )
