@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from fnmatch import fnmatchcase
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,10 +31,10 @@ class Settings(NamedTuple):
             return False
         parts = Path(os.path.relpath(path, self.folder)).parts
         prefixes = ["/".join(parts[: end + 1]) for end in range(len(parts))]
-        for pattern in (pattern.rstrip("/") for pattern in self.exclude):
+        for pattern in (pattern.replace("\\", "/").rstrip("/") for pattern in self.exclude):
             candidates = prefixes if "/" in pattern else parts
             plain = pattern.removeprefix("./").removeprefix("/")
-            if any(fnmatchcase(name, form) for name in candidates for form in (plain, plain.replace("**/", ""))):
+            if any(fnmatch(name, form) for name in candidates for form in (plain, plain.replace("**/", ""))):
                 return True
         return False
 

@@ -106,7 +106,8 @@ def _needs_old_case(link: Link, reading: Reading) -> bool:
     by_text = [found for found in reading.definitions if found.source is FactSource.TEXT]
     for found in (found for found in by_text if found.force < Force.CURRENT):
         name, value = found.subject, found.property.value
-        if any(other.subject == name and other.force >= Force.CURRENT for other in by_text):
+        is_replaced = any(other.subject == name and other.force >= Force.CURRENT for other in by_text)
+        if is_replaced and not isinstance(value, f.Symbol):
             return True
         if isinstance(name, f.Symbol) and _is_zero(value) and not found.property.special and name != link.sides()[0]:
             return True

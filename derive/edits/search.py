@@ -39,7 +39,7 @@ class FixSearch:
 
     def __init__(self, link: Link, work: int, known_false: bool, siblings: bool = False) -> None:
         self.link, self.work, self.known_false = link, work, known_false
-        starts_anew = link.opens and (link.closes or link.names_value or Cue.AFRESH in link.cues)
+        starts_anew = link.opens and (not link.after or link.names_value or Cue.AFRESH in link.cues)
         self.siblings = siblings or known_false or not starts_anew or Cue.RESTATING in link.cues
         self.unscreened = _MOST_UNSCREENED if known_false else 0
         letters = _declared_scalars(link) if known_false else lost_letters(link)

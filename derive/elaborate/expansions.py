@@ -49,6 +49,10 @@ def relation(elaborate: Elaborator, sign: str, left: Form, right: Form) -> Relat
         return None
     if f.ZERO in (sides := [_without_remainders(side) for side in (left, right)]):
         return None
+    if first_terms := _first_terms(left, right):
+        elaborate.record.notes["the dots stand for the later terms of the series"] = None
+        elaborate.record.tentative = True  # some of its terms may be 0, and not shown
+        return Relation("=", *fit(elaborate, first_terms))
     if all(find(f.Remainder, side) == [f.Remainder()] for side in (left, right)):
         elaborate.record.notes["the dots stand for the same terms on both sides"] = None
         elaborate.record.tentative = True
@@ -62,6 +66,16 @@ def relation(elaborate: Elaborator, sign: str, left: Form, right: Form) -> Relat
         if order is not None and not is_elsewhere and all(_is_smooth(side, small) for side in (left, right)):
             elaborate.record.tentative |= sign != "="
             return _agree(elaborate, sides, small, order)
+    return None
+
+
+def _first_terms(*sides: Form) -> tuple[Form, Form] | None:
+    """Of a series, as many as the other side writes out before its dots."""
+    for series, written in (sides, sides[::-1]):
+        match series, written:
+            case f.Sum(_, _, f.Number() as low, f.INFINITY), f.Add((*shown, f.Remainder(None))) if low.is_whole:
+                if len(shown) > 1 and not has(f.Row((series, *shown)), f.Remainder):
+                    return replace(series, high=f.number(int(low.digits) + len(shown) - 1)), f.added(shown)
     return None
 
 

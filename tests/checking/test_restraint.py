@@ -10,6 +10,7 @@ CORRECT = {
     "sides that look alike": r"$$p(z \mid w, D) = p(z \mid w)$$",
     "two families": r"$$\sum_{i=1}^d s_{ii} = \sum_{i=1}^d \lambda_i$$",
     "an even function": "$$g(-t) = g(t)$$",
+    "two cases that go on with a bound": r"$$u^k = v^k - \frac{c}{M} > 0$$ Puis $$u^k = v^k + \frac{c}{M} < 0$$",
     "a sum of a constant": r"Take $c_i$ too. $$\sum_{i=1}^n c = n c$$",
     "free and bound": r"$$F(t) = \int_0^t g(t) \, dt$$",
     "an update": r"$$w \leftarrow w - \eta g$$ $$t := t + 1$$",

@@ -20,6 +20,7 @@ def test_the_nearest_file_holds_and_its_paths_start_beside_it(write, tmp_path):
         ("drafts/", "drafts/a.md", "old drafts/a.md"),
         ("*.ipynb", "week/a.ipynb", "week/a.md"),
         ("week/old", "week/old/a.md", "other/week/old/a.md"),
+        (r"week\*.md", "week/a.md", "a.md"),
         ("./a.md", "a.md", "week/a.md"),
         ("**/old/*.tex", "old/a.tex", "old/a.md"),
     ],

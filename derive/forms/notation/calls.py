@@ -194,7 +194,8 @@ def _is_call(resolve: Resolver, item: Node, bracket: Node) -> bool:
         return not (notation.conventional and has_gram_product(resolve.words))
     if word in conventions.COUNTS and inside.kind != "name":
         return resolve.chosen(Choice.OTHER_CALLS)
-    if scripts_of(inside)[1].text in ("*", r"\star") and word not in notation.functions | conventions.FUNCTIONS:
+    raised = scripts_of(inside)[1]
+    if (raised.text in ("*", r"\star") or (raised and bare)) and word not in notation.functions | conventions.FUNCTIONS:
         following = resolve.words[bracket.end : bracket.end + 1]
         if following == ("^",):  # the brackets of a (k^*)^2 only keep the two superscripts apart
             return resolve.chosen(Choice.OTHER_CALLS)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
@@ -229,7 +230,7 @@ def _labelled(resolve: Resolver, symbol: f.Symbol, above: Node) -> Form | None:
     if symbol.name not in conventions.EULER and not is_number:
         if above.kind == "scripted" and not above.children[1] and _is_index(above.children[0]):  # x^{(i)^2}
             return _superscripted(resolve, _indexed(resolve, symbol, above.children[0]), above.children[2], False)
-        if _is_index(pieces[0]) and len(pieces) <= 2:  # x^{(i)} and x^{(i)T}
+        if _is_index(pieces[0]) and len(pieces) <= 2 and not _is_product(pieces):  # x^{(i)} and x^{(i)T}
             member = _indexed(resolve, symbol, pieces[0])
             return _superscripted(resolve, member, pieces[1], False) if pieces[1:] else member
         is_vector = symbol.name.is_bold and not symbol.name.is_capital and resolve.notation.conventional
@@ -309,6 +310,13 @@ def _is_index(above: Node) -> bool:
     return len(inside) <= 5 and all(
         n.kind not in ("frac", "scripted", "group", "relation") and n.text != "/" for n in inside
     )
+
+
+def _is_product(pieces: Sequence[Node]) -> bool:
+    """As the exponent of `w^{(n - m)k}` is."""
+    bracket, *others = pieces
+    is_factor = bool(others) and others[0].kind == "name" and others[0].text not in (*TRANSPOSES, "H")
+    return is_factor and bracket.children[0].kind == "sum" and not _is_label(others[0])
 
 
 def _is_label(piece: Node) -> bool:
