@@ -133,9 +133,9 @@ class Differentiates(Property):
 
 
 class Piece(NamedTuple):
-    """Of a function of one variable."""
+    """A part of a function's domain."""
 
-    within: Bounded | None  # none if it holds "otherwise", or under a condition that is no range of numbers
+    tests: tuple[f.Relation, ...]  # each is < or ≤; none if it holds "otherwise", or under a condition of another kind
     whole: Form | None  # the function by cases, if its sentence gives more of it
 
 

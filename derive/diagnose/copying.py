@@ -12,7 +12,7 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import product
 
-from derive.context.facts import Gap, Holds, Unmodelled
+from derive.context.facts import Force, Gap, Holds, Unmodelled
 from derive.context.links import Link
 from derive.diagnose.answers import Answer, Support
 from derive.diagnose.rows import ALTERNATING, SIGNS, Row, Term
@@ -29,7 +29,7 @@ _OPERATIONS = (r"\partial", r"\nabla", r"\int", r"\sqrt", r"\mathrm{d}", "d", "'
 _TURNING = (*_OPERATIONS, "-", r"\prime", r"\cos", r"\sin", r"\lvert")
 # How many words around a change must be the same, for it to be a copy.
 _IN_BOTH_NEIGHBOURS, _IN_ONE_NEIGHBOUR, _IN_A_TERM = 3, 8, 4
-_AROUND_A_SIGN, _AROUND_A_NEW_DIGIT = 6, 2
+_AROUND_A_SIGN, _AROUND_AN_OFFSET, _AROUND_A_NEW_DIGIT = 6, 16, 2
 _FOR_A_BRACKET = 2
 _VARIANCE = r"\operatorname{Var}"
 _LENGTHS = ((1, 1), (1, 0), (0, 1), (2, 0), (0, 2), (5, 0), (0, 5))  # of what was there, and of what takes its place
@@ -279,10 +279,16 @@ def _rightly_changes_power(link: Link, change: _Change) -> bool:
     return is_special or is_spread
 
 
-def _is_label(change: _Change) -> bool:
-    """The sign of `S_+` or of a limit -∞, unlike that of `x_{t+1}`."""
-    before = change.flanks[0][-1:]
-    return change.is_in_script and change.kind is _Kind.SIGN and not any(v.is_name(w) or w == "'" for w in before)
+def _rightly_changes_sign(link: Link, change: _Change) -> bool:
+    """Orthogonal vectors and symmetric noise may turn theirs. A recurrence or stationarity may turn an offset."""
+    if change.kind is not _Kind.SIGN:
+        return False
+    before, after = change.flanks
+    if change.is_in_script:
+        is_offset = any(v.is_name(word) or word == "'" for word in before[-1:])  # unlike the sign of S_+ or of -∞
+        return not is_offset or not (change.copy.is_in_limit(change.start) or change.weight >= _AROUND_AN_OFFSET)
+    special = (fact.subject for fact in link.scope.of_kind(Unmodelled) if fact.force >= Force.CURRENT)
+    return any(isinstance(subject, Symbol) and subject.name.latex in after[:2] for subject in special)
 
 
 def _may_substitute(link: Link, left: Row, right: Row) -> bool:
@@ -300,9 +306,10 @@ def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
         return None
     before, left, right, after = map(Row, (link.beside[0], link.left, link.right, link.beside[1]))
     changes = [change for change in _changes(left, right) if not _rightly_changes_power(link, change)]
+    changes = [change for change in changes if not _rightly_changes_sign(link, change)]
     if r"\dots" in link.left and r"\dots" not in link.right:  # 1 + q + … is summed to 1 / (1 - q)
         changes = [change for change in changes if change.kind is not _Kind.SIGN]
-    lost = [change for change in changes if change.is_lost and not _is_label(change)]
+    lost = [change for change in changes if change.is_lost]
     for change in lost:
         if _is_odd_one_out(change.reversed(), before):
             return _alarm(change.reversed(), LEFT, otherwise)

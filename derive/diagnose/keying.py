@@ -28,7 +28,7 @@ from derive.syntax.vocabulary import is_name
 from derive.verdicts import Evidence, Verdict
 
 _ANY_ORDER = 99
-_COORDINATES = names("x y z t")
+_SPACE, _TIME = names("x y z"), f.symbol("t")
 _OPPOSED = re.compile(r"(?:<|\\le) (?:>|\\ge)|(?:>|\\ge) (?:<|\\le)")  # around a name, as in 0 ≥ k < N
 
 
@@ -55,17 +55,17 @@ def complaints(side: Proofread) -> Iterator[Complaint]:
 
 
 def _lost_order(side: Proofread) -> Iterator[Complaint]:
-    """`∂u/∂x²` is not by the square, as `∂L/∂σ²` is, unless x² stands elsewhere too or numbers a coordinate."""
+    """`∂u/∂x²` may be by a square, or by a second coordinate or layer. Hardly so beside `∂²v/∂x²` or `∂u/∂t`."""
     sides = (side.form, *side.others)
     rates = find(f.Derivative, *sides)
-    for rate in find(f.Derivative, side.form):
+    for rate in find(f.Derivative, side.form) if side.link.display else ():
         match rate.by:
             case (f.Pow(f.Symbol() as variable, f.TWO) as square,):
                 defined = (found.property.value for found in side.link.scope.definitions)
                 powers = [power for power in find(f.Pow, *sides, *defined) if power.base == variable]
                 is_only_below = len(powers) == sum(other.by == (square,) for other in rates)
-                is_usual = variable.name in _COORDINATES or any(other.by == (variable,) * 2 for other in rates)
-                if is_only_below and is_usual and variable.name.latex not in side.link.spoken and side.link.display:
+                evolves = variable.name in _SPACE and any(other == replace(rate, by=(_TIME,)) for other in rates)
+                if is_only_below and (evolves or any(other.by == (variable,) * 2 for other in rates)):
                     yield Complaint(f"a derivative is twice by {spell(variable)} below the bar, and once above it")
 
 

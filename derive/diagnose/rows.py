@@ -11,6 +11,7 @@ from derive.syntax.vocabulary import is_name
 SIGNS = ("+", "-")
 ALTERNATING = frozenset({r"\wedge", r"\times"})  # products that turn their sign when their factors are swapped
 _OPENING, _CLOSING = ("(", "{", r"\{"), (")", "}", r"\}")
+_BARS = ("|", r"\|", r"\lvert", r"\rvert", r"\lVert", r"\rVert")
 _SPELLINGS = {"[": "(", "]": ")", r"\top": "T", r"\mid": "|"}
 _BINDERS = (r"\sum", r"\prod", r"\int")
 _SILENT = (r"\cdot", "*", r"\times")
@@ -54,7 +55,10 @@ class Row:
     def weight(self, start: int, end: int) -> int:
         """How much these words tell of where they came from. Braces and limits are alike in any two formulas."""
         telling = (place for place in range(start, end) if self.words[place] not in ("{", "}", "^", "_"))
-        return sum(self.script_base(place) not in _BINDERS for place in telling)
+        return sum(not self.is_in_limit(place) for place in telling)
+
+    def is_in_limit(self, place: int) -> bool:
+        return self.script_base(place) in _BINDERS
 
     def names_in(self, term: Term) -> set[str]:
         """But for those in subscripts and limits."""
@@ -103,10 +107,14 @@ class Row:
         return [self._terms(0, len(self.words)), *(terms for terms in inner if len(terms) > 1)]
 
     def _terms(self, start: int, end: int) -> list[Term]:
-        cuts, depth = [start], 0
+        signs, bars, depth = list[int](), list[int](), 0
         for at in range(start, end):
             depth += (self.words[at] in _OPENING) - (self.words[at] in _CLOSING)
-            cuts += [at] * (at > start and not depth and self.words[at] in SIGNS and self.words[at - 1] not in "^_")
+            signs += [at] * (at > start and not depth and self.words[at] in SIGNS and self.words[at - 1] not in "^_")
+            bars += [at] * (not depth and self.words[at] in _BARS)
+        # A bar without a partner conditions.
+        between_bars = [range(*pair) for pair in zip(bars[::2], bars[1::2], strict=False)]
+        cuts = [start, *(at for at in signs if not any(at in stretch for stretch in between_bars))]
         found = []
         for first, last in zip(cuts, [*cuts[1:], end], strict=True):
             is_signed = first < last and self.words[first] in SIGNS

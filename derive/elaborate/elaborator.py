@@ -11,10 +11,10 @@ from typing import Any, NamedTuple, TypeVar
 from derive.context import facts
 from derive.context.facts import Fact, FactSource, Force, Property
 from derive.context.matching import Definition, bind, filed_under
-from derive.context.pieces import strays_from
 from derive.context.scope import Scope
 from derive.elaborate import clues
 from derive.elaborate.inference import Inference
+from derive.elaborate.pieces import formula_at
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
@@ -253,22 +253,15 @@ class Elaborator:
         }
         arguments = {parameter: self.here.arguments.get(argument, argument) for parameter, argument in values.items()}
         unfolding = (*self.here.unfolding, definition)
-        formula = self._formula_at(definition, form, arguments)
+        around = (*self.sides, *(outer.property.value for outer in self.here.unfolding))
+        self.use(definition)
+        formula = formula_at(definition, form, around, self.here.arguments)
         with self.within(
             replace(self.here, bound=bound, parameters=parameters, arguments=arguments, unfolding=unfolding)
         ):
             value = self(formula)
         readable = isinstance(form, f.Symbol | f.Call) and not any(map(self.local, form.walk()))
         return Named(label_of(form), value) if readable and r"\operatorname" not in label_of(form)[1:] else value
-
-    def _formula_at(self, definition: Definition, use: Form, arguments: Mapping[Form, Form]) -> Form:
-        said = self.use(definition)
-        around = (*self.sides, *(outer.property.value for outer in self.here.unfolding))
-        if not said.piece or not any(strays_from(said.piece, use, point, around) for point in arguments.values()):
-            return said.value
-        if not said.piece.whole:
-            raise ReadingError("a function is used beyond the range of its formula", Reason.NEEDS_CONTEXT)
-        return said.piece.whole
 
     @contextmanager
     def within(self, surroundings: Surroundings) -> Iterator[None]:

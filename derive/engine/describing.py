@@ -100,8 +100,8 @@ def _range(bounds: facts.Bounded) -> str:
 
 
 def _limits(said: facts.Equals) -> str:
-    if said.piece and said.piece.within:
-        return _range(said.piece.within)
+    if said.piece and said.piece.tests:
+        return f", for {_listed(said.piece.tests)}"
     return ", in one case" if said.special or said.confined or said.piece else ""
 
 

@@ -12,7 +12,7 @@ TOLD = {
     r"Let $x \sim \mathcal{N}(m, s^2)$.": "x has the law Normal(m, s^2) (text",
     r"Let $x = 2t$.": "x is defined as 2 t (text",
     r"Let $x$ be idempotent.": "x is said to be “idempotent”, which derive cannot model (text",
-    r"Let $g(x) = 3x$ for $x > 0$.": "g(x) is defined as 3 x, in (0, ∞) (text",
+    r"Let $g(x) = 3x$ for $x > 0$.": "g(x) is defined as 3 x, for 0 < x (text",
 }
 
 

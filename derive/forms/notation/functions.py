@@ -8,7 +8,7 @@ from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.conventions import EULER, HARMONICS, SCALES
-from derive.forms.errors import ReadingError
+from derive.forms.errors import ReadingError, Reason
 from derive.forms.names import Font, Name, names
 from derive.forms.notation.groups import arguments
 from derive.forms.notation.items import (
@@ -25,7 +25,7 @@ from derive.forms.notation.measures import expectation
 from derive.forms.notation.resolver import Resolver, Unit, unit_rule
 from derive.forms.notation.scripts import TRANSPOSES, with_scripts
 from derive.forms.notation.special import CUSTOMARY, SHORTHANDS, differentiated
-from derive.forms.queries import names_in
+from derive.forms.queries import is_plain, names_in
 from derive.syntax import EMPTY, Node
 from derive.syntax import vocabulary as v
 from derive.terms import FUNCTIONS
@@ -223,12 +223,19 @@ def _applied(resolve: Resolver, function: str, parts: Parts, separators: Separat
     return f.Pow(value, exponent) if exponent else value
 
 
+def _is_event(part: Form) -> bool:
+    """Unlike the parameter of `E[X; θ]`."""
+    return part.sign != "=" if isinstance(part, f.Relation) else is_plain(part) and part.name.latex in "ABCE"
+
+
 def _moment(resolve: Resolver, function: str, parts: Parts, separators: Separators, below: Node) -> Form:
     of_two = function in ("covariance", "correlation")
     cut = 2 if of_two and separators == (";",) else f.outcome_count(separators, len(parts))
     operands, given = parts[:cut], parts[cut:]
     if len(operands) > 1 + of_two or any(isinstance(operand, f.Stack) for operand in operands):
         raise ReadingError("an expectation has too many arguments")
+    if separators == (";",) and any(map(_is_event, given)):
+        raise ReadingError("after a semicolon, an event may confine an expectation or condition it", Reason.AMBIGUOUS)
     if function == "expect":
         return expectation(resolve, operands[0], given, below)
 
