@@ -56,7 +56,9 @@ def with_range(fact: Fact, statement: Statement, notation: Notation) -> Fact:
 
 
 def _gives_formula(statement: Statement, head: tuple[str, ...]) -> bool:
-    return "=" in statement.signs and statement.sides[0].texts == head and head[0] not in statement.sides[-1].texts
+    """A row that continues a chain has no head, and gives none."""
+    is_about_it = bool(head) and "=" in statement.signs and statement.sides[0].texts == head
+    return is_about_it and head[0] not in statement.sides[-1].texts
 
 
 def _by_own_condition(

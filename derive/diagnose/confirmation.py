@@ -13,7 +13,7 @@ from derive.elaborate.recipes import Mode, Reading
 from derive.evaluate import Effort, Obstacle, Outcome, Status, screen, search
 from derive.forms.choices import Choice
 from derive.judgement import judge_claim
-from derive.terms import Call, Integral, Limit
+from derive.terms import Call, Cases, Integral, Limit
 from derive.verdicts import Evidence, Verdict
 
 
@@ -66,8 +66,9 @@ def attempt(trials: Trials, reading: Reading) -> Answer | None:
 
 
 def _fails_in_a_corner(reading: Reading) -> bool:
-    """A false equation fails almost anywhere. A false inequality, such as E[X] E[X³] ≥ 0, passes a light search."""
-    return reading.claim.relation.op != "=" and search(reading.claim, Effort.FULL).status is Status.FAILS
+    """A false equation fails almost anywhere, unless it has cases. E[X] E[X³] ≥ 0 also passes a light search."""
+    has_corners = reading.claim.relation.op != "=" or reading.has(Cases)
+    return has_corners and search(reading.claim, Effort.FULL).status is Status.FAILS
 
 
 def _is_other_problem(link: Link, reading: Reading) -> bool:

@@ -259,5 +259,7 @@ def comparison(elaborate: Elaborator, form: Form) -> Relation:
 
 @elaborates(f.Cases)
 def cases(elaborate: Elaborator, form: f.Cases) -> Term:
+    if not all(case.tests for case in form.cases[:-1]):
+        raise ReadingError("a case has no condition")
     conditions = tuple(tuple(comparison(elaborate, test) for test in case.tests) for case in form.cases)
     return Cases(conditions, tuple(fit(elaborate, [case.value for case in form.cases])))

@@ -18,7 +18,7 @@ from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.queries import find, spell
 from derive.syntax.vocabulary import COMPARISONS
-from derive.terms.models import given_that, sources
+from derive.terms.models import definition, given_that, sources
 
 T = TypeVar("T", bound=t.Term)
 _DIVERGENCES = ("D_{KL}", r"D_{\operatorname{KL}}", r"\operatorname{KL}", r"\mathrm{KL}", r"D_{\mathrm{KL}}")
@@ -83,6 +83,12 @@ def conditional(elaborate: Elaborator, form: f.Expect | f.Covariance) -> t.Term 
     return t.Conditional(t.Covariance(elaborate(form.left), elaborate(form.right)), given)
 
 
+def _well_shaped(term: t.Divergence) -> t.Term:
+    """Writing it out raises a `ShapeError` here, where sizes can still be inferred, and not in a judge."""
+    definition(term)
+    return term
+
+
 def of_call(elaborate: Elaborator, form: f.Call) -> t.Term | None:
     """p(x | y), H(X | Y), I(X; Y) and D_KL(p || q)."""
     label, count = spell(form.function), len(form.outcomes)
@@ -91,7 +97,7 @@ def of_call(elaborate: Elaborator, form: f.Call) -> t.Term | None:
     if len(laws) == len(form.arguments):
         declared = is_declared or not elaborate.infers
         if label in _DIVERGENCES and form.separators == (f.Separator.DOUBLE_BAR,):
-            return t.Divergence(*[law_of(elaborate, law, declared) for law in laws])
+            return _well_shaped(t.Divergence(*[law_of(elaborate, law, declared) for law in laws]))
         if label in _ENTROPIES and len(laws) == 1:
             return t.Entropy((law_of(elaborate, laws[0], declared),))
     is_density = form.function.name in conventions.PROBABILITIES and not form.function.scripts
@@ -113,7 +119,7 @@ def of_call(elaborate: Elaborator, form: f.Call) -> t.Term | None:
         subject.law for subject in subjects if isinstance(subject, t.Var) and subject.law and not sources(subject.law)
     ]
     if label in _DIVERGENCES and len(own) == len(subjects) == 2:
-        return t.Divergence(*own)
+        return _well_shaped(t.Divergence(*own))
     return t.Information(*subjects) if label in _INFORMATIONS and form.separators == (f.Separator.SEMICOLON,) else None
 
 

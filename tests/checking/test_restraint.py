@@ -116,6 +116,11 @@ def test_a_limit_of_an_integral_is_never_a_matrix():
     assert last(f"$$M = {exponential} = {blocks}$$").verdict == "unchecked"
 
 
+def test_a_divergence_of_laws_that_do_not_fit_is_no_fault_of_ours():
+    laws = r"\mathcal{N}(\mathbf{m}, \mathbf{S}) \| \mathcal{N}(\mathbf{a}, s)"
+    assert last(rf"$$\mathrm{{KL}}({laws}) = \frac12 \mathrm{{tr}}(\mathbf{{S}}) - d$$").reason != Reason.OUR_BUG
+
+
 def test_a_circled_digit_in_an_exponent_is_no_fault_of_ours():
     found = displayed("$$Q = S + n (x - m)^2 + u = T + n (x - m)^① + w$$")
     assert found and all(relation.reason != Reason.OUR_BUG for relation in found)
