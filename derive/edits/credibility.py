@@ -22,7 +22,8 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
     if slip.side == SIGN:
         return True
     after = edited.sides(fixed.recipe.choices)
-    if after[0] == after[1] and (r"\dots" in link.left) == (r"\dots" in link.right):
+    is_written_out = (r"\dots" in link.left) != (r"\dots" in link.right)
+    if after[0] == after[1] and not is_written_out:
         return False  # two sides that merely look alike
     if base is None and known_false:
         return True

@@ -24,6 +24,11 @@ def is_whole(form: Form | None) -> TypeGuard[f.Number]:
     return isinstance(form, f.Number) and form.is_whole
 
 
+def is_zero(form: Form) -> bool:
+    """As a number or as a vector."""
+    return form == f.ZERO or (is_plain(form) and form.name in conventions.ZEROS)
+
+
 def operands(*forms: Form) -> list[Form]:
     """These forms and all below them, but not the scripts of symbols nor the symbols of called functions."""
     found, stack = [], list(forms[::-1])
