@@ -124,7 +124,9 @@ def is_outdated(link: Link, reading: Reading) -> bool:
     """It takes an old formula for a name that has had a newer one, or that this link may itself define anew."""
     old = [found for found in reading.definitions if found.force < facts.Force.CURRENT]
     for definition in (found for found in old if isinstance(found.subject, f.Symbol | f.Call)):
-        latest = next((found for found in link.scope.definitions if found.subject == definition.subject), definition)
+        rivals = (found for found in link.scope.definitions if found.subject == definition.subject)
+        # A value for one case, as in "if the bias is 0", leaves the formula as it was.
+        latest = next((found for found in rivals if not found.property.confined or found == definition), definition)
         if latest.origin != definition.origin or (not link.opens and definition.subject == link.sides()[0]):
             return True
     return False
