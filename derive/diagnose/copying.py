@@ -287,13 +287,16 @@ def _rightly_changes_sign(link: Link, change: _Change) -> bool:
     if change.is_in_script:
         is_offset = any(v.is_name(word) or word == "'" for word in before[-1:])  # unlike the sign of S_+ or of -∞
         return not is_offset or not (change.copy.is_in_limit(change.start) or change.weight >= _AROUND_AN_OFFSET)
+    if before[-1:] == ("1",) and r"\dots" in link.left and r"\dots" not in link.right:
+        return True  # 1 + q + … is summed to 1 / (1 - q)
     special = (fact.subject for fact in link.scope.of_kind(Unmodelled) if fact.force >= Force.CURRENT)
     return any(isinstance(subject, Symbol) and subject.name.latex in after[:2] for subject in special)
 
 
-def _may_substitute(link: Link, left: Row, right: Row) -> bool:
-    """The row brings in a name of an earlier equation, and may have its sign from there: u_t = -a u_x."""
-    new = {word for word in {*right.words} - {*left.words} if v.is_name(word)}
+def _may_substitute(link: Link, change: _Change) -> bool:
+    """The term brings in a name of an earlier equation, and may have its sign from there: u_t = -a u_x."""
+    term = next(term for terms in change.copy.sums for term in terms if term.start == change.end)
+    new = {word for word in {*term.words} - {*change.source.words} if v.is_name(word)}
     stated = (fact.subject for fact in link.scope.of_kind(Holds) if fact.subject)
     return any(name.latex in new for equation in stated for name in variables_of(equation))
 
@@ -307,8 +310,6 @@ def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
     before, left, right, after = map(Row, (link.beside[0], link.left, link.right, link.beside[1]))
     changes = [change for change in _changes(left, right) if not _rightly_changes_power(link, change)]
     changes = [change for change in changes if not _rightly_changes_sign(link, change)]
-    if r"\dots" in link.left and r"\dots" not in link.right:  # 1 + q + … is summed to 1 / (1 - q)
-        changes = [change for change in changes if change.kind is not _Kind.SIGN]
     lost = [change for change in changes if change.is_lost]
     for change in lost:
         if _is_odd_one_out(change.reversed(), before):
@@ -320,7 +321,7 @@ def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
         if not link.opens and _is_lone_slip(change, lost, after):
             return _alarm(change, RIGHT, otherwise)
     for change in _in_aligned_terms(left, right, changes):
-        if change.kind is _Kind.SIGN and _may_substitute(link, left, right):
+        if change.kind is _Kind.SIGN and _may_substitute(link, change):
             continue
         above = _in_aligned_terms(before, left, _changes(before, left))
         if any(other.start == change.source_start for other in above):

@@ -121,13 +121,13 @@ def _recalls_formulas(link: Link, reading: Reading) -> bool:
 
 
 def is_outdated(link: Link, reading: Reading) -> bool:
-    """It takes an old formula for a name that has had a newer one, or that this link may itself define anew."""
+    """It opens with an old formula for a name that has had a newer one, or is a step that may define the name anew."""
     old = [found for found in reading.definitions if found.force < facts.Force.CURRENT]
     for definition in (found for found in old if isinstance(found.subject, f.Symbol | f.Call)):
         rivals = (found for found in link.scope.definitions if found.subject == definition.subject)
         # A value for one case, as in "if the bias is 0", leaves the formula as it was.
         latest = next((found for found in rivals if not found.property.confined or found == definition), definition)
-        if latest.origin != definition.origin or (not link.opens and definition.subject == link.sides()[0]):
+        if latest.origin != definition.origin if link.opens else definition.subject == link.sides()[0]:
             return True
     return False
 
