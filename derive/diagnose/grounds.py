@@ -9,7 +9,7 @@ from derive.context import facts
 from derive.context.clauses import Cue
 from derive.context.facts import Bearing
 from derive.context.links import Link
-from derive.context.matching import members_in
+from derive.context.matching import Definition, members_in
 from derive.context.premises import solves_for_name
 from derive.diagnose.answers import Answer
 from derive.diagnose.loose_equals import looseness_of
@@ -122,14 +122,17 @@ def _recalls_formulas(link: Link, reading: Reading) -> bool:
 
 def is_outdated(link: Link, reading: Reading) -> bool:
     """It opens with an old formula for a name that has had a newer one, or is a step that may define the name anew."""
-    old = [found for found in reading.definitions if found.force < facts.Force.CURRENT]
-    for definition in (found for found in old if isinstance(found.subject, f.Symbol | f.Call)):
-        rivals = (found for found in link.scope.definitions if found.subject == definition.subject)
-        # A value for one case, as in "if the bias is 0", leaves the formula as it was.
-        latest = next((found for found in rivals if not found.property.confined or found == definition), definition)
-        if latest.origin != definition.origin if link.opens else definition.subject == link.sides()[0]:
-            return True
-    return False
+    old = (found for found in reading.definitions if found.force < facts.Force.CURRENT)
+    named = (found for found in old if isinstance(found.subject, f.Symbol | f.Call))
+    if link.opens:
+        return any(_latest(link, found).origin != found.origin for found in named)
+    return any(found.subject == link.sides()[0] for found in named)
+
+
+def _latest(link: Link, definition: Definition) -> Definition:
+    """Of its subject. A value for one case, as in "if the bias is 0", leaves the formula as it was."""
+    rivals = (found for found in link.scope.definitions if found.subject == definition.subject)
+    return next((found for found in rivals if not found.property.confined or found == definition), definition)
 
 
 def _is_piecewise(term: Term) -> bool:

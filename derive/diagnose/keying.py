@@ -56,9 +56,11 @@ def complaints(side: Proofread) -> Iterator[Complaint]:
 
 def _lost_order(side: Proofread) -> Iterator[Complaint]:
     """`∂u/∂x²` may be by a square, or by a second coordinate or layer. Hardly so beside `∂²v/∂x²` or `∂u/∂t`."""
+    if not side.link.display or not (own := find(f.Derivative, side.form)):
+        return
     sides = (side.form, *side.others)
     rates = find(f.Derivative, *sides)
-    for rate in find(f.Derivative, side.form) if side.link.display else ():
+    for rate in own:
         match rate.by:
             case (f.Pow(f.Symbol() as variable, f.TWO) as square,):
                 defined = (found.property.value for found in side.link.scope.definitions)

@@ -6,12 +6,11 @@ from functools import cached_property
 from typing import NamedTuple
 
 from derive.forms.notation.resolver import Words
-from derive.syntax.vocabulary import is_name
+from derive.syntax.vocabulary import BARS, is_name
 
 SIGNS = ("+", "-")
 ALTERNATING = frozenset({r"\wedge", r"\times"})  # products that turn their sign when their factors are swapped
 _OPENING, _CLOSING = ("(", "{", r"\{"), (")", "}", r"\}")
-_BARS = ("|", r"\|", r"\lvert", r"\rvert", r"\lVert", r"\rVert")
 _SPELLINGS = {"[": "(", "]": ")", r"\top": "T", r"\mid": "|"}
 _BINDERS = (r"\sum", r"\prod", r"\int")
 _SILENT = (r"\cdot", "*", r"\times")
@@ -111,7 +110,7 @@ class Row:
         for at in range(start, end):
             depth += (self.words[at] in _OPENING) - (self.words[at] in _CLOSING)
             signs += [at] * (at > start and not depth and self.words[at] in SIGNS and self.words[at - 1] not in "^_")
-            bars += [at] * (not depth and self.words[at] in _BARS)
+            bars += [at] * (not depth and self.words[at] in BARS)
         # A bar without a partner conditions.
         between_bars = [range(*pair) for pair in zip(bars[::2], bars[1::2], strict=False)]
         cuts = [start, *(at for at in signs if not any(at in stretch for stretch in between_bars))]

@@ -231,7 +231,7 @@ def _rounded_figure(elaborate: Elaborator, figure: f.Number, approximates: bool,
             any(not found.is_whole for found in find(f.Number, elaborate.sides[0])) or elaborate.unfolded
         )
         roughly = _ROUGHLY if has_rounded_inputs or significant_digits(figure) <= _SURE_DIGITS else _NEARLY
-        slack = max(unit / 2 * figure.is_whole, _NEARLY_ONE * figure.is_whole, value * roughly * approximates)
+        slack = max(max(unit / 2, _NEARLY_ONE) * figure.is_whole, value * roughly * approximates)
         return Rounded(value, slack, figure.digits)
     if figure.is_whole and approximates and elaborate.chooses(Choice.ROUNDED):
         return Rounded(value, (unit if significant_digits(figure) > 1 else Fraction(1)) / 2, figure.digits)

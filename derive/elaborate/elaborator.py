@@ -253,9 +253,10 @@ class Elaborator:
         }
         arguments = {parameter: self.here.arguments.get(argument, argument) for parameter, argument in values.items()}
         unfolding = (*self.here.unfolding, definition)
-        around = (*self.sides, *(outer.property.value for outer in self.here.unfolding))
-        self.use(definition)
-        formula = formula_at(definition, form, around, self.here.arguments)
+        formula = self.use(definition).value
+        if definition.property.piece:
+            around = (*self.sides, *(outer.property.value for outer in self.here.unfolding))
+            formula = formula_at(definition, form, around, self.here.arguments)
         with self.within(
             replace(self.here, bound=bound, parameters=parameters, arguments=arguments, unfolding=unfolding)
         ):

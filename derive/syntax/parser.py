@@ -31,7 +31,6 @@ from derive.syntax.lookahead import DIFFERENTIALS, at_differential, check_bracke
 from derive.syntax.tree import EMPTY, Node
 from derive.syntax.words import MAX_NESTING, ParseError
 
-_BARS = {r"\lvert": "|", r"\rvert": "|", r"\lVert": r"\|", r"\rVert": r"\|", "|": "|", r"\|": r"\|"}
 _ENDS = v.SIGNS | v.RELATIONS | v.SEPARATORS | set(v.CLOSERS.values()) | v.IMPLICATIONS
 _ENDS |= {"", "}", "&", r"\\", r"\choose", r"\over", r"\rvert", r"\rVert"}
 _PERIOD = re.compile(r"\\(?:bar|dot)\{([0-9]{1,100})\}")
@@ -202,8 +201,8 @@ class _Parser:
         return False
 
     def bar_here(self) -> str:
-        doubled = self.double_bars and _BARS.get(self.word) == _BARS.get(self.words[self.place + 1]) == "|"
-        return "||" if doubled else _BARS.get(self.word, "")
+        doubled = self.double_bars and v.BARS.get(self.word) == v.BARS.get(self.words[self.place + 1]) == "|"
+        return "||" if doubled else v.BARS.get(self.word, "")
 
     def bar_is_closed_later(self) -> bool:
         """Tells the bar of `a|b|` from that of `p(a|b)`."""
@@ -285,7 +284,7 @@ class _Parser:
             return self.leaf("dots")
         if word in v.CLOSERS or word == "{":
             return self.group()
-        if word in _BARS:
+        if word in v.BARS:
             return self.barred()
         if word in (r"\frac", r"\binom", r"\sqrt"):
             return self.command()
@@ -340,7 +339,7 @@ class _Parser:
         width = 2 if bar == "||" else 1
         self.place += width
         tree = self.inside(bar)
-        if not tree or (self.bar_here() != bar and not (bar == "|" and _BARS.get(self.word) == "|")):
+        if not tree or (self.bar_here() != bar and not (bar == "|" and v.BARS.get(self.word) == "|")):
             raise ParseError("a bar is never closed")
         self.place += width
         return self.node("group", start, "|" if bar == "|" else r"\|", tree)

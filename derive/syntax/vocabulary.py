@@ -146,6 +146,7 @@ INTEGRALS = {r"\int": 1, r"\iint": 2, r"\iiint": 3, r"\oint": 1}
 
 COMPARISONS = {"=": "=", r"\equiv": "=", "<": "<", ">": ">", r"\le": "<=", r"\ge": ">=", r"\ne": "!="}
 NEGATABLE = commands("le ge sim approx propto subset subseteq to perp") | {"<", ">"}
+BARS = {r"\lvert": "|", r"\rvert": "|", r"\lVert": r"\|", r"\rVert": r"\|", "|": "|", r"\|": r"\|"}
 LESS, GREATER = ("<", r"\le"), (">", r"\ge")
 ORDERS = LESS + GREATER
 ACCUMULATES = "+="  # stands for -= and *= too: none of them states anything
