@@ -51,9 +51,8 @@ class Pool:
         steps = iter(chores)
         waiting = deque(range(len(tasks)))
         wanted = min(self.jobs, -(-len(tasks) // TASKS_WORTH_A_WORKER))
+        retried: set[int] = set()
         try:
-            for worker in [w for w in self._workers if not w.alive()]:
-                self._dismiss(worker)
             while waiting or any(worker.batch for worker in self._workers):
                 while waiting and len(self._workers) < wanted:
                     self._workers.append(Forked(tasks, self._workers) if self.forks else Spawned(self._folder))
@@ -65,7 +64,7 @@ class Pool:
                 busy = [worker.connection for worker in self._workers if worker.batch]
                 while not wait(busy, 0) and next(steps, _FINISHED) is not _FINISHED:
                     pass
-                yield from self._collect(waiting, seconds)
+                yield from self._collect(waiting, retried, seconds)
         finally:
             for worker in [w for w in self._workers if self.forks or w.batch]:
                 self._dismiss(worker)
@@ -74,7 +73,9 @@ class Pool:
         for worker in list(self._workers):
             self._dismiss(worker)
 
-    def _collect(self, waiting: deque[int], seconds: float) -> Generator[tuple[int, Any], None, None]:
+    def _collect(
+        self, waiting: deque[int], retried: set[int], seconds: float
+    ) -> Generator[tuple[int, Any], None, None]:
         busy = [worker for worker in self._workers if worker.batch]
         deadline = min(worker.since for worker in busy) + seconds
         ready = wait([worker.connection for worker in busy], max(0.0, deadline - time.monotonic()))
@@ -90,7 +91,11 @@ class Pool:
             if worker.spent:
                 waiting.extendleft(reversed(worker.batch))
                 self._dismiss(worker)
-            yield index, result
+            if worker.has_died and index not in retried:  # it may not be to blame: the worker may have died idle
+                retried.add(index)
+                waiting.appendleft(index)
+            else:
+                yield index, result
 
     def _dismiss(self, worker: Worker) -> None:
         self._workers.remove(worker)

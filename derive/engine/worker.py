@@ -47,6 +47,7 @@ class Worker(ABC):
         self.batch: deque[int] = deque()  # the indices of the tasks it has yet to answer
         self.since = 0.0  # when it began the first of them
         self.spent = False  # it has grown, or whatever stopped a task may have left it unsound
+        self.has_died = False
 
     def assign(self, indices: list[int], tasks: Sequence[Task], seconds: float) -> None:
         self.batch.extend(indices)
@@ -59,6 +60,7 @@ class Worker(ABC):
             pickled, grown = self.connection.recv()
             result = pickle.loads(pickled)
         except (EOFError, OSError):
+            self.has_died = True
             result, grown = Stopped(f"its process died, perhaps for needing more than {MEGABYTES} MB of memory"), False
         self.spent = grown or isinstance(result, Stopped)
         self.since = time.monotonic()
@@ -67,10 +69,6 @@ class Worker(ABC):
     def has_news(self, seconds: float) -> bool:
         """Whether it answers or dies within this time. On Windows, `poll` would raise for a dead one."""
         return bool(wait([self.connection], seconds))
-
-    def alive(self) -> bool:
-        """For an idle worker, whose connection has something to read only once it has closed."""
-        return not self.has_news(0)
 
     @abstractmethod
     def _reference(self, index: int, task: Task) -> Any:

@@ -160,7 +160,7 @@ class Workspace:
     def _receive(self, worker: Spawned) -> object:
         result = worker.receive()
         worker.batch.clear()
-        if isinstance(result, Stopped) and not worker.alive():
+        if isinstance(result, Stopped) and worker.has_died:
             self.close()
             raise ChildProcessError(result.cause)
         if worker.spent:

@@ -88,8 +88,12 @@ def test_a_worker_that_died_while_idle_costs_nothing():
     with closing(Pool(1, fork=False)) as pool:
         ((_, pid),) = pool.run([os.getpid], 60)
         psutil.Process(pid).kill()
-        wait_until(lambda: ended(pid))
         assert list(pool.run(SQUARES[3:4], 60)) == [(0, 9)]
+
+
+def test_a_task_has_a_second_try_when_its_worker_dies(pool, tmp_path):
+    dies_once = "import os\nif not os.path.exists(mark): os.mkdir(mark); os._exit(1)"
+    assert list(pool.run([partial(exec, dies_once, {"mark": str(tmp_path / "died")})], 60)) == [(0, None)]
 
 
 @linux_only
