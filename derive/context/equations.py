@@ -11,7 +11,7 @@ from derive.context.clauses import Mood, reach_of
 from derive.context.facts import Fact, Force, Reach
 from derive.context.inline import about
 from derive.context.matching import defining, scaled
-from derive.context.recurrences import at_plain_index, is_confined, is_indexed, is_recurrence, last_index
+from derive.context.recurrences import at_plain_index, is_confined, is_indexed, is_recurrence
 from derive.context.statements import Passage, Sentence, Statement
 from derive.documents import Genre, Part
 from derive.forms import constructs as f
@@ -138,5 +138,5 @@ def _equality(statement: Statement, mood: Mood, head: Form, value: Form, backwar
     if is_indexed(head):
         confined = is_confined(statement)
         recurs = not confined and is_recurrence(head, value)
-        said = facts.Equals(value, special, stipulated, recurs=recurs, confined=confined, last=last_index(statement))
+        said = facts.Equals(value, special, stipulated, recurs=recurs, confined=confined)
     return Fact(head, said, force=force, reach=reach, origin=statement.number)

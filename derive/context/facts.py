@@ -135,8 +135,9 @@ class Differentiates(Property):
 class Piece(NamedTuple):
     """A part of a function's domain."""
 
-    tests: tuple[f.Relation, ...]  # each is < or ≤; none if it holds "otherwise", or under a condition of another kind
+    tests: tuple[f.Relation, ...]  # each is <, ≤ or ≠; none if it holds "otherwise", or under another condition
     whole: Form | None  # the function by cases, if its sentence gives more of it
+    is_vague: bool = False  # words that give no limits mark it out, so only a free name is taken to lie in it
 
 
 class Equals(Property):
@@ -148,7 +149,6 @@ class Equals(Property):
     in_words: str = ""  # for a convention
     recurs: bool = False  # it gives a member of a sequence by others, and is not confined
     confined: bool = False  # a word such as "odd" or "otherwise" may limit it to some indices
-    last: int | None = None  # the index at which its range ends, if that is a number
     shifted: Name | None = None  # the index of such a recurrence, which we have moved to obtain this
     implied: bool = False  # we guessed at the subject or at the value, so no alarm may rest on it
     piece: Piece | None = None  # the value holds only there

@@ -8,12 +8,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.context.facts import Equals, Fact, FactSource, Force
+from derive.context.facts import Equals, Fact, FactSource, Force, Piece
 from derive.context.matching import Definition
 from derive.context.recurrences import shifted, with_index
 from derive.forms import constructs as f
 from derive.forms.base import Form
-from derive.forms.queries import find, has, head_symbol, is_plain, is_whole, operands
+from derive.forms.queries import find, has, head_symbol, is_plain, is_whole, operands, positions_of, rewrite
 
 _MOST_TERMS = 8
 _ANY_INDEX = f.symbol("i")
@@ -48,13 +48,21 @@ def member_of(family: Definition, use: Form) -> Definition | None:
     own, used = head and head_symbol(head), head_symbol(use)
     if not own or not used or family.force < Force.CURRENT or family.property.special or family.property.confined:
         return None
-    if (last := family.property.last) is not None and int(used.scripts[0].text) > last:
-        return None
     instance = shifted(own, family.property.value, used)
     if not instance or instance.value == family.property.value:  # the k of E_k = mv²/2 is a label
         return None
     subject = replace(head, function=used) if isinstance(head, f.Call) else used
-    return replace(family, subject=subject, property=replace(instance, implied=True), force=Force.STALE)
+    piece = family.property.piece and _at_member(family.property.piece, own, used)
+    return replace(family, subject=subject, property=replace(instance, implied=True, piece=piece), force=Force.STALE)
+
+
+def _at_member(piece: Piece, family: Form, member: Form) -> Piece:
+    """The tests on the index, with the member's number for it."""
+    index = dict(zip(positions_of(family), positions_of(member), strict=True))
+    tests = (
+        f.Relation(test.sign, rewrite(test.left, index.get), rewrite(test.right, index.get)) for test in piece.tests
+    )
+    return Piece(tuple(tests), None)
 
 
 def written_out(total: f.Sum) -> Definition | None:

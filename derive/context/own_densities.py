@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -10,11 +9,13 @@ from derive.context.chains import JoinedChain
 from derive.context.clauses import Cue, phrase
 from derive.context.facts import Equals, Fact, FactSource, Force
 from derive.context.matching import by_moments
+from derive.context.pieces import is_whole_density
+from derive.context.ranges import ranges_in
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
+from derive.forms.notation import Notation
 from derive.forms.queries import find, has, is_plain, rewrite, spell
-from derive.syntax.vocabulary import GREATER, LESS
 
 _DENSITY = phrase(r"(?<!joint )(?<!conditional )(?:density|p\.?d\.?f)(?!.*proportional)")
 
@@ -27,25 +28,20 @@ def moments_of(sides: Sequence[Form], earlier: Sequence[JoinedChain], cues: Sequ
             case f.Call(function, (f.Symbol(_, ()) as point,)), Form() as density if (
                 function.name in conventions.DENSITIES
             ):
-                if (ends := _support(point, source, earlier)) and not has(density, f.Cases, f.Call):
+                if (ends := _support(point, source)) and not has(density, f.Cases, f.Call):
                     whole = f.Integral(point, density, *ends)
-                    # Words after the range may add to the density: "for x > 0, and is symmetric".
-                    is_whole = Cue.BARE in cues and not re.search(
-                        r"[a-z]", source.statement.sentence.text.rpartition("@")[2]
-                    )
+                    is_whole = Cue.BARE in cues and is_whole_density(source.statement)
                     found = filter(None, (_as_integral(moment, whole, source) for moment in moments))
                     yield from (fact if is_whole else replace(fact, force=Force.STALE) for fact in found)
                 return
 
 
-def _support(point: f.Symbol, source: JoinedChain, near: Sequence[JoinedChain]) -> tuple[Form, Form] | None:
-    for other in (other for other in near if other.statement.sentence is source.statement.sentence):
-        match other.forms, [sign.text for sign in other.signs]:
-            case [Form() as low, middle, Form() as high], [first, second] if {first, second} <= {*LESS}:
-                if middle == point:
-                    return low, high
-            case [left, Form() as low], [sign] if left == point and sign in GREATER:
-                return low, f.INFINITY
+def _support(point: f.Symbol, source: JoinedChain) -> tuple[Form, Form] | None:
+    match ranges_in(source.statement.sentence, [point], Notation())[-1:]:
+        case [(f.Relation(_, low, one), f.Relation(_, other, high))] if one == other == point:
+            return low, high
+        case [(f.Relation(_, low, one),)] if one == point:
+            return low, f.INFINITY
     return None
 
 

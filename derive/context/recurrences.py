@@ -5,7 +5,6 @@ An ordinary definition replaces every use at once. A recurrence must replace one
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
@@ -18,14 +17,14 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.notation.positions import linear, minus, plus
 from derive.forms.printing import outline
-from derive.forms.queries import bound_by, find, is_plain, names_in, operands, rewrite
+from derive.forms.queries import bound_by, find, is_plain, names_in, operands, positions_of, rewrite
 
 _MOST_STEPS = 3  # between two members of one relation
 _CONFINES = phrase(r"if|when\w*|unless|otherwise|only|even|odd|boundary|first(?![- ]order)|last|final|initial|terminal")
 
 
 def is_indexed(head: Form) -> bool:
-    return isinstance(head, f.Symbol | f.Call) and bool(_positions(head))
+    return isinstance(head, f.Symbol | f.Call) and bool(positions_of(head))
 
 
 def is_recurrence(head: Form, value: Form) -> bool:
@@ -44,13 +43,6 @@ def is_confined(statement: Statement) -> bool:
     return bool(_CONFINES.search(statement.sentence.text[:end]))
 
 
-def last_index(statement: Statement) -> int | None:
-    """The 4 of a range such as `k = 1, …, 4` in its sentence."""
-    ranges = (other.sides[1].texts for other in statement.sentence.statements if other.signs == ["="])
-    ends = (re.fullmatch(r"\d,.*,(\d{1,3})|\d,(\d)", "".join(words)) for words in ranges)
-    return next((int(end[1] or end[2]) for end in ends if end), None)
-
-
 def at_plain_index(definition: Definition) -> Iterator[Definition]:
     """`e_{k+1} = x_{k+1} - r` also says what e_k is, if each of its names with k moves along."""
     head, value = definition.subject, definition.property.value
@@ -58,7 +50,7 @@ def at_plain_index(definition: Definition) -> Iterator[Definition]:
         return
     own = head.scripts[0]
     index = next((part for part in find(f.Symbol, *own.children) if part.name in conventions.INDICES), None)
-    positions = {position for part in find(f.Symbol, value) for position in _positions(part)}
+    positions = {position for part in find(f.Symbol, value) for position in positions_of(part)}
     if index and positions == {own.value} and not members_in(value, head):
         plain = f.Symbol(head.name, (f.Script(index.name.latex, index, own.raised),))
         if instance := shifted(head, value, plain):
@@ -69,7 +61,7 @@ def families_in(sides: Sequence[Form]) -> list[list[Form]]:
     """The members of each sequence, and the calls of each function, that the sides have more than one of."""
     found: dict[object, dict[Form, None]] = {}
     for part in operands(*sides):
-        if isinstance(part, f.Symbol | f.Call) and _positions(part):
+        if isinstance(part, f.Symbol | f.Call) and positions_of(part):
             found.setdefault(filed_under(part), {})[part] = None
     return [list(members) for members in found.values() if len(members) > 1]
 
@@ -98,14 +90,8 @@ def freezes_name(fact: Fact, known: Iterable[Fact]) -> bool:
     return any(isinstance(found, Equals) and index in names_in(found.value) for found in formulas)
 
 
-def _positions(member: Form) -> Sequence[Form | None]:
-    if isinstance(member, f.Call):
-        return member.arguments
-    return [script.value for script in member.children if isinstance(script, f.Script)]
-
-
 def _differences(one: Form, other: Form) -> list[tuple[Form, Form]]:
-    pairs = zip(_positions(one), _positions(other), strict=False)
+    pairs = zip(positions_of(one), positions_of(other), strict=False)
     return [(ours, theirs) for ours, theirs in pairs if ours and theirs and ours != theirs]
 
 

@@ -129,9 +129,17 @@ def _partition(elaborate: Elaborator, written: Form, value: Term) -> Partition |
         return None
     low, high = elaborate.limits[counter]
     is_whole = low in (ZERO, ONE) and (is_plain(written) or written.name.bare not in conventions.DATA)
-    if is_whole and not high.children and not isinstance(high, Num) and elaborate.chooses(Choice.PARTITION):
+    is_count = not high.children and not isinstance(high, Num) and not _is_own_case(elaborate, written, high)
+    if is_whole and is_count and elaborate.chooses(Choice.PARTITION):
         return Partition(counter, value, low, high)
     return None
+
+
+def _is_own_case(elaborate: Elaborator, case: f.Symbol, limit: Term) -> bool:
+    """Beside P(A_i | B), a sum of the A_j that ends at i leaves out the later cases."""
+    members = (symbol for symbol in find(f.Symbol, *elaborate.sides) if symbol.name == case.name)
+    letters = {script.letter for member in members for script in member.scripts} & conventions.SURE_INDICES
+    return isinstance(limit, Var) and any(letter.latex == limit.name for letter in letters if letter)
 
 
 def _role(elaborate: Elaborator, argument: Form) -> str:

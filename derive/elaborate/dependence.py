@@ -210,6 +210,9 @@ def _listed_arguments(elaborate: Elaborator, form: f.Symbol) -> Iterator[Set[For
     for value in (found.property.value for found in elaborate.scope.definitions_of(form)):  # w = f(x(t), y(t))
         yield {*filter(None, map(head_symbol, value.arguments))} if isinstance(value, f.Call) else set()
     yield from ({*fact.property.variables} for fact in elaborate.said(form, facts.DependsOn, Force.CURRENT))
+    for earlier in elaborate.scope.definitions:  # a chain rule with several paths shows them too
+        if isinstance(paths := earlier.property.value, f.Add) and earlier.force >= Force.CURRENT:
+            yield {by for rate in find(f.Derivative, paths) if rate.body == form for by in rate.by if by}
 
 
 def along_path(elaborate: Elaborator, left: Form, right: Form) -> tuple[Form, Form]:

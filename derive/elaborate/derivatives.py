@@ -184,7 +184,9 @@ def slope(elaborate: Elaborator, form: f.Slope) -> Term:
     taken = point.free | set(filter(None, elaborate.variables.values()))
     stand_in = elaborate.new_variable(fresh(Var("t", point.shape), taken))
     letter = f.symbol(stand_in.name + "?")
-    term = elaborate.with_value(letter, stand_in, replace(form.call, arguments=(letter, *others)))
+    written = elaborate.here.arguments
+    with elaborate.within(replace(elaborate.here, arguments={**written, letter: written.get(first, first)})):
+        term = elaborate.with_value(letter, stand_in, replace(form.call, arguments=(letter, *others)))
     for _ in range(form.order):
         term = Derivative(term, stand_in)
     return substitute(term, {stand_in: point})

@@ -217,3 +217,10 @@ def spelled(words: Sequence[str]) -> str:
     for previous, word in zip(("", *words), words, strict=False):
         text += " " + word if previous[1:].isalpha() and word[:1].isalpha() else word
     return text
+
+
+def positions_of(member: Form) -> Sequence[Form | None]:
+    """The arguments of a call, or the indices of a symbol."""
+    if isinstance(member, f.Call):
+        return member.arguments
+    return [script.value for script in member.children if isinstance(script, f.Script)]

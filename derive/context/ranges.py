@@ -1,0 +1,105 @@
+"""The range that a sentence gives to the variables of a formula, by signs or in words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from derive.context.facts import Bounded
+from derive.context.sets import listed, membership
+from derive.context.statements import Sentence, Statement
+from derive.forms import constructs as f
+from derive.forms.base import Form
+from derive.forms.errors import ReadingError
+from derive.forms.notation import Notation, resolve
+from derive.forms.queries import all_names, names_in, variables_of
+from derive.syntax import ParseError
+from derive.syntax.vocabulary import GREATER, LESS, ORDERS
+
+Tests = tuple[f.Relation, ...]
+_ON = re.compile(r"\b(?:on|over)(?: the interval)? $")
+_SIGNS = {
+    "positive": Bounded(low=f.ZERO, low_open=True),
+    "nonnegative": Bounded(low=f.ZERO),
+    "negative": Bounded(high=f.ZERO, high_open=True),
+}
+_SIGN = r"(?:strictly )?(?P<sign>positive|(?:non-?)?negative)"
+_SIGNED = (
+    re.compile(rf"\b[Ff]or (?:\w+ )?{_SIGN}(?: \w+)?(?: of)? (?P<name>@\d+)"),
+    re.compile(rf"\b(?:[Ff]or|[Ii]f|[Ww]hen(?:ever)?) (?P<name>@\d+) (?:is )?{_SIGN}\b(?! (?:semi|def))"),
+)
+_END = r"(@\d+|-?\d+(?:\.\d+)?)"
+_BETWEEN = re.compile(rf"\b(?:between|from) {_END} (?:and|to) {_END}|\b(?:on|in|over) the unit interval")
+_CONDITION = re.compile(r",? +(?:only |valid )?(?:for|if|when\w*|provided|as long as|near|inside|within|on)\b[^,;:.]*")
+_UNBOUNDED = re.compile(r"\b(?:all|any|each|every|some|real|arbitrary|general|given|fixed|whole|entire)\b")
+_PLACE = re.compile(r"\b(?:interval|range|region|domain|support|square|triangle|disk|disc|circle|half)\b")
+
+
+def ranges_in(sentence: Sentence, variables: Sequence[f.Symbol], notation: Notation) -> list[Tests]:
+    """In the order in which they are said."""
+    found = [(statement.place, by_signs(statement, variables, notation)) for statement in sentence.statements]
+    with suppress(ReadingError):
+        found += _in_words(sentence, variables, notation)
+    return [tests for _, tests in sorted(found, key=lambda entry: entry[0]) if tests]
+
+
+def by_signs(statement: Statement, variables: Sequence[f.Symbol], notation: Notation) -> Tests:
+    """What `0 < y < x`, `x ≠ 0`, `x ∈ [0, 1]` or "on [0, 1]" says of the variables."""
+    signs, sides = statement.signs, [side.texts for side in statement.sides]
+    with suppress(ParseError, ReadingError):
+        if signs and {*signs} <= {*ORDERS}:
+            forms = [resolve(side, notation).form for side in sides]
+            tests = map(_ascending, signs, forms, forms[1:])
+            return tuple(test for test in tests if not names_in(test).isdisjoint(all_names(variables)))
+        is_about_it = sides[0] == (variables[0].name.latex,)
+        if is_about_it and signs == [r"\ne"] and not variables_of(point := resolve(sides[1], notation).form):
+            return (f.Relation(r"\ne", variables[0], point),)
+        if is_about_it and signs == ["="] and r"\dots" in sides[1][-3:]:
+            first, *_, last = listed(sides[1], notation)
+            return _tests(Bounded(low=first, high=None if last == f.DOTS else last), variables[0])
+        is_member = is_about_it and signs == [r"\in"]
+        if len(variables) == 1 and (is_member or (not signs and _ON.search(statement.lead))):
+            intervals = (said for said in membership(sides[-1], notation) or () if isinstance(said, Bounded))
+            return tuple(test for bounds in intervals for test in _tests(bounds, variables[0]))
+    return ()
+
+
+def is_narrowed_in_words(formula: Statement, variables: Sequence[f.Symbol]) -> bool:
+    """By "when x is small" or "on the triangle", which give no limits."""
+    sentence = formula.sentence
+    found = _CONDITION.match(sentence.text, formula.place + len(f"@{formula.number}"))
+    if not found or _UNBOUNDED.search(found[0]):
+        return False
+    return bool(_PLACE.search(found[0]) or _named(sentence, found[0], variables))
+
+
+def _ascending(sign: str, left: Form, right: Form) -> f.Relation:
+    return f.Relation(LESS[GREATER.index(sign)], right, left) if sign in GREATER else f.Relation(sign, left, right)
+
+
+def _in_words(sentence: Sentence, variables: Sequence[f.Symbol], notation: Notation) -> Iterator[tuple[int, Tests]]:
+    def value(text: str) -> Form:
+        if text.startswith("@"):
+            return resolve(sentence.mentioned(text)[0].sides[0].texts, notation).form
+        return f.Neg(f.Number(text[1:])) if text.startswith("-") else f.Number(text)
+
+    for found in (found for pattern in _SIGNED for found in pattern.finditer(sentence.text)):
+        for variable in _named(sentence, found["name"], variables):
+            yield found.start(), _tests(_SIGNS[found["sign"].replace("-", "")], variable)
+    for found in _BETWEEN.finditer(sentence.text) if len(variables) == 1 else ():
+        # In "x, which lies between 0 and 1" or "f(x) = …, from 0 to 1", the words may be about something else.
+        before = re.search(r"(@\d+) (?:is |lies )?$", sentence.text[: found.start()])
+        if before and (_named(sentence, before[1], variables) or sentence.mentioned(before[1])[0].signs == ["="]):
+            low, high = map(value, (found[1] or "0", found[2] or "1"))
+            yield found.start(), _tests(Bounded(low=low, high=high), variables[0])
+
+
+def _named(sentence: Sentence, text: str, variables: Sequence[f.Symbol]) -> list[f.Symbol]:
+    alone = {statement.sides[0].texts for statement in sentence.mentioned(text) if not statement.signs}
+    return [variable for variable in variables if (variable.name.latex,) in alone]
+
+
+def _tests(bounds: Bounded, variable: Form) -> Tests:
+    ends = ((bounds.low, variable, bounds.low_open), (variable, bounds.high, bounds.high_open))
+    return tuple(f.Relation("<" if is_open else r"\le", low, high) for low, high, is_open in ends if low and high)
