@@ -137,7 +137,7 @@ class Piece(NamedTuple):
 
     tests: tuple[f.Relation, ...]  # each is <, ≤ or ≠; none if it holds "otherwise", or under another condition
     whole: Form | None  # the function by cases, if its sentence gives more of it
-    is_vague: bool = False  # words that give no limits mark it out, so only a free name is taken to lie in it
+    is_vague: bool = False  # words that give no limits mark it out, and `tests` are what surely lies in it
 
 
 class Equals(Property):

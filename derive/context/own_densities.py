@@ -9,7 +9,7 @@ from derive.context.chains import JoinedChain
 from derive.context.clauses import Cue, phrase
 from derive.context.facts import Equals, Fact, FactSource, Force
 from derive.context.matching import by_moments
-from derive.context.pieces import is_whole_density
+from derive.context.pieces import is_continued, is_whole_density
 from derive.context.ranges import ranges_in
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -18,17 +18,21 @@ from derive.forms.notation import Notation
 from derive.forms.queries import find, has, is_plain, rewrite, spell
 
 _DENSITY = phrase(r"(?<!joint )(?<!conditional )(?:density|p\.?d\.?f)(?!.*proportional)")
+_OF_NO_LAW = phrase(r"(?:mass|charge|energy|spectral|linear|number) density|otherwise (?:has|with)")
 
 
 def moments_of(sides: Sequence[Form], earlier: Sequence[JoinedChain], cues: Sequence[Cue]) -> Iterator[Fact]:
     moments: list[f.Expect | f.Covariance] = [*find(f.Expect, *sides), *find(f.Covariance, *sides)]
     stated = (other for other in reversed(earlier) if _DENSITY.search(other.statement.lead))
     for source in stated if moments else ():
+        if _OF_NO_LAW.search(source.statement.lead):
+            return
         match source.forms[0], source.forms[-1]:
             case f.Call(function, (f.Symbol(_, ()) as point,)), Form() as density if (
                 function.name in conventions.DENSITIES
             ):
-                if (ends := _support(point, source)) and not has(density, f.Cases, f.Call):
+                is_all = not has(density, f.Cases, f.Call) and not is_continued(source.statement)
+                if is_all and (ends := _support(point, source)):
                     whole = f.Integral(point, density, *ends)
                     is_whole = Cue.BARE in cues and is_whole_density(source.statement)
                     found = filter(None, (_as_integral(moment, whole, source) for moment in moments))
@@ -50,6 +54,10 @@ def _as_integral(moment: f.Expect | f.Covariance, whole: f.Integral, source: Joi
     assert is_plain(point := whole.variable)
     owner = f.Symbol(point.name.with_letter(point.name.letter.upper()))
     capitals = {symbol for symbol in find(f.Symbol, moment) if symbol.name.is_capital}
+    earlier = (other for other in source.statement.sentence.statements if other.number < source.statement.number)
+    named = {word for other in earlier for word in other.sides[0].texts[:1] if word.isupper() and not other.signs}
+    if named and owner.name.latex not in named:  # "Y has density f(x) = …, and X = 2Y"
+        return None
     if capitals != {owner} or owner == point or len(find(f.Expect, moment)) > 1 or moment.given:
         return None
 

@@ -9,17 +9,18 @@ from dataclasses import replace
 
 from derive.context.clauses import phrase
 from derive.context.facts import Equals, Fact, Piece
-from derive.context.ranges import by_signs, is_narrowed_in_words, ranges_in
+from derive.context.ranges import by_signs, known_within_words, points_of, ranges_in
 from derive.context.statements import Statement
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.errors import ReadingError
 from derive.forms.notation import Notation, resolve
-from derive.forms.queries import all_names, is_plain, names_in, positions_of
+from derive.forms.queries import all_names, is_plain, names_in
 
 _CONDITION = re.compile(r"@\d+,? +(?:for|if|when)(?: \w+)? +(@\d+)")
 _OTHERWISE = phrase(r"otherwise|elsewhere|outside")
 _ZERO_OTHERWISE = re.compile(r"\b(?:zero|0|vanishes) (?:otherwise|elsewhere|outside)\b(?! (?:in|on) |.*\bperiod)")
+_ZERO = phrase(r"zero|0|vanish\w*")
 _CONTINUES = phrase(r"symmetric\w*|mirror\w*|periodic\w*|extend\w*|(?:is|an) (?:even|odd)")
 _IS_DENSITY = re.compile(
     r"\b(?:the|a|has|with|probability|joint) (?:density(?: function)?|p\.?d\.?f\.?)"
@@ -36,24 +37,29 @@ def with_range(fact: Fact, statement: Statement, notation: Notation) -> Fact:
         return fact
     is_function = isinstance(fact.subject, f.Call)
     piece = _by_ranges(statement, variables, notation) or _by_own_condition(statement, variables, said.value, notation)
-    if not piece and is_function and (is_narrowed_in_words(statement, variables) or _is_cut_off_later(statement)):
-        piece = Piece((), None, is_vague=True)
+    if not piece and is_function:
+        known = known_within_words(statement, variables[0])
+        piece = Piece(known or (), None, is_vague=True) if known is not None or _is_cut_off_later(statement) else None
     return replace(fact, property=replace(said, piece=piece)) if piece else fact
 
 
-def is_whole_density(statement: Statement) -> bool:
-    """Nothing after its range adds to it, as "for x > 0, and is symmetric" or the next sentence may."""
-    following = statement.sentence.following
-    if following and following.section is statement.sentence.section:
-        has_more = any(_gives_formula(other, statement.sides[0].texts) for other in following.statements)
-        if has_more or _CONTINUES.search(following.text):
-            return False
-    return not any(map(str.isalpha, statement.sentence.text.rpartition("@")[2]))
+def is_continued(formula: Statement) -> bool:
+    """Its sentence or the next gives more of the function: by another formula, or as in "and is symmetric"."""
+    own, following = formula.sentence, formula.sentence.following
+    near = (own, following) if following and following.section is own.section else (own,)
+    others = (other for sentence in near for other in sentence.statements if other is not formula)
+    has_more = any(_gives_formula(one, formula.sides[0].texts) and one.sides[-1].texts != ("0",) for one in others)
+    return has_more or any(_CONTINUES.search(sentence.text) for sentence in near)
+
+
+def is_whole_density(formula: Statement) -> bool:
+    """Any words after its range may add to it."""
+    return not is_continued(formula) and not any(map(str.isalpha, formula.sentence.text.rpartition("@")[2]))
 
 
 def _variables(head: Form) -> list[f.Symbol]:
-    positions = head.outcomes if isinstance(head, f.Call) else positions_of(head) if isinstance(head, f.Symbol) else ()
-    return list(dict.fromkeys(filter(is_plain, positions)))
+    places = points_of(head)[: len(head.outcomes) if isinstance(head, f.Call) else None]
+    return list(dict.fromkeys(filter(is_plain, places))) if isinstance(head, f.Call | f.Symbol) else []
 
 
 def _by_ranges(statement: Statement, variables: Sequence[f.Symbol], notation: Notation) -> Piece | None:
@@ -97,7 +103,7 @@ def _by_own_condition(
 def _is_cut_off_later(statement: Statement) -> bool:
     """By "It is zero outside [0, 1]"."""
     sentences = filter(None, (statement.sentence, statement.sentence.following))
-    return any(_ZERO_OTHERWISE.search(sentence.text) for sentence in sentences)
+    return any(_OTHERWISE.search(sentence.text) and _ZERO.search(sentence.text) for sentence in sentences)
 
 
 def _vanishes_outside(statement: Statement) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from derive.context.facts import Bounded
 from derive.context.sets import listed, membership
@@ -13,9 +14,10 @@ from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.errors import ReadingError
 from derive.forms.notation import Notation, resolve
-from derive.forms.queries import all_names, names_in, variables_of
+from derive.forms.notation.resolver import Words
+from derive.forms.queries import all_names, names_in, positions_of, variables_of
 from derive.syntax import ParseError
-from derive.syntax.vocabulary import GREATER, LESS, ORDERS
+from derive.syntax.vocabulary import GREATER, LESS, ORDERS, RELATIONS
 
 Tests = tuple[f.Relation, ...]
 _ON = re.compile(r"\b(?:on|over)(?: the interval)? $")
@@ -31,9 +33,22 @@ _SIGNED = (
 )
 _END = r"(@\d+|-?\d+(?:\.\d+)?)"
 _BETWEEN = re.compile(rf"\b(?:between|from) {_END} (?:and|to) {_END}|\b(?:on|in|over) the unit interval")
-_CONDITION = re.compile(r",? +(?:only |valid )?(?:for|if|when\w*|provided|as long as|near|inside|within|on)\b[^,;:.]*")
-_UNBOUNDED = re.compile(r"\b(?:all|any|each|every|some|real|arbitrary|general|given|fixed|whole|entire)\b")
-_PLACE = re.compile(r"\b(?:interval|range|region|domain|support|square|triangle|disk|disc|circle|half)\b")
+_ABOVE, _BELOW = r"(?:greater|larger|more) than|above", r"(?:less|smaller) than|below"
+_COMPARED = re.compile(rf"\b(?:[Ff]or|[Ii]f|[Ww]hen) (@\d+) (?:is )?(?:({_ABOVE})|{_BELOW}) {_END}")
+_IS_OBJECT = re.compile(r"\b(?:of|under) $")  # "a root of f(x) = …, between 1 and 2"
+_CONDITION = re.compile(
+    r",? +(?:only |valid )?(?:for|if|when\w*|provided|as long as|near|inside|within|on|until|up to)\b[^,;:.]*"
+)
+_NEAR_ZERO = re.compile(r"\b(?:small|(?:near|close to|around) (?:zero|0|the origin))\b")
+_NARROWS = re.compile(
+    rf"\b(?:{_ABOVE}|{_BELOW}|large|near|close|beyond|first|until|up to|inside|outside|within"
+    r"|interval|range|region|domain|support|triangle|dis[ck])\b"
+)
+
+
+def points_of(head: Form) -> list[Form | None]:
+    """Where a function or a family is taken. That of `P(X = k)` is k."""
+    return [place.right if isinstance(place, f.Relation) else place for place in positions_of(head)]
 
 
 def ranges_in(sentence: Sentence, variables: Sequence[f.Symbol], notation: Notation) -> list[Tests]:
@@ -46,7 +61,7 @@ def ranges_in(sentence: Sentence, variables: Sequence[f.Symbol], notation: Notat
 
 def by_signs(statement: Statement, variables: Sequence[f.Symbol], notation: Notation) -> Tests:
     """What `0 < y < x`, `x ≠ 0`, `x ∈ [0, 1]` or "on [0, 1]" says of the variables."""
-    signs, sides = statement.signs, [side.texts for side in statement.sides]
+    signs, sides = _unbracketed(statement)
     with suppress(ParseError, ReadingError):
         if signs and {*signs} <= {*ORDERS}:
             forms = [resolve(side, notation).form for side in sides]
@@ -65,13 +80,22 @@ def by_signs(statement: Statement, variables: Sequence[f.Symbol], notation: Nota
     return ()
 
 
-def is_narrowed_in_words(formula: Statement, variables: Sequence[f.Symbol]) -> bool:
-    """By "when x is small" or "on the triangle", which give no limits."""
-    sentence = formula.sentence
-    found = _CONDITION.match(sentence.text, formula.place + len(f"@{formula.number}"))
-    if not found or _UNBOUNDED.search(found[0]):
-        return False
-    return bool(_PLACE.search(found[0]) or _named(sentence, found[0], variables))
+def known_within_words(formula: Statement, variable: f.Symbol) -> Tests | None:
+    """What surely lies in a range without limits, such as "for small x" or "on the triangle". None if it has none."""
+    found = _CONDITION.match(formula.sentence.text, formula.place + len(f"@{formula.number}"))
+    if found and _NEAR_ZERO.search(found[0]):
+        return _tests(Bounded(low=f.ZERO, high=f.ZERO), variable)
+    return () if found and _NARROWS.search(found[0]) else None
+
+
+def _unbracketed(statement: Statement) -> tuple[list[str], list[Words]]:
+    """Its signs and sides. Beside a formula, `(0 < x < 1)` has them within its brackets."""
+    words = statement.sides[0].texts
+    if statement.signs or words[:1] + words[-1:] != ("(", ")"):
+        return statement.signs, [side.texts for side in statement.sides]
+    cuts = [place for place, word in enumerate(words) if word in RELATIONS]
+    sides = [words[start + 1 : end] for start, end in pairwise((0, *cuts, len(words) - 1))]
+    return [words[place] for place in cuts], sides if cuts else [words]
 
 
 def _ascending(sign: str, left: Form, right: Form) -> f.Relation:
@@ -87,10 +111,15 @@ def _in_words(sentence: Sentence, variables: Sequence[f.Symbol], notation: Notat
     for found in (found for pattern in _SIGNED for found in pattern.finditer(sentence.text)):
         for variable in _named(sentence, found["name"], variables):
             yield found.start(), _tests(_SIGNS[found["sign"].replace("-", "")], variable)
+    for found in _COMPARED.finditer(sentence.text):
+        for variable in _named(sentence, found[1], variables):
+            ends = (value(found[3]), variable)
+            yield found.start(), (f.Relation("<", *(ends if found[2] else ends[::-1])),)
     for found in _BETWEEN.finditer(sentence.text) if len(variables) == 1 else ():
-        # In "x, which lies between 0 and 1" or "f(x) = …, from 0 to 1", the words may be about something else.
         before = re.search(r"(@\d+) (?:is |lies )?$", sentence.text[: found.start()])
-        if before and (_named(sentence, before[1], variables) or sentence.mentioned(before[1])[0].signs == ["="]):
+        formulas = (one for one in sentence.mentioned(before[1] if before else "") if one.signs == ["="])
+        follows_formula = any(not _IS_OBJECT.search(formula.lead) for formula in formulas)
+        if before and (follows_formula or _named(sentence, before[1], variables)):
             low, high = map(value, (found[1] or "0", found[2] or "1"))
             yield found.start(), _tests(Bounded(low=low, high=high), variables[0])
 

@@ -21,7 +21,7 @@ from derive.forms.base import Form
 from derive.forms.choices import GUESSES, Choice
 from derive.forms.errors import Flaw, ReadingError, Reason
 from derive.forms.names import Name
-from derive.forms.queries import Key, find, free_names, key_of, label_of, names_in
+from derive.forms.queries import Key, find, free_names, is_plain, key_of, label_of, names_in
 from derive.terms import INTEGERS, Named, ShapeError, Term, Var, fresh
 
 T = TypeVar("T")
@@ -256,7 +256,9 @@ class Elaborator:
         formula = self.use(definition).value
         if definition.property.piece:
             around = (*self.sides, *(outer.property.value for outer in self.here.unfolding))
-            formula = formula_at(definition, form, around, self.here.arguments)
+            given = (found for found in self.unfolded if is_plain(found.subject) and not self.local(found.subject))
+            written = {found.subject: found.property.value for found in given if found.subject}
+            formula = formula_at(definition, form, around, {**written, **self.here.arguments})
         with self.within(
             replace(self.here, bound=bound, parameters=parameters, arguments=arguments, unfolding=unfolding)
         ):

@@ -100,7 +100,7 @@ def _range(bounds: facts.Bounded) -> str:
 
 
 def _limits(said: facts.Equals) -> str:
-    if said.piece and said.piece.tests:
+    if said.piece and said.piece.tests and not said.piece.is_vague:
         return f", for {_listed(said.piece.tests)}"
     return ", in one case" if said.special or said.confined or said.piece else ""
 
