@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -27,9 +28,11 @@ from derive.context.table import SymbolTable, Viewpoint
 from derive.context.variation import variation_in
 from derive.documents import Directive, Formula, Notice, Source
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import MistypedDirective, ReadingError
+from derive.forms.names import Name, name
 from derive.forms.notation import Notation, bare_names, resolve
 from derive.forms.queries import head_symbol, is_plain
 from derive.results import Result
@@ -191,6 +194,8 @@ class Reader:
         conventional = self._notation.conventional
         bare = frozenset().union(*(bare_names(side.texts) for side in sides)) if conventional else frozenset()
         notation = replace(self._notation, bare=bare)
+        if conventional and (own := _own_function(sides)):
+            notation = replace(notation, functions=notation.functions | {own})
         head = _form(sides[0], notation) if conventional else None
         if isinstance(head, f.Call) and all(map(is_plain, head.arguments)):
             notation = replace(notation, functions=notation.functions | {head.function.name})  # T(n) = T(n - 1) + c
@@ -199,6 +204,15 @@ class Reader:
         inherited, order = len(signs) - len(statement.chain.signs), self._orders.get(id(statement.formula))
         mood = mood_of(statement) if signs and not inherited else Mood.ASSERTED
         return JoinedChain(view, mood, sides, signs, forms, inherited, order, earlier)
+
+
+def _own_function(sides: Sequence[Side]) -> Name | None:
+    """The Φ of `Φ(t) = 3t²`, which is no distribution function."""
+    match sides[0].texts, {word for side in sides[1:] for word in side.texts}:
+        case (letter, "(", variable, ")"), words if v.is_name(letter) and v.is_name(variable) and variable in words:
+            usual = conventions.SPECIAL_FUNCTIONS.get(name(letter))
+            return name(letter) if usual and words.isdisjoint((letter, *usual)) else None
+    return None
 
 
 def _as_guess(fact: Fact) -> Fact:

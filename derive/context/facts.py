@@ -268,6 +268,7 @@ class Topic(Enum):
     RANDOM_CHANGES = auto()  # along a Brownian path, or by errors of measurement: they obey no chain rule
     DEPENDENCE = auto()
     LEVEL_SETS = auto()
+    NUMERICAL_METHODS = auto()
 
 
 class SpeaksOf(Property):

@@ -39,6 +39,7 @@ _OTHER_ALGEBRA = re.compile(r"\\mathbb\{[HOF]\}|\\mathbb\{Z\}[_/]|GF|\\mathfrak|
 _MATRICES = re.compile(r"^(?:\\\w+\{)?(?:M|Mat|S?[OU]|[SG]L)\}?[(_]")
 _ROTATIONS = re.compile(r"(?:\\\w+\{)?S?O\}?\([^,]*\)$")
 _SPECIAL_MATRICES = re.compile(r"^(S?[OU]|[SG]L|\\operatorname\{(S?[OU]|[SG]L)\})[(_]|\\mathbb\{S\}|\\Delta")
+_IS_OPERATOR = re.compile(r"(d|\\partial)/\1\\?\w+|\\frac\{(d|\\partial)\}\{\2\\?\w+\}|\\(?:tanh|sin|cos|exp|log|ln)")
 ALTERED = re.compile(r"\b(truncat|censor|conditioned|restricted|folded|rounded|shifted)")  # of a law
 _ANY_INDEX, _NOWHERE = f.symbol("i"), Reach(0, 0, 0)
 
@@ -75,7 +76,7 @@ def _names(words: Words, notation: Notation) -> list[f.Symbol]:
 def facts_in_formula(statement: Statement, mood: Mood, notation: Notation) -> list[Fact]:
     found: list[Fact] = []
     if mood is not Mood.DENIED:
-        for rule in (_membership, _maps_and_sets, _law, _law_of_density, _moment, _bounds, _numbering, _arguments):
+        for rule in _RULES:
             with suppress(ParseError, ReadingError):
                 found += rule(statement, mood, notation)
     return found
@@ -118,6 +119,13 @@ def _maps_and_sets(statement: Statement, mood: Mood, notation: Notation) -> Iter
         gap = facts.Unmodelled(Gap.ALGEBRA, "a set" if is_set else "a map")
         subjects = _names(head[: head.index(":")] if ":" in head else head, notation)
         yield from (about(symbol, gap, statement) for symbol in subjects if symbol.name.is_capital)
+
+
+def _operator(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
+    """After `D = d/dx` or `σ = tanh`, the name is no number, and has none of its usual meanings."""
+    if statement.signs in (["="], [":="]) and _IS_OPERATOR.fullmatch("".join(statement.sides[1].texts)):
+        gap = facts.Unmodelled(Gap.ALGEBRA, "an operator")
+        yield from (_from_next(about(symbol, gap, statement), statement) for symbol in subjects_of(statement, notation))
 
 
 def _arguments(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
@@ -264,3 +272,6 @@ def _numbering(statement: Statement, mood: Mood, notation: Notation) -> Iterator
         if isinstance(head, f.Symbol) and is_plain(index) and [script.value for script in head.scripts] == [index]:
             fact = about(head, facts.Numbered((facts.IndexRange(index, low, high),)), statement)
             yield Fact(head, fact.property, fact.source, (index.name,), Force.CURRENT, fact.reach, fact.origin)
+
+
+_RULES = (_membership, _maps_and_sets, _operator, _law, _law_of_density, _moment, _bounds, _numbering, _arguments)

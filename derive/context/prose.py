@@ -45,6 +45,7 @@ _RELATED = re.compile(
     r"|price))|norm|rank|length)"
     r"|lies? (?:on|in)|solves?|(?:mini|maxi)mi[sz]es?|agree|coincide)"
 )
+_BIASED = re.compile(rf"\bbiased (?:\w+ )?(?:for|of) ({NAMES})")  # so μ is not its mean
 _INDEPENDENT = (
     re.compile(
         rf"({NAMES})(?: {BE}|,)? (?:(?!not\b|conditionally\b|linearly\b)\w+ ){{0,2}}(?:independent(?:ly)?"
@@ -121,6 +122,13 @@ class _Reader:
             yield from (about(symbol, found, statement, mood) for found in properties if mood is not Mood.DENIED)
 
     def descriptions(self) -> Iterator[Fact]:
+        # The later fact prevails, and in "the matrix X is n × p" the verb says more than the noun.
+        for match in _NAME_LAST.finditer(self.text):
+            words = (
+                _DETERMINER.split(match[1])[-1] if not re.search(r"\w,? and \w+ (matri|vector)", match[1]) else match[1]
+            )
+            singular = re.search(r"(matrix|vector|scalar|number|constant|operator) $", words)
+            yield from self.described(match[2].split(",")[0].split(" ")[0] if singular else match[2], words, match)
         for match in _NAME_FIRST.finditer(self.text):
             names = match[1]
             if _IS_OBJECT.search(self.text, 0, match.start()) or self.is_clause_break(names):
@@ -132,12 +140,6 @@ class _Reader:
             words = re.sub(r" and(?: @\d++.*| an?| the)?$", "", match[2])
             for part in re.split(r" and (?:thus|therefore|so|also) ", words):
                 yield from self.described(names, part, match)
-        for match in _NAME_LAST.finditer(self.text):
-            words = (
-                _DETERMINER.split(match[1])[-1] if not re.search(r"\w,? and \w+ (matri|vector)", match[1]) else match[1]
-            )
-            singular = re.search(r"(matrix|vector|scalar|number|constant|operator) $", words)
-            yield from self.described(match[2].split(",")[0].split(" ")[0] if singular else match[2], words, match)
         for match in (*_NO_VERB.finditer(self.text), *_APPOSITION.finditer(self.text)):
             are_matrices = match[2] == "orthogonal" and all(s.name.is_capital for _, s in self.subjects(match[1]))
             yield from self.described(match[1], match[2] + " matrices" * (are_matrices and "matri" in self.text), match)
@@ -212,6 +214,8 @@ class _Reader:
             variables = tuple(symbol for _, symbol in self.subjects(match[1]))
             own = facts.Reach(self.sentence.first, self.sentence.last, self.sentence.last)
             yield from [Fact(None, facts.Differentiates(variables), reach=own)] * bool(variables)
+        for match in _BIASED.finditer(self.text):
+            yield from self.say(match[1], [facts.Described(False)])
         for match in _RELATED.finditer(self.text):
             yield from self.say(match[1], [facts.Unmodelled(Gap.PROPERTY, match[0][len(match[1]) :].strip())])
 

@@ -20,11 +20,12 @@ _OTHER_ARITHMETIC = phrase(
     r"|finite fields?|galois|characteristic (?:2|two|p)|field (?:of|with) \w+ elements"
     r"|anti-?commut\w+|non-?commut\w+|non-?abelian|quaternions?|pauli|grassmann|lie (?:algebra|bracket)s?|commutators?"
     r"|tropical|m(?:ax|in)-plus|xor|clock arithmetic|ordinal(?:s| (?:number|arithmetic|addition|sum)s?)"
-    r"|floating[- ]point|integer division|overflow\w*|wrap\w* ?around|parity (?:bit|check)s?|periodic boundary"
+    r"|floating[- ]point|overflow\w*|wrap\w* ?around|parity (?:bit|check)s?|periodic boundary"
     r"|principal value|zeta[- ](?:function|regulari[sz]\w+)|analytic continuation|logic(?:al)? (?:or|and|gates?)"
     r"|(?:in|of|be) (?:an?|any|every|the) (?:\w+ )?(?:ring|semiring|monoid)|octonions?|(?:dirac|gamma) matri\w+"
     r"|set difference|cartesian products?|cosets?|normal subgroups?|subgroups? @\d+|ideals|braid|infinite ordinal"
     r"|(?:double|single)[- ]precision|denot\w+ composition"
+    r"|logic circuits?|switching (?:functions?|algebra)|dual numbers|integer (?:division|arithmetic)"
     r"|reciprocity|(?:legendre|jacobi) symbols?|quadratic residues?"
     # In statistics a group holds people: "in the control group", "the mean of a group".
     r"|(?:be|elements? (?:of|in)) (?:an?|any|every|the) (?:\w+ )?group|in (?:an?|any|every) group(?! of)"
@@ -40,13 +41,15 @@ _SPECIAL_THINGS = phrase(
     r"|(?<=[a-z] )(?:commute|is an? (?:\w+ )?projection|(?:is|are) idempotent)|labels are"
 )
 _ALTERS_FIGURES = phrase(
-    r"round(?:s|ed|ing)? (?:it |this )?(?:up|down)(?:wards?)?|in absolute value"
+    r"round(?:s|ed|ing)? (?:it |this )?(?:up|down)(?:wards?)?|in absolute value|remainder(?= (?:of )?[\d@])"
     r"|homogeneous coordinates|monte carlo estimate|saturates|machine (?:computes|arithmetic)"
 )
 _OPERATORS = phrase(r"operators|linear maps")
 _UNIVERSAL = phrase(r"(?:for (?:all|any|every)|whatever)(?: [a-z]+){0,2} @\d+|always|everywhere")
 _LARGE = re.compile(r"\b(?:large|infinity|grows)\b")
 _ABOUT_LOGS = phrase(r"log\w*|lg")
+_OTHER_SIGMA = re.compile(r"(?i)^(?!.*(?:sigmoid|logistic))(?=.*\\sigma\b).*\b(?:tanh|tangent|relu|any|arbitrary)\b")
+_POSTERIOR_MOMENT = phrase(r"posterior (?:mean|expectation|variance)")
 _NO_BASE = {Choice.BASE_TWO: False, Choice.BASE_TEN: False}
 _SETTLED = (
     (phrase(r"natural(?! (?:param|number|lang))|base[- ]e"), _ABOUT_LOGS, _NO_BASE),
@@ -54,6 +57,9 @@ _SETTLED = (
     (phrase(r"base[- ](?:10|ten)|(?:common|decimal) log\w*"), _ABOUT_LOGS, _NO_BASE | {Choice.BASE_TEN: True}),
     (phrase(r"einstein(?:'s)? (?:summation|notation|convention)|summation convention"), None, {Choice.EINSTEIN: True}),
     (phrase(r"(?:spectral|operator|induced) (?:\w+ )?norms?|largest singular value"), None, {Choice.FROBENIUS: False}),
+    (phrase(r"(?:entropy|information) in bits"), None, _NO_BASE | {Choice.BASE_TWO: True}),
+    (phrase(r"in nats"), None, _NO_BASE),
+    (phrase(r"activations?|non-?linearity|relu|hyperbolic tangent"), _OTHER_SIGMA, {Choice.USUAL_FUNCTIONS: False}),
     (phrase(r"in radians"), None, {Choice.DEGREES: False}),
     (phrase(r"in degrees"), None, {Choice.DEGREES: True}),
     (
@@ -74,10 +80,12 @@ _TOPICS = {
     Topic.SINGULAR_VALUES: phrase(r"svd|singular values?"),
     Topic.VECTORS: phrase(r"vectors|(?:dot|scalar|inner)[- ]products?|four-(?:momenta|vectors?)"),
     Topic.OPERATORS: phrase(
-        r"operators?|observables?|hamiltonian|boosts|rotations|symmetry operations|linear (?:maps|transformations)"
+        r"operators?|observables?|hamiltonians?|boosts|rotations|symmetry operations|linear (?:maps|transformations)"
     ),
     Topic.CONVOLUTION: phrase(r"convol\w+"),
-    Topic.COMPLEX_VALUES: phrase(r"complex(?:-valued)?(?: \w+)? (?:vector|amplitude|signal|scalar|number|entrie)s?"),
+    Topic.COMPLEX_VALUES: phrase(
+        r"complex(?:-valued)?(?: \w+)? (?:vector|amplitude|signal|scalar|number|entrie|product)s?"
+    ),
     Topic.RANDOM_CHANGES: phrase(
         r"brownian|it[oôō]|wiener|stochastic (?:differential|calculus)|(?:poisson|jump|diffusion) process\w*|diffusing"
         r"|relative errors?|uncertaint(?:y|ies)"
@@ -89,6 +97,10 @@ _TOPICS = {
     ),
     Topic.LEVEL_SETS: phrase(
         r"implicit\w*|level (?:curve|set|surface)s?|contours?|isoquants?|indifference|marginal rate|along the curve"
+    ),
+    Topic.NUMERICAL_METHODS: phrase(
+        r"(?:trapez\w+|simpson\W?s?|midpoint|rectangle|euler\W?s?) (?:rule|method)|quadrature|interpolat\w+"
+        r"|(?:forward|backward|cent(?:ral|e?red)|finite)[- ]differences?"
     ),
     Topic.DEPENDENCE: phrase(r"not(?: \w+){0,2} independent|(?<!in)dependent|(?<!un)correlat\w+|without replacement"),
 }
@@ -138,6 +150,8 @@ def settings_in(sentence: Sentence) -> Iterator[Fact]:
     ]
     if len({choice for choices in settled for choice in choices}) == sum(map(len, settled)):  # or it compares two
         yield from (Fact(None, facts.Settles(*pair), reach=onward) for choices in settled for pair in choices.items())
+    if _POSTERIOR_MOMENT.search(text) and not re.search(r"\||\\mid", written):  # E[θ] is then not the prior's
+        yield Fact(None, facts.Settles(Choice.LAWS, False), reach=own)
     if _UNIVERSAL.search(text):
         yield Fact(None, facts.Settles(Choice.CONVERGENT, False), reach=own)
     tends = (statement.sides[-1].texts for statement in sentence.statements if statement.signs == [r"\to"])

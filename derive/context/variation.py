@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.context.clauses import Mood, phrase, reach_of
-from derive.context.facts import Fact, Force, Varies
+from derive.context.facts import Fact, Force, Reach, Varies
 from derive.context.inline import BE, NAMES, STOPS, about, subjects_of
 from derive.context.statements import Sentence
 from derive.forms import constructs as f
@@ -40,6 +40,8 @@ _AFTER = phrase(
     r"|var(?:y|ies|ying)|differs?|random|function of|computed from|\w+[- ](?:dependent|specific)(?! on)"
     r"|(?:increase|decrease|rise|fall|drop|grow)s? (?:with|as|over|along)"
 )
+_MOVES = re.compile(rf"(?<!\b[Aa]s )(?<!\b[Ii]f )(?<![Ww]hen )({NAMES}) (?:increases|decreases|drops)\b(?! by| to)")
+_IMPLICIT = phrase(r"implicitly|implicit differentiation")
 _BEFORE = re.compile(r"\b(?:unequal|different|differing|differ in|varying) (?:\w+ ){0,4}$", re.IGNORECASE)
 _OBJECT = re.compile(rf"\b(?:of|with|from|at|on|as|when|including)(?: [\w-]+){{0,3}},? ({NAMES})")
 
@@ -64,6 +66,10 @@ def _hints(sentence: Sentence, notation: Notation) -> Iterator[Fact]:
         bare = (found for found in sentence.mentioned(mentions) if not found.signs and not found.formula.display)
         return [symbol for found in bare for symbol in subjects_of(found, notation)]
 
+    moving = [symbol for match in _MOVES.finditer(text) for symbol in bare_names(match[1])]
+    for symbol in (*moving, *[f.symbol("y")] * bool(_IMPLICIT.search(text))):
+        reach = Reach(sentence.first, *[sentence.paragraph.last] * 2)
+        yield replace(about(symbol, Varies(), reach=reach), force=Force.STALE)
     for match in _NAMES.finditer(text):
         before, clause = text[: match.start()], _ENDS_CLAUSE.split(text[match.end() :])[0]
         is_denied = _DENIES_CONSTANT.search(before + clause)

@@ -40,6 +40,8 @@ class Convenience(StrEnum):
     HELD_FIXED = "it holds if a name that may vary is held fixed"
     IDLE_MARK = "it holds if a prime, a ∂ or the place of a limit makes no difference"
     NUMBERS = "it holds for numbers, but not for matrices"
+    CONTINUITY = "it holds if its function is continuous"
+    AGAINST_TEXT = "it holds only if a name is not what the text says it is"
     ROW = "it holds if a capital is a row, but not if it is a matrix"
     UNTRIED = "it holds at the points that were tried, but none of them meets one of its cases"
     VACUOUS = "it holds only in that both sides are zero"

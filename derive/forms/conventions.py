@@ -79,3 +79,9 @@ COMPLEX = names(r"z w \zeta")  # where the text speaks of complex numbers
 SOLUTION_LABELS = frozenset(
     {"*", r"\star", "ML", "MLE", "MAP", "LS", "OLS", "WLS", "opt", "min", "max", "new", "ridge", "Ridge"}
 )
+# A formula for one of these is the author's own, unless it has a word by which the usual function is defined.
+SPECIAL_FUNCTIONS = {
+    name(r"\Phi"): (r"\infty", r"\pi", r"\operatorname{erf}", r"\erf", "P", r"\Pr", r"\mathbb{P}", "Q", r"\phi"),
+    name(r"\Gamma"): (r"\int", "!", r"\prod", r"\lim"),
+    name(r"\psi"): (r"\Gamma", r"\gamma", r"\log", r"\ln"),
+}

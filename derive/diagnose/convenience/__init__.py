@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from derive.context.links import Link
-from derive.diagnose.convenience import as_numbers, examples, held_fixed, idle_marks, optima, vacuity
+from derive.diagnose.convenience import against_text, as_numbers, examples, held_fixed, idle_marks, optima, vacuity
 from derive.diagnose.trials import Convenience, Trials
 from derive.elaborate.recipes import Mode, Reading
 from derive.forms.choices import Choice
@@ -33,6 +33,14 @@ _SIGNS: dict[Convenience, tuple[Callable[[Link, Reading], bool], ...]] = {
         as_numbers.commutes_capitals,
         as_numbers.takes_matrix_for_number,
         as_numbers.takes_vector_for_number,
+        as_numbers.unfolds_matrix_to_number,
+    ),
+    Convenience.CONTINUITY: (idle_marks.assumes_continuity,),
+    Convenience.AGAINST_TEXT: (
+        as_numbers.takes_matrix_for_square,
+        against_text.takes_negative_for_positive,
+        against_text.takes_complex_for_real,
+        against_text.takes_random_for_count,
     ),
     Convenience.ROW: (as_numbers.takes_matrix_for_row,),
     Convenience.EARLIER_LINES: (examples.needs_example, examples.needs_old_case, vacuity.joins_cases),

@@ -22,7 +22,8 @@ def commutes_capitals(link: Link, reading: Reading) -> bool:
     if not all(isinstance(part, f.Add | f.Neg | f.Mul | f.Symbol) for part in parts):
         return False
     is_described = any(link.scope.of_kind(kind) for kind in (facts.Shaped, facts.Bounded, facts.Numbered))
-    if is_described or reading.facts or any(name.dims for name in reading.claim.variables):
+    is_assumed = any(fact not in reading.definitions for fact in reading.facts)
+    if is_described or is_assumed or any(name.dims for name in reading.claim.variables):
         return False
     left, right = ({pair for product in find(f.Mul, side) for pair in _in_order(product)} for side in sides)
     return any((second, first) in right - left for first, second in left)
@@ -34,6 +35,21 @@ def takes_matrix_for_number(link: Link, reading: Reading) -> bool:
     stated = (fact.subject for fact in shapes if fact.force >= Force.CURRENT and fact.property.dims)
     matrices = {symbol.name.latex for symbol in stated if is_plain(symbol) and symbol.name.is_capital}
     return any(name.name in matrices and not name.dims for name in reading.claim.variables)
+
+
+def unfolds_matrix_to_number(link: Link, reading: Reading) -> bool:
+    """After "the matrix A = M - N", M and N are no numbers."""
+    stated = {fact.subject for fact in link.scope.of_kind(facts.Shaped) if len(fact.property.dims) == 2}
+    sums = (found for found in reading.definitions if isinstance(found.property.value, f.Add))
+    capitals = (found.subject for found in sums if is_plain(found.subject) and found.subject.name.is_capital)
+    return not stated.isdisjoint(capitals) and not any(part.shape for part in reading.claim.relation.walk())
+
+
+def takes_matrix_for_square(link: Link, reading: Reading) -> bool:
+    """The text gives it two sizes, and so it has no inverse."""
+    shapes = link.scope.of_kind(facts.Shaped) if Choice.OTHER_SHAPES in reading.choices else ()
+    oblong = {fact.subject for fact in shapes if fact.force >= Force.CURRENT and len({*fact.property.forms}) == 2}
+    return any(power.base in oblong for power in find(f.Pow, *link.sides(reading.recipe.choices)))
 
 
 def takes_vector_for_number(link: Link, reading: Reading) -> bool:

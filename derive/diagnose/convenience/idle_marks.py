@@ -10,6 +10,7 @@ from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.queries import find, has
+from derive.terms import Call
 
 
 def blurs_distinction(link: Link, reading: Reading) -> bool:
@@ -19,6 +20,15 @@ def blurs_distinction(link: Link, reading: Reading) -> bool:
         return not reading.definitions
     is_moved = Choice.FINITE_SUMS in reading.choices and _limits_outside(left) != _limits_outside(right)
     return is_moved and any(has(total, f.Limit) for kind in (f.Integral, f.Sum) for total in find(kind, left, right))
+
+
+def assumes_continuity(link: Link, reading: Reading) -> bool:
+    """`lim f(x) = f(a)` says that f is continuous, as the judges take every unknown function to be."""
+    sides = link.sides(reading.recipe.choices)
+    return reading.has(Call) and any(
+        isinstance(limit, f.Limit) and isinstance(limit.body, f.Call) and not has(other, f.Limit)
+        for limit, other in (sides, sides[::-1])
+    )
 
 
 def idles_prime(link: Link, reading: Reading) -> bool:

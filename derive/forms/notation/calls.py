@@ -231,7 +231,8 @@ def _looks_like_call(word: Name, inside: Node, raised: bool, functions: frozense
 
 def _called(resolve: Resolver, item: Node, parts: tuple[Form, ...], separators: Separators) -> Form:
     word, above = name_of(item), scripts_of(item)[1]
-    free = word not in resolve.notation.declared
+    known = resolve.notation
+    free = word not in known.declared and not (word in conventions.SPECIAL_FUNCTIONS and word in known.functions)
     if free and (law := law_call(resolve, item, parts, separators)):
         return law
     if above.kind == "number":  # f^2(x)

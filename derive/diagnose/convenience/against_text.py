@@ -1,0 +1,50 @@
+"""Readings that take a name for what the text says it is not."""
+
+from __future__ import annotations
+
+from derive.context import facts
+from derive.context.facts import Force
+from derive.context.links import Link
+from derive.elaborate.recipes import Reading
+from derive.forms import constructs as f
+from derive.forms import conventions
+from derive.forms.base import Form
+from derive.forms.names import names
+from derive.forms.queries import find, has, is_plain, names_in, signed_terms
+from derive.terms import POSITIVE
+
+_IMAGINARY_PARTS = names(r"\omega \Omega y")
+
+
+def takes_negative_for_positive(link: Link, reading: Reading) -> bool:
+    """`√a √b = √(ab)` holds wherever it is defined, but not after `a = -4`."""
+    positive = {name.name for name in reading.claim.variables if name.domain == POSITIVE}
+    values = (found for found in link.scope.definitions if isinstance(found.property.value, f.Neg))
+    negative = (found.subject for found in values if isinstance(found.property.value.children[0], f.Number))
+    return any(is_plain(symbol) and symbol.name.latex in positive for symbol in negative)
+
+
+def takes_complex_for_real(link: Link, reading: Reading) -> bool:
+    """`|s|² = s²` after `s = σ + jω`."""
+    measured = find(f.Symbol, *find(f.Bars, *link.sides(reading.recipe.choices)))
+    if not measured or reading.claim.is_complex:
+        return False
+    given = (found for found in link.scope.definitions if found.force >= Force.CURRENT and found.subject in measured)
+    return any(_has_imaginary_part(found.property.value) for found in given)
+
+
+def takes_random_for_count(link: Link, reading: Reading) -> bool:
+    """Where N is random, the mean of a sum of N terms has no N in it."""
+    sides = link.sides(reading.recipe.choices)
+    counts = (total.high for total in find(f.Sum, *find(f.Expect, *sides)) if is_plain(total.high))
+    is_worked_out = not all(has(side, f.Sum) for side in sides)
+    is_given = any(mean.given for mean in find(f.Expect, *sides))
+    return is_worked_out and not is_given and any(link.scope.about(count, facts.Random) for count in counts)
+
+
+def _has_imaginary_part(value: Form) -> bool:
+    """The i of a grid's `a + ih` is no unit, so ω or y must stand beside it."""
+    products = (term for _, term in signed_terms(value)[1:] if not _IMAGINARY_PARTS.isdisjoint(names_in(term)))
+    return any(
+        is_plain(part) and part.name in conventions.IMAGINARY_UNITS for term in products for part in term.children
+    )
