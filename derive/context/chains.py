@@ -34,7 +34,7 @@ from derive.forms.choices import Choice
 from derive.forms.errors import MistypedDirective, ReadingError
 from derive.forms.names import Name, name
 from derive.forms.notation import Notation, bare_names, resolve
-from derive.forms.queries import head_symbol, is_plain
+from derive.forms.queries import find, head_symbol, is_plain
 from derive.results import Result
 from derive.syntax import Word
 from derive.syntax import vocabulary as v
@@ -200,6 +200,9 @@ class Reader:
         if isinstance(head, f.Call) and all(map(is_plain, head.arguments)):
             notation = replace(notation, functions=notation.functions | {head.function.name})  # T(n) = T(n - 1) + c
         forms = [_form(side, notation) for side in sides]
+        if conventional and (called := _called_later(forms)):
+            notation = replace(notation, functions=notation.functions | {called})
+            forms = [_form(side, notation) for side in sides]
         view = Viewpoint(statement, start, self._floor, FactSource.CONVENTION if conventional else FactSource.DIRECTIVE)
         inherited, order = len(signs) - len(statement.chain.signs), self._orders.get(id(statement.formula))
         mood = mood_of(statement) if signs and not inherited else Mood.ASSERTED
@@ -212,6 +215,16 @@ def _own_function(sides: Sequence[Side]) -> Name | None:
         case (letter, "(", variable, ")"), words if v.is_name(letter) and v.is_name(variable) and variable in words:
             usual = conventions.SPECIAL_FUNCTIONS.get(name(letter))
             return name(letter) if usual and words.isdisjoint((letter, *usual)) else None
+    return None
+
+
+def _called_later(forms: Sequence[Form | None]) -> Name | None:
+    """The x of `x[k + 1] = A x[k]`, which alone would pass for a factor."""
+    match forms[0]:
+        case f.Mul((f.Symbol() as first, f.Add())):
+            calls = find(f.Call, *filter(None, forms[1:]))
+            is_called = any(call.function == first and all(map(is_plain, call.arguments)) for call in calls)
+            return first.name if is_called else None
     return None
 
 

@@ -40,6 +40,7 @@ _MATRICES = re.compile(r"^(?:\\\w+\{)?(?:M|Mat|S?[OU]|[SG]L)\}?[(_]")
 _ROTATIONS = re.compile(r"(?:\\\w+\{)?S?O\}?\([^,]*\)$")
 _SPECIAL_MATRICES = re.compile(r"^(S?[OU]|[SG]L|\\operatorname\{(S?[OU]|[SG]L)\})[(_]|\\mathbb\{S\}|\\Delta")
 _IS_OPERATOR = re.compile(r"(d|\\partial)/\1\\?\w+|\\frac\{(d|\\partial)\}\{\2\\?\w+\}|\\(?:tanh|sin|cos|exp|log|ln)")
+_DEFINITE = {r"\succ": "positive definite", r"\succeq": "positive semidefinite"}
 ALTERED = re.compile(r"\b(truncat|censor|conditioned|restricted|folded|rounded|shifted)")  # of a law
 _ANY_INDEX, _NOWHERE = f.symbol("i"), Reach(0, 0, 0)
 
@@ -128,6 +129,19 @@ def _operator(statement: Statement, mood: Mood, notation: Notation) -> Iterator[
         yield from (_from_next(about(symbol, gap, statement), statement) for symbol in subjects_of(statement, notation))
 
 
+def _definiteness(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
+    """A supposed `A ≻ 0`. Of a vector, the sign speaks of the entries."""
+    trait = _DEFINITE.get("".join(statement.signs))
+    subjects = [symbol for symbol in subjects_of(statement, notation) if symbol.name.is_capital] if trait else []
+    if (
+        trait
+        and statement.sides[1].texts in (("0",), (r"\mathbf{0}",))
+        and mood in (Mood.GIVEN, Mood.CASE, Mood.REASON)
+    ):
+        said = (facts.Shaped((None, None)), facts.HasTraits((trait,)))
+        yield from (about(symbol, one, statement, mood) for symbol in subjects for one in said)
+
+
 def _arguments(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
     """A mention of `f(x, y)` says what f depends on."""
     words = statement.sides[0].texts
@@ -149,7 +163,7 @@ def _law(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]
     outcome = outcome_words(statement.sides[0].texts)
     subjects, law = _names(outcome, notation), None
     with suppress(ReadingError):
-        law = resolve(statement.sides[-1].texts, notation).form
+        law = resolve(_capitalised(statement.sides[-1].texts), notation).form
     text = statement.sentence.text.lower()
     discrete = re.search(r"\b(die|dice|discrete|integers?)\b", text)
     if not isinstance(law, f.Law) or ALTERED.search(text) or (law.name == "Uniform" and discrete):
@@ -167,6 +181,16 @@ def _law(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]
     if re.search(r"i\W*i\W*d|ind", statement.chain.signs[0].note):
         group = facts.Independent(tuple(symbol.name for symbol in subjects))
         yield from (about(symbol, group, statement, Mood.GIVEN) for symbol in subjects)
+
+
+def _capitalised(law: Words) -> Words:
+    """After ∼, `binomial(n, p)` is no coefficient, and `beta(a, b)` no function."""
+    return (
+        tuple(
+            re.sub(r"(?<=^\\operatorname\{)[a-z](?=[a-z]{3})", lambda first: first[0].upper(), word) for word in law[:1]
+        )
+        + law[1:]
+    )
 
 
 def _law_of_density(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
@@ -274,4 +298,15 @@ def _numbering(statement: Statement, mood: Mood, notation: Notation) -> Iterator
             yield Fact(head, fact.property, fact.source, (index.name,), Force.CURRENT, fact.reach, fact.origin)
 
 
-_RULES = (_membership, _maps_and_sets, _operator, _law, _law_of_density, _moment, _bounds, _numbering, _arguments)
+_RULES = (
+    _membership,
+    _maps_and_sets,
+    _operator,
+    _definiteness,
+    _law,
+    _law_of_density,
+    _moment,
+    _bounds,
+    _numbering,
+    _arguments,
+)

@@ -9,13 +9,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.context.facts import Equals, Fact, FactSource, Force, Piece
-from derive.context.matching import Definition
+from derive.context.matching import Definition, members_in
 from derive.context.recurrences import shifted, with_index
 from derive.forms import constructs as f
+from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.queries import find, has, head_symbol, is_plain, is_whole, operands, positions_of, rewrite
+from derive.forms.names import names
+from derive.forms.queries import find, has, head_symbol, is_plain, is_whole, names_in, operands, positions_of, rewrite
 
 _MOST_TERMS = 8
+_COUNTERS = conventions.INDICES | names("s T N")
 _ANY_INDEX = f.symbol("i")
 
 
@@ -35,9 +38,11 @@ def without_arguments(function: Definition, sides: Sequence[Form]) -> Definition
 
 
 def family_of(use: Form) -> Form | None:
-    """p_i for p_1. The member 0 is so often an exception, as among Fourier coefficients, that it has none."""
+    """p_i for p_1 or p_s. The member 0 is so often an exception, as among Fourier coefficients, that it has none."""
     symbol = head_symbol(use) if isinstance(use, f.Symbol | f.Call) else None
-    if not symbol or len(symbol.scripts) != 1 or not is_whole(number := symbol.scripts[0].value) or number == f.ZERO:
+    if not symbol or len(symbol.scripts) != 1 or not (index := symbol.scripts[0].value) or index == f.ZERO:
+        return None
+    if not is_whole(index) and names_in(index).isdisjoint(_COUNTERS):
         return None
     general = replace(symbol, scripts=(f.Script("i", _ANY_INDEX, symbol.scripts[0].raised),))
     return replace(use, function=general) if isinstance(use, f.Call) else general
@@ -46,8 +51,17 @@ def family_of(use: Form) -> Form | None:
 def member_of(family: Definition, use: Form) -> Definition | None:
     head = family.subject
     own, used = head and head_symbol(head), head_symbol(use)
-    if not own or not used or family.force < Force.CURRENT or family.property.special or family.property.confined:
+    if (
+        not own
+        or not used
+        or len(used.scripts) != 1
+        or family.force < Force.CURRENT
+        or family.property.special
+        or family.property.confined
+    ):
         return None
+    if members_in(family.property.value, own) and not is_whole(used.scripts[0].value):
+        return None  # a recurrence would lead on without end: see `recurrences.unrolled`
     instance = shifted(own, family.property.value, used)
     if not instance or instance.value == family.property.value:  # the k of E_k = mv²/2 is a label
         return None

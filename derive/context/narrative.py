@@ -14,8 +14,9 @@ from derive.context.equations import EQUALS
 from derive.context.facts import Fact, FactSource, Force
 from derive.context.glosses import facts_in_glosses
 from derive.context.inline import outcome_words
+from derive.context.instances import member_of
 from derive.context.links import Link, Role
-from derive.context.matching import by_moments, defining
+from derive.context.matching import Definition, by_moments, defining, members_in
 from derive.context.own_densities import moments_of
 from derive.context.posterior_rows import model_facts
 from derive.context.premises import is_starred, premises_of
@@ -159,8 +160,19 @@ def _first_row_again(chain: JoinedChain, sides: Sequence[Form]) -> Iterator[Fact
     yield from at_plain_index(first_row)
     if is_recurrence(head, value) and not is_confined(chain.statement):
         yield from (fact for members in families_in(sides) for fact in unrolled(first_row, members))
+    elif (
+        isinstance(head, f.Symbol) and not is_confined(chain.statement) and (others := _other_members(first_row, sides))
+    ):
+        yield from others
     elif isinstance(head, f.Symbol) and head in find(f.Symbol, value) and head in find(f.Symbol, *sides[-1:]):
         yield Fact(f.Relation("=", head, value), facts.Holds(), origin=chain.view.chain_start)
+
+
+def _other_members(family: Definition, sides: Sequence[Form]) -> list[Fact]:
+    """G_{t+1}, in a chain that opens by defining G_t."""
+    assert (head := family.subject)
+    uses = (use for side in sides for use in members_in(side, head))
+    return list(filter(None, (member_of(family, use) for use in dict.fromkeys(uses))))
 
 
 def _scope(reader: Reader, chain: JoinedChain, place: int, background: Sequence[Fact]) -> Scope:

@@ -15,7 +15,7 @@ from derive.diagnose.answers import Answer
 from derive.diagnose.loose_equals import looseness_of
 from derive.diagnose.trials import Result, Trials, alarm, answer_from, unread_words, written_forms
 from derive.elaborate.claims import BY_RATIOS, WORKED_OUT
-from derive.elaborate.readings import read
+from derive.elaborate.readings import EVIDENCED, read
 from derive.elaborate.recipes import Mode, Reading, Recipe
 from derive.evaluate import Effort, Obstacle, Status, screen, search
 from derive.forms import constructs as f
@@ -40,6 +40,7 @@ _LONG_RESULT = 14  # words
 _WITH_FIX = (Evidence.NEAR, Evidence.RESTATED)
 _STATED_TOO = frozenset({Choice.LAWS, Choice.INDEPENDENCE})
 _STATED = _STATED_TOO | {Choice.FINITE_SUMS, Choice.IMAGINARY}
+_USUAL = frozenset({Choice.IMAGINARY, Choice.USUAL_FUNCTIONS, Choice.FIXED_COEFFICIENTS, Choice.HARMONICS})
 _QUANTITIES = ((f.Expect, f.Covariance), (f.Binder,), (f.Limit,), (f.Remainder,))
 _MAKE_MEMBERS = (Choice.OTHER_CALLS, Choice.RAISED_INDICES)
 _SOLVES = frozenset({Cue.RESULT, Cue.WORKING, Cue.SOLUTION})
@@ -55,7 +56,7 @@ def may_alarm(link: Link, reading: Reading) -> bool:
     if not is_sound(reading) or not (_is_current(link, reading) or _recalls_formulas(link, reading)):
         return False
     if (premise := reading.recipe.premise) is None:
-        return reading.recipe.mode is Mode.IDENTITY and not _may_be_recurrence(link, reading)
+        return reading.recipe.mode is Mode.IDENTITY and not may_be_recurrence(link, reading)
     if (bearing := premise.property.bearing) in WORKED_OUT:
         assert premise.subject
         # A name that the model lacks shows that we took another model than the author's, or only a part of it.
@@ -69,6 +70,17 @@ def may_alarm(link: Link, reading: Reading) -> bool:
     keeps_names = reading.recipe.mode is Mode.FORWARD and not link.names_value and not reading.lonely_names
     is_tied = Cue.BARE in link.cues if bearing is Bearing.STATIONARY else not _TIES.isdisjoint(link.cues)
     return bearing is Bearing.ROW_ABOVE or (keeps_names and is_tied)
+
+
+def oddness(reading: Reading) -> tuple[int, ...]:
+    """A reading that takes the text at its word comes first, and one that reads the notation otherwise last."""
+    compound = sum(not isinstance(found.subject, f.Symbol) for found in reading.definitions)
+    return (
+        len(reading.recipe.choices - EVIDENCED - {Choice.FINITE_SUMS, *_USUAL}),
+        not reading.is_current,
+        compound,
+        -len(reading.choices & (EVIDENCED | _USUAL)),
+    )
 
 
 def stated_names(link: Link, reading: Reading) -> frozenset[Name]:
@@ -101,7 +113,7 @@ def _is_current(link: Link, reading: Reading) -> bool:
     return reading.is_current or (is_put_in and Cue.BARE in link.cues)
 
 
-def _may_be_recurrence(link: Link, reading: Reading) -> bool:
+def may_be_recurrence(link: Link, reading: Reading) -> bool:
     """`u(t + h) = u(t - h) + 2hg` is no wrong product, nor `u^{n+1} = g u^n` a wrong power: each is a step in time."""
     for choice in _MAKE_MEMBERS if link.opens and reading.lonely_names else ():
         with suppress(ReadingError):

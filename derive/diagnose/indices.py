@@ -164,7 +164,10 @@ def _other_index(total: _Total) -> Iterator[Complaint]:
     is_used = total.index in names_in(form.body)  # then an index may well stand in an exponent too
     plain = set() if is_used else {symbol.name for symbol in total.symbols if not symbol.scripts}
     scripts = {script.letter for symbol in total.symbols for script in symbol.scripts}
-    summed = all_names(other.variable for other in find(f.Sum, total.whole))
+    summed = all_names(other.variable for other in find(f.Sum, total.whole, total.opposite))
+    exponents = (power.exponent for power in find(f.Pow, form.body))
+    arguments = (argument for call in find(f.Call, form.body) for argument in call.arguments)
+    summed |= all_names(filter(is_plain, (*exponents, *arguments))) & conventions.INDICES - {name("t")}
     assert form.variable.span
     for letter in sorted(unbound & ((conventions.INDICES & scripts) - plain | (plain & summed))):
         slip = total.slip(f"let the {total.noun} run over {letter.latex}", *form.variable.span, letter.latex)

@@ -10,10 +10,9 @@ from derive.context.facts import FactSource, Force
 from derive.context.links import Link
 from derive.diagnose.answers import Answer
 from derive.diagnose.complaints import new_sides
-from derive.diagnose.near import WORK_IN_DOUBT
 from derive.diagnose.trials import Diagnosis, Result, Trials, alarm
 from derive.edits import factors, scripts, tiers
-from derive.edits.search import FixSearch
+from derive.edits.search import WORK_IN_DOUBT, FixSearch
 from derive.elaborate.readings import read
 from derive.elaborate.recipes import Mode, Recipe
 from derive.elaborate.unfolding import Unfolder

@@ -5,20 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from derive.context import facts
 from derive.context.clauses import Cue
-from derive.context.facts import Bearing, Force
-from derive.context.links import Link, Role
-from derive.context.matching import Definition, bind
-from derive.diagnose.grounds import is_expansion, is_outdated, is_sound, may_alarm, with_positive_names
-from derive.diagnose.hypotheses import changes_coefficient, hedged_alarm, is_long
-from derive.diagnose.rows import ALTERNATING
+from derive.context.facts import Bearing
+from derive.context.links import Link
+from derive.diagnose import beyond_chance
+from derive.diagnose.grounds import is_expansion, is_sound, may_alarm, oddness, with_positive_names
+from derive.diagnose.hypotheses import hedged_alarm, is_long
 from derive.diagnose.trials import Diagnosis, Result, Trials
 from derive.edits import tiers
-from derive.edits.credibility import is_sibling, strangers
-from derive.edits.search import FixSearch, lost_letters, with_slip
+from derive.edits.credibility import strangers
+from derive.edits.search import WORK_IN_DOUBT, FixSearch, lost_letters
 from derive.edits.slips import RIGHT, Slip
-from derive.elaborate.readings import EVIDENCED
 from derive.elaborate.recipes import Mode, Reading, Unread, value_names
 from derive.evaluate import screen
 from derive.forms import constructs as f
@@ -28,11 +25,7 @@ from derive.forms.queries import find, free_names, has, names_in
 from derive.terms import Call, Density, Integral, Sum
 from derive.verdicts import Evidence
 
-WORK_IN_DOUBT = 50_000  # for a relation that may only lean on its context
-_LONG_RESTATEMENT, _LONG_EXPANSION = 20, 10  # words
-_USUAL = frozenset({Choice.IMAGINARY, Choice.USUAL_FUNCTIONS, Choice.FIXED_COEFFICIENTS, Choice.HARMONICS})
-# These excuse a slip only by making the term that holds it vanish, and then the author would not have written that.
-_VOIDING = frozenset({Choice.LAPSED, Choice.UNSTATED_INDEPENDENCE})
+_LONG_EXPANSION = 10  # words
 
 
 def evidence(trials: Trials) -> Diagnosis | None:
@@ -46,7 +39,9 @@ def evidence(trials: Trials) -> Diagnosis | None:
     usable = [reading for reading in failed if may_be_false and may_alarm(link, reading)]
     base, fixes = _find_slip(link, usable)
     if not base:
-        return _beyond_chance(trials, [reading for reading in failed if reading not in usable or link.redefines])
+        return beyond_chance.evidence(
+            trials, [reading for reading in failed if reading not in usable or link.redefines]
+        )
     return hedged_alarm(link, base, fixes, Evidence.NEAR)
 
 
@@ -63,85 +58,6 @@ def _in_expansion(trials: Trials) -> Diagnosis | None:
             )
             return hedged_alarm(link, reading, fixes, Evidence.NEAR) if fixes and fixes[0].side == RIGHT else None
     return None
-
-
-def _beyond_chance(trials: Trials, failed: Sequence[Reading]) -> Diagnosis | None:
-    """A long relation that is one keystroke from holding was meant to hold, whatever its role seems to be and however
-    far back the statements that it needs."""
-    link, excuse = trials.link, trials.first(Result.EXCUSES)
-    if not link.display or Cue.ROUGHLY in link.cues:
-        return None
-    is_rough = excuse is not None and excuse.reading.excuses == {Choice.ROUGHLY_ROUNDED}
-    if excuse and not is_rough and not _only_voids(link, excuse.reading):
-        return None
-    usable = (reading for reading in failed if is_sound(reading) or _is_tentative_step(link, reading))
-    long = [found for found in usable if is_long(found) and _distance(found) <= 1 and not is_outdated(link, found)]
-    if Cue.RESTATING not in link.cues and link.stands_alone:
-        # Each section of a catalogue gives its own density the same name, and two may differ by a sign.
-        long = [
-            reading for reading in long if all(one.force >= Force.CURRENT for one in _own_definitions(link, reading))
-        ]
-    edits = FixSearch(link, WORK_IN_DOUBT, known_false=False, siblings=True)
-    for reading in sorted(
-        long, key=lambda reading: (_distance(reading), len(reading.lonely_names), *_oddness(reading))
-    )[:3]:
-        base = with_positive_names(link, reading)
-        # A loss from an earlier section may well come back without its square.
-        may_project = reading.tentative and any(name.dims for name in reading.claim.variables)
-        rarer = tiers.POWERS if reading.is_current and not (excuse or may_project) else tiers.COEFFICIENTS
-        # A name that is defined again may well have other numbers: those of the next example, or of the next type.
-        is_defined_again = not link.role.can_be_false and _own_definitions(link, base)
-        # Rounding changes a digit, and so does a recurrence that is unrolled. Neither turns a sign.
-        keeps_numbers = is_defined_again or is_rough or (reading.tentative and _calls_head_again(link))
-        fixes = edits.find(base.recipe, base, (tiers.SIGNS,) if keeps_numbers else (tiers.KEYSTROKES, rarer))
-        if fixes and (not excuse or changes_coefficient(link, fixes[0])):
-            if not is_sibling(with_slip(link, fixes[0]), base):
-                return hedged_alarm(link, reading, fixes, Evidence.NEAR)
-            is_restated = _restates(link, fixes[0]) and not _contrasts(link)
-            return hedged_alarm(link, reading, fixes, Evidence.RESTATED) if is_restated else None
-    return None
-
-
-def _only_voids(link: Link, excuse: Reading) -> bool:
-    """So do the values that earlier lines give the names of a step."""
-    return excuse.excuses <= _VOIDING and (bool(excuse.excuses) or not (excuse.choices or link.opens))
-
-
-def _is_tentative_step(link: Link, reading: Reading) -> bool:
-    """What its reading may lack, such as that two kets are orthogonal, makes terms vanish and turns no sign.
-
-    A change of variable or a cross product may turn one, and a constant may swallow any term.
-    """
-    may_turn = reading.has(Integral) or reading.is_up_to_constant or not ALTERNATING.isdisjoint(link.left)
-    return not (link.opens or may_turn) and is_sound(replace(reading, tentative=False))
-
-
-def _calls_head_again(link: Link) -> bool:
-    return isinstance(link.head, f.Call) and link.head.function.name in names_in(link.sides()[1])
-
-
-def _own_definitions(link: Link, reading: Reading) -> list[Definition]:
-    return [found for found in reading.definitions if bind(found, link.sides()[0]) is not None]
-
-
-def _restates(link: Link, fix: Slip) -> bool:
-    """An earlier formula over again, with nothing to say that it is another case, such as the other root."""
-    following = (link.left, link.right)[fix.side][fix.splices[0].end :][:1]
-    is_other_case = link.role is Role.CONDITION or Cue.AFRESH in link.cues or following in ((r"\sqrt",), ("i",), ("j",))
-    return len(link.right) >= _LONG_RESTATEMENT and not is_other_case
-
-
-def _contrasts(link: Link) -> bool:
-    """Nobody repeats a formula straight away without saying so: they give its counterpart, as bosons to fermions."""
-    above = (fact.subject for fact in link.scope.of_kind(facts.Premise))
-    is_next = any(isinstance(found, f.Relation) and found.left == link.sides()[0] for found in above)
-    return is_next and {Cue.RESTATING, Cue.WORKING, Cue.CONCLUDING}.isdisjoint(link.cues)
-
-
-def _distance(reading: Reading) -> int:
-    """How many names an edit must bring in or take out."""
-    lonely = len(reading.lonely_names)
-    return {Mode.BACKWARD: 0, Mode.GIVEN: min(lonely, 1 + (lonely > 2))}.get(reading.recipe.mode, lonely)
 
 
 def _is_open(link: Link, reading: Reading) -> bool:
@@ -190,7 +106,7 @@ def _find_slip(link: Link, failed: Sequence[Reading]) -> tuple[Reading | None, t
         (0 if has_remainder or reading.recipe.mode is Mode.BACKWARD else len(_unexplained(reading)), reading)
         for reading in failed
     ]
-    usable.sort(key=lambda entry: (entry[0], entry[1].recipe.mode is Mode.BACKWARD, *_oddness(entry[1])))
+    usable.sort(key=lambda entry: (entry[0], entry[1].recipe.mode is Mode.BACKWARD, *oddness(entry[1])))
     near = [entry for entry in usable[: 3 if link.display else 1] if entry[0] <= min(2, usable[0][0] + 1)]
     self_contained = any(not distance and not reading.definitions for distance, reading in near)
     edits = FixSearch(link, WORK_IN_DOUBT * (3 if self_contained else 1), known_false=False)
@@ -232,17 +148,6 @@ def _unexplained(reading: Reading) -> frozenset[str]:
     """Its lonely names. One whose law or moments are given is meant to be averaged away."""
     averaged = (name.name for name in reading.claim.variables if name.law and Choice.LAWS in reading.choices)
     return reading.lonely_names.difference(averaged)
-
-
-def _oddness(reading: Reading) -> tuple[int, ...]:
-    """A reading that takes the text at its word comes first, and one that reads the notation otherwise last."""
-    compound = sum(not isinstance(found.subject, f.Symbol) for found in reading.definitions)
-    return (
-        len(reading.recipe.choices - EVIDENCED - {Choice.FINITE_SUMS, *_USUAL}),
-        not reading.is_current,
-        compound,
-        -len(reading.choices & (EVIDENCED | _USUAL)),
-    )
 
 
 def _rarer(link: Link, base: Reading, distance: int) -> Sequence[tiers.Tier]:

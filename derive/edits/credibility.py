@@ -47,7 +47,7 @@ def is_credible(link: Link, edited: Link, slip: Slip, base: Reading | None, fixe
         return False  # that would name something else
     if _loose_indices(f.Row(after)) > _loose_indices(f.Row(before)):
         return False
-    is_shift = _only_turns_offset(link, old, new)
+    is_shift = _only_turns_offset(link, old, new) or _only_mends_script(link, old, new, fixed)
     if not is_shift and _renames(link, [_written(side) for side in before], [_written(side) for side in after]):
         return False
     if find(f.Remainder, new) != find(f.Remainder, old):
@@ -75,6 +75,18 @@ def _only_turns_offset(link: Link, old: Form, new: Form) -> bool:
             is_turned = turned == f.Neg(offset) or offset == f.Neg(turned)
             return is_turned and not link.stands_alone and not has(old, f.Expect, f.Covariance)
     return False
+
+
+def _only_mends_script(link: Link, old: Form, new: Form, fixed: Reading) -> bool:
+    """x_j for x, or ω_0 for ω, in a step that does other work. Nothing relates the two, and they have no moments."""
+    *_, (written, meant) = differing_parts(old, new)
+    if not (isinstance(written, f.Symbol) and isinstance(meant, f.Symbol) and written.name == meant.name):
+        return False
+    related = (fact for fact in link.scope.known if isinstance(fact.property, facts.Equals | facts.Holds))
+    is_tied = any(
+        {written, meant} <= {*find(f.Symbol, fact.subject, *fact.property.forms)} for fact in related if fact.subject
+    )
+    return not (is_tied or link.stands_alone or fixed.has(Expect, Covariance))
 
 
 def _keeps_meaning(link: Link, base: Reading, fixed: Reading, is_shift: bool) -> bool:

@@ -25,6 +25,7 @@ from derive.forms.queries import is_plain, variables_of
 from derive.judgement import judge_claim
 from derive.verdicts import Verdict
 
+WORK_IN_DOUBT = 50_000  # for a relation that may only lean on its context
 _MOST_TRIED, _MOST_TRIED_IN_DOUBT = 300, 60  # edits of one tier
 _MOST_JUDGED = 8  # survivors of the screen, in one tier
 _MOST_FOUND = 4

@@ -44,6 +44,7 @@ from derive.terms import (
     number,
     power,
     sub,
+    transpose,
 )
 
 _SPECIAL = ("gamma", "beta", "digamma")
@@ -169,6 +170,8 @@ def raised(elaborate: Elaborator, form: f.Pow) -> Term:
         return exponentials.of_matrix(elaborate, exponent)
     if base.shape and is_vector(base) and not exponent.shape and entrywise.applies(elaborate, base):
         return entrywise.each(power, base, exponent)
+    if exponent == TWO and is_vector(base) and _squares_by_dot(elaborate, form.base):
+        return mul(transpose(base), base)
     if base == E:
         return _applied(elaborate, "exp", exponent)
     if isinstance(base, Named) and exponent == TWO and _is(base.value, "sqrt"):
@@ -176,6 +179,16 @@ def raised(elaborate: Elaborator, form: f.Pow) -> Term:
     if not _is_integer(exponent):
         learn_positive(elaborate, form.base)
     return power(base, exponent)
+
+
+def _squares_by_dot(elaborate: Elaborator, base: Form) -> bool:
+    """As in mechanics, where vectors have arrows or bold letters. In bold, the square may also be of each entry."""
+    vectors = [symbol.name for symbol in find(f.Symbol, base) if symbol.name.is_bold]
+    if not elaborate.infers or not vectors:
+        return False
+    elaborate.record.notes["the square of a vector is its dot product with itself"] = None
+    elaborate.record.tentative |= not any(Accent.ARROW in vector.accents for vector in vectors)
+    return True
 
 
 def _is_imaginary(exponent: Form) -> bool:

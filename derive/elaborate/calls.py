@@ -112,6 +112,7 @@ def _customary(elaborate: Elaborator, form: f.Call) -> Term | None:
     if word not in (*CUSTOMARY, "softmax") or function.scripts or function.name.is_capital or function.name.accents:
         return None
     is_defined = any(found.subject and head_symbol(found.subject) == function for found in elaborate.scope.definitions)
+    is_defined |= any(fact.property.gap is facts.Gap.ALGEBRA for fact in elaborate.said(function, facts.Unmodelled))
     if is_defined or names_in(argument) & conventions.RANDOM or not elaborate.chooses(Choice.USUAL_FUNCTIONS):
         return None
     elaborate.record.tentative |= word == "normal density"  # they may be a potential and its field

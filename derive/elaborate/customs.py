@@ -12,6 +12,7 @@ from derive.context.matching import Definition, bind, by_moments
 from derive.context.scope import Scope
 from derive.elaborate.bases import unit_vectors
 from derive.elaborate.dependence import implicit_slopes
+from derive.elaborate.events import complements
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
@@ -44,6 +45,7 @@ def customary_definitions(scope: Scope, sides: Sequence[Form]) -> list[Definitio
         *_moments(scope, sides, symbols),
         *_spreads_by_moments(scope, sides),
         *_block_transposes(symbols),
+        *complements(scope, sides),
         *_densities_of_distributions(sides),
         *_densities_of_laws(scope, sides),
         *_information(sides),

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 
 from derive.context import facts
+from derive.context.facts import Equals, Fact, FactSource
+from derive.context.matching import Definition
+from derive.context.scope import Scope
 from derive.elaborate.elaborator import Elaborator
 from derive.elaborate.inference import Clue
 from derive.elaborate.numbers import figure_of
@@ -45,6 +49,17 @@ def probability(elaborate: Elaborator, form: f.Call) -> Term | None:
         add(*map(weight, outcomes(events))) for events in (form.arguments, form.arguments[len(form.outcomes) :])
     )
     return div(both, given)
+
+
+def complements(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition]:
+    """P(Aᶜ | B), where the text gives P(A | B) alone."""
+    stated = {found.subject for found in scope.definitions}
+    for call in dict.fromkeys(find(f.Call, *sides)):
+        match call.outcomes if call.function.name in conventions.PROBABILITIES and call not in stated else ():
+            case (f.Pow(event, mark),) if mark in _COMPLEMENTS:
+                if (other := replace(call, arguments=(event, *call.arguments[1:]))) in stated:
+                    said = Equals(f.less(f.ONE, other), in_words="a superscript c marks the complement")
+                    yield Fact(call, said, FactSource.CONVENTION)
 
 
 def size(elaborate: Elaborator, form: f.Bars) -> Term | None:

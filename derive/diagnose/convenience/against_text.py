@@ -36,10 +36,12 @@ def takes_complex_for_real(link: Link, reading: Reading) -> bool:
 def takes_random_for_count(link: Link, reading: Reading) -> bool:
     """Where N is random, the mean of a sum of N terms has no N in it."""
     sides = link.sides(reading.recipe.choices)
-    counts = (total.high for total in find(f.Sum, *find(f.Expect, *sides)) if is_plain(total.high))
-    is_worked_out = not all(has(side, f.Sum) for side in sides)
-    is_given = any(mean.given for mean in find(f.Expect, *sides))
-    return is_worked_out and not is_given and any(link.scope.about(count, facts.Random) for count in counts)
+    return not any(mean.given for mean in find(f.Expect, *sides)) and any(
+        is_plain(total.high) and total.high in result.walk() and link.scope.about(total.high, facts.Random)
+        for mean, result in (sides, sides[::-1])
+        for total in find(f.Sum, *find(f.Expect, mean))
+        if not has(result, f.Sum)
+    )
 
 
 def _has_imaginary_part(value: Form) -> bool:

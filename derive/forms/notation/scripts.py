@@ -28,6 +28,7 @@ TRANSPOSES = (r"\top", r"\mathrm{T}", r"\mathrm{t}", r"\mathbf{T}", "T")
 _ADJOINTS = (r"\dagger", r"\mathrm{H}")
 # A subscript that can be pronounced. Letters that count together, as in abc, stu and ijk, are indices.
 _WORD = re.compile(r"(?![a-f]+$|[p-z]+$|[i-nt]+$)(?=.*[aeiou])(?!.*(ij|ik|jk))[a-z]{3,}|[klm]i[mn]|in(i?t)")
+_ITERATE = re.compile(r"\((?:[mn]|k(?:[+-]1)?)\)")  # as an exponent of e, it would need no brackets
 
 
 @reads("name")
@@ -227,7 +228,8 @@ def _labelled(resolve: Resolver, symbol: f.Symbol, above: Node) -> Form | None:
     pieces = items_of(above)
     if above.kind == "list":  # k^{b, harm}
         return f.Symbol(symbol.name, (*symbol.scripts, *indices(resolve, above, raised=True)))
-    if symbol.name not in conventions.EULER and not is_number:
+    is_error = resolve.notation.conventional and _ITERATE.fullmatch(resolve.written(above).replace(" ", ""))
+    if (symbol.name not in conventions.EULER or is_error) and not is_number:
         if above.kind == "scripted" and not above.children[1] and _is_index(above.children[0]):  # x^{(i)^2}
             return _superscripted(resolve, _indexed(resolve, symbol, above.children[0]), above.children[2], False)
         if _is_index(pieces[0]) and len(pieces) <= 2 and not _is_product(pieces):  # x^{(i)} and x^{(i)T}

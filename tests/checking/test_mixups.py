@@ -1,0 +1,47 @@
+"""A name that is miswritten or lost in a long step, and steps that only look so."""
+
+import pytest
+
+from tests.checking.notes import alarms, displayed
+
+SQUARES = r"J = \sum_{i=1}^n w_i (y_i - a x_i)^2"
+OPENED = r"\sum_{i=1}^n w_i y_i^2 - 2a \sum_{i=1}^n w_i x_i y_i + a^2 \sum_{i=1}^n w_i x_i^2"
+POLES = r"H = \frac{a}{s - p_0} + \frac{a}{s + p_0}"
+FORM = r"q = (\mathbf{u} - \mathbf{B} \mathbf{v})^T \mathbf{W} (\mathbf{u} - \mathbf{B} \mathbf{v})"
+TERMS = (
+    r"\mathbf{u}^T \mathbf{W} \mathbf{u} - \mathbf{u}^T \mathbf{W} \mathbf{B} \mathbf{v}"
+    r" - \mathbf{v}^T \mathbf{B}^T \mathbf{W} \mathbf{u} + \mathbf{v}^T \mathbf{B}^T \mathbf{W} \mathbf{B} \mathbf{v}"
+)
+DIVERGENCE = r"D = \sum_x p(x) \log p(x) - \sum_x p(x) \log q(x)"
+SLIPS = {
+    "a weight is lost": (SQUARES, OPENED, "w_i x_i y_i", "x_i y_i"),
+    "one family stands for another": (SQUARES, OPENED, "w_i x_i y_i", "w_i y_i y_i"),
+    "a subscript is lost": (POLES, r"\frac{2 a s}{s^2 - p_0^2}", "p_0", "p"),
+    "a subscript is wrong": (POLES, r"\frac{2 a s}{s^2 - p_0^2}", "p_0", "p_1"),
+    "a matrix is lost": (FORM, TERMS, r"\mathbf{u}^T \mathbf{W} \mathbf{B}", r"\mathbf{u}^T \mathbf{B}"),
+    "a fraction is upside down": (DIVERGENCE, r"\sum_x p(x) \log \frac{p(x)}{q(x)}", "{p(x)}{q(x)}", "{q(x)}{p(x)}"),
+}
+
+
+def chain(first, last):
+    return rf"$${first} \\ = {last}$$"
+
+
+@pytest.mark.parametrize("kind", SLIPS)
+def test_the_slip_is_found_and_the_step_without_it_holds(kind):
+    first, last, right, wrong = SLIPS[kind]
+    assert displayed(chain(first, last))[-1].verdict in ("proved", "tested")
+    found = displayed(chain(first, last.replace(right, wrong)))[-1]
+    assert found.alarm and found.fix
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        pytest.param(chain(r"r = |\operatorname{tr}(A B C M)|", r"|\operatorname{tr}(A B C S U)|"), id="a polar form"),
+        pytest.param(chain(r"v = a E[X_i^2] + b E[X_i^2] + c", r"(a + b) E[X_1^2] + c"), id="members alike in law"),
+        pytest.param("At resonance $p = p_0$. " + chain(POLES, r"\frac{2 a s}{s^2 - p^2}"), id="two names are equal"),
+    ],
+)
+def test_a_step_that_brings_in_a_name_rightly_is_left_alone(text):
+    assert alarms(text) == []
