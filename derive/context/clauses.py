@@ -45,7 +45,7 @@ class Cue(Enum):
 
 
 _MOODS = {
-    Mood.CASE: r"if|iff|when|whenever|for|(?<!is )(?<!are )at|around|near|cases?|provided|(?:as|so) long as|on|only",
+    Mood.CASE: r"if|iff|when|whenever|for|at|around|near|cases?|provided|(?:as|so) long as|on|only",
     Mood.GIVEN: r"let(?:ting)?(?! us|'s)|suppos\w+|assum\w+|where"
     r"|(?<!left )(?<!up )with(?! (?:the )?(?:root|solution|eigenvalue))|given|put(?:ting)?|set(?:ting)?|tak(?:e"
     r"|ing)|choos\w+"

@@ -40,6 +40,8 @@ _MATRICES = re.compile(r"^(?:\\\w+\{)?(?:M|Mat|S?[OU]|[SG]L)\}?[(_]")
 _ROTATIONS = re.compile(r"(?:\\\w+\{)?S?O\}?\([^,]*\)$")
 _SPECIAL_MATRICES = re.compile(r"^(S?[OU]|[SG]L|\\operatorname\{(S?[OU]|[SG]L)\})[(_]|\\mathbb\{S\}|\\Delta")
 _IS_OPERATOR = re.compile(r"(d|\\partial)/\1\\?\w+|\\frac\{(d|\\partial)\}\{\2\\?\w+\}|\\(?:tanh|sin|cos|exp|log|ln)")
+# Not `normal(m, s)`, which takes its deviation in Stan and its variance in some books.
+_LOWER_CASE_LAW = re.compile(r"\\operatorname\{(bernoulli|binomial|poisson|exponential|uniform|gamma|beta)\}")
 _DEFINITE = {r"\succ": "positive definite", r"\succeq": "positive semidefinite"}
 ALTERED = re.compile(r"\b(truncat|censor|conditioned|restricted|folded|rounded|shifted)")  # of a law
 _ANY_INDEX, _NOWHERE = f.symbol("i"), Reach(0, 0, 0)
@@ -185,12 +187,8 @@ def _law(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]
 
 def _capitalised(law: Words) -> Words:
     """After ∼, `binomial(n, p)` is no coefficient, and `beta(a, b)` no function."""
-    return (
-        tuple(
-            re.sub(r"(?<=^\\operatorname\{)[a-z](?=[a-z]{3})", lambda first: first[0].upper(), word) for word in law[:1]
-        )
-        + law[1:]
-    )
+    found = _LOWER_CASE_LAW.fullmatch("".join(law[:1]))
+    return (rf"\operatorname{{{found[1].capitalize()}}}", *law[1:]) if found else law
 
 
 def _law_of_density(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:

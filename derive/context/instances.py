@@ -14,11 +14,9 @@ from derive.context.recurrences import shifted, with_index
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.names import names
 from derive.forms.queries import find, has, head_symbol, is_plain, is_whole, names_in, operands, positions_of, rewrite
 
 _MOST_TERMS = 8
-_COUNTERS = conventions.INDICES | names("s T N")
 _ANY_INDEX = f.symbol("i")
 
 
@@ -38,11 +36,11 @@ def without_arguments(function: Definition, sides: Sequence[Form]) -> Definition
 
 
 def family_of(use: Form) -> Form | None:
-    """p_i for p_1 or p_s. The member 0 is so often an exception, as among Fourier coefficients, that it has none."""
+    """p_i for p_1 or p_n. The member 0 is so often an exception, as among Fourier coefficients, that it has none."""
     symbol = head_symbol(use) if isinstance(use, f.Symbol | f.Call) else None
     if not symbol or len(symbol.scripts) != 1 or not (index := symbol.scripts[0].value) or index == f.ZERO:
         return None
-    if not is_whole(index) and names_in(index).isdisjoint(_COUNTERS):
+    if not is_whole(index) and names_in(index).isdisjoint(conventions.INDICES):
         return None
     general = replace(symbol, scripts=(f.Script("i", _ANY_INDEX, symbol.scripts[0].raised),))
     return replace(use, function=general) if isinstance(use, f.Call) else general

@@ -70,7 +70,7 @@ def by_signs(statement: Statement, variables: Sequence[f.Symbol], notation: Nota
         is_about_it = sides[0] == (variables[0].name.latex,)
         if is_about_it and signs == [r"\ne"] and not variables_of(point := resolve(sides[1], notation).form):
             return (f.Relation(r"\ne", variables[0], point),)
-        if is_about_it and signs == ["="] and r"\dots" in sides[1][-3:]:
+        if is_about_it and signs == ["="] and r"\dots" in sides[1]:
             first, *_, last = listed(sides[1], notation)
             return _tests(Bounded(low=first, high=None if last == f.DOTS else last), variables[0])
         is_member = is_about_it and signs == [r"\in"]

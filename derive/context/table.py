@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -215,8 +214,7 @@ class SymbolTable:
             elif here > fact.reach.last or self._has_ended(fact, view.statement):
                 force = Force.LAPSED
             else:
-                is_lasting = isinstance(fact.property, _SUPPOSITIONS) and fact.reach.last == sys.maxsize
-                is_stale = (origin < sentence.section.first and not is_lasting) or self._is_superseded(origin, here)
+                is_stale = origin < sentence.section.first or self._is_superseded(origin, here)
                 if isinstance(fact.property, facts.Equals) and fact.property.special and origin in self._sentences:
                     is_stale |= sets_new_scene(self._sentences[origin], sentence)
                 force = Force.STALE if is_stale else min(fact.force, Force.CURRENT)

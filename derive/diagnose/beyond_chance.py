@@ -14,18 +14,18 @@ from derive.context.facts import Force
 from derive.context.links import Link, Role
 from derive.context.matching import Definition, bind
 from derive.diagnose.grounds import is_outdated, is_sound, may_be_recurrence, oddness, with_positive_names
-from derive.diagnose.hypotheses import changes_coefficient, hedged_alarm, is_long
+from derive.diagnose.hypotheses import by_a_fact, changes_coefficient, hedged_alarm, is_long
 from derive.diagnose.rows import ALTERNATING
 from derive.diagnose.trials import Diagnosis, Result, Trial, Trials
 from derive.edits import factors, tiers
 from derive.edits.credibility import is_sibling
 from derive.edits.mixups import mixups
 from derive.edits.search import WORK_IN_DOUBT, FixSearch, with_slip
-from derive.edits.slips import Slip
+from derive.edits.slips import LEFT, Slip
 from derive.elaborate.recipes import Mode, Reading
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
-from derive.forms.queries import names_in
+from derive.forms.queries import find, names_in
 from derive.terms import Integral
 from derive.verdicts import Evidence
 
@@ -78,8 +78,15 @@ def _by_name(link: Link, failed: Sequence[Reading]) -> Diagnosis | None:
         base = with_positive_names(link, reading)
         kinds = [*mixups(base), *[factors.inverted, factors.order] * (not reading.lonely_names)]
         if fixes := edits.find(base.recipe, base, [(kind,) for kind in kinds]):
-            return _alarm(link, reading, base, fixes)
+            found = _alarm(link, reading, base, fixes)
+            return by_a_fact(found) if found and any(_drops_name(link, fix) for fix in fixes) else found
     return None
+
+
+def _drops_name(link: Link, fix: Slip) -> bool:
+    """As written, the step may be rid of it on purpose: of ħ in natural units, or of k where the cells are square."""
+    written, mended = (set(find(f.Symbol, one.sides()[fix.side])) for one in (link, with_slip(link, fix)))
+    return not mended <= written or (fix.side == LEFT and mended != written)
 
 
 def _nearest(readings: Sequence[Reading]) -> list[Reading]:

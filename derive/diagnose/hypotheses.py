@@ -24,7 +24,9 @@ from derive.verdicts import Evidence, Verdict
 _LONG_CLAIM = 13  # distinct terms, in a claim that is hardly one edit from holding by chance
 _OF_COEFFICIENTS = ("+", "-", r"\frac", "{", "}")
 _FACTOR_BEFORE = 12  # words before an exponent, in which its base is sought
-_BY_A_FACT = Answer(Verdict.UNCHECKED, Reason.NEEDS_CONTEXT, "it holds if a function is even, or two names are equal")
+_BY_A_FACT = Answer(
+    Verdict.UNCHECKED, Reason.NEEDS_CONTEXT, "it holds if a function is even, or a name is 1 or another"
+)
 
 
 def hedged_alarm(link: Link, base: Reading, fixes: tuple[Slip, ...], kind: Evidence) -> Diagnosis | None:
@@ -35,9 +37,15 @@ def hedged_alarm(link: Link, base: Reading, fixes: tuple[Slip, ...], kind: Evide
     for fact in unread_words(link, base):
         if _may_explain(fact, link, base, fixes[0]):
             found = replace(found, needs=Support.SAME_EDIT, instead=unread_answer(fact))
-    if not found.needs and not link.stands_alone and _may_use_a_fact(link, fixes[0], base.recipe.choices):
-        found = replace(found, needs=Support.SAME_EDIT, instead=_BY_A_FACT)
-    return Diagnosis(replace(found, fixes=fixes))
+    diagnosis = Diagnosis(replace(found, fixes=fixes))
+    may_use_a_fact = not link.stands_alone and _may_use_a_fact(link, fixes[0], base.recipe.choices)
+    return by_a_fact(diagnosis) if may_use_a_fact else diagnosis
+
+
+def by_a_fact(found: Diagnosis) -> Diagnosis:
+    """The alarm, hedged against some fact about its names that the text may have given."""
+    answer = found.answer
+    return found if answer.needs else Diagnosis(replace(answer, needs=Support.SAME_EDIT, instead=_BY_A_FACT))
 
 
 def _may_use_a_fact(link: Link, fix: Slip, choices: frozenset[Choice]) -> bool:
@@ -48,6 +56,10 @@ def _may_use_a_fact(link: Link, fix: Slip, choices: frozenset[Choice]) -> bool:
         case ([old], [new]) if old == f.Neg(new) or new == f.Neg(old):  # R(τ) + R(-τ) = 2R(τ)
             before, after = ([call.arguments for call in find(f.Call, side)] for side in (written, mended))
             return after.count((old,)) < before.count((old,))
+        case ([f.Symbol() as old], [f.Symbol() as new]) if old.name == new.name and bool(old.scripts) != bool(
+            new.scripts
+        ):
+            return new not in find(f.Symbol, written)  # each m_i may be one m
         case ([f.Symbol() as old], [f.Symbol() as new]) | ([f.Call(old)], [f.Call(new)]) if fix.side == LEFT:
             left, right = ({*find(f.Symbol, side), *(call.function for call in find(f.Call, side))} for side in sides)
             return old not in right and new in left  # u / (u + v) = u / 2u

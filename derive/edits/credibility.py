@@ -78,15 +78,18 @@ def _only_turns_offset(link: Link, old: Form, new: Form) -> bool:
 
 
 def _only_mends_script(link: Link, old: Form, new: Form, fixed: Reading) -> bool:
-    """x_j for x, or ω_0 for ω, in a step that does other work. Nothing relates the two, and they have no moments."""
+    """x_j for x_i, or ω_0 for ω, in a step that does other work.
+
+    But σ_{xy} may be σ_{yx}, and the members of a sample have the same moments.
+    """
     *_, (written, meant) = differing_parts(old, new)
     if not (isinstance(written, f.Symbol) and isinstance(meant, f.Symbol) and written.name == meant.name):
         return False
+    ours, theirs = (sorted(script.text for script in symbol.scripts) for symbol in (written, meant))
     related = (fact for fact in link.scope.known if isinstance(fact.property, facts.Equals | facts.Holds))
-    is_tied = any(
-        {written, meant} <= {*find(f.Symbol, fact.subject, *fact.property.forms)} for fact in related if fact.subject
-    )
-    return not (is_tied or link.stands_alone or fixed.has(Expect, Covariance))
+    forms = (find(f.Symbol, fact.subject, *fact.property.forms) for fact in related if fact.subject)
+    is_tied = any(written in symbols and meant in symbols for symbols in forms)
+    return ours != theirs and not (is_tied or link.stands_alone or fixed.has(Expect, Covariance))
 
 
 def _keeps_meaning(link: Link, base: Reading, fixed: Reading, is_shift: bool) -> bool:

@@ -9,6 +9,7 @@ from derive.context import facts
 from derive.elaborate import clues, complex_numbers, entrywise, exponentials, operations
 from derive.elaborate.domains import learn_harmonics, learn_positive, whole_number
 from derive.elaborate.elaborator import Elaborator, elaborates
+from derive.elaborate.products import squares_by_dot
 from derive.elaborate.shapes import fit
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -170,7 +171,7 @@ def raised(elaborate: Elaborator, form: f.Pow) -> Term:
         return exponentials.of_matrix(elaborate, exponent)
     if base.shape and is_vector(base) and not exponent.shape and entrywise.applies(elaborate, base):
         return entrywise.each(power, base, exponent)
-    if exponent == TWO and is_vector(base) and _squares_by_dot(elaborate, form.base):
+    if exponent == TWO and is_vector(base) and squares_by_dot(elaborate, form.base):
         return mul(transpose(base), base)
     if base == E:
         return _applied(elaborate, "exp", exponent)
@@ -179,16 +180,6 @@ def raised(elaborate: Elaborator, form: f.Pow) -> Term:
     if not _is_integer(exponent):
         learn_positive(elaborate, form.base)
     return power(base, exponent)
-
-
-def _squares_by_dot(elaborate: Elaborator, base: Form) -> bool:
-    """As in mechanics, where vectors have arrows or bold letters. In bold, the square may also be of each entry."""
-    vectors = [symbol.name for symbol in find(f.Symbol, base) if symbol.name.is_bold]
-    if not elaborate.infers or not vectors:
-        return False
-    elaborate.record.notes["the square of a vector is its dot product with itself"] = None
-    elaborate.record.tentative |= not any(Accent.ARROW in vector.accents for vector in vectors)
-    return True
 
 
 def _is_imaginary(exponent: Form) -> bool:

@@ -14,8 +14,8 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
-from derive.forms.names import Name
-from derive.forms.queries import all_names, find, free_names, is_matrix_like, is_plain, variables_of
+from derive.forms.names import Accent, Name
+from derive.forms.queries import all_names, find, free_names, has, is_matrix_like, is_plain, variables_of
 from derive.terms import ONE, Block, Shape, Term, is_vector, mul, rows_and_columns, transpose
 
 
@@ -46,6 +46,8 @@ def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
         _infer_vector(elaborate, form, _Factor(previous, left), _Factor(child, factor.shape))
         if times:
             _infer_from_sign(elaborate, _Factor(previous, left), times, _Factor(child, factor.shape))
+        if not times and left[1:] == factor.shape[1:] == (ONE,) and _has_squared_vector(elaborate):
+            times = f.Times()  # whoever writes a² for a · a may write ab for a · b
         if times and left and is_vector(factors[-1]) and factor.shape and is_vector(factor):
             if times.cross and (left[1] == ONE) == (factor.shape[1] == ONE):
                 factor = cross_products.of(factors.pop(), factor)
@@ -58,6 +60,23 @@ def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
         factors.append(factor)
         times, previous = None, child
     return mul(*factors)
+
+
+def squares_by_dot(elaborate: Elaborator, base: Form) -> bool:
+    """As in mechanics. In bold, and most of all beside a transpose or a norm, the square may be that of each entry."""
+    vectors = [symbol.name for symbol in find(f.Symbol, base) if symbol.name.is_bold]
+    has_arrow = any(Accent.ARROW in vector.accents for vector in vectors)
+    is_algebra = any(has(side, f.Transpose, f.Norm) for side in elaborate.sides)
+    if not elaborate.infers or not vectors or (is_algebra and not has_arrow):
+        return False
+    elaborate.record.notes["the square of a vector is its dot product with itself"] = None
+    elaborate.record.tentative |= not has_arrow
+    return True
+
+
+def _has_squared_vector(elaborate: Elaborator) -> bool:
+    squared = (power.base for power in find(f.Pow, *elaborate.sides) if power.exponent == f.TWO)
+    return any(isinstance(base, f.Symbol) and squares_by_dot(elaborate, base) for base in squared)
 
 
 def _infer_vector(elaborate: Elaborator, product: f.Mul, left: _Factor, right: _Factor) -> None:

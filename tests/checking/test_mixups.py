@@ -16,8 +16,8 @@ DIVERGENCE = r"D = \sum_x p(x) \log p(x) - \sum_x p(x) \log q(x)"
 SLIPS = {
     "a weight is lost": (SQUARES, OPENED, "w_i x_i y_i", "x_i y_i"),
     "one family stands for another": (SQUARES, OPENED, "w_i x_i y_i", "w_i y_i y_i"),
-    "a subscript is lost": (POLES, r"\frac{2 a s}{s^2 - p_0^2}", "p_0", "p"),
-    "a subscript is wrong": (POLES, r"\frac{2 a s}{s^2 - p_0^2}", "p_0", "p_1"),
+    "a subscript is lost": (POLES, r"\frac{2 a s}{(s - p_0)(s + p_0)}", "+ p_0", "+ p"),
+    "a subscript is wrong": (POLES, r"\frac{2 a s}{(s - p_0)(s + p_0)}", "+ p_0", "+ p_1"),
     "a matrix is lost": (FORM, TERMS, r"\mathbf{u}^T \mathbf{W} \mathbf{B}", r"\mathbf{u}^T \mathbf{B}"),
     "a fraction is upside down": (DIVERGENCE, r"\sum_x p(x) \log \frac{p(x)}{q(x)}", "{p(x)}{q(x)}", "{q(x)}{p(x)}"),
 }
@@ -40,6 +40,11 @@ def test_the_slip_is_found_and_the_step_without_it_holds(kind):
     [
         pytest.param(chain(r"r = |\operatorname{tr}(A B C M)|", r"|\operatorname{tr}(A B C S U)|"), id="a polar form"),
         pytest.param(chain(r"v = a E[X_i^2] + b E[X_i^2] + c", r"(a + b) E[X_1^2] + c"), id="members alike in law"),
+        pytest.param(
+            chain(r"T = \sum_i \frac{m_i u_i^2 + m_i v_i^2}{2}", r"\frac{m}{2} \sum_i (u_i^2 + v_i^2)"), id="one mass"
+        ),
+        pytest.param(chain(r"T = \frac{c p^2}{2m} + \frac{c q^2}{2m}", r"\frac{p^2 + q^2}{2m}"), id="natural units"),
+        pytest.param(chain(r"Q = x (a x + S_{xy} y) + y S_{yx} x", r"a x^2 + 2 S_{xy} x y"), id="a symmetric array"),
         pytest.param("At resonance $p = p_0$. " + chain(POLES, r"\frac{2 a s}{s^2 - p^2}"), id="two names are equal"),
     ],
 )
