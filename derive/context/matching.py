@@ -8,7 +8,7 @@ from derive.context.facts import Equals, Fact, FactSource
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
-from derive.forms.names import Name
+from derive.forms.names import Accent, Name
 from derive.forms.queries import all_names, has, head_symbol, key_of, label_of, names_in, operands, subject_of
 
 Definition = Fact[Equals]
@@ -89,6 +89,9 @@ def _bind_argument(definition: Definition, parameter: Form, argument: Form, dens
             return parameter == argument
     name, used = subject_of(parameter), subject_of(argument)
     if name is None or not (definition.source is FactSource.DIRECTIVE or name in _symbols(definition.property.value)):
+        return parameter == argument
+    is_point = Accent.BAR in name.name.accents and not definition.property.stipulated  # R(ȳ) is one value of R
+    if is_point and definition.source is FactSource.TEXT:
         return parameter == argument
     is_same = used is not None and used.name.letter == name.name.letter and not isinstance(argument, f.Relation)
     if density and not is_same and not _is_point_of(name, argument):

@@ -70,8 +70,9 @@ def by_signs(statement: Statement, variables: Sequence[f.Symbol], notation: Nota
         is_about_it = sides[0] == (variables[0].name.latex,)
         if is_about_it and signs == [r"\ne"] and not variables_of(point := resolve(sides[1], notation).form):
             return (f.Relation(r"\ne", variables[0], point),)
-        if is_about_it and signs == ["="] and r"\dots" in sides[1]:
-            first, *_, last = listed(sides[1], notation)
+        is_listed = is_about_it and signs == ["="] and r"\dots" in sides[1]
+        if is_listed and f.DOTS in (members := listed(sides[1], notation))[1:]:
+            first, *_, last = members
             return _tests(Bounded(low=first, high=None if last == f.DOTS else last), variables[0])
         is_member = is_about_it and signs == [r"\in"]
         if len(variables) == 1 and (is_member or (not signs and _ON.search(statement.lead))):

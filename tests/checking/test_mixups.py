@@ -50,3 +50,9 @@ def test_the_slip_is_found_and_the_step_without_it_holds(kind):
 )
 def test_a_step_that_brings_in_a_name_rightly_is_left_alone(text):
     assert alarms(text) == []
+
+
+def test_an_old_formula_that_lacks_its_index_confirms_no_sum():
+    old = "# Growth\n\n$$u_i = B e^{r t}$$\n\n# Spread\n\n"
+    step = chain(r"S = \frac1n \sum_{i=1}^n (u_i - c)^2", r"\frac1n \sum_{i=1}^n ((u_i - \bar u) + (u_i - c))^2")
+    assert displayed(old + step)[-1].verdict not in ("proved", "tested")

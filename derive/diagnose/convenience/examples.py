@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from derive.context import facts
 from derive.context.facts import Bearing, FactSource, Force
 from derive.context.links import Link
@@ -13,7 +15,7 @@ from derive.elaborate.recipes import Mode, Reading
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.queries import find, is_zero, variables_of
+from derive.forms.queries import all_names, find, is_zero, names_in, variables_of
 from derive.syntax.vocabulary import ORDERS
 
 
@@ -43,11 +45,19 @@ def needs_old_case(link: Link, reading: Reading) -> bool:
             return True
         if isinstance(name, f.Symbol) and is_zero(value) and not found.property.special and name != link.sides()[0]:
             return True
+        if isinstance(name, f.Symbol) and _levels_members(name, value, link.sides(reading.recipe.choices)):
+            return True
         if isinstance(name, f.Symbol) and isinstance(value, f.Symbol):
             is_outcome = name.name.is_capital and name.name.letter.lower() == value.name.letter
             if is_outcome or any({name, value} <= side for side in sides):
                 return True
     return False
+
+
+def _levels_members(member: f.Symbol, value: Form, sides: Sequence[Form]) -> bool:
+    """By `y_i = Ce^x`, all that a sum runs over would be equal, and any mean of them would be each."""
+    counted = all_names(total.variable for total in find(f.Sum, *sides)) & all_names(member.scripts)
+    return bool(counted) and counted.isdisjoint(names_in(value))
 
 
 def hides_slip(trials: Trials, reading: Reading) -> bool:
