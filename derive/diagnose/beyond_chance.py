@@ -25,8 +25,8 @@ from derive.edits.slips import LEFT, Slip
 from derive.elaborate.recipes import Mode, Reading
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
-from derive.forms.queries import find, names_in
-from derive.terms import Integral
+from derive.forms.queries import find, key_of, names_in
+from derive.terms import Integral, Sum
 from derive.verdicts import Evidence
 
 _LONG_RESTATEMENT = 20  # words
@@ -76,7 +76,8 @@ def _by_name(link: Link, failed: Sequence[Reading]) -> Diagnosis | None:
     edits = FixSearch(link, WORK_IN_DOUBT * 3, known_false=False)
     for reading in _nearest(usable):
         base = with_positive_names(link, reading)
-        kinds = [*mixups(base), *[factors.inverted, factors.order] * (not reading.lonely_names)]
+        of_form = [factors.inverted, factors.order, *[factors.missing] * reading.has(Sum)]
+        kinds = [*mixups(base), *of_form * (not reading.lonely_names)]
         if fixes := edits.find(base.recipe, base, [(kind,) for kind in kinds]):
             found = _alarm(link, reading, base, fixes)
             return by_a_fact(found) if found and any(_drops_name(link, fix) for fix in fixes) else found
@@ -85,7 +86,7 @@ def _by_name(link: Link, failed: Sequence[Reading]) -> Diagnosis | None:
 
 def _drops_name(link: Link, fix: Slip) -> bool:
     """As written, the step may be rid of it on purpose: of ħ in natural units, or of k where the cells are square."""
-    written, mended = (set(find(f.Symbol, one.sides()[fix.side])) for one in (link, with_slip(link, fix)))
+    written, mended = ({*map(key_of, find(f.Symbol, one.sides()[fix.side]))} for one in (link, with_slip(link, fix)))
     return not mended <= written or (fix.side == LEFT and mended != written)
 
 
