@@ -76,7 +76,7 @@ def _by_name(link: Link, failed: Sequence[Reading]) -> Diagnosis | None:
     edits = FixSearch(link, WORK_IN_DOUBT * 3, known_false=False)
     for reading in _nearest(usable):
         base = with_positive_names(link, reading)
-        of_form = [factors.inverted, factors.order, *[factors.missing] * reading.has(Sum)]
+        of_form = [factors.inverted, factors.order, *[factors.missing] * (reading.has(Sum) and not link.opens)]
         kinds = [*mixups(base), *of_form * (not reading.lonely_names)]
         if fixes := edits.find(base.recipe, base, [(kind,) for kind in kinds]):
             found = _alarm(link, reading, base, fixes)

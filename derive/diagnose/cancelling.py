@@ -64,7 +64,8 @@ def _is_plain(link: Link, reading: Reading) -> bool:
 def _cancelling(link: Link, reading: Reading) -> Iterator[Slip]:
     left, right = reading.claim.relation.children
     side, claim_of = Side(RIGHT, (link.left, link.right), link.sign, ()), variant_reader(link, reading)
-    slips = [slip for slip in islice(signs.flipped(side), _MOST_EDITS) if slip.splices[0].start not in side.copied]
+    places = {node.start for node in side.values} - side.copied  # rows rightly shift an index or a limit
+    slips = [slip for slip in islice(signs.flipped(side), _MOST_EDITS) if slip.splices[0].start in places]
     gaps: list[Gap] = [t.sub] if left.shape else [t.sub, t.div]
     carried = sorted(value_names(left) & value_names(right)) if slips else []
     stuck = [name for name in carried if all(_cancels(name, gap, reading.claim) is False for gap in gaps)]

@@ -147,6 +147,10 @@ def _latest(link: Link, definition: Definition) -> Definition:
     return next((found for found in rivals if not found.property.confined or found == definition), definition)
 
 
+def _is_binomial(term: Term) -> bool:
+    return isinstance(term, Apply) and term.function == "binomial"
+
+
 def _is_piecewise(term: Term) -> bool:
     return isinstance(term, Cases) or (isinstance(term, Law) and term.name == "Uniform")
 
@@ -158,8 +162,10 @@ def failure(link: Link, reading: Reading, kind: Evidence, may_be_undefined: bool
     outcome = search(_under_stated_bounds(link, reading), Effort.LIGHT)
     if outcome.status is Status.FAILS:
         # Counts make many terms vanish, as d > m does in a binomial, so that a slip shows at fewer points.
-        is_counted = kind is Evidence.NEAR and all(name.domain.integer for name in reading.claim.variables)
-        if outcome.failed_share < NEARLY_EVERYWHERE / (1 + is_counted):
+        is_counted = all(name.domain.integer for name in reading.claim.variables) or any(
+            map(_is_binomial, reading.claim.relation.walk())
+        )
+        if outcome.failed_share < NEARLY_EVERYWHERE / (1 + (is_counted and kind is Evidence.NEAR)):
             return None
     elif (
         outcome.status is Status.HOLDS

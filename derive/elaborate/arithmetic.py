@@ -205,9 +205,11 @@ def applied(elaborate: Elaborator, form: f.Apply) -> Term:
         elaborate.inference.note(clues.COUNT, key_of(symbol))
     if function in _CIRCULAR or (function == "exp" and _is_imaginary(form)):
         learn_harmonics(elaborate, form)
-    if function == "beta":  # with no Γ or integral beside it, B(3, 2) may be anything
+    if function == "beta":  # with no Γ or integral beside it, B(3, 2) may be anything, unless it normalises
         is_gamma = any(other.function == "gamma" for other in find(f.Apply, *elaborate.sides))
-        elaborate.record.tentative |= elaborate.infers and not is_gamma and not find(f.Integral, *elaborate.sides)
+        normalises = any(quotient.denominator == form for quotient in find(f.Div, *elaborate.sides))
+        is_sure = is_gamma or normalises or find(f.Integral, *elaborate.sides)
+        elaborate.record.tentative |= elaborate.infers and not is_sure
     if function in _SPECIAL:
         elaborate.record.notes[f"{function} is the special function of that name"] = None
     first, *others = map(elaborate, form.arguments)
