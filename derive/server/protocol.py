@@ -11,6 +11,7 @@ from dataclasses import replace
 
 from lsprotocol import types
 from pygls import io_, uris
+from pygls.exceptions import JsonRpcException, JsonRpcInternalError, PyglsError
 from pygls.lsp.server import LanguageServer
 
 from derive.engine.worker import RECURSION_LIMIT
@@ -26,10 +27,17 @@ from derive.version import __version__
 _ENDINGS = {"latex": ".tex", "tex": ".tex", "quarto": ".qmd", "rst": ".rst", "restructuredtext": ".rst"}
 
 
+class _Server(LanguageServer):
+    def report_server_error(self, error: Exception, source: type[PyglsError | JsonRpcException]) -> None:
+        # A failure to send is logged. To tell the client of it would fail in turn, without end.
+        if source is not JsonRpcInternalError:
+            super().report_server_error(error, source)
+
+
 def serve() -> None:
     sys.setrecursionlimit(RECURSION_LIMIT)  # what the worker could read must travel back to it
     # Whole texts are sent, since pygls counts a form feed as the end of a line when it applies a change.
-    server = LanguageServer("derive", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)
+    server = _Server("derive", __version__, text_document_sync_kind=types.TextDocumentSyncKind.Full)
 
     def publish(buffer: Buffer, diagnostics: list[types.Diagnostic]) -> None:
         server.text_document_publish_diagnostics(
@@ -66,6 +74,10 @@ def _follow_buffers(server: LanguageServer, checker: Checker) -> None:
     @server.feature(types.TEXT_DOCUMENT_DID_CLOSE)
     def closed(params: types.DidCloseTextDocumentParams) -> None:
         checker.remove(params.text_document.uri)
+
+    @server.feature(types.SHUTDOWN)
+    def shut_down(params: None) -> None:
+        checker.close()  # before the output is
 
 
 def _answer_requests(server: LanguageServer, checker: Checker, explainer: Explainer) -> None:

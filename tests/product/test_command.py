@@ -176,15 +176,15 @@ def test_a_dead_worker_costs_one_relation_and_is_not_remembered(checked, write):
     write("a.md", f"$${TRUE}$$\n\n$$1 + 1 = 2$$\n\n$$2 + 2 = 4$$")
     script = """
 import os
-import re
 from derive.cli import main
 from derive.engine import answering
-def dies_once(link, answer=answering.answer):
-    if not os.path.exists("died"):
-        os.mkdir("died")
-        os.abort()
+def dies_twice(link, answer=answering.answer):
+    for death in ("first", "second"):
+        if not os.path.exists(death):
+            os.mkdir(death)
+            os.abort()
     return answer(link)
-answering.answer = dies_once
+answering.answer = dies_twice
 main(["check", "--jobs", "1", "--format", "json", "a.md"])
 """
     (file,) = json.loads(run_script(script).stdout)["files"]

@@ -42,3 +42,26 @@ def test_bad_messages_are_passed_over_and_no_process_is_left(ending, tmp_path):
     assert status == 0 or ending in ("terminate", "kill")
     _, left = psutil.wait_procs(workers, 10)
     assert workers and all(process.status() == psutil.STATUS_ZOMBIE for process in left)
+
+
+def test_the_server_ends_although_its_output_fails(tmp_path):
+    """As on Windows, where a pipe that the editor has closed gives no `BrokenPipeError`."""
+    script = """
+from pygls.io_ import StdoutWriter
+from derive.server.protocol import serve
+def fails(self, data):
+    raise OSError(22, "Invalid argument")
+StdoutWriter.write = fails
+serve()
+"""
+    with (
+        open(tmp_path / "log", "wb") as log,
+        subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stderr=log) as server,
+    ):
+        send(server, {"id": 1, "method": "initialize", "params": {"capabilities": {}}})
+        server.stdin.close()
+        try:
+            assert server.wait(30) == 0
+        finally:
+            server.kill()
+    assert (tmp_path / "log").read_bytes().count(b"Error sending data") == 1
