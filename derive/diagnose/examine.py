@@ -6,7 +6,6 @@ from dataclasses import replace
 
 from derive.context.links import Link, Role
 from derive.diagnose import (
-    cancelling,
     chain,
     confirmation,
     copying,
@@ -130,8 +129,7 @@ def _without_fix(trials: Trials) -> Diagnosis | None:
     if found or link.names_value:
         return found
     otherwise = unchecked.answer(trials)
-    found = copying.evidence(link, otherwise) or homogeneity.evidence(link, otherwise)
-    return found or cancelling.evidence(trials, otherwise)
+    return copying.evidence(link, otherwise) or homogeneity.evidence(link, otherwise)
 
 
 def _is_vacuous(reading: Reading | Unread) -> bool:

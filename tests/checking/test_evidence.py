@@ -7,12 +7,6 @@ from tests.checking.notes import alarms, findings, last, rows, with_fix
 
 # Correct notes, the words that a slip changes, what it makes of them, and the evidence.
 SLIPS = {
-    "a sign in a step that also rests on a fact that we were not told": (
-        rows(r"Q &= c (u + v) + S", r"&= T + c v + c u"),
-        "+ c v",
-        "- c v",
-        "pattern",
-    ),
     "a cube beside an abbreviation that we were not told": (
         rows(r"Q &= \sum_k (u_k - c)^2", r"&= \sum_k (u_k - \bar u)^2 + K (\bar u - c)^2", r"&= B + K (\bar u-c)^2"),
         r"(\bar u-c)^2",
@@ -189,6 +183,7 @@ LOOK_ALIKES = {
     "a counterpart with another factor": (
         "A real channel carries $$C = \\tfrac12 \\log(1 + r)$$ and a complex one $$C = \\log(1 + r)$$"
     ),
+    "a fact that brings a minus sign": rows(r"w &= u + h u_t + S", r"&= u - c h u_x + S"),
     "a cross term that equals a square": rows(r"V &= S - 2 m T + n m^2", r"&= S - n m^2"),
     "a step in time": r"$$\mathbf{u}(s + \frac{1}{2} h k) = \mathbf{u}(s - \frac{1}{2} h k) + h k g$$",
     "indices that are turned round": rows(
