@@ -8,6 +8,7 @@ from contextlib import suppress
 
 from derive.context.equations import stipulation
 from derive.context.facts import Fact
+from derive.context.inline import IS_OPERATOR, as_operators
 from derive.context.statements import Sentence
 from derive.forms import constructs as f
 from derive.forms.errors import ReadingError
@@ -30,7 +31,9 @@ def abbreviations_in(sentence: Sentence, notation: Notation) -> Iterator[Fact]:
     for match in (match for pattern in _PHRASES for match in pattern.finditer(sentence.text)) if statements else ():
         named, spelt = statements.get(int(match["name"])), statements.get(int(match["value"]))
         with suppress(ReadingError):
-            if named and spelt:
+            if named and spelt and IS_OPERATOR.fullmatch("".join(spelt.sides[0].texts)):
+                yield from as_operators(named, notation)
+            elif named and spelt:
                 name, value = (resolve(found.sides[0].texts, notation).form for found in (named, spelt))
                 # "We use α for x" says what α serves for.
                 is_longer = not isinstance(value, f.Symbol) and name not in operands(value)

@@ -269,6 +269,7 @@ class Topic(Enum):
     DEPENDENCE = auto()
     LEVEL_SETS = auto()
     NUMERICAL_METHODS = auto()
+    OTHER_NORMS = auto()  # a norm without a subscript need not be Euclid's
 
 
 class SpeaksOf(Property):

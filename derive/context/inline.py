@@ -39,7 +39,7 @@ _OTHER_ALGEBRA = re.compile(r"\\mathbb\{[HOF]\}|\\mathbb\{Z\}[_/]|GF|\\mathfrak|
 _MATRICES = re.compile(r"^(?:\\\w+\{)?(?:M|Mat|S?[OU]|[SG]L)\}?[(_]")
 _ROTATIONS = re.compile(r"(?:\\\w+\{)?S?O\}?\([^,]*\)$")
 _SPECIAL_MATRICES = re.compile(r"^(S?[OU]|[SG]L|\\operatorname\{(S?[OU]|[SG]L)\})[(_]|\\mathbb\{S\}|\\Delta")
-_IS_OPERATOR = re.compile(r"(d|\\partial)/\1\\?\w+|\\frac\{(d|\\partial)\}\{\2\\?\w+\}|\\(?:tanh|sin|cos|exp|log|ln)")
+IS_OPERATOR = re.compile(r"(d|\\partial)/\1\\?\w+|\\frac\{(d|\\partial)\}\{\2\\?\w+\}|\\(?:tanh|sin|cos|exp|log|ln)")
 # Not `normal(m, s)`, which takes its deviation in Stan and its variance in some books.
 _LOWER_CASE_LAW = re.compile(r"\\operatorname\{(bernoulli|binomial|poisson|exponential|uniform|gamma|beta)\}")
 _DEFINITE = {r"\succ": "positive definite", r"\succeq": "positive semidefinite"}
@@ -126,9 +126,13 @@ def _maps_and_sets(statement: Statement, mood: Mood, notation: Notation) -> Iter
 
 def _operator(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:
     """After `D = d/dx` or `σ = tanh`, the name is no number, and has none of its usual meanings."""
-    if statement.signs in (["="], [":="]) and _IS_OPERATOR.fullmatch("".join(statement.sides[1].texts)):
-        gap = facts.Unmodelled(Gap.ALGEBRA, "an operator")
-        yield from (_from_next(about(symbol, gap, statement), statement) for symbol in subjects_of(statement, notation))
+    if statement.signs in (["="], [":="]) and IS_OPERATOR.fullmatch("".join(statement.sides[1].texts)):
+        yield from as_operators(statement, notation)
+
+
+def as_operators(statement: Statement, notation: Notation) -> Iterator[Fact]:
+    gap = facts.Unmodelled(Gap.ALGEBRA, "an operator")
+    return (_from_next(about(symbol, gap, statement), statement) for symbol in subjects_of(statement, notation))
 
 
 def _definiteness(statement: Statement, mood: Mood, notation: Notation) -> Iterator[Fact]:

@@ -218,6 +218,8 @@ class _Reader:
             yield from self.say(match[1], [facts.Described(False)])
         for match in _RELATED.finditer(self.text):
             yield from self.say(match[1], [facts.Unmodelled(Gap.PROPERTY, match[0][len(match[1]) :].strip())])
+            if match[0].endswith("not commute"):  # matrices stand in for any such things
+                yield from self.say(match[1], [facts.Shaped((None, None))])
 
     def independence(self) -> Iterator[Fact]:
         text = respelled(self.text)

@@ -19,6 +19,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.queries import find, has, head_symbol, is_plain, subject_of, variables_of
+from derive.forms.transforms import is_table_entry
 from derive.syntax import vocabulary as v
 
 COMPARED = frozenset(v.COMPARISONS) | {":=", "=:", r"\approx", r"\propto", r"\leftarrow"}
@@ -132,6 +133,8 @@ def _is_solved_next(chain: JoinedChain) -> bool:
 def _is_result(chain: JoinedChain, named: Form, scope: Scope, cues: Sequence[Cue]) -> bool:
     """A second equation for a name is a new definition, unless the text or the layout ties it to the first."""
     value = chain.forms[1]
+    if value and is_table_entry(named, value):
+        return True
     if isinstance(named, f.Slope) or (value and has(value, f.Remainder) and isinstance(named, f.Call)):
         return True
     if isinstance(named, f.Call) and named.function.name.order:

@@ -49,6 +49,7 @@ _UNIVERSAL = phrase(r"(?:for (?:all|any|every)|whatever)(?: [a-z]+){0,2} @\d+|al
 _LARGE = re.compile(r"\b(?:large|infinity|grows)\b")
 _ABOUT_LOGS = phrase(r"log\w*|lg")
 _OTHER_SIGMA = re.compile(r"(?i)^(?!.*(?:sigmoid|logistic))(?=.*\\sigma\b).*\b(?:tanh|tangent|relu|any|arbitrary)\b")
+_OTHER_ORDER = re.compile(r"(?:^| )(?:\\ell|L|l)[_^]\{?(?:1|p|\\infty)\}?(?: |$)")
 _POSTERIOR_MOMENT = phrase(r"posterior (?:mean|expectation|variance)")
 _NO_BASE = {Choice.BASE_TWO: False, Choice.BASE_TEN: False}
 _SETTLED = (
@@ -101,6 +102,9 @@ _TOPICS = {
     Topic.NUMERICAL_METHODS: phrase(
         r"(?:trapez\w+|simpson\W?s?|midpoint|rectangle|euler\W?s?) (?:rule|method)|quadrature|interpolat\w+"
         r"|(?:forward|backward|cent(?:ral|e?red)|finite)[- ]differences?"
+    ),
+    Topic.OTHER_NORMS: phrase(
+        r"normed|banach|(?:any|arbitrary|general|max(?:imum)?|sup(?:remum)?|manhattan|taxicab|infinity|l1|1)[- ]norms?"
     ),
     Topic.DEPENDENCE: phrase(r"not(?: \w+){0,2} independent|(?<!in)dependent|(?<!un)correlat\w+|without replacement"),
 }
@@ -157,6 +161,7 @@ def settings_in(sentence: Sentence) -> Iterator[Fact]:
     tends = (statement.sides[-1].texts for statement in sentence.statements if statement.signs == [r"\to"])
     if _LARGE.search(text) or any(r"\infty" in limit for limit in tends):
         yield Fact(None, facts.Settles(Choice.AT_INFINITY, True), reach=Reach(sentence.first, scene_ends, scene_ends))
-    for topic in (topic for topic, words in _TOPICS.items() if words.search(text)):
+    topics = [topic for topic, words in _TOPICS.items() if words.search(text)]
+    for topic in topics + [Topic.OTHER_NORMS] * bool("norm" in text and _OTHER_ORDER.search(written)):
         nearby = Reach(sentence.first, scene_ends, scene_ends)
         yield Fact(None, facts.SpeaksOf(topic), reach=onward if topic in _FOR_THE_SECTION else nearby)

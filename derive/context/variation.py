@@ -38,9 +38,13 @@ _DENIES_CONSTANT = phrase(r"non-?(?:constant|uniform)|(?:not|no longer) (?:a )?(
 _AFTER = phrase(
     r"(?:is|are|\w+s) (?:[\w-]+ ){0,5}(?:(?:for|at|on|in|to|with) (?:each|every)|per|for some|from (\w+) to \1)"
     r"|var(?:y|ies|ying)|differs?|random|function of|computed from|\w+[- ](?:dependent|specific)(?! on)"
-    r"|(?:increase|decrease|rise|fall|drop|grow)s? (?:with|as|over|along)"
+    r"|(?:increase|decrease|rise|fall|drop|grow)s? (?:with|as|over|along)|\w+s (?:with|over|in) time"
 )
 _MOVES = re.compile(rf"(?<!\b[Aa]s )(?<!\b[Ii]f )(?<![Ww]hen )({NAMES}) (?:increases|decreases|drops)\b(?! by| to)")
+_NOUN_MOVES = re.compile(
+    r"\b[Tt]he (?:\w+ )??([a-z])[a-z]+ (?:(?:of|on|in) (?:\w+ ){1,3})?"
+    r"(?:changes|varies|depends|drifts|falls|rises|grows|decays|drops|increases|decreases) (?:with|on|as|over|along)\b"
+)
 _IMPLICIT = phrase(r"implicitly|implicit differentiation")
 _BEFORE = re.compile(r"\b(?:unequal|different|differing|differ in|varying) (?:\w+ ){0,4}$", re.IGNORECASE)
 _OBJECT = re.compile(rf"\b(?:of|with|from|at|on|as|when|including)(?: [\w-]+){{0,3}},? ({NAMES})")
@@ -67,6 +71,8 @@ def _hints(sentence: Sentence, notation: Notation) -> Iterator[Fact]:
         return [symbol for found in bare for symbol in subjects_of(found, notation)]
 
     moving = [symbol for match in _MOVES.finditer(text) for symbol in bare_names(match[1])]
+    initials = _NOUN_MOVES.findall(text)  # in "the mass changes with time", m is the likeliest name for it
+    moving += [f.symbol(letter) for initial in initials for letter in (initial, initial.upper())]
     for symbol in (*moving, *[f.symbol("y")] * bool(_IMPLICIT.search(text))):
         reach = Reach(sentence.first, *[sentence.paragraph.last] * 2)
         yield replace(about(symbol, Varies(), reach=reach), force=Force.STALE)

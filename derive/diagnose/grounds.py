@@ -159,7 +159,7 @@ def failure(link: Link, reading: Reading, kind: Evidence, may_be_undefined: bool
     """The alarm, if a closer look finds that the reading fails nearly everywhere. Its counterexample obeys the text."""
     if _may_change_law(link, reading) or _is_worked_out_anew(link) or looseness_of(link, reading):
         return None
-    outcome = search(_under_stated_bounds(link, reading), Effort.LIGHT)
+    outcome = search(under_stated_bounds(link, reading), Effort.LIGHT)
     if outcome.status is Status.FAILS:
         # Counts make many terms vanish, as d > m does in a binomial, so that a slip shows at fewer points.
         is_counted = all(name.domain.integer for name in reading.claim.variables) or any(
@@ -204,7 +204,7 @@ def _may_change_law(link: Link, reading: Reading) -> bool:
     return is_other_case and not any(map(is_name, {*link.spoken} & {*link.left, *link.right}))
 
 
-def _under_stated_bounds(link: Link, reading: Reading) -> Claim:
+def under_stated_bounds(link: Link, reading: Reading) -> Claim:
     stated = (fact.subject for fact in link.scope.of_kind(facts.Holds) if fact.force >= facts.Force.CURRENT)
     if reading.recipe.mode is Mode.IDENTITY and any(isinstance(s, f.Relation) and s.sign != "=" for s in stated):
         with suppress(ReadingError):

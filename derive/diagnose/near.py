@@ -22,6 +22,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.choices import Choice
 from derive.forms.queries import find, free_names, has, names_in
+from derive.forms.transforms import is_table_entry
 from derive.terms import Call, Density, Integral, Sum
 from derive.verdicts import Evidence
 
@@ -63,7 +64,7 @@ def _in_expansion(trials: Trials) -> Diagnosis | None:
 def _is_open(link: Link, reading: Reading) -> bool:
     """Its left side is a function of which nothing else is known, so that it may be anything."""
     left, right = link.sides(reading.recipe.choices)
-    if not isinstance(left, f.Call) or reading.definitions or reading.premise:
+    if not isinstance(left, f.Call) or reading.definitions or reading.premise or is_table_entry(left, right):
         return False
     is_unknown = any(isinstance(part, Call) for part in reading.claim.relation.left.walk())
     return is_unknown and left.function.name not in names_in(right) and not reading.has(Density)

@@ -40,6 +40,7 @@ class Convenience(StrEnum):
     HELD_FIXED = "it holds if a name that may vary is held fixed"
     IDLE_MARK = "it holds if a prime, a ∂ or the place of a limit makes no difference"
     NUMBERS = "it holds for numbers, but not for matrices"
+    REAL = "it holds for real amplitudes, but not for complex ones"
     CONTINUITY = "it holds if its function is continuous"
     AGAINST_TEXT = "it holds only if a name is not what the text says it is"
     ROW = "it holds if a capital is a row, but not if it is a matrix"

@@ -10,6 +10,7 @@ from derive.context.facts import FactSource
 from derive.elaborate import (
     clues,
     complex_numbers,
+    decay,
     densities,
     dependence,
     entrywise,
@@ -84,7 +85,8 @@ def call(elaborate: Elaborator, form: f.Call) -> Term:
         elaborate.record.guessed.add(label := label + "(#)")
         arguments = (*arguments, _outcome(elaborate, form))
     unknown = Call(label, arguments, guessed_shape(elaborate, form, label), is_probability or is_conditional)
-    return complex_numbers.of_parts(unknown, elaborate.inference.shows(clues.CONJUGATED, key_of(function)))
+    value = complex_numbers.of_parts(unknown, elaborate.inference.shows(clues.CONJUGATED, key_of(function)))
+    return decay.damped(elaborate, function, unknown, value)
 
 
 def _is_random_process(elaborate: Elaborator, form: f.Call) -> bool:

@@ -26,6 +26,7 @@ from derive.elaborate import (
     solutions,
     systems,
     topics,
+    transforms,
     unknowns,
 )
 from derive.elaborate.arithmetic import comparison
@@ -99,6 +100,9 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
     if isinstance(link.head, f.Call):  # a row of a recurrence may use the first row again
         elaborate.record.tentative |= _unrolls_recurrence(link.head, sides)
     result = _stated_result(elaborate, recipe, sides)
+    # A convolution's * may have been read as a product, and a premise has its transforms as they are written.
+    if link.sign == "=" and recipe.mode is Mode.IDENTITY and "*" not in (*link.left, *link.right):
+        result = transforms.relation(elaborate, *sides)
     relation, premise = result or _relation(elaborate, link, *sides), None
     randomness.presume_independence(elaborate, relation)
     randomness.require_two_moments_suffice(elaborate, relation)
@@ -114,7 +118,8 @@ def make_claim(elaborate: Elaborator, link: Link, sides: tuple[Form, Form], reci
         )
     _name_size(elaborate, relation, recipe)
     needed = _without_loose_ends(assumptions, relation)
-    relevant = _relevant([*needed, *step, *models.implied(relation), *convergence.conditions(elaborate)], relation)
+    unsaid = (*models.implied(relation), *convergence.conditions(elaborate), *elaborate.record.conditions)
+    relevant = _relevant([*needed, *step, *unsaid], relation)
     for assumption in filter(assumptions.__contains__, relevant):
         elaborate.use(assumptions[assumption])
     is_solved = recipe.mode in (Mode.FORWARD, Mode.GIVEN) and elaborate.infers

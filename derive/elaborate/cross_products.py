@@ -40,7 +40,8 @@ def needs_two_vectors(elaborate: Elaborator, left: Form, right: Form) -> bool:
     products = find(f.Mul, *elaborate.sides)
     is_nested = any(f.Times(cross=True) in inner.children for product in products for inner in product.factors)
     is_triple = is_nested and any(f.Times() in product.factors for product in products)
-    return is_unit or is_triple
+    is_latin = all(name.letter.isalpha() for name in all_names((left, right)))  # `η × (λ × w)` scales twice
+    return is_unit or is_triple or (is_latin and any(f.Times(cross=True) in part.children for part in (left, right)))
 
 
 def shows_vector(elaborate: Elaborator, factor: Form) -> bool:

@@ -197,7 +197,8 @@ def _shown_arguments(elaborate: Elaborator, form: f.Symbol) -> set[f.Symbol]:
     if any(middle & listed and not listed <= own for listed in _listed_arguments(elaborate, form)):
         direct |= own  # its other arguments may change too
     arguments = own.difference(*(_reached(graph, name) for name in middle)) | direct
-    elaborate.record.notes[f"{spell(form)} is a function of {', '.join(sorted(map(spell, arguments)))} alone"] = None
+    how = "varies" if arguments == {_PATH} else f"is a function of {', '.join(sorted(map(spell, arguments)))} alone"
+    elaborate.record.notes[f"{spell(form)} {how}"] = None
     # Whether a name whose own derivative does not show is a constant is only a guess.
     silent = {rate.name for rate in elaborate.inference.peek(_INSIDE) or ()}.difference(*(rate[:2] for rate in rates))
     elaborate.record.tentative |= any(name.name not in conventions.COEFFICIENTS for name in silent)
@@ -236,7 +237,8 @@ def along_path(elaborate: Elaborator, left: Form, right: Form) -> tuple[Form, Fo
     if both and elaborate.scope.speaks_of(facts.Topic.RANDOM_CHANGES):
         raise ReadingError("its differentials may be random, and then obey no chain rule", Reason.UNMODELLED)
     elaborate.record.tentative |= both and _VARIATION.name in present  # δh may as well be a gradient
-    if both and elaborate.infers and any(map(_is_of_product, operands(left, right))):
+    is_of_formula = isinstance(sides[0], f.Derivative) and elaborate.definition_of(sides[0].body)  # dF, for F = U - TS
+    if both and elaborate.infers and (is_of_formula or any(map(_is_of_product, operands(left, right)))):
         elaborate.record.presumed.add(Choice.DIFFERENTIALS)
         return sides
     return sides if both and elaborate.chooses(Choice.DIFFERENTIALS) else (left, right)

@@ -22,7 +22,7 @@ from derive.forms.choices import GUESSES, Choice
 from derive.forms.errors import Flaw, ReadingError, Reason
 from derive.forms.names import Name
 from derive.forms.queries import Key, find, free_names, is_plain, key_of, label_of, names_in
-from derive.terms import INTEGERS, Named, ShapeError, Term, Var, fresh
+from derive.terms import INTEGERS, Named, Relation, ShapeError, Term, Var, fresh
 
 T = TypeVar("T")
 P = TypeVar("P", bound=Property)
@@ -83,6 +83,7 @@ class Record:
     guessed: set[str] = field(default_factory=set)  # the variables and functions that no directive declares
     spellings: dict[str, str] = field(default_factory=dict)  # of the variables that the author wrote, by our label
     notes: dict[str, None] = field(default_factory=dict)  # what else the reading assumes
+    conditions: list[Relation] = field(default_factory=list)  # under which its transforms converge
     doubts: list[ReadingError] = field(default_factory=list)  # errors that count only once inference has settled
     tentative: bool = False  # the reading may confirm a relation, but no alarm may rest on it
     is_up_to_constant: bool = False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from derive.context import facts
 from derive.context.facts import Use
 from derive.elaborate import clues, complex_numbers, events
 from derive.elaborate.bases import by_first_row
@@ -119,7 +120,8 @@ def norm(elaborate: Elaborator, form: f.Norm) -> Term:
     inside = _matrix_operand(elaborate, form.operand, Rank.VECTOR)
     if not inside.shape:
         return complex_numbers.modulus(inside)
-    if form.order in _FROBENIUS or (is_vector(inside) and form.order in _VECTOR_NORMS):
+    is_unsaid = not form.order and elaborate.infers and elaborate.scope.speaks_of(facts.Topic.OTHER_NORMS)
+    if form.order in _FROBENIUS or (is_vector(inside) and form.order in _VECTOR_NORMS and not is_unsaid):
         return Norm(inside, _VECTOR_NORMS.get(form.order, "2"))
     if not elaborate.infers:
         raise ReadingError("of the norms of a matrix, only Frobenius's is known")

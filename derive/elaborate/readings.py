@@ -27,6 +27,7 @@ from derive.forms.choices import EXCUSES, GUESSES, Choice
 from derive.forms.errors import Flaw, ReadingError, Reason
 from derive.forms.notation import resolve
 from derive.forms.queries import all_names, find, has, head_symbol, names_in
+from derive.forms.transforms import transform_in
 from derive.terms import Claim, Density, Det, Integral, ShapeError, Trace
 
 # These rest on something that the notes say, and are worth trying together.
@@ -223,7 +224,8 @@ def _may_lose_names(left: Form, right: Form) -> bool:
     is_event = isinstance(left, f.Call) and any(found.sign != "=" for found in find(f.Relation, left))
     is_shifted = _is_infinite(left) and _is_infinite(right)
     is_law = isinstance(right, f.Law) or has(left, f.Law)
-    return is_law or is_weighted or is_shifted or is_event or are_comparable(left, right)
+    is_rewritten = are_comparable(left, right) or transform_in(left, right) is not None
+    return is_law or is_weighted or is_shifted or is_event or is_rewritten
 
 
 def _lapsed_recipes(link: Link, left: Form, right: Form) -> Iterator[tuple[Recipe, int]]:

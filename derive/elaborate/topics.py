@@ -13,12 +13,13 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
-from derive.forms.names import Accent, name
+from derive.forms.names import Accent, name, names
 from derive.forms.queries import all_names, find, has, head_symbol, rewrite, spell
 
 Sides = tuple[Form, Form]
 _LETTER_OF = {Choice.C_IS_BINOMIAL: name("C"), Choice.SIGMA_IS_SPREAD: name(r"\sigma")}
 _DAGGER, _TIME = r"\dagger", f.symbol("t")
+_POSITION_AND_MOMENTUM = names("x p")
 
 
 def heed(elaborate: Elaborator, link: Link, sides: Sides) -> None:
@@ -44,13 +45,13 @@ def _require_ordinary_algebra(elaborate: Elaborator, sides: Sides) -> None:
     # The argument of a function may be anything: an event, a set, a word. So may a subscript.
     bare = [rewrite(side, lambda part: f.ZERO if isinstance(part, f.Call) else None) for side in sides]
     symbols = find(f.Symbol, *bare)
-    names = {symbol.name for symbol in symbols}
+    present = {symbol.name for symbol in symbols}
     for fact in gaps:
         subject = head_symbol(fact.subject) if fact.subject else None
         applies = (
-            subject.name in names - elaborate.scope.declared
+            subject.name in present - elaborate.scope.declared
             if subject
-            else not names or names - elaborate.scope.declared
+            else not present or present - elaborate.scope.declared
         )
         if subject and not subject.scripts and subject not in symbols and not subject.name.is_capital:
             continue  # the members y_i of a set y are numbers
@@ -99,17 +100,18 @@ def _multiplies_capitals(sides: Sides) -> bool:
 
 
 def _operators(link: Link, sides: Sides) -> list[f.Symbol | f.Call]:
-    """A letter with a dagger is one wherever it stands. Among operators, so is a capital or a letter with a hat."""
+    """A letter with a dagger is one wherever it stands. Among operators, so are a capital, a hatted letter, x and p."""
     daggered = {name.bare for name in all_names(sides) if _DAGGER in name.labels and not name.is_bold}
     if not link.scope.speaks_of(Topic.OPERATORS):
         return [symbol for symbol in find(f.Symbol, *sides) if symbol.name.bare in daggered] if daggered else []
     heads: list[f.Symbol | f.Call] = [*find(f.Symbol, *sides), *find(f.Call, *sides)]
     letters = {head: symbol.name for head in heads if (symbol := head_symbol(head))}
+    conjugate = _POSITION_AND_MOMENTUM if {*letters.values()} >= _POSITION_AND_MOMENTUM else frozenset()
     found = [
         head
         for head, name in letters.items()
-        if (name.is_capital or Accent.HAT in name.accents or name.bare in daggered)
-        and name not in conventions.SCALARS | conventions.PROBABILITIES | conventions.CONSTANTS
+        if (name.is_capital or Accent.HAT in name.accents or name.bare in daggered or name in conjugate)
+        and name not in (conventions.SCALARS | conventions.PROBABILITIES | conventions.CONSTANTS) - conjugate
         and not (name.is_bold and not name.is_capital)
     ]
     return found if found[1:] and not any(has(side, f.Expect, f.Covariance) for side in sides) else []

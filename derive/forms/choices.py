@@ -42,6 +42,7 @@ class Choice(StrEnum):
     EXPECTATIONS_AS_INTEGRALS = "an expectation is the sum or integral against its density"
     FINITE_SUMS = "its integrals and series converge"
     CONVERGENT = "its names lie where its integrals and series converge"
+    VANISHING = "its unknown functions vanish quickly towards infinity"
     SIGMA_IS_SPREAD = "σ² before a bracket is the variance"
     C_IS_BINOMIAL = "C with two numbers is a binomial coefficient"
     BASE_UNITS = "numbers without a unit are in the base units of the SI"
@@ -113,7 +114,7 @@ GUESSES = frozenset(
         *(Choice.WEIGHTED_NORMS, Choice.CHAIN_RULE, Choice.DIFFERENCES, Choice.CASES),
         *(Choice.FIXED_COEFFICIENTS, Choice.DISTRIBUTION_FUNCTIONS, Choice.SCALING_NORMS, Choice.FROBENIUS),
         *(Choice.BINARY_LG, Choice.CONVERGENT, Choice.COMMUTATOR, Choice.SIGMA_IS_SPREAD, Choice.C_IS_BINOMIAL),
-        Choice.HARMONICS,
+        *(Choice.HARMONICS, Choice.VANISHING),
         *(Choice.COLUMN_IS_BINOMIAL, Choice.EXPECTATIONS_AS_INTEGRALS, Choice.FINITE_SUMS, Choice.ROUNDED),
     }
 ) - {Choice.MIXED_NUMBERS_MULTIPLY}

@@ -49,6 +49,7 @@ SMALL = names(r"\epsilon \varepsilon h \delta") | {name(rf"\Delta {letter}") for
 FIELDS = names(r"u v f g \rho \phi \varphi \psi")  # functions, though they show no arguments
 LINEAR_MAPS = names("A B C D H K M P Q W X")  # constants, beside the derivative of a small letter
 RIGID = names(r"a b d g k l m \ell \pi")  # in mechanics, constant in time
+STATE_VARIABLES = names("P p S T V")  # in thermodynamics, any of them may vary
 MAGNITUDES = names("r v a u p k F E B")  # in plain type, the lengths of the bold vectors
 CONTINUOUS_TIMES, DISCRETE_TIMES = names(r"t x \omega"), names("n k")  # of signals
 PARAMETER_BUNDLES = names(r"\theta \Theta \phi \eta w")  # names for all of a law's parameters at once
@@ -73,6 +74,7 @@ AVERAGED = names(r"X Y y f \theta \beta")  # after an E without brackets, as cap
 SAMPLES = names(r"D \mathcal{D} S \mathcal{S} \tau")  # whole data sets and paths
 DRAWN = names(r"x y z \epsilon \varepsilon D \mathcal{D}")  # what is averaged over, if it stands below an E
 MEAN, RATE = name(r"\mu"), name(r"\lambda")
+AMPLITUDES = names(r"\psi \Psi")  # complex, between bars
 COMPLEX = names(r"z w \zeta")  # where the text speaks of complex numbers
 
 # Labels that mark the solution for a name, as in w^* and θ_ML.

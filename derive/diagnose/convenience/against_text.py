@@ -5,12 +5,15 @@ from __future__ import annotations
 from derive.context import facts
 from derive.context.facts import Force
 from derive.context.links import Link
+from derive.diagnose.grounds import under_stated_bounds
 from derive.elaborate.recipes import Reading
+from derive.evaluate import Effort, Status, search
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
+from derive.forms.choices import Choice
 from derive.forms.names import names
-from derive.forms.queries import find, has, is_plain, names_in, signed_terms
+from derive.forms.queries import find, has, is_plain, names_in, signed_terms, spell
 from derive.terms import POSITIVE
 
 _IMAGINARY_PARTS = names(r"\omega \Omega y")
@@ -33,6 +36,15 @@ def takes_complex_for_real(link: Link, reading: Reading) -> bool:
     return any(_has_imaginary_part(found.property.value) for found in given)
 
 
+def takes_amplitude_for_real(link: Link, reading: Reading) -> bool:
+    """`|ψ₁ + ψ₂|²` has the cross term 2ψ₁ψ₂ only if both are real."""
+    sides = link.sides(reading.recipe.choices)
+    measured = [symbol for symbol in find(f.Symbol, *find(f.Bars, *sides)) if symbol.name in conventions.AMPLITUDES]
+    unsaid = {symbol for symbol in measured if not link.scope.about(symbol, facts.Bounded)}
+    is_bare_too = any(find(f.Symbol, *sides).count(symbol) > measured.count(symbol) for symbol in unsaid)
+    return is_bare_too and not {name.name for name in reading.claim.variables}.isdisjoint(map(spell, unsaid))
+
+
 def takes_random_for_count(link: Link, reading: Reading) -> bool:
     """Where N is random, the mean of a sum of N terms has no N in it."""
     sides = link.sides(reading.recipe.choices)
@@ -42,6 +54,12 @@ def takes_random_for_count(link: Link, reading: Reading) -> bool:
         for total in find(f.Sum, *find(f.Expect, mean))
         if not has(result, f.Sum)
     )
+
+
+def takes_divergent_for_convergent(link: Link, reading: Reading) -> bool:
+    """After "let g > r > 0", the powers of (1 + g)/(1 + r) have no sum."""
+    claim = under_stated_bounds(link, reading) if Choice.CONVERGENT in reading.choices else reading.claim
+    return claim != reading.claim and search(claim, Effort.LIGHT).status is not Status.HOLDS
 
 
 def _has_imaginary_part(value: Form) -> bool:

@@ -21,12 +21,24 @@ def commutes_capitals(link: Link, reading: Reading) -> bool:
     parts = operands(*sides)
     if not all(isinstance(part, f.Add | f.Neg | f.Mul | f.Symbol) for part in parts):
         return False
-    is_described = any(link.scope.of_kind(kind) for kind in (facts.Shaped, facts.Bounded, facts.Numbered))
-    is_assumed = any(fact not in reading.definitions for fact in reading.facts)
-    if is_described or is_assumed or any(name.dims for name in reading.claim.variables):
+    if not _are_numbers_by_default(link, reading):
         return False
     left, right = ({pair for product in find(f.Mul, side) for pair in _in_order(product)} for side in sides)
     return any((second, first) in right - left for first, second in left)
+
+
+def reorders_cross_product(link: Link, reading: Reading) -> bool:
+    """Nor does anybody turn round `r × F`, or move the brackets of `a × (b × c)`, just to multiply numbers."""
+    parts = operands(*link.sides(reading.recipe.choices))
+    is_bare = all(isinstance(part, f.Mul | f.Symbol | f.Neg) or part == f.Times(cross=True) for part in parts)
+    is_crossed = all(f.Times(cross=True) in side.walk() for side in link.sides(reading.recipe.choices))
+    return is_bare and is_crossed and not reading.definitions and _are_numbers_by_default(link, reading)
+
+
+def _are_numbers_by_default(link: Link, reading: Reading) -> bool:
+    is_described = any(link.scope.of_kind(kind) for kind in (facts.Shaped, facts.Bounded, facts.Numbered))
+    is_assumed = any(fact not in reading.definitions for fact in reading.facts)
+    return not (is_described or is_assumed or any(name.dims for name in reading.claim.variables))
 
 
 def takes_matrix_for_number(link: Link, reading: Reading) -> bool:

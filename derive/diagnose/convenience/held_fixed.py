@@ -12,6 +12,7 @@ from derive.elaborate.recipes import Reading, value_names
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
+from derive.forms.choices import Choice
 from derive.forms.queries import all_names, find, free_names, has, is_plain
 from derive.terms import Derivative
 
@@ -38,6 +39,14 @@ def fixes_what_varies(link: Link, reading: Reading) -> bool:
     )
 
 
+def fixes_state_variable(_: Link, reading: Reading) -> bool:
+    """`dF = dU - T dS` follows from F = U - TS only at one temperature."""
+    formulas = (found.property.value for found in reading.definitions if Choice.DIFFERENTIALS in reading.choices)
+    pairs = (free_names(product) for product in find(f.Mul, *formulas))
+    paired = {name.latex for pair in pairs if len(pair) == 2 and pair <= conventions.STATE_VARIABLES for name in pair}
+    return any(name.name in paired for name in reading.claim.variables)
+
+
 def ignores_formula(link: Link, reading: Reading) -> bool:
     """After `w = 1/x_i`, w does not pass through a sum over i. Nor is x̄ constant in x_1 after `x̄ = Σ x_j / n`."""
     sides = link.sides(reading.recipe.choices)
@@ -45,8 +54,8 @@ def ignores_formula(link: Link, reading: Reading) -> bool:
         return False
     unfolded = {found.subject for found in reading.definitions}
     for formula in link.scope.of_kind(facts.Equals):
-        if is_plain(name := formula.subject) and name not in unfolded and name.name.bare not in conventions.RESPONSES:
-            left, right = (name in find(f.Symbol, *_bodies_along(formula, side)) for side in sides)
+        if is_plain(head := formula.subject) and head not in unfolded and head.name.bare not in conventions.RESPONSES:
+            left, right = (head in find(f.Symbol, *_bodies_along(formula, side)) for side in sides)
             if left != right:
                 return True
     return False

@@ -328,8 +328,31 @@ def _over_interval(term: t.Integral) -> Code:
     return run
 
 
+def _is_damped(term: t.Integral) -> bool:
+    """An exponential may outweigh the rational function that stands for an unknown one."""
+    parts = [part for part in term.body.walk() if term.variable in part.free]
+    is_simple = not term.variable.dims and not any(isinstance(part, t.Binder | t.Expect) for part in parts)
+    return is_simple and any(isinstance(part, t.Apply) and part.function == "exp" for part in parts)
+
+
+def _of_unknown_function(term: t.Integral) -> Code:
+    """Another function may well make it converge, so a divergence decides nothing."""
+    beyond_us = "it integrates an unknown function over an infinite range"
+    if not _is_damped(term):
+        raise Inconclusive(beyond_us)
+    integral = _over_interval(term)
+
+    def run(env: Environment) -> Value:
+        try:
+            return integral(env)
+        except Diverges:
+            raise Inconclusive(beyond_us) from None
+
+    return memoised(run, dependencies(term))
+
+
 @translate.register
 def _integral(term: t.Integral) -> Code:
     if (infinite_sign(term.low) or infinite_sign(term.high)) and is_arbitrary(term, (t.Call,)):
-        raise Inconclusive("it integrates an unknown function over an infinite range")
+        return _of_unknown_function(term)
     return owning_divergence(term, _over_space(term) if term.variable.dims else _over_interval(term))

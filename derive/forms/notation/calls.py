@@ -188,6 +188,8 @@ def _is_call(resolve: Resolver, item: Node, bracket: Node) -> bool:
         return True  # an impulse
     if word == _GAMMA or word.font is Font.UPRIGHT:
         return True
+    if bracket.text == r"\{" and word.latex in ("L", "Z") and not bare:
+        return True  # a transform
     if bracket.text != "(":
         return not bare and bracket.text == "[" and (word in notation.functions or _is_sample(inside))
     if item.kind == "prime":
