@@ -57,6 +57,7 @@ _OTHER_ALGEBRAS = re.compile(
     r"|generator|rotation|reflection|subspace|space)s?"
 )
 _LINEAR_MAP = re.compile(r"(?:linear|hermitian|unitary|positive|density|self-adjoint) operators?")  # as matrices do
+_LAG = re.compile(r"(?:lag|back-?shift|back(?:ward)? shift) operator")
 _IS_NO_ALGEBRA = re.compile(
     r"(?:^|\b(?:you|i|they|can|will|may|must|now|then|and|simply|just|first|us) )(?:set|maps?|group) *$|data set"
 )
@@ -108,6 +109,8 @@ def understand(phrase: str, dims: tuple[Form, ...] = ()) -> list[Property]:
         return [shape, *kind, *_special(words, unread)]
     if not _NEGATION.isdisjoint(words):
         return [*kind, *[facts.Bounded()] * ("positive" in words)]
+    if _LAG.fullmatch(" ".join(words)):
+        return [facts.Lag()]
     if _LINEAR_MAP.fullmatch(" ".join(words)):
         return [facts.Shaped((None, None)), unread]
     if _OTHER_ALGEBRAS.fullmatch(noun) and not _IS_NO_ALGEBRA.search(phrase):

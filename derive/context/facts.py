@@ -126,6 +126,10 @@ class Varies(Property):
     along: tuple[f.Symbol, ...] = ()  # if any, the text only describes it by these names
 
 
+class Lag(Property):
+    """It takes a time series one step back."""
+
+
 class Differentiates(Property):
     """The sentence says by which variables."""
 

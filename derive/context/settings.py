@@ -81,7 +81,8 @@ _TOPICS = {
     Topic.SINGULAR_VALUES: phrase(r"svd|singular values?"),
     Topic.VECTORS: phrase(r"vectors|(?:dot|scalar|inner)[- ]products?|four-(?:momenta|vectors?)"),
     Topic.OPERATORS: phrase(
-        r"operators?|observables?|hamiltonians?|boosts|rotations|symmetry operations|linear (?:maps|transformations)"
+        r"(?<!lag )(?<!backshift )operators?|observables?|hamiltonians?|boosts|rotations|symmetry operations"
+        r"|linear (?:maps|transformations)"
     ),
     Topic.CONVOLUTION: phrase(r"convol\w+"),
     Topic.COMPLEX_VALUES: phrase(

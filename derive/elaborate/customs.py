@@ -9,6 +9,7 @@ from typing import TypeGuard
 from derive.context import facts
 from derive.context.facts import Fact, FactSource
 from derive.context.matching import Definition, bind, by_moments
+from derive.context.recurrences import with_index
 from derive.context.scope import Scope
 from derive.elaborate.bases import unit_vectors
 from derive.elaborate.dependence import implicit_slopes
@@ -45,6 +46,7 @@ def customary_definitions(scope: Scope, sides: Sequence[Form]) -> list[Definitio
         *_moments(scope, sides, symbols),
         *_spreads_by_moments(scope, sides),
         *_block_transposes(symbols),
+        *_differences(symbols),
         *complements(scope, sides),
         *_densities_of_distributions(sides),
         *_densities_of_laws(scope, sides),
@@ -227,6 +229,15 @@ def _block_transposes(symbols: list[f.Symbol]) -> Iterator[Definition]:
             mirror = f.Symbol(block.name, block.scripts[::-1])
             if block.scripts[0].text > block.scripts[1].text and mirror in symbols:
                 yield _custom(block, f.Transpose(mirror), f"the transpose of {spell(mirror)}")
+
+
+def _differences(symbols: list[f.Symbol]) -> Iterator[Definition]:
+    """Δy_t beside y_{t-1}. Some take it forwards, so no alarm rests on this."""
+    for change in (symbol for symbol in symbols if symbol.name.letter.startswith(r"\Delta ")):
+        now = f.Symbol(change.name.with_letter(change.name.letter.partition(" ")[2]), change.scripts)
+        before = with_index(now, _TIME, f.less(_TIME, f.ONE))
+        if before != now and any(symbol.name == now.name for symbol in symbols):
+            yield replace(_custom(change, f.less(now, before), "the change since t - 1"), force=facts.Force.STALE)
 
 
 def _rates(scope: Scope, sides: Sequence[Form], symbols: list[f.Symbol]) -> Iterator[Definition]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TypeVar, cast
 
 from derive import terms as t
@@ -16,12 +17,14 @@ from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
+from derive.forms.names import name
 from derive.forms.queries import find, spell
 from derive.syntax.vocabulary import COMPARISONS
 from derive.terms.models import definition, given_that, sources
 
 T = TypeVar("T", bound=t.Term)
 _DIVERGENCES = ("D_{KL}", r"D_{\operatorname{KL}}", r"\operatorname{KL}", r"\mathrm{KL}", r"D_{\mathrm{KL}}")
+_SENSES = {"min": "min", "inf": "min", "max": "max", "sup": "max"}
 _ENTROPIES = ("H", "h", r"\mathrm{H}", r"\mathbb{H}")
 _INFORMATIONS = ("I", r"\mathrm{I}", r"\mathbb{I}")
 
@@ -146,9 +149,10 @@ def _by_square(term: T, root: t.Var, square: t.Var) -> T:
 
 def optimum(elaborate: Elaborator, form: f.Optimum) -> t.Term | None:
     """In notes an optimiser is some function of its objective, unless it is asked to be worked out."""
-    sense, below = form.operator[-3:], _bare(form.under).removeprefix("_").split(",")
+    sense = _SENSES.get(form.operator[-3:])
+    below = [_bare(spell(form.variables[0]))] if form.within else _bare(form.under).removeprefix("_").split(",")
     is_plain = [text.removesuffix("^2") for text in below] == [_bare(spell(symbol)) for symbol in form.variables]
-    if (elaborate.infers and Choice.OPTIMA not in elaborate.choices) or sense not in ("min", "max") or not is_plain:
+    if (elaborate.infers and Choice.OPTIMA not in elaborate.choices) or not sense or not is_plain:
         return None
     body = elaborate(form.body)
     constraints = tuple(
@@ -167,8 +171,26 @@ def optimum(elaborate: Elaborator, form: f.Optimum) -> t.Term | None:
                 _by_square(body, root, variable),
                 tuple(_by_square(c, root, variable) for c in constraints),
             )
+        elif form.within:
+            whole, variable = variable, _confined(elaborate, variable, form.within)
+            body, constraints = (
+                t.substitute(body, {whole: variable}),
+                tuple(cast(t.Relation, t.substitute(c, {whole: variable})) for c in constraints),
+            )
         variables.append(variable)
     return t.Optimum(sense, tuple(variables), body, constraints, wants_point="arg" in form.operator)
+
+
+def _confined(elaborate: Elaborator, variable: t.Var, within: f.Interval) -> t.Var:
+    if (
+        variable.dims
+        or variable.over
+        or variable.domain.integer
+        or name(variable.name) in conventions.INDICES - conventions.TIMES
+    ):
+        raise ReadingError("only a real number is optimised over an interval")
+    low, high = (elaborate(end) if end else None for end in (within.low, within.high))
+    return replace(variable, domain=t.Domain(False, low, high, within.low_open, within.high_open))
 
 
 def implied(relation: t.Relation) -> list[t.Relation]:

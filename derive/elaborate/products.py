@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from derive.context import facts
-from derive.elaborate import cross_products
+from derive.elaborate import cross_products, lags
 from derive.elaborate.elaborator import Again, Elaborator, elaborates
 from derive.elaborate.shapes import promote, promote_all, sets_vectors_in_bold
 from derive.forms import constructs as f
@@ -28,6 +28,8 @@ class _Factor(NamedTuple):
 def multiplied(elaborate: Elaborator, form: f.Mul) -> Term:
     if elaborate.scope.settles(Choice.EINSTEIN) and (summed := _repeated_index(elaborate, form)):
         return elaborate(f.Sum(f.Symbol(summed), form))
+    if lagged := lags.applied(elaborate, form):
+        return elaborate(lagged)
     if dotted := _dot_product_of_images(elaborate, form):
         return dotted
     factors: list[Term] = []

@@ -267,6 +267,16 @@ class Limit(Form):
 
 
 @construct
+class Interval(Form):
+    """An end of None is infinite."""
+
+    low: Form | None = None
+    high: Form | None = None
+    low_open: bool = False
+    high_open: bool = False
+
+
+@construct
 class Optimum(Form):
     """`\\min_w`, `\\arg\\max_w` and their kin."""
 
@@ -275,6 +285,7 @@ class Optimum(Form):
     body: Form
     under: str = ""  # all that stands below the operator
     constraints: tuple[Relation, ...] = ()
+    within: Interval | None = None  # of its one variable, if `under` says just that
 
 
 @construct

@@ -51,6 +51,7 @@ LINEAR_MAPS = names("A B C D H K M P Q W X")  # constants, beside the derivative
 RIGID = names(r"a b d g k l m \ell \pi")  # in mechanics, constant in time
 STATE_VARIABLES = names("P p S T V")  # in thermodynamics, any of them may vary
 MAGNITUDES = names("r v a u p k F E B")  # in plain type, the lengths of the bold vectors
+LAGS = names("B L")  # before a time series
 CONTINUOUS_TIMES, DISCRETE_TIMES = names(r"t x \omega"), names("n k")  # of signals
 PARAMETER_BUNDLES = names(r"\theta \Theta \phi \eta w")  # names for all of a law's parameters at once
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
+from dataclasses import replace
 
 from derive.documents.vocabulary import commands
 from derive.forms import constructs as f
@@ -12,13 +13,15 @@ from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.names import name
 from derive.forms.notation import points
+from derive.forms.notation.conditions import comparisons
 from derive.forms.notation.groups import arguments
 from derive.forms.notation.items import Items, bracket_at, core, name_of, operator_of, parts_of, scripts_of
 from derive.forms.notation.ranges import UnclearRange, is_over_data, numbered, ranges_of, sample_size
 from derive.forms.notation.resolver import Resolver, Unit, unit_rule
 from derive.forms.notation.scripts import TRANSPOSES, with_scripts
-from derive.forms.queries import names_in, rewrite
+from derive.forms.queries import names_in, rewrite, variables_of
 from derive.syntax import EMPTY, Node
+from derive.syntax.vocabulary import COMPARISONS
 
 _LIMITS_AND_OPTIMISERS = commands("lim limsup liminf max min sup inf argmax argmin bigcup bigcap")
 _IN_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
@@ -124,7 +127,29 @@ def limit_or_optimiser(resolve: Resolver, items: Items, place: int) -> Unit | No
             body = resolve.product(items[place + 1 :])
         return f.Limit(variable, body, target, side or _APPROACHES[below.text]), len(items)
     under = f"_{{{resolve.written(below)}}}" * bool(below) + f"^{{{resolve.written(above)}}}" * bool(above)
-    return f.Optimum(word, _varied(resolve, below), resolve.product(items[place + 1 :]), under), len(items)
+    varied, body = _varied(resolve, below), resolve.product(items[place + 1 :])
+    within = _interval(resolve, below, *varied) if len(varied) == 1 and not above else None
+    return f.Optimum(word, varied, body, under, within=within), len(items)
+
+
+def _interval(resolve: Resolver, below: Node, variable: f.Symbol) -> f.Interval | None:
+    """`x > 0`, `0 \\le p \\le 1`, `p \\in [0, 1]` or `x \\in \\mathbb{R}`."""
+    if below.text == r"\in" and resolve.written(below.children[1]) == r"\mathbb{R}":
+        return f.Interval()
+    found, bounds = f.Interval(), []
+    with suppress(ReadingError):
+        bounds = comparisons(resolve, below)
+    for bound in bounds:
+        order = COMPARISONS[bound.sign]
+        small, large = bound.children if "<" in order else bound.children[::-1]
+        if order in ("=", "!=") or variable not in (small, large) or variables_of(small) & variables_of(large):
+            return None
+        is_open = "=" not in order
+        if large == variable:
+            found = replace(found, low=small, low_open=is_open)
+        elif large != f.INFINITY:
+            found = replace(found, high=large, high_open=is_open)
+    return found if bounds else None
 
 
 def _varied(resolve: Resolver, below: Node) -> tuple[f.Symbol, ...]:
