@@ -70,10 +70,10 @@ def main(folder: Path) -> None:
         course, cache = folder / name, folder / f"{name} cache"
         course.mkdir()
         for index in range(files):
-            (course / f"{index}.md").write_text(notes(index * sections, sections))
+            (course / f"{index}.md").write_text(notes(index * sections, sections), encoding="utf-8")
         call = ["-m", "derive", "check", str(course)]
         cold, peak = measure(call, cache, watch=True)
-        (course / "0.md").write_text("$$(p - q)(p + q) = p^2 - q^2$$\n" + notes(0, sections))
+        (course / "0.md").write_text("$$(p - q)(p + q) = p^2 - q^2$$\n" + notes(0, sections), encoding="utf-8")
         again, _ = measure(call, cache)
         print(f"{name:28}{cold / unit:10.1f} units{again / unit:14.1f} units{peak:7.0f} MB")
 

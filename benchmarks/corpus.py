@@ -27,7 +27,9 @@ class Case:
 @cache
 def cases() -> list[Case]:
     found, topic, given = [], "", ()
-    for number, line in enumerate(Path(__file__).with_name("relations.txt").read_text().splitlines(), 1):
+    for number, line in enumerate(
+        Path(__file__).with_name("relations.txt").read_text(encoding="utf-8").splitlines(), 1
+    ):
         if line.startswith("## "):
             topic = line[3:]
         elif line.startswith("@"):

@@ -89,9 +89,11 @@ def check_parser(text: str) -> None:
 
 def write_dictionary(path: Path) -> None:
     """Every command that the source names, so that mutations are made of real words."""
-    source = "".join(file.read_text() for file in Path(__file__).parents[1].glob("derive/[ds]*/**/*.py"))
+    source = "".join(
+        file.read_text(encoding="utf-8") for file in Path(__file__).parents[1].glob("derive/[ds]*/**/*.py")
+    )
     words = set(re.findall(r"\\[a-zA-Z]{2,}(?:\{[a-z]+\})?", source + "".join(LATEX + FORMULAS)))
-    path.write_text("".join(f'"\\{word}"\n' for word in sorted(words)))
+    path.write_text("".join(f'"\\{word}"\n' for word in sorted(words)), encoding="utf-8")
 
 
 def main() -> None:

@@ -115,7 +115,7 @@ def main() -> int:
     parser.add_argument("--log", type=Path)
     arguments = parser.parse_args()
 
-    lines = arguments.log.read_text().splitlines() if arguments.log and arguments.log.exists() else []
+    lines = arguments.log.read_text(encoding="utf-8").splitlines() if arguments.log and arguments.log.exists() else []
     found = [Record(**json.loads(line)) for line in lines]
     fresh = records(found[-1].seed + 1 if found else arguments.seed, [record.digest for record in found])
     for record in islice(fresh, max(arguments.count - len(found), 0)):

@@ -11,7 +11,11 @@ from derive.forms.errors import Reason
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLES = {page: found for page in PAGES if (found := re.findall(r"```python\n(.*?)```", page.read_text(), re.S))}
+EXAMPLES = {
+    page: found
+    for page in PAGES
+    if (found := re.findall(r"```python\n(.*?)```", page.read_text(encoding="utf-8"), re.S))
+}
 
 
 @pytest.mark.parametrize("page", EXAMPLES, ids=lambda page: page.name)
@@ -28,13 +32,13 @@ def test_examples_run(page, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files(page):
-    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(), flags=re.S)
+    prose = re.sub(r"```.*?```|`[^`]*`", "", page.read_text(encoding="utf-8"), flags=re.S)
     targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
 def test_every_reason_for_unchecked_is_explained():
-    page = (ROOT / "docs/verdicts.md").read_text()
+    page = (ROOT / "docs/verdicts.md").read_text(encoding="utf-8")
     assert [reason for reason in Reason if reason not in page] == []
 
 

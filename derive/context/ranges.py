@@ -14,10 +14,11 @@ from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.errors import ReadingError
 from derive.forms.notation import Notation, resolve
+from derive.forms.notation.conditions import ascending
 from derive.forms.notation.resolver import Words
 from derive.forms.queries import all_names, names_in, positions_of, variables_of
 from derive.syntax import ParseError
-from derive.syntax.vocabulary import GREATER, LESS, ORDERS, RELATIONS
+from derive.syntax.vocabulary import ORDERS, RELATIONS
 
 Tests = tuple[f.Relation, ...]
 _ON = re.compile(r"\b(?:on|over)(?: the interval)? $")
@@ -65,7 +66,7 @@ def by_signs(statement: Statement, variables: Sequence[f.Symbol], notation: Nota
     with suppress(ParseError, ReadingError):
         if signs and {*signs} <= {*ORDERS}:
             forms = [resolve(side, notation).form for side in sides]
-            tests = map(_ascending, signs, forms, forms[1:])
+            tests = map(ascending, map(f.Relation, signs, forms, forms[1:]))
             return tuple(test for test in tests if not names_in(test).isdisjoint(all_names(variables)))
         is_about_it = sides[0] == (variables[0].name.latex,)
         if is_about_it and signs == [r"\ne"] and not variables_of(point := resolve(sides[1], notation).form):
@@ -97,10 +98,6 @@ def _unbracketed(statement: Statement) -> tuple[list[str], list[Words]]:
     cuts = [place for place, word in enumerate(words) if word in RELATIONS]
     sides = [words[start + 1 : end] for start, end in pairwise((0, *cuts, len(words) - 1))]
     return [words[place] for place in cuts], sides if cuts else [words]
-
-
-def _ascending(sign: str, left: Form, right: Form) -> f.Relation:
-    return f.Relation(LESS[GREATER.index(sign)], right, left) if sign in GREATER else f.Relation(sign, left, right)
 
 
 def _in_words(sentence: Sentence, variables: Sequence[f.Symbol], notation: Notation) -> Iterator[tuple[int, Tests]]:

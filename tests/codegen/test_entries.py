@@ -38,7 +38,7 @@ def test_a_course_s_own_result(tmp_path, monkeypatch):
 given = ['let k, x \in \mathbb{R}']
 statement = '\int_0^x k s \, ds = k x^2 / 2'
 """
-    (tmp_path / "derive.toml").write_text(entry)
+    (tmp_path / "derive.toml").write_text(entry, encoding="utf-8")
     assert derive.function("spring-energy", args=["k", "x"])(4, 3) == 18
     with pytest.raises(ValueError, match="did you mean spring-energy"):
         derive.function("spring-enrgy")

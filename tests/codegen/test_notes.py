@@ -42,12 +42,12 @@ FIT = np.linalg.lstsq(A, T)[0]
 @pytest.fixture
 def notes(tmp_path):
     path = tmp_path / "notes.tex"
-    path.write_text(NOTES)
+    path.write_text(NOTES, encoding="utf-8")
     return path
 
 
 def written(tmp_path, text, name="page.md"):
-    (tmp_path / name).write_text(text)
+    (tmp_path / name).write_text(text, encoding="utf-8")
     return tmp_path / name
 
 

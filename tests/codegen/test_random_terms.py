@@ -52,7 +52,7 @@ def test_a_grid_gives_what_its_points_give_one_by_one(seed):
 
 def test_the_sources_pass_ruff(tmp_path):
     for seed in range(150):
-        (tmp_path / f"random_{seed}.py").write_text(built(seed)[2].source)
+        (tmp_path / f"random_{seed}.py").write_text(built(seed)[2].source, encoding="utf-8")
     rules = "E,F,W,I,B,UP,SIM,C4,RET,PIE,ANN,A,NPY"
     command = [sys.executable, "-m", "ruff", "check", "--isolated", "--no-cache", "--select", rules, str(tmp_path)]
     run = subprocess.run([*command, "--output-format", "concise"], capture_output=True, text=True)

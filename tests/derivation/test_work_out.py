@@ -50,7 +50,7 @@ def test_the_forms_of_a_result():
 
 def test_the_latex_passes_the_checker(tmp_path):
     path = tmp_path / "steps.tex"
-    path.write_text(derive.work_out(r"\int_0^\infty x e^{-ax} dx", POSITIVE_A).to_latex())
+    path.write_text(derive.work_out(r"\int_0^\infty x e^{-ax} dx", POSITIVE_A).to_latex(), encoding="utf-8")
     assert {finding.verdict for finding in derive.check_file(path)} == {"proved"}
 
 

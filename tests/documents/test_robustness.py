@@ -51,7 +51,7 @@ def test_files_that_cannot_be_read_name_the_cause(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "FILE_BYTES", 100)
     (tmp_path / "wide.md").write_text("$x$", encoding="utf-16")
     (tmp_path / "mac.md").write_bytes(b"a\r$x$\r")
-    (tmp_path / "big.md").write_text("x" * 101)
+    (tmp_path / "big.md").write_text("x" * 101, encoding="utf-8")
     for name, cause in [
         ("wide.md", "UTF-16"),
         ("big.md", "larger than"),

@@ -19,7 +19,7 @@ def directive(text):
 
 def cases():
     for path in sorted(Path(__file__).parent.glob("claims/*.txt")):
-        for number, line in enumerate(path.read_text().splitlines(), 1):
+        for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
             status, given, latex = map(str.strip, line.split("::"))
             directives = [directive(part) for part in given.split(";") if part.strip()]
             yield pytest.param(status, directives, latex, id=f"{path.stem}:{number}")

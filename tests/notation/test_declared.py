@@ -11,7 +11,7 @@ from derive.forms.errors import ReadingError
 
 def cases():
     given = []
-    for line in Path(__file__).with_name("declared.txt").read_text().splitlines():
+    for line in Path(__file__).with_name("declared.txt").read_text(encoding="utf-8").splitlines():
         mark, _, rest = line.partition(" ")
         if mark == "@":
             given = rest.split(" ;; ")

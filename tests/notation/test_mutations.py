@@ -13,7 +13,11 @@ from derive.forms.errors import MistypedDirective, ReadingError
 from derive.forms.notation import Notation, resolve
 from derive.syntax import ParseError, split_chains, texts
 
-LINES = [line for path in sorted(Path(__file__).parent.glob("*.txt")) for line in path.read_text().splitlines()]
+LINES = [
+    line
+    for path in sorted(Path(__file__).parent.glob("*.txt"))
+    for line in path.read_text(encoding="utf-8").splitlines()
+]
 FORMULAS = [line.partition(" ")[2] for line in LINES if line[:1].isalpha()]
 DIRECTIVES = [given for line in LINES if line.startswith("@") for given in line[2:].split(" ;; ")]
 DIRECTIVES += ["assume a, b > 0 and x_n != 1 for n = 1, 2, ..., N", r"let x \in \{-1, 0, \dots\}"]

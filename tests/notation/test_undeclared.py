@@ -8,7 +8,7 @@ from derive.documents import read_text
 from derive.engine.answering import answer
 from derive.engine.planning import plan
 
-LINES = Path(__file__).with_name("undeclared.txt").read_text().splitlines()
+LINES = Path(__file__).with_name("undeclared.txt").read_text(encoding="utf-8").splitlines()
 CASES = [line.split(" ", 1) for line in LINES if not line.startswith("#")]
 CONFIRMED = ("proved", "tested")
 

@@ -224,7 +224,7 @@ def test_fix_leaves_a_macros_definition(derive, write):
     definition = r"\newcommand{\expansion}{a^2 + 3ab + b^2}"
     path = write("a.tex", definition + r"\[ (a + b)^2 = \expansion \]")
     assert derive("check", "--fix", path).returncode == 1
-    assert path.read_text().startswith(definition)
+    assert path.read_text(encoding="utf-8").startswith(definition)
 
 
 def on_a_terminal(script, **env):
@@ -261,7 +261,7 @@ def test_a_pipe_gets_utf_8_whatever_the_locale(derive, write):
 
 
 def test_the_pre_commit_hook_takes_every_kind_of_document():
-    hook = (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text()
+    hook = (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text(encoding="utf-8")
     pattern = re.search("files: (.*)", hook)[1]
     assert all(re.search(pattern, "notes" + suffix.title()) for suffix in SUFFIXES)
     assert not re.search(pattern, "notes.tex.py")

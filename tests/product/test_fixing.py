@@ -56,7 +56,7 @@ def test_links_and_permissions_stay(write, fixable):
     target.chmod(0o640)
     link.symlink_to(target)
     fix_file("link.md", [fixable(1, 1, 1, 2, "Y")], as_read(link))
-    assert link.is_symlink() and target.read_text() == "Y"
+    assert link.is_symlink() and target.read_text(encoding="utf-8") == "Y"
     assert target.stat().st_mode & 0o777 == 0o640
     assert os.listdir("real") == ["a.md"]
 
@@ -69,7 +69,7 @@ def test_a_failed_write_leaves_the_file_whole(write, fixable, monkeypatch):
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(FixError, match="No space"):
         fix_file(str(path), [fixable(1, 1, 1, 2, "Y")], as_read(path))
-    assert path.read_text() == "X" and os.listdir("folder") == ["a.md"]
+    assert path.read_text(encoding="utf-8") == "X" and os.listdir("folder") == ["a.md"]
 
 
 @pytest.mark.parametrize(
@@ -79,7 +79,7 @@ def test_a_file_saved_since_the_check_is_left(write, fixable, content, cell):
     path = write("a", content)
     with pytest.raises(FixError, match="changed"):
         fix_file("a", [fixable(1, 1, 1, 2, "Y", cell)], {("a", cell): "older"})
-    assert path.read_text() == content
+    assert path.read_text(encoding="utf-8") == content
 
 
 @pytest.mark.parametrize("ensure_ascii", [True, False])
@@ -99,7 +99,7 @@ def test_a_notebook_keeps_its_own_spelling(write, fixable, ensure_ascii, as_list
 def test_an_edit_may_span_the_lines_of_a_cell(write, fixable):
     path = write("a.ipynb", '{"cells": [{"source": ["a +\\n", "b = c"]}]}')
     fix_file("a.ipynb", [fixable(1, 3, 2, 2, "- d", 1)], {("a.ipynb", 1): "a +\nb = c"})
-    assert "".join(json.loads(path.read_text())["cells"][0]["source"]) == "a - d = c"
+    assert "".join(json.loads(path.read_text(encoding="utf-8"))["cells"][0]["source"]) == "a - d = c"
 
 
 def test_the_diff_is_one_that_patch_reads(write, fixable):

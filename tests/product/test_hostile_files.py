@@ -123,4 +123,4 @@ def test_a_file_in_another_language_is_named_and_never_rewritten(derive, write):
     assert folder.returncode == 0 and "1 proved" in folder.stdout
     assert "a.typ: not checked" in folder.stderr and "c.adoc: not checked" in folder.stderr
     assert "b.html" not in folder.stderr
-    assert typst.read_text() == "$ 2^10 = 1024 $"
+    assert typst.read_text(encoding="utf-8") == "$ 2^10 = 1024 $"

@@ -23,13 +23,16 @@ LEFT_ALONE = {
 def test_fix_never_edits_where_the_place_is_in_doubt(derive, write, text):
     path = write("a.md", text)
     derive("check", "--fix", path)
-    assert path.read_text() in (text, text.replace("6s + 5", "5s + 4"))
+    assert path.read_text(encoding="utf-8") in (text, text.replace("6s + 5", "5s + 4"))
 
 
 def test_fix_mends_a_middle_side_and_the_end_of_a_claim(derive, write):
     path = write("a.md", f"{MIDDLE}\n{STRICT}\n{LAST}")
     assert derive("check", "--fix", path).returncode == 0
-    assert path.read_text() == f"{MIDDLE.replace('+ 2st', '- 2st')}\n{STRICT}\n{LAST.replace('3st', '2st')}"
+    assert (
+        path.read_text(encoding="utf-8")
+        == f"{MIDDLE.replace('+ 2st', '- 2st')}\n{STRICT}\n{LAST.replace('3st', '2st')}"
+    )
 
 
 def test_the_summary_counts_what_waits(derive, write):
@@ -46,7 +49,7 @@ def test_a_fix_that_would_be_refused_is_not_promised(derive, checked, write, tex
     fixes = [found["fix"] for file in checked(path).values() for found in file["relations"] if found["fix"]]
     assert [fix["certain"] for fix in fixes] == [False]
     run = derive("check", "--fix", path)
-    assert path.read_text() == text and "--fix mends" not in run.stdout
+    assert path.read_text(encoding="utf-8") == text and "--fix mends" not in run.stdout
     assert "by hand" in run.stderr or "outside" in run.stderr
 
 
@@ -56,7 +59,7 @@ def test_a_file_outside_the_named_folder_is_changed_only_within_its_repository(d
     if in_one_repository:
         write(".git/HEAD", "")
     run = derive("check", "--fix", write("course/main.tex", r"\input{../common/rows}"))
-    assert (shared.read_text() != MIDDLE) == in_one_repository
+    assert (shared.read_text(encoding="utf-8") != MIDDLE) == in_one_repository
     assert ("outside" in run.stderr) != in_one_repository
 
 
@@ -78,7 +81,9 @@ def test_review_applies_passes_and_skips(derive, write):
     path = write("a.md", "\n".join([LAST, *OTHERS]))
     shown = reviewed(path, "a\n\ns\n")
     assert shown.count("[a]pply") == 3 and "giving (s + t)^2 = s^2 + 2st + t^2" in shown
-    assert path.read_text() == "\n".join([LAST.replace("3st", "2st"), OTHERS[0], "<!-- derive: skip -->\n" + OTHERS[1]])
+    assert path.read_text(encoding="utf-8") == "\n".join(
+        [LAST.replace("3st", "2st"), OTHERS[0], "<!-- derive: skip -->\n" + OTHERS[1]]
+    )
     assert "1 to look at" in derive("check", path).stdout
 
 
@@ -86,7 +91,7 @@ def test_review_applies_passes_and_skips(derive, write):
 def test_leaving_a_review_keeps_the_answers_so_far(write, leaving):
     path = write("a.md", f"{LAST}\n{OTHERS[0]}")
     reviewed(path, "a\n" + leaving)
-    assert path.read_text() == f"{LAST.replace('3st', '2st')}\n{OTHERS[0]}"
+    assert path.read_text(encoding="utf-8") == f"{LAST.replace('3st', '2st')}\n{OTHERS[0]}"
 
 
 @pytest.mark.parametrize(
@@ -104,7 +109,7 @@ def test_leaving_a_review_keeps_the_answers_so_far(write, leaving):
 def test_an_added_skip_covers_its_formula(derive, write, name, text):
     path = write(name, text)
     reviewed(path, "s\n")
-    assert "derive: skip" in path.read_text()
+    assert "derive: skip" in path.read_text(encoding="utf-8")
     run = derive("check", "-v", path)
     assert run.returncode == 0 and run.stdout.count("a directive skips it") == 1
 
@@ -119,4 +124,4 @@ def test_an_edit_that_would_lose_a_comment_is_left_to_the_author(derive, write):
     path = write("a.tex", text)
     assert "by hand" in derive("check", "--fix", path).stderr
     assert "[a]pply" not in reviewed(path, "a\nq\n")
-    assert path.read_text() == text
+    assert path.read_text(encoding="utf-8") == text

@@ -11,7 +11,7 @@ from tests.evaluate.test_claims import directive
 
 
 def claims(wanted):
-    lines = Path(__file__).with_name("exceptional_points.txt").read_text().splitlines()
+    lines = Path(__file__).with_name("exceptional_points.txt").read_text(encoding="utf-8").splitlines()
     for number, line in enumerate(lines, 1):
         if line.startswith(wanted):
             _, given, latex = map(str.strip, line.split("::"))

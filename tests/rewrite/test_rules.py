@@ -32,7 +32,7 @@ GIVEN = [
 QUESTIONS = [
     line
     for path in sorted(Path(__file__).parent.glob("*.txt"))
-    for line in path.read_text().splitlines()
+    for line in path.read_text(encoding="utf-8").splitlines()
     if not line.startswith("#")
 ]
 # For each rule of algebra, a term that it changes.

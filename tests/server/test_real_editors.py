@@ -70,13 +70,13 @@ def printed_by(command, folder):
     environment |= {"PATH": sysconfig.get_path("scripts") + os.pathsep + os.environ["PATH"], "LC_ALL": "C.UTF-8"}
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, encoding="utf-8", timeout=150)
     print(done.stderr)  # shown if the test fails
-    assert (folder / "notes.tex").read_text() == "Nothing yet.\n"
+    assert (folder / "notes.tex").read_text(encoding="utf-8") == "Nothing yet.\n"
     return done.stdout.splitlines()
 
 
 @pytest.mark.skipif(not shutil.which("nvim"), reason="needs Neovim")
 def test_in_neovim_a_slip_is_mended_and_a_question_worked_out(tmp_path):
-    (tmp_path / "init.lua").write_text(lines_for("lua"))
+    (tmp_path / "init.lua").write_text(lines_for("lua"), encoding="utf-8")
     (tmp_path / "session.lua").write_text(NEOVIM, "utf-8")
     command = ["nvim", "--headless", "-n", "-u", "init.lua", "-c", "luafile session.lua", "-c", "qa!"]
     assert printed_by(command, tmp_path) == [*MENDED, r"$\int_0^1 2x dx = 1$"]

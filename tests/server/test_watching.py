@@ -20,7 +20,7 @@ def test_each_save_brings_a_new_report(tmp_path):
 
         def report_after(name, text):
             if name:
-                (tmp_path / "draft").write_text(text)
+                (tmp_path / "draft").write_text(text, encoding="utf-8")
                 while (tmp_path / "draft").exists() and watch.poll() is None:
                     with suppress(PermissionError):  # Windows replaces no file that is being read
                         (tmp_path / "draft").replace(tmp_path / name)

@@ -89,7 +89,7 @@ def test_a_function_stays_with_its_argument():
 def test_a_broken_formula_still_means_the_same(latex, tmp_path):
     shown = page.display(latex, page.STEP_WIDTH, boxed=True)
     assert shown.count(r"\\") >= 2
-    (tmp_path / "broken.tex").write_text(shown)
+    (tmp_path / "broken.tex").write_text(shown, encoding="utf-8")
     assert [finding.verdict for finding in derive.check_file("broken.tex")] in (["proved"], ["tested"])
 
 

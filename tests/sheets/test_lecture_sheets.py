@@ -13,7 +13,7 @@ from numeric import GaussianClassifier
 
 
 def body(path):
-    return Path(path).read_text().partition(r"\begin{document}")[2]
+    return Path(path).read_text(encoding="utf-8").partition(r"\begin{document}")[2]
 
 
 def test_a_topic_s_sheet_has_every_part(report):
@@ -44,7 +44,7 @@ def test_every_exercise_compiles(report, typeset, monkeypatch):
     sheets = list(Path().glob("*-exercise.tex"))
     assert len(sheets) == 4
     for sheet in sheets:
-        assert "Output written" in typeset(sheet.read_text())
+        assert "Output written" in typeset(sheet.read_text(encoding="utf-8"))
 
 
 def test_a_step_that_was_not_proved_is_marked():

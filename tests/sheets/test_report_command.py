@@ -33,26 +33,26 @@ $ never closed
 
 
 def test_the_sheet_of_a_user_s_notes(report):
-    Path("notes.tex").write_text(NOTES)
+    Path("notes.tex").write_text(NOTES, encoding="utf-8")
     assert report("notes.tex", "-o", ".") == (0, "")
-    assert Path("notes.tex").read_text() == NOTES
-    sheet = Path("notes-sheet.tex").read_text()
+    assert Path("notes.tex").read_text(encoding="utf-8") == NOTES
+    sheet = Path("notes-sheet.tex").read_text(encoding="utf-8")
     assert "2 derivations and 1 mistake" in sheet and r"\section*{Areas}" in sheet
     assert "integrate by parts" in sheet and r"\labelled{Given}" in sheet and "= ad - bc}" in sheet
     assert not any(trivial in sheet for trivial in ("(a+b)", "{6}", "> 0", "oint"))
     assert not derive.check_file("notes-sheet.tex").alarms
 
     report("notes.tex", "-o", ".", "--exercise")
-    exercise = Path("notes-sheet-exercise.tex").read_text()
+    exercise = Path("notes-sheet-exercise.tex").read_text(encoding="utf-8")
     assert "ad+bc" in exercise and "ad - bc" not in exercise and "by parts" in exercise and "Bigl[" not in exercise
 
 
 def test_a_document_s_commands_never_reach_tex(report, typeset):
     name = "50% #1 {a_b} $é.tex"
-    Path(name).write_text(NOTES.replace(r"\end{document}", UNRULY))
+    Path(name).write_text(NOTES.replace(r"\end{document}", UNRULY), encoding="utf-8")
     assert report(name, "--pdf")[0] == 0
     [sheet], [pdf] = Path("reports").glob("*.tex"), Path("reports").glob("*.pdf")
-    latex = sheet.read_text()
+    latex = sheet.read_text(encoding="utf-8")
     unbroken = latex.replace(r"\allowbreak{}", "")
     assert latex.isascii() and "private" in unbroken
     assert not any(command in unbroken for command in (r"\input", r"\write", r"\catcode", r"\mystery", "^^"))
@@ -89,7 +89,7 @@ def test_only_our_own_sheets_are_replaced(report):
     for _ in range(2):
         status, message = report("errata", "determinants", "-o", ".")
         assert status == 2 and message.count("left alone") == 1
-    assert Path("errata.tex").read_text() == "mine" and Path("determinants.tex").exists()
+    assert Path("errata.tex").read_text(encoding="utf-8") == "mine" and Path("determinants.tex").exists()
 
 
 def test_an_unreadable_file_does_not_lose_the_other_sheets(report):
@@ -102,7 +102,7 @@ def test_an_unreadable_file_does_not_lose_the_other_sheets(report):
 def test_results_of_the_library_make_one_sheet_that_is_proved_again(report, typeset):
     assert report("kalman-gain", "softmax", "determinants") == (0, "")
     assert sorted(path.name for path in Path("reports").iterdir()) == ["determinants.tex", "results.tex"]
-    sheet = Path("reports/results.tex").read_text()
+    sheet = Path("reports/results.tex").read_text(encoding="utf-8")
     assert "The Kalman gain" in sheet and "law of total" in sheet and "convention" in sheet
     verdicts = [finding.verdict for finding in derive.check_file("reports/results.tex")]
     assert verdicts.count("proved") == sheet.count("\n\\step{") + 1
@@ -112,7 +112,7 @@ def test_results_of_the_library_make_one_sheet_that_is_proved_again(report, type
 def test_a_card_lists_the_formulas_of_a_subject(report, typeset):
     subject = library()["kalman-gain"].subject
     assert report("--card", subject.upper()) == (0, "")
-    card = Path("reports/results-card.tex").read_text()
+    card = Path("reports/results-card.tex").read_text(encoding="utf-8")
     assert card.count("\n\\labelled{") == sum(entry.subject == subject for entry in library().values())
     assert "\n\\step{" not in card and "Output written" in typeset(card)
     status, message = report("--card", "kalman-gian")

@@ -41,13 +41,16 @@ def test_the_committed_sheets_are_fresh(report):
     assert sorted(path.name for path in Path("fresh").iterdir()) == SHEETS
     assert sorted(path.name for path in REPORTS.glob("*.tex")) == SHEETS
     for name in SHEETS:
-        stale = next(differences((REPORTS / name).read_text(), Path("fresh", name).read_text()), None)
+        stale = next(
+            differences((REPORTS / name).read_text(encoding="utf-8"), Path("fresh", name).read_text(encoding="utf-8")),
+            None,
+        )
         assert not stale, f"reports/{name} is stale: run `derive report -o reports`"
 
 
 @pytest.mark.parametrize("name", SHEETS)
 def test_each_sheet_compiles_and_fits_its_pages(name, typeset):
-    latex = (REPORTS / name).read_text()
+    latex = (REPORTS / name).read_text(encoding="utf-8")
     assert "not proved" not in latex and "does not agree" not in latex and "found none" not in latex
     assert r"\ascii{92}" not in latex, "a formula is shown as its source"
     assert "Output written" in typeset(latex)
@@ -67,7 +70,7 @@ def test_the_checker_proves_every_step_and_result_from_the_sheet_itself(lecture)
 def test_the_checker_notices_a_slip_in_a_sheet(report):
     report("determinants", "-o", ".")
     sheet = Path("determinants.tex")
-    sheet.write_text(sheet.read_text().replace("a d - b c", "a d + b c", 1))
+    sheet.write_text(sheet.read_text(encoding="utf-8").replace("a d - b c", "a d + b c", 1), encoding="utf-8")
     assert [finding.verdict for finding in derive.check_file(sheet).alarms] == ["refuted"]
 
 

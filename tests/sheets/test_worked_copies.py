@@ -150,7 +150,7 @@ b \end{longtable}
 def test_an_included_file_is_worked_out_in_its_place(report, typeset):
     Path("parts").mkdir()
     Path("parts/one.tex").write_text("First $\\int_0^2 x dx = ?$\n\\input{parts/two} % no new line after this")
-    Path("parts/two.tex").write_text(two := "Second $\\int_0^4 x dx = ?$\n\\endinput\n\\undefined")
+    Path("parts/two.tex").write_text(two := "Second $\\int_0^4 x dx = ?$\n\\endinput\n\\undefined", encoding="utf-8")
     text = "\\documentclass{article}\n\\begin{document}\n% \\input{parts/one}\n\\input{parts/one} \\end{document}\n"
     path, messages = copy_of(report, "notes.tex", text)
     copy = path.read_text(encoding="utf-8")

@@ -13,7 +13,7 @@ from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.names import name
 from derive.forms.notation import points
-from derive.forms.notation.conditions import comparisons
+from derive.forms.notation.conditions import ascending, comparisons
 from derive.forms.notation.groups import arguments
 from derive.forms.notation.items import Items, bracket_at, core, name_of, operator_of, parts_of, scripts_of
 from derive.forms.notation.ranges import UnclearRange, is_over_data, numbered, ranges_of, sample_size
@@ -21,7 +21,7 @@ from derive.forms.notation.resolver import Resolver, Unit, unit_rule
 from derive.forms.notation.scripts import TRANSPOSES, with_scripts
 from derive.forms.queries import names_in, rewrite, variables_of
 from derive.syntax import EMPTY, Node
-from derive.syntax.vocabulary import COMPARISONS
+from derive.syntax.vocabulary import LESS
 
 _LIMITS_AND_OPTIMISERS = commands("lim limsup liminf max min sup inf argmax argmin bigcup bigcap")
 _IN_LETTERS = {r"\Sigma": r"\sum", r"\Pi": r"\prod"}
@@ -139,16 +139,14 @@ def _interval(resolve: Resolver, below: Node, variable: f.Symbol) -> f.Interval 
     found, bounds = f.Interval(), []
     with suppress(ReadingError):
         bounds = comparisons(resolve, below)
-    for bound in bounds:
-        order = COMPARISONS[bound.sign]
-        small, large = bound.children if "<" in order else bound.children[::-1]
-        if order in ("=", "!=") or variable not in (small, large) or variables_of(small) & variables_of(large):
+    for bound in map(ascending, bounds):
+        small, large = bound.children
+        if bound.sign not in LESS or variable not in (small, large) or variables_of(small) & variables_of(large):
             return None
-        is_open = "=" not in order
         if large == variable:
-            found = replace(found, low=small, low_open=is_open)
+            found = replace(found, low=small, low_open=bound.sign == "<")
         elif large != f.INFINITY:
-            found = replace(found, high=large, high_open=is_open)
+            found = replace(found, high=large, high_open=bound.sign == "<")
     return found if bounds else None
 
 

@@ -24,6 +24,13 @@ def links(resolve: Resolver, relation: Node) -> list[f.Relation]:
     return [f.Relation(sign, sides[place], sides[place + 1]) for place, sign in enumerate(relation.text.split())]
 
 
+def ascending(order: f.Relation) -> f.Relation:
+    """`a < b` for `b > a`."""
+    return (
+        f.Relation(v.LESS[v.GREATER.index(order.sign)], order.right, order.left) if order.sign in v.GREATER else order
+    )
+
+
 def _comparisons_in(resolve: Resolver, relation: Node) -> list[f.Relation]:
     signs = relation.text.split()
     if signs == [r"\in"]:
