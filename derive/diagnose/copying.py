@@ -5,6 +5,7 @@ It needs no reading, so it also serves where the rest of the step is beyond us.
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -12,7 +13,7 @@ from enum import Enum, auto
 from functools import cached_property
 from itertools import product
 
-from derive.context.facts import Force, Gap, Holds, Unmodelled
+from derive.context.facts import Force, Gap, Unmodelled
 from derive.context.links import Link
 from derive.diagnose.answers import Answer, Support
 from derive.diagnose.rows import ALTERNATING, SIGNS, Row, Term
@@ -20,7 +21,7 @@ from derive.diagnose.trials import Diagnosis, alarm
 from derive.edits.slips import LEFT, RIGHT, Copy, Slip, Splice
 from derive.forms.constructs import Symbol
 from derive.forms.notation.resolver import Words
-from derive.forms.queries import spelled, variables_of
+from derive.forms.queries import spelled
 from derive.syntax import vocabulary as v
 from derive.verdicts import Evidence, Verdict
 
@@ -232,8 +233,7 @@ def _in_aligned_terms(source: Row, copy: Row, changes: Sequence[_Change]) -> Ite
         flipped = [(theirs, ours) for theirs, ours in pairs if theirs.sign != ours.sign]
         does_more = sum(theirs.words != ours.words for theirs, ours in pairs)
         for theirs, ours in flipped if len(flipped) == 1 < len(pairs) and does_more and pairs[0] != flipped[0] else ():
-            is_reordered = sorted(theirs.words) == sorted(ours.words)  # as F_{ji} is -F_{ij}
-            may_be_swapped = theirs.words != ours.words and (is_reordered or not ALTERNATING.isdisjoint(copy.written))
+            may_be_swapped = theirs.words != ours.words and not ALTERNATING.isdisjoint(copy.written)
             is_copy = _share_a_name(source, theirs, copy, ours) and copy.weight(ours.start, ours.end) >= _IN_A_TERM
             # If nothing else has changed, it is the step itself: u + q/T becomes u - H/T, where q = -H.
             is_the_step = _without(source, theirs) == _without(copy, ours)
@@ -293,12 +293,13 @@ def _rightly_changes_sign(link: Link, change: _Change) -> bool:
     return any(isinstance(subject, Symbol) and subject.name.latex in after[:2] for subject in special)
 
 
-def _may_substitute(link: Link, change: _Change) -> bool:
-    """The term brings in a name of an earlier equation, and may have its sign from there: u_t = -a u_x."""
-    term = next(term for terms in change.copy.sums for term in terms if term.start == change.end)
-    new = {word for word in {*term.words} - {*change.source.words} if v.is_name(word)}
-    stated = (fact.subject for fact in link.scope.of_kind(Holds) if fact.subject)
-    return any(name.latex in new for equation in stated for name in variables_of(equation))
+def _may_substitute(change: _Change) -> bool:
+    """A name of the term has made way for another, which may bring the sign: u_t = -a u_x, or p_2 = -p_1."""
+    theirs, ours = change.source.term_after(change.source_start), change.copy.term_after(change.start)
+    gone, new = Counter(theirs) - Counter(ours), Counter(ours) - Counter(theirs)
+    is_replaced = all(any(v.is_name(word) or word.isdigit() for word in part) for part in (gone, new))
+    is_reordered = theirs != ours and {*gone, *new} <= {"^", "_"}  # as F_{ji} is -F_{ij}
+    return change.kind is _Kind.SIGN and (is_replaced or is_reordered)
 
 
 def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
@@ -318,10 +319,10 @@ def evidence(link: Link, otherwise: Answer) -> Diagnosis | None:
         is_argument = link.opens and (left.is_in_argument(change.source_start) or change.is_in_script)
         if _is_odd_one_out(change, after) or (_is_in_copied_bracket(change, lost) and not is_argument):
             return _alarm(change, RIGHT, otherwise)
-        if not link.opens and _is_lone_slip(change, lost, after):
+        if not link.opens and _is_lone_slip(change, lost, after) and not _may_substitute(change):
             return _alarm(change, RIGHT, otherwise)
     for change in _in_aligned_terms(left, right, changes):
-        if change.kind is _Kind.SIGN and _may_substitute(link, change):
+        if _may_substitute(change):
             continue
         above = _in_aligned_terms(before, left, _changes(before, left))
         if any(other.start == change.source_start for other in above):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from derive.context.links import Link, Role
 from derive.diagnose import (
+    cancelling,
     chain,
     confirmation,
     copying,
@@ -129,7 +130,8 @@ def _without_fix(trials: Trials) -> Diagnosis | None:
     if found or link.names_value:
         return found
     otherwise = unchecked.answer(trials)
-    return copying.evidence(link, otherwise) or homogeneity.evidence(link, otherwise)
+    found = copying.evidence(link, otherwise) or homogeneity.evidence(link, otherwise)
+    return found or cancelling.evidence(trials, otherwise)
 
 
 def _is_vacuous(reading: Reading | Unread) -> bool:

@@ -64,6 +64,10 @@ class Row:
         places = (place for place in range(term.start, term.end) if not self.script_base(place))
         return {self.words[place] for place in places if is_name(self.words[place])}
 
+    def term_after(self, sign: int) -> Words:
+        start, end = self.bracket_at(sign)
+        return next((term.words for term in self._terms(start, end) if term.start == sign + 1), ())
+
     def bracket_at(self, place: int) -> tuple[int, int]:
         """The inside of the innermost bracket around this word, or else the whole row."""
         return self._bound(place, -1), self._bound(place, 1)

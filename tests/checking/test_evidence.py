@@ -7,6 +7,12 @@ from tests.checking.notes import alarms, findings, last, rows, with_fix
 
 # Correct notes, the words that a slip changes, what it makes of them, and the evidence.
 SLIPS = {
+    "a sign in a step that also rests on a fact that we were not told": (
+        rows(r"Q &= c (u + v) + S", r"&= T + c v + c u"),
+        "+ c v",
+        "- c v",
+        "pattern",
+    ),
     "a cube beside an abbreviation that we were not told": (
         rows(r"Q &= \sum_k (u_k - c)^2", r"&= \sum_k (u_k - \bar u)^2 + K (\bar u - c)^2", r"&= B + K (\bar u-c)^2"),
         r"(\bar u-c)^2",
@@ -88,9 +94,9 @@ SLIPS = {
         "pattern",
     ),
     "the sign of a term that is rewritten": (
-        rows(r"G &= h(s) - \frac{m(a) \, k(s, b)}{Z}", r"&= h(t) - m(a) \, n(s, b)"),
-        r"- m(a) \, n",
-        r"+ m(a) \, n",
+        rows(r"G &= h(s) - \frac{m(a) \, k(s, b)}{Z}", r"&= h(t) - m(a) \, k(s, b)"),
+        r"- m(a) \, k",
+        r"+ m(a) \, k",
         "pattern",
     ),
     "a sign among like terms": ("$$S = g(u_1) + g(u_2) + \\dots + g(u_m)$$", "+ g(u_m)", "- g(u_m)", "pattern"),
@@ -184,6 +190,12 @@ LOOK_ALIKES = {
         "A real channel carries $$C = \\tfrac12 \\log(1 + r)$$ and a complex one $$C = \\log(1 + r)$$"
     ),
     "a fact that brings a minus sign": rows(r"w &= u + h u_t + S", r"&= u - c h u_x + S"),
+    "a member that is the opposite of another": rows(
+        r"E &= \frac{q_1}{r_1} - \frac{q_2}{r_2}", r"&= \frac{q_1}{r_1} + \frac{q_1}{r_2}"
+    ),
+    "indices that are turned round, with the sign": rows(
+        r"W &= W_0 + \frac{g^2}{h \nu_{ab}}", r"&= W_0 - \frac{g^2}{h \nu_{ba}}"
+    ),
     "a cross term that equals a square": rows(r"V &= S - 2 m T + n m^2", r"&= S - n m^2"),
     "a step in time": r"$$\mathbf{u}(s + \frac{1}{2} h k) = \mathbf{u}(s - \frac{1}{2} h k) + h k g$$",
     "indices that are turned round": rows(
