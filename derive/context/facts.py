@@ -273,6 +273,10 @@ class Topic(Enum):
     DEPENDENCE = auto()
     LEVEL_SETS = auto()
     NUMERICAL_METHODS = auto()
+    STEPS = auto()  # the unit step
+    TWO_SIDED_SIGNALS = auto()
+    OTHER_TRANSFORMS = auto()  # which have the letter of Laplace's
+    HELD_CONSTANT = auto()  # some quantity is
     OTHER_NORMS = auto()  # a norm without a subscript need not be Euclid's
 
 

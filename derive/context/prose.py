@@ -39,7 +39,7 @@ _DETERMINER = phrase(r"an?|the|any|every|each|all|two|some|and")
 _IS_OBJECT = re.compile(r"\b(?:of|in|on|to|by|between|at|from|than|about) $", re.IGNORECASE)
 _WITH_RESPECT_TO = re.compile(rf"\b(?:with respect to|w\.?r\.?t\.?) (?:\w+ ){{0,2}}({NAMES})", re.IGNORECASE)
 _RELATED = re.compile(
-    rf"({NAMES}) (?:(?:do |does |all )?(?:not )?(?:anti-?)?commutes?"
+    rf"({NAMES}) (?:(?:do |does |all )?(?:not |don't |fail to )?(?:anti-?)?commutes?"
     r"|(?:can )?(?:only )?takes? (?:on )?(?:only )?(?:the |two )?values"
     r"|(?:sums?|adds?(?: up)?) to|(?:has|have) (?:\w+ )?(?:correlation|orthonormal|orthogonal|unit(?! (?:cost"
     r"|price))|norm|rank|length)"
@@ -218,7 +218,7 @@ class _Reader:
             yield from self.say(match[1], [facts.Described(False)])
         for match in _RELATED.finditer(self.text):
             yield from self.say(match[1], [facts.Unmodelled(Gap.PROPERTY, match[0][len(match[1]) :].strip())])
-            if match[0].endswith("not commute"):  # matrices stand in for any such things
+            if match[0].endswith(("not commute", "n't commute", "to commute")):  # matrices stand in for any such things
                 yield from self.say(match[1], [facts.Shaped((None, None))])
 
     def independence(self) -> Iterator[Fact]:

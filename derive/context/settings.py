@@ -49,7 +49,6 @@ _UNIVERSAL = phrase(r"(?:for (?:all|any|every)|whatever)(?: [a-z]+){0,2} @\d+|al
 _LARGE = re.compile(r"\b(?:large|infinity|grows)\b")
 _ABOUT_LOGS = phrase(r"log\w*|lg")
 _OTHER_SIGMA = re.compile(r"(?i)^(?!.*(?:sigmoid|logistic))(?=.*\\sigma\b).*\b(?:tanh|tangent|relu|any|arbitrary)\b")
-_OTHER_ORDER = re.compile(r"(?:^| )(?:\\ell|L|l)[_^]\{?(?:1|p|\\infty)\}?(?: |$)")
 _POSTERIOR_MOMENT = phrase(r"posterior (?:mean|expectation|variance)")
 _NO_BASE = {Choice.BASE_TWO: False, Choice.BASE_TEN: False}
 _SETTLED = (
@@ -104,6 +103,10 @@ _TOPICS = {
         r"(?:trapez\w+|simpson\W?s?|midpoint|rectangle|euler\W?s?) (?:rule|method)|quadrature|interpolat\w+"
         r"|(?:forward|backward|cent(?:ral|e?red)|finite)[- ]differences?"
     ),
+    Topic.STEPS: phrase(r"steps?|heaviside"),
+    Topic.TWO_SIDED_SIGNALS: phrase(r"bilateral|(?:two|left)-sided|anti-?causal|roc|regions? of convergence"),
+    Topic.OTHER_TRANSFORMS: phrase(r"carson|stieltjes"),
+    Topic.HELD_CONSTANT: phrase(r"constant|fixed|iso(?:therm|bar|chor|entrop)\w+|adiabatic\w*"),
     Topic.OTHER_NORMS: phrase(
         r"normed|banach|(?:any|arbitrary|general|max(?:imum)?|sup(?:remum)?|manhattan|taxicab|infinity|l1|1)[- ]norms?"
     ),
@@ -115,7 +118,16 @@ _FOR_THE_SECTION = (
     Topic.COMPLEX_NUMBERS,
     Topic.RANDOM_CHANGES,
     Topic.LEVEL_SETS,
+    Topic.STEPS,
+    Topic.TWO_SIDED_SIGNALS,
+    Topic.OTHER_TRANSFORMS,
 )
+# Topics that show in the formulas of a sentence.
+_WRITTEN = {
+    Topic.OPERATORS: re.compile(r"\[[^\[\] ]+,[^\[\] ]+\] -?i ?\\hbar"),
+    Topic.OTHER_NORMS: re.compile(r"\bnorm.*(?<!\S)(?:\\ell|L|l)[_^]\{?(?:1|p|\\infty)\}?(?!\S)"),
+    Topic.TWO_SIDED_SIGNALS: re.compile(r"\\(?:int|sum)_\{(?:\w=)?-\\infty\}.{0,40}(?:z\^|e\^\{-s)"),
+}
 
 
 def _is_congruence(statement: Statement) -> bool:
@@ -163,6 +175,6 @@ def settings_in(sentence: Sentence) -> Iterator[Fact]:
     if _LARGE.search(text) or any(r"\infty" in limit for limit in tends):
         yield Fact(None, facts.Settles(Choice.AT_INFINITY, True), reach=Reach(sentence.first, scene_ends, scene_ends))
     topics = [topic for topic, words in _TOPICS.items() if words.search(text)]
-    for topic in topics + [Topic.OTHER_NORMS] * bool("norm" in text and _OTHER_ORDER.search(written)):
+    for topic in topics + [topic for topic, signs in _WRITTEN.items() if signs.search(about_it)]:
         nearby = Reach(sentence.first, scene_ends, scene_ends)
         yield Fact(None, facts.SpeaksOf(topic), reach=onward if topic in _FOR_THE_SECTION else nearby)

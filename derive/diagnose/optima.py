@@ -7,20 +7,19 @@ from dataclasses import replace
 from derive import terms as t
 from derive.context.links import Link
 from derive.diagnose.answers import Answer
-from derive.diagnose.grounds import is_sound
-from derive.diagnose.trials import Result, Trials, alarm, answer_from, is_doubted
+from derive.diagnose.trials import Result, Trials, alarm, answer_from
 from derive.elaborate.readings import read, readings
 from derive.elaborate.recipes import Reading
 from derive.forms import constructs as f
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
-from derive.forms.queries import has
+from derive.forms.queries import find, has
 from derive.judgement import judge_claim
 from derive.verdicts import Evidence, Verdict
 
 
 def answer(trials: Trials) -> Answer | None:
-    """Notes often leave a constraint to the words. So it is wrong only if nothing was guessed, or its range shows."""
+    """Only where nothing was guessed can it be wrong: notes often leave a constraint to the words around it."""
     link = trials.link
     if not (reading := _reading(link)):
         return None
@@ -36,6 +35,8 @@ def answer(trials: Trials) -> Answer | None:
         )
     except (ValueError, t.ShapeError):
         return None
+    if proviso and any(found.within not in (None, f.Interval()) for found in find(f.Optimum, *link.sides())):
+        return None  # the author has set bounds, and the optimum may lie on one
     judgement = judge_claim(claim)
     conditions = (*judgement.conditions, *filter(None, [proviso.replace("$", "").removeprefix("This is ").rstrip(".")]))
     choices = reading.choices - {Choice.OPTIMA} if reading.firm else reading.choices
@@ -46,18 +47,7 @@ def answer(trials: Trials) -> Answer | None:
     if judgement.verdict is Verdict.REFUTED and reading.firm and not proviso:
         trials.add(reading, Result.FAILS, judgement)
         return alarm(found, Evidence.DECLARED)
-    if judgement.verdict is Verdict.REFUTED and not proviso and _is_posed_in_full(link, reading, value):
-        trials.add(reading, Result.FAILS, judgement)
-        return alarm(found, Evidence.DERIVED)
     return None
-
-
-def _is_posed_in_full(link: Link, reading: Reading, value: t.Term) -> bool:
-    """The range stands below the operator, and the author's answer has the names that ours has."""
-    optimum, relation = link.sides()[0], reading.claim.relation
-    is_bounded = isinstance(optimum, f.Optimum) and optimum.within not in (None, f.Interval())
-    is_plain = is_sound(reading) and not reading.definitions and not is_doubted(link)
-    return is_bounded and is_plain and value.free == relation.right.free and not has(link.sides()[1], f.Cases)
 
 
 def _reading(link: Link) -> Reading | None:

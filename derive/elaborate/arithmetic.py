@@ -204,8 +204,9 @@ def applied(elaborate: Elaborator, form: f.Apply) -> Term:
     for symbol in find(f.Symbol, *form.arguments) if function in ("factorial", "binomial") else ():
         elaborate.inference.note(clues.COUNT, key_of(symbol))
     for halved in find(f.Div, *form.arguments) if function in ("floor", "ceil") else ():
-        for symbol in (s for s in find(f.Symbol, halved.numerator) if s.name in conventions.COUNTS):
-            elaborate.inference.note(clues.COUNT, key_of(symbol))
+        for symbol in find(f.Symbol, halved.numerator):
+            if symbol.name in conventions.COUNTS and not elaborate.scope.about(symbol, facts.Bounded):
+                elaborate.inference.note(clues.COUNT, key_of(symbol))
     if function in _CIRCULAR or (function == "exp" and _is_imaginary(form)):
         learn_harmonics(elaborate, form)
     if function == "beta":  # with no Γ or integral beside it, B(3, 2) may be anything, unless it normalises

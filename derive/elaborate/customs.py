@@ -14,6 +14,7 @@ from derive.context.scope import Scope
 from derive.elaborate.bases import unit_vectors
 from derive.elaborate.dependence import implicit_slopes
 from derive.elaborate.events import complements
+from derive.elaborate.lags import is_backward
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
@@ -46,7 +47,7 @@ def customary_definitions(scope: Scope, sides: Sequence[Form]) -> list[Definitio
         *_moments(scope, sides, symbols),
         *_spreads_by_moments(scope, sides),
         *_block_transposes(symbols),
-        *_differences(symbols),
+        *_differences(scope, symbols),
         *complements(scope, sides),
         *_densities_of_distributions(sides),
         *_densities_of_laws(scope, sides),
@@ -231,12 +232,12 @@ def _block_transposes(symbols: list[f.Symbol]) -> Iterator[Definition]:
                 yield _custom(block, f.Transpose(mirror), f"the transpose of {spell(mirror)}")
 
 
-def _differences(symbols: list[f.Symbol]) -> Iterator[Definition]:
+def _differences(scope: Scope, symbols: list[f.Symbol]) -> Iterator[Definition]:
     """Δy_t beside y_{t-1}. Some take it forwards, so no alarm rests on this."""
     for change in (symbol for symbol in symbols if symbol.name.letter.startswith(r"\Delta ")):
         now = f.Symbol(change.name.with_letter(change.name.letter.partition(" ")[2]), change.scripts)
         before = with_index(now, _TIME, f.less(_TIME, f.ONE))
-        if before != now and any(symbol.name == now.name for symbol in symbols):
+        if before != now and any(symbol.name == now.name for symbol in symbols) and is_backward(scope):
             yield replace(_custom(change, f.less(now, before), "the change since t - 1"), force=facts.Force.STALE)
 
 

@@ -6,8 +6,9 @@ from derive import terms as t
 from derive.elaborate import complex_numbers
 from derive.elaborate.elaborator import Elaborator
 from derive.forms import constructs as f
+from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.queries import find, has
+from derive.forms.queries import find, has, has_exponential, head_symbol
 
 _INFINITE = (f.INFINITY, f.Neg(f.INFINITY))
 
@@ -30,5 +31,13 @@ def _is_integrated_far(elaborate: Elaborator, function: f.Symbol) -> bool:
         return False
     if any(has(found.body, f.Binder) or not found.high for found in integrals):
         return False
-    far = (found for found in integrals if found.low in _INFINITE or found.high in _INFINITE)
-    return any(call.function == function for found in far for call in find(f.Call, found.body))
+    far = [found.body for found in integrals if found.low in _INFINITE or found.high in _INFINITE]
+    is_defined = any(found.subject and head_symbol(found.subject) == function for found in elaborate.scope.definitions)
+    is_there = any(call.function == function for call in find(f.Call, *far))
+    return is_there and not is_defined and not any(map(_shows_far_value, far))
+
+
+def _shows_far_value(integrand: Form) -> bool:
+    """The integral of f' is f(∞) - f(0), and f may well level off. Beside a second function, one of them decays."""
+    functions = {call.function for call in find(f.Call, integrand)}
+    return has(integrand, f.Slope, f.Derivative) and len(functions) == 1 and not has_exponential(integrand)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from derive.context import facts
 from derive.context.recurrences import with_index
+from derive.context.scope import Scope
 from derive.elaborate.elaborator import Elaborator
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.notation.positions import minus
-from derive.forms.queries import find, has, is_plain, is_whole, names_in, rewrite
+from derive.forms.queries import all_names, find, has, is_plain, is_whole, names_in, rewrite
 
 _TIME, _DIFFERENCE = f.symbol("t"), f.symbol(r"\Delta")
 _HIGHEST_POWER = 4
@@ -20,13 +21,20 @@ def applied(elaborate: Elaborator, product: f.Mul) -> Form | None:
     if not elaborate.infers or not _is_series(product.factors[-1]):
         return None
     for place, factor in enumerate(rewrite(written, _as_power) for written in product.factors[:-1]):
-        if operator := _operator_in(elaborate, factor):
+        if not _is_series(factor) and (operator := _operator_in(elaborate, factor)):
             rest = [one for one in product.factors[place + 1 :] if not isinstance(one, f.Times)]
             if value := _acting(factor, operator, f.product(rest)):
                 meaning = "the change since t - 1" if operator == _DIFFERENCE else "the lag operator"
                 elaborate.record.notes[f"{operator.name.latex} is {meaning}"] = None
                 return f.product([*product.factors[:place], value])
     return None
+
+
+def is_backward(scope: Scope) -> bool:
+    """Nothing suggests that Δ is the forward difference."""
+    stated = all_names(form for fact in scope.known for form in (fact.subject, *fact.property.forms) if form)
+    is_stated = any(name.letter.startswith(_DIFFERENCE.name.letter) for name in stated)
+    return not is_stated and not scope.speaks_of(facts.Topic.NUMERICAL_METHODS)
 
 
 def _as_power(part: Form) -> Form | None:
@@ -53,7 +61,7 @@ def _operator_in(elaborate: Elaborator, factor: Form) -> f.Symbol | None:
 def _is_likely(elaborate: Elaborator, letter: f.Symbol, factor: Form) -> bool:
     """One side has it as in 1 - φB or Δ², and the other has earlier members instead."""
     is_usual = letter.name in conventions.LAGS and (has(factor, f.Pow) or f.ONE in factor.children)
-    if not is_usual and not (letter == _DIFFERENCE and isinstance(factor, f.Pow)):
+    if not is_usual and not (letter == _DIFFERENCE and isinstance(factor, f.Pow) and is_backward(elaborate.scope)):
         return False
     others = [side for side in elaborate.sides if letter.name not in names_in(side)]
     scripts = (script.value for symbol in find(f.Symbol, *others) for script in symbol.scripts)

@@ -121,6 +121,7 @@ def norm(elaborate: Elaborator, form: f.Norm) -> Term:
     if not inside.shape:
         return complex_numbers.modulus(inside)
     is_unsaid = not form.order and elaborate.infers and elaborate.scope.speaks_of(facts.Topic.OTHER_NORMS)
+    is_unsaid &= not find(f.Inner, *elaborate.sides)
     if form.order in _FROBENIUS or (is_vector(inside) and form.order in _VECTOR_NORMS and not is_unsaid):
         return Norm(inside, _VECTOR_NORMS.get(form.order, "2"))
     if not elaborate.infers:

@@ -106,7 +106,8 @@ def _operators(link: Link, sides: Sides) -> list[f.Symbol | f.Call]:
         return [symbol for symbol in find(f.Symbol, *sides) if symbol.name.bare in daggered] if daggered else []
     heads: list[f.Symbol | f.Call] = [*find(f.Symbol, *sides), *find(f.Call, *sides)]
     letters = {head: symbol.name for head in heads if (symbol := head_symbol(head))}
-    conjugate = _POSITION_AND_MOMENTUM if {*letters.values()} >= _POSITION_AND_MOMENTUM else frozenset()
+    is_wave = any(has(side, f.Derivative, f.Integral, f.Call) for side in sides)  # there they are numbers
+    conjugate = _POSITION_AND_MOMENTUM if {*letters.values()} >= _POSITION_AND_MOMENTUM and not is_wave else frozenset()
     found = [
         head
         for head, name in letters.items()

@@ -164,6 +164,11 @@ def is_matrix_like(form: Form) -> bool:
     return has(form, f.Transpose, f.Table) or any(s.name.is_bold or s.name.is_capital for s in find(f.Symbol, form))
 
 
+def has_exponential(form: Form) -> bool:
+    is_power = any(is_plain(power.base) and power.base.name in conventions.EULER for power in find(f.Pow, form))
+    return is_power or any(part.function == "exp" for part in find(f.Apply, form))
+
+
 def base_and_exponent(form: Form) -> tuple[Form, Form]:
     return (form.base, form.exponent) if isinstance(form, f.Pow) else (form, f.ONE)
 

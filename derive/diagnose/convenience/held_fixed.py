@@ -39,12 +39,13 @@ def fixes_what_varies(link: Link, reading: Reading) -> bool:
     )
 
 
-def fixes_state_variable(_: Link, reading: Reading) -> bool:
+def fixes_state_variable(link: Link, reading: Reading) -> bool:
     """`dF = dU - T dS` follows from F = U - TS only at one temperature."""
     formulas = (found.property.value for found in reading.definitions if Choice.DIFFERENTIALS in reading.choices)
     pairs = (free_names(product) for product in find(f.Mul, *formulas))
     paired = {name.latex for pair in pairs if len(pair) == 2 and pair <= conventions.STATE_VARIABLES for name in pair}
-    return any(name.name in paired for name in reading.claim.variables)
+    is_fixed = any(name.name in paired for name in reading.claim.variables)
+    return is_fixed and not link.scope.speaks_of(facts.Topic.HELD_CONSTANT)
 
 
 def ignores_formula(link: Link, reading: Reading) -> bool:
