@@ -38,7 +38,8 @@ _SET_OF_RESIDUES = re.compile(
 _SPECIAL_THINGS = phrase(
     r"(?:0|zero) or (?:1|one)|an indicator|indicator variables?|spins|entry by entry|(?:entry|element)-?wise"
     r"|(?<=[a-z] )(?:are|been) (?:cente?red|standardi[sz]ed)(?! (?:at|on|around|about))"
-    r"|(?<=[a-z] )(?:commute|is an? (?:\w+ )?projection|(?:is|are) idempotent)|labels are"
+    r"|(?<=[a-z] )(?:commute|is an? (?:\w+ )?projection|(?:is|are) (?:idempotent|skew|anti-?symmetric))|labels are"
+    r"|is a dummy|are dummies|undirected"
 )
 _ALTERS_FIGURES = phrase(
     r"round(?:s|ed|ing)? (?:it |this )?(?:up|down)(?:wards?)?|in absolute value|remainder(?= (?:of )?[\d@])"
@@ -147,6 +148,7 @@ def settings_in(sentence: Sentence) -> Iterator[Fact]:
     scene_ends = (
         max(sentence.last + 1, sentence.following.first) if sets_scene and sentence.following else sentence.last
     )
+    scene = Reach(sentence.first, scene_ends, scene_ends)
     arithmetic = re.sub(r"\bbase\b", "", text) if _ABOUT_LOGS.search(about_it) else text
     congruence = re.search(r"\\[pb]?mod", written) if any(map(_is_congruence, sentence.statements)) else None
     if found := _OTHER_ARITHMETIC.search(arithmetic) or _SET_OF_RESIDUES.search(written) or congruence:
@@ -159,7 +161,7 @@ def settings_in(sentence: Sentence) -> Iterator[Fact]:
     if found := _ALTERS_FIGURES.search(text):
         yield Fact(None, facts.Unmodelled(Gap.HYPOTHESIS, found[0], sets_scene=True), reach=own)
     if found := _SPECIAL_THINGS.search(text):
-        yield Fact(None, facts.Unmodelled(Gap.PROPERTY, found[0]), reach=own)
+        yield Fact(None, facts.Unmodelled(Gap.PROPERTY, found[0]), reach=scene)
     settled = [
         choices
         for words, subject, choices in _SETTLED
@@ -173,8 +175,7 @@ def settings_in(sentence: Sentence) -> Iterator[Fact]:
         yield Fact(None, facts.Settles(Choice.CONVERGENT, False), reach=own)
     tends = (statement.sides[-1].texts for statement in sentence.statements if statement.signs == [r"\to"])
     if _LARGE.search(text) or any(r"\infty" in limit for limit in tends):
-        yield Fact(None, facts.Settles(Choice.AT_INFINITY, True), reach=Reach(sentence.first, scene_ends, scene_ends))
+        yield Fact(None, facts.Settles(Choice.AT_INFINITY, True), reach=scene)
     topics = [topic for topic, words in _TOPICS.items() if words.search(text)]
     for topic in topics + [topic for topic, signs in _WRITTEN.items() if signs.search(about_it)]:
-        nearby = Reach(sentence.first, scene_ends, scene_ends)
-        yield Fact(None, facts.SpeaksOf(topic), reach=onward if topic in _FOR_THE_SECTION else nearby)
+        yield Fact(None, facts.SpeaksOf(topic), reach=onward if topic in _FOR_THE_SECTION else scene)

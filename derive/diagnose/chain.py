@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import combinations
 
+from derive import terms as t
 from derive.context.clauses import Cue
 from derive.context.facts import Gap
 from derive.context.links import Link
@@ -20,10 +22,9 @@ from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError
 from derive.forms.queries import end_in_one_constant, find, free_names, has, variables_of
 from derive.judgement import seems_to_hold
-from derive.terms import Call, Covariance, Expect
 from derive.verdicts import Evidence
 
-_MANY_NAMES = 3
+_MANY_NAMES, _MOST_NAMES = 3, 7
 _MOST_BYPASSED = 3  # readings
 _LONG_ROW = 20  # words, in a row that may have gained or lost a name by its slip
 
@@ -36,7 +37,8 @@ def evidence(trials: Trials) -> Diagnosis | None:
         if _is_bypassed(link, reading) and (found := failure(link, reading, Evidence.CHAIN)):
             return Diagnosis(found, with_positive_names(link, reading))
     for reading in self_contained_failures(trials):
-        if _is_plain_step(link, reading) and (found := failure(link, reading, Evidence.CHAIN)):
+        is_plain = _is_plain_step(link, reading) and not _holds_by_a_total(reading)
+        if is_plain and (found := failure(link, reading, Evidence.CHAIN)):
             # One unknown may be solved for, but nobody solves for three in the middle of a chain.
             # Nor for two, where the chain works out a name by its definitions.
             is_worked_out = isinstance(link.head, f.Call | f.Symbol) and bool(reading.definitions)
@@ -74,8 +76,29 @@ def _is_plain_step(link: Link, reading: Reading) -> bool:
     names = reading.claim.variables
     if any(name.over for name in names) and len({total.low for total in find(f.Sum, left, right)}) > 1:
         return False  # a first member is split off, and may be known to be 0 or 1
-    if reading.has(Call, Expect, Covariance) or reading.choices - {Choice.IMAGINARY}:
+    if reading.has(t.Call, t.Expect, t.Covariance) or reading.choices - {Choice.IMAGINARY}:
         return False
     if any(name.dims or (name.over and Cue.WORKING not in link.cues) for name in names):
         return False  # of vectors and of data, much is said in words
     return all(side.free for side in reading.claim.relation.children)
+
+
+def _holds_by_a_total(reading: Reading) -> bool:
+    """It holds if one name is the sum of two others, or if two add up to 1. Words say such things: "the total mass".
+
+    Not if that sum is written, as in `x (a + b) = x`: then a factor was lost.
+    """
+    relation = reading.claim.relation
+    names = [name for name in reading.claim.variables if not name.over]
+    written = [part.free for part in relation.walk() if _is_sum_of_names(part)]
+    for one, other in combinations(names, 2) if len(names) <= _MOST_NAMES else ():
+        totals = [{whole: t.add(one, other)} for whole in names if whole not in (one, other)]
+        for values in (*totals, {one: t.sub(t.ONE, other)}) if {one, other} not in written else ():
+            sides = (t.substitute(side, values) for side in relation.children)
+            if seems_to_hold(t.Claim(t.Relation("=", *sides))):
+                return True
+    return False
+
+
+def _is_sum_of_names(term: t.Term) -> bool:
+    return isinstance(term, t.Add) and all(isinstance(part, t.Var) for part in term.children)

@@ -196,6 +196,11 @@ LOOK_ALIKES = {
     "indices that are turned round, with the sign": rows(
         r"W &= W_0 + \frac{g^2}{h \nu_{ab}}", r"&= W_0 - \frac{g^2}{h \nu_{ba}}"
     ),
+    "a total that only the words give": "The rates add. "
+    + rows(r"V &= a x^2 + b y^2 - \frac{(a x + b y)^2}{c}", r"&= \frac{a b}{c} (x - y)^2"),
+    "shares that add up to one": rows(r"e &= d - R d + R n", r"&= K d + R n"),
+    "a property of something that has no letter": "The treatment is a dummy. "
+    + rows(r"y &= a + b T + c T^2", r"&= a + (b + c) T"),
     "a cross term that equals a square": rows(r"V &= S - 2 m T + n m^2", r"&= S - n m^2"),
     "a step in time": r"$$\mathbf{u}(s + \frac{1}{2} h k) = \mathbf{u}(s - \frac{1}{2} h k) + h k g$$",
     "indices that are turned round": rows(
