@@ -34,6 +34,7 @@ from derive.forms.choices import Choice
 from derive.forms.errors import MistypedDirective, ReadingError
 from derive.forms.names import Name, name
 from derive.forms.notation import Notation, bare_names, resolve
+from derive.forms.notation.primes import shown_choices
 from derive.forms.queries import find, head_symbol, is_plain
 from derive.results import Result
 from derive.syntax import Word
@@ -193,7 +194,7 @@ class Reader:
             start, earlier = earlier.view.chain_start, earlier.previous
         conventional = self._notation.conventional
         bare = frozenset().union(*(bare_names(side.texts) for side in sides)) if conventional else frozenset()
-        notation = replace(self._notation, bare=bare)
+        notation = replace(self._notation, bare=bare, choices=shown_choices(*(side.texts for side in sides)))
         if conventional and (own := _own_function(sides)):
             notation = replace(notation, functions=notation.functions | {own})
         head = _form(sides[0], notation) if conventional else None

@@ -15,6 +15,7 @@ from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.constructs import Relation
 from derive.forms.notation import Notation, bare_names, resolve
+from derive.forms.notation.primes import shown_choices
 from derive.forms.notation.resolver import Words
 
 
@@ -62,6 +63,7 @@ class Link:
     def notation(self, choices: frozenset[Choice] = frozenset()) -> Notation:
         conventional = self.scope.admits(FactSource.CONVENTION)
         bare = bare_names(self.left) | bare_names(self.right) | self.scope.factors if conventional else frozenset()
+        choices |= shown_choices(self.left, self.right)
         return Notation(self.scope.functions, self.scope.declared, bare, choices, conventional)
 
     def sides(self, choices: frozenset[Choice] = frozenset()) -> tuple[Form, Form]:

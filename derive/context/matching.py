@@ -9,7 +9,7 @@ from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import Accent, Name
-from derive.forms.queries import all_names, has, head_symbol, key_of, label_of, names_in, operands, subject_of
+from derive.forms.queries import all_names, has, head_symbol, is_plain, key_of, label_of, names_in, operands, subject_of
 
 Definition = Fact[Equals]
 Arguments = dict[Form, Form]
@@ -157,6 +157,15 @@ def by_moments(spread: f.Covariance) -> Form:
     both = f.Pow(left, f.TWO) if left == right else f.Mul((left, right))
     joint, *means = (f.Expect(body, spread.given, spread.measure) for body in (both, left, right))
     return f.less(joint, f.Mul(tuple(means)))
+
+
+def marginals(call: f.Call) -> list[f.Call]:
+    """P(A) and P(B), of P(A ∩ B)."""
+    are_events = all(is_plain(event) and event.name.is_capital for event in call.arguments)
+    is_joint = (
+        call.function.name in conventions.PROBABILITIES and call.outcomes == call.arguments and call.arguments[1:]
+    )
+    return [f.Call(call.function, (event,)) for event in call.arguments] if is_joint and are_events else []
 
 
 def filed_under(head: Form) -> object:

@@ -16,7 +16,7 @@ from derive.context.glosses import facts_in_glosses
 from derive.context.inline import outcome_words
 from derive.context.instances import member_of
 from derive.context.links import Link, Role
-from derive.context.matching import Definition, by_moments, defining, members_in
+from derive.context.matching import Definition, by_moments, defining, marginals, members_in
 from derive.context.own_densities import moments_of
 from derive.context.posterior_rows import model_facts
 from derive.context.premises import is_starred, premises_of
@@ -188,7 +188,11 @@ def _scope(reader: Reader, chain: JoinedChain, place: int, background: Sequence[
     )
     written = {name(word) for side in chain.sides[place : place + 2] for word in side.texts if v.is_name(word)}
     sides = [*filter(None, chain.forms[place : place + 2]), *(form for fact in given for form in fact.property.forms)]
-    return reader.table.scope(view, [*sides, *map(by_moments, find(f.Covariance, *sides))], written, given)
+    parts = [
+        *map(by_moments, find(f.Covariance, *sides)),
+        *(one for call in find(f.Call, *sides) for one in marginals(call)),
+    ]
+    return reader.table.scope(view, [*sides, *parts], written, given)
 
 
 def _that_matter(cues: tuple[Cue, ...], link: Link) -> tuple[Cue, ...]:

@@ -11,10 +11,11 @@ from derive.context import facts
 from derive.context.facts import Fact, FactSource, Force, Property
 from derive.context.matching import Definition, bind, index_places
 from derive.forms import constructs as f
+from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.conventions import FUNCTIONS
 from derive.forms.names import Name
-from derive.forms.queries import all_names, find, head_symbol
+from derive.forms.queries import all_names, find, has, head_symbol
 
 P = TypeVar("P", bound=Property)
 
@@ -90,9 +91,11 @@ class Scope:
     @cached_property
     def factors(self) -> frozenset[Name]:
         """Letters such as F and h that usually name functions, but multiply in a formula that the text has given."""
-        values = (found.property.value for found in self.definitions if found.force >= Force.CURRENT)
-        leading = (part for product in find(f.Mul, *values) for part in product.factors[:-1])
-        return (FUNCTIONS - self.functions).intersection(part.name for part in leading if isinstance(part, f.Symbol))
+        current = [found for found in self.definitions if found.force >= Force.CURRENT]
+        products = find(f.Mul, *(found.property.value for found in current))
+        leading = [part for product in products for part in product.factors[:-1]]
+        numbers = (*leading, *(found.subject for found in current if _is_ratio_of_steps(found.property.value)))
+        return (FUNCTIONS - self.functions).intersection(part.name for part in numbers if isinstance(part, f.Symbol))
 
     @cached_property
     def _by_kind(self) -> dict[type, list[Any]]:
@@ -110,6 +113,11 @@ class Scope:
     @cached_property
     def _by_name(self) -> dict[Name, list[Fact]]:
         return _by_name(self.known)
+
+
+def _is_ratio_of_steps(value: Form) -> bool:
+    """A mesh number, such as αΔt/Δx², is no function."""
+    return has(value, f.Div) and any(name.letter.startswith(r"\Delta ") for name in all_names([value]))
 
 
 def _by_name(known: tuple[Fact[P], ...]) -> dict[Name, list[Fact[P]]]:

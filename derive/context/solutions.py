@@ -17,6 +17,7 @@ from derive.forms.names import names
 from derive.forms.queries import (
     all_names,
     find,
+    has_exponential,
     head_symbol,
     is_plain,
     label_of,
@@ -30,6 +31,7 @@ from derive.forms.queries import (
 _PARTIAL = phrase(r"homogeneous|complementary|particular|trial|ansatz|try|guess|steady|equilibrium|transient|form")
 MULTIPLIERS = names(r"\lambda \mu \nu")
 _UNROLLS = phrase(r"induction|iterat\w+|unroll\w*|recursively|repeated\w*|closed[- ]form|explicit\w*")
+_SO = re.compile(r"\bso(?: that)?\W*$")
 _EIGENVALUES = re.compile(
     r"\b(?:its|the|has|with)(?: two| three)? eigenvalues(?: of @\d+)?(?: are)?(?:\W|@\d+|and)*$", re.IGNORECASE
 )
@@ -43,11 +45,14 @@ def conditions_of(
     later: Sequence[JoinedChain],
 ) -> list[Fact]:
     statement = chain.statement
-    if not named or chain.mood not in (Mood.ASSERTED, Mood.REASON):
+    if not named:
+        return list(_of_ansatz(chain, earlier))
+    if chain.mood not in (Mood.ASSERTED, Mood.REASON):
         return []
     near = earlier[::-1]
     is_solution = Cue.SOLUTION in cues or bool(_UNROLLS.search(statement.lead))
-    is_solution |= Cue.CONCLUDING in cues and any(other.statement.sentence is statement.sentence for other in near)
+    concludes = Cue.CONCLUDING in cues or bool(_SO.search(statement.lead))
+    is_solution |= concludes and any(other.statement.sentence is statement.sentence for other in near)
     found = list(_of_evolution(named, chain, near)) if is_solution and not _PARTIAL.search(statement.lead) else []
     if isinstance(named, f.Symbol) and not {Cue.SOLUTION, Cue.CONCLUDING}.isdisjoint(cues):
         found += (
@@ -84,6 +89,19 @@ def _of_evolution(named: Form, chain: JoinedChain, near: Sequence[JoinedChain]) 
     constants = {symbol for symbol in find(f.Symbol, value) if symbol.name in free}
     settles = len(starts) + len(constants) >= _order(head, law[1]) and not _repeats_mode(value, constants)
     yield _premise([law[1], *starts], Premise(Bearing.EVOLUTION, settles), law[0])
+
+
+def _of_ansatz(chain: JoinedChain, earlier: Sequence[JoinedChain]) -> Iterator[Fact]:
+    """ "Putting y = e^{rx} gives r² + r = 0" says when that solves the differential equation above."""
+    match earlier[-2:], ends_of(chain):
+        case [above, guess], f.Relation("=") as own if guess.mood in (Mood.GIVEN, Mood.REASON, Mood.ASSERTED):
+            tried, equation = ends_of(guess), ends_of(above)
+            if not tried or not equation or not (head := head_symbol(tried.left)) or head.name in names_in(own):
+                return
+            is_its_rate = has_exponential(tried.right) and not variables_of(tried.right).isdisjoint(variables_of(own))
+            if is_its_rate and _evolves(head, equation) and len(chain.signs) == 1:
+                residue = f.Relation("=", f.Div(f.less(*equation.children), tried.left), f.ZERO)
+                yield Fact(residue, Premise(Bearing.ANSATZ), origin=above.statement.number)
 
 
 def _order(head: f.Symbol, equation: f.Relation) -> int:

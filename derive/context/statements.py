@@ -14,7 +14,7 @@ from derive.syntax import vocabulary as v
 
 _ABBREVIATION = r"(?<!\b[a-z]\.[a-z])(?<!\b(?:eq|cf|vs|al|no|ch))(?<!\b(?:fig|eqn|eqs|sec|thm|def|ref))(?<!\bresp)"
 _SENTENCE_END = re.compile(rf"(?i:{_ABBREVIATION})[.!?]+[)\"”*]*(?:\s+(?![a-z])|\s*$)|[。！？]")
-_EXPLAINS = re.compile(r"\s*(where|here|with|in which|wherein)\b(?! (we|this|these|that)\b)", re.IGNORECASE)
+_EXPLAINS = re.compile(r"\s*(where|here|with|in which|wherein)\b(?! (we|this|these|that|do|does|did)\b)", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d_]{2,}")
 _LONGEST_SENTENCE = 1500  # characters; a table or a list without full stops would never end
 

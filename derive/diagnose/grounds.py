@@ -32,6 +32,7 @@ from derive.verdicts import Evidence, Verdict
 
 NEARLY_EVERYWHERE = 0.7  # a slip fails at this share of the points or more; an unstated condition at fewer
 _REASONS: dict[Bearing | None, str] = {
+    Bearing.ANSATZ: "it does not follow from putting the trial function into the equation above",
     Bearing.MODEL: "it does not follow from the prior and the likelihood",
     **dict.fromkeys((Bearing.LIKELIHOOD, Bearing.LOG_LIKELIHOOD), "it does not follow from the law of the data"),
     **dict.fromkeys((Bearing.SYSTEM, Bearing.JOINT), "it does not solve the equations above"),
@@ -49,14 +50,19 @@ _TIES = frozenset({Cue.RESULT, Cue.WORKING, Cue.RESTATING})  # without these, tw
 
 def is_sound(reading: Reading) -> bool:
     """It needs no excuse, and has no cases, of which the prose would say which is meant."""
-    return not (reading.excuses or reading.tentative or any(map(_is_piecewise, reading.claim.relation.walk())))
+    may_be_complex = reading.recipe.mode is Mode.BACKWARD and Choice.IMAGINARY in reading.open_choices
+    is_piecewise = any(map(_is_piecewise, reading.claim.relation.walk()))
+    return not (reading.excuses or reading.tentative or may_be_complex or is_piecewise)
 
 
 def may_alarm(link: Link, reading: Reading) -> bool:
     if not is_sound(reading) or not (_is_current(link, reading) or _recalls_formulas(link, reading)):
         return False
     if (premise := reading.recipe.premise) is None:
-        return reading.recipe.mode is Mode.IDENTITY and not may_be_recurrence(link, reading)
+        is_plain = reading.recipe.mode is Mode.IDENTITY and not _may_define_anew(link, reading)
+        return is_plain and not may_be_recurrence(link, reading)
+    if premise.property.bearing is Bearing.ANSATZ:
+        return True
     if (bearing := premise.property.bearing) in WORKED_OUT:
         assert premise.subject
         # A name that the model lacks shows that we took another model than the author's, or only a part of it.
@@ -70,6 +76,13 @@ def may_alarm(link: Link, reading: Reading) -> bool:
     keeps_names = reading.recipe.mode is Mode.FORWARD and not link.names_value and not reading.lonely_names
     is_tied = Cue.BARE in link.cues if bearing is Bearing.STATIONARY else not _TIES.isdisjoint(link.cues)
     return bearing is Bearing.ROW_ABOVE or (keeps_names and is_tied)
+
+
+def _may_define_anew(link: Link, reading: Reading) -> bool:
+    """ "For the other scheme, A - 1 = c (A + 1)" is an equation for another A."""
+    on_both_sides = set.intersection(*({*find(f.Symbol, side)} for side in link.sides()))
+    is_implicit = any(found.subject in on_both_sides and not found.property.stipulated for found in reading.definitions)
+    return is_implicit and link.stands_alone and Cue.AFRESH in link.cues and Cue.BARE not in link.cues
 
 
 def oddness(reading: Reading) -> tuple[int, ...]:
@@ -176,7 +189,7 @@ def failure(link: Link, reading: Reading, kind: Evidence, may_be_undefined: bool
     bearing = reading.recipe.premise.property.bearing if reading.recipe.premise else None
     reason = "it does not solve the equation above" if reading.recipe.mode is Mode.BACKWARD else "the two sides differ"
     # The two sides of the test of a density are ratios that the author never wrote.
-    detail = None if bearing in BY_RATIOS else sides_at(outcome) or outcome.detail
+    detail = None if bearing in (*BY_RATIOS, Bearing.ANSATZ) else sides_at(outcome) or outcome.detail
     if is_expansion(link, reading):
         detail = "they differ in a term of the order that is shown"
     judgement = Judgement(Verdict.REFUTED, _REASONS.get(bearing, reason), detail, outcome.counterexample)

@@ -23,7 +23,7 @@ _WORDS = _by_word(
         Genre.HINT: "hint",
         Genre.SOLUTION: "solution answer soln lösung solución soluzione",
         Genre.REMARK: "remark note tip observation aside important bemerkung remarque",
-        Genre.WARNING: "warning caution danger attention pitfall mistake misconception",
+        Genre.WARNING: "warning caution danger pitfall mistake misconception",
         Genre.ALGORITHM: "algorithm",
     }
 )
@@ -39,7 +39,7 @@ _NAMES = _WORDS | _by_word(
         Genre.EXERCISE: "exr exer exo prob",
         Genre.SOLUTION: "sol ans",
         Genre.REMARK: "rem rmk info seealso",
-        Genre.WARNING: "error failure",
+        Genre.WARNING: "error failure attention",
         Genre.ALGORITHM: "alg",
     }
 )

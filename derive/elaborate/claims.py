@@ -12,6 +12,7 @@ from derive.context.facts import Bearing, Fact, FactSource, Force
 from derive.context.links import Link
 from derive.context.premises import as_unknowns, unknowns_of
 from derive.elaborate import (
+    ansatz,
     antiderivatives,
     complex_numbers,
     convergence,
@@ -77,6 +78,7 @@ WORKED_OUT = {
     Bearing.SYSTEM: systems.relation,
     Bearing.EVOLUTION: solutions.evolution,
     Bearing.JOINT: solutions.joint,
+    Bearing.ANSATZ: ansatz.relation,
 }
 BY_RATIOS = (Bearing.MODEL, Bearing.LIKELIHOOD, Bearing.LOG_LIKELIHOOD)
 _TEN, _ROUND = f.number(10), 20  # a smaller whole result is meant exactly

@@ -13,7 +13,7 @@ from derive.context.recurrences import with_index
 from derive.context.scope import Scope
 from derive.elaborate.bases import unit_vectors
 from derive.elaborate.dependence import implicit_slopes
-from derive.elaborate.events import complements
+from derive.elaborate.events import complements, independent_events
 from derive.elaborate.lags import is_backward
 from derive.forms import constructs as f
 from derive.forms import conventions
@@ -49,6 +49,7 @@ def customary_definitions(scope: Scope, sides: Sequence[Form]) -> list[Definitio
         *_block_transposes(symbols),
         *_differences(scope, symbols),
         *complements(scope, sides),
+        *independent_events(scope, sides),
         *_densities_of_distributions(sides),
         *_densities_of_laws(scope, sides),
         *_information(sides),

@@ -8,7 +8,7 @@ from itertools import product
 
 from derive.context import facts
 from derive.context.facts import Equals, Fact, FactSource
-from derive.context.matching import Definition
+from derive.context.matching import Definition, marginals
 from derive.context.scope import Scope
 from derive.elaborate.elaborator import Elaborator
 from derive.elaborate.inference import Clue
@@ -60,6 +60,18 @@ def complements(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition]:
                 if (other := replace(call, arguments=(event, *call.arguments[1:]))) in stated:
                     said = Equals(f.less(f.ONE, other), in_words="a superscript c marks the complement")
                     yield Fact(call, said, FactSource.CONVENTION)
+
+
+def independent_events(scope: Scope, sides: Sequence[Form]) -> Iterator[Definition]:
+    """P(A ∩ B), where the text gives P(A) and P(B) and calls the events independent."""
+    stated = {found.subject for found in scope.definitions}
+    said = (fact for fact in scope.of_kind(facts.Independent) if fact.force >= facts.Force.CURRENT)
+    groups = [{*fact.property.group} for fact in said]
+    for call in dict.fromkeys(find(f.Call, *sides)) if groups else ():
+        is_known = call not in stated and (factors := marginals(call)) and stated.issuperset(factors)
+        if is_known and any(all_names(call.arguments) <= group for group in groups):
+            product_of = Equals(f.Mul(tuple(factors)), in_words=Choice.INDEPENDENCE.value)
+            yield Fact(call, product_of, FactSource.CONVENTION)
 
 
 def size(elaborate: Elaborator, form: f.Bars) -> Term | None:

@@ -89,9 +89,17 @@ def _infer_vector(elaborate: Elaborator, product: f.Mul, left: _Factor, right: _
     elif left.shape and left.shape[1] != ONE and not right.shape:
         # What follows a matrix is a vector, unless the author would have set it in bold.
         closes_row = left.shape[0] == ONE and right.form is product.factors[-1]
-        may_be_vector = isinstance(right.form, f.Symbol | f.Add | f.Call | f.Expect)
+        may_be_vector = isinstance(right.form, f.Symbol | f.Add | f.Call | f.Expect) and not _is_square(
+            elaborate, product
+        )
         if may_be_vector and (closes_row or not sets_vectors_in_bold(elaborate)) and promote(elaborate, right.form):
             raise Again
+
+
+def _is_square(elaborate: Elaborator, product: f.Mul) -> bool:
+    """As the Ah of I + Ah is."""
+    sums = (total.terms for total in find(f.Add, *elaborate.sides) if product in total.terms)
+    return any(is_plain(term) and term.name in conventions.IDENTITIES for terms in sums for term in terms)
 
 
 def _infer_from_sign(elaborate: Elaborator, left: _Factor, times: f.Times, right: _Factor) -> None:

@@ -65,7 +65,9 @@ def is_random(elaborate: Elaborator, symbol: f.Symbol, anywhere: bool = False) -
     if elaborate.believes(symbol, facts.Random):
         inference.note(clues.SAID_RANDOM)
         return True
-    if not inference.shows(clues.OUTSIDE, key) and is_averaged_alone(elaborate, symbol):
+    if not inference.shows(clues.OUTSIDE, key) and (
+        is_averaged_alone(elaborate, symbol) or _is_past(elaborate, symbol)
+    ):
         return True
     matrices = inference.shows(clues.MATRICES)
     is_estimator = Accent.HAT in name.accents and any(
@@ -82,6 +84,12 @@ def is_random(elaborate: Elaborator, symbol: f.Symbol, anywhere: bool = False) -
         return False
     is_only_one_said = inference.shows(clues.SAID_RANDOM) and not _is_statistic(elaborate, symbol)
     return not (is_only_one_said and elaborate.chooses(Choice.LAWS))
+
+
+def _is_past(elaborate: Elaborator, symbol: f.Symbol) -> bool:
+    """The x_{t-1} of a random `x_t = φ x_{t-1} + w_t` is as random as x_t is."""
+    heads = (found.subject for found in elaborate.unfolded if found.property.recurs)
+    return any(isinstance(head, f.Symbol) and head.name == symbol.name for head in heads)
 
 
 def _keeps_variance(elaborate: Elaborator, symbol: f.Symbol) -> bool:

@@ -198,6 +198,10 @@ def _by_model(
 ) -> Iterator[Recipe]:
     """No definition replaces what is to be worked out."""
     assert isinstance(model := premise.subject, f.Relation)
+    if premise.property.bearing is Bearing.ANSATZ:
+        of_names = (found for found in definitions if found.subject and head_symbol(found.subject))
+        yield Recipe(tuple(of_names), mode=Mode.BACKWARD, premise=premise)
+        return
     own = {left, *find(f.Symbol, left), *find(f.Call, left)}
     known: Form
     if premise.property.bearing not in BY_RATIOS:

@@ -59,6 +59,11 @@ def _is_curved(part: Form) -> bool:
     return isinstance(part, f.Pow | f.Apply | f.Log | f.Derivative)
 
 
+def shown_choices(*sides: Words) -> frozenset[Choice]:
+    """The X' of `X'X b = X'y` is a transpose on both sides."""
+    return frozenset([Choice.PRIMES_TRANSPOSE] * any("'" in side and has_gram_product(side) for side in sides))
+
+
 def has_gram_product(words: Words) -> bool:
     """`X'X`, `x'Ax` and `E[uu']` show that the author transposes with a prime."""
     for place in range(1, len(words) - 1):
