@@ -173,6 +173,7 @@ class Bearing(Enum):
     EQUATION_ABOVE = auto()
     TO_SOLVE = auto()  # the text says that the relation solves an equation or finds an optimum, perhaps this one
     ANSATZ = auto()  # a differential equation, divided by its unknown, for which the text tries an exponential
+    MOTION = auto()  # the Euler-Lagrange equation for one coordinate
     STATIONARY = auto()  # a derivative that the text sets to zero, perhaps this one
     SYSTEM = auto()  # several equations that it may solve together: each side is a row of theirs
     EVOLUTION = auto()  # a differential equation or a recurrence, and its first values, in rows likewise

@@ -15,6 +15,7 @@ from derive.context.facts import Fact, FactSource, Force
 from derive.context.glosses import facts_in_glosses
 from derive.context.inline import outcome_words
 from derive.context.instances import member_of
+from derive.context.lagrangians import motions_of
 from derive.context.links import Link, Role
 from derive.context.matching import Definition, by_moments, defining, marginals, members_in
 from derive.context.own_densities import moments_of
@@ -143,6 +144,7 @@ def _background(chain: JoinedChain, place: int, cues: Sequence[Cue], around: _Ar
         yield from premises_of(chain, named, cues, around.earlier)
         yield from systems_of(chain, named, cues, around.earlier)
         yield from conditions_of(chain, named, cues, *around)
+        yield from motions_of(chain, around.earlier)
     elif chain.forms[0] == f.ZERO and left and all(before.text == "=" for before in chain.signs[: place + 1]):
         yield Fact(f.Relation("=", left, f.ZERO), facts.Premise(facts.Bearing.ROW_ABOVE))  # 0 = 2x = x
     sides = list(filter(None, chain.forms[place : place + 2]))

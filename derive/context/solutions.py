@@ -99,7 +99,7 @@ def _of_ansatz(chain: JoinedChain, earlier: Sequence[JoinedChain]) -> Iterator[F
             if not tried or not equation or not (head := head_symbol(tried.left)) or head.name in names_in(own):
                 return
             is_its_rate = has_exponential(tried.right) and not variables_of(tried.right).isdisjoint(variables_of(own))
-            if is_its_rate and _evolves(head, equation) and len(chain.signs) == 1:
+            if is_its_rate and not isinstance(tried.left, f.Slope) and _evolves(head, equation) and not chain.signs[1:]:
                 residue = f.Relation("=", f.Div(f.less(*equation.children), tried.left), f.ZERO)
                 yield Fact(residue, Premise(Bearing.ANSATZ), origin=above.statement.number)
 

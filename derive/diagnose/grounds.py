@@ -14,7 +14,7 @@ from derive.context.premises import solves_for_name
 from derive.diagnose.answers import Answer
 from derive.diagnose.loose_equals import looseness_of
 from derive.diagnose.trials import Result, Trials, alarm, answer_from, unread_words, written_forms
-from derive.elaborate.claims import BY_RATIOS, WORKED_OUT
+from derive.elaborate.claims import BY_RATIOS, BY_RESIDUES, WORKED_OUT
 from derive.elaborate.readings import EVIDENCED, read
 from derive.elaborate.recipes import Mode, Reading, Recipe
 from derive.evaluate import Effort, Obstacle, Status, screen, search
@@ -33,6 +33,7 @@ from derive.verdicts import Evidence, Verdict
 NEARLY_EVERYWHERE = 0.7  # a slip fails at this share of the points or more; an unstated condition at fewer
 _REASONS: dict[Bearing | None, str] = {
     Bearing.ANSATZ: "it does not follow from putting the trial function into the equation above",
+    Bearing.MOTION: "it does not follow from the Lagrangian above",
     Bearing.MODEL: "it does not follow from the prior and the likelihood",
     **dict.fromkeys((Bearing.LIKELIHOOD, Bearing.LOG_LIKELIHOOD), "it does not follow from the law of the data"),
     **dict.fromkeys((Bearing.SYSTEM, Bearing.JOINT), "it does not solve the equations above"),
@@ -61,8 +62,8 @@ def may_alarm(link: Link, reading: Reading) -> bool:
     if (premise := reading.recipe.premise) is None:
         is_plain = reading.recipe.mode is Mode.IDENTITY and not _may_define_anew(link, reading)
         return is_plain and not may_be_recurrence(link, reading)
-    if premise.property.bearing is Bearing.ANSATZ:
-        return True
+    if premise.property.bearing in BY_RESIDUES:
+        return Cue.AFRESH not in link.cues and Cue.ROUGHLY not in link.cues
     if (bearing := premise.property.bearing) in WORKED_OUT:
         assert premise.subject
         # A name that the model lacks shows that we took another model than the author's, or only a part of it.
@@ -189,7 +190,7 @@ def failure(link: Link, reading: Reading, kind: Evidence, may_be_undefined: bool
     bearing = reading.recipe.premise.property.bearing if reading.recipe.premise else None
     reason = "it does not solve the equation above" if reading.recipe.mode is Mode.BACKWARD else "the two sides differ"
     # The two sides of the test of a density are ratios that the author never wrote.
-    detail = None if bearing in (*BY_RATIOS, Bearing.ANSATZ) else sides_at(outcome) or outcome.detail
+    detail = None if bearing in (*BY_RATIOS, *BY_RESIDUES) else sides_at(outcome) or outcome.detail
     if is_expansion(link, reading):
         detail = "they differ in a term of the order that is shown"
     judgement = Judgement(Verdict.REFUTED, _REASONS.get(bearing, reason), detail, outcome.counterexample)

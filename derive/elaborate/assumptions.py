@@ -15,6 +15,7 @@ _MODES = {
 _BEARINGS = {
     Bearing.STATIONARY: "the derivative of what stands above is zero",
     Bearing.ANSATZ: "it is the condition for the trial function to solve the equation above",
+    Bearing.MOTION: "it is an Euler-Lagrange equation of the Lagrangian above",
     Bearing.EVOLUTION: "it solves the equation above, and has any first values that are stated",
     Bearing.JOINT: "it solves the equations above, with the values that stand beside it",
     **dict.fromkeys(

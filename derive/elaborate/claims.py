@@ -12,7 +12,6 @@ from derive.context.facts import Bearing, Fact, FactSource, Force
 from derive.context.links import Link
 from derive.context.premises import as_unknowns, unknowns_of
 from derive.elaborate import (
-    ansatz,
     antiderivatives,
     complex_numbers,
     convergence,
@@ -23,6 +22,7 @@ from derive.elaborate import (
     optimisers,
     posteriors,
     randomness,
+    residues,
     sampling,
     solutions,
     systems,
@@ -78,8 +78,10 @@ WORKED_OUT = {
     Bearing.SYSTEM: systems.relation,
     Bearing.EVOLUTION: solutions.evolution,
     Bearing.JOINT: solutions.joint,
-    Bearing.ANSATZ: ansatz.relation,
+    Bearing.ANSATZ: residues.characteristic,
+    Bearing.MOTION: residues.of_motion,
 }
+BY_RESIDUES = (Bearing.ANSATZ, Bearing.MOTION)
 BY_RATIOS = (Bearing.MODEL, Bearing.LIKELIHOOD, Bearing.LOG_LIKELIHOOD)
 _TEN, _ROUND = f.number(10), 20  # a smaller whole result is meant exactly
 _NEARLY_ONE = Fraction(99, 100)  # a count is rounded up

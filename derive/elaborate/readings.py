@@ -198,6 +198,9 @@ def _by_model(
 ) -> Iterator[Recipe]:
     """No definition replaces what is to be worked out."""
     assert isinstance(model := premise.subject, f.Relation)
+    if premise.property.bearing is Bearing.MOTION:
+        yield Recipe(mode=Mode.BACKWARD, premise=premise)
+        return
     if premise.property.bearing is Bearing.ANSATZ:
         of_names = (found for found in definitions if found.subject and head_symbol(found.subject))
         yield Recipe(tuple(of_names), mode=Mode.BACKWARD, premise=premise)

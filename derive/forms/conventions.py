@@ -49,6 +49,7 @@ SMALL = names(r"\epsilon \varepsilon h \delta") | {name(rf"\Delta {letter}") for
 FIELDS = names(r"u v f g \rho \phi \varphi \psi")  # functions, though they show no arguments
 LINEAR_MAPS = names("A B C D H K M P Q W X")  # constants, beside the derivative of a small letter
 RIGID = names(r"a b d g k l m \ell \pi")  # in mechanics, constant in time
+LAGRANGIANS, ENERGIES = names(r"L \mathcal{L}"), names("K T U V")
 STATE_VARIABLES = names(r"N P p S T V \mu")  # in thermodynamics, any of them may vary
 MAGNITUDES = names("r v a u p k F E B")  # in plain type, the lengths of the bold vectors
 LAGS = names("B L")  # before a time series
