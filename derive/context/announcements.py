@@ -20,6 +20,7 @@ _DERIVING = (
     " complete multiplying combining collecting comparing eliminating iterating unrolling induction using use applying"
     " minimise minimize minimising minimizing minimised minimized maximise maximize maximising maximizing maximised"
     " maximized vanishes attained occurs smallest largest greatest least zero respect little some algebra taking"
+    " put trying inserting dividing"
 )
 _MATHEMATICS = (
     "solution solutions root roots equation equations system pair recurrence recursion condition conditions first"
@@ -29,6 +30,7 @@ _MATHEMATICS = (
     " distribution"
     " density mean variance covariance precision parameters bayes rule theorem eigenvalue eigenvalues coefficients"
     " value values terms taylor polynomial series expansion degree two three about m step logarithm logarithms"
+    " characteristic auxiliary euler lagrange lagrangian motion coordinate coordinates expected expectation probability"
 )
 _KNOWN = frozenset(f"{_JOINING} {_DERIVING} {_MATHEMATICS}".split())
 # The subject may be any noun: "the demands are", "the half width is". But "the trial solution" is no solution.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from enum import Enum, auto
-from itertools import islice
+from itertools import islice, takewhile
 
 from derive.context.announcements import only_announces
 from derive.context.facts import Reach
@@ -264,6 +264,13 @@ def _is_stationary(statement: Statement) -> bool:
     """`V'(K) = 0`, in the running text."""
     is_zero = not statement.is_displayed and statement.signs == ["="] and statement.sides[1].texts == ("0",)
     return is_zero and not {"'", r"\partial", r"\nabla"}.isdisjoint(statement.sides[0].texts)
+
+
+def words_between(earlier: Statement, later: Statement) -> str:
+    before = takewhile(lambda sentence: sentence is not earlier.sentence, sentences_before(later.sentence))
+    if earlier.sentence is later.sentence:
+        return later.lead[earlier.place :]
+    return " ".join((earlier.sentence.text[earlier.place :], *(one.text for one in reversed([*before])), later.lead))
 
 
 def sentences_before(sentence: Sentence) -> Iterator[Sentence]:

@@ -68,28 +68,6 @@ def member_of(family: Definition, use: Form) -> Definition | None:
     return replace(family, subject=subject, property=replace(instance, implied=True, piece=piece), force=Force.STALE)
 
 
-def list_of(use: Form) -> f.Symbol | None:
-    """p for p_2."""
-    match use:
-        case f.Symbol(name, (f.Script(_, place, False),)) if is_whole(place) and place != f.ZERO:
-            return f.Symbol(name)
-    return None
-
-
-def entry_of(listed: Definition, use: Form) -> Definition | None:
-    """p_2 after `p = (0.5, 0.3, 0.2)`."""
-    (place,), table = positions_of(use), listed.property.value
-    table = table.operand if isinstance(table, f.Transpose) else table
-    if not isinstance(table, f.Table) or listed.force < Force.CURRENT or has(table, f.Stack, f.Dots):
-        return None
-    cells = [cell for row in table.rows for cell in row.children]
-    if len(table.rows) not in (1, len(cells)) or not is_whole(place) or int(place.digits) > len(cells):
-        return None
-    cell = cells[int(place.digits) - 1]
-    entry = Equals(cell, implied=True)
-    return None if use in cell.walk() else replace(listed, subject=use, property=entry, force=Force.STALE)
-
-
 def _at_member(piece: Piece, family: Form, member: Form) -> Piece:
     """The tests on the index, with the member's number for it."""
     index = dict(zip(positions_of(family), positions_of(member), strict=True))

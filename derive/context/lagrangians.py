@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from derive.context.announcements import only_announces
 from derive.context.chains import JoinedChain
+from derive.context.clauses import words_between
 from derive.context.facts import Bearing, Fact, Premise
 from derive.context.premises import ends_of
 from derive.forms import constructs as f
@@ -21,6 +23,9 @@ def motions_of(chain: JoinedChain, earlier: Sequence[JoinedChain]) -> Iterator[F
     formulas = [(other, found) for other in earlier if accelerated and (found := ends_of(other)) and found.sign == "="]
     for source, stated in reversed(formulas):
         if (head := head_symbol(stated.left)) and head.name in conventions.LAGRANGIANS:
+            between = words_between(source.statement, chain.statement)
+            if "lagrang" not in (source.statement.lead + between).lower() or not only_announces(between):
+                return  # the words may have added a force or a constraint
             energies = {found.left: found.right for _, found in formulas if _is_energy(found.left)}
             lagrangian = rewrite(stated.right, energies.get)
             moving = _coordinates(lagrangian, order=1)

@@ -42,7 +42,7 @@ from derive.syntax import vocabulary as v
 _REFERENCE = re.compile(r"ref\s*\{([^{}]*)\}")
 _NEXT_WORD = re.compile(r"@\d+ ?(%|[A-Za-z]+)")
 _EARLIER = 8  # chains that a relation may solve
-_SOLVED = frozenset({facts.Bearing.EVOLUTION, facts.Bearing.JOINT})
+_SOLVED = frozenset({facts.Bearing.EVOLUTION, facts.Bearing.JOINT, facts.Bearing.ANSATZ, facts.Bearing.MOTION})
 _LATER = 4  # chains that may give the other parameters of a posterior, or the other unknowns
 
 
@@ -149,7 +149,7 @@ def _background(chain: JoinedChain, place: int, cues: Sequence[Cue], around: _Ar
         yield Fact(f.Relation("=", left, f.ZERO), facts.Premise(facts.Bearing.ROW_ABOVE))  # 0 = 2x = x
     sides = list(filter(None, chain.forms[place : place + 2]))
     yield from () if opens_chain(chain, place) else _first_row_again(chain, sides)
-    yield from moments_of(sides, around.earlier, cues)
+    yield from moments_of(sides, chain, around.earlier)
 
 
 def _first_row_again(chain: JoinedChain, sides: Sequence[Form]) -> Iterator[Fact]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from derive.context.chains import JoinedChain
-from derive.context.clauses import Cue, phrase
+from derive.context.clauses import Cue, phrase, words_between
 from derive.context.facts import Equals, Fact, FactSource, Force
 from derive.context.matching import by_moments
 from derive.context.pieces import is_continued, is_whole_density
@@ -21,14 +21,19 @@ from derive.forms.queries import all_names, find, has, is_plain, rewrite, spell
 from derive.syntax.vocabulary import ORDERS
 
 _DENSITY = phrase(r"(?<!joint )(?<!conditional )(?:density|p\.?d\.?f)(?!.*proportional)")
-_OF_NO_LAW = phrase(r"(?:mass|charge|energy|spectral|linear|number) density|otherwise (?:has|with)")
+_OF_NO_LAW = phrase(
+    r"(?:mass|charge|energy|spectral|linear|number) density|otherwise (?:has|with)"
+    r"|the (?:sum|maximum|minimum|average|product) of"
+)
+_OTHER_LAW = phrase(r"instead|alternative|given that|(?:doubl|halv)\w+|let @\d+ (?:count|be|denote)")
 
 
-def moments_of(sides: Sequence[Form], earlier: Sequence[JoinedChain], cues: Sequence[Cue]) -> Iterator[Fact]:
+def moments_of(sides: Sequence[Form], chain: JoinedChain, earlier: Sequence[JoinedChain]) -> Iterator[Fact]:
     chances = filter(_compares, find(f.Call, *sides))
     if moments := [*find(f.Expect, *sides), *find(f.Covariance, *sides), *chances]:
-        yield from _by_density(moments, earlier, cues)
-        yield from _by_table(moments, earlier, cues)
+        lasting = [one for one in earlier if not _OTHER_LAW.search(words_between(one.statement, chain.statement))]
+        yield from _by_density(moments, lasting, chain.cues)
+        yield from _by_table(moments, lasting) if Cue.BARE in chain.cues else ()
 
 
 def _compares(call: f.Call) -> bool:
@@ -77,7 +82,7 @@ def _as_integral(moment: Form, whole: f.Integral, source: JoinedChain) -> Fact |
     return _averaged(moment, owner, mean, source)
 
 
-def _by_table(moments: list[Form], earlier: Sequence[JoinedChain], cues: Sequence[Cue]) -> Iterator[Fact]:
+def _by_table(moments: list[Form], earlier: Sequence[JoinedChain]) -> Iterator[Fact]:
     """`P(N = 0) = 0.2, P(N = 1) = 0.8`, as soon as the latest of them add up to 1."""
     tables: dict[f.Symbol, dict[Form, Form]] = {}
     for source in reversed(earlier):
@@ -90,7 +95,7 @@ def _by_table(moments: list[Form], earlier: Sequence[JoinedChain], cues: Sequenc
                 if len(table) > 1 and sum(map(fingerprint, table.values())) == 1:
                     mean = partial(_weighted, owner, table)
                     found = filter(None, (_averaged(moment, owner, mean, source) for moment in moments))
-                    yield from (fact if Cue.BARE in cues else replace(fact, force=Force.STALE) for fact in found)
+                    yield from () if Cue.ROUGHLY in source.cues else found
                     return
 
 

@@ -58,7 +58,7 @@ _INDEPENDENT = (
 )
 _NOISE = re.compile(r"independent(?: \w+)? (?:noise|error|disturbance|innovation|shock)(?: term)? @\d+")
 _QUALIFIED = re.compile(
-    r"\b(?:conditional\w*|given(?= @)|pairwise|in pairs|any two|once"
+    r"\b(?:disjoint|exclusive|wrong|conditional\w*|given(?= @)|pairwise|in pairs|any two|once"
     r"|(?:can)?not|no|never|far from|fail\w*|unless)\b|n't|\?"
 )
 _MOMENT = re.compile(

@@ -111,7 +111,9 @@ _TOPICS = {
     Topic.OTHER_NORMS: phrase(
         r"normed|banach|(?:any|arbitrary|general|max(?:imum)?|sup(?:remum)?|manhattan|taxicab|infinity|l1|1)[- ]norms?"
     ),
-    Topic.DEPENDENCE: phrase(r"not(?: \w+){0,2} independent|(?<!in)dependent|(?<!un)correlat\w+|without replacement"),
+    Topic.DEPENDENCE: phrase(
+        r"not(?: \w+){0,2} independent|(?<!in)dependent|(?<!un)correlat\w+|without replacement|disjoint|exclusive"
+    ),
 }
 _FOR_THE_SECTION = (
     Topic.SYMMETRY,

@@ -6,14 +6,17 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from derive.context.announcements import only_announces
 from derive.context.chains import JoinedChain
-from derive.context.clauses import Cue, Mood, phrase
+from derive.context.clauses import Cue, Mood, phrase, words_between
 from derive.context.facts import Bearing, Equals, Fact, FactSource, Premise
 from derive.context.premises import ends_of, is_starred, repeats_root, unknown_of
+from derive.context.statements import Sentence
 from derive.forms import constructs as f
 from derive.forms import conventions
 from derive.forms.base import Form
 from derive.forms.names import names
+from derive.forms.notation.positions import linear
 from derive.forms.queries import (
     all_names,
     find,
@@ -26,6 +29,7 @@ from derive.forms.queries import (
     spell,
     variables_of,
 )
+from derive.syntax.vocabulary import ORDERS
 
 # These solve only a part of the problem, or another one.
 _PARTIAL = phrase(r"homogeneous|complementary|particular|trial|ansatz|try|guess|steady|equilibrium|transient|form")
@@ -51,7 +55,7 @@ def conditions_of(
         return []
     near = earlier[::-1]
     is_solution = Cue.SOLUTION in cues or bool(_UNROLLS.search(statement.lead))
-    concludes = Cue.CONCLUDING in cues or bool(_SO.search(statement.lead))
+    concludes = Cue.CONCLUDING in cues or (bool(_SO.search(statement.lead)) and not _has_range(statement.sentence))
     is_solution |= concludes and any(other.statement.sentence is statement.sentence for other in near)
     found = list(_of_evolution(named, chain, near)) if is_solution and not _PARTIAL.search(statement.lead) else []
     if isinstance(named, f.Symbol) and not {Cue.SOLUTION, Cue.CONCLUDING}.isdisjoint(cues):
@@ -62,6 +66,10 @@ def conditions_of(
     if isinstance(named, f.Symbol) and is_starred(named) and Cue.BARE in cues:
         found += _optimal_value(named, near)
     return found
+
+
+def _has_range(sentence: Sentence) -> bool:
+    return any(sign in ORDERS for statement in sentence.statements for sign in statement.signs)
 
 
 def _premise(equations: Sequence[f.Relation], premise: Premise, origin: JoinedChain) -> Fact:
@@ -99,7 +107,10 @@ def _of_ansatz(chain: JoinedChain, earlier: Sequence[JoinedChain]) -> Iterator[F
             if not tried or not equation or not (head := head_symbol(tried.left)) or head.name in names_in(own):
                 return
             is_its_rate = has_exponential(tried.right) and not variables_of(tried.right).isdisjoint(variables_of(own))
-            if is_its_rate and not isinstance(tried.left, f.Slope) and _evolves(head, equation) and not chain.signs[1:]:
+            if any(_evolves(head, rival) for rival in filter(None, map(ends_of, earlier[-3:-2]))):
+                return  # the words may point to either
+            is_plain_step = only_announces(words_between(above.statement, chain.statement)) and not chain.signs[1:]
+            if is_its_rate and is_plain_step and not isinstance(tried.left, f.Slope) and _evolves(head, equation):
                 residue = f.Relation("=", f.Div(f.less(*equation.children), tried.left), f.ZERO)
                 yield Fact(residue, Premise(Bearing.ANSATZ), origin=above.statement.number)
 
@@ -107,8 +118,11 @@ def _of_ansatz(chain: JoinedChain, earlier: Sequence[JoinedChain]) -> Iterator[F
 def _order(head: f.Symbol, equation: f.Relation) -> int:
     """How many constants its general solution has, at least."""
     own = [found for found in find(f.Symbol, equation) if found.name.undifferentiated == head.name]
+    places = (script.value for found in own for script in found.scripts if script.value and names_in(script.value))
+    offsets = [linear(place).get(f.ONE, 0) for place in places] or [0]
     return max(
         1,
+        max(offsets) - min(offsets),
         len({found.scripts for found in own if all_names(found.scripts)}) - 1,
         len(_points(head, equation)) - 1,
         *(found.name.order for found in own),

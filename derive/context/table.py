@@ -13,7 +13,7 @@ from typing import NamedTuple
 from derive.context import facts
 from derive.context.circumstances import are_at_odds, sets_new_scene
 from derive.context.facts import Fact, FactSource, Force, Lapse, Use
-from derive.context.instances import entry_of, family_of, list_of, member_of, without_arguments, written_out
+from derive.context.instances import family_of, member_of, without_arguments, written_out
 from derive.context.matching import Definition, bind, filed_under
 from derive.context.mentions import Recollection
 from derive.context.recurrences import families_in, freezes_name, unrolled
@@ -68,8 +68,10 @@ def _entries_in(form: Form) -> tuple[_Entry, ...]:
 @lru_cache(maxsize=256)
 def _uses_in(form: Form) -> tuple[tuple[Form, frozenset[object]], ...]:
     """Its parts, each with the keys under which a definition of it would be filed."""
-    wholes = {part: filter(None, (part, family_of(part), list_of(part))) for part in operands(form)}
-    return tuple((part, frozenset((*map(filed_under, own), _as_function(part)))) for part, own in wholes.items())
+    return tuple(
+        (part, frozenset((filed_under(part), _as_function(part), (family := family_of(part)) and filed_under(family))))
+        for part in dict.fromkeys(operands(form))
+    )
 
 
 def _as_function(use: Form) -> object:
@@ -292,10 +294,6 @@ class SymbolTable:
         if not found and (family := family_of(use)):
             latest_of_family = islice(self._visible(filed_under(family), view), 1)
             found += filter(None, (member_of(general, use) for general in latest_of_family))
-        if not found and (whole := list_of(use)):
-            found += filter(
-                None, (entry_of(listed, use) for listed in islice(self._visible(filed_under(whole), view), 1))
-            )
         return found
 
     def _may_revive(self, values: Sequence[Fact], view: Viewpoint) -> bool:

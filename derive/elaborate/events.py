@@ -67,7 +67,7 @@ def independent_events(scope: Scope, sides: Sequence[Form]) -> Iterator[Definiti
     stated = {found.subject for found in scope.definitions}
     said = (fact for fact in scope.of_kind(facts.Independent) if fact.force >= facts.Force.CURRENT)
     groups = [{*fact.property.group} for fact in said]
-    for call in dict.fromkeys(find(f.Call, *sides)) if groups else ():
+    for call in dict.fromkeys(find(f.Call, *sides)) if groups and not scope.speaks_of(facts.Topic.DEPENDENCE) else ():
         is_known = call not in stated and (factors := marginals(call)) and stated.issuperset(factors)
         if is_known and any(all_names(call.arguments) <= group for group in groups):
             product_of = Equals(f.Mul(tuple(factors)), in_words=Choice.INDEPENDENCE.value)

@@ -202,7 +202,9 @@ def _by_model(
         yield Recipe(mode=Mode.BACKWARD, premise=premise)
         return
     if premise.property.bearing is Bearing.ANSATZ:
-        of_names = (found for found in definitions if found.subject and head_symbol(found.subject))
+        # By the equation itself, nothing would be left of it.
+        others = (found for found in definitions if found.origin != premise.origin)
+        of_names = (found for found in others if found.subject and head_symbol(found.subject))
         yield Recipe(tuple(of_names), mode=Mode.BACKWARD, premise=premise)
         return
     own = {left, *find(f.Symbol, left), *find(f.Call, left)}

@@ -6,6 +6,7 @@ from collections.abc import Set
 from dataclasses import replace
 
 from derive import terms as t
+from derive.context import facts
 from derive.elaborate.complex_numbers import UNIT
 from derive.elaborate.elaborator import Elaborator
 from derive.forms import constructs as f
@@ -23,6 +24,11 @@ def characteristic(elaborate: Elaborator, residue: f.Relation, left: Form, right
 
 def of_motion(elaborate: Elaborator, residue: f.Relation, left: Form, right: Form) -> t.Relation:
     """Lagrange's equation, as a function of the accelerations."""
+    scope, symbols = elaborate.scope, find(f.Symbol, residue)
+    moving = {symbol.name.undifferentiated for symbol in symbols if symbol.name.order}
+    for fixed in (symbol for symbol in symbols if symbol.name.undifferentiated not in moving):
+        if any(scope.about(fixed, kind) for kind in (facts.Varies, facts.DependsOn)) or fixed.name in scope.functions:
+            raise ReadingError(f"{fixed.name.latex} may change with time", Reason.NEEDS_CONTEXT)
     ours, theirs = elaborate(residue.left), elaborate(f.less(left, right))
     accelerations = (elaborate(symbol) for symbol in find(f.Symbol, left, right) if symbol.name.order == 2)
     return _proportional(ours, theirs, {name for term in accelerations for name in term.free})

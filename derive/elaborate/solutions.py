@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive import terms as t
+from derive.context import facts
 from derive.context.premises import as_unknowns, unknown_of
 from derive.context.solutions import MULTIPLIERS
 from derive.elaborate.domains import whole_number
@@ -28,10 +29,11 @@ def evolution(elaborate: Elaborator, conditions: f.Relation, left: Form, right: 
     is_sequence = bool(head.scripts) and head.scripts[0].value == variable
     if is_sequence or not _has_rates(conditions):
         whole_number(elaborate, variable, t.COUNTS)
-    value, point = elaborate(right), elaborate(variable)
-    if not isinstance(point, t.Var):
+    if not isinstance(point := elaborate(variable), t.Var):
         raise ReadingError(_NOT_PUT_BACK, Reason.NEEDS_CONTEXT)
-    known: dict[Form, t.Term] = {}
+    known: dict[Form, t.Term] = {variable: point} if is_sequence else {}  # so that a coefficient b_t moves with it
+    with elaborate.within(elaborate.binding(known)):
+        value = fit(elaborate, (left, right))[1] if elaborate.scope.about(head, facts.Shaped) else elaborate(right)
 
     def named_anew(use: Form) -> Form | None:
         if not (found := _use_of(use, head, variable, is_sequence)):
@@ -46,6 +48,9 @@ def evolution(elaborate: Elaborator, conditions: f.Relation, left: Form, right: 
     # A solution such as `c^k e_0` names its own first value.
     firsts = (first for first in find(f.Symbol, right) if is_sequence and first.name == head.name)
     rows += [(rewrite(first, named_anew), first) for first in firsts]
+    starts = (f.Call(head, (f.ZERO,)), f.Symbol(head.name, (f.Script("0", f.ZERO),)))
+    for start in (start for start in starts if not is_sequence and start in right.walk()):
+        rows.append((rewrite(starts[0], named_anew), start))
     with elaborate.within(elaborate.binding(known)):
         return all_of([fit(elaborate, row) for row in rows])
 

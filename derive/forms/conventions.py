@@ -52,6 +52,7 @@ RIGID = names(r"a b d g k l m \ell \pi")  # in mechanics, constant in time
 LAGRANGIANS, ENERGIES = names(r"L \mathcal{L}"), names("K T U V")
 STATE_VARIABLES = names(r"N P p S T V \mu")  # in thermodynamics, any of them may vary
 MAGNITUDES = names("r v a u p k F E B")  # in plain type, the lengths of the bold vectors
+EVOLVING = names("u v x y")  # before (0), functions of time
 LAGS = names("B L")  # before a time series
 CONTINUOUS_TIMES, DISCRETE_TIMES = names(r"t x \omega"), names("n k")  # of signals
 PARAMETER_BUNDLES = names(r"\theta \Theta \phi \eta w")  # names for all of a law's parameters at once

@@ -206,6 +206,7 @@ def _is_call(resolve: Resolver, item: Node, bracket: Node) -> bool:
         is_sampled = item.kind == "name" and bool(scripts_of(inside)[0])  # the y(t_n) beside y_n
         is_sampled |= item.kind == "name" and inside.text == "t"  # and the θ(t) beside θ_k
         is_sampled |= item.kind == "name" and word in conventions.PROCESSES and inside.text in ("0", "1")  # Y(0)
+        is_sampled |= item.kind == "name" and word in conventions.EVOLVING and inside.text == "0"  # a first value
         if bare and is_sampled and word not in notation.functions | usual:
             return not resolve.chosen(Choice.OTHER_CALLS)
         return not bare or word in notation.functions | usual or resolve.chosen(Choice.OTHER_CALLS)
