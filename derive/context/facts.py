@@ -278,7 +278,7 @@ class Topic(Enum):
     STEPS = auto()  # the unit step
     TWO_SIDED_SIGNALS = auto()
     OTHER_TRANSFORMS = auto()  # which have the letter of Laplace's
-    HELD_CONSTANT = auto()  # some quantity is
+    FIXED_STATE = auto()  # beside differentials, some quantity is said to be constant
     OTHER_NORMS = auto()  # a norm without a subscript need not be Euclid's
 
 

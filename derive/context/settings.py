@@ -104,10 +104,9 @@ _TOPICS = {
         r"(?:trapez\w+|simpson\W?s?|midpoint|rectangle|euler\W?s?) (?:rule|method)|quadrature|interpolat\w+"
         r"|(?:forward|backward|cent(?:ral|e?red)|finite)[- ]differences?"
     ),
-    Topic.STEPS: phrase(r"steps?|heaviside"),
+    Topic.STEPS: phrase(r"unit[- ]steps?|step (?:function|input|response|signal|at)s?|heaviside"),
     Topic.TWO_SIDED_SIGNALS: phrase(r"bilateral|(?:two|left)-sided|anti-?causal|roc|regions? of convergence"),
     Topic.OTHER_TRANSFORMS: phrase(r"carson|stieltjes"),
-    Topic.HELD_CONSTANT: phrase(r"constant|fixed|iso(?:therm|bar|chor|entrop)\w+|adiabatic\w*"),
     Topic.OTHER_NORMS: phrase(
         r"normed|banach|(?:any|arbitrary|general|max(?:imum)?|sup(?:remum)?|manhattan|taxicab|infinity|l1|1)[- ]norms?"
     ),
@@ -127,6 +126,7 @@ _FOR_THE_SECTION = (
 )
 # Topics that show in the formulas of a sentence.
 _WRITTEN = {
+    Topic.FIXED_STATE: re.compile(r"\b(?i:constant|fixed|iso(?:therm|bar|chor|entrop)|adiabat).*(?<!\S)d[A-Z\\]"),
     Topic.OPERATORS: re.compile(r"\[[^\[\] ]+,[^\[\] ]+\] -?i ?\\hbar"),
     Topic.OTHER_NORMS: re.compile(r"\bnorm.*(?<!\S)(?:\\ell|L|l)[_^]\{?(?:1|p|\\infty)\}?(?!\S)"),
     Topic.TWO_SIDED_SIGNALS: re.compile(r"\\(?:int|sum)_\{(?:\w=)?-\\infty\}.{0,40}(?:z\^|e\^\{-s)"),

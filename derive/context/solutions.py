@@ -25,6 +25,7 @@ from derive.forms.queries import (
     is_plain,
     label_of,
     names_in,
+    operands,
     rewrite,
     spell,
     variables_of,
@@ -95,7 +96,8 @@ def _of_evolution(named: Form, chain: JoinedChain, near: Sequence[JoinedChain]) 
     starts = list({found.left: found for found in reversed(starts)}.values())
     free = (variables_of(value) - names_in(law[1]) - {*conventions.VARIABLES, *names_in(named)}) | {head.name}
     constants = {symbol for symbol in find(f.Symbol, value) if symbol.name in free}
-    settles = len(starts) + len(constants) >= _order(head, law[1]) and not _repeats_mode(value, constants)
+    shown = {part for part in operands(value) if isinstance(part, f.Call | f.Slope) and _is_start(named, part)}
+    settles = len(starts) + len(constants) + len(shown) >= _order(head, law[1]) and not _repeats_mode(value, constants)
     yield _premise([law[1], *starts], Premise(Bearing.EVOLUTION, settles), law[0])
 
 

@@ -53,6 +53,8 @@ def _of_subject(said: facts.Property) -> str:
             return f"is {'whole' if said.integer else 'real'}{_range(said)}"
         case facts.Complex():
             return "is complex"
+        case facts.Lag():
+            return "is the lag operator"
         case facts.HasTraits(traits):
             return f"is {' and '.join(traits)}"
         case facts.Numbered(ranges):

@@ -45,7 +45,7 @@ def fixes_state_variable(link: Link, reading: Reading) -> bool:
     pairs = (free_names(product) for product in find(f.Mul, *formulas))
     paired = {name.latex for pair in pairs if len(pair) == 2 and pair <= conventions.STATE_VARIABLES for name in pair}
     is_fixed = any(name.name in paired for name in reading.claim.variables)
-    return is_fixed and not link.scope.speaks_of(facts.Topic.HELD_CONSTANT)
+    return is_fixed and not link.scope.speaks_of(facts.Topic.FIXED_STATE)
 
 
 def ignores_formula(link: Link, reading: Reading) -> bool:
