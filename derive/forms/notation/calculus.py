@@ -91,19 +91,27 @@ def _reach(resolve: Resolver, items: Items, place: int, below: Node) -> int:
             return end
     index, end = _first_name(below), len(items)
     if operator_of(items[place])[0] == r"\prod" and index:
-        using = [spot for spot in range(place + 1, end) if any(node.text == index for node in items[spot].walk())]
+        using = [spot for spot in range(place + 1, end) if _uses(items[spot], index)]
         again = [spot for spot in using[1:] if _is_product_over(items[spot], index)]
         cut = max(spot for spot in using if not again or spot < again[0]) + 1 if using else end
         cut += bool(cut < end and bracket_at(items, cut) and core(items[cut - 1]).kind == "name")
         following = [item for item in items[cut:] if item.kind != "mark"]
         if following:
             parted = operator_of(following[0])[0] == r"\prod" and resolve.notation.conventional
-            end = cut if parted != resolve.chosen(Choice.NARROW_PRODUCTS) else end
+            is_next = parted and _is_product_over(following[0], index)  # no product lies in one over its own index
+            end = cut if is_next or parted != resolve.chosen(Choice.NARROW_PRODUCTS) else end
     return end
 
 
 def _first_name(tree: Node) -> str | None:
     return next((node.text for node in tree.walk() if node.kind == "name"), None)
+
+
+def _uses(factor: Node, index: str) -> bool:
+    """Not if a sum inside it binds that letter anew, as in λ^{Σ_i y_i}."""
+    _, *inside = factor.walk()
+    is_rebound = any(word == r"\sum" and _first_name(below) == index for word, below, _ in map(operator_of, inside))
+    return not is_rebound and any(node.text == index for node in factor.walk())
 
 
 def _is_product_over(item: Node, index: str) -> bool:
