@@ -58,6 +58,10 @@ class Scope:
         """The latest first."""
         return [found for found in self._defined.get(symbol.name, ()) if bind(found, symbol) is not None]
 
+    def definitions_headed_by(self, *heads: f.Symbol) -> list[Definition]:
+        """Of these names, or of their values or slopes anywhere."""
+        return [found for found in self.definitions if found.subject and head_symbol(found.subject) in heads]
+
     def has_premise(self, bearing: facts.Bearing) -> bool:
         return any(fact.property.bearing is bearing for fact in self.of_kind(facts.Premise))
 

@@ -109,10 +109,11 @@ def _of_ansatz(chain: JoinedChain, earlier: Sequence[JoinedChain]) -> Iterator[F
             if not tried or not equation or not (head := head_symbol(tried.left)) or head.name in names_in(own):
                 return
             is_its_rate = has_exponential(tried.right) and not variables_of(tried.right).isdisjoint(variables_of(own))
+            if not is_its_rate or chain.signs[1:] or isinstance(tried.left, f.Slope) or not _evolves(head, equation):
+                return
             if any(_evolves(head, rival) for rival in filter(None, map(ends_of, earlier[-3:-2]))):
                 return  # the words may point to either
-            is_plain_step = only_announces(words_between(above.statement, chain.statement)) and not chain.signs[1:]
-            if is_its_rate and is_plain_step and not isinstance(tried.left, f.Slope) and _evolves(head, equation):
+            if only_announces(words_between(above.statement, chain.statement)):
                 residue = f.Relation("=", f.Div(f.less(*equation.children), tried.left), f.ZERO)
                 yield Fact(residue, Premise(Bearing.ANSATZ), origin=above.statement.number)
 

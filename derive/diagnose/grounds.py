@@ -52,8 +52,9 @@ _TIES = frozenset({Cue.RESULT, Cue.WORKING, Cue.RESTATING})  # without these, tw
 def is_sound(reading: Reading) -> bool:
     """It needs no excuse, and has no cases, of which the prose would say which is meant."""
     may_be_complex = reading.recipe.mode is Mode.BACKWARD and Choice.IMAGINARY in reading.open_choices
-    is_piecewise = any(map(_is_piecewise, reading.claim.relation.walk()))
-    return not (reading.excuses or reading.tentative or may_be_complex or is_piecewise)
+    if reading.excuses or reading.tentative or may_be_complex:
+        return False
+    return not any(map(_is_piecewise, reading.claim.relation.walk()))
 
 
 def may_alarm(link: Link, reading: Reading) -> bool:
@@ -81,9 +82,10 @@ def may_alarm(link: Link, reading: Reading) -> bool:
 
 def _may_define_anew(link: Link, reading: Reading) -> bool:
     """ "For the other scheme, A - 1 = c (A + 1)" is an equation for another A."""
+    if not link.stands_alone or Cue.AFRESH not in link.cues or Cue.BARE in link.cues:
+        return False
     on_both_sides = set.intersection(*({*find(f.Symbol, side)} for side in link.sides()))
-    is_implicit = any(found.subject in on_both_sides and not found.property.stipulated for found in reading.definitions)
-    return is_implicit and link.stands_alone and Cue.AFRESH in link.cues and Cue.BARE not in link.cues
+    return any(found.subject in on_both_sides and not found.property.stipulated for found in reading.definitions)
 
 
 def oddness(reading: Reading) -> tuple[int, ...]:

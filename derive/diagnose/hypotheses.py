@@ -38,7 +38,7 @@ def hedged_alarm(link: Link, base: Reading, fixes: tuple[Slip, ...], kind: Evide
         if _may_explain(fact, link, base, fixes[0]):
             found = replace(found, needs=Support.SAME_EDIT, instead=unread_answer(fact))
     diagnosis = Diagnosis(replace(found, fixes=fixes))
-    may_use_a_fact = not link.stands_alone and _may_use_a_fact(link, fixes[0], base.recipe.choices)
+    may_use_a_fact = not (found.needs or link.stands_alone) and _may_use_a_fact(link, fixes[0], base.recipe.choices)
     return by_a_fact(diagnosis) if may_use_a_fact else diagnosis
 
 

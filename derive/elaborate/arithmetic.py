@@ -17,7 +17,18 @@ from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
 from derive.forms.names import Accent
-from derive.forms.queries import find, has, is_matrix_like, is_plain, is_whole, key_of, names_in, operands, variables_of
+from derive.forms.queries import (
+    find,
+    has,
+    is_identity,
+    is_matrix_like,
+    is_plain,
+    is_whole,
+    key_of,
+    names_in,
+    operands,
+    variables_of,
+)
 from derive.syntax.vocabulary import COMPARISONS
 from derive.terms import (
     COUNTS,
@@ -73,23 +84,19 @@ def _is_commutator(form: f.Add) -> bool:
 
 def _is_about_identity(elaborate: Elaborator, form: f.Add) -> bool:
     """`I - KH`, `(A - λI)²`, `I + A + A²`, and an `(I - H)` that is multiplied, but not the economists' `C + I + G`."""
-    if not any(map(_is_identity, form.terms)):
+    if not any(map(is_identity, form.terms)):
         is_shifted = any(map(_scales_identity, form.terms)) and all(map(is_matrix_like, form.terms))
         return is_shifted and any(power.base == form for power in find(f.Pow, *elaborate.sides))
     products = (part for part in operands(*elaborate.sides) if isinstance(part, f.Mul | f.Pow))
-    is_factor = len(form.terms) == 2 and _is_identity(form.terms[0]) and any(form in p.children for p in products)
-    is_series = _is_identity(form.terms[0]) and any(map(is_matrix_like, find(f.Pow, *form.terms[2:])))
+    is_factor = len(form.terms) == 2 and is_identity(form.terms[0]) and any(form in p.children for p in products)
+    is_series = is_identity(form.terms[0]) and any(map(is_matrix_like, find(f.Pow, *form.terms[2:])))
     return is_series or (is_factor and is_matrix_like(form.terms[1])) or any(map(_multiplies_capitals, form.terms))
-
-
-def _is_identity(term: Form) -> bool:
-    return is_plain(term) and term.name in conventions.IDENTITIES
 
 
 def _scales_identity(term: Form) -> bool:
     match term.operand if isinstance(term, f.Neg) else term:
         case f.Mul((scale, last)):
-            return _is_identity(last) and not is_matrix_like(scale)
+            return is_identity(last) and not is_matrix_like(scale)
     return False
 
 

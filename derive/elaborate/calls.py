@@ -30,7 +30,7 @@ from derive.forms.choices import Choice
 from derive.forms.errors import Flaw, ReadingError
 from derive.forms.names import INVERSE, names
 from derive.forms.notation.special import CUSTOMARY
-from derive.forms.queries import all_names, find, head_symbol, joined, key_of, label_of, names_in, spell
+from derive.forms.queries import all_names, find, joined, key_of, label_of, names_in, spell
 from derive.syntax.vocabulary import COMPARISONS
 from derive.terms import Call, Norm, Term, div, is_vector
 
@@ -113,7 +113,7 @@ def _customary(elaborate: Elaborator, form: f.Call) -> Term | None:
         return None  # only beside Φ
     if word not in (*CUSTOMARY, "softmax") or function.scripts or function.name.is_capital or function.name.accents:
         return None
-    is_defined = any(found.subject and head_symbol(found.subject) == function for found in elaborate.scope.definitions)
+    is_defined = bool(elaborate.scope.definitions_headed_by(function))
     is_defined |= any(fact.property.gap is facts.Gap.ALGEBRA for fact in elaborate.said(function, facts.Unmodelled))
     if is_defined or names_in(argument) & conventions.RANDOM or not elaborate.chooses(Choice.USUAL_FUNCTIONS):
         return None

@@ -62,7 +62,6 @@ from derive.terms import (
     Pow,
     Relation,
     Rounded,
-    Term,
     Var,
     add,
     apply,
@@ -279,10 +278,8 @@ def _up_to_constant(elaborate: Elaborator, link: Link, left: Form, right: Form, 
         raise ReadingError("it is not clear what the constant may depend on", Reason.NEEDS_CONTEXT)
     shown = ", ".join(name.name.replace("#", "i") for name in varying)
     elaborate.record.notes[f"the constant does not depend on {shown}"] = None
-    other: dict[Var, Term] = {name: replace(name, name=rf"\check{{{name.name}}}") for name in varying}
     elaborate.record.is_up_to_constant = True
-    join = mul if ratio else add
-    return Relation("=", join(ours, substitute(theirs, other)), join(substitute(ours, other), theirs))
+    return residues.at_two_points(mul if ratio else add, ours, theirs, varying)
 
 
 def _solution(elaborate: Elaborator, solution: Relation, condition: Relation) -> tuple[Relation, list[Relation]]:

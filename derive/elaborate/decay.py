@@ -8,7 +8,7 @@ from derive.elaborate.elaborator import Elaborator
 from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.choices import Choice
-from derive.forms.queries import find, has, has_exponential, head_symbol
+from derive.forms.queries import find, has, has_exponential
 
 _INFINITE = (f.INFINITY, f.Neg(f.INFINITY))
 
@@ -32,7 +32,7 @@ def _is_integrated_far(elaborate: Elaborator, function: f.Symbol) -> bool:
     if any(has(found.body, f.Binder) or not found.high for found in integrals):
         return False
     far = [found.body for found in integrals if found.low in _INFINITE or found.high in _INFINITE]
-    is_defined = any(found.subject and head_symbol(found.subject) == function for found in elaborate.scope.definitions)
+    is_defined = bool(elaborate.scope.definitions_headed_by(function))
     is_there = any(call.function == function for call in find(f.Call, *far))
     return is_there and not is_defined and not any(map(_shows_far_value, far))
 

@@ -15,7 +15,7 @@ from derive.forms.base import Form
 from derive.forms.choices import Choice
 from derive.forms.errors import ReadingError, Reason
 from derive.forms.names import Accent, Name
-from derive.forms.queries import all_names, find, free_names, has, is_matrix_like, is_plain, variables_of
+from derive.forms.queries import all_names, find, free_names, has, is_identity, is_matrix_like, is_plain, variables_of
 from derive.terms import ONE, Block, Shape, Term, is_vector, mul, rows_and_columns, transpose
 
 
@@ -99,7 +99,7 @@ def _infer_vector(elaborate: Elaborator, product: f.Mul, left: _Factor, right: _
 def _is_square(elaborate: Elaborator, product: f.Mul) -> bool:
     """As the Ah of I + Ah is."""
     sums = (total.terms for total in find(f.Add, *elaborate.sides) if product in total.terms)
-    return any(is_plain(term) and term.name in conventions.IDENTITIES for terms in sums for term in terms)
+    return any(is_identity(term) for terms in sums for term in terms)
 
 
 def _infer_from_sign(elaborate: Elaborator, left: _Factor, times: f.Times, right: _Factor) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Callable, Iterable, Set
 from dataclasses import replace
 
 from derive import terms as t
@@ -37,5 +37,10 @@ def of_motion(elaborate: Elaborator, residue: f.Relation, left: Form, right: For
 def _proportional(ours: t.Term, theirs: t.Term, varying: Set[t.Var]) -> t.Relation:
     if ours.free.isdisjoint(varying) or ours.shape or theirs.shape:
         raise ReadingError("it is not about the names of the problem above", Reason.NEEDS_CONTEXT)
+    return at_two_points(t.mul, ours, theirs, varying)
+
+
+def at_two_points(join: Callable[..., t.Term], ours: t.Term, theirs: t.Term, varying: Iterable[t.Var]) -> t.Relation:
+    """Their ratio, with `mul`, or their difference, with `add`, is the same at two values of these names."""
     other: dict[t.Var, t.Term] = {name: replace(name, name=rf"\check{{{name.name}}}") for name in varying}
-    return t.Relation("=", t.mul(ours, t.substitute(theirs, other)), t.mul(t.substitute(ours, other), theirs))
+    return t.Relation("=", join(ours, t.substitute(theirs, other)), join(t.substitute(ours, other), theirs))

@@ -13,7 +13,7 @@ from derive.forms import constructs as f
 from derive.forms.base import Form
 from derive.forms.errors import ReadingError, Reason
 from derive.forms.names import Name, names
-from derive.forms.queries import all_names, find, free_names, head_symbol, is_plain, is_whole, rewrite
+from derive.forms.queries import all_names, find, free_names, is_plain, is_whole, rewrite
 from derive.forms.transforms import SIGNALS, Transform, capital_of
 
 STEPS = names(r"u H \theta \Theta \epsilon \varepsilon \mathcal{U} \mathbf{1} \mathbb{1}")
@@ -22,8 +22,7 @@ _NEVER_CONSTANT = names("f x y")
 
 
 def definitions_of(elaborate: Elaborator, calls: list[f.Call]) -> list[Definition]:
-    functions = {call.function for call in calls}
-    return [found for found in elaborate.scope.definitions if found.subject and head_symbol(found.subject) in functions]
+    return elaborate.scope.definitions_headed_by(*(call.function for call in calls))
 
 
 @dataclass

@@ -29,6 +29,10 @@ def is_zero(form: Form) -> bool:
     return form == f.ZERO or (is_plain(form) and form.name in conventions.ZEROS)
 
 
+def is_identity(form: Form) -> bool:
+    return is_plain(form) and form.name in conventions.IDENTITIES
+
+
 def operands(*forms: Form) -> list[Form]:
     """These forms and all below them, but not the scripts of symbols nor the symbols of called functions."""
     found, stack = [], list(forms[::-1])
